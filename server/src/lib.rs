@@ -1,0 +1,1 @@
+//! The models, the command line and the HTTP server.

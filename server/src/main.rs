@@ -1,0 +1,3 @@
+//! The `leeway` binary.
+
+fn main() {}

@@ -1,0 +1,158 @@
+//! What a user asks of the gate.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// The one thing that the gate must achieve.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Budget {
+    /// Keep at least this share of the detector's correct boxes.
+    Keep(f64),
+    /// Remove at least this share of its false boxes.
+    Remove(f64),
+    /// At least this share of what is kept is correct.
+    Precision(f64),
+    /// Least total cost, where a missed object costs this many false boxes.
+    MissCost(f64),
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::MissCost(1.0)
+    }
+}
+
+impl Budget {
+    /// The budget, if its figure is in range.
+    pub fn checked(self) -> Result<Self, BudgetError> {
+        match self {
+            Self::MissCost(cost) if cost > 0.0 && cost.is_finite() => Ok(self),
+            Self::MissCost(_) => Err(BudgetError::Invalid(format!("{self} must be a number above 0"))),
+            Self::Keep(share) | Self::Remove(share) | Self::Precision(share) if share > 0.0 && share <= 1.0 => Ok(self),
+            _ => Err(BudgetError::Invalid(format!("{self} must be a share between 0 and 1, such as 0.95"))),
+        }
+    }
+
+    pub(super) fn with(self, figure: f64) -> Self {
+        match self {
+            Self::Keep(_) => Self::Keep(figure),
+            Self::Remove(_) => Self::Remove(figure),
+            Self::Precision(_) => Self::Precision(figure),
+            Self::MissCost(_) => Self::MissCost(figure),
+        }
+    }
+}
+
+impl fmt::Display for Budget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Keep(share) => write!(f, "--keep {share}"),
+            Self::Remove(share) => write!(f, "--remove {share}"),
+            Self::Precision(share) => write!(f, "--precision {share}"),
+            Self::MissCost(cost) => write!(f, "--miss-cost {cost}"),
+        }
+    }
+}
+
+/// A run of the IoU levels 0.50, 0.55, ... 0.95.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
+pub struct IouLevels {
+    first: usize,
+    last: usize,
+}
+
+impl IouLevels {
+    /// IoU 0.5 alone.
+    pub const LOOSEST: Self = Self { first: 0, last: 0 };
+    /// The failure-recognition paper's six, 0.50 to 0.75.
+    pub const PAPER: Self = Self { first: 0, last: 5 };
+    /// COCO's ten.
+    pub const ALL: Self = Self { first: 0, last: 9 };
+
+    /// Each level's place among the ten.
+    pub fn indices(self) -> std::ops::Range<usize> {
+        self.first..self.last + 1
+    }
+
+    /// The IoU of the level at this place.
+    pub fn iou(index: usize) -> f64 {
+        (50 + 5 * index) as f64 / 100.0
+    }
+
+    fn between(first: Option<f64>, last: Option<f64>) -> Result<Self, BudgetError> {
+        let index = |iou: f64| Self::ALL.indices().find(|&index| (Self::iou(index) - iou).abs() < 1e-6);
+        match (first.and_then(index), last.and_then(index)) {
+            (Some(first), Some(last)) if first <= last => Ok(Self { first, last }),
+            _ => {
+                Err(BudgetError::Invalid("--iou takes one of 0.5, 0.55, ... 0.95, or a range such as 0.5:0.75".into()))
+            }
+        }
+    }
+}
+
+impl Default for IouLevels {
+    fn default() -> Self {
+        Self::LOOSEST
+    }
+}
+
+impl FromStr for IouLevels {
+    type Err = BudgetError;
+
+    fn from_str(text: &str) -> Result<Self, BudgetError> {
+        let (first, last) = text.split_once(':').unwrap_or((text, text));
+        Self::between(first.parse().ok(), last.parse().ok())
+    }
+}
+
+impl TryFrom<Vec<f64>> for IouLevels {
+    type Error = BudgetError;
+
+    fn try_from(levels: Vec<f64>) -> Result<Self, BudgetError> {
+        Self::between(levels.first().copied(), levels.last().copied())
+    }
+}
+
+impl From<IouLevels> for Vec<f64> {
+    fn from(levels: IouLevels) -> Self {
+        levels.indices().map(IouLevels::iou).collect()
+    }
+}
+
+/// A budget and where it must hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GateRequest {
+    /// What to achieve.
+    pub budget: Budget,
+    /// At each of these levels.
+    pub iou: IouLevels,
+    /// For each class that has the data, in place of pooled over classes.
+    pub per_class: bool,
+}
+
+/// Why there is no gate.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum BudgetError {
+    /// The request makes no sense.
+    #[error("{0}")]
+    Invalid(String),
+    /// The held-out images can't promise it.
+    #[error(
+        "{images} labelled images can't back {asked} with 90% confidence; the best that they can back is {best}{}",
+        needed.map(|images| format!(". It needs about {images} images like these")).unwrap_or_default()
+    )]
+    Unbacked {
+        /// The request.
+        asked: Budget,
+        /// The most that holds.
+        best: Budget,
+        /// How many images there are.
+        images: usize,
+        /// How many would back the request, if more of the same would.
+        needed: Option<usize>,
+    },
+}

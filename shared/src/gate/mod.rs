@@ -1,0 +1,40 @@
+//! The keep-or-reject gate: a threshold on `risk` that meets a budget on held-out images.
+
+mod bound;
+mod budget;
+mod evidence;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use budget::{Budget, BudgetError, GateRequest, IouLevels};
+pub use evidence::{Evidence, Judged, Outcome};
+
+/// How sure the `keep`, `remove` and `precision` budgets are to hold.
+pub const CONFIDENCE: f64 = 0.9;
+
+/// A budget and the threshold that meets it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gate {
+    /// What was asked for.
+    pub budget: Budget,
+    /// The IoU levels at which it holds.
+    pub iou: IouLevels,
+    /// The field that is compared with the threshold.
+    pub signal: String,
+    /// A detection is kept when its risk is at most this.
+    pub threshold: f32,
+    /// With `per-class`, the classes that have a threshold of their own. The others use `threshold`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub per_class: BTreeMap<String, f32>,
+    /// What the gate did on the profile's held-out images.
+    pub held_out: Outcome,
+}
+
+impl Gate {
+    /// Whether a detection of this class and risk passes.
+    pub fn keeps(&self, label: &str, risk: f32) -> bool {
+        risk <= self.per_class.get(label).copied().unwrap_or(self.threshold)
+    }
+}

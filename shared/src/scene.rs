@@ -1,0 +1,220 @@
+//! A kitchen as the planner sees it: parts to open and obstacles. Metres and radians, z up, the floor at z = 0.
+
+use std::f64::consts::FRAC_PI_2;
+
+use serde::{Deserialize, Serialize};
+
+/// What `scene` prints and `plan` reads.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scene {
+    /// The format's version; a scene without one is version 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
+    /// Drawers and doors.
+    pub parts: Vec<Part>,
+    /// Solid obstacles.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub boxes: Vec<Obstacle>,
+    /// Obstacles that are each a ball of radius 0.01.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<[f32; 3]>,
+    /// What is known of the floor.
+    #[serde(default)]
+    pub floor: Floor,
+    /// The colour camera, if the scene came from a picture.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub camera: Option<Camera>,
+    /// What the picture didn't settle, and the flag that supplies it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+/// A drawer or door. Its frame sits on the handle: x out of the face, y to the right of someone facing it, z up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    /// How it opens.
+    pub kind: Kind,
+    /// Where `kind` came from.
+    #[serde(default)]
+    pub kind_source: KindSource,
+    /// The grasp point.
+    pub handle: [f64; 3],
+    /// The heading of the face's outward normal.
+    pub yaw: f64,
+    /// How the bar runs.
+    pub handle_axis: HandleAxis,
+    /// From the handle to each edge of the front.
+    pub panel: Panel,
+    /// From the handle to the face.
+    #[serde(default = "Part::default_standoff")]
+    pub standoff: f64,
+    /// A drawer's pull.
+    #[serde(default = "Part::default_travel")]
+    pub travel: f64,
+    /// A door's opening angle.
+    #[serde(default = "Part::default_swing")]
+    pub swing: f64,
+    /// The estimate's errors; `None` if it is exact.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sigma: Option<Sigma>,
+    /// Where the picture shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<PartInPicture>,
+}
+
+impl Part {
+    /// `standoff` where a scene gives none.
+    pub const fn default_standoff() -> f64 {
+        0.04
+    }
+
+    /// `travel` where a scene gives none.
+    pub const fn default_travel() -> f64 {
+        0.3
+    }
+
+    /// `swing` where a scene gives none.
+    pub const fn default_swing() -> f64 {
+        FRAC_PI_2
+    }
+}
+
+/// How a part opens. A hinge is that edge of the panel, on the face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// Slides out.
+    Drawer,
+    /// Turns about its left edge.
+    LeftHinged,
+    /// Turns about its right edge.
+    RightHinged,
+}
+
+/// How far a part's kind is settled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum KindSource {
+    /// The user said so.
+    #[default]
+    Given,
+    /// The picture settles it.
+    Inferred,
+    /// A guess.
+    Ambiguous,
+}
+
+/// How a handle's bar runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HandleAxis {
+    /// Along the part's y.
+    Horizontal,
+    /// Along z.
+    Vertical,
+}
+
+/// Distances from the handle to the edges of the front.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "the names are the edges")]
+pub struct Panel {
+    pub left: f64,
+    pub right: f64,
+    pub below: f64,
+    pub above: f64,
+}
+
+/// Independent errors of a part, in its own frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sigma {
+    /// Of the handle, out of the face.
+    pub out: f64,
+    /// Of the handle, to the right.
+    pub right: f64,
+    /// Of the handle, upwards.
+    pub up: f64,
+    /// Of the heading.
+    pub yaw: f64,
+    /// Of the hinge edge's distance from the handle.
+    pub radius: f64,
+    /// With it, each figure is the scale of a Student t; without, a Gaussian's deviation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dof: Option<f64>,
+}
+
+/// The detections that a part came from, in pixels of the colour image.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PartInPicture {
+    /// The handle's centre.
+    pub handle_px: [f32; 2],
+    /// That centre's deviation, across and down.
+    pub sigma_px: [f32; 2],
+    /// The front's box.
+    pub panel_px: crate::bbox::BBox,
+    /// The handle's detection score.
+    pub score: f32,
+}
+
+/// A solid box, turned about z.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Obstacle {
+    /// Its middle.
+    pub center: [f64; 3],
+    /// Its full lengths.
+    pub size: [f64; 3],
+    /// Its heading.
+    #[serde(default)]
+    pub yaw: f64,
+}
+
+/// What is known of the floor.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Floor {
+    /// Where z = 0 came from.
+    pub source: FloorSource,
+    /// The floor that was seen to be clear; `None` counts all of it as seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub free: Option<FreeFloor>,
+}
+
+/// How far the floor's height is settled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FloorSource {
+    /// The user said so.
+    #[default]
+    Given,
+    /// Found in the depth image.
+    Seen,
+    /// A guess.
+    Unknown,
+}
+
+/// Square cells of floor. Cell `[i, j]` spans `i * cell` to `(i + 1) * cell` in x, and likewise `j` in y.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FreeFloor {
+    /// A cell's side.
+    pub cell: f64,
+    /// The clear cells.
+    pub cells: Vec<[i32; 2]>,
+}
+
+/// A pinhole camera: x right, y down, z forward.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Camera {
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// `[fx, fy, cx, cy]`.
+    pub intrinsics: [f64; 4],
+    /// Rows of the 4x4 pose.
+    pub world_from_camera: [[f64; 4]; 4],
+}
