@@ -32,6 +32,17 @@ impl BBox {
         [(self.0[0] + self.0[2]) / 2.0, (self.0[1] + self.0[3]) / 2.0]
     }
 
+    /// How far apart the two middles are.
+    pub fn center_distance(self, other: Self) -> f32 {
+        let ([x, y], [other_x, other_y]) = (self.center(), other.center());
+        (x - other_x).hypot(y - other_y)
+    }
+
+    /// What each edge's error is measured against: the width, height, width and height, each at least a pixel.
+    pub fn edge_scales(self) -> [f32; 4] {
+        [self.width(), self.height(), self.width(), self.height()].map(|side| side.max(1.0))
+    }
+
     /// The area that both boxes cover.
     pub fn intersection(self, other: Self) -> f32 {
         let overlap =

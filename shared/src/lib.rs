@@ -1,7 +1,18 @@
 //! Leeway's mathematics and the types that cross the wire. The same code runs on the server and in the browser, so
 //! it uses no files, network, clock, threads or hash order.
 
+pub mod adam;
 pub mod bbox;
+pub mod calibrate;
+pub mod candidate;
+pub mod decode;
 pub mod detection;
 pub mod gate;
+pub mod labels;
+pub mod lift;
+pub mod matching;
+pub mod metrics;
+pub mod plan;
+pub mod profile;
+pub mod robot;
 pub mod scene;

@@ -218,3 +218,73 @@ pub struct Camera {
     /// Rows of the 4x4 pose.
     pub world_from_camera: [[f64; 4]; 4],
 }
+
+/// The format that this release writes, and the newest that it reads.
+pub const SCENE_VERSION: u32 = 1;
+/// The most boxes that a scene may have.
+pub const MOST_BOXES: usize = 10_000;
+/// The most points that a scene may have.
+pub const MOST_POINTS: usize = 2_000_000;
+
+/// What is wrong with a scene.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SceneError(pub String);
+
+impl Scene {
+    /// Reads a stored scene.
+    pub fn from_json(json: &str) -> Result<Self, SceneError> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+        if let Ok(Header { version }) = serde_json::from_str(json)
+            && version > SCENE_VERSION
+        {
+            let reads = format!("this release reads up to version {SCENE_VERSION}");
+            return Err(SceneError(format!("this is a version {version} scene, and {reads}; update Leeway")));
+        }
+        serde_json::from_str(json).map_err(|why| SceneError(format!("not a scene: {why}")))
+    }
+
+    /// Refuses figures that no kitchen has, such as lengths in millimetres or angles in degrees.
+    pub fn check(&self) -> Result<(), SceneError> {
+        let within = |name: String, value: f64, low: f64, high: f64| {
+            let fault = || SceneError(format!("{name} is {value}, and must be {low} to {high}, in metres or radians"));
+            (low..=high).contains(&value).then_some(()).ok_or_else(fault)
+        };
+        if self.boxes.len() > MOST_BOXES || self.points.len() > MOST_POINTS {
+            return Err(SceneError(format!("a scene may have at most {MOST_BOXES} boxes and {MOST_POINTS} points")));
+        }
+        for (index, part) in self.parts.iter().enumerate() {
+            let (Panel { left, right, below, above }, sigma) = (part.panel, part.sigma.unwrap_or_default());
+            for (field, value, low, high) in [
+                ("handle[2]", part.handle[2], -10.0, 10.0),
+                ("panel.left", left, 0.0, 5.0),
+                ("panel.right", right, 0.0, 5.0),
+                ("panel.below", below, 0.0, 5.0),
+                ("panel.above", above, 0.0, 5.0),
+                ("standoff", part.standoff, 0.0, 0.5),
+                ("travel", part.travel, 0.0, 2.0),
+                ("swing", part.swing, 0.0, 3.2),
+                ("sigma.out", sigma.out, 0.0, 2.0),
+                ("sigma.right", sigma.right, 0.0, 2.0),
+                ("sigma.up", sigma.up, 0.0, 2.0),
+                ("sigma.yaw", sigma.yaw, 0.0, 2.0),
+                ("sigma.radius", sigma.radius, 0.0, 2.0),
+            ] {
+                within(format!("parts[{index}].{field}"), value, low, high)?;
+            }
+            if sigma.dof.is_some_and(|dof| dof < 1.0) {
+                return Err(SceneError(format!("parts[{index}].sigma.dof must be at least 1")));
+            }
+        }
+        for (index, obstacle) in self.boxes.iter().enumerate() {
+            obstacle
+                .size
+                .iter()
+                .try_for_each(|&side| within(format!("a side of boxes[{index}]"), side, 0.0, 1000.0))?;
+        }
+        self.floor.free.iter().try_for_each(|free| within("floor.free.cell".into(), free.cell, 0.01, 1.0))
+    }
+}

@@ -71,7 +71,9 @@ impl Estimate {
     /// Whether [`Self::lower_bound`] reaches `target`, without inverting the distribution.
     pub fn backs(self, target: f64) -> bool {
         let hits = self.share * self.size;
-        self.share > target && beta_reg(hits, self.size - hits + 1.0, target) <= 1.0 - CONFIDENCE
+        // Hoeffding's inequality settles the plain cases, which are most of a scan.
+        let is_plain = self.size * (self.share - target).powi(2) > 2.0;
+        self.share > target && (is_plain || beta_reg(hits, self.size - hits + 1.0, target) <= 1.0 - CONFIDENCE)
     }
 }
 

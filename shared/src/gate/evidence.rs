@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bound::{ClusteredShare, Estimate};
 use super::{Budget, BudgetError, Gate, GateRequest, IouLevels};
+use crate::matching::Verdict;
 
 /// Risks lie strictly between these, so the first keeps nothing and the second keeps everything.
 const KEEP_NONE: f32 = 0.0;
@@ -47,7 +48,7 @@ impl From<Judged> for Row {
 impl Judged {
     /// Whether it is correct at this level; `None` if it is ignored there.
     pub fn is_correct(&self, level: usize) -> Option<bool> {
-        (self.ignored >> level & 1 == 0).then_some(self.correct >> level & 1 == 1)
+        Verdict { correct: self.correct, ignored: self.ignored, truth: None }.is_correct(level)
     }
 }
 

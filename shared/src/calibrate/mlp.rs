@@ -1,0 +1,184 @@
+//! The small network behind both UfC and the risk: one hidden layer over a box's signals, appearance and class.
+//! It starts at zero output, so its users add it to a sound baseline, and little data leaves them near that.
+
+use fearless_simd::{Level, dispatch};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use serde::{Deserialize, Serialize};
+
+use crate::adam::Adam;
+
+const HIDDEN: usize = 64;
+const BATCH: usize = 64;
+/// The appearance features are many and each says little: together they weigh as much as this many signals.
+const APPEARANCE_WEIGHT: f32 = 8.0;
+/// Standardised inputs are clamped to this, so that a strange box can't give a wild answer.
+const INPUT_LIMIT: f32 = 6.0;
+
+/// What the network reads of one box.
+#[derive(Clone, Debug)]
+pub struct Inputs<'a> {
+    pub signals: Vec<f32>,
+    pub appearance: &'a [f32],
+    pub class: usize,
+}
+
+impl Inputs<'_> {
+    fn numbers(&self) -> impl Iterator<Item = f32> {
+        self.signals.iter().chain(self.appearance).copied()
+    }
+}
+
+/// How to fit one.
+#[derive(Clone, Copy, Debug)]
+pub struct Training {
+    pub outputs: usize,
+    pub classes: usize,
+    pub epochs: usize,
+    pub seed: u64,
+}
+
+/// A fitted network.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mlp {
+    mean: Vec<f32>,
+    gain: Vec<f32>,
+    classes: usize,
+    outputs: usize,
+    /// Rows of `HIDDEN`: one for each input, each class, the hidden bias and each output.
+    /// The last hidden unit is always 1, which gives the outputs their bias.
+    weights: Vec<f32>,
+}
+
+impl Mlp {
+    /// Minimises a loss whose derivative by the outputs of row `i` is what `slope(i, outputs)` leaves in `outputs`.
+    pub fn fit(rows: &[Inputs<'_>], training: Training, slope: impl Fn(usize, &mut [f32])) -> Self {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(training.seed);
+        let mut net = Self::untrained(rows, training, &mut random);
+        let standard: Vec<Vec<f32>> = rows.iter().map(|row| net.standardised(row)).collect();
+        let mut order: Vec<usize> = (0..rows.len()).collect();
+        let mut adam = Adam::new(net.weights.len(), training.epochs * rows.len().div_ceil(BATCH), 3e-3, 0.3);
+        let (mut gradient, mut outputs) = (vec![0.0; net.weights.len()], vec![0.0; training.outputs]);
+        dispatch!(Level::new(), _simd => {
+            for _ in 0..training.epochs {
+                order.shuffle(&mut random);
+                for batch in order.chunks(BATCH) {
+                    for &row in batch {
+                        let hidden = net.forward(&standard[row], rows[row].class, &mut outputs);
+                        slope(row, &mut outputs);
+                        net.backward(&standard[row], rows[row].class, &hidden, &outputs, &mut gradient);
+                    }
+                    adam.update(&mut net.weights, &mut gradient);
+                }
+            }
+        });
+        // Five decimals are far inside the fit's own noise, and halve the stored profile.
+        net.weights.iter_mut().for_each(|weight| *weight = (*weight * 1e5).round() / 1e5);
+        net
+    }
+
+    fn untrained(rows: &[Inputs<'_>], training: Training, random: &mut Xoshiro256PlusPlus) -> Self {
+        let (signals, appearance) = rows.first().map_or((0, 0), |row| (row.signals.len(), row.appearance.len()));
+        let mut moments = vec![[0.0_f64; 2]; signals + appearance];
+        for (moment, x) in rows.iter().flat_map(|row| row.numbers().map(f64::from).enumerate()) {
+            moments[moment][0] += x / rows.len() as f64;
+            moments[moment][1] += x * x / rows.len() as f64;
+        }
+        let gain = moments.iter().enumerate().map(|(column, [mean, square])| {
+            let weight = if column < signals { 1.0 } else { (APPEARANCE_WEIGHT / appearance as f32).sqrt() };
+            let deviation = (square - mean * mean).max(0.0).sqrt() as f32;
+            if deviation > 1e-4 { weight / deviation } else { 0.0 }
+        });
+        let mut weights = vec![0.0; (moments.len() + training.classes + 1 + training.outputs) * HIDDEN];
+        let bound = (signals as f32 + APPEARANCE_WEIGHT).sqrt().recip();
+        weights[..moments.len() * HIDDEN].fill_with(|| random.random_range(-bound..bound));
+        let mean = moments.iter().map(|moment| moment[0] as f32).collect();
+        Self { mean, gain: gain.collect(), classes: training.classes, outputs: training.outputs, weights }
+    }
+
+    /// The outputs for one box.
+    pub fn predict(&self, inputs: &Inputs<'_>) -> Vec<f32> {
+        let mut outputs = vec![0.0; self.outputs];
+        self.forward(&self.standardised(inputs), inputs.class, &mut outputs);
+        outputs
+    }
+
+    /// Whether a stored network has the sizes that it says and that its user needs.
+    pub fn is_whole(&self, classes: usize, outputs: usize) -> bool {
+        (self.classes, self.outputs, self.gain.len()) == (classes, outputs, self.mean.len())
+            && self.weights.len() == (self.mean.len() + classes + 1 + outputs) * HIDDEN
+    }
+
+    fn standardised(&self, inputs: &Inputs<'_>) -> Vec<f32> {
+        let columns = inputs.numbers().zip(self.mean.iter().zip(&self.gain));
+        columns.map(|(x, (mean, gain))| ((x - mean) * gain).clamp(-INPUT_LIMIT, INPUT_LIMIT)).collect()
+    }
+
+    #[inline(always)]
+    fn forward(&self, inputs: &[f32], class: usize, outputs: &mut [f32]) -> [f32; HIDDEN] {
+        let (rows, bias) = (self.weights.as_chunks::<HIDDEN>().0, self.mean.len() + self.classes);
+        let mut hidden = rows[bias];
+        add_scaled(&mut hidden, 1.0, &rows[self.mean.len() + class]);
+        for (&x, row) in inputs.iter().zip(rows) {
+            add_scaled(&mut hidden, x, row);
+        }
+        hidden.iter_mut().for_each(|unit| *unit = unit.max(0.0));
+        hidden[HIDDEN - 1] = 1.0;
+        for (output, row) in outputs.iter_mut().zip(&rows[bias + 1..]) {
+            *output = hidden.iter().zip(row).map(|(unit, weight)| unit * weight).sum();
+        }
+        hidden
+    }
+
+    #[inline(always)]
+    fn backward(&self, inputs: &[f32], class: usize, hidden: &[f32; HIDDEN], slopes: &[f32], gradient: &mut [f32]) {
+        let (rows, bias) = (self.weights.as_chunks::<HIDDEN>().0, self.mean.len() + self.classes);
+        let gradient = gradient.as_chunks_mut::<HIDDEN>().0;
+        let mut back = [0.0; HIDDEN];
+        for (output, &slope) in slopes.iter().enumerate() {
+            add_scaled(&mut gradient[bias + 1 + output], slope, hidden);
+            add_scaled(&mut back, slope, &rows[bias + 1 + output]);
+        }
+        back.iter_mut().zip(hidden).for_each(|(back, &unit)| *back = if unit > 0.0 { *back } else { 0.0 });
+        back[HIDDEN - 1] = 0.0;
+        for (&x, row) in inputs.iter().zip(gradient.iter_mut()) {
+            add_scaled(row, x, &back);
+        }
+        add_scaled(&mut gradient[self.mean.len() + class], 1.0, &back);
+        add_scaled(&mut gradient[bias], 1.0, &back);
+    }
+}
+
+#[inline(always)]
+fn add_scaled(sum: &mut [f32; HIDDEN], factor: f32, row: &[f32; HIDDEN]) {
+    for unit in 0..HIDDEN {
+        sum[unit] += factor * row[unit];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gradient_matches_finite_differences() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let rows = [0.0, 1.0].map(|x| Inputs { signals: vec![x, 3.0 * x], appearance: &[0.5], class: 1 });
+        let mut net = Mlp::untrained(&rows, Training { outputs: 2, classes: 2, epochs: 0, seed: 0 }, &mut random);
+        net.weights.fill_with(|| random.random_range(-1.0..1.0));
+        let (inputs, slopes) = ([0.3, -0.8, 0.5], [1.0, -2.0]);
+        let loss = |net: &Mlp| {
+            let mut outputs = [0.0; 2];
+            let hidden = net.forward(&inputs, 1, &mut outputs);
+            (outputs[0] * slopes[0] + outputs[1] * slopes[1], hidden)
+        };
+        let mut gradient = vec![0.0; net.weights.len()];
+        net.backward(&inputs, 1, &loss(&net).1, &slopes, &mut gradient);
+        for (index, expected) in gradient.into_iter().enumerate() {
+            let mut moved = net.clone();
+            moved.weights[index] += 2e-3;
+            assert!(((loss(&moved).0 - loss(&net).0) / 2e-3 - expected).abs() < 0.01, "weight {index}");
+        }
+    }
+}

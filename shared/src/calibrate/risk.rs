@@ -1,0 +1,105 @@
+//! The learned chance that a box is false, averaged over IoU 0.50 to 0.75.
+
+use serde::{Deserialize, Serialize};
+
+use super::mlp::{Inputs, Mlp, Training};
+use crate::candidate::{logit, sigmoid};
+use crate::gate::IouLevels;
+use crate::matching::Verdict;
+use crate::metrics::mean;
+
+const MEMBERS: u64 = 4;
+
+/// Networks that each correct the score's log-odds at each of the six levels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RiskNet {
+    members: Vec<Mlp>,
+}
+
+impl RiskNet {
+    /// Fits by cross-entropy. A row's first signal is the log-odds of its score.
+    pub fn fit(inputs: &[Inputs<'_>], verdicts: &[Verdict], classes: usize, seed: u64) -> Self {
+        let member = |member: u64| {
+            let (outputs, seed) = (IouLevels::PAPER.indices().len(), seed.wrapping_mul(MEMBERS).wrapping_add(member));
+            Mlp::fit(inputs, Training { outputs, classes, epochs: 12, seed }, |row, outputs| {
+                for (level, output) in outputs.iter_mut().enumerate() {
+                    let chance = chance_false(&inputs[row], *output);
+                    *output = verdicts[row].is_correct(level).map_or(0.0, |correct| chance - f32::from(!correct));
+                }
+            })
+        };
+        Self { members: (0..MEMBERS).map(member).collect() }
+    }
+
+    /// The log-odds of the mean over members and levels, before [`Platt`].
+    pub fn log_odds(&self, inputs: &Inputs<'_>) -> f32 {
+        let outputs = self.members.iter().flat_map(|member| member.predict(inputs));
+        logit(mean(outputs.map(|output| chance_false(inputs, output).into())).unwrap_or(0.5) as f32)
+    }
+
+    /// Whether a stored one fits this many classes.
+    pub fn is_whole(&self, classes: usize) -> bool {
+        let whole = |member: &Mlp| member.is_whole(classes, IouLevels::PAPER.indices().len());
+        !self.members.is_empty() && self.members.iter().all(whole)
+    }
+}
+
+/// Detectors' scores are overconfident, so the baseline halves their log-odds.
+fn chance_false(inputs: &Inputs<'_>, output: f32) -> f32 {
+    sigmoid(output - 0.5 * inputs.signals[0])
+}
+
+/// What `risk` estimates: the share of the six levels at which a box is false. `None` if it is ignored at all six.
+pub fn share_false(verdict: Verdict) -> Option<f64> {
+    mean(IouLevels::PAPER.indices().filter_map(|level| verdict.is_correct(level)).map(|correct| f64::from(!correct)))
+}
+
+/// Platt's scaling: `risk = sigmoid(slope * log_odds + offset)`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Platt {
+    slope: f64,
+    offset: f64,
+}
+
+impl Platt {
+    /// Fits rows of held-out log-odds and [`share_false`] by damped Newton steps, with a weak pull towards no change.
+    pub fn fit(rows: &[(f32, f64)]) -> Self {
+        let mut fit = Self { slope: 1.0, offset: 0.0 };
+        for _ in 0..50 {
+            let (mut by_slope, mut by_offset, mut xx, mut x1, mut ones) = (fit.slope - 1.0, fit.offset, 1.0, 0.0, 1.0);
+            for &(log_odds, target) in rows {
+                let (x, chance) = (f64::from(log_odds), fit.chance(log_odds));
+                let (miss, curve) = (chance - target, chance * (1.0 - chance));
+                (by_slope, by_offset) = (by_slope + miss * x, by_offset + miss);
+                (xx, x1, ones) = (xx + curve * x * x, x1 + curve * x, ones + curve);
+            }
+            let step =
+                [ones * by_slope - x1 * by_offset, xx * by_offset - x1 * by_slope].map(|n| n / (xx * ones - x1 * x1));
+            let damping = (2.0 * step[0].hypot(step[1])).max(1.0);
+            fit = Self { slope: fit.slope - step[0] / damping, offset: fit.offset - step[1] / damping };
+        }
+        fit
+    }
+
+    fn chance(self, log_odds: f32) -> f64 {
+        1.0 / (1.0 + (-self.slope * f64::from(log_odds) - self.offset).exp())
+    }
+
+    /// To five decimals, and strictly between 0 and 1.
+    pub fn risk(self, log_odds: f32) -> f32 {
+        ((self.chance(log_odds) * 1e5).round().clamp(1.0, 1e5 - 1.0) / 1e5) as f32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn platt_recovers_a_known_distortion() {
+        let truth = Platt { slope: 0.4, offset: -1.0 };
+        let rows: Vec<(f32, f64)> = (-5000..5000).map(|n| n as f32 / 600.0).map(|x| (x, truth.chance(x))).collect();
+        let fit = Platt::fit(&rows);
+        assert!((fit.slope - 0.4).abs() < 0.005 && (fit.offset + 1.0).abs() < 0.005, "{fit:?}");
+    }
+}

@@ -1,0 +1,50 @@
+//! What UfC and the risk read of a box, beside its appearance. Stored profiles depend on these lists and their order.
+
+use crate::candidate::{Candidate, Candidates, logit};
+
+/// The box's score, entropy and place in the image, and the detector's own signals.
+pub fn own(candidate: &Candidate, size: [u32; 2]) -> Vec<f32> {
+    let [image_width, image_height] = size.map(|side| side as f32);
+    let [width, height, ..] = candidate.bbox.edge_scales();
+    let [left, top, right, bottom] = candidate.bbox.scaled([image_width.recip(), image_height.recip()]).0;
+    let mut signals = vec![logit(candidate.score), candidate.score, candidate.entropy, (candidate.entropy + 1e-3).ln()];
+    let long_side = image_width.max(image_height);
+    signals.extend([width / long_side, height / long_side, width / height].map(f32::ln));
+    signals.extend([left, top, 1.0 - right, 1.0 - bottom].map(|gap| (gap.max(0.0) + 0.005).ln()));
+    signals.extend(&candidate.signals);
+    signals
+}
+
+/// How box `index` lies among the image's other boxes. Duplicates, parts and crowds show here.
+pub fn context(image: &Candidates, index: usize) -> [f32; 12] {
+    let this = &image.items[index];
+    let mut most = [0.0_f32; 7];
+    let (mut overlap, mut same_class, mut same_class_scores, mut rank) = (0.0, 1.0, this.score, 0.0);
+    for (place, other) in image.items.iter().enumerate().filter(|&(place, _)| place != index) {
+        let iou = this.bbox.iou(other.bbox);
+        let mut raise = |slot: usize, value: f32| most[slot] = most[slot].max(value);
+        if other.class == this.class {
+            raise(usize::from(place < index), iou);
+            raise(2, iou * sigmoid_lead(other, this));
+            raise(3, this.bbox.share_inside(other.bbox) * other.score);
+            raise(4, other.bbox.share_inside(this.bbox) * other.score);
+            overlap += iou * other.score;
+            same_class += 1.0;
+            same_class_scores += other.score;
+            rank += f32::from(place < index);
+        } else {
+            raise(5, iou * other.score);
+            raise(6, this.bbox.share_inside(other.bbox) * other.score);
+        }
+    }
+    let counts = [overlap, same_class, rank, image.items.len() as f32].map(f32::ln_1p);
+    let mut context = [same_class_scores / same_class; 12];
+    context[..7].copy_from_slice(&most);
+    context[7..11].copy_from_slice(&counts);
+    context
+}
+
+/// From 0 to 1: how far `other`'s odds lead `this` one's.
+fn sigmoid_lead(other: &Candidate, this: &Candidate) -> f32 {
+    crate::candidate::sigmoid(logit(other.score) - logit(this.score))
+}

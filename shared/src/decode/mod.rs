@@ -1,0 +1,4 @@
+//! From each network's output tensors to candidates.
+
+pub mod detr;
+pub mod parts;

@@ -1,0 +1,71 @@
+//! YOLO's text labels: one file an image, one row an object.
+
+use super::{LabelError, Object};
+use crate::bbox::BBox;
+
+/// The names in a `classes.txt` or `.names` file, one a line.
+pub fn parse_names(text: &str) -> Vec<String> {
+    text.lines().map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+/// Rows of `class x y width height [score]`, or of a class and a polygon, in shares of the image.
+pub fn parse(text: &str, classes: usize) -> Result<Vec<Object>, LabelError> {
+    let rows = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+    rows.map(|(index, line)| row(line, classes).map_err(|what| LabelError(format!("line {}: {what}", index + 1))))
+        .collect()
+}
+
+fn row(line: &str, classes: usize) -> Result<Object, String> {
+    let number =
+        |word: &str| word.parse().ok().filter(|x: &f32| x.is_finite()).ok_or(format!("{word} is not a number"));
+    let numbers: Vec<f32> = line.split_whitespace().map(number).collect::<Result<_, _>>()?;
+    let (class, coordinates) = (numbers[0], &numbers[1..]);
+    if class.fract() != 0.0 || !(0.0..classes as f32).contains(&class) {
+        return Err(format!("class {class} is not one of the {classes} names, which count from 0"));
+    }
+    let bbox = match *coordinates {
+        [x, y, width, height] | [x, y, width, height, _] => BBox::from_center([x, y], [width, height]),
+        _ if coordinates.len() >= 6 => {
+            let axis = |axis: usize| coordinates.chunks_exact(2).map(move |corner| corner[axis]);
+            let [left, top] = [0, 1].map(|index| axis(index).fold(f32::INFINITY, f32::min));
+            let [right, bottom] = [0, 1].map(|index| axis(index).fold(f32::NEG_INFINITY, f32::max));
+            BBox([left, top, right, bottom])
+        }
+        _ => return Err("a row is a class, then x, y, width and height".into()),
+    };
+    if bbox.width() < 0.0 || bbox.height() < 0.0 {
+        return Err("the size is negative".into());
+    }
+    if bbox.0.iter().any(|edge| !(-0.5..=1.5).contains(edge)) {
+        return Err("the box looks like pixels; YOLO's coordinates are shares of the image, from 0 to 1".into());
+    }
+    Ok(Object { class: class as usize, bbox: bbox.clipped([1.0; 2]), ignore: false })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_row_gives_its_box() {
+        let clean = vec![Object { class: 2, bbox: BBox([0.5, 0.25, 1.0, 0.75]), ignore: false }];
+        for text in [
+            "2 0.75 0.5 0.5 0.5\n",
+            "\r\n2.0\t0.75 0.5  0.5 0.5\r\n\r\n",
+            "2 0.75 0.5 0.5 0.5 0.93",
+            "2 0.5 0.25 1.0004 0.25 0.6 0.75",
+        ] {
+            assert_eq!(parse(text, 3).as_ref(), Ok(&clean), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn faults_name_their_line() {
+        for (text, cause) in
+            [("3 .5 .5 .1 .1", "class 3"), ("0 50 60 10 10", "pixels"), ("0 nan 0 0 0", "not a number")]
+        {
+            let message = parse(&format!("\n{text}"), 3).unwrap_err().0;
+            assert!(message.starts_with("line 2") && message.contains(cause), "{message}");
+        }
+    }
+}

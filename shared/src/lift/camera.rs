@@ -1,0 +1,160 @@
+//! The two pinhole cameras of an RGB-D sensor, and the points that they saw.
+
+use glam::{DAffine3, DMat4, DVec2, DVec3};
+
+use crate::scene::{Camera, SceneError};
+
+/// Larger depth images are thinned to about this many pixels.
+const WORKING_PIXELS: f64 = 640.0 * 480.0;
+/// Farther readings are too coarse to use, and out of any arm's reach.
+const FARTHEST: f64 = 8.0;
+
+/// Distances along the optical axis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DepthImage {
+    /// Width and height.
+    pub size: [u32; 2],
+    /// Row by row. Zero and NaN are unknown.
+    pub metres: Vec<f32>,
+}
+
+/// `[fx, fy, cx, cy]` in pixels, where the middle of the first pixel is at 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Intrinsics(pub [f64; 4]);
+
+impl Intrinsics {
+    /// The point at depth 1 behind a place in the image, which is measured from the image's corner, as boxes are.
+    fn ray(self, place: DVec2) -> DVec3 {
+        let [fx, fy, cx, cy] = self.0;
+        DVec3::new((place.x - 0.5 - cx) / fx, (place.y - 0.5 - cy) / fy, 1.0)
+    }
+
+    fn project(self, point: DVec3) -> DVec2 {
+        let [fx, fy, cx, cy] = self.0;
+        DVec2::new(point.x / point.z * fx + cx + 0.5, point.y / point.z * fy + cy + 0.5)
+    }
+
+    fn check(self, flag: &str, size: [u32; 2]) -> Result<Self, SceneError> {
+        let plausible = |axis: usize| {
+            let (focal, middle) = (self.0[axis] / f64::from(size[axis]), self.0[axis + 2] / f64::from(size[axis]));
+            (0.15..20.0).contains(&focal) && (0.3..0.7).contains(&middle)
+        };
+        let [width, height] = size;
+        let fault = format!(
+            "{flag} {:?} can't belong to a {width}x{height} image: it is FX,FY,CX,CY in that image's pixels",
+            self.0
+        );
+        (plausible(0) && plausible(1)).then_some(self).ok_or(SceneError(fault))
+    }
+}
+
+/// A sensor's calibration.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rig {
+    /// The colour image's width and height.
+    pub color_size: [u32; 2],
+    /// The colour camera's.
+    pub color: Intrinsics,
+    /// The depth camera's; `None` if the depth image shows the colour image's view, at any size.
+    pub depth: Option<Intrinsics>,
+    /// The colour camera's place in the depth camera's frame.
+    pub color_offset: [f64; 3],
+}
+
+/// What the sensor saw, in the depth camera's frame.
+pub(super) struct View {
+    pub columns: usize,
+    /// Row by row.
+    pub grid: Vec<Option<DVec3>>,
+    pub color_size: [u32; 2],
+    pub color_origin: DVec3,
+    color: Intrinsics,
+}
+
+impl View {
+    pub fn new(depth: &DepthImage, rig: &Rig) -> Result<Self, SceneError> {
+        let color = rig.color.check("--intrinsics", rig.color_size)?;
+        let scale = [0, 1].map(|axis| f64::from(depth.size[axis]) / f64::from(rig.color_size[axis]));
+        let intrinsics = match rig.depth {
+            Some(own) => own.check("--depth-intrinsics", depth.size)?,
+            None if (scale[0] / scale[1] - 1.0).abs() > 0.02 => {
+                let ([w, h], [width, height]) = (depth.size, rig.color_size);
+                let fault = format!(
+                    "the depth image is {w}x{h} and the colour image {width}x{height}, so they show different views"
+                );
+                return Err(SceneError(format!("{fault}: give --depth-intrinsics")));
+            }
+            None => Intrinsics(std::array::from_fn(|n| {
+                if n < 2 { color.0[n] * scale[n] } else { (color.0[n] + 0.5) * scale[n - 2] - 0.5 }
+            })),
+        };
+        if DVec3::from(rig.color_offset).length() > 0.5 {
+            return Err(SceneError("--color-offset is in metres, and this one is over 0.5".into()));
+        }
+        check_units(depth)?;
+        let [width, height] = depth.size.map(|side| side as usize);
+        let stride = (((width * height) as f64 / WORKING_PIXELS).sqrt().round() as usize).max(1);
+        let point = |x: usize, y: usize| {
+            let z = f64::from(depth.metres[y * width + x]);
+            (z > 0.05 && z < FARTHEST).then(|| intrinsics.ray(DVec2::new(x as f64, y as f64) + 0.5) * z)
+        };
+        let grid =
+            (0..height).step_by(stride).flat_map(|y| (0..width).step_by(stride).map(move |x| point(x, y))).collect();
+        let columns = width.div_ceil(stride);
+        Ok(Self {
+            columns,
+            grid: without_strays(grid, columns),
+            color_size: rig.color_size,
+            color_origin: rig.color_offset.into(),
+            color,
+        })
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = DVec3> {
+        self.grid.iter().flatten().copied()
+    }
+
+    /// Where the colour image shows a point.
+    pub fn pixel(&self, point: DVec3) -> DVec2 {
+        self.color.project(point - self.color_origin)
+    }
+
+    /// The direction from the colour camera through a place in its image.
+    pub fn ray(&self, pixel: DVec2) -> DVec3 {
+        self.color.ray(pixel)
+    }
+
+    pub fn color_camera(&self, world_from_camera: &DAffine3) -> Camera {
+        let pose = DMat4::from(*world_from_camera * DAffine3::from_translation(self.color_origin));
+        let rows = pose.transpose().to_cols_array_2d().map(|row| row.map(crate::plan::grid::rounded));
+        Camera { size: self.color_size, intrinsics: self.color.0, world_from_camera: rows }
+    }
+}
+
+/// The deviation of a reading at this depth, as of a structured-light or stereo sensor (Khoshelham and Elberink, 2012).
+pub(super) fn depth_noise(z: f64) -> f64 {
+    0.002 + 0.0015 * z * z
+}
+
+fn check_units(depth: &DepthImage) -> Result<(), SceneError> {
+    let known = depth.metres.iter().copied().filter(|z| z.is_finite() && *z > 0.0).collect();
+    match crate::metrics::quantile(known, 0.5) {
+        None => Err(SceneError("the depth image holds no distances: every pixel is unknown".into())),
+        Some(median) if (0.25..FARTHEST as f32).contains(&median) => Ok(()),
+        Some(median) => Err(SceneError(format!(
+            "the room comes out {median} m deep; give --depth-scale, the metres that one unit of the depth image stands for"
+        ))),
+    }
+}
+
+/// Drops the readings that float between a near and a far surface: those that fewer than three neighbours agree with.
+fn without_strays(grid: Vec<Option<DVec3>>, columns: usize) -> Vec<Option<DVec3>> {
+    let supported = |index: usize, point: &DVec3| {
+        let around = [1, columns - 1, columns, columns + 1]
+            .into_iter()
+            .flat_map(|step| [index.wrapping_sub(step), index + step]);
+        around.filter_map(|other| *grid.get(other)?).filter(|other| other.distance(*point) < 0.025 * point.z).count()
+            >= 3
+    };
+    grid.iter().enumerate().map(|(index, point)| point.filter(|point| supported(index, point))).collect()
+}

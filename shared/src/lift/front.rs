@@ -1,0 +1,220 @@
+//! One drawer's or door's front in space: its plane, its edges, its handle, and their errors.
+
+use glam::{DAffine3, DVec2, DVec3, Vec2};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+
+use super::camera::{View, depth_noise};
+use super::plane::Plane;
+use super::{Sighting, rounded};
+use crate::bbox::BBox;
+use crate::scene::{HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
+
+/// A front has at least this many readings.
+const LEAST_POINTS: usize = 40;
+/// Sensors smooth their readings, so this many count as one.
+const READINGS_PER_DRAW: f64 = 100.0;
+/// What no number of readings averages out: a sensor's warp of a plane's heading.
+const YAW_BIAS: f64 = 0.01;
+/// Depth rarely shows a handle, so its distance from the face is the usual one, give or take this.
+const STANDOFF_SIGMA: f64 = 0.007;
+/// Of an edge that is hidden or out of the picture.
+const UNSEEN_EDGE_SIGMA: f64 = 0.08;
+/// Fronts larger than this, from the handle, are mistakes.
+const LONGEST_EDGE: f64 = 2.5;
+
+/// In the depth camera's frame.
+pub(super) struct Front {
+    pub handle: DVec3,
+    pub panel: Panel,
+    /// Whether the left, top, right and bottom edges are hidden or out of the picture.
+    pub unseen: [bool; 4],
+    pub axis: HandleAxis,
+    normal: DVec3,
+    /// With `radius` for a hinge on the left.
+    sigma: Sigma,
+    right_radius_sigma: f64,
+    picture: PartInPicture,
+}
+
+/// A front's plane with axes on it, right and up, from the foot of its handle.
+struct Face<'a> {
+    view: &'a View,
+    plane: Plane,
+    origin: DVec3,
+    right: DVec3,
+    up: DVec3,
+}
+
+impl Face<'_> {
+    fn pixel(&self, place: DVec2) -> DVec2 {
+        self.view.pixel(self.origin + self.right * place.x + self.up * place.y)
+    }
+
+    /// Pixels a metre, going right and going up.
+    fn gradient(&self, place: DVec2) -> glam::DMat2 {
+        let [right, up] = DVec2::AXES.map(|axis| (self.pixel(place + axis * 1e-3) - self.pixel(place)) * 1e3);
+        glam::DMat2::from_cols(right, up)
+    }
+
+    /// The distances to the left, top, right and bottom of the upright rectangle whose picture `bbox` bounds. In
+    /// perspective a box's edge touches only a corner, so each side moves until its outer corner lies on that edge.
+    fn rectangle(&self, bbox: BBox) -> [f64; 4] {
+        let mut sides = [0.02; 4];
+        for edge in (0..4).cycle().take(4 * 30) {
+            let [left, top, right, bottom] = sides;
+            let corners = [(-left, -bottom), (-left, top), (right, top), (right, -bottom)].map(DVec2::from);
+            let (axis, outwards) = (edge % 2, if edge < 2 { -1.0 } else { 1.0 });
+            let room = [edge, (edge + 1) % 4].map(|corner| {
+                let pixels = outwards * (f64::from(bbox.0[edge]) - self.pixel(corners[corner])[axis]);
+                pixels / self.gradient(corners[corner]).col(axis)[axis].abs().max(1.0)
+            });
+            sides[edge] = (sides[edge] + 0.3 * room[0].min(room[1])).clamp(0.02, LONGEST_EDGE);
+        }
+        sides
+    }
+}
+
+impl Front {
+    /// `None` where the depth shows no upright plane around the handle.
+    pub fn fit(view: &View, up: DVec3, handle: &Sighting, panel: &Sighting) -> Option<Self> {
+        let around = |bbox: BBox, margin: f32| {
+            let (low, high) = (Vec2::from_slice(&bbox.0) - margin, Vec2::from_slice(&bbox.0[2..]) + margin);
+            move |point: &DVec3| {
+                view.pixel(*point).as_vec2().cmpge(low).all() && view.pixel(*point).as_vec2().cmple(high).all()
+            }
+        };
+        let margin = 0.03 * view.color_size[0].max(view.color_size[1]) as f32;
+        let nearby: Vec<DVec3> = view.points().filter(around(panel.bbox, margin)).collect();
+        let on_panel: Vec<DVec3> = nearby.iter().copied().filter(around(panel.bbox, 0.0)).collect();
+        let by_handle: Vec<DVec3> = on_panel.iter().copied().filter(around(handle.bbox, margin)).collect();
+        let (plane, inliers) = upright_plane(&on_panel, if by_handle.len() < 10 { &on_panel } else { &by_handle }, up)?;
+
+        let standoff = Part::default_standoff();
+        let ray = view.ray(Vec2::from(handle.bbox.center()).as_dvec2());
+        let grasp = plane.meet(view.color_origin, ray, standoff)?;
+        let face = Face { view, plane, origin: grasp - plane.normal * standoff, right: up.cross(plane.normal), up };
+        let sides = face.rectangle(panel.bbox);
+        if sides.contains(&LONGEST_EDGE) {
+            return None;
+        }
+        let unseen = std::array::from_fn(|edge| is_unseen(&face, panel.bbox, sides, edge, &nearby));
+
+        // An error of the plane or the standoff slides the handle along its ray; one in pixels slides it on the face.
+        let across = inliers.iter().map(|&point| (point - grasp).dot(face.right));
+        let middle = across.clone().sum::<f64>() / inliers.len() as f64;
+        let spread = (across.map(|x| (x - middle).powi(2)).sum::<f64>() / inliers.len() as f64).sqrt();
+        let plane_sigma = plane.roughness(&inliers) / (inliers.len() as f64 / READINGS_PER_DRAW).sqrt();
+        let yaw = (plane_sigma / spread).hypot(YAW_BIAS).min(1.0);
+        let facing = ray.dot(plane.normal).abs();
+        let out = plane_sigma.hypot(yaw * middle).hypot(STANDOFF_SIGMA);
+        let along_ray = (out / facing).hypot(depth_noise(grasp.z));
+        let metres = face.gradient(DVec2::ZERO).inverse();
+        let by_pixels = |axis: usize| (metres.row(axis) * Vec2::from(handle.scale_px).as_dvec2()).length();
+        let right = by_pixels(0).hypot(along_ray * ray.dot(face.right));
+        let radius = |edge: usize, place: f64| {
+            let seen = f64::from(panel.scale_px[0]) / face.gradient(DVec2::X * place).x_axis.x.abs();
+            by_pixels(0).hypot(if unseen[edge] { UNSEEN_EDGE_SIGMA } else { seen })
+        };
+        let sigma = Sigma {
+            out: along_ray * facing,
+            right,
+            up: by_pixels(1).hypot(along_ray * ray.dot(up)),
+            yaw,
+            radius: radius(0, -sides[0]),
+            dof: Some(4.0),
+        };
+
+        // The handle's box is what a bar of this length and height would fill.
+        let bar = face.gradient(DVec2::ZERO).abs().inverse()
+            * Vec2::new(handle.bbox.width(), handle.bbox.height()).as_dvec2();
+        let [left, above, right, below] = sides.map(rounded);
+        Some(Self {
+            handle: grasp,
+            panel: Panel { left, right, below, above },
+            unseen,
+            axis: if bar.y > bar.x { HandleAxis::Vertical } else { HandleAxis::Horizontal },
+            normal: plane.normal,
+            sigma,
+            right_radius_sigma: radius(2, sides[2]),
+            picture: PartInPicture {
+                handle_px: handle.bbox.center(),
+                sigma_px: handle.scale_px,
+                panel_px: panel.bbox,
+                score: handle.score,
+            },
+        })
+    }
+
+    pub fn part(&self, world_from_camera: &DAffine3, kind: Kind, kind_source: KindSource) -> Part {
+        // A part that may yet be called a door of either hand keeps the larger error.
+        let radius = match (kind, kind_source) {
+            (Kind::Drawer, _) | (_, KindSource::Ambiguous) => self.sigma.radius.max(self.right_radius_sigma),
+            (Kind::LeftHinged, _) => self.sigma.radius,
+            (Kind::RightHinged, _) => self.right_radius_sigma,
+        };
+        let Sigma { out, right, up, yaw, dof, .. } = self.sigma;
+        let [out, right, up, yaw, radius] = [out, right, up, yaw, radius].map(|sigma| rounded(sigma.min(1.0)));
+        Part {
+            kind,
+            kind_source,
+            handle: world_from_camera.transform_point3(self.handle).to_array().map(rounded),
+            yaw: rounded(world_from_camera.transform_vector3(self.normal).truncate().to_angle()),
+            handle_axis: self.axis,
+            panel: self.panel,
+            standoff: Part::default_standoff(),
+            travel: Part::default_travel(),
+            swing: Part::default_swing(),
+            sigma: Some(Sigma { out, right, up, yaw, radius, dof }),
+            picture: Some(self.picture),
+        }
+    }
+}
+
+/// RANSAC for the upright plane that holds most of the panel's points and most of those by the handle, which keeps it
+/// off a chair that hides half of the front. Gives the plane and its points.
+fn upright_plane(on_panel: &[DVec3], by_handle: &[DVec3], up: DVec3) -> Option<(Plane, Vec<DVec3>)> {
+    let holds = |plane: Plane, point: DVec3| plane.height(point).abs() < 0.004 + 1.5 * depth_noise(point.z);
+    let share = |plane: Plane, points: &[DVec3]| {
+        let sample = points.iter().step_by(points.len().div_ceil(400));
+        sample.clone().filter(|&&point| holds(plane, point)).count() as f64 / sample.len() as f64
+    };
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+    let guesses = (0..200).filter_map(|_| {
+        let (first, second) = (*by_handle.choose(&mut random)?, *on_panel.choose(&mut random)?);
+        let plane = Plane::through(first, up.cross(second - first).try_normalize()?);
+        Some((share(plane, on_panel) * share(plane, by_handle), plane))
+    });
+    let (_, mut plane) = guesses.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let mut inliers = Vec::new();
+    for _ in 0..3 {
+        inliers = on_panel.iter().copied().filter(|&point| holds(plane, point)).collect();
+        plane = Plane::fit(&inliers, Some(up))?;
+    }
+    let is_upright = Plane::fit(&inliers, None)?.normal.dot(up).abs() < 0.35;
+    (is_upright && inliers.len() >= LEAST_POINTS && share(plane, on_panel) > 0.25 && share(plane, by_handle) > 0.3)
+        .then_some((plane, inliers))
+}
+
+/// Whether a panel's edge is at the picture's border, or something stands in front of what lies just past it.
+fn is_unseen(face: &Face<'_>, bbox: BBox, [left, top, right, bottom]: [f64; 4], edge: usize, nearby: &[DVec3]) -> bool {
+    let side = face.view.color_size[edge % 2] as f32;
+    if !(0.01 * side..0.99 * side).contains(&bbox.0[edge]) {
+        return true;
+    }
+    let (mut past, mut hidden) = (0, 0);
+    for &point in nearby {
+        let Some(behind) = face.plane.meet(face.view.color_origin, point - face.view.color_origin, 0.0) else {
+            continue;
+        };
+        let (x, y) = ((behind - face.origin).dot(face.right), (behind - face.origin).dot(face.up));
+        let outside = [-x - left, y - top, x - right, -y - bottom];
+        if (0..4).all(|other| if other == edge { (0.0..0.04).contains(&outside[other]) } else { outside[other] < 0.0 })
+        {
+            past += 1;
+            hidden += usize::from(face.plane.height(point) > 0.12);
+        }
+    }
+    2 * hidden > past
+}

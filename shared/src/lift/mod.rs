@@ -1,0 +1,138 @@
+//! From detections and a depth image to a scene. Points are in the depth camera's frame (x right, y down, z forward)
+//! until the floor gives them a world.
+
+mod camera;
+mod floor;
+mod front;
+mod kind;
+mod obstacles;
+mod plane;
+
+use glam::DVec3;
+
+use self::camera::View;
+pub use self::camera::{DepthImage, Intrinsics, Rig};
+pub use self::floor::Ground;
+use crate::bbox::BBox;
+use crate::candidate::Candidates;
+use crate::decode::parts::{HANDLE, PANEL};
+use crate::profile::Assessment;
+use crate::scene::{Floor, FloorSource, Kind, KindSource, SCENE_VERSION, Scene, SceneError};
+
+/// Handles that score less are passed over.
+const LEAST_HANDLE_SCORE: f32 = 0.3;
+/// A handle vouches for the panel that it lies on, so less is asked of panels.
+const LEAST_PANEL_SCORE: f32 = 0.15;
+
+/// A detected handle or panel, in pixels of the colour image.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sighting {
+    /// Where it is.
+    pub bbox: BBox,
+    /// The detector's confidence.
+    pub score: f32,
+    /// The scale of its error as a Student t with 4 degrees of freedom: a handle's centre, or a panel's sides.
+    pub scale_px: [f32; 2],
+}
+
+/// The parts model's boxes that are worth lifting.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sightings {
+    /// By falling score.
+    pub handles: Vec<Sighting>,
+    /// In any order.
+    pub panels: Vec<Sighting>,
+}
+
+impl Sightings {
+    /// From the parts model's candidates and their assessments.
+    pub fn new(found: &Candidates, assessments: &[Assessment]) -> Self {
+        let mut sightings = Self::default();
+        for (item, assessment) in found.items.iter().zip(assessments) {
+            let [left, top, right, bottom] = assessment.sigma_px;
+            let edges = Sighting { bbox: item.bbox, score: item.score, scale_px: [left.max(right), top.max(bottom)] };
+            if item.class == HANDLE && item.score >= LEAST_HANDLE_SCORE {
+                sightings
+                    .handles
+                    .push(Sighting { scale_px: assessment.center_scale_px.unwrap_or(edges.scale_px), ..edges });
+            } else if item.class == PANEL && item.score >= LEAST_PANEL_SCORE {
+                sightings.panels.push(edges);
+            }
+        }
+        sightings
+    }
+
+    /// The likeliest panel that a handle lies on. Of two that are about as likely, the smaller.
+    fn panel_of(&self, handle: &Sighting) -> Option<&Sighting> {
+        let [x, y] = handle.bbox.center();
+        let holds = |panel: &&Sighting| {
+            let [left, top, right, bottom] = panel.bbox.0;
+            (left..right).contains(&x) && (top - panel.scale_px[1]..bottom + panel.scale_px[1]).contains(&y)
+        };
+        let worth = |panel: &Sighting| {
+            panel.score * handle.bbox.share_inside(panel.bbox).max(0.1) / panel.bbox.area().powf(0.15)
+        };
+        self.panels.iter().filter(holds).max_by(|a, b| worth(a).total_cmp(&worth(b)))
+    }
+}
+
+/// Builds the scene. `kind`, if given, is that of every part.
+pub fn lift(
+    sightings: &Sightings,
+    depth: &DepthImage,
+    rig: &Rig,
+    ground: &Ground,
+    kind: Option<Kind>,
+) -> Result<Scene, SceneError> {
+    let view = View::new(depth, rig)?;
+    let (world_from_camera, source) = floor::locate(&view, ground)?;
+    let up = world_from_camera.matrix3.transpose() * DVec3::Z;
+    let (mut parts, mut unpaired, mut unplaced) = (Vec::new(), 0, 0);
+    for handle in &sightings.handles {
+        let Some(panel) = sightings.panel_of(handle) else {
+            unpaired += 1;
+            continue;
+        };
+        let Some(front) = front::Front::fit(&view, up, handle, panel) else {
+            unplaced += 1;
+            continue;
+        };
+        let shared = sightings.handles.iter().filter(|other| sightings.panel_of(other) == Some(panel)).count() > 1;
+        let height = world_from_camera.transform_point3(front.handle).z;
+        let (kind, kind_source) =
+            kind.map_or_else(|| kind::infer(&front, height, shared), |kind| (kind, KindSource::Given));
+        parts.push(front.part(&world_from_camera, kind, kind_source));
+    }
+    let ambiguous = parts.iter().filter(|part| part.kind_source == KindSource::Ambiguous).count();
+    let notes = [
+        (
+            usize::from(source == FloorSource::Unknown),
+            "The floor isn't in view, so heights are a guess: give --camera-height or --camera-pose.".into(),
+        ),
+        (
+            usize::from(sightings.handles.is_empty()),
+            "No handle was found: try a nearer view that shows a whole front.".into(),
+        ),
+        (
+            ambiguous,
+            format!("The picture doesn't settle the kind of {ambiguous} of the {} parts: give --kind.", parts.len()),
+        ),
+        (unpaired, format!("Handles left out because no front was found around them: {unpaired}.")),
+        (unplaced, format!("Handles left out because the depth shows no upright front there: {unplaced}.")),
+    ];
+    let (points, free) = obstacles::split(&view, &world_from_camera, source);
+    Ok(Scene {
+        version: Some(SCENE_VERSION),
+        parts,
+        boxes: Vec::new(),
+        points,
+        floor: Floor { source, free: Some(free) },
+        camera: Some(view.color_camera(&world_from_camera)),
+        notes: notes.into_iter().filter(|(count, _)| *count > 0).map(|(_, note)| note).collect(),
+    })
+}
+
+/// To a tenth of a millimetre or milliradian.
+fn rounded(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4
+}

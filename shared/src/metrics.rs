@@ -1,0 +1,81 @@
+//! Figures of merit for rankings, intervals and detectors.
+
+/// The value below which `share` of `values` lie, taking the next one up between two. `None` of no values.
+pub fn quantile(mut values: Vec<f32>, share: f64) -> Option<f32> {
+    let rank = ((share * values.len() as f64 - 1e-9).ceil() as usize).clamp(1, values.len().max(1));
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(rank - 1, f32::total_cmp).1)
+}
+
+/// The arithmetic mean; `None` of no values.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
+}
+
+/// FD@CD: the share of false boxes whose doubt is past the threshold that keeps `keep` of the correct ones.
+/// A row is a box's doubt and whether it is correct.
+pub fn false_removed(rows: &[(f32, bool)], keep: f64) -> Option<f64> {
+    let threshold = quantile(rows.iter().filter(|row| row.1).map(|row| row.0).collect(), keep)?;
+    mean(rows.iter().filter(|row| !row.1).map(|row| f64::from(row.0 > threshold)))
+}
+
+/// The chance that a false box has more doubt than a correct one; a tie counts half.
+pub fn auroc(rows: &[(f32, bool)]) -> Option<f64> {
+    let mut rows = rows.to_vec();
+    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut correct, mut wrong, mut wins) = (0.0, 0.0, 0.0);
+    for tied in rows.chunk_by(|a, b| a.0 == b.0) {
+        let tied_correct = tied.iter().filter(|row| row.1).count() as f64;
+        let tied_wrong = tied.len() as f64 - tied_correct;
+        wins += tied_wrong * (correct + tied_correct / 2.0);
+        (correct, wrong) = (correct + tied_correct, wrong + tied_wrong);
+    }
+    (correct * wrong > 0.0).then(|| wins / (correct * wrong))
+}
+
+/// COCO's average precision: the best precision at or past each of 101 recalls, averaged.
+/// A row is a box's score and whether it is correct.
+pub fn average_precision(mut rows: Vec<(f32, bool)>, objects: usize) -> Option<f64> {
+    rows.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (mut best, mut correct) = ([0.0_f64; 101], 0);
+    for (seen, _) in rows.iter().enumerate().filter(|(_, row)| row.1) {
+        correct += 1;
+        for slot in &mut best[..=(100 * correct / objects).min(100)] {
+            *slot = slot.max(correct as f64 / (seen + 1) as f64);
+        }
+    }
+    mean(best).filter(|_| objects > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn auroc_counts_pairs(rows in prop::collection::vec((0_u8..6, any::<bool>()), 0..40)) {
+            let rows: Vec<(f32, bool)> = rows.into_iter().map(|(doubt, correct)| (f32::from(doubt), correct)).collect();
+            let pairs = rows.iter().filter(|a| a.1).flat_map(|a| rows.iter().filter(|b| !b.1).map(move |b| (a.0, b.0)));
+            let counted = mean(pairs.map(|(correct, wrong)| if wrong == correct { 0.5 } else { f64::from(wrong > correct) }));
+            prop_assert_eq!(auroc(&rows), counted);
+        }
+    }
+
+    #[test]
+    fn a_threshold_keeps_at_least_the_share() {
+        let mut rows: Vec<(f32, bool)> = (1..=20).map(|doubt| (doubt as f32, true)).collect();
+        rows.extend([(18.5, false), (19.0, false), (19.5, false), (30.0, false)]);
+        assert_eq!(false_removed(&rows, 0.95), Some(0.5));
+    }
+
+    #[test]
+    fn average_precision_is_the_area_under_the_envelope() {
+        let found = average_precision(vec![(0.9, true), (0.8, false), (0.7, true)], 4).unwrap();
+        assert!((found - (26.0 + 25.0 * 2.0 / 3.0) / 101.0).abs() < 1e-12);
+    }
+}

@@ -1,0 +1,214 @@
+//! Which lanes' arms touch something. Each group's bounding sphere is tested before its own spheres.
+
+use fearless_simd::prelude::*;
+use glam::Vec3;
+
+use super::cloud::{Cloud, POINT_RADIUS};
+use super::world::{COLUMN_GAP, Solid, World};
+use crate::robot::COLUMN_RADIUS;
+use crate::robot::kinematics::Links;
+use crate::robot::lanes::{Float, Mask, Vector, splat};
+use crate::robot::spheres::{GROUP_COUNT, Group};
+
+/// With joint 6 at least this, the wrist clears the forearm, across a gap too narrow for spheres to see.
+const CLEAR_WRIST: f32 = 0.8;
+/// Lanes whose groups lie this close share one search of the cloud.
+const SHARED_SEARCH: f32 = 0.04;
+
+/// Something that a sphere can touch.
+trait Shape<S: Simd> {
+    fn distance_squared(&self, point: Vector<S>) -> Float<S>;
+}
+
+/// A box for each lane.
+#[derive(Clone, Copy)]
+pub struct Boxes<S: Simd> {
+    pub center: Vector<S>,
+    pub half: Vector<S>,
+    pub sin: Float<S>,
+    pub cos: Float<S>,
+}
+
+impl<S: Simd> Boxes<S> {
+    #[inline(always)]
+    fn splat(simd: S, solid: &Solid) -> Self {
+        let (center, half) = (Vector::splat(simd, solid.center), Vector::splat(simd, solid.half));
+        Self { center, half, sin: splat(simd, solid.sin), cos: splat(simd, solid.cos) }
+    }
+
+    /// How far outside the box the point is, along each of the box's axes.
+    #[inline(always)]
+    fn outside(&self, point: Vector<S>) -> Vector<S> {
+        let offset = point - self.center;
+        let x = offset.x.mul_add(self.cos, offset.y * self.sin).abs() - self.half.x;
+        let y = offset.y.mul_sub(self.cos, offset.x * self.sin).abs() - self.half.y;
+        Vector { x: x.max(0.0), y: y.max(0.0), z: (offset.z.abs() - self.half.z).max(0.0) }
+    }
+}
+
+impl<S: Simd> Shape<S> for Boxes<S> {
+    #[inline(always)]
+    fn distance_squared(&self, point: Vector<S>) -> Float<S> {
+        self.outside(point).length_squared()
+    }
+}
+
+struct Floor;
+
+impl<S: Simd> Shape<S> for Floor {
+    #[inline(always)]
+    fn distance_squared(&self, point: Vector<S>) -> Float<S> {
+        let height = point.z.max(0.0);
+        height * height
+    }
+}
+
+/// The column, by the middle of its top.
+struct Column<S: Simd>(Vector<S>);
+
+impl<S: Simd> Shape<S> for Column<S> {
+    #[inline(always)]
+    fn distance_squared(&self, point: Vector<S>) -> Float<S> {
+        let offset = point - self.0;
+        let beside = (offset.x.mul_add(offset.x, offset.y * offset.y).sqrt() - COLUMN_RADIUS).max(0.0);
+        let above = offset.z.max(0.0);
+        beside.mul_add(beside, above * above)
+    }
+}
+
+/// The arm's spheres where its joints have put them.
+pub struct Arm<'a, S: Simd> {
+    simd: S,
+    groups: &'a [Group; GROUP_COUNT],
+    links: &'a Links<S>,
+    bounds: [Vector<S>; GROUP_COUNT],
+}
+
+impl<'a, S: Simd> Arm<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, groups: &'a [Group; GROUP_COUNT], links: &'a Links<S>) -> Self {
+        let mut bounds = [links[0].origin; GROUP_COUNT];
+        for (bound, group) in bounds.iter_mut().zip(groups) {
+            *bound = links[group.link].place(simd, group.bound.center);
+        }
+        Self { simd, groups, links, bounds }
+    }
+
+    /// The lanes of `asked` in which a link from `first_link` on touches `shape`.
+    #[inline(always)]
+    fn touches(&self, shape: &impl Shape<S>, first_link: usize, asked: Mask<S>) -> Mask<S> {
+        let mut clear = asked;
+        for (group, &bound) in self.groups.iter().zip(&self.bounds) {
+            if group.link >= first_link
+                && (clear & shape.distance_squared(bound).simd_lt(group.bound.radius.powi(2))).any_true()
+            {
+                for sphere in &group.spheres {
+                    let center = self.links[group.link].place(self.simd, sphere.center);
+                    clear &= shape.distance_squared(center).simd_ge(sphere.radius.powi(2));
+                }
+            }
+        }
+        asked & !clear
+    }
+
+    /// The base never moves, so its callers test it once, with `first_link` 0, and then pass 1.
+    #[inline(always)]
+    pub fn touches_world(&self, world: &World, first_link: usize, asked: Mask<S>) -> Mask<S> {
+        let mut hit = self.touches(&Floor, first_link, asked);
+        for solid in &world.solids {
+            hit |= self.touches(&Boxes::splat(self.simd, solid), first_link, asked & !hit);
+        }
+        if !world.cloud.is_empty() {
+            hit |= self.touches_cloud(&world.cloud, first_link, asked & !hit);
+        }
+        hit
+    }
+
+    /// The arm or the column.
+    #[inline(always)]
+    pub fn touches_part(&self, part: &Boxes<S>, asked: Mask<S>) -> Mask<S> {
+        let top = self.links[0].origin;
+        let outside = part.outside(top);
+        let beside = outside.x.mul_add(outside.x, outside.y * outside.y).simd_lt((COLUMN_RADIUS + COLUMN_GAP).powi(2));
+        let column = asked & beside & (part.center.z - part.half.z).simd_lt(top.z + COLUMN_GAP);
+        column | self.touches(part, 0, asked & !column)
+    }
+
+    /// Links within two joints of each other can't meet, but for the forearm and the hand.
+    #[inline(always)]
+    pub fn touches_itself(&self, joint_6: Float<S>, asked: Mask<S>) -> Mask<S> {
+        let mut clear = asked & !self.touches(&Column(self.links[0].origin), 2, asked);
+        let folded = joint_6.simd_lt(CLEAR_WRIST);
+        for (index, near) in self.groups.iter().enumerate() {
+            for (far, &far_bound) in self.groups[index..].iter().zip(&self.bounds[index..]) {
+                let lanes = match (near.link, far.link) {
+                    (5, 7) => clear & folded,
+                    _ if far.link > near.link + 2 => clear,
+                    _ => continue,
+                };
+                if (lanes & overlap(self.bounds[index], far_bound, near.bound.radius + far.bound.radius)).any_true() {
+                    clear &= !self.groups_touch(near, far, far_bound, lanes);
+                }
+            }
+        }
+        asked & !clear
+    }
+
+    #[inline(always)]
+    fn groups_touch(&self, near: &Group, far: &Group, far_bound: Vector<S>, asked: Mask<S>) -> Mask<S> {
+        let mut clear = asked;
+        for sphere in &near.spheres {
+            let center = self.links[near.link].place(self.simd, sphere.center);
+            if (clear & overlap(center, far_bound, sphere.radius + far.bound.radius)).any_true() {
+                clear &= !self.group_touches_ball(far, center, sphere.radius);
+            }
+        }
+        asked & !clear
+    }
+
+    #[inline(always)]
+    fn group_touches_ball(&self, group: &Group, center: Vector<S>, radius: f32) -> Mask<S> {
+        let link = &self.links[group.link];
+        let offset = center - link.origin;
+        let local = Vector { x: offset.dot(link.x), y: offset.dot(link.y), z: offset.dot(link.z) };
+        let mut hit = Mask::<S>::splat(self.simd, false);
+        for sphere in &group.spheres {
+            hit |= overlap(local, Vector::splat(self.simd, sphere.center), sphere.radius + radius);
+        }
+        hit
+    }
+
+    #[inline(always)]
+    fn touches_cloud(&self, cloud: &Cloud, first_link: usize, asked: Mask<S>) -> Mask<S> {
+        let (mut clear, mut near) = (asked, Vec::new());
+        for (group, bound) in self.groups.iter().zip(&self.bounds) {
+            let reach = group.bound.radius + POINT_RADIUS;
+            let mut waiting = if group.link >= first_link { clear.to_bitmask() } else { 0 };
+            while waiting != 0 {
+                let leader = waiting.trailing_zeros() as usize;
+                let middle = bound.lane(leader);
+                let with_leader =
+                    overlap(*bound, Vector::splat(self.simd, middle), SHARED_SEARCH).to_bitmask() | 1 << leader;
+                let mut lanes = Mask::<S>::from_bitmask(self.simd, waiting & with_leader);
+                waiting &= !with_leader;
+                let (middle, half) = (Vec3::from(middle), reach + SHARED_SEARCH);
+                cloud.near(middle - half, middle + half, &mut near);
+                for &row in &near {
+                    for &point in row {
+                        let point = Vector::splat(self.simd, point);
+                        if (lanes & overlap(*bound, point, reach)).any_true() {
+                            clear &= !self.group_touches_ball(group, point, POINT_RADIUS);
+                            lanes &= clear;
+                        }
+                    }
+                }
+            }
+        }
+        asked & !clear
+    }
+}
+
+#[inline(always)]
+fn overlap<S: Simd>(a: Vector<S>, b: Vector<S>, radii: f32) -> Mask<S> {
+    (a - b).length_squared().simd_lt(radii * radii)
+}

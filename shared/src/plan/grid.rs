@@ -1,0 +1,102 @@
+//! The grid of strategies around a part, and the order in which to try them. It stands in for MPAO's network.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::sync::LazyLock;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::Strategy;
+use super::motion::Pose;
+use crate::robot::kinematics::{FLANGE, REACH, SHOULDER};
+use crate::robot::{COLUMN_HEIGHTS, Joints, TOOL_OFFSET, UPPER};
+use crate::scene::{HandleAxis, Kind, Part};
+
+/// Between neighbouring places on the floor.
+pub const SPACING: f64 = 0.05;
+/// Places out from the face, starting at the handle.
+const OUT: usize = 26;
+/// Places along the face, centred on the handle.
+const ALONG: usize = 45;
+/// Of the base, above the handle.
+const HEIGHTS: [f64; 6] = [-0.75, -0.6, -0.45, -0.3, -0.15, 0.0];
+/// How many stances there are: each place at each height.
+pub const STANCES: usize = OUT * ALONG * HEIGHTS.len();
+
+/// What was learned on generated kitchens for one kind of part. `examples/fit_strategies` remakes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prior {
+    /// UAP's factor on the deviation.
+    pub lambda: f64,
+    /// Postures to start the arm from. The first joint counts from facing the handle, and the last is for an upright bar.
+    pub seeds: Vec<Joints>,
+    /// The strategies to try first, best first, each as `stance * seeds + seed`.
+    pub order: Vec<usize>,
+}
+
+static PRIORS: LazyLock<[Prior; 3]> =
+    LazyLock::new(|| serde_json::from_str(include_str!("priors.json")).expect("the built-in priors are valid"));
+
+impl Prior {
+    /// The built-in one.
+    pub fn of(kind: Kind) -> &'static Self {
+        &PRIORS[kind as usize]
+    }
+
+    /// Every strategy's number: the learned order, and then the rest.
+    pub fn all(&self) -> impl Iterator<Item = usize> {
+        let mut listed = vec![false; STANCES * self.seeds.len()];
+        self.order.iter().for_each(|&number| listed[number] = true);
+        self.order.iter().copied().chain((0..listed.len()).filter(move |&number| !listed[number]))
+    }
+}
+
+/// Where the robot parks, and how far its first joint turns to face the closed handle.
+#[derive(Clone, Copy, Debug)]
+pub struct Stance {
+    /// In the scene.
+    pub base: Pose,
+    /// Which place on the floor it has. Stances at one place differ in height.
+    pub place: usize,
+    facing: f64,
+}
+
+/// Each stance, or `None` where the arm is too short for some of the motion or the column can't have that height.
+pub fn stances(part: &Part) -> Vec<Option<Stance>> {
+    let to_wrist = Pose { position: [f64::from(TOOL_OFFSET + FLANGE), 0.0, 0.0], yaw: 0.0 };
+    let wrists = [0.0, 0.5, 1.0].map(|opened| DVec3::from(part.pose(opened).then(to_wrist).position));
+    let height = |level: usize| (part.handle[2] + HEIGHTS[level]).clamp(COLUMN_HEIGHTS[0], COLUMN_HEIGHTS[1]);
+    let closed = part.pose(0.0).affine();
+    let stance = |index: usize| {
+        let (place, level) = (index / HEIGHTS.len(), index % HEIGHTS.len());
+        let offset = DVec3::new((place / ALONG) as f64, (place % ALONG) as f64 - (ALONG / 2) as f64, 0.0) * SPACING;
+        let position = closed.transform_point3(offset).with_z(height(level));
+        let repeats = level > 0 && height(level) == height(level - 1);
+        if repeats
+            || wrists.iter().any(|wrist| wrist.distance(position + DVec3::Z * f64::from(SHOULDER)) > REACH.into())
+        {
+            return None;
+        }
+        let [first, middle] = [0, 1].map(|step| (wrists[step] - position).truncate().to_angle());
+        let base = Pose { position: position.to_array().map(rounded), yaw: rounded(middle) };
+        Some(Stance { base, place, facing: (first - middle + PI).rem_euclid(TAU) - PI })
+    };
+    (0..STANCES).map(stance).collect()
+}
+
+impl Stance {
+    /// This stance with one of a [`Prior`]'s seeds.
+    pub fn strategy(&self, seed: &Joints, axis: HandleAxis) -> Strategy {
+        let mut seed = seed.map(f64::from);
+        seed[0] = (seed[0] + self.facing).clamp(-f64::from(UPPER[0]), UPPER[0].into());
+        if axis == HandleAxis::Horizontal {
+            seed[6] -= FRAC_PI_2.copysign(seed[6]);
+        }
+        Strategy { base: self.base, seed: seed.map(rounded) }
+    }
+}
+
+/// To the micrometre or microradian, which keeps printed plans short.
+pub fn rounded(number: f64) -> f64 {
+    (number * 1e6).round() / 1e6
+}

@@ -1,0 +1,152 @@
+//! A profile: all that calibration learned about one detector, as it is stored and applied.
+
+use serde::{Deserialize, Serialize};
+
+use crate::bbox::BBox;
+use crate::calibrate::estimator::{Estimate, Estimator};
+use crate::calibrate::risk::Platt;
+use crate::candidate::{Candidates, ModelIdentity};
+use crate::detection::{Detection, Interval, Uncertainty};
+use crate::gate::{Evidence, Gate, GateRequest};
+
+/// The format that this release writes, and the newest that it reads.
+pub const PROFILE_VERSION: u32 = 1;
+/// The coverage of the error bars.
+pub const INTERVAL_LEVEL: f64 = 0.9;
+
+/// Error bars and risks for one detector, and the evidence from which any budget's gate follows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    #[serde(rename = "leeway_profile")]
+    pub(crate) version: u32,
+    /// The only detector that it may be applied to.
+    pub model: ModelIdentity,
+    /// The least score among the boxes that it was fitted on.
+    pub score_floor: f32,
+    /// The budget where a user gives none.
+    pub default: GateRequest,
+    pub(crate) scaling: Scaling,
+    pub(crate) estimator: Estimator,
+    /// The sorted fingerprints of the images that it was fitted on.
+    pub fitted_on: Vec<String>,
+    /// Their boxes, each with a risk from a fit that didn't see it.
+    pub evidence: Evidence,
+}
+
+/// What held-out boxes say about the networks' raw outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scaling {
+    pub platt: Platt,
+    pub margin_per_sigma: f32,
+    pub center_scale_per_sigma: f32,
+}
+
+impl Scaling {
+    pub fn assess(self, estimate: Estimate, center_sigma_px: Option<[f32; 2]>) -> Assessment {
+        Assessment {
+            sigma_px: estimate.sigma_px,
+            margin_px: estimate.sigma_px.map(|sigma| sigma * self.margin_per_sigma),
+            center_scale_px: center_sigma_px.map(|sigmas| sigmas.map(|sigma| sigma * self.center_scale_per_sigma)),
+            risk: self.platt.risk(estimate.log_odds),
+        }
+    }
+}
+
+/// What a profile says of one candidate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Assessment {
+    /// Each edge's deviation.
+    pub sigma_px: [f32; 4],
+    /// Each edge's half-width at [`INTERVAL_LEVEL`].
+    pub margin_px: [f32; 4],
+    /// For a handle, the scale of its centre's error as a Student t with 4 degrees of freedom, across and down.
+    pub center_scale_px: Option<[f32; 2]>,
+    /// The chance that it is false, averaged over IoU 0.50 to 0.75.
+    pub risk: f32,
+}
+
+impl Assessment {
+    /// Each edge's deviation over the box's width or height, averaged.
+    pub fn aleatoric(&self, bbox: BBox) -> f32 {
+        self.sigma_px.iter().zip(bbox.edge_scales()).map(|(sigma, scale)| sigma / scale).sum::<f32>() / 4.0
+    }
+}
+
+/// Why a profile can't be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ProfileError {
+    /// It is no profile, or not a whole one.
+    #[error("not a whole Leeway profile ({0}); `leeway calibrate` makes one")]
+    Unreadable(String),
+    /// A later release wrote it.
+    #[error("this is a version {0} profile, and this release reads up to version {PROFILE_VERSION}; update Leeway")]
+    Newer(u32),
+    /// It belongs to another detector.
+    #[error("the profile was fitted on {0}; `leeway calibrate` fits one for this model")]
+    OtherModel(String),
+}
+
+impl Profile {
+    /// Reads a stored profile.
+    pub fn from_json(json: &str) -> Result<Self, ProfileError> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object")]
+        struct Header {
+            leeway_profile: u32,
+        }
+        let unreadable = |why: serde_json::Error| ProfileError::Unreadable(why.to_string());
+        let version = serde_json::from_str::<Header>(json).map_err(unreadable)?.leeway_profile;
+        if version > PROFILE_VERSION {
+            return Err(ProfileError::Newer(version));
+        }
+        let profile: Self = serde_json::from_str(json).map_err(unreadable)?;
+        let Evidence { classes, images, rows, .. } = &profile.evidence;
+        let whole = profile.estimator.is_whole(classes.len())
+            && *images == profile.fitted_on.len()
+            && rows.iter().all(|row| (row.image as usize) < *images && (row.class as usize) < classes.len());
+        whole.then_some(profile).ok_or(ProfileError::Unreadable("its parts disagree in size".into()))
+    }
+
+    /// Refuses any detector but the one that it was fitted on. A model's name is free to change.
+    pub fn check_model(&self, model: &ModelIdentity, classes: &[String]) -> Result<(), ProfileError> {
+        let own = &self.model;
+        if own.weights != model.weights || self.evidence.classes != classes {
+            Err(ProfileError::OtherModel(format!("{}, whose weights are not those of {}", own.name, model.name)))
+        } else if own.preprocessing != model.preprocessing {
+            Err(ProfileError::OtherModel(format!("{} with other preprocessing ({})", own.name, own.preprocessing)))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// One assessment for each candidate.
+    pub fn assess(&self, image: &Candidates) -> Vec<Assessment> {
+        let assess = |(index, candidate)| {
+            self.scaling
+                .assess(self.estimator.estimate(image, index), self.estimator.center_sigma_px(candidate, image.size))
+        };
+        image.items.iter().enumerate().map(assess).collect()
+    }
+}
+
+/// The candidates as users see them. Without a profile and its gate, only what the detector itself says is filled in.
+pub fn detections(image: &Candidates, classes: &[String], trust: Option<(&Profile, &Gate)>) -> Vec<Detection> {
+    let assessments = trust.map(|(profile, _)| profile.assess(image)).unwrap_or_default();
+    let detections = image.items.iter().enumerate().map(|(index, candidate)| {
+        let (label, assessment) = (classes[candidate.class].clone(), assessments.get(index));
+        Detection {
+            score: candidate.score,
+            bbox: candidate.bbox,
+            sigma: assessment.map(|assessment| assessment.sigma_px),
+            interval: assessment.map(|assessment| Interval { level: INTERVAL_LEVEL, margin: assessment.margin_px }),
+            uncertainty: Uncertainty {
+                entropy: candidate.entropy,
+                aleatoric: assessment.map(|assessment| assessment.aleatoric(candidate.bbox)),
+            },
+            risk: assessment.map(|assessment| assessment.risk),
+            keep: trust.zip(assessment).map(|((_, gate), assessment)| gate.keeps(&label, assessment.risk)),
+            label,
+        }
+    });
+    detections.collect()
+}

@@ -1,0 +1,145 @@
+//! Points and poses whose every number is a SIMD vector: one lane a trial.
+//!
+//! Everything here is always inlined and uses no closures, so that it is compiled with its caller's instruction set.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use fearless_simd::prelude::*;
+
+/// One number a lane.
+pub type Float<S> = <S as Simd>::f32s;
+/// One truth a lane.
+pub type Mask<S> = <S as Simd>::mask32s;
+/// The most lanes that any instruction set has.
+pub const MOST_LANES: usize = 16;
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: f32) -> Float<S> {
+    Float::<S>::splat(simd, value)
+}
+
+/// The sine and cosine of angles up to 4 in size, within 2e-6: Taylor series of the half angle, then doubled.
+#[inline(always)]
+pub fn sin_cos<S: Simd>(simd: S, angle: Float<S>) -> (Float<S>, Float<S>) {
+    const SINE: [f32; 6] = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
+    const COSINE: [f32; 6] = [-1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];
+    let half = angle * 0.5;
+    let square = half * half;
+    let (mut sine, mut cosine) = (splat(simd, 1.0 / 6_227_020_800.0), splat(simd, 1.0 / 479_001_600.0));
+    for term in 0..6 {
+        sine = sine.mul_add(square, SINE[term]);
+        cosine = cosine.mul_add(square, COSINE[term]);
+    }
+    sine *= half;
+    (sine * cosine * 2.0, (cosine - sine) * (cosine + sine))
+}
+
+#[derive(Clone, Copy)]
+pub struct Vector<S: Simd> {
+    pub x: Float<S>,
+    pub y: Float<S>,
+    pub z: Float<S>,
+}
+
+impl<S: Simd> Vector<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, [x, y, z]: [f32; 3]) -> Self {
+        Self { x: splat(simd, x), y: splat(simd, y), z: splat(simd, z) }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Float<S> {
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    #[inline(always)]
+    pub fn length_squared(self) -> Float<S> {
+        self.dot(self)
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y.mul_sub(other.z, self.z * other.y),
+            y: self.z.mul_sub(other.x, self.x * other.z),
+            z: self.x.mul_sub(other.y, self.y * other.x),
+        }
+    }
+
+    /// `self * factor + sum`.
+    #[inline(always)]
+    pub fn mul_add(self, factor: Float<S>, sum: Self) -> Self {
+        Self { x: self.x.mul_add(factor, sum.x), y: self.y.mul_add(factor, sum.y), z: self.z.mul_add(factor, sum.z) }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> [f32; 3] {
+        [self.x.as_slice()[lane], self.y.as_slice()[lane], self.z.as_slice()[lane]]
+    }
+}
+
+impl<S: Simd> Add for Vector<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl<S: Simd> Sub for Vector<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl<S: Simd> Neg for Vector<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { x: -self.x, y: -self.y, z: -self.z }
+    }
+}
+
+impl<S: Simd> Mul<Float<S>> for Vector<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: Float<S>) -> Self {
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
+    }
+}
+
+/// A frame's axes and origin in its parent.
+#[derive(Clone, Copy)]
+pub struct Frame<S: Simd> {
+    pub x: Vector<S>,
+    pub y: Vector<S>,
+    pub z: Vector<S>,
+    pub origin: Vector<S>,
+}
+
+impl<S: Simd> Frame<S> {
+    /// An upright frame with this heading.
+    #[inline(always)]
+    pub fn upright(simd: S, origin: Vector<S>, sin: Float<S>, cos: Float<S>) -> Self {
+        let z = Vector::splat(simd, [0.0, 0.0, 1.0]);
+        Self { x: Vector { x: cos, y: sin, z: z.x }, y: Vector { x: -sin, y: cos, z: z.x }, z, origin }
+    }
+
+    /// A point of this frame, in its parent.
+    #[inline(always)]
+    pub fn place(&self, simd: S, [x, y, z]: [f32; 3]) -> Vector<S> {
+        self.x.mul_add(splat(simd, x), self.y.mul_add(splat(simd, y), self.z.mul_add(splat(simd, z), self.origin)))
+    }
+
+    /// This frame turned about its own z.
+    #[inline(always)]
+    pub fn turned(&self, sin: Float<S>, cos: Float<S>) -> Self {
+        Self { x: self.x.mul_add(cos, self.y * sin), y: self.y.mul_add(cos, self.x * -sin), ..*self }
+    }
+}
