@@ -45,7 +45,8 @@ pub fn backbone(weights: &SafeTensors<'_>) -> Result<ModelProto> {
 
 fn conv(graph: &mut Graph<'_>, x: &Value, kernel: Weight, bias: Weight, stride: i64) -> Value {
     let side = kernel.shape[2] as i64;
-    let attributes = vec![ints("kernel_shape", &[side; 2]), ints("strides", &[stride; 2]), ints("pads", &[side / 2; 4])];
+    let attributes =
+        vec![ints("kernel_shape", &[side; 2]), ints("strides", &[stride; 2]), ints("pads", &[side / 2; 4])];
     let (kernel, bias) = (graph.constant(kernel), graph.constant(bias));
     graph.op("Conv", &[x, &kernel, &bias], attributes)
 }

@@ -3,7 +3,6 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result, anyhow};
-use serde::Serialize;
 use tract_linalg::multithread::{Executor, set_default_executor};
 use tract_onnx::tract_core::runtime::{DefaultRuntime, Runtime, runtime_for_name};
 // Linking the crate is what registers its runtime.
@@ -23,15 +22,12 @@ pub enum DeviceChoice {
 }
 
 /// A runtime, and why it was taken.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Device {
     /// `cpu` or `cuda`.
-    #[serde(rename = "device")]
     pub name: &'static str,
     /// In a sentence.
-    #[serde(rename = "device_reason")]
     pub reason: String,
-    #[serde(skip)]
     pub(super) runtime: &'static dyn Runtime,
 }
 

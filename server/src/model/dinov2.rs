@@ -5,8 +5,8 @@ use safetensors::SafeTensors;
 use tract_onnx::prelude::Tensor;
 
 use super::device::Device;
-use super::network::{Network, floats};
 use super::graph::{Graph, Weight};
+use super::network::{Network, floats};
 use super::pixels::Planes;
 use super::weights::{self, WeightSource};
 
@@ -47,7 +47,8 @@ impl Dinov2 {
         for layer in 0..12 {
             let name = |part: &str| format!("encoder.layer.{layer}.{part}");
             let normed = graph.layer_norm(&x, &name("norm1"), EPSILON)?;
-            let inputs = ["query", "key", "value"].map(|which| (&normed, name(&format!("attention.attention.{which}"))));
+            let inputs =
+                ["query", "key", "value"].map(|which| (&normed, name(&format!("attention.attention.{which}"))));
             let mixed = graph.attention(inputs, HEADS, WIDTH / HEADS)?;
             let gain = graph.weight(&name("layer_scale1.lambda1"))?.values;
             let update = graph.scaled_linear(&mixed, &name("attention.output.dense"), &gain)?;
@@ -106,7 +107,8 @@ fn bicubic(place: usize, count: usize) -> [(usize, f32); 4] {
     [-1.0, 0.0, 1.0, 2.0].map(|offset| {
         let source = centre.floor() + offset;
         let x = (source - centre).abs();
-        let weight = if x <= 1.0 { ((A + 2.0) * x - (A + 3.0)) * x * x + 1.0 } else { (((x - 5.0) * x + 8.0) * x - 4.0) * A };
+        let weight =
+            if x <= 1.0 { ((A + 2.0) * x - (A + 3.0)) * x * x + 1.0 } else { (((x - 5.0) * x + 8.0) * x - 4.0) * A };
         ((source.max(0.0) as usize).min(TRAINED_SIDE - 1), weight)
     })
 }

@@ -52,7 +52,9 @@ impl<'a> Graph<'a> {
     /// A float32 input. A dimension is a number or a symbol's name.
     pub fn input(&mut self, name: &str, shape: &[&str]) -> Value {
         let dim = shape.iter().map(|size| Dimension {
-            value: Some(size.parse().map_or_else(|_| dimension::Value::DimParam((*size).into()), dimension::Value::DimValue)),
+            value: Some(
+                size.parse().map_or_else(|_| dimension::Value::DimParam((*size).into()), dimension::Value::DimValue),
+            ),
             ..Default::default()
         });
         let shape = Some(pb::TensorShapeProto { dim: dim.collect() });

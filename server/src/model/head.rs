@@ -92,7 +92,14 @@ impl Head {
     }
 
     /// Adds to `gradient` that of a loss whose derivative by the pass's outputs is `slopes`.
-    pub fn backward(&self, features: ArrayView2<'_, f32>, columns: usize, pass: &Pass, slopes: &Array2<f32>, gradient: &mut Self) {
+    pub fn backward(
+        &self,
+        features: ArrayView2<'_, f32>,
+        columns: usize,
+        pass: &Pass,
+        slopes: &Array2<f32>,
+        gradient: &mut Self,
+    ) {
         let mut accumulate = |layer: usize, input: ArrayView2<'_, f32>, slopes: &Array2<f32>| {
             let (mut weights, mut bias) = gradient.layer_mut(layer);
             general_mat_mul(1.0, &input.t(), slopes, 1.0, &mut weights);
@@ -108,8 +115,8 @@ impl Head {
             let by_neighbour = by_state.dot(&self.layer(block + 1).0.t());
             let (narrow, wide, inputs) = (rows_mut(&mut by_state), rows(&by_neighbour), rows(neighbours));
             for (slot, cell) in taps(narrow.len(), columns, dilation) {
-                for channel in 0..CHANNELS {
-                    narrow[cell][channel] += if inputs[slot][channel] > 0.0 { wide[slot][channel] } else { 0.0 };
+                for (sum, (&slope, &input)) in narrow[cell].iter_mut().zip(wide[slot].iter().zip(&inputs[slot])) {
+                    *sum += if input > 0.0 { slope } else { 0.0 };
                 }
             }
         }
@@ -140,7 +147,10 @@ impl Head {
         let mut parameters = Vec::new();
         for layer in 0..LAYERS {
             let weight = Weight::read(&file, &format!("layer{layer}"))?;
-            ensure!(weight.shape == [shape(layer).0, shape(layer).1] && weight.values.iter().all(|x| x.is_finite()), FOREIGN);
+            ensure!(
+                weight.shape == [shape(layer).0, shape(layer).1] && weight.values.iter().all(|x| x.is_finite()),
+                FOREIGN
+            );
             parameters.extend(weight.values);
         }
         Ok(Self { parameters })

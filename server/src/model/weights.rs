@@ -103,7 +103,10 @@ fn verified(bytes: Vec<u8>, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-#[expect(deprecated, reason = "the file is public and checked by its hash, and `ring` builds in a fraction of the time")]
+#[expect(
+    deprecated,
+    reason = "the file is public and checked by its hash, and `ring` builds in a fraction of the time"
+)]
 fn download(url: &str, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)

@@ -20,8 +20,8 @@ pub const SCORE_FLOOR: f32 = 0.1;
 pub const LONG_SIDE_CELLS: usize = 46;
 /// A cell's outputs for one class: a logit, then the distances from its middle to the left, top, right and bottom.
 pub const PER_CLASS: usize = 5;
-/// How many cells a distance of 1 stands for, by class.
-pub const DISTANCE_UNIT: [f32; 2] = [6.0, 1.5];
+/// A distance is stored as `ln(cells + DISTANCE_OFFSET)`, so that a cell just outside a small box can vote for it.
+pub const DISTANCE_OFFSET: f32 = 1.5;
 /// At most this many candidates an image.
 const MOST: usize = 100;
 
@@ -43,9 +43,9 @@ pub fn cell_center(cell: usize, columns: usize) -> [f32; 2] {
     [(cell % columns) as f32 + 0.5, (cell / columns) as f32 + 0.5]
 }
 
-/// The box that one cell's outputs for `class` stand for, in cells.
-pub fn cell_box(outputs: &[f32], class: usize, [x, y]: [f32; 2]) -> BBox {
-    let [left, top, right, bottom] = [1, 2, 3, 4].map(|slot| outputs[slot] * DISTANCE_UNIT[class]);
+/// The box that one cell's outputs for a class stand for, in cells.
+pub fn cell_box(outputs: &[f32], [x, y]: [f32; 2]) -> BBox {
+    let [left, top, right, bottom] = [1, 2, 3, 4].map(|slot| outputs[slot].min(6.0).exp() - DISTANCE_OFFSET);
     BBox([x - left, y - top, x + right, y + bottom])
 }
 
@@ -57,7 +57,7 @@ struct Vote {
 
 /// Whether two votes are for one object. Handle boxes are small and loose, so near centres count too.
 fn same_object(class: usize, a: BBox, b: BBox) -> bool {
-    if class == HANDLE { a.center_distance(b) < 0.75 || a.iou(b) > 0.35 } else { a.iou(b) > 0.45 }
+    if class == HANDLE { a.center_distance(b) < 0.75 || a.iou(b) > 0.35 } else { a.iou(b) > 0.4 }
 }
 
 /// Groups the cells' votes around the strongest ones, and averages each group's boxes.
@@ -73,7 +73,7 @@ pub fn candidates(
     for class in [PANEL, HANDLE] {
         let votes = outputs.chunks(CLASSES.len() * PER_CLASS).enumerate().map(|(cell, outputs)| {
             let own = &outputs[class * PER_CLASS..];
-            Vote { cell, score: sigmoid(own[0]), bbox: cell_box(own, class, cell_center(cell, columns)) }
+            Vote { cell, score: sigmoid(own[0]), bbox: cell_box(own, cell_center(cell, columns)) }
         });
         let mut votes: Vec<Vote> = votes
             .filter(|vote| vote.score > SCORE_FLOOR / 2.0 && vote.bbox.width() > 0.0 && vote.bbox.height() > 0.0)

@@ -1,0 +1,5 @@
+//! Tells Cargo that the binary embeds `static/`.
+
+fn main() {
+    println!("cargo::rerun-if-changed=static");
+}

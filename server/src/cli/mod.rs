@@ -1,0 +1,99 @@
+//! The command line. Results go to standard output and all else to standard error. It exits 0 with any answer, 1 on
+//! a failure, and 2 on a wrong call.
+
+mod detect;
+mod fit;
+mod machine;
+mod robot;
+mod serve;
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use leeway_shared::gate::BudgetError;
+use leeway_shared::plan::PlanError;
+use serde::Serialize;
+
+use self::machine::Machine;
+use crate::engine::{Engine, ModelChoice};
+
+/// How far to trust each detection, and robot plans that still work when the estimate is off
+#[derive(Debug, Parser)]
+#[command(name = "leeway", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Serve the page and the API (the default)
+    Serve(serve::Serve),
+    /// Find objects, with error bars, a risk and a verdict for each
+    Detect(detect::Detect),
+    /// Find the drawers and doors in an RGB-D frame, and print a scene
+    Scene(robot::SceneCommand),
+    /// Rank strategies for opening a scene's part, and print a plan
+    Plan(robot::PlanCommand),
+    /// Fit a profile on labelled images, and print its cross-fitted figures
+    Calibrate(fit::Calibrate),
+    /// Measure a profile on other labelled images
+    Evaluate(fit::Evaluate),
+    /// Train the model of panels and handles, and its profile
+    Train(fit::Train),
+}
+
+/// A detector and its profile.
+#[derive(Debug, clap::Args)]
+struct ModelOptions {
+    /// detr, parts, or a file from `leeway train`
+    #[arg(long, default_value = "detr")]
+    model: ModelChoice,
+    /// A profile of that model [default: the built-in one]
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+}
+
+impl ModelOptions {
+    fn load(&self, machine: &Machine) -> Result<Engine> {
+        Engine::load(&self.model, self.profile.as_deref(), &machine.weights()?, machine.device)
+    }
+}
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).without_time().init();
+    let Err(why) = run(cli) else { return ExitCode::SUCCESS };
+    if why.downcast_ref::<std::io::Error>().is_some_and(|why| why.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("error: {why:#}");
+    let wrong_call = matches!(why.downcast_ref(), Some(BudgetError::Invalid(_)))
+        || matches!(why.downcast_ref(), Some(PlanError::Options(_)));
+    ExitCode::from(if wrong_call { 2 } else { 1 })
+}
+
+fn run(Cli { command, machine }: Cli) -> Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(machine.threads.map_or(0, usize::from)).build_global()?;
+    match command {
+        None => serve::Serve::parse_from(["leeway"]).run(&machine),
+        Some(Command::Serve(serve)) => serve.run(&machine),
+        Some(Command::Scene(scene)) => scene.run(&machine),
+        Some(Command::Plan(plan)) => plan.run(&machine),
+        Some(Command::Detect(detect)) => detect.run(&machine),
+        Some(Command::Calibrate(calibrate)) => calibrate.run(&machine),
+        Some(Command::Evaluate(evaluate)) => evaluate.run(&machine),
+        Some(Command::Train(train)) => train.run(&machine),
+    }
+}
+
+/// Prints one line.
+fn print_json(value: &impl Serialize) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?)?)
+}

@@ -1,0 +1,129 @@
+//! The flags that are also the routes' query parameters.
+
+use clap::Args;
+use leeway_shared::gate::{Budget, BudgetError, GateRequest, IouLevels};
+use leeway_shared::lift::{Intrinsics, Rig};
+use leeway_shared::plan::{Method, PlanOptions};
+use leeway_shared::scene::Kind;
+use serde::de::DeserializeOwned;
+use serde::de::value::{Error, StrDeserializer};
+
+/// What the gate must achieve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Args)]
+#[command(next_help_heading = "Budget (one of the first four; default: the profile's, or --miss-cost 1)")]
+pub struct BudgetOptions {
+    /// Keep at least this share of the detector's correct boxes
+    #[arg(long, value_name = "SHARE", group = "budget")]
+    pub keep: Option<f64>,
+    /// Remove at least this share of its false boxes
+    #[arg(long, value_name = "SHARE", group = "budget")]
+    pub remove: Option<f64>,
+    /// At least this share of what is kept is correct
+    #[arg(long, value_name = "SHARE", group = "budget")]
+    pub precision: Option<f64>,
+    /// Least total cost, where a missed object costs this many false boxes
+    #[arg(long, value_name = "COST", group = "budget")]
+    pub miss_cost: Option<f64>,
+    /// The IoU at which a box is correct, or a range such as 0.5:0.75 [default: 0.5]
+    #[arg(long, value_name = "T")]
+    pub iou: Option<IouLevels>,
+    /// Meet the budget in each class, not pooled
+    #[arg(long)]
+    pub per_class: bool,
+}
+
+impl BudgetOptions {
+    /// The request. With no budget, the parts that aren't given come from `default`.
+    pub fn request(&self, default: GateRequest) -> Result<GateRequest, BudgetError> {
+        let budgets = [
+            self.keep.map(Budget::Keep),
+            self.remove.map(Budget::Remove),
+            self.precision.map(Budget::Precision),
+            self.miss_cost.map(Budget::MissCost),
+        ];
+        let base = match budgets.into_iter().flatten().collect::<Vec<_>>()[..] {
+            [] => default,
+            [budget] => GateRequest { budget: budget.checked()?, ..GateRequest::default() },
+            _ => return Err(BudgetError::Invalid("give only one of keep, remove, precision and miss-cost".into())),
+        };
+        Ok(GateRequest { iou: self.iou.unwrap_or(base.iou), per_class: self.per_class || base.per_class, ..base })
+    }
+}
+
+/// The sensor, and what the user knows of the scene.
+#[derive(Clone, Copy, Debug, Args)]
+#[command(next_help_heading = "Camera")]
+pub struct SceneOptions {
+    /// The colour camera's focal lengths and centre, in pixels
+    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>)]
+    intrinsics: [f64; 4],
+    /// The depth camera's, where depth is not registered to colour
+    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>)]
+    depth_intrinsics: Option<[f64; 4]>,
+    /// One unit of the depth file [default: 0.001 for whole numbers, 1 for floats]
+    #[arg(long, value_name = "METRES", value_parser = positive)]
+    pub depth_scale: Option<f64>,
+    /// The colour camera's place in the depth camera's frame: right, down, forward
+    #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true)]
+    color_offset: Option<[f64; 3]>,
+    /// The camera's height, in place of the search for the floor
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub camera_height: Option<f64>,
+    /// The kind of every part: drawer, left_hinged or right_hinged [default: inferred]
+    #[arg(long, value_parser = named::<Kind>)]
+    pub kind: Option<Kind>,
+}
+
+impl SceneOptions {
+    /// The sensor that took a colour image of this size.
+    pub fn rig(&self, color_size: [u32; 2]) -> Rig {
+        let (color, depth) = (Intrinsics(self.intrinsics), self.depth_intrinsics.map(Intrinsics));
+        Rig { color_size, color, depth, color_offset: self.color_offset.unwrap_or_default() }
+    }
+}
+
+/// How to plan.
+#[derive(Clone, Copy, Debug, Args)]
+pub struct PlanFlags {
+    /// Which of the scene's parts, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    part: usize,
+    /// uap re-ranks the top 100 strategies on samples of the part; mpao trusts the estimate
+    #[arg(long, value_parser = named::<Method>, default_value = "uap")]
+    method: Method,
+    /// Scales the deviation that uap samples [default: the one fitted for the kind]
+    #[arg(long, value_name = "X")]
+    lambda: Option<f64>,
+    /// Replaces the part's kind: drawer, left_hinged or right_hinged
+    #[arg(long, value_parser = named::<Kind>)]
+    kind: Option<Kind>,
+    /// The least lower bound on success for `go`
+    #[arg(long, value_name = "CHANCE", default_value_t = PlanOptions::default().min_success)]
+    min_success: f64,
+    /// Also list every strategy that was ranked
+    #[arg(long)]
+    strategies: bool,
+}
+
+impl PlanFlags {
+    /// With the seed of the samples.
+    pub fn options(self, seed: u64) -> PlanOptions {
+        let Self { part, method, lambda, kind, min_success, strategies } = self;
+        PlanOptions { part, method, lambda, kind, min_success, strategies, seed }
+    }
+}
+
+fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|word| word.trim().parse().ok().filter(|x: &f64| x.is_finite())).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("it takes {N} numbers with commas between them"))
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|x: &f64| x.is_finite() && *x > 0.0).ok_or("it takes a number above 0")
+}
+
+/// A choice by the name that it has in JSON. The error lists the valid ones.
+fn named<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    T::deserialize(StrDeserializer::new(&text.replace('-', "_")))
+}

@@ -1,0 +1,111 @@
+use leeway_shared::gate::{Budget, BudgetError, Evidence, Gate, GateRequest, IouLevels, Judged};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+/// Images of 1 to 15 boxes whose risks, and whose luck, go together. Class 1's risks run high.
+fn simulated(images: usize, seed: u64) -> Evidence {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut rows = Vec::new();
+    for image in 0..images as u32 {
+        let (hardness, luck) = (random.random_range(0.3..3.0), random.random::<f32>());
+        for _ in 0..random.random_range(1..16) {
+            let (class, chance) =
+                (u32::from(random.random_bool(0.3)), random.random_range(0.01_f32..0.99).powf(hardness));
+            let draw = if random.random_bool(0.5) { luck } else { random.random() };
+            let levels = (0..10).filter(|&level| draw > chance * (1.0 + 0.05 * level as f32)).count();
+            rows.push(Judged {
+                image,
+                class,
+                risk: chance.powf(1.0 / (1.0 + class as f32)),
+                correct: (1 << levels) - 1,
+                ignored: 0,
+            });
+        }
+    }
+    Evidence { classes: vec!["a".into(), "b".into()], images, objects: rows.len(), rows }
+}
+
+fn request(budget: Budget) -> GateRequest {
+    GateRequest { budget, ..GateRequest::default() }
+}
+
+fn achieved(population: &Evidence, gate: &Gate) -> f64 {
+    let outcome = population.outcome(gate);
+    match gate.budget {
+        Budget::Keep(_) => outcome.correct_kept,
+        Budget::Remove(_) => outcome.false_removed,
+        _ => outcome.precision,
+    }
+    .unwrap()
+}
+
+#[test]
+fn each_budget_holds_on_fresh_images_about_nine_times_in_ten_and_wastes_little() {
+    let population = simulated(20_000, 0);
+    for (budget, target) in [(Budget::Keep(0.95), 0.95), (Budget::Remove(0.9), 0.9), (Budget::Precision(0.8), 0.8)] {
+        let gates = (1..=300).filter_map(|seed| simulated(200, seed).gate(&request(budget)).ok());
+        let shares: Vec<f64> = gates.map(|gate| achieved(&population, &gate)).collect();
+        let failed = shares.iter().filter(|&&share| share < target).count() as f64 / shares.len() as f64;
+        let spare = shares.iter().sum::<f64>() / shares.len() as f64 - target;
+        assert!(
+            shares.len() >= 285 && failed <= 0.14 && spare < 0.04,
+            "{budget}: {} gates, {failed} failed, {spare} spare",
+            shares.len()
+        );
+    }
+}
+
+#[test]
+fn a_range_of_levels_holds_at_each() {
+    let evidence = simulated(500, 1);
+    for budget in [Budget::Keep(0.9), Budget::Remove(0.9), Budget::Precision(0.9)] {
+        let gate = evidence.gate(&GateRequest { iou: IouLevels::PAPER, ..request(budget) }).unwrap();
+        for level in ["0.5", "0.55", "0.6", "0.65", "0.7", "0.75"] {
+            assert!(
+                achieved(&evidence, &Gate { iou: level.parse().unwrap(), ..gate.clone() }) > 0.9,
+                "{budget} at {level}"
+            );
+        }
+    }
+}
+
+#[test]
+fn per_class_holds_for_the_class_that_pooling_fails() {
+    let evidence = simulated(1000, 2);
+    let second =
+        Evidence { rows: evidence.rows.iter().filter(|row| row.class == 1).copied().collect(), ..evidence.clone() };
+    let kept = |per_class| {
+        achieved(&second, &evidence.gate(&GateRequest { per_class, ..request(Budget::Keep(0.9)) }).unwrap())
+    };
+    assert!(kept(false) < 0.9 && kept(true) > 0.9);
+}
+
+#[test]
+fn no_threshold_costs_less_than_the_cheapest() {
+    let evidence = simulated(40, 3);
+    for miss_cost in [0.2, 1.0, 3.0] {
+        let cost = |threshold: f32| -> f64 {
+            let each = |row: &Judged| match (row.correct & 1 == 1, row.risk <= threshold) {
+                (true, false) => miss_cost,
+                (false, true) => 1.0,
+                _ => 0.0,
+            };
+            evidence.rows.iter().map(each).sum()
+        };
+        let chosen = cost(evidence.gate(&request(Budget::MissCost(miss_cost))).unwrap().threshold);
+        assert!(evidence.rows.iter().all(|row| cost(row.risk) >= chosen - 1e-9));
+    }
+}
+
+#[test]
+fn what_the_data_cannot_back_is_refused_with_what_it_can() {
+    let evidence = simulated(30, 4);
+    for budget in [Budget::Keep(0.999), Budget::Remove(0.999), Budget::Precision(0.999)] {
+        let Err(BudgetError::Unbacked { best, needed, .. }) = evidence.gate(&request(budget)) else {
+            panic!("{budget} was backed")
+        };
+        assert!(evidence.gate(&request(best)).is_ok(), "{best}");
+        assert!(needed.is_none_or(|images| images > 300), "{needed:?}");
+    }
+    assert!(matches!(evidence.gate(&request(Budget::Keep(95.0))), Err(BudgetError::Invalid(_))));
+}

@@ -1,0 +1,9 @@
+//! The mathematics against independent oracles, and against simulations whose truth is known.
+
+#![allow(clippy::unwrap_used)]
+
+mod calibration;
+mod gate;
+mod lift;
+mod matching;
+mod planning;

@@ -1,0 +1,128 @@
+//! The 3D picture: the depth cloud in colour, the part, and the robot following its plan.
+
+use std::f32::consts::TAU;
+
+use glam::{Affine3A, DMat4, DVec3, Vec2, Vec3};
+use leeway_shared::plan::{Plan, Pose};
+use leeway_shared::robot::COLUMN_RADIUS;
+use leeway_shared::robot::kinematics::Posture;
+use leeway_shared::robot::spheres::GROUPS;
+use leeway_shared::scene::{Camera, HandleAxis, Part, Scene};
+use wasm_bindgen::prelude::*;
+use web_sys::{HtmlCanvasElement, HtmlImageElement};
+
+use super::raster::Raster;
+use crate::dom;
+
+const PART: Vec3 = Vec3::new(240.0, 130.0, 60.0);
+const ARM: Vec3 = Vec3::splat(250.0);
+const METAL: Vec3 = Vec3::new(110.0, 122.0, 134.0);
+const SEEN_FLOOR: Vec3 = Vec3::new(84.0, 98.0, 104.0);
+const EYE_DISTANCE: f32 = 3.0;
+
+/// What there is to draw.
+pub struct Stage {
+    /// Each with its colour.
+    points: Vec<(Vec3, Vec3)>,
+    /// The corner of each cell of seen floor, and their side.
+    floor: (Vec<Vec3>, f32),
+    part: Part,
+    plan: Option<Plan>,
+}
+
+impl Stage {
+    /// `picture` gives the points their colours.
+    pub fn new(scene: &Scene, part: &Part, plan: Option<&Plan>, picture: &HtmlImageElement) -> Self {
+        let part_from_scene = part.pose(0.0).inverse().affine();
+        let colors = scene.camera.and_then(|camera| colors(camera, picture));
+        let obstacles = scene.points.iter().map(|&point| Vec3::from(point));
+        let obstacles = obstacles.filter(|&point| !part.owns(part_from_scene.transform_point3(point.into())));
+        let points =
+            obstacles.map(|point| (point, colors.as_ref().and_then(|color| color(point)).unwrap_or(METAL))).collect();
+        let floor = scene.floor.free.as_ref().map_or((Vec::new(), 0.0), |free| {
+            let corner = |&[i, j]: &[i32; 2]| Vec3::new(i as f32, j as f32, 0.0) * free.cell as f32;
+            (free.cells.iter().map(corner).collect(), free.cell as f32)
+        });
+        Self { points, floor, part: part.clone(), plan: plan.cloned() }
+    }
+
+    /// Whether there is a motion to play.
+    pub fn has_plan(&self) -> bool {
+        self.plan.is_some()
+    }
+
+    /// A heading and an elevation from which the robot doesn't hide the part.
+    pub fn first_orbit(&self) -> Vec2 {
+        let side =
+            self.plan.as_ref().map_or(1.0, |plan| self.part.pose(0.0).inverse().then(plan.strategy.base).position[1]);
+        Vec2::new((self.part.yaw - 0.75 * side.signum()) as f32, 0.42)
+    }
+
+    /// What stands still, seen from this heading and elevation.
+    pub fn backdrop(&self, size: [usize; 2], orbit: Vec2) -> Raster {
+        let target = DVec3::from(self.part.pose(0.7).position).as_vec3();
+        let target = target.with_z(0.35 + 0.45 * target.z);
+        let towards_eye = (Vec2::from_angle(orbit.x) * orbit.y.cos()).extend(orbit.y.sin());
+        let mut raster = Raster::new(size, target + towards_eye * EYE_DISTANCE, target);
+        let (cells, side) = &self.floor;
+        cells
+            .iter()
+            .for_each(|&corner| raster.face(corner, [Vec3::X * *side * 0.94, Vec3::Y * *side * 0.94], SEEN_FLOOR));
+        // Points well in front of the part would hide it.
+        let shown = self.points.iter().filter(|(point, _)| (*point - target).dot(towards_eye) < 0.45 * EYE_DISTANCE);
+        shown.for_each(|&(point, color)| raster.ball(point, 0.016, color, 0.0));
+        if let Some(plan) = &self.plan {
+            let top = DVec3::from(plan.strategy.base.position).as_vec3();
+            let rim = |step: usize| top + Vec2::from_angle(step as f32 * TAU / 48.0).extend(0.0) * COLUMN_RADIUS;
+            for step in 0..48 {
+                raster.face(rim(step), [rim(step + 1) - rim(step), Vec3::NEG_Z * top.z], METAL);
+                raster.face(rim(step), [rim(step + 1) - rim(step), rim(step + 25) - rim(step)], METAL);
+            }
+        }
+        raster
+    }
+
+    /// Adds the part and the arm, with this share of the motion done.
+    pub fn draw_motion(&self, raster: &mut Raster, opened: f64) {
+        let frame = |pose: Pose| -> Affine3A { pose.affine().as_affine3a() };
+        let solid = self.part.solid(opened);
+        raster.cuboid(frame(Pose { position: solid.center, yaw: solid.yaw }), DVec3::from(solid.size).as_vec3(), PART);
+        let bar = if self.part.handle_axis == HandleAxis::Vertical { Vec3::Z } else { Vec3::Y };
+        raster.cuboid(frame(self.part.pose(opened)), bar * 0.13 + 0.014, Vec3::new(255.0, 240.0, 80.0));
+        let Some(Plan { strategy, joints, .. }) = &self.plan else { return };
+        let along = opened as f32 * (joints.len() - 1) as f32;
+        let row = (along as usize).min(joints.len() - 2);
+        let angles = std::array::from_fn(|joint| {
+            joints[row][joint] + (joints[row + 1][joint] - joints[row][joint]) * (along - row as f32)
+        });
+        let links = Posture::at(&angles).base_from_link.map(|link| frame(strategy.base) * link);
+        for group in GROUPS.iter() {
+            let color = if group.link % 2 == 0 { ARM } else { ARM * Vec3::new(0.72, 0.86, 0.9) };
+            for sphere in &group.spheres {
+                raster.ball(links[group.link].transform_point3(sphere.center.into()), sphere.radius, color, 0.6);
+            }
+        }
+    }
+}
+
+/// The picture's colour at each point of the scene that it shows.
+fn colors(camera: Camera, picture: &HtmlImageElement) -> Option<impl Fn(Vec3) -> Option<Vec3> + use<>> {
+    const SIDE: u32 = 512;
+    let canvas: HtmlCanvasElement = dom::window().document()?.create_element("canvas").ok()?.unchecked_into();
+    canvas.set_width(SIDE);
+    canvas.set_height(SIDE);
+    let (pen, side) = (dom::context(&canvas), f64::from(SIDE));
+    pen.draw_image_with_html_image_element_and_dw_and_dh(picture, 0.0, 0.0, side, side).ok()?;
+    let bytes = pen.get_image_data(0.0, 0.0, side, side).ok()?.data();
+    let camera_from_world = DMat4::from_cols_array_2d(&camera.world_from_camera).transpose().inverse();
+    Some(move |point: Vec3| {
+        let (seen, [fx, fy, cx, cy]) = (camera_from_world.transform_point3(point.into()), camera.intrinsics);
+        let shares = [
+            (seen.x / seen.z * fx + cx) / f64::from(camera.size[0]),
+            (seen.y / seen.z * fy + cy) / f64::from(camera.size[1]),
+        ];
+        let [x, y] = shares.map(|share| (0.0..1.0).contains(&share).then_some((share * side) as usize));
+        let pixel = &bytes[4 * (y? * SIDE as usize + x?)..];
+        Some(Vec3::new(pixel[0].into(), pixel[1].into(), pixel[2].into()))
+    })
+}

@@ -1,0 +1,64 @@
+//! The Plan view's sentences.
+
+use leeway_shared::plan::{Answer, Method, Verdict};
+use leeway_shared::scene::{Kind, KindSource, Part};
+
+use crate::dom::percent;
+
+pub fn kind(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Drawer => "drawer",
+        Kind::LeftHinged => "door, hinged left",
+        Kind::RightHinged => "door, hinged right",
+    }
+}
+
+pub fn name(index: usize, part: &Part) -> String {
+    let unsure = if part.kind_source == KindSource::Ambiguous { "?" } else { "" };
+    format!("{index} {}{unsure}", if part.kind == Kind::Drawer { "drawer" } else { "door" })
+}
+
+pub fn kind_as_seen(part: &Part) -> String {
+    format!("{}: {}", if part.kind_source == KindSource::Ambiguous { "a guess" } else { "as seen" }, kind(part.kind))
+}
+
+pub fn describe(part: &Part) -> String {
+    let sigma = part.sigma.unwrap_or_default();
+    let [out, right, up] = [sigma.out, sigma.right, sigma.up].map(|metres| (metres * 1e3).round());
+    format!(
+        "The handle is {:.2} m high. Its sigma is {out} mm out, {right} mm across and {up} mm up, and the front's heading's is {:.1}°.",
+        part.handle[2],
+        sigma.yaw.to_degrees()
+    )
+}
+
+/// The verdict's name, and a headline with the odds.
+pub fn headline(answer: &Answer) -> (&'static str, String) {
+    let odds = answer.plans.first().map(|plan| percent(plan.success.estimate, 1)).unwrap_or_default();
+    match answer.verdict {
+        Verdict::Go => ("go", format!("Go: odds of {odds}")),
+        Verdict::LookAgain => ("look_again", format!("Look again: odds of {odds}")),
+        Verdict::Infeasible => ("infeasible", "Infeasible".into()),
+    }
+}
+
+pub fn timing(answer: &Answer) -> String {
+    match answer.method {
+        Method::Uap => {
+            format!("This browser ranked the strategies on 20 samples each in {:.0} ms.", answer.timing.rank_ms)
+        }
+        Method::Mpao => format!("This browser found a strategy in {:.0} ms.", answer.timing.screen_ms),
+    }
+}
+
+/// Names the page's controls where a message names the command line's flags.
+pub fn for_page(message: &str) -> String {
+    let controls = [
+        ("give --kind", "set the kind"),
+        ("--camera-height or --camera-pose", "the camera's height"),
+        ("--min-success ", "the bar of "),
+        ("run --from", "solve the arm's path for what is seen"),
+        ("--", ""),
+    ];
+    controls.iter().fold(message.to_owned(), |text, (flag, control)| text.replace(flag, control))
+}

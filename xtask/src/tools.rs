@@ -1,0 +1,115 @@
+//! Finds or installs what the checks need, or says exactly what to install.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use xshell::{Cmd, Shell, cmd};
+
+const WASM: &str = "wasm32-unknown-unknown";
+/// A release for which conda-forge has the wasm standard library.
+const CONDA_RUST: &str = "1.96.0";
+const TYPESCRIPT: &str = "typescript@5.9.3";
+
+fn has(program: &str) -> bool {
+    which::which(program).is_ok()
+}
+
+fn folder(shell: &Shell, name: &str) -> PathBuf {
+    shell.current_dir().join("target/tools").join(name)
+}
+
+/// A Rust that compiles to wasm.
+pub struct WasmToolchain {
+    /// Where its programs are, unless it is the usual one.
+    programs: Option<PathBuf>,
+}
+
+impl WasmToolchain {
+    /// The installed target, else one from micromamba, else one from rustup.
+    pub fn find(shell: &Shell) -> Result<Self> {
+        if shell.path_exists(cmd!(shell, "rustc --print target-libdir --target {WASM}").read()?) {
+            return Ok(Self { programs: None });
+        }
+        let prefix = folder(shell, "wasm-rust");
+        if !shell.path_exists(prefix.join("lib/rustlib").join(WASM)) {
+            if !has("micromamba") {
+                let advice = format!("install Rust's {WASM} target, or micromamba, with which this task fetches it");
+                cmd!(shell, "rustup target add {WASM}").run().context(advice)?;
+                return Ok(Self { programs: None });
+            }
+            cmd!(
+                shell,
+                "micromamba create -q -y -p {prefix} -c conda-forge rust={CONDA_RUST} rust-std-{WASM}={CONDA_RUST}"
+            )
+            .run()?;
+        }
+        Ok(Self { programs: Some(prefix.join("bin")) })
+    }
+
+    /// A Cargo command on the web crate.
+    pub fn cargo<'a>(&self, shell: &'a Shell, verb: &str) -> Result<Cmd<'a>> {
+        // Panic messages hold source paths, which must not name the machine that built the bundle.
+        let mut flags = vec!["-Ctarget-feature=+simd128".to_owned()];
+        let home = shell.var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+        for registry in home.iter().flat_map(|home| shell.read_dir(home.join("registry/src"))).flatten() {
+            flags.push(format!("--remap-path-prefix={}=crates", registry.display()));
+        }
+        let cargo = self.programs.as_ref().map_or("cargo".into(), |programs| programs.join("cargo"));
+        let usual = shell.var_os("PATH").unwrap_or_default();
+        let path = std::env::join_paths(self.programs.iter().cloned().chain(std::env::split_paths(&usual)))?;
+        // Cargo looks in its home before PATH for subcommands, and would find the usual toolchain's clippy there.
+        let program = if verb == "clippy" { cargo.with_file_name("cargo-clippy") } else { cargo.clone() };
+        let command = cmd!(
+            shell,
+            "{program} {verb} --locked -p leeway-web --target {WASM} --profile wasm --target-dir target/wasm"
+        );
+        Ok(command.env("PATH", path).env("CARGO", cargo).env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))
+    }
+}
+
+/// Installs Debian packages where this user may, and otherwise asks for them.
+fn install(shell: &Shell, what: &str, packages: &[&str]) -> Result<()> {
+    if !has("apt-get") || cmd!(shell, "id -u").read()? != "0" {
+        bail!("the tests need {what} on PATH; on Debian: sudo apt-get install {}", packages.join(" "));
+    }
+    cmd!(shell, "apt-get update -qq").run()?;
+    Ok(cmd!(shell, "apt-get install -qq -y {packages...}").env("DEBIAN_FRONTEND", "noninteractive").run()?)
+}
+
+pub fn browser(shell: &Shell) -> Result<()> {
+    if has("chromedriver") {
+        Ok(())
+    } else {
+        install(shell, "Chromium and chromedriver", &["chromium", "chromium-driver"])
+    }
+}
+
+/// The TypeScript compiler's script.
+pub fn typescript(shell: &Shell) -> Result<PathBuf> {
+    let Ok(npm) = which::which("npm") else {
+        install(shell, "Node.js and npm", &["nodejs", "npm"])?;
+        which::which("npm")?;
+        return typescript(shell);
+    };
+    let prefix = folder(shell, TYPESCRIPT);
+    let script = prefix.join("node_modules/typescript/bin/tsc");
+    if !script.exists() {
+        cmd!(shell, "{npm} install --silent --no-save --no-audit --prefix {prefix} {TYPESCRIPT}").run()?;
+    }
+    Ok(script)
+}
+
+/// A Python that can run the independent referee, if the reference data is there.
+pub fn referee_python(shell: &Shell) -> Result<Option<PathBuf>> {
+    let reference = PathBuf::from(shell.var_os("LEEWAY_REFERENCE").unwrap_or("../shared".into()));
+    let (requirements, environment) = (reference.join("tools/requirements.txt"), folder(shell, "referee"));
+    if !shell.path_exists(&requirements) {
+        return Ok(None);
+    }
+    let python = environment.join("bin/python");
+    if !python.exists() {
+        cmd!(shell, "python3 -m venv {environment}").run().context("the referee needs Python 3 with venv")?;
+    }
+    cmd!(shell, "{python} -m pip install -q -r {requirements}").run()?;
+    Ok(Some(python))
+}
