@@ -133,8 +133,8 @@ pub fn all() -> [Kitchen; 3] {
     );
     oak.table([0.75, 1.1], [0.45, 0.8], 0.5);
     let mut navy = new(
-        vec3(2.4, 0.9, 1.4),
-        vec3(0.0, 0.0, 0.55),
+        vec3(2.0, 0.65, 1.35),
+        vec3(0.0, 0.05, 0.45),
         Finish::Paint(vec3(0.06, 0.12, 0.24)),
         Finish::Metal(vec3(0.95, 0.7, 0.3)),
         false,

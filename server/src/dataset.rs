@@ -10,20 +10,23 @@ use walkdir::WalkDir;
 
 use crate::{files, picture};
 
-const IMAGE_EXTENSIONS: [&str; 13] =
-    ["jpg", "jpeg", "jpe", "jfif", "png", "webp", "bmp", "gif", "tif", "tiff", "heic", "heif", "avif"];
+const IMAGE_EXTENSIONS: [&str; 14] =
+    ["jpg", "jpeg", "jpe", "jfif", "png", "webp", "bmp", "gif", "tif", "tiff", "heic", "heif", "avif", "pdf"];
 
 fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The files at any depth of a folder, by name, leaving out hidden ones.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The files at any depth of a folder, by name, leaving out hidden ones. An entry that can't be listed, such as a
+/// dangling link, stays in, so that reading it names the fault and the rest go on.
+fn files_in(folder: &Path) -> Vec<PathBuf> {
     let shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown);
-    let entries: Vec<_> =
-        entries.collect::<Result<_, _>>().with_context(|| format!("can't list {}", folder.display()))?;
-    Ok(entries.into_iter().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect())
+    let path = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
+        Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
+        Err(why) => why.path().inspect(|_| tracing::warn!("{why}")).map(Path::to_owned),
+    };
+    entries.filter_map(path).collect()
 }
 
 /// The images at any depth of a folder: files with an image's extension, or with an image's content under any name.
@@ -32,7 +35,7 @@ pub fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
         let reader = std::fs::File::open(path).map(|file| image::ImageReader::new(std::io::BufReader::new(file)));
         reader.and_then(image::ImageReader::with_guessed_format).is_ok_and(|reader| reader.into_dimensions().is_ok())
     };
-    let mut paths = files_in(folder)?;
+    let mut paths = files_in(folder);
     paths.retain(|path| IMAGE_EXTENSIONS.contains(&extension(path).as_str()) || has_image_content(path));
     ensure!(!paths.is_empty(), "{} holds no images", folder.display());
     Ok(paths)
@@ -140,7 +143,7 @@ fn yolo_folder(labels: &Path, images: &Path) -> Result<Labels> {
     };
     let classes = yolo::parse_names(&files::read_text(&names)?);
     let within = |path: &Path, folder: &Path| path.strip_prefix(folder).unwrap_or(path).to_owned();
-    let texts = files_in(labels)?.into_iter().filter(|path| extension(path) == "txt");
+    let texts = files_in(labels).into_iter().filter(|path| extension(path) == "txt");
     let texts: BTreeMap<PathBuf, PathBuf> =
         texts.map(|path| (within(&path, labels).with_extension(""), path)).collect();
     let (mut labelled, mut missing) = (Vec::new(), 0);

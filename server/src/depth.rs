@@ -1,47 +1,97 @@
 //! From a depth file's bytes to metres.
 
+use std::io::Cursor;
+
 use anyhow::{Context, Result, bail};
-use image::DynamicImage;
+use exr::prelude::{ReadChannels, ReadLayers};
+use image::{DynamicImage, ImageFormat};
 use leeway_shared::lift::DepthImage;
 use ndarray::ArrayD;
 use ndarray_npy::ReadNpyExt;
+use tiff::decoder::DecodingResult;
 
-use crate::picture::decode_upright;
+use crate::picture::{check_size, decode_upright};
+
+const NO_DISTANCES: &str =
+    "this is a picture of depth, which holds no distances; give the sensor's own one-channel 16-bit or float file";
+
+enum Readings {
+    Whole(Vec<u16>),
+    Float(Vec<f32>),
+}
 
 /// Whole numbers are millimetres and floats are metres, unless `scale` gives the metres of one unit.
 /// 0, 65535 and NaN are unknown.
 pub fn decode(bytes: &[u8], scale: Option<f64>) -> Result<DepthImage> {
-    let whole = |value: u16| if value == u16::MAX { 0.0 } else { (f64::from(value) * scale.unwrap_or(1e-3)) as f32 };
-    let float = |value: f64| (value * scale.unwrap_or(1.0)) as f32;
-    if bytes.starts_with(b"\x93NUMPY") {
-        let array = (ArrayD::<f32>::read_npy(bytes).map(|array| array.mapv(|value| float(value.into()))))
-            .or_else(|_| ArrayD::<f64>::read_npy(bytes).map(|array| array.mapv(float)))
-            .or_else(|_| ArrayD::<u16>::read_npy(bytes).map(|array| array.mapv(whole)))
-            .ok()
-            .context("the .npy file is cut off, or is not float32, float64 or uint16")?
-            .squeeze();
-        let &[height, width] = array.shape() else {
-            bail!("a depth array has rows and columns, not {:?}", array.shape())
-        };
-        return Ok(DepthImage { size: [width as u32, height as u32], metres: array.iter().copied().collect() });
-    }
-    let image = decode_upright(bytes)?;
-    let metres = match &image {
-        DynamicImage::ImageLuma16(image) => image.pixels().map(|pixel| whole(pixel[0])).collect(),
-        DynamicImage::ImageRgb32F(image) => image.pixels().map(|pixel| float(pixel[0].into())).collect(),
-        DynamicImage::ImageRgba32F(image) => image.pixels().map(|pixel| float(pixel[0].into())).collect(),
-        _ => bail!(
-            "this is a picture of depth, which holds no distances; give the sensor's own one-channel 16-bit or float file"
-        ),
+    let (size, readings) = match image::guess_format(bytes) {
+        _ if bytes.starts_with(b"\x93NUMPY") => npy(bytes)?,
+        // The `image` crate reads no one-channel floats, which is how depth is saved.
+        Ok(ImageFormat::Tiff) => tiff(bytes).context("the TIFF file can't be used")?,
+        Ok(ImageFormat::OpenExr) => exr(bytes).context("the EXR file can't be used")?,
+        _ => match decode_upright(bytes)? {
+            DynamicImage::ImageLuma16(image) => (image.dimensions().into(), Readings::Whole(image.into_raw())),
+            _ => bail!(NO_DISTANCES),
+        },
     };
-    Ok(DepthImage { size: [image.width(), image.height()], metres })
+    let metres = match readings {
+        Readings::Whole(units) => {
+            let known = units.into_iter().map(|units| if units == u16::MAX { 0.0 } else { f64::from(units) });
+            known.map(|units| (units * scale.unwrap_or(1e-3)) as f32).collect()
+        }
+        Readings::Float(units) => {
+            units.into_iter().map(|units| (f64::from(units) * scale.unwrap_or(1.0)) as f32).collect()
+        }
+    };
+    Ok(DepthImage { size, metres })
+}
+
+fn npy(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
+    fn read<T: ndarray_npy::ReadableElement + Copy>(bytes: &[u8]) -> Option<(Vec<usize>, Vec<T>)> {
+        let array = ArrayD::<T>::read_npy(Cursor::new(bytes)).ok()?.squeeze();
+        Some((array.shape().to_vec(), array.iter().copied().collect()))
+    }
+    let (shape, readings) = (read(bytes).map(|(shape, values)| (shape, Readings::Float(values))))
+        .or_else(|| read(bytes).map(|(shape, values)| (shape, narrowed(values))))
+        .or_else(|| read(bytes).map(|(shape, values)| (shape, Readings::Whole(values))))
+        .context("the .npy file is cut off, or is not float32, float64 or uint16")?;
+    let [height, width] = shape[..] else { bail!("a depth array has rows and columns, not the shape {shape:?}") };
+    Ok(([width as u32, height as u32], readings))
+}
+
+fn narrowed(values: Vec<f64>) -> Readings {
+    Readings::Float(values.into_iter().map(|value| value as f32).collect())
+}
+
+fn tiff(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
+    let mut decoder = tiff::decoder::Decoder::new(Cursor::new(bytes))?;
+    let size = check_size(decoder.dimensions()?.into())?;
+    match (decoder.colortype()?.num_samples(), decoder.read_image()?) {
+        (1, DecodingResult::U16(values)) => Ok((size, Readings::Whole(values))),
+        (1, DecodingResult::F32(values)) => Ok((size, Readings::Float(values))),
+        (1, DecodingResult::F64(values)) => Ok((size, narrowed(values))),
+        _ => bail!(NO_DISTANCES),
+    }
+}
+
+/// Takes the channel Z, else Y, else R, else the first.
+fn exr(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
+    let sides = |size: exr::math::Vec2<usize>| check_size([size.width() as u32, size.height() as u32]);
+    exr::meta::MetaData::read_from_buffered(bytes, false)?
+        .headers
+        .iter()
+        .try_for_each(|header| sides(header.layer_size).map(drop))?;
+    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
+    let layer = reader.all_attributes().non_parallel().from_buffered(Cursor::new(bytes))?.layer_data;
+    let channels = &layer.channel_data.list;
+    let named = ["Z", "Y", "R"].into_iter().find_map(|name| channels.iter().find(|channel| channel.name.eq(name)));
+    let channel = named.or(channels.first()).context("it has no channel")?;
+    Ok((sides(layer.size)?, Readings::Float(channel.sample_data.values_as_f32().collect())))
 }
 
 #[cfg(test)]
 mod tests {
-    use std::io::Cursor;
-
-    use image::{ImageBuffer, ImageFormat, Luma, Rgb32FImage, RgbImage};
+    use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
+    use image::{ImageBuffer, Luma, RgbImage};
     use ndarray::{ShapeBuilder, array};
     use ndarray_npy::WriteNpyExt;
 
@@ -64,13 +114,17 @@ mod tests {
         let metres = vec![1.5, 0.0, 2.25, 0.0, 0.5, 4.0];
         let png =
             |units: Vec<u16>| saved(ImageBuffer::<Luma<u16>, _>::from_raw(3, 2, units).unwrap(), ImageFormat::Png);
-        let floats = Rgb32FImage::from_fn(3, 2, |x, y| [metres[(3 * y + x) as usize]; 3].into());
+        let (mut tiff, mut exr) = (Cursor::new(Vec::new()), Cursor::new(Vec::new()));
+        let mut encoder = tiff::encoder::TiffEncoder::new(&mut tiff).unwrap();
+        encoder.write_image::<tiff::encoder::colortype::Gray32Float>(3, 2, &metres).unwrap();
+        let channel = SpecificChannels::build().with_channel("Z").with_pixel_fn(|Vec2(x, y)| (metres[3 * y + x],));
+        Image::from_channels((3, 2), channel).write().non_parallel().to_buffered(&mut exr).unwrap();
         let by_column = ndarray::Array::from_shape_vec((2, 3).f(), vec![1.5_f64, 0.0, 0.0, 0.5, 2.25, 4.0]).unwrap();
         for (bytes, scale) in [
             (png(vec![1500, 0, 2250, 65535, 500, 4000]), None),
             (png(vec![7500, 0, 11250, 0, 2500, 20000]), Some(2e-4)),
-            (saved(floats.clone(), ImageFormat::Tiff), None),
-            (saved(floats, ImageFormat::OpenExr), None),
+            (tiff.into_inner(), None),
+            (exr.into_inner(), None),
             (npy(array![[[1500_u16], [0], [2250]], [[0], [500], [4000]]]), None),
             (npy(by_column), None),
         ] {

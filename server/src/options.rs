@@ -85,9 +85,9 @@ impl SceneOptions {
 /// How to plan.
 #[derive(Clone, Copy, Debug, Args)]
 pub struct PlanFlags {
-    /// Which of the scene's parts, from 0
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    part: usize,
+    /// Which of the scene's parts, from 0 [default: 0, or with --from the one nearest that plan's]
+    #[arg(long, value_name = "N")]
+    part: Option<usize>,
     /// uap re-ranks the top 100 strategies on samples of the part; mpao trusts the estimate
     #[arg(long, value_parser = named::<Method>, default_value = "uap")]
     method: Method,

@@ -40,16 +40,21 @@ pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
     limits.max_alloc = Some(16 * MOST_PIXELS);
     reader.limits(limits);
     let mut decoder = reader.into_decoder().with_context(damaged)?;
-    let (width, height) = decoder.dimensions();
+    check_size(decoder.dimensions().into())?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut image = DynamicImage::from_decoder(decoder).with_context(damaged)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+/// The width and height, if Leeway takes an image of that size.
+pub fn check_size([width, height]: [u32; 2]) -> Result<[u32; 2]> {
     ensure!(
         (1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))),
         "the image is {width}x{height}, and Leeway takes 1 pixel to {} megapixels",
         MOST_PIXELS / 1_000_000
     );
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let mut image = DynamicImage::from_decoder(decoder).with_context(damaged)?;
-    image.apply_orientation(orientation);
-    Ok(image)
+    Ok([width, height])
 }
 
 /// Whether an end marker follows the first scan. The decoder fills a missing rest with grey and says nothing.

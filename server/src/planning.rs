@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use leeway_shared::plan::{Answer, Host, PlanError, PlanOptions, Planner, Strategy};
+use leeway_shared::plan::{Answer, Host, Parked, PlanError, PlanOptions, Planner};
 use leeway_shared::scene::Scene;
 use rayon::prelude::*;
 
@@ -19,7 +19,8 @@ impl Host for Threads {
 }
 
 /// Searches, or with `from`, decodes that strategy alone.
-pub fn plan(scene: &Scene, options: PlanOptions, from: Option<Strategy>) -> Result<Answer, PlanError> {
+pub fn plan(scene: &Scene, options: PlanOptions, from: Option<Parked>) -> Result<Answer, PlanError> {
+    let options = from.map_or(options, |parked| parked.options(scene, options));
     let (planner, host) = (Planner::new(scene, options)?, Threads(Instant::now()));
-    Ok(from.map_or_else(|| planner.plan(&host), |strategy| planner.decode(&host, strategy)))
+    Ok(from.map_or_else(|| planner.plan(&host), |parked| planner.decode(&host, &parked)))
 }

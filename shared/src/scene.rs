@@ -260,6 +260,7 @@ impl Scene {
             let (Panel { left, right, below, above }, sigma) = (part.panel, part.sigma.unwrap_or_default());
             for (field, value, low, high) in [
                 ("handle[2]", part.handle[2], -10.0, 10.0),
+                ("yaw", part.yaw, -13.0, 13.0),
                 ("panel.left", left, 0.0, 5.0),
                 ("panel.right", right, 0.0, 5.0),
                 ("panel.below", below, 0.0, 5.0),
@@ -280,6 +281,7 @@ impl Scene {
             }
         }
         for (index, obstacle) in self.boxes.iter().enumerate() {
+            within(format!("boxes[{index}].yaw"), obstacle.yaw, -13.0, 13.0)?;
             obstacle
                 .size
                 .iter()

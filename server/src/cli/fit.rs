@@ -13,7 +13,7 @@ use super::machine::Machine;
 use super::{ModelOptions, print_json};
 use crate::dataset::Dataset;
 use crate::engine::ModelChoice;
-use crate::files::write_atomically;
+use crate::files::{read, temporary_beside, write_atomically};
 use crate::model::Detector;
 use crate::model::dinov2::Dinov2;
 use crate::model::parts::Parts;
@@ -40,8 +40,9 @@ impl Data {
 
 /// Fails before the long work, and never lets a slip of the hand replace labels or any other foreign file.
 fn check_out(path: &Path, kind: &str, marker: &str) -> Result<()> {
+    temporary_beside(path).with_context(|| format!("can't write {}", path.display()))?;
     if path.exists() {
-        let bytes = crate::files::read(path)?;
+        let bytes = read(path)?;
         let is_own = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]).contains(marker);
         ensure!(
             is_own || bytes.is_empty(),
@@ -130,7 +131,7 @@ impl Evaluate {
 pub struct Train {
     #[command(flatten)]
     data: Data,
-    /// Where to write the model. Its profile goes beside it, with the extension .profile.json
+    /// Where to write the model. Its profile goes beside it, with .profile.json in place of any .safetensors
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
     /// Passes over the images, for each of the six heads
@@ -140,7 +141,8 @@ pub struct Train {
 
 impl Train {
     pub fn run(self, machine: &Machine) -> Result<()> {
-        let profile_path = self.out.with_extension("profile.json");
+        let out = self.out.to_string_lossy();
+        let profile_path = PathBuf::from(format!("{}.profile.json", out.trim_end_matches(".safetensors")));
         check_out(&self.out, "model", "leeway_parts")?;
         check_out(&profile_path, "profile", "leeway_profile")?;
         let classes = CLASSES.map(String::from);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use leeway_shared::lift::Ground;
-use leeway_shared::plan::Strategy;
+use leeway_shared::plan::Parked;
 use leeway_shared::scene::Scene;
 
 use super::machine::Machine;
@@ -60,7 +60,7 @@ pub struct PlanCommand {
 impl PlanCommand {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let scene = parsed(&self.scene, Scene::from_json)?;
-        let from = self.from.map(|path| parsed(&path, Strategy::of_first_plan)).transpose()?;
+        let from = self.from.map(|path| parsed(&path, Parked::from_json)).transpose()?;
         print_json(&planning::plan(&scene, self.flags.options(machine.seed), from)?)
     }
 }

@@ -30,10 +30,13 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, machine: &Machine) -> Result<()> {
-        let listener = TcpListener::bind((self.host.as_str(), self.port)).with_context(|| {
-            format!("can't listen on {}:{}; `leeway serve --port N` takes another port", self.host, self.port)
-        })?;
-        let address = listener.local_addr()?;
+        let listen = || {
+            let advice =
+                || format!("can't listen on {}:{}; `leeway serve --port N` takes another port", self.host, self.port);
+            TcpListener::bind((self.host.as_str(), self.port)).with_context(advice)
+        };
+        // A taken port shows before the download, and the port stays shut until there is something to answer with.
+        let address = listen()?.local_addr()?;
         ensure!(
             address.ip().is_loopback() || self.public,
             "other machines can reach {address}; add --public if they should"
@@ -46,7 +49,8 @@ impl Serve {
             let engine = Engine::load(&ModelChoice::Parts, None, &machine.weights()?, machine.device)?;
             models.push(Served { name: ModelChoice::Parts.name(), profile: "built-in".into(), engine });
         }
-        println!("Leeway is at http://{address}");
+        let listener = listen()?;
+        println!("Leeway is at http://{}", listener.local_addr()?);
         http::serve(listener, models, machine.seed, self.bundle)
     }
 }

@@ -7,7 +7,7 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use leeway_shared::lift::Ground;
-use leeway_shared::plan::Strategy;
+use leeway_shared::plan::Parked;
 use leeway_shared::scene::Scene;
 use serde_json::{Value, json};
 
@@ -106,7 +106,7 @@ pub async fn plan(State(app): State<Arc<App>>, request: Request) -> Result<Respo
     let scene = required(scene, "scene")?;
     let work = move || {
         let scene = Scene::from_json(&files::text(&scene.bytes))?;
-        let from = from.map(|from| Strategy::of_first_plan(&files::text(&from.bytes))).transpose()?;
+        let from = from.map(|from| Parked::from_json(&files::text(&from.bytes))).transpose()?;
         Ok(Json(planning::plan(&scene, options, from)?).into_response())
     };
     place.run(work).await

@@ -88,12 +88,13 @@ fn own_inputs(candidate: &Candidate, size: [u32; 2]) -> Inputs<'_> {
     Inputs { signals: signals::own(candidate, size), appearance: &candidate.features, class: candidate.class }
 }
 
-/// The risk's inputs, and the relative deviations among them. Appearance reaches the risk only through those.
+/// The risk's inputs, and the relative deviations among them.
 fn risk_inputs<'a>(edges: &Ufc<4>, image: &'a Candidates, index: usize) -> (Inputs<'a>, [f32; 4]) {
     let mut inputs = own_inputs(&image.items[index], image.size);
     let relative = edges.sigma(&inputs);
     inputs.signals.extend(signals::context(image, index));
+    inputs.signals.extend(signals::rivals(image, index));
     inputs.signals.extend(relative.map(f32::ln));
-    inputs.appearance = &[];
+
     (inputs, relative)
 }

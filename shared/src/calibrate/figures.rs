@@ -24,8 +24,8 @@ pub struct Figures {
     pub detections: usize,
     /// The gate.
     pub gate: Gate,
-    /// What it does to these images.
-    pub outcome: Outcome,
+    /// What its budget gives on these images, by thresholds that were chosen on others.
+    pub outcome: Option<Outcome>,
     /// How well each signal tells false boxes from correct ones.
     pub signals: BTreeMap<&'static str, Ranking>,
     /// The mean gap between `risk` and the share that is false, over ten bins of equal count.
@@ -109,7 +109,9 @@ impl Figures {
         Self {
             images: examples.len(),
             detections: rows.len(),
-            outcome: evidence(examples, assessments.iter().map(|assessment| assessment.risk), classes).outcome(&gate),
+            outcome: Some(
+                evidence(examples, assessments.iter().map(|assessment| assessment.risk), classes).outcome(&gate),
+            ),
             gate,
             signals: BTreeMap::from([
                 ("risk", ranking(&rows, |row| row.assessment.risk)),

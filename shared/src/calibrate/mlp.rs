@@ -12,7 +12,7 @@ use crate::adam::Adam;
 const HIDDEN: usize = 64;
 const BATCH: usize = 64;
 /// The appearance features are many and each says little: together they weigh as much as this many signals.
-const APPEARANCE_WEIGHT: f32 = 8.0;
+const APPEARANCE_WEIGHT: f32 = 4.0;
 /// Standardised inputs are clamped to this, so that a strange box can't give a wild answer.
 const INPUT_LIMIT: f32 = 6.0;
 
@@ -58,7 +58,7 @@ impl Mlp {
         let mut net = Self::untrained(rows, training, &mut random);
         let standard: Vec<Vec<f32>> = rows.iter().map(|row| net.standardised(row)).collect();
         let mut order: Vec<usize> = (0..rows.len()).collect();
-        let mut adam = Adam::new(net.weights.len(), training.epochs * rows.len().div_ceil(BATCH), 3e-3, 0.3);
+        let mut adam = Adam::new(net.weights.len(), training.epochs * rows.len().div_ceil(BATCH), 3e-3, 1.5);
         let (mut gradient, mut outputs) = (vec![0.0; net.weights.len()], vec![0.0; training.outputs]);
         dispatch!(Level::new(), _simd => {
             for _ in 0..training.epochs {

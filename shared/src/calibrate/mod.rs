@@ -18,7 +18,7 @@ use self::risk::{Platt, share_false};
 use crate::bbox::BBox;
 use crate::candidate::{Candidates, ModelIdentity};
 use crate::decode::parts::HANDLE_LABEL;
-use crate::gate::{BudgetError, Evidence, GateRequest, Judged};
+use crate::gate::{BudgetError, Evidence, Gate, GateRequest, Judged};
 use crate::labels::Object;
 use crate::matching::{Verdict, judge, match_centers};
 use crate::metrics::quantile;
@@ -173,7 +173,7 @@ impl<'a> Calibration<'a> {
                 center_sigma_px: estimator.center_sigma_px(candidate, example.found.size),
             }));
         }
-        // A figure would hold by construction under a scaling that saw its boxes, so each fold takes the others'.
+        // A figure would hold by construction under a scaling or threshold that saw its boxes, so each fold takes the others'.
         let without: Vec<Scaling> =
             (0..FOLDS).map(|fold| scaling(held_out.iter().filter(|row| row.fold != fold))).collect();
         let assessed = |scaling: Scaling, row: &HeldOut<'_>| scaling.assess(row.estimate, row.center_sigma_px);
@@ -181,7 +181,13 @@ impl<'a> Calibration<'a> {
         let scaling = scaling(held_out.iter());
         let evidence = evidence(self.examples, held_out.iter().map(|row| assessed(scaling, row).risk), self.classes);
         let gate = evidence.gate(&default)?;
-        let figures = Figures::measure(self.examples, &blind, self.classes, gate);
+        let gate_without = |fold: usize| {
+            let rows = evidence.rows.iter().filter(|row| self.folds[row.image as usize] != fold).copied().collect();
+            Evidence { rows, classes: evidence.classes.clone(), ..evidence }.gate(&default).ok()
+        };
+        let gates: Option<Vec<Gate>> = (0..FOLDS).map(gate_without).collect();
+        let outcome = gates.map(|gates| evidence.outcome_by_image(gate.iou, |image| &gates[self.folds[image]]));
+        let figures = Figures { outcome, ..Figures::measure(self.examples, &blind, self.classes, gate) };
         let mut fitted_on: Vec<String> = self.examples.iter().map(|example| example.fingerprint.clone()).collect();
         fitted_on.sort_unstable();
         let estimator = fits[FOLDS].0.clone();

@@ -21,7 +21,7 @@ impl RiskNet {
     pub fn fit(inputs: &[Inputs<'_>], verdicts: &[Verdict], classes: usize, seed: u64) -> Self {
         let member = |member: u64| {
             let (outputs, seed) = (IouLevels::PAPER.indices().len(), seed.wrapping_mul(MEMBERS).wrapping_add(member));
-            Mlp::fit(inputs, Training { outputs, classes, epochs: 12, seed }, |row, outputs| {
+            Mlp::fit(inputs, Training { outputs, classes, epochs: 20, seed }, |row, outputs| {
                 for (level, output) in outputs.iter_mut().enumerate() {
                     let chance = chance_false(&inputs[row], *output);
                     *output = verdicts[row].is_correct(level).map_or(0.0, |correct| chance - f32::from(!correct));

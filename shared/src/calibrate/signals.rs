@@ -48,3 +48,32 @@ pub fn context(image: &Candidates, index: usize) -> [f32; 12] {
 fn sigmoid_lead(other: &Candidate, this: &Candidate) -> f32 {
     crate::candidate::sigmoid(logit(other.score) - logit(this.score))
 }
+
+/// How box `index` compares with the same-class boxes that COCO's matching serves before it, and with those it holds.
+pub fn rivals(image: &Candidates, index: usize) -> [f32; 8] {
+    let this = &image.items[index];
+    let same_class = |other: &&Candidate| other.class == this.class;
+    let mut earlier: Vec<(f32, &Candidate)> =
+        image.items[..index].iter().filter(same_class).map(|other| (this.bbox.iou(other.bbox), other)).collect();
+    earlier.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    let likeness = |other: &Candidate| {
+        dot(&this.features, &other.features)
+            / (dot(&this.features, &this.features) * dot(&other.features, &other.features)).sqrt().max(1e-9)
+    };
+    let [nearest_odds, nearest_size, nearest_likeness] =
+        earlier.first().filter(|nearest| nearest.0 > 0.1).map_or([0.0; 3], |&(_, other)| {
+            [logit(other.score), (other.bbox.area().max(1.0) / this.bbox.area().max(1.0)).ln(), likeness(other)]
+        });
+    let later = || image.items[index + 1..].iter().filter(same_class);
+    [
+        nearest_odds,
+        nearest_size,
+        nearest_likeness,
+        earlier.get(1).map_or(0.0, |second| second.0),
+        earlier.iter().map(|(iou, _)| iou * iou).sum::<f32>().sqrt(),
+        earlier.iter().map(|(_, other)| other.bbox.share_inside(this.bbox)).sum::<f32>().ln_1p(),
+        earlier.iter().map(|(_, other)| this.bbox.share_inside(other.bbox)).fold(0.0, f32::max),
+        later().map(|other| this.bbox.iou(other.bbox).powi(2)).sum::<f32>().sqrt(),
+    ]
+}

@@ -103,12 +103,17 @@ impl Evidence {
 
     /// What `gate` does to these detections.
     pub fn outcome(&self, gate: &Gate) -> Outcome {
+        self.outcome_by_image(gate.iou, |_| gate)
+    }
+
+    /// [`Self::outcome`] where each image has a gate of its own.
+    pub fn outcome_by_image<'a>(&self, iou: IouLevels, gate: impl Fn(usize) -> &'a Gate) -> Outcome {
         let mut sums = [Some(0.0); 4];
-        for level in gate.iou.indices() {
+        for level in iou.indices() {
             let mut counts = [[0.0; 2]; 2];
             for row in &self.rows {
                 if let Some(correct) = row.is_correct(level) {
-                    let kept = gate.keeps(&self.classes[row.class as usize], row.risk);
+                    let kept = gate(row.image as usize).keeps(&self.classes[row.class as usize], row.risk);
                     counts[usize::from(correct)][usize::from(kept)] += 1.0;
                 }
             }
@@ -120,7 +125,7 @@ impl Evidence {
                 (correct_kept, self.objects as f64),
             ];
             for (sum, (part, whole)) in sums.iter_mut().zip(shares) {
-                *sum = sum.filter(|_| whole > 0.0).map(|sum| sum + part / whole / gate.iou.indices().len() as f64);
+                *sum = sum.filter(|_| whole > 0.0).map(|sum| sum + part / whole / iou.indices().len() as f64);
             }
         }
         let [correct_kept, false_removed, precision, recall] = sums;

@@ -28,7 +28,7 @@ pub struct Gate {
     /// With `per-class`, the classes that have a threshold of their own. The others use `threshold`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub per_class: BTreeMap<String, f32>,
-    /// What the gate did on the profile's held-out images.
+    /// What it does to the profile's images, whose risks are held out but on which the threshold was chosen.
     pub held_out: Outcome,
 }
 

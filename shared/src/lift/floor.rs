@@ -89,7 +89,11 @@ pub(super) fn locate(view: &View, ground: &Ground) -> Result<(DAffine3, FloorSou
     };
     let (given_up, height) = (pose.matrix3.transpose() * DVec3::Z, pose.translation.z);
     let below = -lowest(view, given_up, 0.05) - height;
-    if !(0.0..=5.0).contains(&height) {
+    if support(&patches, given_up) < 0.5 * support(&patches, up) {
+        Err(SceneError(format!(
+            "under {flag} the room's surfaces are neither level nor upright; its world must have z up"
+        )))
+    } else if !(0.02..=5.0).contains(&height) {
         Err(SceneError(format!(
             "{flag} puts the camera {height} m above the floor; it is in metres, with z up and the floor at 0"
         )))
@@ -128,15 +132,18 @@ fn patches(view: &View) -> Vec<Patch> {
     corners.filter_map(patch).collect()
 }
 
+/// About how many patches would be level or upright if this were up.
+fn support(patches: &[Patch], up: DVec3) -> f64 {
+    let suits = |cosine: f64| if cosine > LEVEL { 1.2 } else { f64::from(cosine < UPRIGHT) };
+    patches.iter().map(|patch| suits(patch.normal.dot(up).abs())).sum()
+}
+
 /// A room's three axes suit its patches alike, so the one nearest the top of the image is taken.
 fn up(patches: &[Patch]) -> DVec3 {
     let sample = || patches.iter().step_by(patches.len().div_ceil(150).max(1)).map(|patch| patch.normal);
     let along_walls = sample().filter_map(|normal| DVec3::NEG_Y.reject_from_normalized(normal).try_normalize());
-    let worth = |up: &DVec3| {
-        let suits = |cosine: f64| if cosine.abs() > LEVEL { 1.2 } else { f64::from(cosine.abs() < UPRIGHT) };
-        patches.iter().map(|patch| suits(patch.normal.dot(*up))).sum::<f64>() * (1.0 - up.y)
-    };
-    let scored = sample().chain(along_walls).filter(|up| up.y < -0.3).map(|up| (worth(&up), up));
+    let scored =
+        sample().chain(along_walls).filter(|up| up.y < -0.3).map(|up| (support(patches, up) * (1.0 - up.y), up));
     let mut up = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(DVec3::NEG_Y, |(_, up)| up);
     for _ in 0..8 {
         // Inverse iteration towards the direction that level patches lie least across and upright ones least along.

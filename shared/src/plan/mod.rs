@@ -5,6 +5,7 @@ mod collision;
 pub mod decode;
 pub mod grid;
 mod motion;
+mod parked;
 mod planner;
 mod verdict;
 pub mod world;
@@ -12,9 +13,13 @@ pub mod world;
 use serde::{Deserialize, Serialize};
 
 pub use self::motion::Pose;
+pub use self::parked::Parked;
 pub use self::planner::{MapCell, Planner};
 use crate::robot::{JOINTS, Joints};
-use crate::scene::Kind;
+use crate::scene::{Kind, KindSource};
+
+/// The format that this release writes, and the newest that it reads.
+const PLAN_VERSION: u32 = 1;
 
 /// What the planner needs of its surroundings: a clock, and a way to run jobs that may use threads or show progress.
 pub trait Host {
@@ -41,8 +46,8 @@ pub enum Method {
 /// The flags of `plan`, which are also the route's query parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlanOptions {
-    /// Which of the scene's parts, from 0.
-    pub part: usize,
+    /// Which of the scene's parts, from 0; `None` takes the first.
+    pub part: Option<usize>,
     /// How to choose.
     pub method: Method,
     /// The factor on the deviation that `uap` samples; `None` takes the one fitted for the kind.
@@ -59,7 +64,7 @@ pub struct PlanOptions {
 
 impl Default for PlanOptions {
     fn default() -> Self {
-        Self { part: 0, method: Method::Uap, lambda: None, kind: None, min_success: 0.9, strategies: false, seed: 0 }
+        Self { part: None, method: Method::Uap, lambda: None, kind: None, min_success: 0.9, strategies: false, seed: 0 }
     }
 }
 
@@ -83,18 +88,17 @@ pub struct Strategy {
     pub seed: [f64; JOINTS],
 }
 
-impl Strategy {
-    /// The strategy of the first plan in what `plan` printed.
-    pub fn of_first_plan(json: &str) -> Result<Self, PlanError> {
-        #[derive(Deserialize)]
-        #[serde(expecting = "an object with `plans`")]
-        struct Printed {
-            plans: Vec<Strategy>,
-        }
-        let printed: Printed =
-            serde_json::from_str(json).map_err(|why| PlanError::Input(format!("not a plan: {why}")))?;
-        printed.plans.first().copied().ok_or(PlanError::Input("it holds no plan to start from".into()))
-    }
+/// The part that a plan is for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    /// Its place in the scene.
+    pub index: usize,
+    /// Its grasp point.
+    pub handle: [f64; 3],
+    /// The kind that was planned for.
+    pub kind: Kind,
+    /// Where that came from.
+    pub kind_source: KindSource,
 }
 
 /// What `plan` answers.
@@ -104,11 +108,13 @@ pub struct Answer {
     pub version: u32,
     /// The method that was asked for.
     pub method: Method,
+    /// What it opens.
+    pub part: Target,
     /// What to do.
     pub verdict: Verdict,
     /// Why, and what would change it.
     pub reason: String,
-    /// Best first, each good for the scene as given. Empty only when infeasible.
+    /// Best first by the method's ranking, each good for the scene as given. Empty only when infeasible.
     pub plans: Vec<Plan>,
     /// All that were ranked, best first.
     #[serde(default, skip_serializing_if = "Option::is_none")]

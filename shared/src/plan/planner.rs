@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use super::decode::{Cause, Fault, Motion, Path, Start, decode};
 use super::grid::{Prior, rounded, stances};
+use super::verdict::{self, Doubt};
 use super::world::World;
-use super::{Answer, Host, Method, Odds, Plan, PlanError, PlanOptions, Ranked, Strategy, Timing, verdict};
+use super::{
+    Answer, Host, Method, Odds, PLAN_VERSION, Parked, Plan, PlanError, PlanOptions, Ranked, Strategy, Target, Timing,
+};
 use crate::robot::COLUMN_HEIGHTS;
 use crate::scene::{FloorSource, KindSource, Part, Scene};
 
-const PLAN_VERSION: u32 = 1;
 const SHORTLIST: usize = 100;
 const RANKING_SAMPLES: usize = 20;
 const PRINTED_PLANS: usize = 5;
@@ -67,13 +69,10 @@ impl<'a> Planner<'a> {
             return Err(PlanError::Options("--lambda is a factor from 0 to 100".into()));
         }
         scene.check().map_err(|why| PlanError::Input(why.0))?;
-        let mut part = scene.parts.get(options.part).cloned().ok_or_else(|| match scene.parts.len() {
+        let index = options.part.unwrap_or(0);
+        let mut part = scene.parts.get(index).cloned().ok_or_else(|| match scene.parts.len() {
             0 => PlanError::Input("the scene has no drawer or door to open".into()),
-            count => PlanError::Options(format!(
-                "--part {} is not one of this scene's parts, 0 to {}",
-                options.part,
-                count - 1
-            )),
+            count => PlanError::Options(format!("--part {index} is not one of this scene's parts, 0 to {}", count - 1)),
         })?;
         if let Some(kind) = options.kind {
             (part.kind, part.kind_source) = (kind, KindSource::Given);
@@ -90,11 +89,6 @@ impl<'a> Planner<'a> {
     /// With another prior than the built-in one.
     pub fn with_prior(self, prior: &'a Prior) -> Self {
         Self { prior, ..self }
-    }
-
-    /// The part, with any kind that the options gave it.
-    pub fn part(&self) -> &Part {
-        &self.part
     }
 
     /// Searches and ranks.
@@ -133,12 +127,12 @@ impl<'a> Planner<'a> {
             rank_ms: ranking_ended - ranking_began,
             score_ms: host.now_ms() - ranking_ended,
         };
-        self.answer(plans, verdict::nothing_found(&faults), strategies, timing)
+        self.answer(plans, verdict::nothing_found(&faults), None, strategies, timing)
     }
 
     /// Decodes one strategy as it is, as a parked robot does after a closer look.
-    pub fn decode(&self, host: &impl Host, strategy: Strategy) -> Answer {
-        let began = host.now_ms();
+    pub fn decode(&self, host: &impl Host, parked: &Parked) -> Answer {
+        let (began, strategy) = (host.now_ms(), parked.strategy);
         let height_fits = (COLUMN_HEIGHTS[0] - 1e-6..=COLUMN_HEIGHTS[1] + 1e-6).contains(&strategy.base.position[2]);
         let fault = if height_fits && self.world.column_fits(strategy.base) {
             self.paths(host, &[strategy])[0].err()
@@ -149,7 +143,7 @@ impl<'a> Planner<'a> {
         let plans = if fault.is_none() { self.plans(host, &[strategy]) } else { Vec::new() };
         let ranked = Ranked { strategy, success: plans.first().map_or(0.0, |plan| plan.success.estimate) };
         let timing = Timing { screen_ms: 0.0, rank_ms: decoded - began, score_ms: host.now_ms() - decoded };
-        self.answer(plans, fault.map(verdict::strategy_failed).unwrap_or_default(), vec![ranked], timing)
+        self.answer(plans, fault.map(verdict::strategy_failed).unwrap_or_default(), Some(parked), vec![ranked], timing)
     }
 
     /// Every place on the floor from which the estimate can be opened, with its odds.
@@ -209,13 +203,40 @@ impl<'a> Planner<'a> {
             .collect()
     }
 
-    fn answer(&self, plans: Vec<Plan>, why_none: String, strategies: Vec<Ranked>, timing: Timing) -> Answer {
-        let (verdict, reason) = plans.first().map_or((super::Verdict::Infeasible, why_none), |best| {
-            let on_seen_floor = self.world.stands_on_seen_floor(best.strategy.base);
-            verdict::judge(best.success, self.options.min_success, self.part.kind_source, self.floor, on_seen_floor)
-        });
-        let strategies = self.options.strategies.then_some(strategies);
-        Answer { version: PLAN_VERSION, method: self.options.method, verdict, reason, plans, strategies, timing }
+    fn answer(
+        &self,
+        plans: Vec<Plan>,
+        why_none: String,
+        parked: Option<&Parked>,
+        strategies: Vec<Ranked>,
+        timing: Timing,
+    ) -> Answer {
+        let Part { handle, kind, kind_source, .. } = self.part;
+        let is_unseen = |best: &Plan| {
+            !parked.is_some_and(|parked| parked.was_go) && !self.world.stands_on_seen_floor(best.strategy.base)
+        };
+        let doubts = [
+            parked.is_some_and(|parked| parked.is_for_another(&self.part)).then_some(Doubt::OtherHandle),
+            (kind_source == KindSource::Ambiguous).then_some(Doubt::Kind),
+            match self.floor {
+                FloorSource::Unknown => Some(Doubt::Floor),
+                _ => plans.first().is_some_and(is_unseen).then_some(Doubt::Stance),
+            },
+            self.world.stops_at(&self.part).map(Doubt::Obstructed),
+        ];
+        let best = plans.first().map(|best| best.success).ok_or(why_none);
+        let (verdict, reason) =
+            verdict::judge(best, self.options.min_success, doubts.into_iter().flatten(), parked.is_some());
+        Answer {
+            version: PLAN_VERSION,
+            method: self.options.method,
+            part: Target { index: self.options.part.unwrap_or(0), handle, kind, kind_source },
+            verdict,
+            reason,
+            plans,
+            strategies: self.options.strategies.then_some(strategies),
+            timing,
+        }
     }
 
     /// Each `stream` of one seed gives independent draws.

@@ -4,7 +4,6 @@ use statrs::function::beta::inv_beta_reg;
 
 use super::decode::{Cause, Fault, WAYPOINTS};
 use super::{Odds, Verdict};
-use crate::scene::{FloorSource, KindSource};
 
 /// A share of `draws` with its 90% Clopper-Pearson interval.
 pub fn odds(share: f64, draws: usize) -> Odds {
@@ -14,38 +13,50 @@ pub fn odds(share: f64, draws: usize) -> Odds {
     Odds { estimate: share, low, high }
 }
 
-/// `go` only when nothing that the plan rests on is in doubt.
+/// Something that keeps a plan from being `go`.
+#[derive(Clone, Copy, Debug)]
+pub enum Doubt {
+    OtherHandle,
+    Kind,
+    Floor,
+    Stance,
+    /// The part itself meets an obstacle with this share of its motion done.
+    Obstructed(f64),
+}
+
+impl Doubt {
+    fn sentence(self) -> String {
+        match self {
+            Self::OtherHandle => "This handle is far from the one that the plan was made for: check that both scenes are in one frame, or plan again.".into(),
+            Self::Kind => "The picture doesn't settle whether this is a drawer or a door: give --kind.".into(),
+            Self::Floor => "The floor is unknown: give the scene --camera-height or --camera-pose.".into(),
+            Self::Stance => "The column would stand on floor that the camera didn't see: take a frame that shows the floor there.".into(),
+            Self::Obstructed(opened) => format!("The part itself would hit an obstacle at {:.0}% open: clear its way, or give it less `travel` or `swing`.", 100.0 * opened),
+        }
+    }
+}
+
+/// From the best plan's odds, or why there is none. It is `go` only when nothing that the plan rests on is in doubt.
 pub fn judge(
-    success: Odds,
+    best: Result<Odds, String>,
     min_success: f64,
-    kind: KindSource,
-    floor: FloorSource,
-    on_seen_floor: bool,
+    doubts: impl Iterator<Item = Doubt>,
+    parked: bool,
 ) -> (Verdict, String) {
-    let percent = |chance: f64| format!("{:.1}%", 100.0 * chance);
-    let odds = format!(
-        "The plan works in {} of the estimate's likely errors (at least {})",
-        percent(success.estimate),
-        percent(success.low)
-    );
-    let mut doubts = Vec::new();
-    if kind == KindSource::Ambiguous {
-        doubts.push("The picture doesn't settle whether this is a drawer or a door: give --kind.");
-    }
-    if floor == FloorSource::Unknown {
-        doubts.push("The floor is unknown: give the scene --camera-height or --camera-pose.");
-    } else if !on_seen_floor {
-        doubts.push(
-            "The column would stand on floor that the camera didn't see: take a frame that shows the floor there.",
-        );
-    }
+    let mut sentences: Vec<String> = doubts.map(Doubt::sentence).collect();
+    let success = match best {
+        Ok(success) => success,
+        Err(why_none) => return (Verdict::Infeasible, [vec![why_none], sentences].concat().join(" ")),
+    };
+    let [estimate, low] = [success.estimate, success.low].map(|chance| 100.0 * chance);
+    let odds = format!("The plan works for {estimate:.1}% of the estimate's likely errors (at least {low:.1}%)");
     if success.low < min_success {
-        let short = format!("{odds}, short of --min-success {min_success}: a closer look gives a smaller sigma.");
-        (Verdict::LookAgain, [doubts, vec![&short]].concat().join(" "))
-    } else if doubts.is_empty() {
-        (Verdict::Go, format!("{odds}. Park there, look once more, and run --from."))
-    } else {
-        (Verdict::LookAgain, doubts.join(" "))
+        sentences.push(format!("{odds}, short of --min-success {min_success}: a closer look gives a smaller sigma."));
+    }
+    match (sentences.is_empty(), parked) {
+        (true, true) => (Verdict::Go, format!("{odds}. Follow its joints.")),
+        (true, false) => (Verdict::Go, format!("{odds}. Park there, look once more, and run --from.")),
+        (false, _) => (Verdict::LookAgain, sentences.join(" ")),
     }
 }
 

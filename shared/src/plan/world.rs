@@ -6,7 +6,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::cloud::{Cloud, POINT_RADIUS};
 use super::motion::Pose;
 use crate::robot::COLUMN_RADIUS;
-use crate::scene::{FreeFloor, Obstacle, Part, Scene};
+use crate::scene::{FreeFloor, Obstacle, Panel, Part, Scene};
 
 /// No piece of a robot that holds the handle is farther from it than this.
 const ROBOT_SPAN: f64 = 2.2;
@@ -64,18 +64,38 @@ impl World {
     /// Whether the column under this base touches no obstacle.
     pub fn column_fits(&self, base: Pose) -> bool {
         let top = DVec3::from(self.local_from_scene.then(base).position).as_vec3();
+        !self.touches_post(top, 0.0, COLUMN_RADIUS)
+    }
+
+    /// The share of its motion at which the part's own front first meets an obstacle. The front is taken a little
+    /// small, and only where it is clear of the units beside it and their handles, so that noise doesn't trip this.
+    pub fn stops_at(&self, part: &Part) -> Option<f64> {
+        const STEPS: u32 = 40;
+        const INSET: f64 = 0.03;
+        const CLEAR_OF_UNITS: f64 = 0.05;
+        let Panel { left, right, below, above } = part.panel;
+        let places =
+            (0..=((left + right - 2.0 * INSET) / 0.02) as u32).map(|step| INSET - left + 0.02 * f64::from(step));
+        let bottom = (part.handle[2] - below + INSET) as f32;
+        (1..=STEPS).map(|step| f64::from(step) / f64::from(STEPS)).find(|&opened| {
+            let frame = self.local_from_scene.then(part.pose(opened)).affine();
+            let tops = places.clone().map(|y| frame.transform_point3(DVec3::new(-part.standoff, y, above - INSET)));
+            tops.filter(|top| top.x > CLEAR_OF_UNITS).any(|top| self.touches_post(top.as_vec3(), bottom, 0.01))
+        })
+    }
+
+    /// Whether an upright cylinder touches an obstacle. `top` is in this world's frame.
+    fn touches_post(&self, top: Vec3, bottom: f32, radius: f32) -> bool {
         let touches = |solid: &Solid| {
-            (solid.center[2] - top.z / 2.0).abs() < solid.half[2] + top.z / 2.0 + COLUMN_GAP
-                && solid.distance_from_above(top.truncate()) < COLUMN_RADIUS + COLUMN_GAP
+            (solid.center[2] - (top.z + bottom) / 2.0).abs() < solid.half[2] + (top.z - bottom) / 2.0 + COLUMN_GAP
+                && solid.distance_from_above(top.truncate()) < radius + COLUMN_GAP
         };
-        if self.solids.iter().any(touches) {
-            return false;
-        }
-        let (reach, mut near) = (COLUMN_RADIUS + POINT_RADIUS, Vec::new());
-        self.cloud.near((top - reach).with_z(0.0), (top + reach).with_z(top.z + POINT_RADIUS), &mut near);
-        let inside =
-            |point: Vec3| point.z > 0.0 && point.z < top.z + POINT_RADIUS && (point - top).truncate().length() < reach;
-        !near.into_iter().flatten().any(|&point| inside(point.into()))
+        let (reach, mut near) = (radius + POINT_RADIUS, Vec::new());
+        self.cloud.near((top - reach).with_z(bottom), (top + reach).with_z(top.z + POINT_RADIUS), &mut near);
+        let inside = |point: Vec3| {
+            point.z > bottom && point.z < top.z + POINT_RADIUS && (point - top).truncate().length() < reach
+        };
+        self.solids.iter().any(touches) || near.into_iter().flatten().any(|&point| inside(point.into()))
     }
 
     /// Whether every cell whose middle lies under the column was seen to be clear floor.

@@ -125,7 +125,7 @@ fn sigma_is_the_spread_that_pixel_errors_cause() {
 
 #[test]
 fn a_kind_is_inferred_only_where_the_picture_settles_it() {
-    let (open, table) = (Shot::usual(&[]), Shot::usual(&[[dvec3(0.4, -0.9, 0.0), dvec3(0.45, 0.4, 0.76)]]));
+    let (open, table) = (Shot::usual(&[]), Shot::usual(&[[dvec3(0.4, -0.9, 0.0), dvec3(0.45, 0.4, 0.79)]]));
     let (tall, low) = ([[-0.25, 0.25], [0.15, 0.85]], [[-0.25, 0.25], [0.62, 0.85]]);
     for (shot, panel, handle, axis, kind, source) in [
         (&open, tall, [-0.2, 0.7], HandleAxis::Vertical, Kind::RightHinged, KindSource::Inferred),

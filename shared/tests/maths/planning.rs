@@ -3,7 +3,7 @@ use glam::{Affine3A, DVec3, Vec3};
 use leeway_shared::plan::decode::{Cause, Motion, Start, decode};
 use leeway_shared::plan::grid::{Prior, stances};
 use leeway_shared::plan::world::World;
-use leeway_shared::plan::{Answer, Host, Method, Plan, PlanOptions, Planner, Pose, Strategy, Verdict};
+use leeway_shared::plan::{Answer, Host, Method, Parked, Plan, PlanOptions, Planner, Pose, Strategy, Verdict};
 use leeway_shared::robot::TOOL_OFFSET;
 use leeway_shared::robot::kinematics::Posture;
 use leeway_shared::robot::spheres::GROUPS;
@@ -34,7 +34,9 @@ fn plan(scene: &Scene, options: PlanOptions) -> Answer {
 }
 
 fn from(scene: &Scene, strategy: Strategy) -> Answer {
-    Planner::new(scene, PlanOptions::default()).unwrap().decode(&Untimed, strategy)
+    Planner::new(scene, PlanOptions::default())
+        .unwrap()
+        .decode(&Untimed, &Parked { strategy, target: None, was_go: false })
 }
 
 fn world_from_base(plan: &Plan) -> Affine3A {
@@ -115,10 +117,9 @@ fn every_instruction_set_and_every_packing_agrees() {
     let mut scene = kitchen(Kind::RightHinged, 2);
     scene.points = (0..400).map(|n| [0.75, -1.0 + 0.02 * (n % 100) as f32, 0.9 + 0.02 * (n / 100) as f32]).collect();
     let (part, world) = (&scene.parts[0], World::new(&scene, &scene.parts[0]));
-    let strategies = stances(part)
-        .into_iter()
-        .flatten()
-        .map(|stance| stance.strategy(&Prior::of(part.kind).seeds[0], part.handle_axis));
+    let stances = stances(part).into_iter().flatten().step_by(3);
+    let strategies = stances
+        .flat_map(|stance| Prior::of(part.kind).seeds.iter().map(move |seed| stance.strategy(seed, part.handle_axis)));
     let starts: Vec<Start> =
         strategies.map(|it| Start::new(&world, it.base, it.seed.map(|angle| angle as f32))).collect();
     let motion = Motion::new(&world, part);
@@ -191,6 +192,7 @@ fn go_needs_a_kind_a_floor_a_seen_stance_and_the_odds() {
         move |scene: &mut Scene| scene.floor.free = Some(FreeFloor { cell: 0.05, cells: cells.clone() })
     };
     let patch = (9..19).flat_map(|i| (3..13).map(move |j| [i, j])).collect();
+    let in_the_way = |scene: &mut Scene| scene.points = vec![[0.2, -0.11, scene.parts[0].handle[2] as f32 - 0.02]];
     let usual = PlanOptions::default();
     for ((verdict, reason), expected, cause) in [
         (answer(&|_| {}, usual), Verdict::Go, "--from"),
@@ -203,6 +205,12 @@ fn go_needs_a_kind_a_floor_a_seen_stance_and_the_odds() {
             answer(&|scene| *scene = kitchen(Kind::LeftHinged, 1), PlanOptions { min_success: 1.0, ..usual }),
             Verdict::LookAgain,
             "--min-success",
+        ),
+        (answer(&in_the_way, usual), Verdict::LookAgain, "itself would hit"),
+        (
+            answer(&|scene| (scene.parts[0].handle[2], scene.floor.source) = (3.0, FloorSource::Unknown), usual),
+            Verdict::Infeasible,
+            "--camera-height",
         ),
         (answer(&|scene| scene.parts[0].handle[2] = 3.0, usual), Verdict::Infeasible, "reach"),
     ] {
@@ -218,4 +226,35 @@ fn from_never_moves_the_robot() {
     assert_eq!(from(&scene, strategy).plans[0].strategy, strategy);
     strategy.base.position[0] += 3.0;
     assert_eq!(from(&scene, strategy).verdict, Verdict::Infeasible);
+}
+
+#[test]
+fn from_finds_its_part_again_in_a_second_look() {
+    let mut scene = kitchen(Kind::Drawer, 4);
+    scene.parts[0].sigma = None;
+    let mut other = scene.parts[0].clone();
+    other.handle[1] += 0.17;
+    scene.parts.insert(0, other);
+    let printed =
+        serde_json::to_string(&plan(&scene, PlanOptions { part: Some(1), ..PlanOptions::default() })).unwrap();
+    let parked = Parked::from_json(&printed).unwrap();
+    let decode = |scene: &Scene| {
+        Planner::new(scene, parked.options(scene, PlanOptions::default())).unwrap().decode(&Untimed, &parked)
+    };
+    assert_eq!(decode(&scene).part.index, 1);
+
+    scene.parts.reverse();
+    (scene.parts[0].kind, scene.parts[0].kind_source) = (Kind::LeftHinged, KindSource::Ambiguous);
+    scene.floor.free = Some(FreeFloor { cell: 0.05, cells: vec![] });
+    let closer = decode(&scene);
+    assert_eq!(
+        (closer.part.index, closer.part.kind, closer.verdict),
+        (0, Kind::Drawer, Verdict::Go),
+        "{}",
+        closer.reason
+    );
+
+    scene.parts.remove(0);
+    assert!(decode(&scene).verdict != Verdict::Go && decode(&scene).reason.contains("far from"));
+    assert!(Parked::from_json(&printed.replace(r#""version":1"#, r#""version":2"#)).is_err());
 }

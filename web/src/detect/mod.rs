@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use leeway_shared::detection::Detections;
-use leeway_shared::gate::{Evidence, GateRequest};
+use leeway_shared::gate::{Budget, Evidence, GateRequest};
 use serde::Deserialize;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, Element, File};
@@ -34,6 +34,12 @@ struct Model {
     name: String,
 }
 
+#[derive(Clone)]
+enum Photo {
+    Sample(String),
+    Own(Blob),
+}
+
 /// What is on screen.
 struct Shown {
     found: Detections,
@@ -43,7 +49,10 @@ struct Shown {
 
 struct View {
     page: Page,
-    photo: RefCell<Option<Blob>>,
+    /// The newest that was asked for, whether or not it has been answered.
+    photo: RefCell<Option<Photo>>,
+    /// `None` until the user moves a control, so that the profile's own budget isn't rounded to the slider's steps.
+    budget: Cell<Option<Budget>>,
     /// Counts requests, so that only the newest one's answer is shown.
     request: Cell<u32>,
     /// By model.
@@ -56,6 +65,7 @@ pub fn start(page: &Page) {
     let view = Rc::new(View {
         page: page.clone(),
         photo: RefCell::default(),
+        budget: Cell::default(),
         request: Cell::default(),
         evidence: RefCell::default(),
         shown: RefCell::default(),
@@ -72,14 +82,11 @@ pub fn start(page: &Page) {
     });
     let dropped = view.clone();
     page.on_drop("detect", move |files| dropped.open_file(files));
-    act(&view, &page.get("model"), "change", |view| {
-        let photo = view.photo.borrow().clone();
-        view.run(async { photo.ok_or_else(|| "Choose a photo.".into()) });
-    });
-    act(&view, &page.get("budget"), "input", |view| view.apply_gate());
+    act(&view, &page.get("model"), "change", View::run);
+    act(&view, &page.get("budget"), "input", |view| view.read_budget());
     act(&view, &page.get("budget-kind"), "change", |view| {
         slider::reset(&view.page);
-        view.apply_gate();
+        view.read_budget();
     });
     spawn_local(async move {
         match api::get::<Info>(&view.page.url("v1/info")).await {
@@ -96,24 +103,29 @@ pub fn start(page: &Page) {
 
 impl View {
     fn open_sample(self: &Rc<Self>, file: &str, credit: &str) {
-        let url = self.page.url(&format!("samples/{file}"));
-        self.page.text("credit", credit);
-        self.run(async move { api::get_blob(&url).await });
+        self.open(Photo::Sample(self.page.url(&format!("samples/{file}"))), credit);
     }
 
     fn open_file(self: &Rc<Self>, files: Vec<File>) {
         if let Some(file) = files.into_iter().next() {
-            self.page.text("credit", file.name());
-            self.run(async { Ok(file.into()) });
+            self.open(Photo::Own(file.clone().into()), &file.name());
         }
     }
 
-    fn run(self: &Rc<Self>, photo: impl Future<Output = Result<Blob, String>> + 'static) {
+    fn open(self: &Rc<Self>, photo: Photo, credit: &str) {
+        self.page.show("detect-result", false);
+        self.page.text("credit", credit);
+        self.photo.replace(Some(photo));
+        self.run();
+    }
+
+    fn run(self: &Rc<Self>) {
+        let Some(photo) = self.photo.borrow().clone() else { return };
         let (view, request) = (self.clone(), self.request.get() + 1);
         self.request.set(request);
         self.page.status("detect-status", State::Busy, "Detecting…");
         spawn_local(async move {
-            let result = async { view.detect(photo.await?).await }.await;
+            let result = view.detect(photo).await;
             if view.request.get() == request {
                 view.page.show("detect-result", result.is_ok());
                 match result {
@@ -124,7 +136,11 @@ impl View {
         });
     }
 
-    async fn detect(&self, photo: Blob) -> Result<(Blob, Detections, Option<Rc<Evidence>>), String> {
+    async fn detect(&self, photo: Photo) -> Result<(Blob, Detections, Option<Rc<Evidence>>), String> {
+        let photo = match photo {
+            Photo::Sample(url) => api::get_blob(&url).await?,
+            Photo::Own(file) => file,
+        };
         let model = self.page.value("model");
         let url = |route: &str| api::with_query(&self.page.url(route), &[("model", model.clone())]);
         let found: Detections = api::post(&url("v1/detect"), &[("image", &photo)]).await?;
@@ -144,7 +160,7 @@ impl View {
             State::Done,
             format!("{} on {}, {}×{} px", found.model, found.device, found.width, found.height),
         );
-        if let Some(gate) = found.gate.as_ref().filter(|_| !page.get("budget").has_attribute("max")) {
+        if let Some(gate) = found.gate.as_ref().filter(|_| self.budget.get().is_none()) {
             slider::write(page, gate.budget);
         }
         let elements = draw::draw(page, &found);
@@ -157,14 +173,18 @@ impl View {
             }
         }
         self.picked.set(None);
-        self.photo.replace(Some(photo));
         self.shown.replace(Some(Shown { found, evidence, elements }));
+        self.apply_gate();
+    }
+
+    fn read_budget(&self) {
+        self.budget.set(Some(slider::read(&self.page)));
         self.apply_gate();
     }
 
     fn apply_gate(&self) {
         let Some(Shown { found, evidence, elements }) = &*self.shown.borrow() else { return };
-        let budget = slider::read(&self.page);
+        let budget = self.budget.get().or(found.gate.as_ref().map(|served| served.budget)).unwrap_or_default();
         self.page.text("budget-text", slider::describe(budget));
         let gate = evidence.as_ref().zip(found.gate.as_ref()).and_then(|(evidence, served)| {
             let gate = evidence.gate(&GateRequest { budget, iou: served.iou, per_class: !served.per_class.is_empty() });

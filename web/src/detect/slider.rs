@@ -54,7 +54,7 @@ pub fn outcome(gate: &Gate, images: usize) -> String {
     let [kept, removed, precision] = [gate.held_out.correct_kept, gate.held_out.false_removed, gate.held_out.precision]
         .map(|share| share.map_or("none".into(), |share| percent(share, 1)));
     format!(
-        "Boxes are kept up to a risk of {}. On {images} held-out images that kept {kept} of the correct boxes and \
+        "Boxes are kept up to a risk of {}. On the profile's {images} labelled images that kept {kept} of the correct boxes and \
          removed {removed} of the false ones, and {precision} of what it kept was correct.",
         percent(gate.threshold.into(), 1)
     )

@@ -67,15 +67,24 @@ pub fn offer(page: &Page, open: impl Fn(Frame) + 'static) {
     };
     let (dropped, submit_dropped) = (page.clone(), submit.clone());
     page.on_drop("plan", move |files| {
-        let has_named_depth = files.iter().any(|file| file.name().to_lowercase().contains("depth"));
-        for file in &files {
-            let name = file.name().to_lowercase();
-            let is_depth = if has_named_depth { name.contains("depth") } else { !file.type_().ends_with("jpeg") };
+        dom::set(&dropped.get("own"), "open", "");
+        let is_named = |file: &File, words: &[&str]| words.iter().any(|word| file.name().to_lowercase().contains(word));
+        let is_depth = |file: &File| is_named(file, &["depth", ".npy", ".exr"]);
+        let is_color = |file: &File| !is_depth(file) && is_named(file, &["color", "colour", "rgb", ".jpg", ".jpeg"]);
+        let pair = match &files[..] {
+            [a, b] if is_color(a) && !is_color(b) || is_depth(b) && !is_depth(a) => [a, b],
+            [a, b] if is_color(b) && !is_color(a) || is_depth(a) && !is_depth(b) => [b, a],
+            _ => {
+                let advice = "Drop both files at once, with \"depth\" in the depth file's name, or choose them above.";
+                return dropped.status("plan-status", State::Error, advice);
+            }
+        };
+        for (file, id) in pair.into_iter().zip(["color-file", "depth-file"]) {
             let list = DataTransfer::new().unwrap_throw();
             list.items().add_with_file(file).unwrap_throw();
-            dropped.input(if is_depth { "depth-file" } else { "color-file" }).set_files(list.files().as_ref());
+            dropped.input(id).set_files(list.files().as_ref());
         }
-        dom::set(&dropped.get("own"), "open", "");
+
         submit_dropped();
     });
     dom::on(&page.get("frame"), "submit", move |event: Event| {

@@ -129,7 +129,7 @@ impl View {
         self.page.show("answer", false);
         self.page.status("plan-status", State::Busy, "Ranking plans in this browser…");
         let (view, scene, best) = (self.clone(), Rc::new(scene), Rc::new(Cell::new(None)));
-        let options = PlanOptions { part: picked, method, ..PlanOptions::default() };
+        let options = PlanOptions { part: Some(picked), method, ..PlanOptions::default() };
         self.jobs.start(&self.page.url("leeway/worker.js"), &scene.clone(), options, move |reply| match reply {
             Reply::Plan(answer) => {
                 best.set(answer.plans.first().map(|plan| plan.strategy.base));

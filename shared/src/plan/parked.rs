@@ -1,0 +1,68 @@
+//! A printed plan, read back by the robot that has parked by it.
+
+use glam::DVec3;
+use serde::Deserialize;
+
+use super::{PLAN_VERSION, PlanError, PlanOptions, Strategy, Target, Verdict};
+use crate::scene::{KindSource, Part, Scene};
+
+/// A handle that is farther than this from the one that was planned for is more likely another handle than an error.
+const SAME_HANDLE: f64 = 0.12;
+
+/// What `--from` takes of a plan.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parked {
+    /// The first plan's base and seed.
+    pub strategy: Strategy,
+    /// The part that it was made for, if it says.
+    pub target: Option<Target>,
+    /// Whether it was `go`, and so saw the floor that the robot now hides.
+    pub was_go: bool,
+}
+
+impl Parked {
+    /// Reads what `plan` printed. Only `base` and `seed` of the first plan are required.
+    pub fn from_json(json: &str) -> Result<Self, PlanError> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object with `plans`")]
+        struct Printed {
+            #[serde(default)]
+            version: u32,
+            verdict: Option<Verdict>,
+            part: Option<Target>,
+            plans: Vec<Strategy>,
+        }
+        let Printed { version, verdict, part, plans } =
+            serde_json::from_str(json).map_err(|why| PlanError::Input(format!("not a plan: {why}")))?;
+        if version > PLAN_VERSION {
+            let reads = format!("this release reads up to version {PLAN_VERSION}");
+            return Err(PlanError::Input(format!("this is a version {version} plan, and {reads}; update Leeway")));
+        }
+        let strategy = *plans.first().ok_or(PlanError::Input("it holds no plan to start from".into()))?;
+        Ok(Self { strategy, target: part, was_go: verdict == Some(Verdict::Go) })
+    }
+
+    /// Fills in what the options leave open. A second look lists its parts in another order, so the part is the one
+    /// whose handle is nearest the plan's. A kind that the plan had settled replaces a guess.
+    pub fn options(&self, scene: &Scene, options: PlanOptions) -> PlanOptions {
+        let Some(target) = self.target else { return options };
+        let nearest =
+            scene.parts.iter().enumerate().min_by(|a, b| target.distance(a.1).total_cmp(&target.distance(b.1)));
+        let part = options.part.or(nearest.map(|(index, _)| index));
+        let is_guess = |part: &Part| part.kind_source == KindSource::Ambiguous && !self.is_for_another(part);
+        let settles = target.kind_source != KindSource::Ambiguous
+            && part.and_then(|index| scene.parts.get(index)).is_some_and(is_guess);
+        PlanOptions { part, kind: options.kind.or(settles.then_some(target.kind)), ..options }
+    }
+
+    /// Whether the plan was made for some other part than this one.
+    pub(super) fn is_for_another(&self, part: &Part) -> bool {
+        self.target.is_some_and(|target| target.distance(part) > SAME_HANDLE)
+    }
+}
+
+impl Target {
+    fn distance(&self, part: &Part) -> f64 {
+        DVec3::from(self.handle).distance(part.handle.into())
+    }
+}
