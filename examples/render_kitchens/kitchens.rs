@@ -36,12 +36,12 @@ impl Kitchen {
         self.blocks.push(Block { low: vec3(x[0], y[0], z[0]), high: vec3(x[1], y[1], z[1]), finish });
     }
 
-    fn front(&mut self, face: f32, y: [f32; 2], z: [f32; 2], kind: Kind) {
+    fn front(&mut self, y: [f32; 2], z: [f32; 2], kind: Kind) {
         let ([left, right], [bottom, top]) = ([y[0] + 0.004, y[1] - 0.004], [z[0] + 0.004, z[1] - 0.004]);
         let framed = self.framed && top - bottom > 0.25;
-        self.block([face - 0.02, if framed { face - 0.008 } else { face }], [left, right], [bottom, top], self.fronts);
+        self.block([-0.02, if framed { -0.008 } else { 0.0 }], [left, right], [bottom, top], self.fronts);
         if framed {
-            let (x, between) = ([face - 0.01, face], [left + 0.07, right - 0.07]);
+            let (x, between) = ([-0.01, 0.0], [left + 0.07, right - 0.07]);
             for (y, z) in [
                 ([left, between[0]], [bottom, top]),
                 ([between[1], right], [bottom, top]),
@@ -51,13 +51,11 @@ impl Kitchen {
                 self.block(x, y, z, self.fronts);
             }
         }
-        let height = if bottom > 1.2 { bottom + 0.15 } else { top - 0.15 };
+        let height = top - 0.15;
         let (handle, along, handle_axis) = match kind {
-            Kind::Drawer => {
-                (vec3(face + 0.04, (left + right) / 2.0, (bottom + top) / 2.0), Vec3::Y, HandleAxis::Horizontal)
-            }
-            Kind::LeftHinged => (vec3(face + 0.04, right - 0.045, height), Vec3::Z, HandleAxis::Vertical),
-            Kind::RightHinged => (vec3(face + 0.04, left + 0.045, height), Vec3::Z, HandleAxis::Vertical),
+            Kind::Drawer => (vec3(0.04, (left + right) / 2.0, (bottom + top) / 2.0), Vec3::Y, HandleAxis::Horizontal),
+            Kind::LeftHinged => (vec3(0.04, right - 0.045, height), Vec3::Z, HandleAxis::Vertical),
+            Kind::RightHinged => (vec3(0.04, left + 0.045, height), Vec3::Z, HandleAxis::Vertical),
         };
         let posts =
             [-0.062, 0.062].map(|offset| (handle + along * offset - Vec3::X * 0.024, vec3(0.024, 0.005, 0.005)));
@@ -76,17 +74,14 @@ impl Kitchen {
         self.block([-0.6, -0.59], run, [0.9, 1.42], Finish::Tiles(vec3(0.8, 0.8, 0.78), [0.2, 0.1]));
         self.block([-0.6, -0.07], run, [0.0, 0.11], DARK);
         self.block([-0.6, 0.015], [run[0] - 0.03, run[1] + 0.03], [0.87, 0.91], worktop);
-        for (face, z) in [(0.0, [0.11, 0.87]), (-0.25, [1.42, 2.14])] {
-            self.block([-0.6, face - 0.021], run, z, DARK);
-            self.block([-0.6, face], [run[0] - 0.02, run[0]], z, self.fronts);
-            self.block([-0.6, face], [run[1], run[1] + 0.02], z, self.fronts);
-        }
+        self.block([-0.6, -0.021], run, [0.11, 0.87], DARK);
+        self.block([-0.6, 0.0], [run[0] - 0.02, run[0]], [0.11, 0.87], self.fronts);
+        self.block([-0.6, 0.0], [run[1], run[1] + 0.02], [0.11, 0.87], self.fronts);
         let mut left = run[0];
-        for (index, &(width, kind)) in units.iter().enumerate() {
+        for &(width, kind) in units {
             let y = [left, left + width];
             let splits: &[f32] = if kind == Kind::Drawer { &[0.11, 0.4, 0.68, 0.87] } else { &[0.11, 0.87] };
-            splits.windows(2).for_each(|z| self.front(0.0, y, [z[0], z[1]], kind));
-            self.front(-0.25, y, [1.42, 2.14], if index % 2 == 0 { Kind::LeftHinged } else { Kind::RightHinged });
+            splits.windows(2).for_each(|z| self.front(y, [z[0], z[1]], kind));
             left += width;
         }
         self.block([-0.5, -0.33], [run[0] + 0.25, run[0] + 0.53], [0.91, 1.09], STEEL);

@@ -119,10 +119,8 @@ mod tests {
         });
         let mut outputs = Array2::zeros((12 * 10, 2 * PER_CLASS));
         for step in 0..2000 {
-            outputs.scaled_add(
-                -0.1 * 0.997_f32.powi(step),
-                &slopes(&outputs.clone(), 12, &objects).mapv(|x| x / (x.abs() + 1e-9)),
-            );
+            let signs = slopes(&outputs, 12, &objects).mapv(|x| x / (x.abs() + 1e-9));
+            outputs.scaled_add(-0.1 * 0.997_f32.powi(step), &signs);
         }
         let found = candidates(outputs.as_slice().unwrap(), [12, 10], [12, 10], |_| vec![]).items;
         assert_eq!(found.len(), 2);

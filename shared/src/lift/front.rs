@@ -21,6 +21,8 @@ const YAW_BIAS: f64 = 0.01;
 const STANDOFF_SIGMA: f64 = 0.007;
 /// Of an edge that is hidden or out of the picture.
 const UNSEEN_EDGE_SIGMA: f64 = 0.08;
+/// A front reaches at least this far past its handle, wherever its box ends.
+const SHORTEST_EDGE: f64 = 0.03;
 /// Fronts larger than this, from the handle, are mistakes.
 const LONGEST_EDGE: f64 = 2.5;
 
@@ -58,19 +60,18 @@ impl Face<'_> {
         glam::DMat2::from_cols(right, up)
     }
 
-    /// The distances to the left, top, right and bottom of the upright rectangle whose picture `bbox` bounds. In
-    /// perspective a box's edge touches only a corner, so each side moves until its outer corner lies on that edge.
+    /// The distances to the left, top, right and bottom of the upright rectangle that `bbox` stands for. People box a
+    /// front that is seen in perspective through the middles of its sides, not around its corners, and the detector
+    /// learns that. So each side moves until its middle lies on the box's edge.
     fn rectangle(&self, bbox: BBox) -> [f64; 4] {
-        let mut sides = [0.02; 4];
+        let mut sides = [SHORTEST_EDGE; 4];
         for edge in (0..4).cycle().take(4 * 30) {
             let [left, top, right, bottom] = sides;
-            let corners = [(-left, -bottom), (-left, top), (right, top), (right, -bottom)].map(DVec2::from);
-            let (axis, outwards) = (edge % 2, if edge < 2 { -1.0 } else { 1.0 });
-            let room = [edge, (edge + 1) % 4].map(|corner| {
-                let pixels = outwards * (f64::from(bbox.0[edge]) - self.pixel(corners[corner])[axis]);
-                pixels / self.gradient(corners[corner]).col(axis)[axis].abs().max(1.0)
-            });
-            sides[edge] = (sides[edge] + 0.3 * room[0].min(room[1])).clamp(0.02, LONGEST_EDGE);
+            let (x, y) = ((right - left) / 2.0, (top - bottom) / 2.0);
+            let (middle, axis) = (DVec2::from([(-left, y), (x, top), (right, y), (x, -bottom)][edge]), edge % 2);
+            let room_px = (f64::from(bbox.0[edge]) - self.pixel(middle)[axis]) * if edge < 2 { -1.0 } else { 1.0 };
+            let room = room_px / self.gradient(middle).col(axis)[axis].abs().max(1.0);
+            sides[edge] = (sides[edge] + 0.3 * room).clamp(SHORTEST_EDGE, LONGEST_EDGE);
         }
         sides
     }
@@ -210,11 +211,12 @@ fn is_unseen(face: &Face<'_>, bbox: BBox, [left, top, right, bottom]: [f64; 4], 
         };
         let (x, y) = ((behind - face.origin).dot(face.right), (behind - face.origin).dot(face.up));
         let outside = [-x - left, y - top, x - right, -y - bottom];
-        if (0..4).all(|other| if other == edge { (0.0..0.04).contains(&outside[other]) } else { outside[other] < 0.0 })
-        {
+        if (0..4).all(|other| {
+            if other == edge { (0.0..UNSEEN_EDGE_SIGMA).contains(&outside[other]) } else { outside[other] < 0.0 }
+        }) {
             past += 1;
             hidden += usize::from(face.plane.height(point) > 0.12);
         }
     }
-    2 * hidden > past
+    3 * hidden > past
 }

@@ -8,11 +8,14 @@ const TALLEST_PLAIN_DRAWER: f64 = 0.33;
 /// Wide, low fronts above this are flaps.
 const HIGHEST_DRAWER: f64 = 1.3;
 
+/// A panel's shape settles nothing unless the panel is more likely right than wrong.
+const TRUSTED_RISK: f32 = 0.5;
+
 /// The likeliest kind, and whether the picture settles it. `shared` says that the front has another handle.
 ///
 /// A handle near one side of a tall front means a hinge on the other. One in the middle of a low front means a drawer.
 /// One in the middle of a tall front may be a deep drawer, a dishwasher or a door of either hand.
-pub(super) fn infer(front: &Front, handle_height: f64, shared: bool) -> (Kind, KindSource) {
+pub(super) fn infer(front: &Front, handle_height: f64, shared: bool, panel_risk: f32) -> (Kind, KindSource) {
     let Panel { left, right, below, above } = front.panel;
     let [left_unseen, top_unseen, right_unseen, bottom_unseen] = front.unseen;
     let (width, height) = (left + right, below + above);
@@ -26,7 +29,9 @@ pub(super) fn infer(front: &Front, handle_height: f64, shared: bool) -> (Kind, K
         (kind, !is_low && !handle_side_unseen && plainly_at_side)
     } else {
         let drawer_shaped = is_low && width > height && off_center.abs() < 0.3 && handle_height < HIGHEST_DRAWER;
-        (Kind::Drawer, drawer_shaped && !top_unseen && !bottom_unseen)
+        // A handle along the top edge looks the same whether the front ends where its box does or goes on down.
+        let is_centered = above > 0.5 * below;
+        (Kind::Drawer, drawer_shaped && is_centered && !top_unseen && !bottom_unseen)
     };
-    (kind, if settled && !shared { KindSource::Inferred } else { KindSource::Ambiguous })
+    (kind, if settled && !shared && panel_risk < TRUSTED_RISK { KindSource::Inferred } else { KindSource::Ambiguous })
 }

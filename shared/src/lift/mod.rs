@@ -14,15 +14,15 @@ use self::camera::View;
 pub use self::camera::{DepthImage, Intrinsics, Rig};
 pub use self::floor::Ground;
 use crate::bbox::BBox;
-use crate::candidate::Candidates;
+use crate::candidate::{Candidates, sigmoid};
 use crate::decode::parts::{HANDLE, PANEL};
 use crate::profile::Assessment;
 use crate::scene::{Floor, FloorSource, Kind, KindSource, SCENE_VERSION, Scene, SceneError};
 
-/// Handles that score less are passed over.
+/// Handles that score less are passed over. A handle vouches for the panel that it lies on, so all panels count.
 const LEAST_HANDLE_SCORE: f32 = 0.3;
-/// A handle vouches for the panel that it lies on, so less is asked of panels.
-const LEAST_PANEL_SCORE: f32 = 0.15;
+/// A panel that is less likely than this to hold a handle is not its panel.
+const LEAST_CHANCE_TO_HOLD: f32 = 0.1;
 
 /// A detected handle or panel, in pixels of the colour image.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,8 @@ pub struct Sighting {
     pub bbox: BBox,
     /// The detector's confidence.
     pub score: f32,
+    /// The chance that the box is false.
+    pub risk: f32,
     /// The scale of its error as a Student t with 4 degrees of freedom: a handle's centre, or a panel's sides.
     pub scale_px: [f32; 2],
 }
@@ -50,29 +52,50 @@ impl Sightings {
         let mut sightings = Self::default();
         for (item, assessment) in found.items.iter().zip(assessments) {
             let [left, top, right, bottom] = assessment.sigma_px;
-            let edges = Sighting { bbox: item.bbox, score: item.score, scale_px: [left.max(right), top.max(bottom)] };
+            let edges = Sighting {
+                bbox: item.bbox,
+                score: item.score,
+                risk: assessment.risk,
+                scale_px: [left.max(right), top.max(bottom)],
+            };
             if item.class == HANDLE && item.score >= LEAST_HANDLE_SCORE {
                 sightings
                     .handles
                     .push(Sighting { scale_px: assessment.center_scale_px.unwrap_or(edges.scale_px), ..edges });
-            } else if item.class == PANEL && item.score >= LEAST_PANEL_SCORE {
+            } else if item.class == PANEL {
                 sightings.panels.push(edges);
             }
         }
         sightings
     }
 
-    /// The likeliest panel that a handle lies on. Of two that are about as likely, the smaller.
+    /// The panel that is likeliest both to be real and, given its edges' errors, to hold this handle.
     fn panel_of(&self, handle: &Sighting) -> Option<&Sighting> {
-        let [x, y] = handle.bbox.center();
-        let holds = |panel: &&Sighting| {
-            let [left, top, right, bottom] = panel.bbox.0;
-            (left..right).contains(&x) && (top - panel.scale_px[1]..bottom + panel.scale_px[1]).contains(&y)
-        };
-        let worth = |panel: &Sighting| {
-            panel.score * handle.bbox.share_inside(panel.bbox).max(0.1) / panel.bbox.area().powf(0.15)
-        };
-        self.panels.iter().filter(holds).max_by(|a, b| worth(a).total_cmp(&worth(b)))
+        let chances = self.panels.iter().map(|panel| {
+            let inside = |edge: usize| {
+                let depth_px =
+                    (handle.bbox.center()[edge % 2] - panel.bbox.0[edge]) * if edge < 2 { 1.0 } else { -1.0 };
+                sigmoid(1.5 * depth_px / panel.scale_px[edge % 2])
+            };
+            (panel, (0..4).map(inside).product::<f32>())
+        });
+        let holders = chances.filter(|&(_, holds)| holds >= LEAST_CHANCE_TO_HOLD);
+        holders
+            .map(|(panel, holds)| (panel, holds * (1.0 - panel.risk)))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(panel, _)| panel)
+    }
+
+    /// Each handle with its panel, if it has one. Boxes that overlap on one panel are one long handle, seen twice.
+    fn pairs(&self) -> Vec<(&Sighting, Option<&Sighting>)> {
+        let mut pairs: Vec<(&Sighting, Option<&Sighting>)> = Vec::new();
+        for handle in &self.handles {
+            let panel = self.panel_of(handle);
+            if !pairs.iter().any(|&(other, its)| its == panel && other.bbox.intersection(handle.bbox) > 0.0) {
+                pairs.push((handle, panel));
+            }
+        }
+        pairs
     }
 }
 
@@ -88,8 +111,9 @@ pub fn lift(
     let (world_from_camera, source) = floor::locate(&view, ground)?;
     let up = world_from_camera.matrix3.transpose() * DVec3::Z;
     let (mut parts, mut unpaired, mut unplaced) = (Vec::new(), 0, 0);
-    for handle in &sightings.handles {
-        let Some(panel) = sightings.panel_of(handle) else {
+    let pairs = sightings.pairs();
+    for &(handle, panel) in &pairs {
+        let Some(panel) = panel else {
             unpaired += 1;
             continue;
         };
@@ -97,10 +121,10 @@ pub fn lift(
             unplaced += 1;
             continue;
         };
-        let shared = sightings.handles.iter().filter(|other| sightings.panel_of(other) == Some(panel)).count() > 1;
+        let shared = pairs.iter().filter(|(_, other)| *other == Some(panel)).count() > 1;
         let height = world_from_camera.transform_point3(front.handle).z;
         let (kind, kind_source) =
-            kind.map_or_else(|| kind::infer(&front, height, shared), |kind| (kind, KindSource::Given));
+            kind.map_or_else(|| kind::infer(&front, height, shared, panel.risk), |kind| (kind, KindSource::Given));
         parts.push(front.part(&world_from_camera, kind, kind_source));
     }
     let ambiguous = parts.iter().filter(|part| part.kind_source == KindSource::Ambiguous).count();

@@ -52,15 +52,21 @@ impl Shot {
         Self::new(dvec3(1.9, -0.8, 1.4), dvec3(0.0, 0.0, 0.4), 0.06, extra)
     }
 
-    /// What a perfect detector gives for an upright rectangle at this x.
+    /// What a perfect detector gives for an upright rectangle at this x: a box through its sides' middles.
     fn sighting(&self, x: f64, y: [f64; 2], z: [f64; 2]) -> Sighting {
-        let pixels = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(i, j)| {
-            let seen = self.world_from_camera.inverse().transform_point3(dvec3(x, y[i], z[j])) - DVec3::from(OFFSET);
+        let mid = |[low, high]: [f64; 2]| (low + high) / 2.0;
+        let pixels = [(y[0], mid(z)), (y[1], mid(z)), (mid(y), z[0]), (mid(y), z[1])].map(|(y, z)| {
+            let seen = self.world_from_camera.inverse().transform_point3(dvec3(x, y, z)) - DVec3::from(OFFSET);
             seen.truncate() / seen.z * COLOR[0] + DVec2::new(COLOR[2], COLOR[3]) + 0.5
         });
         let (low, high) =
             (pixels.into_iter().fold(DVec2::MAX, DVec2::min), pixels.into_iter().fold(DVec2::MIN, DVec2::max));
-        Sighting { bbox: BBox([low.x, low.y, high.x, high.y].map(|edge| edge as f32)), score: 0.9, scale_px: [2.0; 2] }
+        Sighting {
+            bbox: BBox([low.x, low.y, high.x, high.y].map(|edge| edge as f32)),
+            score: 0.9,
+            risk: 0.1,
+            scale_px: [2.0; 2],
+        }
     }
 
     fn front(&self, panel: [[f64; 2]; 2], [y, z]: [f64; 2], axis: HandleAxis) -> Sightings {
@@ -129,9 +135,10 @@ fn a_kind_is_inferred_only_where_the_picture_settles_it() {
     let (tall, low) = ([[-0.25, 0.25], [0.15, 0.85]], [[-0.25, 0.25], [0.62, 0.85]]);
     for (shot, panel, handle, axis, kind, source) in [
         (&open, tall, [-0.2, 0.7], HandleAxis::Vertical, Kind::RightHinged, KindSource::Inferred),
-        (&open, low, [0.0, 0.78], HandleAxis::Horizontal, Kind::Drawer, KindSource::Inferred),
+        (&open, low, [0.0, 0.75], HandleAxis::Horizontal, Kind::Drawer, KindSource::Inferred),
+        (&open, low, [0.0, 0.81], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
         (&open, tall, [0.0, 0.78], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
-        (&table, low, [0.0, 0.78], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
+        (&table, low, [0.0, 0.75], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
     ] {
         let part = shot.part(&shot.front(panel, handle, axis));
         assert_eq!((part.kind, part.kind_source, part.handle_axis), (kind, source, axis), "{panel:?} {handle:?}");
@@ -195,4 +202,16 @@ fn wrong_units_and_frames_are_refused_by_their_flag() {
         Ground::parse_pose("[[1,0,0,2],\r\n[0,1,0,3],[0,0,1,4],[0,0,0,1]]"),
         Ground::parse_pose("1 0 0 2\n0 1 0 3\n0 0 1 4")
     );
+}
+
+#[test]
+fn a_doubtful_panel_yields_to_a_likely_one_and_settles_no_kind() {
+    let shot = Shot::usual(&[]);
+    let mut sightings = shot.front([[-0.25, 0.25], [0.62, 0.85]], [0.0, 0.78], HandleAxis::Horizontal);
+    sightings.panels[0].risk = 0.85;
+    assert_eq!(shot.part(&sightings).kind_source, KindSource::Ambiguous);
+    sightings.panels.push(Sighting { scale_px: [8.0; 2], ..shot.sighting(0.0, [-0.25, 0.25], [0.15, 0.76]) });
+    sightings.handles.push(shot.sighting(0.04, [0.0, 0.1], [0.77, 0.79]));
+    let parts = shot.lift(&sightings, Ground::Search).unwrap().parts;
+    assert!(parts.len() == 1 && parts[0].panel.below > 0.6, "{parts:?}");
 }

@@ -46,7 +46,7 @@ pub fn describe(budget: Budget) -> String {
         Budget::Keep(share) => format!("Keep at least {} of the detector's correct boxes", percent(share, 1)),
         Budget::Remove(share) => format!("Remove at least {} of its false boxes", percent(share, 1)),
         Budget::Precision(share) => format!("At least {} of what is kept is correct", percent(share, 1)),
-        Budget::MissCost(cost) => format!("A missed object costs {cost} times as much as a false box"),
+        Budget::MissCost(cost) => format!("A missed object costs {cost}× as much as a false box"),
     }
 }
 

@@ -7,7 +7,7 @@ use leeway_shared::plan::{Plan, Pose};
 use leeway_shared::robot::COLUMN_RADIUS;
 use leeway_shared::robot::kinematics::Posture;
 use leeway_shared::robot::spheres::GROUPS;
-use leeway_shared::scene::{Camera, HandleAxis, Part, Scene};
+use leeway_shared::scene::{Camera, HandleAxis, Kind, Part, Scene};
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, HtmlImageElement};
 
@@ -51,11 +51,15 @@ impl Stage {
         self.plan.is_some()
     }
 
-    /// A heading and an elevation from which the robot doesn't hide the part.
+    /// A heading and an elevation from which the grasp shows: a door's hinge side, or the side that the robot isn't on.
     pub fn first_orbit(&self) -> Vec2 {
-        let side =
-            self.plan.as_ref().map_or(1.0, |plan| self.part.pose(0.0).inverse().then(plan.strategy.base).position[1]);
-        Vec2::new((self.part.yaw - 0.75 * side.signum()) as f32, 0.42)
+        let base_side = |plan: &Plan| self.part.pose(0.0).inverse().then(plan.strategy.base).position[1];
+        let side = match self.part.kind {
+            Kind::Drawer => self.plan.as_ref().map_or(1.0, base_side),
+            Kind::LeftHinged => 1.0,
+            Kind::RightHinged => -1.0,
+        };
+        Vec2::new((self.part.yaw - 0.9 * side.signum()) as f32, 0.42)
     }
 
     /// What stands still, seen from this heading and elevation.

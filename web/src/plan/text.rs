@@ -26,7 +26,7 @@ pub fn describe(part: &Part) -> String {
     let sigma = part.sigma.unwrap_or_default();
     let [out, right, up] = [sigma.out, sigma.right, sigma.up].map(|metres| (metres * 1e3).round());
     format!(
-        "The handle is {:.2} m high. Its sigma is {out} mm out, {right} mm across and {up} mm up, and the front's heading's is {:.1}°.",
+        "The handle is {:.2} m high. Its sigma is {out} mm out, {right} mm across, {up} mm up and {:.1}° in heading.",
         part.handle[2],
         sigma.yaw.to_degrees()
     )

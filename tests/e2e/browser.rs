@@ -1,0 +1,139 @@
+//! The page, in Chromium, against the real server.
+
+use serde_json::Value;
+
+use crate::referee::Referee;
+use crate::support::{INTRINSICS, Scratch, Server, items, number, own, reference};
+use crate::webdriver::Browser;
+
+const HOME_KEY: &str = "\u{E011}";
+const END_KEY: &str = "\u{E010}";
+
+fn settle(browser: &Browser, view: &str) {
+    browser.wait(&format!("['done', 'error'].includes($('#{view}-status').dataset.state)"));
+    assert_eq!(
+        browser.eval(&format!("$('#{view}-status').dataset.state")),
+        "done",
+        "{}",
+        browser.eval(&format!("$('#{view}-status').textContent"))
+    );
+}
+
+/// Uploads a frame, and gives the scene and the plan that the page offers to save.
+fn plan_frame(browser: &Browser, fields: &[(&str, &str)]) -> [String; 2] {
+    browser.click("#show-plan");
+    settle(browser, "plan");
+    browser.click("#own summary");
+    fields.iter().for_each(|(selector, text)| browser.send(selector, text));
+    browser.click("#find");
+    settle(browser, "plan");
+    saved(browser)
+}
+
+fn saved(browser: &Browser) -> [String; 2] {
+    ["scene", "plan"].map(|what| {
+        browser.eval(&format!("fetch($('#save-{what}').href).then(file => file.text())")).as_str().unwrap().to_owned()
+    })
+}
+
+fn picked(browser: &Browser) -> usize {
+    number(&browser.eval("$$('#parts button').findIndex(button => button.ariaPressed === 'true')")) as usize
+}
+
+#[test]
+fn a_photo_is_gated_in_the_page_and_the_server_agrees_with_the_browsers_plan() {
+    let (server, scratch) = (Server::start(), Scratch::new());
+    let browser = Browser::open(&server.url);
+    settle(&browser, "detect");
+    let photo = std::fs::read(own("static/samples/kitchen-3.jpg")).unwrap();
+    browser.send("#photo-file", &scratch.write("<img src=x onerror=alert(1)>.jpg", &photo));
+    browser.wait("$('#detect-status').textContent.includes('800×600')");
+    assert_eq!(browser.eval("$('#credit').textContent"), "<img src=x onerror=alert(1)>.jpg");
+
+    let requests = || browser.eval("performance.getEntriesByType('resource').length");
+    let (before, mut verdicts) = (requests(), Vec::new());
+    browser.click("#budget-kind option[value=keep]");
+    for (key, keep) in [(HOME_KEY, 0.5), (END_KEY, 0.995)] {
+        browser.send("#budget", key);
+        let (_, served) = server.post(&format!("/v1/detect?keep={keep}"), &photo);
+        let keeps: Value = items(&served["detections"]).iter().map(|detection| detection["keep"].clone()).collect();
+        assert_eq!(browser.eval("$$('#boxes g').map(box => box.classList.contains('kept'))"), keeps);
+        verdicts.push(keeps);
+    }
+    assert!(verdicts[0] != verdicts[1] && requests() == before);
+
+    let [color, depth] = ["jpg", "depth.png"].map(|ending| own(&format!("static/samples/kitchen-2.{ending}")));
+    let first = plan_frame(&browser, &[("#color-file", &color), ("#depth-file", &depth), ("#intrinsics", INTRINSICS)]);
+    let (first_part, before) = (
+        picked(&browser),
+        browser.eval("performance.getEntriesByType('resource').filter(it => it.name.includes('/v1/')).length"),
+    );
+    browser.click("#parts button[aria-pressed=false]");
+    settle(&browser, "plan");
+    assert_eq!(
+        browser.eval("performance.getEntriesByType('resource').filter(it => it.name.includes('/v1/')).length"),
+        before
+    );
+    assert_ne!(saved(&browser)[1], first[1]);
+    browser.click(&format!("#parts button:nth-child({})", first_part + 1));
+    settle(&browser, "plan");
+
+    let [scene, plan] = saved(&browser);
+    let route = format!("/v1/plan?part={first_part}&seed=99");
+    let (_, judged) = server.post_form(&route, &[("scene", scene.as_bytes()), ("from", plan.as_bytes())]);
+    let (ours, theirs) = (&serde_json::from_str::<Value>(&plan).unwrap()["plans"][0], &judged["plans"][0]);
+    assert!(ours.is_object() && theirs["base"] == ours["base"], "{}", judged["reason"]);
+    assert!((number(&ours["success"]["estimate"]) - number(&theirs["success"]["estimate"])).abs() <= 0.05);
+
+    let drawn = |key: &str| {
+        browser.send("#opened", key);
+        browser.eval("new Promise(done => requestAnimationFrame(() => done($('#stage').toDataURL())))")
+    };
+    assert!(drawn(HOME_KEY) != drawn(END_KEY), "the arm should move with the scrubber");
+    assert_eq!(browser.complaints(), Vec::<Value>::new());
+}
+
+#[test]
+fn every_sample_works_with_one_click_and_a_bad_file_is_explained() {
+    let (server, scratch) = (Server::start(), Scratch::new());
+    let browser = Browser::open(&server.url);
+    for (view, samples, result) in [
+        ("detect", "#photo-samples", "$('#boxes g')"),
+        ("plan", "#kitchen-samples", "$('#verdict').dataset.verdict === 'go'"),
+    ] {
+        browser.click(&format!("#show-{view}"));
+        for sample in 1..=number(&browser.eval(&format!("$('{samples}').children.length"))) as usize {
+            settle(&browser, view);
+            browser.click(&format!("{samples} button:nth-child({sample})"));
+            settle(&browser, view);
+            assert_eq!(
+                browser.eval(&format!("Boolean({result})")),
+                true,
+                "{view} sample {sample}: {}",
+                browser.eval("$('#reason').textContent")
+            );
+        }
+    }
+    assert_eq!(browser.complaints(), Vec::<Value>::new());
+    browser.click("#show-detect");
+    browser.send("#photo-file", &scratch.write("scan.jpg", "%PDF-1.4"));
+    browser.wait("$('#detect-status').textContent.includes('this is a PDF') && $('#detect-result').hidden");
+}
+
+#[test]
+fn the_referee_passes_the_browsers_plan_for_a_real_frame() {
+    let Some(referee) = Referee::find() else { return };
+    let (server, scratch) = (Server::start(), Scratch::new());
+    let browser = Browser::open(&server.url);
+    let [color, depth] = ["color.jpg", "depth.png"].map(|ending| {
+        std::fs::canonicalize(reference(&format!("data/redkitchen/frame-000120.{ending}")).unwrap()).unwrap()
+    });
+    let camera =
+        [("#intrinsics", "525,525,320,240"), ("#depth-intrinsics", "585,585,320,240"), ("#color-offset", "0.025,0,0")];
+    let [scene, plan] = plan_frame(
+        &browser,
+        &[&[("#color-file", color.to_str().unwrap()), ("#depth-file", depth.to_str().unwrap())], &camera[..]].concat(),
+    );
+    assert!(scene.contains("[640,480]"));
+    referee.passes(&scratch.write("scene.json", scene), &scratch.write("plan.json", plan), picked(&browser));
+}

@@ -1,0 +1,96 @@
+//! The networks against PyTorch's outputs, and the kinematics against Pinocchio's.
+
+use glam::{Quat, Vec3};
+use leeway::model::detr::Detr;
+use leeway::model::device::DeviceChoice;
+use leeway::model::dinov2::{Dinov2, TAPS, WIDTH};
+use leeway::model::pixels::Planes;
+use leeway::model::weights::WeightSource;
+use leeway_shared::bbox::BBox;
+use leeway_shared::decode::detr::{LAYERS, Outputs};
+use leeway_shared::robot::kinematics::Posture;
+use serde_json::Value;
+
+use crate::support::{items, json_file, leeway, number, numbers, reference};
+
+fn source() -> WeightSource {
+    let endpoint = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
+    WeightSource::Hub { endpoint, cache: dirs::cache_dir().unwrap().join("leeway/weights") }
+}
+
+fn pattern(size: &Value) -> Planes {
+    let (height, width) = (number(&size[0]) as usize, number(&size[1]) as usize);
+    Planes::from_fn(width, height, |c, y, x| (0.01 * (y * (c + 1)) as f64 + 0.02 * x as f64).sin() as f32)
+}
+
+#[track_caller]
+fn assert_near(found: &[f32], expected: &Value, tolerance: f64) {
+    assert_eq!(found.len(), items(expected).len());
+    let worst = found.iter().zip(numbers(expected)).map(|(&found, expected)| (f64::from(found) - expected).abs());
+    assert!(worst.clone().all(|gap| gap < tolerance), "off by {}", worst.fold(0.0, f64::max));
+}
+
+#[test]
+fn detr_matches_on_the_pattern() {
+    let Some(path) = reference("oracles/detr.json") else { return };
+    let oracle = &json_file(&path)["pattern"];
+    let detr = DeviceChoice::Cpu.load(|device| Detr::load(&source(), device), |_| Ok(())).unwrap();
+    let flat = detr.run(&pattern(&oracle["input_hw"])).unwrap();
+    for query in 0..5 {
+        let (outputs, expected) = (Outputs::from_flat(&flat), &oracle["first_5_queries"]);
+        let bbox = outputs.bbox(LAYERS - 1, query);
+        assert_near(outputs.logits(LAYERS - 1, query), &expected["logits"][query], 1e-3);
+        assert_near(&[bbox.center(), [bbox.width(), bbox.height()]].concat(), &expected["boxes_cxcywh"][query], 1e-3);
+    }
+}
+
+#[test]
+fn dinov2_matches_on_the_pattern() {
+    let Some(path) = reference("oracles/dinov2.json") else { return };
+    let oracle = json_file(&path);
+    let backbone = DeviceChoice::Cpu.load(|device| Dinov2::load(&source(), device), |_| Ok(())).unwrap();
+    let tokens = backbone.tokens(&pattern(&oracle["input_hw"])).unwrap();
+    for (index, expected) in oracle["tokens"].as_object().unwrap() {
+        let end = (index.parse::<usize>().unwrap() + 1) * TAPS.len() * WIDTH;
+        assert_near(&tokens[end - WIDTH..end], expected, 1e-3);
+    }
+}
+
+#[test]
+fn detr_finds_the_oracles_confident_boxes_in_photos() {
+    let Some(path) = reference("oracles/detr.json") else { return };
+    let oracle = json_file(&path);
+    let photos: Vec<String> =
+        items(&oracle["photos"]).iter().map(|photo| reference(photo["image"].as_str().unwrap()).unwrap()).collect();
+    let found =
+        leeway(&[vec!["detect", "--format", "json"], photos.iter().map(String::as_str).collect()].concat()).lines();
+    let bbox = |detection: &Value| serde_json::from_value::<BBox>(detection["box"].clone()).unwrap();
+    let (mut confident, mut matched) = (0, 0);
+    for (photo, found) in items(&oracle["photos"]).iter().zip(&found) {
+        for wanted in items(&photo["detections"]).iter().filter(|wanted| number(&wanted["score"]) >= 0.9) {
+            confident += 1;
+            matched += u32::from(
+                items(&found["detections"])
+                    .iter()
+                    .any(|it| it["label"] == wanted["label"] && bbox(it).iou(bbox(wanted)) >= 0.9),
+            );
+        }
+    }
+    println!("{matched} of {confident} came back");
+    assert!(found.len() == photos.len() && confident > 0 && 100 * matched >= 95 * confident);
+}
+
+#[test]
+fn kinematics_match() {
+    let Some(path) = reference("oracles/panda_fk.json") else { return };
+    for case in items(&json_file(&path)["cases"]) {
+        let posture = Posture::at(&serde_json::from_value(case["q"].clone()).unwrap());
+        let (hand, expected) = (posture.base_from_hand, &case["panda_hand"]);
+        let turn = Quat::from_array(serde_json::from_value(expected["quaternion_xyzw"].clone()).unwrap());
+        assert_near(&hand.translation.to_array(), &expected["position"], 1e-5);
+        assert!(Vec3::AXES.into_iter().all(|axis| hand.transform_vector3(axis).abs_diff_eq(turn * axis, 1e-5)));
+        for row in 0..6 {
+            assert_near(&posture.jacobian.map(|column| column[row]), &case["jacobian_panda_hand"][row], 1e-5);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Plans judged by an independent program that uses Pinocchio and the Panda's real meshes.
+
+use std::process::Command;
+
+use crate::support::{Ran, Scratch, items, leeway, number, numbers, reference, skipped};
+
+pub struct Referee {
+    python: String,
+    script: String,
+}
+
+impl Referee {
+    pub fn find() -> Option<Self> {
+        let script = reference("tools/referee.py")?;
+        let python = std::env::var("LEEWAY_REFEREE_PYTHON")
+            .ok()
+            .or_else(|| skipped("the referee's Python, which `cargo xtask test` sets up"))?;
+        Some(Self { python, script })
+    }
+
+    fn run(&self, arguments: &[&str]) -> Ran {
+        Ran::of(Command::new(&self.python).arg(&self.script).args(arguments))
+    }
+
+    #[track_caller]
+    pub fn passes(&self, scene: &str, plan: &str, part: usize) {
+        let ran = self.run(&["check", scene, plan, "--part", &part.to_string()]);
+        assert_eq!(ran.code, 0, "{scene}: {}{}", ran.out, ran.err);
+    }
+}
+
+#[test]
+fn it_passes_every_plan_and_ranks_alike() {
+    let Some(referee) = Referee::find() else { return };
+    let (scratch, mut planned) = (Scratch::new(), 0);
+    assert_eq!(referee.run(&["scenes", &scratch.path(""), "--count", "18", "--seed", "7"]).code, 0);
+    for kitchen in 0..18 {
+        let [seen, truth] = ["seen", "truth"].map(|which| scratch.path(&format!("{kitchen:03}.{which}.json")));
+        let ran = leeway(&["plan", &seen, "--method", "uap", "--lambda", "1", "--strategies"]);
+        if ran.json()["verdict"] == "infeasible" {
+            continue;
+        }
+        planned += 1;
+        let plan = scratch.write("plan.json", &ran.out);
+        referee.passes(&seen, &plan, 0);
+        let closer = leeway(&["plan", &truth, "--from", &plan]);
+        if closer.json()["verdict"] != "infeasible" {
+            referee.passes(&truth, &scratch.write("closer.json", &closer.out), 0);
+        }
+        if kitchen < 3 {
+            let theirs = numbers(&referee.run(&["rank", &seen, &plan]).json()["success"]);
+            let gaps = items(&ran.json()["strategies"])
+                .iter()
+                .zip(theirs)
+                .map(|(ours, theirs)| (number(&ours["success"]) - theirs).abs())
+                .sum::<f64>();
+            assert!(gaps / 100.0 <= 0.2, "kitchen {kitchen}: shares differ by {}", gaps / 100.0);
+        }
+    }
+    assert!(planned >= 14, "{planned} of 18");
+}

@@ -1,0 +1,168 @@
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+
+pub const INTRINSICS: &str = "560,560,399.5,299.5";
+
+/// A file of this repository.
+pub fn own(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A file of the reference data. Without that data, says that the test is skipped.
+pub fn reference(path: &str) -> Option<String> {
+    let folder =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(std::env::var("LEEWAY_REFERENCE").unwrap_or("../shared".into()));
+    folder
+        .is_dir()
+        .then(|| folder.join(path).to_str().unwrap().to_owned())
+        .or_else(|| skipped("the reference data (LEEWAY_REFERENCE)"))
+}
+
+/// Writes past the test harness's capture, so that a passing run shows it.
+pub fn skipped<T>(needs: &str) -> Option<T> {
+    writeln!(std::io::stderr(), "SKIPPED {}: it needs {needs}", std::thread::current().name().unwrap()).unwrap();
+    None
+}
+
+pub fn json_file(path: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
+}
+
+pub fn numbers(value: &Value) -> Vec<f64> {
+    items(value).iter().map(number).collect()
+}
+
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is no array"))
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.0.path().join(name).to_str().unwrap().to_owned()
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> String {
+        let path = PathBuf::from(self.path(name));
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+        self.path(name)
+    }
+}
+
+pub fn command() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_leeway"))
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), out, err }
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        assert_eq!(self.code, 0, "{}", self.err);
+        serde_json::from_str(&self.out).unwrap()
+    }
+
+    pub fn lines(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    #[track_caller]
+    pub fn refused(&self, code: i32, cause: &str) {
+        assert!(self.code == code && self.err.contains(cause) && self.out.is_empty(), "{self:?}");
+    }
+}
+
+pub fn leeway(arguments: &[&str]) -> Ran {
+    Ran::of(command().args(arguments))
+}
+
+/// A process that ends with its test.
+pub struct Process(Child);
+
+impl Process {
+    /// Starts it, and gives what follows `marker` in its standard output.
+    pub fn start(command: &mut Command, marker: &str) -> (Self, String) {
+        let mut child = Self(command.stdout(Stdio::piped()).spawn().unwrap_or_else(|why| panic!("{command:?}: {why}")));
+        let lines = BufReader::new(child.0.stdout.as_mut().unwrap()).lines();
+        let rest = lines.map(Result::unwrap).find_map(|line| Some(line.split_once(marker)?.1.to_owned()));
+        (child, rest.expect("it ended before it was ready"))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+/// The status and JSON of a request on loopback.
+pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -> (u16, Value) {
+    let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+    let request =
+        headers.iter().fold(ureq::http::Request::builder().method(method).uri(url), |request, (name, value)| {
+            request.header(*name, *value)
+        });
+    let response = agent.run(request.body(body).unwrap()).unwrap();
+    (response.status().as_u16(), serde_json::from_reader(BufReader::new(response.into_body().into_reader())).unwrap())
+}
+
+pub struct Server {
+    pub url: String,
+    _process: Process,
+}
+
+impl Server {
+    pub fn start() -> Self {
+        let (_process, url) =
+            Process::start(command().args(["serve", "--port", "0"]).stderr(Stdio::null()), "Leeway is at ");
+        Self { url, _process }
+    }
+
+    pub fn get(&self, path: &str, headers: &[(&str, &str)]) -> (u16, Value) {
+        request("GET", &format!("{}{path}", self.url), headers, b"")
+    }
+
+    pub fn post(&self, path: &str, body: &[u8]) -> (u16, Value) {
+        request("POST", &format!("{}{path}", self.url), &[], body)
+    }
+
+    pub fn post_form(&self, path: &str, fields: &[(&str, &[u8])]) -> (u16, Value) {
+        let mut body = Vec::new();
+        for (name, bytes) in fields {
+            write!(body, "--fence\r\nContent-Disposition: form-data; name=\"{name}\"; filename=\"{name}.bin\"\r\n\r\n")
+                .unwrap();
+            body.extend([bytes, b"\r\n".as_slice()].concat());
+        }
+        body.extend(b"--fence--\r\n");
+        request(
+            "POST",
+            &format!("{}{path}", self.url),
+            &[("content-type", "multipart/form-data; boundary=fence")],
+            &body,
+        )
+    }
+}
