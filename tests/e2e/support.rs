@@ -21,7 +21,8 @@ pub fn reference(path: &str) -> Option<String> {
         .or_else(|| skipped("the reference data (LEEWAY_REFERENCE)"))
 }
 
-/// Writes past the test harness's capture, so that a passing run shows it.
+/// Says so in a way that a passing run shows.
+#[expect(clippy::explicit_write, reason = "the harness captures `eprintln!`")]
 pub fn skipped<T>(needs: &str) -> Option<T> {
     writeln!(std::io::stderr(), "SKIPPED {}: it needs {needs}", std::thread::current().name().unwrap()).unwrap();
     None

@@ -109,6 +109,9 @@ struct Step<'a> {
     rolls: &'a mut [f32],
 }
 
+/// A bit for each lane that failed each check, in the order of the checks.
+type Failures = [(Cause, u64); 5];
+
 /// The numbers that a trial brings to a waypoint: see [`Step::fields`].
 const FIELDS: usize = 28;
 
@@ -154,13 +157,9 @@ impl Step<'_> {
         }
     }
 
-    /// The new joints, the grasp, and the lanes that failed each check, in the order of the checks.
+    /// The new joints, the grasp, and what failed.
     #[inline(always)]
-    fn advance<S: Simd>(
-        &self,
-        simd: S,
-        fields: &[Float<S>; FIELDS],
-    ) -> ([Float<S>; JOINTS], Float<S>, [(Cause, u64); 5]) {
+    fn advance<S: Simd>(&self, simd: S, fields: &[Float<S>; FIELDS]) -> ([Float<S>; JOINTS], Float<S>, Failures) {
         let [q1, q2, q3, q4, q5, q6, q7, .., sin, cos, sideways, mut roll] = *fields;
         let before = [q1, q2, q3, q4, q5, q6, q7];
         let base = Frame::upright(simd, vector(&fields[7..]), fields[10], fields[11]);

@@ -18,8 +18,8 @@ use crate::dom::{self, Page, State, act, add};
 
 /// A button's text, its file and the credit.
 const SAMPLES: [(&str, &str, &str); 4] = [
-    ("Coffee", "coffee.jpg", "Photo: Rachel Michetti, CC0."),
     ("Astronaut", "astronaut.jpg", "Photo: NASA, public domain."),
+    ("Coffee", "coffee.jpg", "Photo: Rachel Michetti, CC0."),
     ("Cat", "cat.jpg", "Photo: Stéfan van der Walt, CC0."),
     ("Kitchen", "kitchen-1.jpg", "A rendered kitchen."),
 ];

@@ -1,0 +1,70 @@
+"""Measures the planner against the independent referee, and prints the planning figures of docs/figures.md.
+
+    python tools/referee_figures.py target/release/leeway REFERENCE/tools/referee.py --count 300 --seed 2026
+"""
+
+import argparse
+import importlib.util
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+Json = dict[str, Any]
+
+
+def plan(binary: str, scene: Json, *flags: str) -> Json:
+    command = [binary, "plan", "-", "--threads", "1", *flags]
+    return json.loads(subprocess.run(command, input=json.dumps(scene), capture_output=True, text=True, check=True).stdout)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary")
+    parser.add_argument("referee")
+    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--timed", type=int, default=12, help="how many of the kitchens both programs rank")
+    parser.add_argument("--seed", type=int, default=2026)
+    args = parser.parse_args()
+    sys.dont_write_bytecode = True
+    spec = importlib.util.spec_from_file_location("referee", args.referee)
+    assert spec and spec.loader
+    referee = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(referee)
+
+    outcomes: dict[str, list[list[float]]] = {}
+    faults: list[str | None] = []
+    ranks: list[list[float]] = []
+    with tempfile.TemporaryDirectory() as folder:
+        printed = Path(folder) / "plan.json"
+        for number, (truth, seen) in enumerate(referee.scene_pairs(args.count, args.seed)):
+            world, kind = referee.World(seen), "drawers" if truth["parts"][0]["kind"] == "drawer" else "doors"
+            for method in ("mpao", "uap"):
+                answer = plan(args.binary, seen, "--method", method)
+                printed.write_text(json.dumps(answer))
+                first = answer["plans"]
+                second = plan(args.binary, truth, "--from", str(printed))["plans"] if first else []
+                for scene, plans in ((seen, first), (truth, second)):
+                    faults += [world.fault(referee.Part(scene["parts"][0]), each) for each in plans]
+                odds = first[0]["success"]["estimate"] if first else 0
+                outcomes.setdefault(f"{method} {kind}", []).append([bool(first), bool(second), odds])
+            if number < args.timed:
+                answer = plan(args.binary, seen, "--method", "uap", "--lambda", "1", "--strategies")
+                shares, seconds = referee.rank(seen, answer["strategies"])
+                gap = np.abs([ours["success"] for ours in answer["strategies"]] - np.array(shares)).mean()
+                ours_ms = answer["timing"]["rank_ms"]
+                ranks.append([ours_ms, 1e3 * seconds, 1e3 * seconds / ours_ms, gap])
+
+    for name, rows in outcomes.items():
+        print(name, len(rows), "has a plan, opens the true part, stated odds:", np.mean(rows, 0).round(3))
+    print("plans that the referee fails:", sum(map(bool, faults)), "of", len(faults))
+    for name, values in zip(("our ms", "referee's ms", "ratio", "gap in shares"), np.transpose(ranks)):
+        print(f"{name}: least {values.min():.3f}, median {np.median(values):.3f}, mean {values.mean():.3f}, most {values.max():.3f}")
+
+
+if __name__ == "__main__":
+    main()
