@@ -3,14 +3,19 @@
 use super::{LabelError, Object};
 use crate::bbox::BBox;
 
+/// Whether they end in LF, CRLF or CR.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
 /// The names in a `classes.txt` or `.names` file, one a line.
 pub fn parse_names(text: &str) -> Vec<String> {
-    text.lines().map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    lines(text).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
 /// Rows of `class x y width height [score]`, or of a class and a polygon, in shares of the image.
 pub fn parse(text: &str, classes: usize) -> Result<Vec<Object>, LabelError> {
-    let rows = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+    let rows = lines(text).enumerate().filter(|(_, line)| !line.trim().is_empty());
     rows.map(|(index, line)| row(line, classes).map_err(|what| LabelError(format!("line {}: {what}", index + 1))))
         .collect()
 }
@@ -57,6 +62,7 @@ mod tests {
         ] {
             assert_eq!(parse(text, 3).as_ref(), Ok(&clean), "{text:?}");
         }
+        assert_eq!(parse("0 .5 .5 .2 .2\r1 .5 .5 .2 .2\r", 3).unwrap().len(), 2);
     }
 
     #[test]
