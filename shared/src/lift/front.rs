@@ -19,7 +19,7 @@ const READINGS_PER_DRAW: f64 = 100.0;
 const YAW_BIAS: f64 = 0.01;
 /// Depth rarely shows a handle, so its distance from the face is the usual one, give or take this.
 const STANDOFF_SIGMA: f64 = 0.007;
-/// Of an edge that is hidden or out of the picture.
+/// Of an edge that is hidden, out of the picture, or of a doubtful box: pixel errors are those of correct boxes.
 const UNSEEN_EDGE_SIGMA: f64 = 0.08;
 /// A front reaches at least this far past its handle, wherever its box ends.
 const SHORTEST_EDGE: f64 = 0.03;
@@ -116,7 +116,7 @@ impl Front {
         let right = by_pixels(0).hypot(along_ray * ray.dot(face.right));
         let radius = |edge: usize, place: f64| {
             let seen = f64::from(panel.scale_px[0]) / face.gradient(DVec2::X * place).x_axis.x.abs();
-            by_pixels(0).hypot(if unseen[edge] { UNSEEN_EDGE_SIGMA } else { seen })
+            by_pixels(0).hypot(if unseen[edge] || !panel.is_trusted() { seen.max(UNSEEN_EDGE_SIGMA) } else { seen })
         };
         let sigma = Sigma {
             out: along_ray * facing,

@@ -8,14 +8,12 @@ const TALLEST_PLAIN_DRAWER: f64 = 0.33;
 /// Wide, low fronts above this are flaps.
 const HIGHEST_DRAWER: f64 = 1.3;
 
-/// A panel's shape settles nothing unless the panel is more likely right than wrong.
-const TRUSTED_RISK: f32 = 0.5;
-
-/// The likeliest kind, and whether the picture settles it. `shared` says that the front has another handle.
+/// The likeliest kind, and whether the picture settles it. `shared` says that the front has another handle, and
+/// the shape of a panel that isn't `trusted` settles nothing.
 ///
 /// A handle near one side of a tall front means a hinge on the other. One in the middle of a low front means a drawer.
 /// One in the middle of a tall front may be a deep drawer, a dishwasher or a door of either hand.
-pub(super) fn infer(front: &Front, handle_height: f64, shared: bool, panel_risk: f32) -> (Kind, KindSource) {
+pub(super) fn infer(front: &Front, handle_height: f64, shared: bool, trusted: bool) -> (Kind, KindSource) {
     let Panel { left, right, below, above } = front.panel;
     let [left_unseen, top_unseen, right_unseen, bottom_unseen] = front.unseen;
     let (width, height) = (left + right, below + above);
@@ -33,5 +31,5 @@ pub(super) fn infer(front: &Front, handle_height: f64, shared: bool, panel_risk:
         let is_centered = above > 0.5 * below;
         (Kind::Drawer, drawer_shaped && is_centered && !top_unseen && !bottom_unseen)
     };
-    (kind, if settled && !shared && panel_risk < TRUSTED_RISK { KindSource::Inferred } else { KindSource::Ambiguous })
+    (kind, if settled && !shared && trusted { KindSource::Inferred } else { KindSource::Ambiguous })
 }

@@ -37,6 +37,13 @@ pub struct Sighting {
     pub scale_px: [f32; 2],
 }
 
+impl Sighting {
+    /// Whether the box is more likely right than wrong.
+    fn is_trusted(&self) -> bool {
+        self.risk < 0.5
+    }
+}
+
 /// The parts model's boxes that are worth lifting.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sightings {
@@ -123,8 +130,8 @@ pub fn lift(
         };
         let shared = pairs.iter().filter(|(_, other)| *other == Some(panel)).count() > 1;
         let height = world_from_camera.transform_point3(front.handle).z;
-        let (kind, kind_source) =
-            kind.map_or_else(|| kind::infer(&front, height, shared, panel.risk), |kind| (kind, KindSource::Given));
+        let (kind, kind_source) = kind
+            .map_or_else(|| kind::infer(&front, height, shared, panel.is_trusted()), |kind| (kind, KindSource::Given));
         parts.push(front.part(&world_from_camera, kind, kind_source));
     }
     let ambiguous = parts.iter().filter(|part| part.kind_source == KindSource::Ambiguous).count();

@@ -209,7 +209,8 @@ fn a_doubtful_panel_yields_to_a_likely_one_and_settles_no_kind() {
     let shot = Shot::usual(&[]);
     let mut sightings = shot.front([[-0.25, 0.25], [0.62, 0.85]], [0.0, 0.78], HandleAxis::Horizontal);
     sightings.panels[0].risk = 0.85;
-    assert_eq!(shot.part(&sightings).kind_source, KindSource::Ambiguous);
+    let doubtful = shot.part(&sightings);
+    assert!(doubtful.kind_source == KindSource::Ambiguous && doubtful.sigma.unwrap().radius >= 0.08, "{doubtful:?}");
     sightings.panels.push(Sighting { scale_px: [8.0; 2], ..shot.sighting(0.0, [-0.25, 0.25], [0.15, 0.76]) });
     sightings.handles.push(shot.sighting(0.04, [0.0, 0.1], [0.77, 0.79]));
     let parts = shot.lift(&sightings, Ground::Search).unwrap().parts;
