@@ -1,38 +1,76 @@
-//! Fits and measures profiles on labelled images, on all cores.
+//! Runs a detector, or reads its results, over labelled images.
 
-use anyhow::Result;
-use leeway_shared::calibrate::{Calibration, Example, Figures};
-use leeway_shared::candidate::ModelIdentity;
-use leeway_shared::gate::GateRequest;
-use leeway_shared::profile::Profile;
-use rayon::prelude::*;
+use std::io::Cursor;
+use std::path::Path;
 
-use crate::batch::each_image;
-use crate::dataset::Dataset;
+use anyhow::{Context, Result};
+use base64::Engine;
+use image::imageops::{FilterType, crop_imm, resize};
+use leeway_shared::bbox::BBox;
+use leeway_shared::calibrate::{Corpus, Example, Runner};
+use leeway_shared::figures::Specimen;
+use leeway_shared::matching::Matching;
+use leeway_shared::report::Crop;
+use leeway_shared::results::Results;
+
+use crate::batch::{Cores, each_image};
+use crate::dataset::{Dataset, Labelled};
 use crate::model::Detector;
 use crate::model::cache::OutputCache;
 use crate::progress::Progress;
+use crate::{files, picture};
+
+/// The long side of a report's crops, in pixels.
+const CROP_SIDE: f32 = 240.0;
 
 /// Detects in each image and judges the boxes.
-pub fn examples(detector: &dyn Detector, dataset: &Dataset, cache: &OutputCache) -> Result<Vec<Example>> {
-    each_image(dataset.count(), &Progress::new("images", dataset.count() as u64), |index| {
+pub fn corpus(
+    detector: &dyn Detector,
+    dataset: &Dataset<'_>,
+    matching: Matching,
+    cache: &OutputCache,
+) -> Result<Corpus> {
+    let classes = detector.description().classes.clone();
+    let examples = each_image(dataset.count(), &Progress::new("images", dataset.count() as u64), |index| {
         let sample = dataset.sample(index)?;
         let found = detector.detect(&sample.picture, cache)?;
-        Ok(Example::new(sample.fingerprint, found, sample.objects, &detector.description().classes, &dataset.labelled))
-    })
+        Ok(Example::new(
+            sample.origin,
+            found,
+            (sample.objects, sample.unknown),
+            &classes,
+            &dataset.classes.labelled,
+            matching,
+        ))
+    })?;
+    Ok(Corpus { examples, classes, matching, notes: dataset.notes.clone() })
 }
 
-/// The profile of `model` and its cross-fitted figures.
-pub fn fit(
-    examples: &[Example],
-    model: ModelIdentity,
-    classes: &[String],
-    score_floor: f32,
-    default: GateRequest,
-    seed: u64,
-) -> Result<(Profile, Figures)> {
-    let calibration = Calibration::new(examples, classes, seed)?;
-    tracing::info!("fitting error bars and risks on {} images", examples.len());
-    let fits: Vec<_> = (0..Calibration::JOBS).into_par_iter().with_max_len(1).map(|job| calibration.fit(job)).collect();
-    Ok(calibration.finish(&fits, model, score_floor, default)?)
+/// Reads a results file.
+pub fn results(path: &Path) -> Result<Results> {
+    Results::parse(&files::read_text(path)?).with_context(|| path.display().to_string())
+}
+
+/// Each labelled image's size as it is displayed; none if the images aren't at hand.
+pub fn sizes(labelled: &Labelled) -> Result<Vec<[u32; 2]>> {
+    let Some(folder) = &labelled.folder else { return Ok(Vec::new()) };
+    let size = |file: &str| picture::size(&folder.join(file)).with_context(|| folder.join(file).display().to_string());
+    Cores.each("image sizes", &labelled.labels.images, |image| size(&image.file)).into_iter().collect()
+}
+
+/// A box's surroundings as a small JPEG; `None` if its image isn't at hand.
+pub fn crop(labelled: &Labelled, specimen: &Specimen) -> Option<Crop> {
+    let picture = labelled.picture(&specimen.image).ok()?;
+    let area =
+        BBox(specimen.window().clipped([picture.width(), picture.height()].map(|side| side as f32)).0.map(f32::round));
+    let part =
+        crop_imm(&picture, area.0[0] as u32, area.0[1] as u32, area.width() as u32, area.height() as u32).to_image();
+    let scale = (CROP_SIDE / specimen.window().width()).min(1.0);
+    let [width, height] = [area.width(), area.height()].map(|side| (side * scale).ceil() as u32);
+    let mut jpeg = Cursor::new(Vec::new());
+    resize(&part, width, height, FilterType::Triangle).write_to(&mut jpeg, image::ImageFormat::Jpeg).ok()?;
+    Some(Crop {
+        url: format!("data:image/jpeg;base64,{}", base64::prelude::BASE64_STANDARD.encode(jpeg.into_inner())),
+        area,
+    })
 }

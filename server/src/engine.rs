@@ -4,93 +4,26 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use image::RgbImage;
-use include_dir::{Dir, include_dir};
 use leeway_shared::decode::parts;
 use leeway_shared::detection::Detections;
-use leeway_shared::gate::{BudgetError, Gate};
+use leeway_shared::gate::{BudgetError, Drift, Gate};
 use leeway_shared::lift::{DepthImage, Ground, Sightings, lift};
 use leeway_shared::profile::{Profile, detections};
 use leeway_shared::scene::Scene;
 
-use crate::files;
-use crate::model::Detector;
+use crate::batch::each_image;
 use crate::model::cache::OutputCache;
-use crate::model::detr::Detr;
-use crate::model::device::{Device, DeviceChoice};
-use crate::model::parts::Parts;
-use crate::model::weights::{self, WeightSource};
+use crate::model::choice::ModelChoice;
+use crate::model::device::DeviceChoice;
+use crate::model::weights::WeightSource;
+use crate::model::{Detector, MOST_PASSES};
 use crate::options::{BudgetOptions, SceneOptions};
+use crate::progress::Progress;
+use crate::{files, picture};
 
-/// The page, the samples, and the built-in head and profiles.
-pub static STATIC: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/static");
-
-/// What `--model` names.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ModelChoice {
-    /// DETR-R50, for COCO's 80 classes.
-    Detr,
-    /// The built-in model of panels and handles.
-    Parts,
-    /// A file from `leeway train`.
-    File(PathBuf),
-}
-
-impl From<&str> for ModelChoice {
-    fn from(name: &str) -> Self {
-        match name {
-            "parts" => Self::Parts,
-            _ if name == "detr" || name == weights::DETR.id => Self::Detr,
-            _ => Self::File(name.into()),
-        }
-    }
-}
-
-impl ModelChoice {
-    /// What requests and answers call it. A file goes by its name alone, so that no answer shows a path.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Detr => "detr".into(),
-            Self::Parts => "parts".into(),
-            Self::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into(),
-        }
-    }
-
-    /// Fetches the weights if need be, and compiles the network.
-    pub fn load(&self, source: &WeightSource, device: DeviceChoice) -> Result<Box<dyn Detector>> {
-        let head = match self {
-            Self::Detr => None,
-            Self::Parts => Some(built_in("models/parts.safetensors")?.to_vec()),
-            Self::File(path) => {
-                Some(files::read(path).context("--model takes detr, parts or a file from `leeway train`")?)
-            }
-        };
-        let load = |device: &Device| -> Result<Box<dyn Detector>> {
-            Ok(match &head {
-                None => Box::new(Detr::load(source, device)?),
-                Some(head) => Box::new(Parts::load(&self.name(), head, source, device).with_context(|| self.name())?),
-            })
-        };
-        let detector =
-            device.load(load, |detector| detector.detect(&RgbImage::new(640, 480), &OutputCache(None)).map(drop))?;
-        let Device { name, reason, .. } = &detector.description().device;
-        tracing::info!("{} runs on {name}: {reason}", self.name());
-        Ok(detector)
-    }
-
-    /// The profile in `file`, or else the built-in one if this model has one.
-    pub fn profile(&self, file: Option<&Path>) -> Result<Option<Profile>> {
-        Ok(Some(match (file, self) {
-            (Some(path), _) => {
-                Profile::from_json(&files::read_text(path)?).with_context(|| path.display().to_string())?
-            }
-            (None, Self::File(_)) => return Ok(None),
-            (None, _) => Profile::from_json(&files::text(built_in(&format!("models/{}.profile.json", self.name()))?))?,
-        }))
-    }
-}
-
-fn built_in(path: &str) -> Result<&'static [u8]> {
-    Ok(STATIC.get_file(path).with_context(|| format!("this build lacks static/{path}"))?.contents())
+/// Reads a stored profile.
+pub fn read_profile(path: &Path) -> Result<Profile> {
+    Profile::from_json(&files::read_text(path)?).with_context(|| path.display().to_string())
 }
 
 /// A loaded detector and, if it has one, its profile.
@@ -102,15 +35,16 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Refuses a profile that belongs to another model.
+    /// With the model's built-in profile if none is given. Refuses a profile that belongs to another model.
     pub fn load(
         model: &ModelChoice,
-        profile: Option<&Path>,
+        profile: Option<Profile>,
         source: &WeightSource,
         device: DeviceChoice,
     ) -> Result<Self> {
-        let profile = model.profile(profile)?;
-        let detector = model.load(source, device)?;
+        let profile = profile.map_or_else(|| model.built_in_profile(), |given| Ok(Some(given)))?;
+        let detector =
+            model.load(source, profile.as_ref().map_or(0, |profile| profile.passes.min(MOST_PASSES.into())), device)?;
         if let Some(profile) = &profile {
             profile.check_model(&detector.description().identity, &detector.description().classes)?;
         }
@@ -126,19 +60,55 @@ impl Engine {
         }
     }
 
-    /// Detects, and judges each box by a gate from [`Self::gate`].
-    pub fn detect(&self, image: Option<String>, picture: &RgbImage, gate: Option<&Gate>) -> Result<Detections> {
+    /// Detects, and judges each box by a profile of this detector and a gate from it.
+    pub fn detect(
+        &self,
+        image: Option<String>,
+        picture: &RgbImage,
+        trust: Option<(&Profile, &Gate)>,
+        cache: &OutputCache,
+    ) -> Result<Detections> {
         let description = self.detector.description();
-        let found = self.detector.detect(picture, &OutputCache(None))?;
+        let found = self.detector.detect(picture, cache)?;
         Ok(Detections {
             image,
             width: picture.width(),
             height: picture.height(),
             model: description.identity.name.clone(),
             device: description.device.name.into(),
-            gate: gate.cloned(),
-            detections: detections(&found, &description.classes, self.profile.as_ref().zip(gate)),
+            gate: trust.map(|(_, gate)| gate.clone()),
+            detections: detections(&found, &description.classes, trust),
         })
+    }
+
+    /// Detects in files, each with the name that its answer gets, and hands the answers to `take` in order. A file that
+    /// fails is logged, and the rest go on.
+    pub fn detect_all(
+        &self,
+        images: &[(PathBuf, String)],
+        gate: Option<&Gate>,
+        cache: &OutputCache,
+        mut take: impl FnMut(&Path, Detections) -> Result<()>,
+    ) -> Result<Batch> {
+        let detect = |(path, name): &(PathBuf, String)| {
+            let picture = picture::decode(&files::read(path)?).with_context(|| path.display().to_string())?;
+            self.detect(Some(name.clone()), &picture, self.profile.as_ref().zip(gate), cache)
+        };
+        let (progress, mut risks) = (Progress::new("images", images.len() as u64), Vec::new());
+        for chunk in images.chunks(8 * rayon::current_num_threads()) {
+            let results = each_image(chunk.len(), &progress, |index| Ok(detect(&chunk[index])))?;
+            for ((path, _), result) in chunk.iter().zip(results) {
+                match result {
+                    Ok(found) => {
+                        risks.push(found.detections.iter().filter_map(|detection| detection.risk).collect());
+                        progress.suspend(|| take(path, found))?;
+                    }
+                    Err(why) => progress.suspend(|| tracing::error!("{why:#}")),
+                }
+            }
+        }
+        let drift = self.profile.as_ref().and_then(|profile| profile.evidence.drift(&risks));
+        Ok(Batch { images: images.len(), failed: images.len() - risks.len(), drift })
     }
 
     /// Whether it finds panels and handles, and so can build scenes.
@@ -160,6 +130,25 @@ impl Engine {
         let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
         let found = self.detector.detect(picture, &OutputCache(None))?;
         let sightings = Sightings::new(&found, &profile.assess(&found));
-        Ok(lift(&sightings, depth, &options.rig(found.size), &ground, options.kind)?)
+        Ok(lift(&sightings, depth, &options.rig([picture.width(), picture.height()]), &ground, options.kind)?)
+    }
+}
+
+/// What became of many images.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch {
+    images: usize,
+    /// How many couldn't be read.
+    pub failed: usize,
+    /// Set if their risks don't look like the profile's.
+    pub drift: Option<Drift>,
+}
+
+impl Batch {
+    /// Warns of drift, and fails if any image did.
+    pub fn finish(self) -> Result<()> {
+        self.drift.inspect(|drift| tracing::warn!("{drift}"));
+        ensure!(self.failed == 0, "{} of {} images failed", self.failed, self.images);
+        Ok(())
     }
 }

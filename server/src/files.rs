@@ -14,7 +14,11 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// The file as text, by its byte-order mark or else as UTF-8.
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(text(&read(path)?))
+    let bytes = read(path)?;
+    if bytes.len() > 50 << 20 {
+        tracing::info!("reading {} ({} MB)", path.display(), bytes.len() >> 20);
+    }
+    Ok(text(&bytes))
 }
 
 /// Bytes as text, by their byte-order mark or else as UTF-8.

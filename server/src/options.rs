@@ -1,8 +1,11 @@
 //! The flags that are also the routes' query parameters.
 
 use clap::Args;
+use leeway_shared::calibrate::{GateMethod, Settings};
 use leeway_shared::gate::{Budget, BudgetError, GateRequest, IouLevels};
 use leeway_shared::lift::{Intrinsics, Rig};
+use leeway_shared::matching::Matching;
+use leeway_shared::paper::{Recipe, Scaling};
 use leeway_shared::plan::{Method, PlanOptions};
 use leeway_shared::scene::Kind;
 use serde::de::DeserializeOwned;
@@ -47,6 +50,36 @@ impl BudgetOptions {
             _ => return Err(BudgetError::Invalid("give only one of keep, remove, precision and miss-cost".into())),
         };
         Ok(GateRequest { iou: self.iou.unwrap_or(base.iou), per_class: self.per_class || base.per_class, ..base })
+    }
+}
+
+/// How a profile is fitted.
+#[derive(Clone, Copy, Debug, Args)]
+#[command(next_help_heading = "Method")]
+pub struct FitOptions {
+    /// score, sum, optimised or learned [default: the score, unless cross-validation shows another to be better]
+    #[arg(long, value_name = "METHOD", value_parser = named::<GateMethod>)]
+    gate: Option<GateMethod>,
+    /// How boxes are judged: coco, or paper, where each object takes its best box and the rest go unjudged
+    #[arg(long, value_name = "HOW", value_parser = named::<Matching>, default_value = "coco")]
+    pub matching: Matching,
+    /// Of the sums' signals: none, temperature, temperature-per-class, isotonic or isotonic-per-class
+    #[arg(long, value_name = "HOW", value_parser = named::<Scaling>, default_value = "none")]
+    scaling: Scaling,
+    /// Leave the sums' deviations in pixels, and don't divide them by the box's size
+    #[arg(long, alias = "no-size-normalization")]
+    no_size_normalisation: bool,
+    /// Give the optimised sum each class's own weights
+    #[arg(long)]
+    class_weights: bool,
+}
+
+impl FitOptions {
+    /// With the profile's budget and the seed.
+    pub fn settings(self, budget: &BudgetOptions, seed: u64) -> Result<Settings, BudgetError> {
+        let recipe =
+            Recipe { scaling: self.scaling, in_pixels: self.no_size_normalisation, class_weights: self.class_weights };
+        Ok(Settings { default: budget.request(GateRequest::default())?, gate: self.gate, recipe, seed })
     }
 }
 
@@ -124,6 +157,6 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 }
 
 /// A choice by the name that it has in JSON. The error lists the valid ones.
-fn named<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+pub fn named<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     T::deserialize(StrDeserializer::new(&text.replace('-', "_")))
 }

@@ -47,6 +47,17 @@ pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
     Ok(image)
 }
 
+/// A file's width and height as it is displayed, from its header alone.
+pub fn size(path: &std::path::Path) -> Result<[u32; 2]> {
+    let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    let is_turned = matches!(
+        decoder.orientation(),
+        Ok(Orientation::Rotate90 | Orientation::Rotate270 | Orientation::Rotate90FlipH | Orientation::Rotate270FlipH)
+    );
+    Ok(if is_turned { [height, width] } else { [width, height] })
+}
+
 /// The width and height, if Leeway takes an image of that size.
 pub fn check_size([width, height]: [u32; 2]) -> Result<[u32; 2]> {
     ensure!(

@@ -1,4 +1,4 @@
-//! Progress on standard error: a bar on a terminal, and a line for each tenth in a log.
+//! Progress on standard error: a bar on a terminal, and in a log a line for each tenth, once the work has lasted a second.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -29,7 +29,10 @@ impl Progress {
     pub fn advance(&self) {
         self.bar.inc(1);
         let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
-        if self.bar.is_hidden() && self.total >= 10 && done * 10 / self.total > (done - 1) * 10 / self.total {
+        if self.bar.is_hidden()
+            && self.bar.elapsed().as_secs() >= 1
+            && done * 10 / self.total > (done - 1) * 10 / self.total
+        {
             tracing::info!("{}: {done}/{}", self.bar.message(), self.total);
         }
     }

@@ -18,14 +18,14 @@ pub struct ModelIdentity {
 /// One image's candidates above the detector's score floor, by falling score.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidates {
-    /// The image's width and height in pixels.
-    pub size: [u32; 2],
+    /// The image's width and height in pixels; `None` for a results file, which doesn't say.
+    pub size: Option<[u32; 2]>,
     /// The boxes.
     pub items: Vec<Candidate>,
 }
 
 /// One box, with whatever the detector knows about it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Candidate {
     /// Its place in the detector's class names.
     pub class: usize,
@@ -39,6 +39,38 @@ pub struct Candidate {
     pub signals: Vec<f32>,
     /// The appearance features behind the box, which UfC reads. All have the same length.
     pub features: Vec<f32>,
+    /// The distribution behind `entropy`, with the box's own class first. Empty where the score is all that is known.
+    pub probabilities: Vec<f32>,
+    /// Each edge's deviation in pixels, from a detector that learned its own by loss attenuation.
+    pub deviation_px: Option<[f32; 4]>,
+    /// From dropout passes.
+    pub epistemic: Option<Epistemic>,
+}
+
+/// How a box varies over dropout passes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Epistemic {
+    /// Each edge's deviation in pixels.
+    pub box_px: [f32; 4],
+    /// The deviation of its class's probability.
+    pub class: f32,
+}
+
+impl Epistemic {
+    /// From each pass's box and score.
+    pub fn of(passes: &[(BBox, f32)]) -> Self {
+        let deviation = |of: &dyn Fn(&(BBox, f32)) -> f32| {
+            let mean = passes.iter().map(of).sum::<f32>() / passes.len() as f32;
+            (passes.iter().map(|pass| (of(pass) - mean).powi(2)).sum::<f32>() / passes.len() as f32).sqrt()
+        };
+        Self { box_px: std::array::from_fn(|edge| deviation(&|pass| pass.0.0[edge])), class: deviation(&|pass| pass.1) }
+    }
+}
+
+/// `probabilities` with the one at `own` moved to the front.
+pub fn own_first(mut probabilities: Vec<f32>, own: usize) -> Vec<f32> {
+    probabilities.swap(0, own);
+    probabilities
 }
 
 /// Shannon entropy in bits.

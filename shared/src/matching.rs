@@ -1,9 +1,22 @@
-//! Which candidates are correct: COCO's matching, one to one, by falling score, with regions to ignore.
+//! Which candidates are correct: by COCO's matching, or by that of the failure-recognition paper.
+
+use serde::{Deserialize, Serialize};
 
 use crate::bbox::BBox;
 use crate::candidate::Candidate;
 use crate::gate::IouLevels;
-use crate::labels::Object;
+use crate::labels::{ANY_CLASS, Object};
+
+/// How boxes are paired with true objects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Matching {
+    /// [`judge`].
+    #[default]
+    Coco,
+    /// [`judge_as_the_paper`].
+    Paper,
+}
 
 /// One candidate's fate at each of COCO's ten IoU levels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,7 +36,9 @@ impl Verdict {
     }
 }
 
-/// Judges one image's candidates, which are by falling score and share their class numbers with `objects`.
+/// COCO's matching: one to one within a class, by falling score, with regions to ignore.
+///
+/// It judges one image's candidates, which are by falling score and share their class numbers with `objects`.
 pub fn judge(candidates: &[Candidate], objects: &[Object]) -> Vec<Verdict> {
     let mut taken = vec![0_u16; objects.len()];
     let verdict = |candidate: &Candidate| {
@@ -32,8 +47,9 @@ pub fn judge(candidates: &[Candidate], objects: &[Object]) -> Vec<Verdict> {
             .map(|(index, object)| (index, candidate.bbox.iou(object.bbox)))
             .filter(|&(_, iou)| iou >= 0.5)
             .collect();
-        let on_ignored = same_class().filter(|(_, object)| object.ignore);
-        let on_ignored = on_ignored.map(|(_, object)| candidate.bbox.share_inside(object.bbox)).fold(0.0, f32::max);
+        let on_ignored =
+            objects.iter().filter(|object| object.ignore && [candidate.class, ANY_CLASS].contains(&object.class));
+        let on_ignored = on_ignored.map(|object| candidate.bbox.share_inside(object.bbox)).fold(0.0, f32::max);
         let mut verdict = Verdict::default();
         for level in IouLevels::ALL.indices() {
             let (least, bit) = (IouLevels::iou(level) as f32, 1 << level);
@@ -62,4 +78,30 @@ pub fn match_centers(boxes: &[BBox], truths: &[BBox], reach_px: f32) -> Vec<Opti
         Some(free.remove(index))
     };
     boxes.iter().map(nearest).collect()
+}
+
+/// The paper's pairs: each true object with the place of the box that overlaps it best, whatever that box's class.
+/// An object that no box overlaps is left out.
+pub fn best_boxes<'a>(candidates: &'a [Candidate], objects: &'a [Object]) -> impl Iterator<Item = (usize, &'a Object)> {
+    objects.iter().filter(|object| !object.ignore).filter_map(|object| {
+        let overlaps = candidates.iter().map(|candidate| candidate.bbox.iou(object.bbox)).enumerate().rev();
+        Some((overlaps.filter(|&(_, iou)| iou > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?.0, object))
+    })
+}
+
+/// The paper's matching: only the boxes of [`best_boxes`] are judged, so those on background and duplicates are neither
+/// correct nor false. A box that is the best of several objects is correct if it is for any.
+pub fn judge_as_the_paper(candidates: &[Candidate], objects: &[Object]) -> Vec<Verdict> {
+    let mut verdicts = vec![Verdict { ignored: u16::MAX, ..Verdict::default() }; candidates.len()];
+    for (place, object) in best_boxes(candidates, objects) {
+        let (candidate, verdict) = (&candidates[place], &mut verdicts[place]);
+        let iou = if candidate.class == object.class { candidate.bbox.iou(object.bbox) } else { 0.0 };
+        let reached = IouLevels::ALL.indices().filter(|&level| iou >= IouLevels::iou(level) as f32);
+        let correct = reached.fold(0, |bits, level| bits | 1 << level);
+        verdict.ignored = 0;
+        if correct > verdict.correct {
+            (verdict.correct, verdict.truth) = (correct, Some(object.bbox));
+        }
+    }
+    verdicts
 }

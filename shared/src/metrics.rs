@@ -19,20 +19,6 @@ pub fn false_removed(rows: &[(f32, bool)], keep: f64) -> Option<f64> {
     mean(rows.iter().filter(|row| !row.1).map(|row| f64::from(row.0 > threshold)))
 }
 
-/// The chance that a false box has more doubt than a correct one; a tie counts half.
-pub fn auroc(rows: &[(f32, bool)]) -> Option<f64> {
-    let mut rows = rows.to_vec();
-    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut correct, mut wrong, mut wins) = (0.0, 0.0, 0.0);
-    for tied in rows.chunk_by(|a, b| a.0 == b.0) {
-        let tied_correct = tied.iter().filter(|row| row.1).count() as f64;
-        let tied_wrong = tied.len() as f64 - tied_correct;
-        wins += tied_wrong * (correct + tied_correct / 2.0);
-        (correct, wrong) = (correct + tied_correct, wrong + tied_wrong);
-    }
-    (correct * wrong > 0.0).then(|| wins / (correct * wrong))
-}
-
 /// COCO's average precision: the best precision at or past each of 101 recalls, averaged.
 /// A row is a box's score and whether it is correct.
 pub fn average_precision(mut rows: Vec<(f32, bool)>, objects: usize) -> Option<f64> {
@@ -49,22 +35,7 @@ pub fn average_precision(mut rows: Vec<(f32, bool)>, objects: usize) -> Option<f
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
     use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
-        #[test]
-        fn auroc_counts_pairs(rows in prop::collection::vec((0_u8..6, any::<bool>()), 0..40)) {
-            let rows: Vec<(f32, bool)> = rows.into_iter().map(|(doubt, correct)| (f32::from(doubt), correct)).collect();
-            let pairs = rows.iter().filter(|a| a.1).flat_map(|a| rows.iter().filter(|b| !b.1).map(move |b| (a.0, b.0)));
-            let counted = mean(pairs.map(|(correct, wrong)| if wrong == correct { 0.5 } else { f64::from(wrong > correct) }));
-            prop_assert_eq!(auroc(&rows), counted);
-        }
-    }
 
     #[test]
     fn a_threshold_keeps_at_least_the_share() {

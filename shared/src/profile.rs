@@ -2,15 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::bbox::BBox;
+use crate::calibrate::GateMethod;
 use crate::calibrate::estimator::{Estimate, Estimator};
 use crate::calibrate::risk::Platt;
 use crate::candidate::{Candidates, ModelIdentity};
+use crate::decode::parts::handle_among;
 use crate::detection::{Detection, Interval, Uncertainty};
 use crate::gate::{Evidence, Gate, GateRequest};
+use crate::matching::Matching;
+use crate::paper::relative;
+use crate::results::ResultsKind;
 
-/// The format that this release writes, and the newest that it reads.
-pub const PROFILE_VERSION: u32 = 1;
+/// The format that this release writes, and the newest that it reads. Version 1 lacks the fields that have a default.
+pub const PROFILE_VERSION: u32 = 2;
 /// The coverage of the error bars.
 pub const INTERVAL_LEVEL: f64 = 0.9;
 
@@ -23,6 +27,18 @@ pub struct Profile {
     pub model: ModelIdentity,
     /// The least score among the boxes that it was fitted on.
     pub score_floor: f32,
+    /// How many dropout passes the detector must run.
+    #[serde(default)]
+    pub passes: usize,
+    /// Set if it was fitted on a results file, and so applies to those and not to a model.
+    #[serde(default)]
+    pub results: Option<ResultsKind>,
+    /// How its boxes were judged.
+    #[serde(default)]
+    pub matching: Matching,
+    /// What `risk` is calibrated from.
+    #[serde(default)]
+    pub method: GateMethod,
     /// The budget where a user gives none.
     pub default: GateRequest,
     pub(crate) scaling: Scaling,
@@ -42,12 +58,14 @@ pub(crate) struct Scaling {
 }
 
 impl Scaling {
-    pub fn assess(self, estimate: Estimate, center_sigma_px: Option<[f32; 2]>) -> Assessment {
+    pub fn assess(self, estimate: &Estimate, log_odds: f32) -> Assessment {
         Assessment {
             sigma_px: estimate.sigma_px,
             margin_px: estimate.sigma_px.map(|sigma| sigma * self.margin_per_sigma),
-            center_scale_px: center_sigma_px.map(|sigmas| sigmas.map(|sigma| sigma * self.center_scale_per_sigma)),
-            risk: self.platt.risk(estimate.log_odds),
+            center_scale_px: estimate
+                .center_sigma_px
+                .map(|sigmas| sigmas.map(|sigma| sigma * self.center_scale_per_sigma)),
+            risk: self.platt.risk(log_odds),
         }
     }
 }
@@ -63,13 +81,6 @@ pub struct Assessment {
     pub center_scale_px: Option<[f32; 2]>,
     /// The chance that it is false, averaged over IoU 0.50 to 0.75.
     pub risk: f32,
-}
-
-impl Assessment {
-    /// Each edge's deviation over the box's width or height, averaged.
-    pub fn aleatoric(&self, bbox: BBox) -> f32 {
-        self.sigma_px.iter().zip(bbox.edge_scales()).map(|(sigma, scale)| sigma / scale).sum::<f32>() / 4.0
-    }
 }
 
 /// Why a profile can't be used.
@@ -100,17 +111,20 @@ impl Profile {
             return Err(ProfileError::Newer(version));
         }
         let profile: Self = serde_json::from_str(json).map_err(unreadable)?;
-        let Evidence { classes, images, rows, .. } = &profile.evidence;
+        let Evidence { classes, images, .. } = &profile.evidence;
         let whole = profile.estimator.is_whole(classes.len())
             && *images == profile.fitted_on.len()
-            && rows.iter().all(|row| (row.image as usize) < *images && (row.class as usize) < classes.len());
+            && profile.evidence.is_whole()
+            && profile.results.iter().flat_map(|kind| &kind.category_ids).all(|(_, class)| *class < classes.len());
         whole.then_some(profile).ok_or(ProfileError::Unreadable("its parts disagree in size".into()))
     }
 
     /// Refuses any detector but the one that it was fitted on. A model's name is free to change.
     pub fn check_model(&self, model: &ModelIdentity, classes: &[String]) -> Result<(), ProfileError> {
         let own = &self.model;
-        if own.weights != model.weights || self.evidence.classes != classes {
+        if self.results.is_some() {
+            Err(ProfileError::OtherModel("a results file, and is for `leeway filter`".into()))
+        } else if own.weights != model.weights || self.evidence.classes != classes {
             Err(ProfileError::OtherModel(format!("{}, whose weights are not those of {}", own.name, model.name)))
         } else if own.preprocessing != model.preprocessing {
             Err(ProfileError::OtherModel(format!("{} with other preprocessing ({})", own.name, own.preprocessing)))
@@ -119,13 +133,19 @@ impl Profile {
         }
     }
 
+    /// Whether boxes with this score were among those that it was fitted on. A file's lowest score lies a little above
+    /// its detector's cut, so the next file's may be a little lower.
+    pub fn covers(&self, score: f32) -> bool {
+        score >= 0.9 * self.score_floor
+    }
+
     /// One assessment for each candidate.
     pub fn assess(&self, image: &Candidates) -> Vec<Assessment> {
-        let assess = |(index, candidate)| {
-            self.scaling
-                .assess(self.estimator.estimate(image, index), self.estimator.center_sigma_px(candidate, image.size))
+        let estimates = self.estimator.estimates(image, handle_among(&self.evidence.classes));
+        let assess = |(candidate, estimate)| {
+            self.scaling.assess(estimate, self.estimator.log_odds(self.method, candidate, estimate))
         };
-        image.items.iter().enumerate().map(assess).collect()
+        image.items.iter().zip(&estimates).map(assess).collect()
     }
 }
 
@@ -141,7 +161,7 @@ pub fn detections(image: &Candidates, classes: &[String], trust: Option<(&Profil
             interval: assessment.map(|assessment| Interval { level: INTERVAL_LEVEL, margin: assessment.margin_px }),
             uncertainty: Uncertainty {
                 entropy: candidate.entropy,
-                aleatoric: assessment.map(|assessment| assessment.aleatoric(candidate.bbox)),
+                aleatoric: assessment.map(|assessment| relative(assessment.sigma_px, candidate.bbox)),
             },
             risk: assessment.map(|assessment| assessment.risk),
             keep: trust.zip(assessment).map(|((_, gate), assessment)| gate.keeps(&label, assessment.risk)),

@@ -1,9 +1,15 @@
-// Ranks plans off the main thread. Jobs and replies are JSON text.
+// Plans and calibrates off the main thread. A message is a job as JSON text and then its files; replies are JSON text.
 
 import init, { work } from "./pkg/leeway_web.js";
 
 const ready = init();
 
-addEventListener("message", (/** @type {MessageEvent<string>} */ event) => {
-  ready.then(() => work(event.data, (/** @type {string} */ reply) => postMessage(reply))).catch(reportError);
+addEventListener("message", (/** @type {MessageEvent<[string, ...(File | undefined)[]]>} */ event) => {
+  const [job, ...files] = event.data;
+  ready
+    .then(() => {
+      const [labels, results, profile] = files.map((file) => file && new FileReaderSync().readAsText(file));
+      work(job, labels, results, profile, (/** @type {string} */ reply) => postMessage(reply));
+    })
+    .catch(reportError);
 });

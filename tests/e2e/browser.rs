@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use crate::referee::Referee;
-use crate::support::{INTRINSICS, Scratch, Server, items, number, own, reference};
+use crate::simulated::Simulated;
+use crate::support::{INTRINSICS, Scratch, Server, items, leeway, number, own, reference};
 use crate::webdriver::Browser;
 
 const HOME_KEY: &str = "\u{E011}";
@@ -136,4 +137,69 @@ fn the_referee_passes_the_browsers_plan_for_a_real_frame() {
     );
     assert!(scene.contains("[640,480]"));
     referee.passes(&scratch.write("scene.json", scene), &scratch.write("plan.json", plan), picked(&browser));
+}
+
+/// Drops files on an element, by way of an input that WebDriver can fill.
+fn drop_files(browser: &Browser, selector: &str, paths: &[&str]) {
+    browser.eval(
+        "($('#carrier')?.remove(), $('nav').insertAdjacentHTML('beforeend', '<input id=carrier type=file multiple>'))",
+    );
+    browser.send("#carrier", &paths.join("\n"));
+    let files = "[...$('#carrier').files].reduce((all, file) => (all.items.add(file), all), new DataTransfer())";
+    browser.eval(&format!("$('{selector}').dispatchEvent(new DragEvent('drop', {{dataTransfer: {files}}}))"));
+}
+
+#[test]
+fn two_dropped_files_are_calibrated_in_the_browser_and_a_dropped_profile_is_used() {
+    let (server, scratch, data) = (Server::start(), Scratch::new(), Simulated::new(200, 1));
+    let browser = Browser::open(&server.url);
+    settle(&browser, "detect");
+    let requests =
+        || browser.eval("performance.getEntriesByType('resource').filter(it => it.name.includes('/v1/')).length");
+    let saved = |what: &str| browser.eval(&format!("fetch($('#save-{what}').href).then(file => file.json())"));
+    let (before, labels) = (requests(), scratch.write("a.json", data.labels.to_string()));
+    let utf16: Vec<u8> = format!("\u{feff}{}", data.results).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let results = scratch.write("b.json", utf16);
+    browser.click("#show-calibrate");
+    browser.click("#fit-budget option[value=keep]");
+    drop_files(&browser, "#calibrate", &[&results, &labels]);
+    browser.wait("!$('#fit-result').hidden");
+
+    let native = leeway(&[
+        "calibrate",
+        "--labels",
+        &labels,
+        "--detections",
+        &results,
+        "--out",
+        &scratch.path("p.json"),
+        "--keep",
+        "0.95",
+    ])
+    .json();
+    let (figures, profile) = (saved("figures"), scratch.write("saved.json", saved("profile").to_string()));
+    assert_eq!(figures["score_threshold"], native["score_threshold"]);
+    assert!((number(&figures["signals"]["risk"]["auroc"]) - number(&native["signals"]["risk"]["auroc"])).abs() < 0.005);
+    let keeps = |rows: &Value| items(rows).iter().map(|row| row["keep"].clone()).collect::<Vec<_>>();
+    let filtered = keeps(&leeway(&["filter", "--detections", &results, "--profile", &profile]).json());
+    assert_eq!(keeps(&saved("filtered")), filtered);
+    let report = "new DOMParser().parseFromString($('#report').srcdoc, 'text/html')";
+    assert_eq!(
+        browser.eval(&format!(
+            "[{report}.body.textContent.includes('<img src=x onerror=alert(1)>'), {report}.images.length]"
+        )),
+        serde_json::json!([true, 0])
+    );
+
+    browser.click("#labels-remove");
+    drop_files(&browser, "#calibrate", &[&profile]);
+    browser.wait("!$('#fit-result').hidden && $('#report').hidden");
+    assert_eq!((keeps(&saved("filtered")), requests()), (filtered, before));
+
+    let mut strict = crate::support::json_file(&own("static/models/detr.profile.json"));
+    strict["default"]["budget"] = serde_json::json!({"remove": 0.99});
+    browser.click("#show-detect");
+    drop_files(&browser, "#detect", &[&scratch.write("strict.json", strict.to_string())]);
+    browser.wait("$('#budget-text').textContent.includes('Remove at least 99.0%')");
+    assert_eq!(browser.complaints(), Vec::<Value>::new());
 }

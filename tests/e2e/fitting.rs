@@ -1,10 +1,10 @@
-//! `leeway train`, `calibrate` and `evaluate`, on strips of the rendered kitchens.
+//! `leeway train`, and `calibrate` and `evaluate` of what it trains, on strips of the rendered kitchens.
 
 use image::imageops::crop_imm;
 use leeway_shared::bbox::BBox;
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, items, leeway, number, own};
+use crate::support::{Ran, Scratch, command, items, leeway, number, own, weights};
 
 const STRIP: [u32; 2] = [640, 200];
 
@@ -54,13 +54,22 @@ fn a_trained_model_detects_and_can_be_calibrated_and_evaluated() {
     let [images, labels, model, profile] =
         ["images", "labels", "own.safetensors", "own.profile.json"].map(|name| scratch.path(name));
     let fit = |verb: &str, labels: &str, flags: &[&str]| {
-        leeway(&[&[verb, "--labels", labels, "--images", &images, "--no-output-cache"], flags].concat())
+        let mut command = command();
+        command.arg("--weights").arg(weights()).args(["--cache", &scratch.path("cache")]);
+        Ran::of(command.args([verb, "--labels", labels, "--images", &images]).args(flags))
     };
 
-    let trained = fit("train", &labels, &["--out", &model, "--epochs", "25"]);
+    let trained = fit("train", &labels, &["--out", &model, "--epochs", "25", "--loss-attenuation", "--dropout", "3"]);
     let figures = trained.json();
     assert!(number(&figures["ap50"]["panel"]) > 0.5 && number(&figures["handles"]["ap"]) > 0.5, "{figures}");
     assert!(trained.err.contains("left out: sink"), "{}", trained.err);
+    assert!(number(&figures["signals"]["epistemic_box"]["auroc"]) > 0.0, "{figures}");
+    let compared = fit("train", &labels, &["--compare", "--epochs", "6", "--dropout", "2"]).json();
+    assert_eq!(
+        items(&compared["methods"]).iter().map(|row| &row["method"]).collect::<Vec<_>>(),
+        ["baseline", "LA", "MC", "MC+LA"]
+    );
+    assert!(items(&compared["methods"]).iter().all(|row| number(&row["mean_iou"]) > 0.1), "{compared}");
 
     let detect = |flags: &[&str]| {
         leeway(&[&["detect", &scratch.path("images/0.png"), "--model", &model, "--format", "json"], flags].concat())

@@ -4,11 +4,18 @@
 
 mod api;
 mod browser;
+mod calibrate;
 mod detect;
 mod fitting;
+mod labels;
+mod onnx;
 mod oracles;
+mod peers;
 mod referee;
+mod results;
 mod robot;
+mod simulated;
+mod stored;
 mod support;
 mod webdriver;
 mod weights;

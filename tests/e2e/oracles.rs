@@ -11,11 +11,11 @@ use leeway_shared::decode::detr::{LAYERS, Outputs};
 use leeway_shared::robot::kinematics::Posture;
 use serde_json::Value;
 
-use crate::support::{items, json_file, leeway, number, numbers, reference};
+use crate::support::{items, json_file, leeway, number, numbers, own, reference};
 
 fn source() -> WeightSource {
     let endpoint = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
-    WeightSource::Hub { endpoint, cache: dirs::cache_dir().unwrap().join("leeway/weights") }
+    WeightSource::Hub { endpoint, cache: crate::support::weights() }
 }
 
 fn pattern(size: &Value) -> Planes {
@@ -34,7 +34,7 @@ fn assert_near(found: &[f32], expected: &Value, tolerance: f64) {
 fn detr_matches_on_the_pattern() {
     let Some(path) = reference("oracles/detr.json") else { return };
     let oracle = &json_file(&path)["pattern"];
-    let detr = DeviceChoice::Cpu.load(|device| Detr::load(&source(), device), |_| Ok(())).unwrap();
+    let detr = DeviceChoice::Cpu.load(|device| Detr::load(&source(), 0, device), |_| Ok(())).unwrap();
     let flat = detr.run(&pattern(&oracle["input_hw"])).unwrap();
     for query in 0..5 {
         let (outputs, expected) = (Outputs::from_flat(&flat), &oracle["first_5_queries"]);
@@ -93,4 +93,23 @@ fn kinematics_match() {
             assert_near(&posture.jacobian.map(|column| column[row]), &case["jacobian_panda_hand"][row], 1e-5);
         }
     }
+}
+
+#[test]
+fn dropout_passes_leave_detrs_boxes_alone_and_spread_most_on_doubtful_ones() {
+    let picture = image::open(own("static/samples/coffee.jpg")).unwrap().into_rgb8();
+    let input = Planes::normalised(&picture, [480, 320]).unwrap();
+    let [plain, with_passes] = [0, 10].map(|passes| {
+        let detr = DeviceChoice::Cpu.load(|device| Detr::load(&source(), passes, device), |_| Ok(())).unwrap();
+        Outputs::from_flat(&detr.run(&input).unwrap()).candidates([600, 400]).items
+    });
+    assert!(
+        plain.len() == with_passes.len()
+            && plain.iter().zip(&with_passes).all(|(a, b)| a.epistemic.is_none() && a.bbox.iou(b.bbox) > 0.999)
+    );
+    let [surest, least_sure] = [0, plain.len() - 1].map(|place| with_passes[place].epistemic.unwrap());
+    assert!(
+        surest.box_px.iter().all(|edge| (0.01..10.0).contains(edge)) && least_sure.class > 5.0 * surest.class,
+        "{surest:?}, {least_sure:?}"
+    );
 }

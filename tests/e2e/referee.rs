@@ -1,25 +1,16 @@
 //! Plans judged by an independent program that uses Pinocchio and the Panda's real meshes.
 
-use std::process::Command;
+use crate::support::{Ran, Scratch, items, leeway, number, numbers, python, reference};
 
-use crate::support::{Ran, Scratch, items, leeway, number, numbers, reference, skipped};
-
-pub struct Referee {
-    python: String,
-    script: String,
-}
+pub struct Referee(String);
 
 impl Referee {
     pub fn find() -> Option<Self> {
-        let script = reference("tools/referee.py")?;
-        let python = std::env::var("LEEWAY_REFEREE_PYTHON")
-            .ok()
-            .or_else(|| skipped("the referee's Python, which `cargo xtask test` sets up"))?;
-        Some(Self { python, script })
+        reference("tools/referee.py").filter(|_| python().is_some()).map(Self)
     }
 
     fn run(&self, arguments: &[&str]) -> Ran {
-        Ran::of(Command::new(&self.python).arg(&self.script).args(arguments))
+        Ran::of(python().unwrap().arg(&self.0).args(arguments))
     }
 
     #[track_caller]

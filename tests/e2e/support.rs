@@ -21,6 +21,19 @@ pub fn reference(path: &str) -> Option<String> {
         .or_else(|| skipped("the reference data (LEEWAY_REFERENCE)"))
 }
 
+/// A Python with the packages of the independent programs that Leeway is compared with.
+pub fn python() -> Option<Command> {
+    std::env::var("LEEWAY_PYTHON")
+        .ok()
+        .map(Command::new)
+        .or_else(|| skipped("the Python that `cargo xtask test` sets up with the reference data"))
+}
+
+/// Where the binary downloads weights to.
+pub fn weights() -> PathBuf {
+    dirs::cache_dir().unwrap().join("leeway/weights")
+}
+
 /// Says so in a way that a passing run shows.
 #[expect(clippy::explicit_write, reason = "the harness captures `eprintln!`")]
 pub fn skipped<T>(needs: &str) -> Option<T> {
@@ -138,8 +151,12 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
+        Self::with(&[])
+    }
+
+    pub fn with(flags: &[&str]) -> Self {
         let (_process, url) =
-            Process::start(command().args(["serve", "--port", "0"]).stderr(Stdio::null()), "Leeway is at ");
+            Process::start(command().args(["serve", "--port", "0"]).args(flags).stderr(Stdio::null()), "Leeway is at ");
         Self { url, _process }
     }
 

@@ -4,9 +4,10 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Blob, CanvasRenderingContext2d, DragEvent, Element, Event, File, FileList, HtmlCanvasElement, HtmlInputElement,
-    ShadowRoot, Url, Window,
+    Blob, BlobPropertyBag, CanvasRenderingContext2d, DragEvent, Element, Event, File, FileList, HtmlCanvasElement,
+    HtmlInputElement, ShadowRoot, Url, Window,
 };
 
 /// One demo's shadow tree.
@@ -92,6 +93,22 @@ pub fn window() -> Window {
 
 pub fn files(list: Option<FileList>) -> Vec<File> {
     list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
+}
+
+pub fn blob(text: &str, kind: &str) -> Blob {
+    let options = BlobPropertyBag::new();
+    options.set_type(kind);
+    Blob::new_with_str_sequence_and_options(&js_sys::Array::of1(&text.into()), &options).unwrap_throw()
+}
+
+/// A file as UTF-8 text; empty if it can't be read.
+pub async fn text_of(file: &Blob) -> String {
+    JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string()).unwrap_or_default()
+}
+
+/// The visible ASCII among a file's first bytes.
+pub async fn start_of(file: &Blob) -> String {
+    text_of(&file.slice_with_i32_and_i32(0, 200).unwrap_throw()).await.chars().filter(char::is_ascii_graphic).collect()
 }
 
 pub fn set(element: &Element, name: &str, value: impl Display) {

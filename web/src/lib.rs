@@ -1,6 +1,7 @@
-//! The `<leeway-demo>` element's views, and the worker that ranks plans for them.
+//! The `<leeway-demo>` element's views, and the worker that ranks plans and calibrates for them.
 
 mod api;
+mod calibrate;
 mod detect;
 mod dom;
 mod plan;
@@ -13,6 +14,8 @@ use web_sys::ShadowRoot;
 
 use self::dom::Page;
 
+const VIEWS: [&str; 3] = ["detect", "calibrate", "plan"];
+
 /// Builds the demo in `root`. `base` is the URL, ending in a slash, under which the API and the static files lie.
 #[wasm_bindgen]
 pub fn mount(root: ShadowRoot, base: String) {
@@ -20,11 +23,12 @@ pub fn mount(root: ShadowRoot, base: String) {
     let page = Page { root, base };
     dom::set(&page.get("style"), "href", page.url("leeway/leeway.css"));
     detect::start(&page);
+    calibrate::start(&page);
     let plan_view = std::rc::Rc::new(OnceCell::new());
-    for chosen in ["detect", "plan"] {
+    for chosen in VIEWS {
         let (page, plan_view) = (page.clone(), plan_view.clone());
         dom::on(&page.get(&format!("show-{chosen}")), "click", move |_: web_sys::Event| {
-            for view in ["detect", "plan"] {
+            for view in VIEWS {
                 page.show(view, view == chosen);
                 dom::set(&page.get(&format!("show-{view}")), "aria-pressed", view == chosen);
             }

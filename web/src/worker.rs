@@ -1,20 +1,33 @@
-//! Planning in a worker: the job, the replies, and both ends of the line.
+//! Planning and calibrating in a worker: the jobs, the replies, and both ends of the line.
 
 use std::cell::RefCell;
 
+use leeway_shared::calibrate::InTurn;
 use leeway_shared::plan::{Answer, Host, MapCell, PlanOptions, Planner};
 use leeway_shared::scene::Scene;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
-use web_sys::{Event, MessageEvent, Worker, WorkerOptions, WorkerType};
+use web_sys::{Event, File, MessageEvent, Worker, WorkerOptions, WorkerType};
 
+use crate::calibrate::job::{self, Options, Outputs};
 use crate::dom;
 
-/// A job is answered by a plan and then a map, or by a failure.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// Answered by a plan and then a map.
+    Plan(Scene, PlanOptions),
+    /// Answered by its progress and then its outputs.
+    Calibrate(Options),
+}
+
+/// Any job may end in a failure.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Plan(Answer),
     Map(Vec<MapCell>),
+    /// What is being done, and how many of how many are.
+    Progress(String, usize, usize),
+    Calibrated(Outputs),
     Failed(String),
 }
 
@@ -34,16 +47,28 @@ impl Host for OneThread {
 
 /// Does one job, inside the worker.
 #[wasm_bindgen]
-pub fn work(job: &str, reply: &js_sys::Function) -> Result<(), JsValue> {
+pub fn work(
+    job: &str,
+    labels: Option<String>,
+    results: Option<String>,
+    profile: Option<String>,
+    reply: &js_sys::Function,
+) -> Result<(), JsValue> {
     let send = |message: Reply| {
         reply.call1(&JsValue::NULL, &serde_json::to_string(&message).map_err(JsError::from)?.into()).map(drop)
     };
-    let (scene, options): (Scene, PlanOptions) = serde_json::from_str(job).map_err(JsError::from)?;
-    match Planner::new(&scene, options) {
-        Ok(planner) => {
-            send(Reply::Plan(planner.plan(&OneThread))).and_then(|()| send(Reply::Map(planner.floor_map(&OneThread))))
+    match serde_json::from_str(job).map_err(JsError::from)? {
+        Job::Plan(scene, options) => match Planner::new(&scene, options) {
+            Ok(planner) => send(Reply::Plan(planner.plan(&OneThread)))
+                .and_then(|()| send(Reply::Map(planner.floor_map(&OneThread)))),
+            Err(why) => send(Reply::Failed(why.to_string())),
+        },
+        Job::Calibrate(options) => {
+            let runner = InTurn(|what: &str, done, all| drop(send(Reply::Progress(what.into(), done, all))));
+            let outputs =
+                job::run(&options, labels.as_deref(), &results.unwrap_or_default(), profile.as_deref(), &runner);
+            send(outputs.map_or_else(|why| Reply::Failed(why.to_string()), Reply::Calibrated))
         }
-        Err(why) => send(Reply::Failed(why.to_string())),
     }
 }
 
@@ -56,18 +81,24 @@ impl Jobs {
         self.0.take().iter().for_each(Worker::terminate);
     }
 
-    pub fn start(&self, script: &str, scene: &Scene, options: PlanOptions, handle: impl Fn(Reply) + Clone + 'static) {
+    pub fn start(&self, script: &str, job: &Job, files: &[Option<File>], handle: impl Fn(Reply) + Clone + 'static) {
         self.cancel();
         let kind = WorkerOptions::new();
         kind.set_type(WorkerType::Module);
-        let failed = || Reply::Failed("The planner stopped. Reload the page and try again.".into());
+        let failed = || {
+            Reply::Failed("The work stopped: a file may have changed or moved, or be too large for this browser. Choose it again, or reload the page.".into())
+        };
         let Ok(worker) = Worker::new_with_options(script, &kind) else { return handle(failed()) };
         let on_error = handle.clone();
         dom::on(&worker, "error", move |_: Event| on_error(failed()));
         dom::on(&worker, "message", move |event: MessageEvent| {
             handle(serde_json::from_str(&event.data().as_string().unwrap_or_default()).unwrap_or_else(|_| failed()));
         });
-        worker.post_message(&serde_json::to_string(&(scene, options)).unwrap_throw().into()).unwrap_throw();
+        let message = js_sys::Array::of1(&serde_json::to_string(job).unwrap_throw().into());
+        for file in files {
+            message.push(&file.clone().into());
+        }
+        worker.post_message(&message).unwrap_throw();
         self.0.replace(Some(worker));
     }
 }

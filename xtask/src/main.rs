@@ -28,8 +28,8 @@ fn test(shell: &Shell) -> Result<()> {
     let wasm = WasmToolchain::find(shell)?;
     tools::browser(shell)?;
     let typescript = tools::typescript(shell)?;
-    if let Some(python) = tools::referee_python(shell)? {
-        shell.set_var("LEEWAY_REFEREE_PYTHON", python);
+    if let Some(python) = tools::peers_python(shell)? {
+        shell.set_var("LEEWAY_PYTHON", python);
     }
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo clippy --locked --release --workspace --exclude leeway-web --all-targets -- -D warnings")

@@ -99,8 +99,8 @@ pub fn typescript(shell: &Shell) -> Result<PathBuf> {
     Ok(script)
 }
 
-/// A Python that can run the independent referee, if the reference data is there.
-pub fn referee_python(shell: &Shell) -> Result<Option<PathBuf>> {
+/// A Python that can run the independent referee and the oracles in `tools`, if the reference data is there.
+pub fn peers_python(shell: &Shell) -> Result<Option<PathBuf>> {
     let reference = PathBuf::from(shell.var_os("LEEWAY_REFERENCE").unwrap_or("../shared".into()));
     let (requirements, environment) = (reference.join("tools/requirements.txt"), folder(shell, "referee"));
     if !shell.path_exists(&requirements) {
@@ -110,6 +110,6 @@ pub fn referee_python(shell: &Shell) -> Result<Option<PathBuf>> {
     if !python.exists() {
         cmd!(shell, "python3 -m venv {environment}").run().context("the referee needs Python 3 with venv")?;
     }
-    cmd!(shell, "{python} -m pip install -q -r {requirements}").run()?;
+    cmd!(shell, "{python} -m pip install -q -r {requirements} -r tools/requirements.txt").run()?;
     Ok(Some(python))
 }

@@ -1,20 +1,17 @@
 //! `leeway detect`, and its output formats.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use leeway_shared::detection::{Detection, Detections};
-use serde_json::{Value, json};
+use leeway_shared::export;
 
 use super::machine::Machine;
-use super::{ModelOptions, print_json};
-use crate::batch::each_image;
+use super::{ModelOptions, print_json, printable};
 use crate::dataset::images_in;
-use crate::model::Description;
+use crate::model::cache::OutputCache;
 use crate::options::BudgetOptions;
-use crate::progress::Progress;
-use crate::{files, picture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -24,6 +21,10 @@ enum Format {
     Json,
     /// One COCO results array, with Leeway's fields added to each row
     Coco,
+    /// The kept boxes as YOLO rows; of several images, each under a line of # and its name
+    Yolo,
+    /// One array of Label Studio tasks, with the boxes as predictions
+    LabelStudio,
 }
 
 #[derive(Debug, clap::Args)]
@@ -34,6 +35,9 @@ pub struct Detect {
     /// How to print the detections
     #[arg(long, value_enum, default_value_t = Format::Table)]
     format: Format,
+    /// Keep the network's outputs in the cache, so that a second run goes on where this one stops
+    #[arg(long)]
+    resume: bool,
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
@@ -48,41 +52,39 @@ impl Detect {
         }
         let engine = self.model.load(machine)?;
         let gate = engine.gate(&self.budget)?;
-        let detect = |path: &Path| {
-            let picture = picture::decode(&files::read(path)?).with_context(|| path.display().to_string())?;
-            engine.detect(Some(path.display().to_string()), &picture, gate.as_ref())
-        };
-        let progress = Progress::new("images", paths.len() as u64);
-        let (mut failed, mut rows) = (0, Vec::new());
-        for chunk in paths.chunks(8 * rayon::current_num_threads()) {
-            let results = each_image(chunk.len(), &progress, |index| Ok(detect(&chunk[index])))?;
-            progress.suspend(|| -> Result<()> {
-                for (path, result) in chunk.iter().zip(results) {
-                    match (result, self.format) {
-                        (Err(why), _) => {
-                            failed += 1;
-                            tracing::error!("{why:#}");
-                        }
-                        (Ok(found), Format::Table) => write_table(&mut std::io::stdout().lock(), &found)?,
-                        (Ok(found), Format::Json) => print_json(&found)?,
-                        (Ok(found), Format::Coco) => {
-                            rows.extend(coco_rows(path, &found, engine.detector.description()))
-                        }
-                    }
+        let images: Vec<(PathBuf, String)> =
+            paths.into_iter().map(|path| (path.clone(), path.display().to_string())).collect();
+        let (categories, mut rows, mut tasks) = (engine.detector.description().categories(), Vec::new(), Vec::new());
+        let cache = if self.resume { machine.outputs()? } else { OutputCache(None) };
+        let batch = engine.detect_all(&images, gate.as_ref(), &cache, |path, found| {
+            let mut out = std::io::stdout().lock();
+            match self.format {
+                Format::Table => write_table(&mut out, &found)?,
+                Format::Json => print_json(&found)?,
+                Format::Coco => rows.extend(export::coco_results(
+                    &found,
+                    &path.file_stem().unwrap_or_default().to_string_lossy(),
+                    categories,
+                )),
+                Format::Yolo if images.len() == 1 => write!(out, "{}", export::yolo(&found, categories))?,
+                Format::Yolo => {
+                    write!(out, "# {}\n{}", printable(&path.display().to_string()), export::yolo(&found, categories))?
                 }
-                Ok(())
-            })?;
+                Format::LabelStudio => tasks.push(export::label_studio_task(&found, export::LABEL_STUDIO_FILES)),
+            }
+            Ok(())
+        })?;
+        match self.format {
+            Format::Coco => print_json(&rows)?,
+            Format::LabelStudio => print_json(&tasks)?,
+            _ => {}
         }
-        if self.format == Format::Coco {
-            print_json(&rows)?;
-        }
-        ensure!(failed == 0, "{failed} of {} images failed", paths.len());
-        Ok(())
+        batch.finish()
     }
 }
 
 fn write_table(out: &mut impl Write, found: &Detections) -> Result<()> {
-    let name: String = found.image.iter().flat_map(|name| name.chars()).filter(|letter| !letter.is_control()).collect();
+    let name = printable(found.image.as_deref().unwrap_or_default());
     write!(out, "{name} ({}x{}): ", found.width, found.height)?;
     let kept = found.detections.iter().filter(|detection| detection.keep == Some(true)).count();
     match &found.gate {
@@ -96,6 +98,7 @@ fn write_table(out: &mut impl Write, found: &Detections) -> Result<()> {
         )?;
     }
     for Detection { label, score, bbox, interval, risk, keep, .. } in &found.detections {
+        let label = printable(label);
         let verdict = keep.map_or("-", |keep| if keep { "keep" } else { "reject" });
         write!(
             out,
@@ -109,22 +112,4 @@ fn write_table(out: &mut impl Write, found: &Detections) -> Result<()> {
         writeln!(out)?;
     }
     Ok(())
-}
-
-/// An image's id is its file's stem: a number if it is one, as COCO names its files.
-fn coco_rows(path: &Path, found: &Detections, model: &Description) -> Vec<Value> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let image_id = stem.parse::<u64>().map_or_else(|_| json!(stem), |id| json!(id));
-    let row = |detection: &Detection| {
-        let class = model.classes.iter().position(|class| *class == detection.label);
-        let Detection { bbox, score, risk, keep, sigma, interval, .. } = detection;
-        json!({
-            "image_id": image_id,
-            "file_name": found.image,
-            "category_id": class.map(|class| model.category_ids[class]),
-            "bbox": [bbox.0[0], bbox.0[1], bbox.width(), bbox.height()],
-            "score": score, "risk": risk, "keep": keep, "sigma": sigma, "interval": interval,
-        })
-    };
-    found.detections.iter().map(row).collect()
 }

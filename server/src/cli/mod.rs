@@ -1,11 +1,16 @@
 //! The command line. Results go to standard output and all else to standard error. It exits 0 with any answer, 1 on
 //! a failure, and 2 on a wrong call.
 
+mod calibrate;
+mod data;
 mod detect;
-mod fit;
+mod filter;
 mod machine;
+mod out;
 mod robot;
 mod serve;
+mod train;
+mod triage;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -18,7 +23,8 @@ use leeway_shared::plan::PlanError;
 use serde::Serialize;
 
 use self::machine::Machine;
-use crate::engine::{Engine, ModelChoice};
+use crate::engine::{Engine, read_profile};
+use crate::model::choice::ModelChoice;
 
 /// How far to trust each detection, and robot plans that still work when the estimate is off
 #[derive(Debug, Parser)]
@@ -40,18 +46,22 @@ enum Command {
     Scene(robot::SceneCommand),
     /// Rank strategies for opening a scene's part, and print a plan
     Plan(robot::PlanCommand),
-    /// Fit a profile on labelled images, and print its cross-fitted figures
-    Calibrate(fit::Calibrate),
+    /// Fit a profile of a detector, or of its results file, on labelled images
+    Calibrate(calibrate::Calibrate),
     /// Measure a profile on other labelled images
-    Evaluate(fit::Evaluate),
+    Evaluate(calibrate::Evaluate),
+    /// Add a risk, a verdict and error bars to each row of a results file
+    Filter(filter::Filter),
+    /// Split unlabelled images into accepted labels and a queue for review
+    Triage(triage::Triage),
     /// Train the model of panels and handles, and its profile
-    Train(fit::Train),
+    Train(train::Train),
 }
 
 /// A detector and its profile.
 #[derive(Debug, clap::Args)]
 struct ModelOptions {
-    /// detr, parts, or a file from `leeway train`
+    /// detr, parts, an ONNX file, or a file from `leeway train`
     #[arg(long, default_value = "detr")]
     model: ModelChoice,
     /// A profile of that model [default: the built-in one]
@@ -61,9 +71,19 @@ struct ModelOptions {
 
 impl ModelOptions {
     fn load(&self, machine: &Machine) -> Result<Engine> {
-        Engine::load(&self.model, self.profile.as_deref(), &machine.weights()?, machine.device)
+        Engine::load(
+            &self.model,
+            self.profile.as_deref().map(read_profile).transpose()?,
+            &machine.weights()?,
+            machine.device,
+        )
     }
 }
+
+/// A call that is wrong in a way that the flags' definitions can't say.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct WrongCall(String);
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
@@ -73,8 +93,9 @@ pub fn main() -> ExitCode {
     if why.downcast_ref::<std::io::Error>().is_some_and(|why| why.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    eprintln!("error: {why:#}");
-    let wrong_call = matches!(why.downcast_ref(), Some(BudgetError::Invalid(_)))
+    eprintln!("error: {}", printable(&format!("{why:#}")));
+    let wrong_call = why.is::<WrongCall>()
+        || matches!(why.downcast_ref(), Some(BudgetError::Invalid(_)))
         || matches!(why.downcast_ref(), Some(PlanError::Options(_)));
     ExitCode::from(if wrong_call { 2 } else { 1 })
 }
@@ -89,6 +110,8 @@ fn run(Cli { command, machine }: Cli) -> Result<()> {
         Some(Command::Detect(detect)) => detect.run(&machine),
         Some(Command::Calibrate(calibrate)) => calibrate.run(&machine),
         Some(Command::Evaluate(evaluate)) => evaluate.run(&machine),
+        Some(Command::Filter(filter)) => filter.run(),
+        Some(Command::Triage(triage)) => triage.run(&machine),
         Some(Command::Train(train)) => train.run(&machine),
     }
 }
@@ -96,4 +119,9 @@ fn run(Cli { command, machine }: Cli) -> Result<()> {
 /// Prints one line.
 fn print_json(value: &impl Serialize) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?)?)
+}
+
+/// Without the control characters by which a file's or class's name could command the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }

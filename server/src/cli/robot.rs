@@ -9,7 +9,8 @@ use leeway_shared::scene::Scene;
 
 use super::machine::Machine;
 use super::print_json;
-use crate::engine::{Engine, ModelChoice};
+use crate::engine::{Engine, read_profile};
+use crate::model::choice::ModelChoice;
 use crate::options::{PlanFlags, SceneOptions};
 use crate::{depth, files, picture, planning};
 
@@ -39,7 +40,12 @@ impl SceneCommand {
         let depth = depth::decode(&files::read(&self.depth)?, self.options.depth_scale);
         let depth = depth.with_context(|| self.depth.display().to_string())?;
         let pose = self.camera_pose.map(|path| parsed(&path, Ground::parse_pose)).transpose()?;
-        let engine = Engine::load(&self.model, self.profile.as_deref(), &machine.weights()?, machine.device)?;
+        let engine = Engine::load(
+            &self.model,
+            self.profile.as_deref().map(read_profile).transpose()?,
+            &machine.weights()?,
+            machine.device,
+        )?;
         let scene = engine.scene(&picture, &depth, &self.options, pose)?;
         scene.notes.iter().for_each(|note| tracing::warn!("{note}"));
         print_json(&scene)

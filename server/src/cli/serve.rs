@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::ModelOptions;
 use super::machine::Machine;
-use crate::engine::{Engine, ModelChoice};
+use crate::engine::{Engine, read_profile};
 use crate::http::{self, Served};
+use crate::model::choice::ModelChoice;
 
 #[derive(Debug, clap::Parser)]
 pub struct Serve {
@@ -42,15 +43,24 @@ impl Serve {
             "other machines can reach {address}; add --public if they should"
         );
 
-        let file = self.model.profile.as_ref().and_then(|path| path.file_name());
-        let profile = file.map_or("built-in".into(), |name| name.to_string_lossy().into());
-        let mut models = vec![Served { name: self.model.model.name(), profile, engine: self.model.load(machine)? }];
-        if !models[0].engine.finds_parts() {
+        let given = self.model.profile.as_deref().map(|path| {
+            read_profile(path)
+                .map(|profile| (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), profile))
+        });
+        let (for_results, for_model) = match given.transpose()? {
+            Some(given) if given.1.results.is_some() => (Some(given), None),
+            given => (None, given),
+        };
+        let (name, profile) = for_model.unzip();
+        let engine = Engine::load(&self.model.model, profile, &machine.weights()?, machine.device)?;
+        let mut models =
+            vec![Served { name: self.model.model.name(), profile: name.unwrap_or("built-in".into()), engine }];
+        if !models[0].engine.finds_parts() || models[0].engine.profile.is_none() {
             let engine = Engine::load(&ModelChoice::Parts, None, &machine.weights()?, machine.device)?;
             models.push(Served { name: ModelChoice::Parts.name(), profile: "built-in".into(), engine });
         }
         let listener = listen()?;
         println!("Leeway is at http://{}", listener.local_addr()?);
-        http::serve(listener, models, machine.seed, self.bundle)
+        http::serve(listener, models, for_results, machine.seed, self.bundle)
     }
 }

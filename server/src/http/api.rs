@@ -8,12 +8,14 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use leeway_shared::lift::Ground;
 use leeway_shared::plan::Parked;
+use leeway_shared::profile::Profile;
 use leeway_shared::scene::Scene;
 use serde_json::{Value, json};
 
 use super::error::ApiError;
 use super::request::{options, required, uploads};
 use super::{App, Served};
+use crate::model::cache::OutputCache;
 use crate::options::{BudgetOptions, PlanFlags, SceneOptions};
 use crate::{depth, files, picture, planning};
 
@@ -62,13 +64,21 @@ impl App {
 pub async fn detect(State(app): State<Arc<App>>, request: Request) -> Result<Response, ApiError> {
     let WithModel::<BudgetOptions> { which, own: budget } = options(request.uri())?;
     let (model, place) = (app.find(&which, |_| true)?, app.networks.join()?);
-    let [image] = uploads(request, ["image"]).await?;
+    let [image, profile] = uploads(request, ["image", "profile"]).await?;
     let image = required(image, "image")?;
     let work = move || {
         let engine = &app.models[model].engine;
-        let gate = engine.gate(&budget)?;
+        let sent = profile.map(|profile| Profile::from_json(&files::text(&profile.bytes))).transpose()?;
+        let gate = match &sent {
+            Some(sent) => {
+                sent.check_model(&engine.detector.description().identity, &engine.detector.description().classes)?;
+                Some(sent.evidence.gate(&budget.request(sent.default)?)?)
+            }
+            None => engine.gate(&budget)?,
+        };
+        let trust = sent.as_ref().or(engine.profile.as_ref()).zip(gate.as_ref());
         let picture = picture::decode(&image.bytes).map_err(ApiError::bad_input)?;
-        Ok(Json(engine.detect(image.file_name, &picture, gate.as_ref())?).into_response())
+        Ok(Json(engine.detect(image.file_name, &picture, trust, &OutputCache(None))?).into_response())
     };
     place.run(work).await
 }
@@ -135,6 +145,7 @@ pub async fn info(State(app): State<Arc<App>>) -> Json<Value> {
         "model": first.identity.name,
         "device": first.device.name,
         "device_reason": first.device.reason,
+        "results_profile": app.for_results.as_ref().map(|loaded| &loaded.0),
         "threads": rayon::current_num_threads(),
         "models": app.models.iter().map(describe).collect::<Vec<_>>(),
     }))

@@ -5,8 +5,11 @@ use std::fmt::Display;
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use leeway_shared::calibrate::CalibrationError;
 use leeway_shared::gate::BudgetError;
+use leeway_shared::labels::LabelError;
 use leeway_shared::plan::PlanError;
+use leeway_shared::profile::ProfileError;
 use leeway_shared::scene::SceneError;
 use serde_json::json;
 
@@ -40,7 +43,13 @@ impl<E: Into<anyhow::Error>> From<E> for ApiError {
             || matches!(error.downcast_ref(), Some(PlanError::Options(_)))
         {
             Self::bad_request(error)
-        } else if error.is::<BudgetError>() || error.is::<PlanError>() || error.is::<SceneError>() {
+        } else if error.is::<BudgetError>()
+            || error.is::<PlanError>()
+            || error.is::<SceneError>()
+            || error.is::<LabelError>()
+            || error.is::<CalibrationError>()
+            || error.is::<ProfileError>()
+        {
             Self::bad_input(error)
         } else {
             tracing::error!("{error:#}");

@@ -2,6 +2,7 @@
 
 mod api;
 mod error;
+mod fitting;
 mod guard;
 mod queue;
 mod request;
@@ -17,10 +18,12 @@ use axum::http::{Method, StatusCode, Uri, header};
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use leeway_shared::profile::Profile;
 
 use self::error::ApiError;
 use self::queue::Queue;
-use crate::engine::{Engine, STATIC};
+use crate::engine::Engine;
+use crate::model::choice::STATIC;
 
 /// The most bytes that a request's body may have.
 const MOST_BYTES: usize = 128 << 20;
@@ -38,23 +41,42 @@ pub struct Served {
 struct App {
     /// The first is the default.
     models: Vec<Served>,
+    /// A profile of a results file with its name, for a request to filter that sends none.
+    for_results: Option<(String, Profile)>,
     /// Where a request gives none.
     seed: u64,
     /// A folder to serve the wasm bundle from, in place of the built-in one.
     bundle: Option<PathBuf>,
-    /// Networks and plans wait apart, so that a plan never sits behind a photo.
+    /// Networks, plans and results files wait apart, so that a plan never sits behind a photo.
     networks: Queue,
     plans: Queue,
+    fits: Queue,
 }
 
 /// Serves until Ctrl-C. The first model is the default.
-pub fn serve(listener: TcpListener, models: Vec<Served>, seed: u64, bundle: Option<PathBuf>) -> Result<()> {
+pub fn serve(
+    listener: TcpListener,
+    models: Vec<Served>,
+    for_results: Option<(String, Profile)>,
+    seed: u64,
+    bundle: Option<PathBuf>,
+) -> Result<()> {
     let on_loopback = listener.local_addr()?.ip().is_loopback();
-    let app = Arc::new(App { models, seed, bundle, networks: Queue::start()?, plans: Queue::start()? });
+    let app = Arc::new(App {
+        models,
+        for_results,
+        seed,
+        bundle,
+        fits: Queue::start()?,
+        networks: Queue::start()?,
+        plans: Queue::start()?,
+    });
     let router = Router::new()
         .route("/v1/detect", post(api::detect))
         .route("/v1/scene", post(api::scene))
         .route("/v1/plan", post(api::plan))
+        .route("/v1/calibrate", post(fitting::calibrate))
+        .route("/v1/filter", post(fitting::filter))
         .route("/v1/info", get(api::info))
         .route("/v1/evidence", get(api::evidence))
         .route("/health/live", get(api::health))

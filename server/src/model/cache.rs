@@ -11,7 +11,7 @@ use crate::files::{sha256, write_atomically};
 
 const CHECKSUM_LENGTH: usize = 64;
 
-/// A folder of outputs, or none. The server and `detect` use none: they keep nothing about users' pictures.
+/// A folder of outputs, or none. The server uses none: it keeps nothing about users' pictures.
 #[derive(Clone, Debug, Default)]
 pub struct OutputCache(pub Option<PathBuf>);
 

@@ -3,7 +3,8 @@
 use anyhow::{Result, bail};
 use image::RgbImage;
 use leeway_shared::candidate::{Candidates, ModelIdentity};
-use leeway_shared::decode::detr::{CLASSES, Outputs, SCORE_FLOOR, WIDTH, input_size};
+use leeway_shared::decode::detr::{Outputs, SCORE_FLOOR, WIDTH, input_size};
+use leeway_shared::labels::coco::CLASSES;
 use safetensors::SafeTensors;
 use tract_onnx::prelude::Tensor;
 
@@ -22,29 +23,37 @@ pub struct Detr {
     description: Description,
     backbone: SizedNetworks,
     transformer: Network,
+    /// All that the outputs depend on, beside the pixels.
+    cache_key: String,
 }
 
 impl Detr {
-    /// Fetches the weights if need be, and compiles the network.
-    pub fn load(source: &WeightSource, device: &Device) -> Result<Self> {
+    /// Fetches the weights if need be, and compiles the network with this many dropout passes of its decoder.
+    pub fn load(source: &WeightSource, passes: usize, device: &Device) -> Result<Self> {
         let bytes = source.read(&weights::DETR)?;
         let file = SafeTensors::deserialize(&bytes)?;
         let (backbone, transformer) = rayon::join(
             || SizedNetworks::new(&detr_graph::backbone(&file)?, device),
-            || Network::compile(&detr_graph::transformer(&file)?, device),
+            || Network::compile(&detr_graph::transformer(&file, passes)?, device),
         );
+        let dropout = if passes > 0 { format!(", {passes} dropout passes") } else { String::new() };
         let description = Description {
             identity: ModelIdentity {
                 name: weights::DETR.id.into(),
                 weights: weights::DETR.sha256.into(),
-                preprocessing: PREPROCESSING.into(),
+                preprocessing: format!("{PREPROCESSING}{dropout}"),
             },
             classes: CLASSES.iter().map(|&(_, name)| name.into()).collect(),
             category_ids: CLASSES.iter().map(|&(id, _)| id).collect(),
             score_floor: SCORE_FLOOR,
             device: device.clone(),
         };
-        Ok(Self { description, backbone: backbone?, transformer: transformer? })
+        Ok(Self {
+            description,
+            cache_key: format!("{}{dropout}", weights::DETR.sha256),
+            backbone: backbone?,
+            transformer: transformer?,
+        })
     }
 
     /// The tensors of [`Outputs`], end to end.
@@ -67,7 +76,7 @@ impl Detector for Detr {
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
         let size = [picture.width(), picture.height()];
         let input = Planes::normalised(picture, input_size(size))?;
-        let outputs = cache.remember(weights::DETR.sha256, &input, || self.run(&input))?;
+        let outputs = cache.remember(&self.cache_key, &input, || self.run(&input))?;
         Ok(Outputs::from_flat(&outputs).candidates(size))
     }
 }

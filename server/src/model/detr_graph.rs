@@ -4,6 +4,8 @@ use std::f32::consts::TAU;
 
 use anyhow::Result;
 use leeway_shared::decode::detr::{LAYERS, QUERIES, WIDTH};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use safetensors::SafeTensors;
 use tract_onnx::pb::ModelProto;
 
@@ -11,6 +13,8 @@ use super::graph::{Graph, Value, Weight, ints};
 
 const EPSILON: f32 = 1e-5;
 const HEADS: usize = 8;
+/// The share of each block's update that DETR's training dropped.
+const DROPOUT: f32 = 0.1;
 
 /// From pixels `[1, 3, H, W]` to features `[1, 256, H / 32, W / 32]`, rounded up.
 pub fn backbone(weights: &SafeTensors<'_>) -> Result<ModelProto> {
@@ -63,55 +67,98 @@ fn conv_norm(graph: &mut Graph<'_>, x: &Value, kernel: &str, norm: &str, stride:
 }
 
 /// From the backbone's features `[256, cells]` and their [`positions`] to every decoder layer's logits and boxes, and
-/// the last layer's features.
-pub fn transformer(weights: &SafeTensors<'_>) -> Result<ModelProto> {
+/// the last layer's features. With dropout `passes`, also to each pass's last logits and boxes.
+pub fn transformer(weights: &SafeTensors<'_>, passes: usize) -> Result<ModelProto> {
     let mut graph = Graph::new(weights);
     let features = graph.input("features", &["256", "cells"]);
     let places = graph.input("positions", &["cells", "256"]);
     let mut memory = graph.transpose(&features, &[1, 0]);
+    let mut blocks = Blocks { graph: &mut graph, passes: 1, dropout: None };
     for layer in 0..LAYERS {
         let layer = format!("model.encoder.layers.{layer}");
-        let placed = graph.add(&memory, &places);
-        memory = attend(&mut graph, &memory, [&placed, &placed, &memory], &format!("{layer}.self_attn"))?;
-        memory = feed_forward(&mut graph, &memory, &layer)?;
+        let placed = blocks.graph.add(&memory, &places);
+        memory = blocks.attend(&memory, [&placed, &placed, &memory], 1, &format!("{layer}.self_attn"))?;
+        memory = blocks.feed_forward(&memory, &layer)?;
     }
-    let keys = graph.add(&memory, &places);
-    let queries = graph.constant(graph.weight("model.query_position_embeddings.weight")?);
-    let mut x = graph.constant(Weight { shape: vec![QUERIES, WIDTH], values: vec![0.0; QUERIES * WIDTH] });
-    let mut states = Vec::new();
-    for layer in 0..LAYERS {
-        let layer = format!("model.decoder.layers.{layer}");
-        let placed = graph.add(&x, &queries);
-        x = attend(&mut graph, &x, [&placed, &placed, &x], &format!("{layer}.self_attn"))?;
-        let placed = graph.add(&x, &queries);
-        x = attend(&mut graph, &x, [&placed, &keys, &memory], &format!("{layer}.encoder_attn"))?;
-        x = feed_forward(&mut graph, &x, &layer)?;
-        states.push(graph.layer_norm(&x, "model.decoder.layernorm", EPSILON)?);
+    let keys = blocks.graph.add(&memory, &places);
+    let mut states = blocks.decoder(&keys, &memory)?;
+    let all = blocks.graph.concat(&states, 0);
+    let mut outputs = Vec::from(blocks.heads(&all)?);
+    outputs.push(states.swap_remove(LAYERS - 1));
+    if passes > 0 {
+        let mut blocks = Blocks { passes, dropout: Some(Xoshiro256PlusPlus::seed_from_u64(0)), ..blocks };
+        let last = blocks.decoder(&keys, &memory)?.swap_remove(LAYERS - 1);
+        outputs.extend(blocks.heads(&last)?);
     }
-    let all = graph.concat(&states, 0);
-    let logits = graph.linear(&all, "class_labels_classifier")?;
-    let mut boxes = all;
-    for (layer, activation) in ["Relu", "Relu", "Sigmoid"].into_iter().enumerate() {
-        let linear = graph.linear(&boxes, &format!("bbox_predictor.layers.{layer}"))?;
-        boxes = graph.op(activation, &[&linear], vec![]);
-    }
-    Ok(graph.finish(&[logits, boxes, states.swap_remove(LAYERS - 1)]))
+    Ok(graph.finish(&outputs))
 }
 
-fn attend(graph: &mut Graph<'_>, x: &Value, [query, key, value]: [&Value; 3], block: &str) -> Result<Value> {
-    let inputs = [(query, "q"), (key, "k"), (value, "v")].map(|(x, which)| (x, format!("{block}.{which}_proj")));
-    let mixed = graph.attention(inputs, HEADS, WIDTH / HEADS)?;
-    let update = graph.linear(&mixed, &format!("{block}.out_proj"))?;
-    let sum = graph.add(x, &update);
-    graph.layer_norm(&sum, &format!("{block}_layer_norm"), EPSILON)
+/// Writes the transformer's blocks.
+struct Blocks<'g, 'w> {
+    graph: &'g mut Graph<'w>,
+    /// How many copies of the queries the decoder runs at once.
+    passes: usize,
+    /// Draws the masks. They are constants of the graph, so that a picture always gets the same answer.
+    dropout: Option<Xoshiro256PlusPlus>,
 }
 
-fn feed_forward(graph: &mut Graph<'_>, x: &Value, layer: &str) -> Result<Value> {
-    let wide = graph.linear(x, &format!("{layer}.fc1"))?;
-    let wide = graph.relu(&wide);
-    let update = graph.linear(&wide, &format!("{layer}.fc2"))?;
-    let sum = graph.add(x, &update);
-    graph.layer_norm(&sum, &format!("{layer}.final_layer_norm"), EPSILON)
+impl Blocks<'_, '_> {
+    /// Each layer's output after the final norm.
+    fn decoder(&mut self, keys: &Value, memory: &Value) -> Result<Vec<Value>> {
+        let values = self.graph.weight("model.query_position_embeddings.weight")?.values.repeat(self.passes);
+        let (queries, mut x) = (self.rows(values), self.rows(vec![0.0; self.passes * QUERIES * WIDTH]));
+        let mut states = Vec::new();
+        for layer in 0..LAYERS {
+            let layer = format!("model.decoder.layers.{layer}");
+            let placed = self.graph.add(&x, &queries);
+            x = self.attend(&x, [&placed, &placed, &x], self.passes, &format!("{layer}.self_attn"))?;
+            let placed = self.graph.add(&x, &queries);
+            x = self.attend(&x, [&placed, keys, memory], 1, &format!("{layer}.encoder_attn"))?;
+            x = self.feed_forward(&x, &layer)?;
+            states.push(self.graph.layer_norm(&x, "model.decoder.layernorm", EPSILON)?);
+        }
+        Ok(states)
+    }
+
+    /// Logits and boxes.
+    fn heads(&mut self, states: &Value) -> Result<[Value; 2]> {
+        let logits = self.graph.linear(states, "class_labels_classifier")?;
+        let mut boxes = states.clone();
+        for (layer, activation) in ["Relu", "Relu", "Sigmoid"].into_iter().enumerate() {
+            let linear = self.graph.linear(&boxes, &format!("bbox_predictor.layers.{layer}"))?;
+            boxes = self.graph.op(activation, &[&linear], vec![]);
+        }
+        Ok([logits, boxes])
+    }
+
+    fn attend(&mut self, x: &Value, [query, key, value]: [&Value; 3], sets: usize, block: &str) -> Result<Value> {
+        let inputs = [(query, "q"), (key, "k"), (value, "v")].map(|(x, which)| (x, format!("{block}.{which}_proj")));
+        let mixed = self.graph.attention(inputs, [sets, HEADS, WIDTH / HEADS])?;
+        let update = self.graph.linear(&mixed, &format!("{block}.out_proj"))?;
+        self.residual(x, update, &format!("{block}_layer_norm"))
+    }
+
+    fn feed_forward(&mut self, x: &Value, layer: &str) -> Result<Value> {
+        let wide = self.graph.linear(x, &format!("{layer}.fc1"))?;
+        let wide = self.graph.relu(&wide);
+        let update = self.graph.linear(&wide, &format!("{layer}.fc2"))?;
+        self.residual(x, update, &format!("{layer}.final_layer_norm"))
+    }
+
+    fn residual(&mut self, x: &Value, mut update: Value, norm: &str) -> Result<Value> {
+        if let Some(random) = &mut self.dropout {
+            let kept = |_| f32::from(random.random::<f32>() >= DROPOUT) / (1.0 - DROPOUT);
+            let mask = (0..self.passes * QUERIES * WIDTH).map(kept).collect();
+            let mask = self.rows(mask);
+            update = self.graph.op("Mul", &[&update, &mask], vec![]);
+        }
+        let sum = self.graph.add(x, &update);
+        self.graph.layer_norm(&sum, norm, EPSILON)
+    }
+
+    fn rows(&mut self, values: Vec<f32>) -> Value {
+        self.graph.constant(Weight { shape: vec![values.len() / WIDTH, WIDTH], values })
+    }
 }
 
 /// The sine encoding of each cell's place, `[rows * columns, 256]`: 128 numbers for y, then 128 for x.

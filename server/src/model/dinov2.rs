@@ -49,7 +49,7 @@ impl Dinov2 {
             let normed = graph.layer_norm(&x, &name("norm1"), EPSILON)?;
             let inputs =
                 ["query", "key", "value"].map(|which| (&normed, name(&format!("attention.attention.{which}"))));
-            let mixed = graph.attention(inputs, HEADS, WIDTH / HEADS)?;
+            let mixed = graph.attention(inputs, [1, HEADS, WIDTH / HEADS])?;
             let gain = graph.weight(&name("layer_scale1.lambda1"))?.values;
             let update = graph.scaled_linear(&mixed, &name("attention.output.dense"), &gain)?;
             x = graph.add(&x, &update);

@@ -140,21 +140,30 @@ impl<'a> Graph<'a> {
     }
 
     /// `softmax(Q K^T / sqrt(d)) V` over `heads` heads of `d` features. Each of query, key and value is an input of
-    /// rows and the name of the layer that projects it.
-    pub fn attention(&mut self, [query, key, value]: [(&Value, String); 3], heads: usize, d: usize) -> Result<Value> {
+    /// rows and the name of the layer that projects it. The rows are `sets` equal runs, which don't see each other.
+    pub fn attention(
+        &mut self,
+        [query, key, value]: [(&Value, String); 3],
+        [sets, heads, d]: [usize; 3],
+    ) -> Result<Value> {
+        let (shape, rows_last, heads_first): (&[i64], &[i64], &[i64]) = if sets == 1 {
+            (&[0, heads as i64, d as i64], &[1, 2, 0], &[1, 0, 2])
+        } else {
+            (&[sets as i64, -1, heads as i64, d as i64], &[0, 2, 3, 1], &[0, 2, 1, 3])
+        };
         let mut split = |(x, layer): (&Value, String), factors: &[f32], order: &[i64]| -> Result<Value> {
             let projected = self.scaled_linear(x, &layer, factors)?;
-            let by_head = self.reshape(&projected, &[0, heads as i64, d as i64]);
+            let by_head = self.reshape(&projected, shape);
             Ok(self.transpose(&by_head, order))
         };
-        let query = split(query, &vec![(d as f32).sqrt().recip(); heads * d], &[1, 0, 2])?;
-        let key = split(key, &[], &[1, 2, 0])?;
-        let value = split(value, &[], &[1, 0, 2])?;
+        let query = split(query, &vec![(d as f32).sqrt().recip(); heads * d], heads_first)?;
+        let key = split(key, &[], rows_last)?;
+        let value = split(value, &[], heads_first)?;
         let scores = self.op("MatMul", &[&query, &key], vec![]);
         let shares = self.op("Softmax", &[&scores], vec![int("axis", -1)]);
         let mixed = self.op("MatMul", &[&shares, &value], vec![]);
-        let by_row = self.transpose(&mixed, &[1, 0, 2]);
-        Ok(self.reshape(&by_row, &[0, (heads * d) as i64]))
+        let by_row = self.transpose(&mixed, heads_first);
+        Ok(self.reshape(&by_row, &[if sets == 1 { 0 } else { -1 }, (heads * d) as i64]))
     }
 
     pub fn finish(mut self, outputs: &[Value]) -> pb::ModelProto {

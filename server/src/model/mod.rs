@@ -1,6 +1,7 @@
 //! The detectors, their weights and the devices that run them.
 
 pub mod cache;
+pub mod choice;
 pub mod detr;
 mod detr_graph;
 pub mod device;
@@ -8,6 +9,7 @@ pub mod dinov2;
 mod graph;
 pub mod head;
 mod network;
+pub mod onnx;
 pub mod parts;
 pub mod pixels;
 pub mod weights;
@@ -15,10 +17,14 @@ pub mod weights;
 use anyhow::Result;
 use image::RgbImage;
 use leeway_shared::candidate::{Candidates, ModelIdentity};
-use leeway_shared::labels::plain_name;
+use leeway_shared::export::Categories;
+use leeway_shared::labels::place_of;
 
 use self::cache::OutputCache;
 use self::device::Device;
+
+/// The most dropout passes that a model may run.
+pub const MOST_PASSES: u8 = 50;
 
 /// Pixels in; boxes, scores and features out.
 pub trait Detector: Send + Sync {
@@ -27,7 +33,7 @@ pub trait Detector: Send + Sync {
 
     /// The class that a labeller's name stands for.
     fn class_of(&self, label: &str) -> Option<usize> {
-        self.description().classes.iter().position(|class| plain_name(class) == plain_name(label))
+        place_of(&self.description().classes, label)
     }
 
     /// The candidates above the score floor.
@@ -47,4 +53,11 @@ pub struct Description {
     pub score_floor: f32,
     /// Where it runs.
     pub device: Device,
+}
+
+impl Description {
+    /// Its classes, as exports need them.
+    pub fn categories(&self) -> Categories<'_> {
+        Categories { names: &self.classes, ids: &self.category_ids }
+    }
 }

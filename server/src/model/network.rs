@@ -21,22 +21,36 @@ impl Network {
         Ok(Self(device.runtime.prepare(typed(graph)?)?))
     }
 
-    pub fn run<const N: usize>(&self, inputs: [Tensor; N]) -> Result<TVec<TValue>> {
+    pub fn run(&self, inputs: impl IntoIterator<Item = Tensor>) -> Result<TVec<TValue>> {
         self.0.run(inputs.into_iter().map(TValue::from).collect())
     }
 }
 
-/// A graph with the symbols `width` and `height`, compiled for each size as it comes. tract fuses a convolution with
+/// A graph of any width and height, compiled for each size as it comes. tract fuses a convolution with
 /// what follows it only at a known size, which saves more on one image than compiling costs.
 pub struct SizedNetworks {
-    model: TypedModel,
+    sized: Box<dyn Fn(usize, usize) -> Result<TypedModel> + Send + Sync>,
     device: Device,
     recent: Mutex<VecDeque<([usize; 2], Arc<Network>)>>,
 }
 
 impl SizedNetworks {
+    /// Of a graph with the symbols `width` and `height`.
     pub fn new(graph: &ModelProto, device: &Device) -> Result<Self> {
-        Ok(Self { model: typed(graph)?, device: device.clone(), recent: Mutex::default() })
+        let model = typed(graph)?;
+        Ok(Self::from_fn(device, move |width, height| {
+            let sizes =
+                [("width", width), ("height", height)].map(|(name, size)| (model.symbols.sym(name), size.into()));
+            model.set_symbols(&sizes.into())
+        }))
+    }
+
+    /// Of the graph that `sized` gives for a width and a height.
+    pub fn from_fn(
+        device: &Device,
+        sized: impl Fn(usize, usize) -> Result<TypedModel> + Send + Sync + 'static,
+    ) -> Self {
+        Self { sized: Box::new(sized), device: device.clone(), recent: Mutex::default() }
     }
 
     pub fn at(&self, width: usize, height: usize) -> Result<Arc<Network>> {
@@ -44,12 +58,7 @@ impl SizedNetworks {
         let known = recent().iter().find(|(size, _)| *size == [width, height]).map(|(_, network)| network.clone());
         let network = match known {
             Some(network) => network,
-            None => {
-                let sizes = [("width", width), ("height", height)];
-                let sizes = sizes.map(|(name, size)| (self.model.symbols.sym(name), size.into()));
-                let sized = self.model.set_symbols(&sizes.into())?.into_decluttered()?;
-                Arc::new(Network(self.device.runtime.prepare(sized)?))
-            }
+            None => Arc::new(Network(self.device.runtime.prepare((self.sized)(width, height)?.into_decluttered()?)?)),
         };
         let mut recent = recent();
         recent.retain(|(size, _)| *size != [width, height]);

@@ -7,6 +7,8 @@ use image::RgbImage;
 use leeway_shared::candidate::{Candidates, ModelIdentity};
 use leeway_shared::decode::parts::{self, CLASSES, LONG_SIDE_CELLS, SCORE_FLOOR};
 use ndarray::{Array2, s};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
 
 use super::cache::OutputCache;
 use super::device::Device;
@@ -52,8 +54,10 @@ impl Features {
     /// that it means the same under every fold's head.
     pub fn candidates(&self, head: &Head, size: [u32; 2]) -> Candidates {
         let matrix = self.matrix(0..self.grid[0] * self.grid[1]);
-        let outputs: Vec<f32> = head.forward(matrix.view(), self.grid[0]).outputs.into_iter().collect();
-        parts::candidates(&outputs, self.grid, size, |cell| matrix.slice(s![cell, INPUTS - WIDTH..]).to_vec())
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+        let pass = |_| head.forward(matrix.view(), self.grid[0], &mut random).outputs.into_iter().collect();
+        let passes: Vec<Vec<f32>> = (0..head.variant.passes.max(1)).map(pass).collect();
+        parts::candidates(&passes, self.grid, size, |cell| matrix.slice(s![cell, INPUTS - WIDTH..]).to_vec())
     }
 }
 

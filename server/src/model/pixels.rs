@@ -4,9 +4,7 @@ use anyhow::Result;
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 use image::RgbImage;
-
-const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
-const IMAGENET_DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
+use leeway_shared::decode::onnx::{Letterbox, Pixels, Resize};
 
 /// Three planes of numbers, `[3, height, width]`.
 pub struct Planes {
@@ -14,22 +12,38 @@ pub struct Planes {
     pub width: usize,
     /// Pixels down.
     pub height: usize,
-    /// Red, then green, then blue.
+    /// Plane by plane.
     pub values: Vec<f32>,
 }
 
 impl Planes {
     /// The whole picture at this size, by an antialiased bilinear filter, with ImageNet's normalisation.
-    pub fn normalised(picture: &RgbImage, [width, height]: [u32; 2]) -> Result<Self> {
+    pub fn normalised(picture: &RgbImage, size: [u32; 2]) -> Result<Self> {
+        Self::letterboxed(
+            picture,
+            &Letterbox::new([picture.width(), picture.height()], size, Resize::Stretch),
+            Pixels::Imagenet,
+        )
+    }
+
+    /// The picture at its place in the input. Networks that take ImageNet's normalisation were trained on Pillow's
+    /// antialiased filter, and the YOLOs on OpenCV's plain bilinear one.
+    pub fn letterboxed(picture: &RgbImage, letterbox: &Letterbox, pixels: Pixels) -> Result<Self> {
         let source = ImageRef::new(picture.width(), picture.height(), picture.as_raw(), PixelType::U8x3)?;
-        let mut resized = Image::new(width, height, PixelType::U8x3);
-        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
-        Resizer::new().resize(&source, &mut resized, &options)?;
-        let plane = |channel: usize| {
-            let values = resized.buffer()[channel..].iter().step_by(3);
-            values.map(move |&value| (f32::from(value) / 255.0 - IMAGENET_MEAN[channel]) / IMAGENET_DEVIATION[channel])
-        };
-        Ok(Self { width: width as usize, height: height as usize, values: (0..3).flat_map(plane).collect() })
+        let mut resized = Image::new(letterbox.scaled[0], letterbox.scaled[1], PixelType::U8x3);
+        let filter = if pixels == Pixels::Imagenet { ResizeAlg::Convolution } else { ResizeAlg::Interpolation };
+        Resizer::new().resize(&source, &mut resized, &ResizeOptions::new().resize_alg(filter(FilterType::Bilinear)))?;
+        let [[width, height], [left, top]] =
+            [letterbox.input, letterbox.offset].map(|pair| pair.map(|side| side as usize));
+        let mut values = Vec::with_capacity(3 * width * height);
+        for plane in 0..3 {
+            values.resize((plane + 1) * width * height, pixels.value(plane, Letterbox::PADDING));
+            let rows = values[(plane * height + top) * width..].chunks_mut(width);
+            for (row, source) in rows.zip(resized.buffer().as_chunks::<3>().0.chunks(letterbox.scaled[0] as usize)) {
+                row[left..].iter_mut().zip(source).for_each(|(value, &rgb)| *value = pixels.value(plane, rgb));
+            }
+        }
+        Ok(Self { width, height, values })
     }
 
     /// Planes that hold `value(channel, y, x)`.

@@ -1,7 +1,7 @@
 //! Fits one head on frozen features.
 
 use leeway_shared::adam::Adam;
-use leeway_shared::decode::parts::PER_CLASS;
+use leeway_shared::decode::parts::{PER_CLASS, PLAIN_OUTPUTS};
 use leeway_shared::labels::Object;
 use ndarray::{Array1, Array2, Axis};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -9,7 +9,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
 use super::loss;
-use crate::model::head::{Head, INPUTS, LAYERS};
+use crate::model::head::{Head, INPUTS, LAYERS, Variant};
 use crate::model::parts::Features;
 use crate::progress::Progress;
 
@@ -27,10 +27,10 @@ pub struct View {
 }
 
 /// Each epoch shows each picture once, in one of its views. `progress` counts epochs.
-pub fn fit(pictures: &[&[View]], epochs: usize, seed: u64, progress: &Progress) -> Head {
+pub fn fit(pictures: &[&[View]], variant: Variant, epochs: usize, seed: u64, progress: &Progress) -> Head {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let (mean, gain) = standardisation(pictures);
-    let (mut head, mut gradient) = (initial(&mut random), Head::zeros());
+    let (mut head, mut gradient) = (initial(variant, &mut random), Head::zeros(variant));
     let mut adam = Adam::new(head.parameters.len(), epochs * pictures.len().div_ceil(BATCH), 2e-3, 0.1);
     let mut order = pictures.to_vec();
     for _ in 0..epochs {
@@ -47,7 +47,7 @@ pub fn fit(pictures: &[&[View]], epochs: usize, seed: u64, progress: &Progress) 
                     ndarray::azip!((x in &mut cell, mean in &mean, gain in &kept) *x = (*x - mean) * gain * shown);
                 }
                 let columns = view.features.grid[0];
-                let pass = head.forward(features.view(), columns);
+                let pass = head.forward(features.view(), columns, &mut random);
                 let slopes = loss::slopes(&pass.outputs, columns, &view.objects);
                 head.backward(features.view(), columns, &pass, &slopes, &mut gradient);
             }
@@ -77,15 +77,21 @@ fn standardisation(pictures: &[&[View]]) -> (Array1<f32>, Array1<f32>) {
     )
 }
 
-/// Small random weights, with scores that start near 0.02 and small boxes.
-fn initial(random: &mut Xoshiro256PlusPlus) -> Head {
-    let mut head = Head::zeros();
+/// Small random weights, with scores that start near 0.02, small boxes and wide deviations.
+fn initial(variant: Variant, random: &mut Xoshiro256PlusPlus) -> Head {
+    let mut head = Head::zeros(variant);
     for layer in 0..LAYERS {
         let (mut weights, mut bias) = head.layer_mut(layer);
         let bound = (weights.nrows() as f32).sqrt().recip() * if layer == LAYERS - 1 { 0.2 } else { 1.5 };
         weights.mapv_inplace(|_| random.random_range(-bound..bound));
         if layer == LAYERS - 1 {
-            bias.iter_mut().enumerate().for_each(|(slot, bias)| *bias = if slot % PER_CLASS == 0 { -4.0 } else { 1.0 });
+            bias.iter_mut().enumerate().for_each(|(slot, bias)| {
+                *bias = match slot {
+                    PLAIN_OUTPUTS.. => -1.0,
+                    _ if slot % PER_CLASS == 0 => -4.0,
+                    _ => 1.0,
+                }
+            });
         }
     }
     head

@@ -2,11 +2,12 @@
 //!
 //! Each object spreads a Gaussian over the cells around its centre. A cell's score is trained towards that Gaussian
 //! times the quality of the cell's own box, by the quality focal loss (Li et al., 2020). Its box is trained towards
-//! the object's by the Huber loss of each edge's log distance.
+//! the object's by the Huber loss of each edge's log distance or, with loss attenuation (Kendall and Gal, 2017), by its
+//! Gaussian likelihood under the deviation that the head outputs beside it.
 
 use leeway_shared::bbox::BBox;
 use leeway_shared::candidate::sigmoid;
-use leeway_shared::decode::parts::{DISTANCE_OFFSET, HANDLE, PANEL, PER_CLASS, cell_box, cell_center};
+use leeway_shared::decode::parts::{DISTANCE_OFFSET, HANDLE, PANEL, PER_CLASS, PLAIN_OUTPUTS, cell_box, cell_center};
 use leeway_shared::labels::Object;
 use ndarray::Array2;
 
@@ -14,6 +15,9 @@ use ndarray::Array2;
 const REGION: f32 = 0.05;
 const BACKGROUND_WEIGHT: f32 = 0.5;
 const BOX_WEIGHT: f32 = 2.0;
+/// A usual deviation of a log distance. Times this, the likelihood pulls about as hard as the Huber loss.
+const USUAL_DEVIATION: f32 = 0.15;
+const LEAST_DEVIATION: f32 = 0.02;
 
 /// A cell's object.
 #[derive(Clone, Copy)]
@@ -37,13 +41,29 @@ pub fn slopes(outputs: &Array2<f32>, columns: usize, objects: &[Object]) -> Arra
             let center = cell_center(cell, columns);
             let output: [f32; PER_CLASS] = std::array::from_fn(|slot| outputs[[cell, class * PER_CLASS + slot]]);
             let here = BBox::from_center(center, [1.0; 2]);
-            let slope = match target {
-                Some(target) => object_slopes(&output, class, center, target),
-                None if own().any(|object| object.ignore && object.bbox.intersection(here) > 0.0) => continue,
-                None => [BACKGROUND_WEIGHT * focal_slope(output[0], 0.0), 0.0, 0.0, 0.0, 0.0],
+            let mut set = |slot: usize, slope: f32| slopes[[cell, slot]] = per_picture * slope;
+            let Some(target) = target else {
+                if !own().any(|object| object.ignore && object.bbox.intersection(here) > 0.0) {
+                    set(class * PER_CLASS, BACKGROUND_WEIGHT * focal_slope(output[0], 0.0));
+                }
+                continue;
             };
-            for (slot, slope) in slope.into_iter().enumerate() {
-                slopes[[cell, class * PER_CLASS + slot]] = per_picture * slope;
+            let quality = if class == PANEL { cell_box(&output, center).iou(target.bbox) } else { 1.0 };
+            set(class * PER_CLASS, focal_slope(output[0], target.nearness * quality) / target.mass.sqrt());
+            for edge in 0..4 {
+                let outwards = if edge < 2 { -1.0 } else { 1.0 };
+                let distance = outwards * (target.bbox.0[edge] - center[edge % 2]);
+                let miss = output[edge + 1] - (distance + DISTANCE_OFFSET).max(0.2).ln();
+                let weighted = |slope: f32| BOX_WEIGHT * slope * target.nearness / target.mass;
+                let (by_distance, by_deviation) = (class * PER_CLASS + edge + 1, PLAIN_OUTPUTS + 4 * class + edge);
+                match outputs.get([cell, by_deviation]) {
+                    None => set(by_distance, weighted((miss / 0.05).clamp(-1.0, 1.0))),
+                    Some(&log_deviation) => {
+                        let slopes = likelihood_slopes(miss, log_deviation);
+                        set(by_distance, weighted(USUAL_DEVIATION * slopes[0]));
+                        set(by_deviation, weighted(USUAL_DEVIATION * slopes[1]));
+                    }
+                }
             }
         }
     }
@@ -71,17 +91,12 @@ fn targets(boxes: impl Iterator<Item = BBox>, cells: usize, columns: usize) -> V
     targets
 }
 
-fn object_slopes(output: &[f32; PER_CLASS], class: usize, center: [f32; 2], target: Target) -> [f32; PER_CLASS] {
-    let found = cell_box(output, center);
-    let quality = if class == PANEL { found.iou(target.bbox) } else { 1.0 };
-    let mut slopes = [focal_slope(output[0], target.nearness * quality) / target.mass.sqrt(); PER_CLASS];
-    for edge in 0..4 {
-        let outwards = if edge < 2 { -1.0 } else { 1.0 };
-        let distance = outwards * (target.bbox.0[edge] - center[edge % 2]);
-        let miss = output[edge + 1] - (distance + DISTANCE_OFFSET).max(0.2).ln();
-        slopes[edge + 1] = BOX_WEIGHT * (miss / 0.05).clamp(-1.0, 1.0) * target.nearness / target.mass;
-    }
-    slopes
+/// The derivatives of `ln s + e^2 / (2 s^2)` by `e` and by `ln s`. One wild miss pulls only as three deviations do.
+fn likelihood_slopes(miss: f32, log_deviation: f32) -> [f32; 2] {
+    let deviation = log_deviation.exp();
+    [(miss / deviation.max(LEAST_DEVIATION)).clamp(-3.0, 3.0) / deviation.max(LEAST_DEVIATION), {
+        1.0 - (miss.hypot(LEAST_DEVIATION) / deviation).powi(2).min(9.0)
+    }]
 }
 
 /// The derivative by the logit of `(p - t)^2` times the cross-entropy of `p` against `t`.
@@ -111,6 +126,18 @@ mod tests {
     }
 
     #[test]
+    fn the_likelihoods_slopes_are_its_derivatives() {
+        let loss =
+            |miss: f64, log: f64| log + (miss * miss + f64::from(LEAST_DEVIATION).powi(2)) / (2.0 * (2.0 * log).exp());
+        for (miss, log) in [(0.1, -1.0), (-0.3, -2.0)] {
+            let measured =
+                [loss(miss + 1e-6, log), loss(miss, log + 1e-6)].map(|moved| (moved - loss(miss, log)) / 1e-6);
+            let slopes = likelihood_slopes(miss as f32, log as f32);
+            assert!((0..2).all(|which| (f64::from(slopes[which]) - measured[which]).abs() < 1e-3), "{slopes:?}");
+        }
+    }
+
+    #[test]
     fn descending_it_leaves_outputs_that_decode_to_the_objects() {
         let objects = [(PANEL, [1.0, 2.0, 9.0, 7.5]), (HANDLE, [7.2, 4.1, 8.0, 5.6])].map(|(class, edges)| Object {
             class,
@@ -122,7 +149,7 @@ mod tests {
             let signs = slopes(&outputs, 12, &objects).mapv(|x| x / (x.abs() + 1e-9));
             outputs.scaled_add(-0.1 * 0.997_f32.powi(step), &signs);
         }
-        let found = candidates(outputs.as_slice().unwrap(), [12, 10], [12, 10], |_| vec![]).items;
+        let found = candidates(&[outputs.into_iter().collect()], [12, 10], [12, 10], |_| vec![]).items;
         assert_eq!(found.len(), 2);
         for item in found {
             assert!(item.score > 0.9 && item.bbox.iou(objects[item.class].bbox) > 0.97, "{item:?}");

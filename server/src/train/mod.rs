@@ -1,22 +1,25 @@
 //! Trains the parts model, and fits its profile on the errors of five heads that each left a fold out.
 
+mod compare;
 mod fit;
 mod loss;
 
 use anyhow::{Result, ensure};
 use image::imageops::flip_horizontal;
 use leeway_shared::bbox::BBox;
-use leeway_shared::calibrate::{Example, FOLDS, folds};
+use leeway_shared::calibrate::{Example, FOLDS, Origin, folds};
 use leeway_shared::decode::parts::{CLASSES, LONG_SIDE_CELLS};
 use leeway_shared::labels::Object;
+use leeway_shared::matching::Matching;
 use rayon::prelude::*;
 
+pub use self::compare::{Comparison, compare};
 use self::fit::{View, fit};
 use crate::batch::each_image;
 use crate::dataset::{Dataset, Sample};
 use crate::model::cache::OutputCache;
 use crate::model::dinov2::Dinov2;
-use crate::model::head::Head;
+use crate::model::head::{Head, Variant};
 use crate::model::parts::Features;
 use crate::progress::Progress;
 
@@ -25,50 +28,69 @@ const MIRRORED_LONG_SIDE_CELLS: usize = 38;
 
 /// A picture, ready to train on.
 struct Prepared {
-    fingerprint: String,
+    origin: Origin,
     size: [u32; 2],
     objects: Vec<Object>,
+    unknown: Vec<BBox>,
     /// As it is, then mirrored.
     views: [View; 2],
 }
 
+/// The pictures, each with its fold.
+pub struct Pictures(Vec<(Prepared, usize)>);
+
+impl Pictures {
+    /// Runs the backbone on each.
+    pub fn prepare(backbone: &Dinov2, dataset: &Dataset<'_>, cache: &OutputCache, seed: u64) -> Result<Self> {
+        ensure!(
+            dataset.count() >= 4 * FOLDS,
+            "training needs at least {} labelled images, and has {}",
+            4 * FOLDS,
+            dataset.count()
+        );
+        let pictures = each_image(dataset.count(), &Progress::new("features", dataset.count() as u64), |index| {
+            prepare(backbone, dataset.sample(index)?, cache)
+        })?;
+        let folds = folds(pictures.iter().map(|picture| &picture.origin), seed);
+        ensure!(folds.contains(&(FOLDS - 1)), "the images are fewer than {FOLDS} distinct pictures or groups");
+        Ok(Self(pictures.into_iter().zip(folds).collect()))
+    }
+
+    fn without(&self, left_out: usize) -> Vec<&[View]> {
+        self.0.iter().filter(|(_, fold)| *fold != left_out).map(|(picture, _)| &picture.views[..]).collect()
+    }
+}
+
 /// The head trained on all the images, and each image's boxes from a head that didn't see it.
 pub fn train(
-    backbone: &Dinov2,
-    dataset: &Dataset,
-    cache: &OutputCache,
+    pictures: Pictures,
+    dataset: &Dataset<'_>,
+    variant: Variant,
     epochs: usize,
     seed: u64,
-) -> Result<(Head, Vec<Example>)> {
-    ensure!(
-        dataset.count() >= 4 * FOLDS,
-        "training needs at least {} labelled images, and has {}",
-        4 * FOLDS,
-        dataset.count()
-    );
-    let pictures = each_image(dataset.count(), &Progress::new("features", dataset.count() as u64), |index| {
-        prepare(backbone, dataset.sample(index)?, cache)
-    })?;
-    let folds = folds(pictures.iter().map(|picture| picture.fingerprint.as_str()), seed);
-    ensure!(folds.contains(&(FOLDS - 1)), "the images are copies of fewer than {FOLDS} pictures");
+) -> (Head, Vec<Example>) {
     let progress = Progress::new("epochs", ((FOLDS + 1) * epochs) as u64);
-    let without = |left_out: usize| {
-        let seen = pictures.iter().zip(&folds).filter(|&(_, &fold)| fold != left_out);
-        fit(&seen.map(|(picture, _)| &picture.views[..]).collect::<Vec<_>>(), epochs, seed, &progress)
-    };
+    let without = |left_out: usize| fit(&pictures.without(left_out), variant, epochs, seed, &progress);
     let classes = CLASSES.map(String::from);
     let mut heads: Vec<Head> = (0..FOLDS + 1).into_par_iter().with_max_len(1).map(without).collect();
-    let examples = pictures.into_par_iter().zip(folds).map(|(picture, fold)| {
+    let examples = pictures.0.into_par_iter().map(|(picture, fold)| {
         let found = picture.views[0].features.candidates(&heads[fold], picture.size);
-        Example::new(picture.fingerprint, found, picture.objects, &classes, &dataset.labelled)
+        Example::new(
+            picture.origin,
+            found,
+            (picture.objects, picture.unknown),
+            &classes,
+            &dataset.classes.labelled,
+            Matching::Coco,
+        )
     });
     let examples = examples.collect();
-    Ok((heads.swap_remove(FOLDS), examples))
+    (heads.swap_remove(FOLDS), examples)
 }
 
 fn prepare(
     backbone: &Dinov2,
-    Sample { fingerprint, picture, objects }: Sample,
+    Sample { origin, picture, objects, unknown }: Sample,
     cache: &OutputCache,
 ) -> Result<Prepared> {
     let size = [picture.width(), picture.height()];
@@ -83,5 +105,5 @@ fn prepare(
         view(Features::of(backbone, &picture, LONG_SIDE_CELLS, cache)?, &|bbox| bbox),
         view(Features::of(backbone, &flip_horizontal(&picture), MIRRORED_LONG_SIDE_CELLS, cache)?, &mirror),
     ];
-    Ok(Prepared { fingerprint, size, objects, views })
+    Ok(Prepared { origin, size, objects, unknown, views })
 }

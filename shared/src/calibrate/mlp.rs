@@ -36,6 +36,10 @@ pub struct Training {
     pub outputs: usize,
     pub classes: usize,
     pub epochs: usize,
+    /// AdamW's.
+    pub decay: f32,
+    /// How far a class's own weights move and reach, against the others'.
+    pub class_gain: f32,
     pub seed: u64,
 }
 
@@ -58,8 +62,9 @@ impl Mlp {
         let mut net = Self::untrained(rows, training, &mut random);
         let standard: Vec<Vec<f32>> = rows.iter().map(|row| net.standardised(row)).collect();
         let mut order: Vec<usize> = (0..rows.len()).collect();
-        let mut adam = Adam::new(net.weights.len(), training.epochs * rows.len().div_ceil(BATCH), 3e-3, 1.5);
+        let mut adam = Adam::new(net.weights.len(), training.epochs * rows.len().div_ceil(BATCH), 3e-3, training.decay);
         let (mut gradient, mut outputs) = (vec![0.0; net.weights.len()], vec![0.0; training.outputs]);
+        let of_classes = net.mean.len() * HIDDEN..(net.mean.len() + net.classes) * HIDDEN;
         dispatch!(Level::new(), _simd => {
             for _ in 0..training.epochs {
                 order.shuffle(&mut random);
@@ -69,7 +74,9 @@ impl Mlp {
                         slope(row, &mut outputs);
                         net.backward(&standard[row], rows[row].class, &hidden, &outputs, &mut gradient);
                     }
+                    net.weights[of_classes.clone()].iter_mut().for_each(|weight| *weight /= training.class_gain);
                     adam.update(&mut net.weights, &mut gradient);
+                    net.weights[of_classes.clone()].iter_mut().for_each(|weight| *weight *= training.class_gain);
                 }
             }
         });
@@ -100,7 +107,7 @@ impl Mlp {
     /// The outputs for one box.
     pub fn predict(&self, inputs: &Inputs<'_>) -> Vec<f32> {
         let mut outputs = vec![0.0; self.outputs];
-        self.forward(&self.standardised(inputs), inputs.class, &mut outputs);
+        dispatch!(Level::new(), _simd => self.forward(&self.standardised(inputs), inputs.class, &mut outputs));
         outputs
     }
 
@@ -119,7 +126,10 @@ impl Mlp {
     fn forward(&self, inputs: &[f32], class: usize, outputs: &mut [f32]) -> [f32; HIDDEN] {
         let (rows, bias) = (self.weights.as_chunks::<HIDDEN>().0, self.mean.len() + self.classes);
         let mut hidden = rows[bias];
-        add_scaled(&mut hidden, 1.0, &rows[self.mean.len() + class]);
+        // A class that the fit never saw adds nothing, as one with no boxes does.
+        if class < self.classes {
+            add_scaled(&mut hidden, 1.0, &rows[self.mean.len() + class]);
+        }
         for (&x, row) in inputs.iter().zip(rows) {
             add_scaled(&mut hidden, x, row);
         }
@@ -165,7 +175,11 @@ mod tests {
     fn the_gradient_matches_finite_differences() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         let rows = [0.0, 1.0].map(|x| Inputs { signals: vec![x, 3.0 * x], appearance: &[0.5], class: 1 });
-        let mut net = Mlp::untrained(&rows, Training { outputs: 2, classes: 2, epochs: 0, seed: 0 }, &mut random);
+        let mut net = Mlp::untrained(
+            &rows,
+            Training { outputs: 2, classes: 2, epochs: 0, decay: 0.0, class_gain: 1.0, seed: 0 },
+            &mut random,
+        );
         net.weights.fill_with(|| random.random_range(-1.0..1.0));
         let (inputs, slopes) = ([0.3, -0.8, 0.5], [1.0, -2.0]);
         let loss = |net: &Mlp| {

@@ -2,211 +2,214 @@
 //! from a fit that didn't see its image.
 
 pub(crate) mod estimator;
-mod figures;
+mod example;
+mod method;
 mod mlp;
+mod offsets;
 pub(crate) mod risk;
+mod runner;
+pub(crate) mod sheet;
 mod signals;
 mod ufc;
 
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::SliceRandom;
-
-use self::estimator::{Estimate, Estimator, center_error_px, long_side};
-pub use self::figures::{Figures, Ranking};
+use self::estimator::{Estimator, center_error_px};
+pub use self::example::{Corpus, Example, Origin, folds};
+pub use self::method::{GateMethod, Method};
 use self::risk::{Platt, share_false};
-use crate::bbox::BBox;
-use crate::candidate::{Candidates, ModelIdentity};
-use crate::decode::parts::HANDLE_LABEL;
-use crate::gate::{BudgetError, Evidence, Gate, GateRequest, Judged};
-use crate::labels::Object;
-use crate::matching::{Verdict, judge, match_centers};
+pub use self::runner::{InTurn, Runner};
+use self::sheet::{Row, Sheet};
+use crate::candidate::ModelIdentity;
+use crate::figures::{Figures, Table, Verdicts};
+use crate::gate::{BudgetError, Gate, GateRequest, ScoreThreshold};
 use crate::metrics::quantile;
+use crate::paper::Recipe;
 use crate::profile::{Assessment, INTERVAL_LEVEL, PROFILE_VERSION, Profile, Scaling};
+use crate::results::ResultsKind;
 
 /// How many parts the images are split into.
 pub const FOLDS: usize = 5;
-/// A handle is found when a centre lies within this share of the image's long side: 16 px at 640.
-pub const HANDLE_REACH: f32 = 16.0 / 640.0;
 /// The 95th percentile of Student's t with 4 degrees of freedom.
-const T4_AT_90: f32 = 2.131_847;
+pub const T4_AT_90: f32 = 2.131_847;
 const LEAST_IMAGES: usize = 2 * FOLDS;
 const LEAST_CORRECT: usize = 30;
 
-/// One labelled image with a detector's candidates, judged.
+/// The detector that a profile is for.
 #[derive(Clone, Debug)]
-pub struct Example {
-    /// A short hash of the picture, by which a profile knows the images that it was fitted on.
-    pub fingerprint: String,
-    /// The candidates.
-    pub found: Candidates,
-    /// The true objects, in the detector's classes.
-    pub objects: Vec<Object>,
-    /// One for each candidate.
-    pub verdicts: Vec<Verdict>,
-    /// For each candidate that is a handle, the true handle within [`HANDLE_REACH`].
-    pub handles: Vec<Option<BBox>>,
+pub struct Subject {
+    /// What ties the profile to it.
+    pub model: ModelIdentity,
+    /// The least score that it reports.
+    pub score_floor: f32,
+    /// How many dropout passes it is asked for.
+    pub passes: usize,
+    /// If it is known only by a results file, what that held.
+    pub results: Option<ResultsKind>,
 }
 
-impl Example {
-    /// Judges `found`. Candidates of a class that isn't `labelled` are neither correct nor false.
-    pub fn new(
-        fingerprint: String,
-        found: Candidates,
-        objects: Vec<Object>,
-        classes: &[String],
-        labelled: &[bool],
-    ) -> Self {
-        let mut verdicts = judge(&found.items, &objects);
-        for (verdict, _) in verdicts.iter_mut().zip(&found.items).filter(|(_, item)| !labelled[item.class]) {
-            verdict.ignored = u16::MAX;
-        }
-        let is_handle = |class: usize| classes[class] == HANDLE_LABEL;
-        let (places, boxes): (Vec<usize>, Vec<BBox>) = found
-            .items
-            .iter()
-            .enumerate()
-            .filter(|(_, item)| is_handle(item.class))
-            .map(|(place, item)| (place, item.bbox))
-            .unzip();
-        let truths: Vec<BBox> = objects
-            .iter()
-            .filter(|object| is_handle(object.class) && !object.ignore)
-            .map(|object| object.bbox)
-            .collect();
-        let mut handles = vec![None; found.items.len()];
-        for (place, truth) in
-            places.into_iter().zip(match_centers(&boxes, &truths, HANDLE_REACH * long_side(found.size)))
-        {
-            handles[place] = truth;
-        }
-        Self { fingerprint, found, objects, verdicts, handles }
-    }
-}
-
-/// Each image's fold, at random. Copies of one picture share a fold.
-pub fn folds<'a>(fingerprints: impl Iterator<Item = &'a str> + Clone, seed: u64) -> Vec<usize> {
-    let mut distinct: Vec<&str> = fingerprints.clone().collect();
-    distinct.sort_unstable();
-    distinct.dedup();
-    let mut folds: Vec<usize> = (0..distinct.len()).map(|place| place % FOLDS).collect();
-    folds.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-    fingerprints.map(|fingerprint| folds[distinct.partition_point(|&other| other < fingerprint)]).collect()
+/// What a user chooses.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// The profile's budget.
+    pub default: GateRequest,
+    /// `None` takes the score, unless cross-validation shows another to be better.
+    pub gate: Option<GateMethod>,
+    /// How the paper's sums are made.
+    pub recipe: Recipe,
+    /// Of the folds and the networks.
+    pub seed: u64,
 }
 
 /// Why no profile was fitted.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say what the fields are")]
 pub enum CalibrationError {
     /// There is too little to fit on.
     #[error(
         "only {correct} of the detector's {boxes} boxes match a label, in {images} images; a profile needs at least \
          {LEAST_CORRECT} in {LEAST_IMAGES} images. Label more images, or check that these labels belong to them"
     )]
-    #[expect(missing_docs, reason = "the message says what they are")]
     TooFew { correct: usize, boxes: usize, images: usize },
+    /// There are too few groups to split.
+    #[error(
+        "the correct boxes are in only {0} videos or distinct pictures, and a profile needs at least {FOLDS}. Label more, \
+         or, if frames of one group are no more alike than any others, give --group-by none"
+    )]
+    TooFewGroups(usize),
     /// The default budget can't be met.
     #[error(transparent)]
     Budget(#[from] BudgetError),
 }
 
-/// A calibration in [`Calibration::JOBS`] independent jobs, for the caller to spread over threads.
-#[derive(Debug)]
-pub struct Calibration<'a> {
-    examples: &'a [Example],
-    folds: Vec<usize>,
-    classes: &'a [String],
-    seed: u64,
+/// A profile and its cross-fitted figures.
+pub fn calibrate(
+    corpus: &Corpus,
+    subject: Subject,
+    settings: &Settings,
+    runner: &impl Runner,
+) -> Result<(Profile, Figures), CalibrationError> {
+    settings.default.budget.checked()?;
+    check_size(&corpus.examples)?;
+    // An image with no box needs no fold, and so can't shift the others'.
+    let with_boxes = || corpus.examples.iter().filter(|example| !example.verdicts.is_empty());
+    let mut dealt = folds(with_boxes().map(|example| &example.origin), settings.seed).into_iter();
+    let folds: Vec<usize> = corpus
+        .examples
+        .iter()
+        .map(|example| if example.verdicts.is_empty() { 0 } else { dealt.next().unwrap_or(0) })
+        .collect();
+    let fits = runner.run("fits", FOLDS + 1, |left_out| {
+        let seen =
+            corpus.examples.iter().zip(&folds).filter(|&(_, &fold)| fold != left_out).map(|(example, _)| example);
+        Estimator::fit(&seen.collect::<Vec<_>>(), corpus.classes.len(), settings)
+    });
+    let sheet = Sheet::new(corpus, folds.iter().map(|&fold| &fits[fold]).collect(), runner);
+    let table = Table::new(&sheet, runner);
+    let method = settings.gate.unwrap_or_else(|| table.best(settings.default.budget, settings.recipe.class_weights));
+    let fold = |row: &Row<'_>| folds[row.image];
+
+    // A figure would hold by construction under a scaling or threshold that saw its boxes, so each fold takes the others'.
+    let log_odds: Vec<f32> = sheet.rows().map(|row| row.log_odds(method)).collect();
+    let rows = || sheet.rows().zip(log_odds.iter().copied());
+    let scalings =
+        runner.run("scalings", FOLDS + 1, |left_out| scaling(rows().filter(|(row, _)| fold(row) != left_out)));
+    let evidence = sheet.evidence(rows().map(|(_, log_odds)| scalings[FOLDS].platt.risk(log_odds)));
+    let gate = evidence.gate(&settings.default)?;
+    let by_score = evidence.score_threshold(&settings.default).ok();
+    let without: Vec<(Option<Gate>, Option<ScoreThreshold>)> = runner.run("thresholds", FOLDS, |left_out| {
+        let others = evidence.of_images(|image| folds[image] != left_out);
+        (others.gate(&settings.default).ok(), others.score_threshold(&settings.default).ok())
+    });
+    let verdicts = Verdicts {
+        assessments: rows().map(|(row, log_odds)| scalings[fold(&row)].assess(row.estimate, log_odds)).collect(),
+        kept: (sheet.rows().zip(&evidence.rows))
+            .map(|(row, judged)| without[fold(&row)].0.as_ref().unwrap_or(&gate).keeps(sheet.label(&row), judged.risk))
+            .collect(),
+        kept_by_score: by_score.as_ref().map(|own| {
+            let keeps = |row: Row<'_>| {
+                without[fold(&row)].1.as_ref().unwrap_or(own).keeps(sheet.label(&row), row.candidate.score)
+            };
+            sheet.rows().map(keeps).collect()
+        }),
+        thresholds_held_out: without.iter().all(|(gate, _)| gate.is_some()),
+        gate,
+        by_score,
+    };
+    let mut fitted_on: Vec<String> = corpus.examples.iter().map(|example| example.origin.fingerprint.clone()).collect();
+    fitted_on.sort_unstable();
+    let Subject { model, score_floor, passes, results } = subject;
+    let profile = Profile {
+        version: PROFILE_VERSION,
+        model,
+        score_floor,
+        passes,
+        results,
+        matching: corpus.matching,
+        method,
+        default: settings.default,
+        scaling: scalings[FOLDS],
+        estimator: fits[FOLDS].clone(),
+        fitted_on,
+        evidence,
+    };
+    let figures = Figures::measure(&sheet, table, &profile, verdicts, None);
+    Ok((profile, figures))
 }
 
-/// The result of one job.
-#[derive(Debug)]
-pub struct Fit(Estimator);
-
-/// A held-out box.
-struct HeldOut<'a> {
-    fold: usize,
-    example: &'a Example,
-    index: usize,
-    estimate: Estimate,
-    center_sigma_px: Option<[f32; 2]>,
+/// What a profile, with the gate that meets `request`, does on other labelled images.
+pub fn evaluate(
+    corpus: &Corpus,
+    profile: &Profile,
+    request: &GateRequest,
+    runner: &impl Runner,
+) -> Result<Figures, BudgetError> {
+    let (gate, by_score) = (profile.evidence.gate(request)?, profile.evidence.score_threshold(request).ok());
+    let sheet = Sheet::new(corpus, vec![&profile.estimator; corpus.examples.len()], runner);
+    let assessments: Vec<Assessment> =
+        sheet.rows().map(|row| profile.scaling.assess(row.estimate, row.log_odds(profile.method))).collect();
+    let verdicts = Verdicts {
+        kept: sheet
+            .rows()
+            .zip(&assessments)
+            .map(|(row, assessment)| gate.keeps(sheet.label(&row), assessment.risk))
+            .collect(),
+        kept_by_score: by_score
+            .as_ref()
+            .map(|own| sheet.rows().map(|row| own.keeps(sheet.label(&row), row.candidate.score)).collect()),
+        thresholds_held_out: true,
+        assessments,
+        gate,
+        by_score,
+    };
+    let fitted_on =
+        corpus.examples.iter().filter(|example| profile.fitted_on.binary_search(&example.origin.fingerprint).is_ok());
+    Ok(Figures::measure(&sheet, Table::new(&sheet, runner), profile, verdicts, Some(fitted_on.count())))
 }
 
-impl<'a> Calibration<'a> {
-    /// One fit without each fold, and one on all the images.
-    pub const JOBS: usize = FOLDS + 1;
-
-    /// Splits the images.
-    pub fn new(examples: &'a [Example], classes: &'a [String], seed: u64) -> Result<Self, CalibrationError> {
-        let correct_in = |example: &Example| example.verdicts.iter().filter(|verdict| verdict.truth.is_some()).count();
-        let correct = examples.iter().map(correct_in).sum();
-        let images = examples.iter().filter(|example| correct_in(example) > 0).count();
-        let boxes = examples.iter().map(|example| example.verdicts.len()).sum();
-        if correct < LEAST_CORRECT || images < LEAST_IMAGES {
-            return Err(CalibrationError::TooFew { correct, boxes, images });
-        }
-        let folds = folds(examples.iter().map(|example| example.fingerprint.as_str()), seed);
-        Ok(Self { examples, folds, classes, seed })
+fn check_size(examples: &[Example]) -> Result<(), CalibrationError> {
+    let correct_in = |example: &Example| example.verdicts.iter().filter(|verdict| verdict.truth.is_some()).count();
+    let telling = || examples.iter().filter(|example| correct_in(example) > 0);
+    let (correct, images) = (examples.iter().map(correct_in).sum(), telling().count());
+    if correct < LEAST_CORRECT || images < LEAST_IMAGES {
+        return Err(CalibrationError::TooFew {
+            correct,
+            boxes: examples.iter().map(|example| example.verdicts.len()).sum(),
+            images,
+        });
     }
-
-    /// Runs one job.
-    pub fn fit(&self, job: usize) -> Fit {
-        let seen = self.examples.iter().zip(&self.folds).filter(|&(_, &fold)| fold != job).map(|(example, _)| example);
-        Fit(Estimator::fit(&seen.collect::<Vec<_>>(), self.classes.len(), self.seed))
-    }
-
-    /// The profile and its cross-fitted figures, from every job's fit in order.
-    pub fn finish(
-        &self,
-        fits: &[Fit],
-        model: ModelIdentity,
-        score_floor: f32,
-        default: GateRequest,
-    ) -> Result<(Profile, Figures), CalibrationError> {
-        let mut held_out = Vec::new();
-        for (example, &fold) in self.examples.iter().zip(&self.folds) {
-            let Fit(estimator) = &fits[fold];
-            held_out.extend(example.found.items.iter().enumerate().map(|(index, candidate)| HeldOut {
-                fold,
-                example,
-                index,
-                estimate: estimator.estimate(&example.found, index),
-                center_sigma_px: estimator.center_sigma_px(candidate, example.found.size),
-            }));
-        }
-        // A figure would hold by construction under a scaling or threshold that saw its boxes, so each fold takes the others'.
-        let without: Vec<Scaling> =
-            (0..FOLDS).map(|fold| scaling(held_out.iter().filter(|row| row.fold != fold))).collect();
-        let assessed = |scaling: Scaling, row: &HeldOut<'_>| scaling.assess(row.estimate, row.center_sigma_px);
-        let blind: Vec<Assessment> = held_out.iter().map(|row| assessed(without[row.fold], row)).collect();
-        let scaling = scaling(held_out.iter());
-        let evidence = evidence(self.examples, held_out.iter().map(|row| assessed(scaling, row).risk), self.classes);
-        let gate = evidence.gate(&default)?;
-        let gate_without = |fold: usize| {
-            let rows = evidence.rows.iter().filter(|row| self.folds[row.image as usize] != fold).copied().collect();
-            Evidence { rows, classes: evidence.classes.clone(), ..evidence }.gate(&default).ok()
-        };
-        let gates: Option<Vec<Gate>> = (0..FOLDS).map(gate_without).collect();
-        let outcome = gates.map(|gates| evidence.outcome_by_image(gate.iou, |image| &gates[self.folds[image]]));
-        let figures = Figures { outcome, ..Figures::measure(self.examples, &blind, self.classes, gate) };
-        let mut fitted_on: Vec<String> = self.examples.iter().map(|example| example.fingerprint.clone()).collect();
-        fitted_on.sort_unstable();
-        let estimator = fits[FOLDS].0.clone();
-        Ok((
-            Profile { version: PROFILE_VERSION, model, score_floor, default, scaling, estimator, fitted_on, evidence },
-            figures,
-        ))
-    }
+    let (_, groups) = example::ranks(telling().map(|example| example.origin.key()));
+    if groups < FOLDS { Err(CalibrationError::TooFewGroups(groups)) } else { Ok(()) }
 }
 
-fn scaling<'a>(rows: impl Iterator<Item = &'a HeldOut<'a>>) -> Scaling {
+/// From held-out boxes, each with its gate's log-odds.
+fn scaling<'a>(rows: impl Iterator<Item = (Row<'a>, f32)>) -> Scaling {
     let (mut risks, mut edges, mut centers) = (Vec::new(), Vec::new(), Vec::new());
-    for row in rows {
-        let (bbox, verdict) = (row.example.found.items[row.index].bbox, row.example.verdicts[row.index]);
-        risks.extend(share_false(verdict).map(|share| (row.estimate.log_odds, share)));
-        if let Some(truth) = verdict.truth {
+    for (row, log_odds) in rows {
+        let bbox = row.candidate.bbox;
+        risks.extend(share_false(row.verdict).map(|share| (log_odds, share)));
+        if let Some(truth) = row.verdict.truth {
             edges.extend((0..4).map(|edge| (bbox.0[edge] - truth.0[edge]).abs() / row.estimate.sigma_px[edge]));
         }
-        if let Some((truth, sigma)) = row.example.handles[row.index].zip(row.center_sigma_px) {
+        if let Some((sigma, truth)) = row.estimate.center_sigma_px.zip(row.example.handle(row.index)) {
             centers.extend((0..2).map(|axis| center_error_px(bbox, truth)[axis].abs() / sigma[axis]));
         }
     }
@@ -220,26 +223,4 @@ fn scaling<'a>(rows: impl Iterator<Item = &'a HeldOut<'a>>) -> Scaling {
         margin_per_sigma: conformal(edges, 4),
         center_scale_per_sigma: conformal(centers, 2) / T4_AT_90,
     }
-}
-
-/// `risks` has one entry for each candidate of each example, in order.
-fn evidence(examples: &[Example], risks: impl Iterator<Item = f32>, classes: &[String]) -> Evidence {
-    let boxes = (0..).zip(examples).flat_map(|(image, example)| {
-        example
-            .found
-            .items
-            .iter()
-            .zip(&example.verdicts)
-            .map(move |(item, verdict)| (image, item.class as u32, verdict))
-    });
-    let rows = boxes.zip(risks).map(|((image, class, verdict), risk)| Judged {
-        image,
-        class,
-        risk,
-        correct: verdict.correct,
-        ignored: verdict.ignored,
-    });
-    let objects = examples.iter().flat_map(|example| &example.objects).filter(|object| !object.ignore).count();
-    let rows = rows.filter(|row| row.ignored != u16::MAX).collect();
-    Evidence { classes: classes.to_vec(), images: examples.len(), objects, rows }
 }

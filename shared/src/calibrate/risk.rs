@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::mlp::{Inputs, Mlp, Training};
+use super::offsets;
 use crate::candidate::{logit, sigmoid};
 use crate::gate::IouLevels;
 use crate::matching::Verdict;
@@ -14,27 +15,39 @@ const MEMBERS: u64 = 4;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RiskNet {
     members: Vec<Mlp>,
+    /// Added to the log-odds, by class. Version 1 profiles have none.
+    #[serde(default)]
+    offsets: Vec<f32>,
 }
 
 impl RiskNet {
     /// Fits by cross-entropy. A row's first signal is the log-odds of its score.
     pub fn fit(inputs: &[Inputs<'_>], verdicts: &[Verdict], classes: usize, seed: u64) -> Self {
+        // Appearance features are many, and need more decay. Without them, the classes' weights are what overfits.
+        let has_appearance = inputs.first().is_some_and(|row| !row.appearance.is_empty());
+        let (epochs, decay, class_gain) = if has_appearance { (20, 1.5, 1.0) } else { (14, 0.7, 0.25) };
         let member = |member: u64| {
             let (outputs, seed) = (IouLevels::PAPER.indices().len(), seed.wrapping_mul(MEMBERS).wrapping_add(member));
-            Mlp::fit(inputs, Training { outputs, classes, epochs: 20, seed }, |row, outputs| {
+            Mlp::fit(inputs, Training { outputs, classes, epochs, decay, class_gain, seed }, |row, outputs| {
                 for (level, output) in outputs.iter_mut().enumerate() {
                     let chance = chance_false(&inputs[row], *output);
                     *output = verdicts[row].is_correct(level).map_or(0.0, |correct| chance - f32::from(!correct));
                 }
             })
         };
-        Self { members: (0..MEMBERS).map(member).collect() }
+        let net = Self { members: (0..MEMBERS).map(member).collect(), offsets: Vec::new() };
+        let mut by_class = vec![Vec::new(); classes];
+        for (row, &verdict) in inputs.iter().zip(verdicts) {
+            by_class[row.class].extend(share_false(verdict).map(|share| (net.log_odds(row), share as f32)));
+        }
+        Self { offsets: offsets::fit(&by_class), ..net }
     }
 
     /// The log-odds of the mean over members and levels, before [`Platt`].
     pub fn log_odds(&self, inputs: &Inputs<'_>) -> f32 {
         let outputs = self.members.iter().flat_map(|member| member.predict(inputs));
         logit(mean(outputs.map(|output| chance_false(inputs, output).into())).unwrap_or(0.5) as f32)
+            + self.offsets.get(inputs.class).unwrap_or(&0.0)
     }
 
     /// Whether a stored one fits this many classes.
@@ -77,6 +90,9 @@ impl Platt {
                 [ones * by_slope - x1 * by_offset, xx * by_offset - x1 * by_slope].map(|n| n / (xx * ones - x1 * x1));
             let damping = (2.0 * step[0].hypot(step[1])).max(1.0);
             fit = Self { slope: fit.slope - step[0] / damping, offset: fit.offset - step[1] / damping };
+            if step[0].hypot(step[1]) < 1e-9 {
+                break;
+            }
         }
         fit
     }

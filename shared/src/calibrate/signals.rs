@@ -1,17 +1,28 @@
 //! What UfC and the risk read of a box, beside its appearance. Stored profiles depend on these lists and their order.
 
-use crate::candidate::{Candidate, Candidates, logit};
+use crate::candidate::{Candidate, Candidates, logit, sigmoid};
 
 /// The box's score, entropy and place in the image, and the detector's own signals.
-pub fn own(candidate: &Candidate, size: [u32; 2]) -> Vec<f32> {
-    let [image_width, image_height] = size.map(|side| side as f32);
-    let [width, height, ..] = candidate.bbox.edge_scales();
-    let [left, top, right, bottom] = candidate.bbox.scaled([image_width.recip(), image_height.recip()]).0;
-    let mut signals = vec![logit(candidate.score), candidate.score, candidate.entropy, (candidate.entropy + 1e-3).ln()];
-    let long_side = image_width.max(image_height);
-    signals.extend([width / long_side, height / long_side, width / height].map(f32::ln));
-    signals.extend([left, top, 1.0 - right, 1.0 - bottom].map(|gap| (gap.max(0.0) + 0.005).ln()));
+pub fn own(candidate: &Candidate, size: Option<[u32; 2]>) -> Vec<f32> {
+    let scales @ [width, height, ..] = candidate.bbox.edge_scales();
+    let mut signals = Vec::with_capacity(64);
+    signals.extend([logit(candidate.score), candidate.score, candidate.entropy, (candidate.entropy + 1e-3).ln()]);
+    if let Some([image_width, image_height]) = size.map(|size| size.map(|side| side as f32)) {
+        let [left, top, right, bottom] = candidate.bbox.scaled([image_width.recip(), image_height.recip()]).0;
+        let long_side = image_width.max(image_height);
+        signals.extend([width / long_side, height / long_side, width / height].map(f32::ln));
+        signals.extend([left, top, 1.0 - right, 1.0 - bottom].map(|gap| (gap.max(0.0) + 0.005).ln()));
+    } else {
+        let [left, top, right, bottom] = candidate.bbox.0;
+        signals.extend([width, height, width / height].map(f32::ln));
+        signals.extend([(left.max(0.0) + 3.0).ln(), (top.max(0.0) + 3.0).ln(), right, bottom]);
+    }
     signals.extend(&candidate.signals);
+    for deviations_px in candidate.deviation_px.into_iter().chain(candidate.epistemic.map(|epistemic| epistemic.box_px))
+    {
+        signals.extend((0..4).map(|edge| (deviations_px[edge] / scales[edge] + 1e-4).ln()));
+    }
+    signals.extend(candidate.epistemic.map(|epistemic| (epistemic.class + 1e-4).ln()));
     signals
 }
 
@@ -46,15 +57,22 @@ pub fn context(image: &Candidates, index: usize) -> [f32; 12] {
 
 /// From 0 to 1: how far `other`'s odds lead `this` one's.
 fn sigmoid_lead(other: &Candidate, this: &Candidate) -> f32 {
-    crate::candidate::sigmoid(logit(other.score) - logit(this.score))
+    sigmoid(logit(other.score) - logit(this.score))
 }
+
+/// How many of [`rivals`], from the first, are of the nearest box alone.
+pub const OF_THE_NEAREST: usize = 3;
 
 /// How box `index` compares with the same-class boxes that COCO's matching serves before it, and with those it holds.
 pub fn rivals(image: &Candidates, index: usize) -> [f32; 8] {
     let this = &image.items[index];
     let same_class = |other: &&Candidate| other.class == this.class;
-    let mut earlier: Vec<(f32, &Candidate)> =
-        image.items[..index].iter().filter(same_class).map(|other| (this.bbox.iou(other.bbox), other)).collect();
+    let mut earlier: Vec<(f32, &Candidate)> = image.items[..index]
+        .iter()
+        .filter(same_class)
+        .map(|other| (this.bbox.iou(other.bbox), other))
+        .filter(|pair| pair.0 > 0.0)
+        .collect();
     earlier.sort_by(|a, b| b.0.total_cmp(&a.0));
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     let likeness = |other: &Candidate| {
@@ -76,4 +94,30 @@ pub fn rivals(image: &Candidates, index: usize) -> [f32; 8] {
         earlier.iter().map(|(_, other)| this.bbox.share_inside(other.bbox)).fold(0.0, f32::max),
         later().map(|other| this.bbox.iou(other.bbox).powi(2)).sum::<f32>().sqrt(),
     ]
+}
+
+/// The same-class boxes that overlap box `index`, as votes: how much score lies past three overlaps, before it and after
+/// it; how far outside each of its edges their mean lies; and how widely they scatter.
+pub fn crowd(image: &Candidates, index: usize) -> [f32; 11] {
+    let (this, scales) = (&image.items[index], image.items[index].bbox.edge_scales());
+    let (mut masses, mut shifts, mut scatter, mut total) = ([0.0; 6], [0.0; 4], 0.0, this.score + 1e-6);
+    let others = image.items.iter().enumerate().filter(|&(place, other)| place != index && other.class == this.class);
+    for (place, other, iou) in
+        others.map(|(place, other)| (place, other, this.bbox.iou(other.bbox))).filter(|near| near.2 > 0.0)
+    {
+        for (slot, least) in [0.25, 0.45, 0.65].into_iter().enumerate() {
+            masses[2 * slot + usize::from(place > index)] += other.score * sigmoid(15.0 * (iou - least));
+        }
+        let weight = iou * iou * other.score;
+        total += weight;
+        for edge in 0..4 {
+            let outwards = (other.bbox.0[edge] - this.bbox.0[edge]) / scales[edge] * if edge < 2 { -1.0 } else { 1.0 };
+            shifts[edge] += weight * outwards;
+            scatter += weight * outwards * outwards;
+        }
+    }
+    let mut crowd = [(scatter / total + 1e-3).ln(); 11];
+    crowd[..6].copy_from_slice(&masses.map(f32::ln_1p));
+    crowd[6..10].copy_from_slice(&shifts.map(|shift| shift / total));
+    crowd
 }

@@ -26,12 +26,16 @@ impl<const N: usize> Ufc<N> {
         rows.retain(|row| square(&row.1) <= worst);
         let constant = (mean(rows.iter().map(|row| square(&row.1).into())).unwrap_or(1.0).sqrt() as f32).max(1e-4);
         let (inputs, errors): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-        let net = Mlp::fit(&inputs, Training { outputs: N, classes, epochs: 12, seed }, |row, outputs| {
-            for (output, error) in outputs.iter_mut().zip(errors[row]) {
-                // One wild error may pull only as hard as three deviations do.
-                *output = 1.0 - (error / deviation(constant, *output)).powi(2).min(9.0);
-            }
-        });
+        let net = Mlp::fit(
+            &inputs,
+            Training { outputs: N, classes, epochs: 12, decay: 1.5, class_gain: 1.0, seed },
+            |row, outputs| {
+                for (output, error) in outputs.iter_mut().zip(errors[row]) {
+                    // One wild error may pull only as hard as three deviations do.
+                    *output = 1.0 - (error / deviation(constant, *output)).powi(2).min(9.0);
+                }
+            },
+        );
         Self { constant, net }
     }
 

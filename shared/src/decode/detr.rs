@@ -1,7 +1,8 @@
 //! DETR's input size, and its queries as candidates.
 
 use crate::bbox::BBox;
-use crate::candidate::{Candidate, Candidates, entropy_bits, logit, softmax};
+use crate::candidate::{Candidate, Candidates, Epistemic, entropy_bits, logit, own_first, softmax};
+use crate::labels::coco::CLASSES;
 
 /// Candidates that score less are dropped.
 pub const SCORE_FLOOR: f32 = 0.3;
@@ -11,26 +12,8 @@ pub const LAYERS: usize = 6;
 pub const QUERIES: usize = 100;
 /// Features a query.
 pub const WIDTH: usize = 256;
-/// COCO's 91 ids and "no object".
+/// COCO's 91 ids, each at its own place, and "no object".
 const LOGITS: usize = 92;
-
-/// COCO's 80 classes, each with its id, which is also its place among DETR's logits.
-#[rustfmt::skip]
-pub const CLASSES: [(usize, &str); 80] = [
-    (1, "person"), (2, "bicycle"), (3, "car"), (4, "motorcycle"), (5, "airplane"), (6, "bus"), (7, "train"),
-    (8, "truck"), (9, "boat"), (10, "traffic light"), (11, "fire hydrant"), (13, "stop sign"), (14, "parking meter"),
-    (15, "bench"), (16, "bird"), (17, "cat"), (18, "dog"), (19, "horse"), (20, "sheep"), (21, "cow"), (22, "elephant"),
-    (23, "bear"), (24, "zebra"), (25, "giraffe"), (27, "backpack"), (28, "umbrella"), (31, "handbag"), (32, "tie"),
-    (33, "suitcase"), (34, "frisbee"), (35, "skis"), (36, "snowboard"), (37, "sports ball"), (38, "kite"),
-    (39, "baseball bat"), (40, "baseball glove"), (41, "skateboard"), (42, "surfboard"), (43, "tennis racket"),
-    (44, "bottle"), (46, "wine glass"), (47, "cup"), (48, "fork"), (49, "knife"), (50, "spoon"), (51, "bowl"),
-    (52, "banana"), (53, "apple"), (54, "sandwich"), (55, "orange"), (56, "broccoli"), (57, "carrot"), (58, "hot dog"),
-    (59, "pizza"), (60, "donut"), (61, "cake"), (62, "chair"), (63, "couch"), (64, "potted plant"), (65, "bed"),
-    (67, "dining table"), (70, "toilet"), (72, "tv"), (73, "laptop"), (74, "mouse"), (75, "remote"), (76, "keyboard"),
-    (77, "cell phone"), (78, "microwave"), (79, "oven"), (80, "toaster"), (81, "sink"), (82, "refrigerator"),
-    (84, "book"), (85, "clock"), (86, "vase"), (87, "scissors"), (88, "teddy bear"), (89, "hair drier"),
-    (90, "toothbrush"),
-];
 
 /// The size that DETR was evaluated at: 800 on the short side, unless the long side would pass 1333.
 /// A side is never under 32, the backbone's stride.
@@ -52,14 +35,20 @@ pub struct Outputs<'a> {
     pub boxes: &'a [f32],
     /// `[QUERIES, WIDTH]` of the last layer.
     pub features: &'a [f32],
+    /// `[passes, QUERIES, 92]` of the last layer under dropout; empty without it.
+    pub pass_logits: &'a [f32],
+    /// `[passes, QUERIES, 4]`, likewise.
+    pub pass_boxes: &'a [f32],
 }
 
 impl<'a> Outputs<'a> {
-    /// Splits the three tensors, laid end to end.
+    /// Splits the tensors, laid end to end.
     pub fn from_flat(flat: &'a [f32]) -> Self {
         let (logits, rest) = flat.split_at(LAYERS * QUERIES * LOGITS);
-        let (boxes, features) = rest.split_at(LAYERS * QUERIES * 4);
-        Self { logits, boxes, features }
+        let (boxes, rest) = rest.split_at(LAYERS * QUERIES * 4);
+        let (features, passes) = rest.split_at(QUERIES * WIDTH);
+        let (pass_logits, pass_boxes) = passes.split_at(passes.len() / (LOGITS + 4) * LOGITS);
+        Self { logits, boxes, features, pass_logits, pass_boxes }
     }
 
     /// One query's logits at one layer.
@@ -92,10 +81,23 @@ impl<'a> Outputs<'a> {
                 entropy: entropy_bits(probabilities),
                 signals: self.signals(query, CLASSES[class].0, &last),
                 features: self.features[query * WIDTH..][..WIDTH].to_vec(),
+                probabilities: own_first(probabilities.clone(), CLASSES[class].0),
+                deviation_px: None,
+                epistemic: self.epistemic(query, CLASSES[class].0, pixels),
             });
         }
         items.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Candidates { size, items }
+        Candidates { size: Some(size), items }
+    }
+
+    fn epistemic(&self, query: usize, id: usize, pixels: [f32; 2]) -> Option<Epistemic> {
+        let rows = self.pass_logits.chunks(LOGITS).zip(self.pass_boxes.chunks(4)).skip(query).step_by(QUERIES);
+        let passes: Vec<(BBox, f32)> = rows
+            .map(|(logits, row)| {
+                (BBox::from_center([row[0], row[1]], [row[2], row[3]]).scaled(pixels), softmax(logits)[id])
+            })
+            .collect();
+        (!passes.is_empty()).then(|| Epistemic::of(&passes))
     }
 
     /// What the other classes, the earlier layers and the other queries make of this query's box and class.

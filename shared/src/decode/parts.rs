@@ -1,7 +1,7 @@
 //! The parts model's input size, and its dense outputs as candidates.
 
 use crate::bbox::BBox;
-use crate::candidate::{Candidate, Candidates, entropy_bits, sigmoid};
+use crate::candidate::{Candidate, Candidates, Epistemic, entropy_bits, sigmoid};
 use crate::labels::plain_name;
 
 /// A drawer's or door's front.
@@ -20,6 +20,9 @@ pub const SCORE_FLOOR: f32 = 0.1;
 pub const LONG_SIDE_CELLS: usize = 46;
 /// A cell's outputs for one class: a logit, then the distances from its middle to the left, top, right and bottom.
 pub const PER_CLASS: usize = 5;
+/// A cell's outputs for all classes. A head with loss attenuation adds four more for each class: the logarithm of each
+/// stored distance's deviation.
+pub const PLAIN_OUTPUTS: usize = CLASSES.len() * PER_CLASS;
 /// A distance is stored as `ln(cells + DISTANCE_OFFSET)`, so that a cell just outside a small box can vote for it.
 pub const DISTANCE_OFFSET: f32 = 1.5;
 /// At most this many candidates an image.
@@ -30,6 +33,11 @@ pub fn class_of(name: &str) -> Option<usize> {
     let name = plain_name(name);
     let is = |words: &[&str]| name.split(' ').any(|word| words.contains(&word.trim_end_matches('s')));
     is(&["handle", "knob"]).then_some(HANDLE).or(is(&["panel", "door", "drawer"]).then_some(PANEL))
+}
+
+/// The place of handles among any detector's classes.
+pub fn handle_among(classes: &[String]) -> Option<usize> {
+    classes.iter().position(|name| name == HANDLE_LABEL)
 }
 
 /// Columns and rows of cells for an image of this size. The whole image is stretched to fill them.
@@ -61,17 +69,35 @@ fn same_object(class: usize, a: BBox, b: BBox) -> bool {
 }
 
 /// Groups the cells' votes around the strongest ones, and averages each group's boxes.
-/// `outputs` is `[cells, 2 * PER_CLASS]`, and `features(cell)` is the appearance there.
+/// Each of `passes` is `[cells, outputs]`; several are dropout passes, whose mean is decoded. `features(cell)` is the
+/// appearance there.
 pub fn candidates(
-    outputs: &[f32],
+    passes: &[Vec<f32>],
     [columns, rows]: [usize; 2],
     size: [u32; 2],
     features: impl Fn(usize) -> Vec<f32>,
 ) -> Candidates {
     let pixels = size.map(|side| side as f32);
+    let to_pixels = [pixels[0] / columns as f32, pixels[1] / rows as f32];
+    let mean = |at: usize| passes.iter().map(|pass| pass[at]).sum::<f32>() / passes.len() as f32;
+    let outputs: Vec<f32> = (0..passes[0].len()).map(mean).collect();
+    let width = outputs.len() / (columns * rows);
     let mut items = Vec::new();
     for class in [PANEL, HANDLE] {
-        let votes = outputs.chunks(CLASSES.len() * PER_CLASS).enumerate().map(|(cell, outputs)| {
+        let deviation_px = |cell: usize| {
+            let (distances, deviations) =
+                (cell * width + class * PER_CLASS + 1, cell * width + PLAIN_OUTPUTS + 4 * class);
+            // A distance is `exp(stored) - offset`, so its deviation is the stored one's times `exp(stored)`.
+            std::array::from_fn(|edge| {
+                (outputs[deviations + edge] + outputs[distances + edge]).min(6.0).exp() * to_pixels[edge % 2]
+            })
+        };
+        let epistemic = |cell: usize| {
+            let own = passes.iter().map(|pass| &pass[cell * width + class * PER_CLASS..]);
+            let boxes = own.map(|own| (cell_box(own, cell_center(cell, columns)).scaled(to_pixels), sigmoid(own[0])));
+            Epistemic::of(&boxes.collect::<Vec<_>>())
+        };
+        let votes = outputs.chunks(width).enumerate().map(|(cell, outputs)| {
             let own = &outputs[class * PER_CLASS..];
             Vote { cell, score: sigmoid(own[0]), bbox: cell_box(own, cell_center(cell, columns)) }
         });
@@ -94,15 +120,18 @@ pub fn candidates(
             items.push(Candidate {
                 class,
                 score,
-                bbox: merged.scaled([pixels[0] / columns as f32, pixels[1] / rows as f32]).clipped(pixels),
+                bbox: merged.scaled(to_pixels).clipped(pixels),
                 entropy: entropy_bits(&[score, 1.0 - score]),
                 signals,
                 features: features(cell),
+                probabilities: Vec::new(),
+                deviation_px: (width > PLAIN_OUTPUTS).then(|| deviation_px(cell)),
+                epistemic: (passes.len() > 1).then(|| epistemic(cell)),
             });
         }
     }
     items.retain(|item| item.bbox.area() > 0.0);
     items.sort_by(|a, b| b.score.total_cmp(&a.score));
     items.truncate(MOST);
-    Candidates { size, items }
+    Candidates { size: Some(size), items }
 }

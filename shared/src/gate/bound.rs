@@ -3,6 +3,14 @@
 use statrs::function::beta::{beta_reg, inv_beta_reg};
 
 use super::CONFIDENCE;
+use crate::figure::{FIGURE_LEVEL, Figure};
+
+/// The standard normal's quantiles at [`CONFIDENCE`], and at the upper end of a figure's interval.
+const Z_AT_CONFIDENCE: f64 = 1.281_551_6;
+const Z_AT_FIGURE: f64 = 1.644_853_6;
+/// With this many hits and as many misses, the beta function's continued fraction needs more terms than statrs takes,
+/// and the normal approximation is as good.
+const NORMAL_FROM: f64 = 5_000.0;
 
 /// The ratio `sum(hits) / sum(trials)` over images, with the sums that its clustered variance needs.
 #[derive(Clone, Debug)]
@@ -52,24 +60,65 @@ impl ClusteredShare {
         };
         Estimate { share, size }
     }
+
+    /// [`Self::estimate`] for clusters so few that their variance is itself uncertain, as a set's videos are. The size
+    /// shrinks by `(z / t)^2` (Korn and Graubard, 1998), with Student's quantile by the Cornish-Fisher expansion.
+    pub fn cautious_estimate(&self) -> Estimate {
+        let (Estimate { share, size }, zz, freedom) =
+            (self.estimate(), Z_AT_CONFIDENCE.powi(2), (self.images - 1.0).max(1.0));
+        let t_per_z =
+            1.0 + (zz + 1.0) / (4.0 * freedom) + (5.0 * zz * zz + 16.0 * zz + 3.0) / (96.0 * freedom * freedom);
+        Estimate { share, size: size / t_per_z.powi(2) }
+    }
 }
 
 /// A share and its effective sample size.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Estimate {
+pub(crate) struct Estimate {
     pub share: f64,
     pub size: f64,
 }
 
 impl Estimate {
+    /// From `(cluster, hits, trials)`, where the clusters count from 0.
+    pub fn of(clusters: usize, counts: impl Iterator<Item = (usize, f64, f64)>) -> Self {
+        let mut share = ClusteredShare::new(clusters);
+        counts.for_each(|(cluster, hits, trials)| share.add(cluster, hits, trials));
+        share.estimate()
+    }
+
+    /// The share with its two-sided interval; `None` of no trials.
+    pub fn figure(self) -> Option<Figure> {
+        let (share, tail) = (self.share.clamp(0.0, 1.0), (1.0 - FIGURE_LEVEL) / 2.0);
+        let [low, high] = [share, 1.0 - share].map(|share| Self { share, ..self }.bound(tail, Z_AT_FIGURE));
+        (self.size > 0.0).then_some(Figure { estimate: share, bounds: [low, 1.0 - high] })
+    }
+
     /// Clopper and Pearson's one-sided bound.
     pub fn lower_bound(self) -> f64 {
+        self.bound(1.0 - CONFIDENCE, Z_AT_CONFIDENCE)
+    }
+
+    fn bound(self, tail: f64, z: f64) -> f64 {
         let hits = self.share * self.size;
-        if hits > 0.0 { inv_beta_reg(hits, self.size - hits + 1.0, 1.0 - CONFIDENCE) } else { 0.0 }
+        if self.is_normal() {
+            self.share - z * (self.share * (1.0 - self.share) / self.size).sqrt() - 1.0 / self.size
+        } else if hits > 1e-6 {
+            inv_beta_reg(hits, self.size - hits + 1.0, tail)
+        } else {
+            0.0
+        }
+    }
+
+    fn is_normal(self) -> bool {
+        self.size * self.share.min(1.0 - self.share) > NORMAL_FROM
     }
 
     /// Whether [`Self::lower_bound`] reaches `target`, without inverting the distribution.
     pub fn backs(self, target: f64) -> bool {
+        if self.is_normal() {
+            return self.lower_bound() >= target;
+        }
         let hits = self.share * self.size;
         // Hoeffding's inequality settles the plain cases, which are most of a scan.
         let is_plain = self.size * (self.share - target).powi(2) > 2.0;
@@ -88,6 +137,24 @@ mod tests {
         assert!((Estimate { share: 1.0, size: 50.0 }.lower_bound() - 0.954_992_6).abs() < 1e-5);
         assert!(Estimate { share: 0.95, size: 100.0 }.backs(0.909));
         assert!(!Estimate { share: 0.95, size: 100.0 }.backs(0.910));
+    }
+
+    #[test]
+    fn intervals_are_scipys_at_every_size() {
+        // scipy.stats.beta.ppf(0.05, hits, misses + 1) and beta.ppf(0.95, hits + 1, misses)
+        for (share, size, expected) in [
+            (0.25, 12.0, [0.0718703_f64, 0.5273266]),
+            (0.5, 9000.0, [0.4912762_f64, 0.5087238]),
+            (0.5, 11000.0, [0.4921137_f64, 0.5078863]),
+            (0.999, 4000000.0, [0.9989736_f64, 0.9990259]),
+            (0.95, 10000000.0, [0.9498865_f64, 0.9501133]),
+        ] {
+            let bounds = Estimate { share, size }.figure().unwrap().bounds;
+            assert!(
+                (0..2).all(|end| (bounds[end] - expected[end]).abs() < 0.01 * (expected[end] - share).abs()),
+                "{size}: {bounds:?}"
+            );
+        }
     }
 
     #[test]

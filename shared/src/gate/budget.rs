@@ -36,6 +36,14 @@ impl Budget {
         }
     }
 
+    /// The share that it promises; `None` for a cost.
+    pub fn share(self) -> Option<f64> {
+        match self {
+            Self::Keep(share) | Self::Remove(share) | Self::Precision(share) => Some(share),
+            Self::MissCost(_) => None,
+        }
+    }
+
     pub(super) fn with(self, figure: f64) -> Self {
         match self {
             Self::Keep(_) => Self::Keep(figure),
@@ -72,6 +80,11 @@ impl IouLevels {
     pub const PAPER: Self = Self { first: 0, last: 5 };
     /// COCO's ten.
     pub const ALL: Self = Self { first: 0, last: 9 };
+
+    /// The level at this place, alone.
+    pub fn only(index: usize) -> Self {
+        Self { first: index, last: index }
+    }
 
     /// Each level's place among the ten.
     pub fn indices(self) -> std::ops::Range<usize> {

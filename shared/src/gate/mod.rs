@@ -1,15 +1,22 @@
 //! The keep-or-reject gate: a threshold on `risk` that meets a budget on held-out images.
 
-mod bound;
+mod acceptance;
+pub(crate) mod bound;
 mod budget;
+mod drift;
 mod evidence;
+mod score;
+mod search;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use acceptance::{Acceptance, accepts};
 pub use budget::{Budget, BudgetError, GateRequest, IouLevels};
+pub use drift::Drift;
 pub use evidence::{Evidence, Judged, Outcome};
+pub use score::ScoreThreshold;
 
 /// How sure the `keep`, `remove` and `precision` budgets are to hold.
 pub const CONFIDENCE: f64 = 0.9;

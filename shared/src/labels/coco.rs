@@ -5,11 +5,30 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{LabelError, LabelledImage, Labels, Object, Units};
+use super::loose::Number;
+use super::{GroupBy, Id, LabelError, LabelledImage, Labels, Object, Units, are_shares};
 use crate::bbox::BBox;
 
+/// COCO's 80 classes, each with its id among 91.
+#[rustfmt::skip]
+pub const CLASSES: [(usize, &str); 80] = [
+    (1, "person"), (2, "bicycle"), (3, "car"), (4, "motorcycle"), (5, "airplane"), (6, "bus"), (7, "train"),
+    (8, "truck"), (9, "boat"), (10, "traffic light"), (11, "fire hydrant"), (13, "stop sign"), (14, "parking meter"),
+    (15, "bench"), (16, "bird"), (17, "cat"), (18, "dog"), (19, "horse"), (20, "sheep"), (21, "cow"), (22, "elephant"),
+    (23, "bear"), (24, "zebra"), (25, "giraffe"), (27, "backpack"), (28, "umbrella"), (31, "handbag"), (32, "tie"),
+    (33, "suitcase"), (34, "frisbee"), (35, "skis"), (36, "snowboard"), (37, "sports ball"), (38, "kite"),
+    (39, "baseball bat"), (40, "baseball glove"), (41, "skateboard"), (42, "surfboard"), (43, "tennis racket"),
+    (44, "bottle"), (46, "wine glass"), (47, "cup"), (48, "fork"), (49, "knife"), (50, "spoon"), (51, "bowl"),
+    (52, "banana"), (53, "apple"), (54, "sandwich"), (55, "orange"), (56, "broccoli"), (57, "carrot"), (58, "hot dog"),
+    (59, "pizza"), (60, "donut"), (61, "cake"), (62, "chair"), (63, "couch"), (64, "potted plant"), (65, "bed"),
+    (67, "dining table"), (70, "toilet"), (72, "tv"), (73, "laptop"), (74, "mouse"), (75, "remote"), (76, "keyboard"),
+    (77, "cell phone"), (78, "microwave"), (79, "oven"), (80, "toaster"), (81, "sink"), (82, "refrigerator"),
+    (84, "book"), (85, "clock"), (86, "vase"), (87, "scissors"), (88, "teddy bear"), (89, "hair drier"),
+    (90, "toothbrush"),
+];
+
 #[derive(Deserialize)]
-#[serde(expecting = "COCO labels: an object with images, annotations and categories")]
+#[serde(expecting = "an object with images, annotations and categories")]
 struct File {
     images: Vec<Image>,
     annotations: Vec<Annotation>,
@@ -17,96 +36,115 @@ struct File {
 }
 
 #[derive(Deserialize)]
-struct Image {
-    id: Loose,
-    file_name: String,
-    width: Option<Loose>,
-    height: Option<Loose>,
+pub(crate) struct Image {
+    pub id: Id,
+    pub file_name: Option<String>,
+    width: Option<Number>,
+    height: Option<Number>,
+    #[serde(flatten)]
+    rest: BTreeMap<String, Value>,
 }
 
 #[derive(Deserialize)]
 struct Annotation {
-    id: Option<Loose>,
-    image_id: Loose,
-    category_id: Loose,
-    bbox: [Loose; 4],
-    iscrowd: Option<Loose>,
-    ignore: Option<Loose>,
+    id: Option<Id>,
+    image_id: Id,
+    category_id: Id,
+    bbox: [Number; 4],
+    iscrowd: Option<Number>,
+    ignore: Option<Number>,
 }
 
 #[derive(Deserialize)]
-struct Category {
-    id: Loose,
-    name: String,
+pub(crate) struct Category {
+    pub id: Id,
+    pub name: String,
 }
 
-/// A scalar that tools write as `3`, `3.0` or `"3"`, or as `true` for 1.
-#[derive(Deserialize)]
-struct Loose(Value);
+/// Says what the parser couldn't read. Python writes NaN and Infinity, which JSON lacks.
+pub(crate) fn unreadable(what: &str, json: &str, why: &serde_json::Error) -> LabelError {
+    let line = json.lines().nth(why.line().saturating_sub(1)).unwrap_or_default();
+    let there = line.get(why.column().saturating_sub(1)..).unwrap_or_default();
+    let hint = match ["NaN", "Infinity"].into_iter().find(|word| there.starts_with(word)) {
+        Some(word) => format!(" ({word} is not a number that JSON has)"),
+        None if why.is_eof() => " (the file is empty or cut off)".into(),
+        None => String::new(),
+    };
+    LabelError(format!("not COCO {what}: {why}{hint}"))
+}
 
-impl Loose {
-    fn number(&self) -> Option<f64> {
-        let number = self.0.as_f64().or_else(|| self.0.as_str()?.trim().parse().ok());
-        number.or_else(|| self.0.as_bool().map(f64::from)).filter(|number| number.is_finite())
-    }
-
-    /// The same text for every spelling of one id. Whole numbers skip floats, which would merge long ids.
-    fn key(&self) -> String {
-        let text = self.0.as_str().map_or_else(|| self.0.to_string(), |text| text.trim().to_owned());
-        text.strip_suffix(".0").unwrap_or(&text).parse::<i128>().map_or(text.clone(), |whole| whole.to_string())
+/// COCO's `[left, top, width, height]`, or what is wrong with it.
+pub(crate) fn bbox(numbers: [Number; 4]) -> Result<BBox, &'static str> {
+    let [x, y, width, height] = numbers.map(|number| number.0);
+    let edges = [x, y, x + width, y + height].map(|edge| edge as f32);
+    if !edges.iter().all(|edge| edge.abs() < 1e9) {
+        Err("has a bbox that is not four finite numbers")
+    } else if width < 0.0 || height < 0.0 {
+        Err("has a negative size; a bbox is [left, top, width, height]")
+    } else {
+        Ok(BBox(edges))
     }
 }
 
-/// Reads a labels file.
-pub fn parse(json: &str) -> Result<Labels, LabelError> {
-    let file: File = serde_json::from_str(json).map_err(|why| {
-        let hint = if json.contains("NaN") { " (NaN is not a coordinate)" } else { "" };
-        LabelError(format!("not COCO labels: {why}{hint}"))
-    })?;
+/// Whether a box could be `[left, top, right, bottom]` that was read as COCO's.
+pub(crate) fn reads_as_corners(bbox: BBox) -> bool {
+    bbox.width() >= bbox.0[0] && bbox.height() >= bbox.0[1]
+}
+
+/// Reads a labels file. The classes are in the order of their ids.
+pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
+    if json.trim_start().starts_with('[') {
+        return Err(LabelError(
+            "this is a list, as results are; COCO labels are an object with images, annotations and categories".into(),
+        ));
+    }
+    let mut file: File = serde_json::from_str(json).map_err(|why| unreadable("labels", json, &why))?;
+    file.categories.sort_by(|a, b| a.id.cmp(&b.id));
     let classes = places(file.categories.iter().map(|category| &category.id), "categories")?;
     let image_places = places(file.images.iter().map(|image| &image.id), "images")?;
     let mut names = BTreeSet::new();
-    if let Some(twice) = file.images.iter().find(|image| !names.insert(&image.file_name)) {
-        return Err(LabelError(format!("two images have the file name {}", twice.file_name)));
+    if let Some(twice) =
+        file.images.iter().flat_map(|image| &image.file_name).find(|name| !name.is_empty() && !names.insert(*name))
+    {
+        return Err(LabelError(format!("two images have the file name {twice}")));
     }
-    let side = |side: &Option<Loose>| side.as_ref()?.number().map(|side| side.round() as u32).filter(|&side| side > 0);
+    let side = |side: Option<Number>| side.map(|side| side.0.round() as u32).filter(|&side| side > 0);
+    let group =
+        |image: &Image| Option::<Id>::deserialize(image.rest.get(group_by.field()?)?).ok()?.map(|id| id.to_string());
     let mut images: Vec<LabelledImage> = (file.images.iter())
         .map(|image| LabelledImage {
-            file: image.file_name.replace('\\', "/"),
-            units: Units::Pixels(side(&image.width).zip(side(&image.height)).map(Into::into)),
+            id: Some(image.id.clone()),
+            file: image.file_name.as_deref().unwrap_or_default().replace('\\', "/"),
+            group: group(image),
+            units: Units::Pixels(side(image.width).zip(side(image.height)).map(Into::into)),
             objects: Vec::new(),
         })
         .collect();
     for (place, annotation) in file.annotations.iter().enumerate() {
-        let fault = |what: String| {
-            let name = annotation.id.as_ref().map_or_else(|| format!("number {}", place + 1), Loose::key);
+        let fault = |what: &str| {
+            let name = annotation.id.as_ref().map_or_else(|| format!("number {}", place + 1), Id::to_string);
             LabelError(format!("annotation {name} {what}"))
         };
-        let find = |places: &BTreeMap<String, usize>, id: &Loose, list: &str| {
-            places.get(&id.key()).copied().ok_or_else(|| fault(format!("names id {}, which `{list}` lacks", id.key())))
+        let find = |places: &BTreeMap<&Id, usize>, id: &Id, list: &str| {
+            places.get(id).copied().ok_or_else(|| fault(&format!("names id {id}, which `{list}` lacks")))
         };
         let image = find(&image_places, &annotation.image_id, "images")?;
         let class = find(&classes, &annotation.category_id, "categories")?;
-        let [Some(x), Some(y), Some(width), Some(height)] = annotation.bbox.each_ref().map(Loose::number) else {
-            return Err(fault("has a bbox that is not four finite numbers".into()));
-        };
-        if width < 0.0 || height < 0.0 {
-            return Err(fault("has a negative size; a bbox is [left, top, width, height]".into()));
-        }
-        let flags = [&annotation.iscrowd, &annotation.ignore];
-        let ignore = flags.into_iter().flatten().any(|flag| flag.number().is_some_and(|flag| flag != 0.0));
-        let bbox = BBox([x, y, x + width, y + height].map(|edge| edge as f32));
-        images[image].objects.push(Object { class, bbox, ignore });
+        let ignore = [annotation.iscrowd, annotation.ignore].into_iter().flatten().any(|flag| flag.0.abs() > 0.0);
+        images[image].objects.push(Object { class, bbox: bbox(annotation.bbox).map_err(fault)?, ignore });
     }
     check_convention(&images)?;
-    Ok(Labels { classes: file.categories.into_iter().map(|category| category.name).collect(), images })
+    let (class_ids, classes) = file.categories.into_iter().map(|category| (category.id, category.name)).unzip();
+    let mut labels = Labels { classes, class_ids, images };
+    group_by.apply(&mut labels)?;
+    Ok(labels)
 }
 
-fn places<'a>(ids: impl Iterator<Item = &'a Loose>, list: &str) -> Result<BTreeMap<String, usize>, LabelError> {
+fn places<'a>(ids: impl Iterator<Item = &'a Id>, list: &str) -> Result<BTreeMap<&'a Id, usize>, LabelError> {
     let mut places = BTreeMap::new();
     for (place, id) in ids.enumerate() {
-        if places.insert(id.key(), place).is_some() {
-            return Err(LabelError(format!("two {list} have the id {}", id.key())));
+        if places.insert(id, place).is_some() {
+            return Err(LabelError(format!("two {list} have the id {id}")));
         }
     }
     Ok(places)
@@ -117,10 +155,10 @@ fn check_convention(images: &[LabelledImage]) -> Result<(), LabelError> {
     let boxes: Vec<(BBox, Units)> =
         images.iter().flat_map(|image| image.objects.iter().map(|object| (object.bbox, image.units))).collect();
     let leaves_image = |&(BBox([_, _, right, bottom]), units): &(BBox, Units)| matches!(units, Units::Pixels(Some([width, height])) if right > 1.05 * width as f32 || bottom > 1.05 * height as f32);
-    let reads_as_corners = |(bbox, _): &(BBox, Units)| bbox.width() >= bbox.0[0] && bbox.height() >= bbox.0[1];
-    let cause = if !boxes.is_empty() && boxes.iter().all(|(bbox, _)| bbox.0.iter().all(|&edge| edge <= 2.0)) {
+    let cause = if are_shares(boxes.iter().map(|pair| pair.0)) {
         "shares of the image, from 0 to 1"
-    } else if boxes.iter().all(reads_as_corners) && (boxes.len() >= 50 || boxes.iter().any(leaves_image)) {
+    } else if boxes.iter().all(|pair| reads_as_corners(pair.0)) && (boxes.len() >= 50 || boxes.iter().any(leaves_image))
+    {
         "corners, [left, top, right, bottom]"
     } else {
         return Ok(());
@@ -133,9 +171,12 @@ mod tests {
     use super::*;
 
     fn file(images: &str, annotations: &str) -> Result<Labels, LabelError> {
-        parse(&format!(
-            r#"{{"images": [{images}], "annotations": [{annotations}], "categories": [{{"id": 0, "name": "cat"}}]}}"#
-        ))
+        parse(
+            &format!(
+                r#"{{"images": [{images}], "annotations": [{annotations}], "categories": [{{"id": 0, "name": "cat"}}]}}"#
+            ),
+            &GroupBy::default(),
+        )
     }
 
     const IMAGE: &str = r#"{"id": 3, "file_name": "a.jpg", "width": 100, "height": 80}"#;
@@ -165,7 +206,7 @@ mod tests {
             (with("[0.1, 0.2, 0.3, 0.3]"), "from 0 to 1"),
             (with("[50, 40, 90, 70]"), "corners"),
             (with("[50, 40, -1, 7]"), "annotation 7 has a negative size"),
-            (with("[50, 40, NaN, 7]"), "line 1"),
+            (with("[50, 40, NaN, 7]"), "NaN is not a number"),
             (with("[50, 40, null, 7]"), "finite"),
             (file(&format!("{IMAGE}, {IMAGE}"), ""), "two images have the id 3"),
             (file(IMAGE, r#"{"image_id": 4, "category_id": 0, "bbox": [5, 5, 3, 3]}"#), "id 4"),

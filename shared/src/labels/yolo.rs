@@ -1,29 +1,20 @@
 //! YOLO's text labels: one file an image, one row an object.
 
-use super::{LabelError, Object};
+use super::{LabelError, Object, coordinate, rows};
 use crate::bbox::BBox;
-
-/// Whether they end in LF, CRLF or CR.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.split('\r'))
-}
 
 /// The names in a `classes.txt` or `.names` file, one a line.
 pub fn parse_names(text: &str) -> Vec<String> {
-    lines(text).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    text.split(['\r', '\n']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
 /// Rows of `class x y width height [score]`, or of a class and a polygon, in shares of the image.
 pub fn parse(text: &str, classes: usize) -> Result<Vec<Object>, LabelError> {
-    let rows = lines(text).enumerate().filter(|(_, line)| !line.trim().is_empty());
-    rows.map(|(index, line)| row(line, classes).map_err(|what| LabelError(format!("line {}: {what}", index + 1))))
-        .collect()
+    rows(text, |words| row(words, classes))
 }
 
-fn row(line: &str, classes: usize) -> Result<Object, String> {
-    let number =
-        |word: &str| word.parse().ok().filter(|x: &f32| x.is_finite()).ok_or(format!("{word} is not a number"));
-    let numbers: Vec<f32> = line.split_whitespace().map(number).collect::<Result<_, _>>()?;
+fn row(words: &[&str], classes: usize) -> Result<Object, String> {
+    let numbers: Vec<f32> = words.iter().map(|word| coordinate(word)).collect::<Result<_, _>>()?;
     let (class, coordinates) = (numbers[0], &numbers[1..]);
     if class.fract() != 0.0 || !(0.0..classes as f32).contains(&class) {
         return Err(format!("class {class} is not one of the {classes} names, which count from 0"));

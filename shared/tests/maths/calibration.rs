@@ -1,8 +1,13 @@
 use leeway_shared::bbox::BBox;
-use leeway_shared::calibrate::{Calibration, CalibrationError, Example, Figures, folds};
-use leeway_shared::candidate::{Candidate, Candidates, ModelIdentity};
-use leeway_shared::gate::GateRequest;
+use leeway_shared::calibrate::{
+    CalibrationError, Corpus, Example, GateMethod, InTurn, Method, Origin, Runner, Settings, Subject, calibrate,
+    evaluate, folds,
+};
+use leeway_shared::candidate::{Candidate, Candidates, Epistemic, ModelIdentity};
+use leeway_shared::figures::Figures;
 use leeway_shared::labels::Object;
+use leeway_shared::matching::Matching;
+use leeway_shared::paper::Scaling;
 use leeway_shared::profile::{Profile, ProfileError};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -22,7 +27,7 @@ fn true_sigma_px(candidate: &Candidate) -> f32 {
 
 /// A detector whose first feature sets its boxes' error. With `telling`, its signal says which boxes are false.
 /// Its score says nothing.
-fn simulated(images: usize, telling: bool, seed: u64) -> Vec<Example> {
+fn simulated(images: usize, telling: bool, seed: u64) -> Corpus {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let image = |image: usize| {
         let (mut items, mut objects) = (Vec::new(), Vec::new());
@@ -37,6 +42,7 @@ fn simulated(images: usize, telling: bool, seed: u64) -> Vec<Example> {
                 entropy: 1.0,
                 signals: vec![signal],
                 features,
+                ..Default::default()
             };
             if random.random::<f32>() > if telling { signal } else { 0.5 } {
                 let truth =
@@ -46,28 +52,50 @@ fn simulated(images: usize, telling: bool, seed: u64) -> Vec<Example> {
             items.push(candidate);
         }
         items.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Example::new(format!("{seed}-{image}"), Candidates { size: [1300, 200], items }, objects, &classes(), &[true])
+        let (origin, found) = (
+            Origin { fingerprint: format!("{seed}-{image}"), ..Default::default() },
+            Candidates { size: Some([1300, 200]), items },
+        );
+        Example::new(origin, found, (objects, vec![]), &classes(), &[true], Matching::Coco)
     };
-    (0..images).map(image).collect()
+    Corpus { examples: (0..images).map(image).collect(), classes: classes(), matching: Matching::Coco, notes: vec![] }
 }
 
-fn fitted(examples: &[Example]) -> Result<(Profile, Figures), CalibrationError> {
-    let classes = classes();
-    let calibration = Calibration::new(examples, &classes, 0)?;
-    let fits: Vec<_> = (0..Calibration::JOBS).map(|job| calibration.fit(job)).collect();
-    calibration.finish(&fits, identity(), 0.3, GateRequest::default())
+pub fn quietly() -> impl Runner {
+    InTurn(|_: &str, _, _| {})
+}
+
+fn fitted_with(corpus: &Corpus, settings: Settings) -> Result<(Profile, Figures), CalibrationError> {
+    calibrate(corpus, Subject { model: identity(), score_floor: 0.3, passes: 0, results: None }, &settings, &quietly())
+}
+
+fn fitted(corpus: &Corpus) -> Result<(Profile, Figures), CalibrationError> {
+    fitted_with(corpus, Settings::default())
+}
+
+fn auroc(figures: &Figures, method: Method) -> f64 {
+    figures.signals.of(method).auroc.unwrap().estimate
+}
+
+fn changed(mut corpus: Corpus, change: impl Fn(&mut Candidate)) -> Corpus {
+    corpus.examples.iter_mut().flat_map(|example| &mut example.found.items).for_each(change);
+    corpus
 }
 
 #[test]
 fn a_profile_finds_the_true_errors_and_risks_of_fresh_images() {
     let (profile, _) = fitted(&simulated(600, true, 1)).unwrap();
     let fresh = simulated(600, true, 2);
-    let assessments: Vec<_> = fresh.iter().flat_map(|example| profile.assess(&example.found)).collect();
-    let gate = profile.evidence.gate(&profile.default).unwrap();
-    assert!((gate.threshold - 0.5).abs() < 0.12, "equal costs meet at a risk of one half, not {}", gate.threshold);
-    let figures = Figures::measure(&fresh, &assessments, &classes(), gate);
-    assert!((0.88..0.92).contains(&figures.intervals.coverage.unwrap()), "{figures:?}");
-    let pairs = || fresh.iter().flat_map(|example| &example.found.items).zip(&assessments);
+    let assessments: Vec<_> = fresh.examples.iter().flat_map(|example| profile.assess(&example.found)).collect();
+    let figures = evaluate(&fresh, &profile, &profile.default, &quietly()).unwrap();
+    assert!(
+        (figures.gate.threshold - 0.5).abs() < 0.12,
+        "equal costs meet at a risk of one half, not {}",
+        figures.gate.threshold
+    );
+    assert!((0.88..0.92).contains(&figures.intervals.coverage.unwrap()), "{:?}", figures.intervals);
+    assert_eq!((figures.method, figures.images_fitted_on, figures.drift), (GateMethod::Learned, Some(0), None));
+    let pairs = || fresh.examples.iter().flat_map(|example| &example.found.items).zip(&assessments);
     let count = assessments.len() as f32;
     let risk_error = pairs().map(|(item, assessment)| (assessment.risk - item.signals[0]).abs()).sum::<f32>() / count;
     let margin_error =
@@ -76,15 +104,74 @@ fn a_profile_finds_the_true_errors_and_risks_of_fresh_images() {
 }
 
 #[test]
-fn cross_fitted_figures_find_nothing_in_noise() {
-    let (_, figures) = fitted(&simulated(150, false, 3)).unwrap();
-    assert!((0.44..0.55).contains(&figures.signals["risk"].auroc.unwrap()), "{figures:?}");
+fn the_gate_stays_the_score_where_nothing_beats_it() {
+    let methods = (0..8).map(|seed| {
+        let corpus = changed(simulated(60, true, seed), |item| item.score = 1.0 - item.signals[0]);
+        fitted(&corpus).unwrap().0.method
+    });
+    assert!(methods.filter(|&method| method == GateMethod::Score).count() >= 7);
 }
 
 #[test]
-fn copies_of_a_picture_share_a_fold() {
-    let names: Vec<String> = (0..100).map(|n| (n % 50).to_string()).collect();
-    let folds = folds(names.iter().map(String::as_str), 7);
+fn the_optimised_sum_finds_the_one_signal_that_tells_and_the_plain_sum_drowns_it() {
+    let corpus = changed(simulated(200, true, 6), |item| {
+        item.entropy = 3.0 + 3.0 * item.features[1];
+        item.epistemic = Some(Epistemic { box_px: [2.0 + item.features[2]; 4], class: 0.1 * item.signals[0] });
+    });
+    let (_, figures) =
+        fitted_with(&corpus, Settings { gate: Some(GateMethod::Optimised), ..Default::default() }).unwrap();
+    let [best, own, plain] = [Method::EpistemicClass, Method::Risk, Method::Sum].map(|method| auroc(&figures, method));
+    assert!(best > 0.8 && own > best - 0.03 && plain < 0.6, "{best}, {own}, {plain}");
+    assert!(auroc(&figures, Method::Entropy(Scaling::None)) < 0.56);
+}
+
+#[test]
+fn a_detectors_own_deviations_are_used_if_they_tell_and_do_no_harm_if_not() {
+    let width = |own: fn(&Candidate) -> Option<f32>| {
+        let corpus = changed(simulated(40, true, 7), |item| {
+            (item.deviation_px, item.features) = (own(item).map(|own| [own; 4]), vec![])
+        });
+        fitted(&corpus).unwrap().1.intervals.half_width.unwrap()
+    };
+    let (none, telling, noise) = (
+        width(|_| None),
+        width(|item| Some(5.0 * true_sigma_px(item))),
+        width(|item| Some((2.0 * item.features[3]).exp())),
+    );
+    assert!(telling < 0.9 * none && noise < 1.08 * none, "{none}, {telling}, {noise}");
+}
+
+#[test]
+fn figures_intervals_hold_the_truth_about_nine_times_in_ten() {
+    let (profile, _) = fitted(&simulated(100, true, 8)).unwrap();
+    let measure = |images, seed| {
+        let figures = evaluate(&simulated(images, true, seed), &profile, &profile.default, &quietly()).unwrap();
+        let (ranking, shares) = (figures.signals.of(Method::Risk), figures.outcome.shares);
+        [ranking.auroc, ranking.fd_at_cd95, ranking.gain, shares.precision, shares.correct_kept].map(Option::unwrap)
+    };
+    let (truth, samples): (_, Vec<_>) = (measure(10_000, 100), (101..161).map(|seed| measure(80, seed)).collect());
+    for (place, truth) in truth.iter().enumerate() {
+        let held = samples
+            .iter()
+            .filter(|sample| (sample[place].bounds[0]..=sample[place].bounds[1]).contains(&truth.estimate))
+            .count();
+        assert!((47..=59).contains(&held), "figure {place}: {held} of 60");
+    }
+}
+
+#[test]
+fn cross_fitted_figures_find_nothing_in_noise() {
+    let (_, figures) = fitted(&simulated(150, false, 3)).unwrap();
+    assert!((0.44..0.55).contains(&auroc(&figures, Method::Learned)), "{:?}", figures.summary);
+}
+
+#[test]
+fn copies_of_a_picture_and_frames_of_a_video_share_a_fold() {
+    let origin = |n: usize| match n % 2 {
+        0 => Origin { fingerprint: (n % 50).to_string(), ..Default::default() },
+        _ => Origin { fingerprint: format!("frame {n}"), group: Some((n % 50).to_string()), ..Default::default() },
+    };
+    let folds = folds((0..100).map(origin).collect::<Vec<_>>().iter(), 7);
     assert_eq!(folds[..50], folds[50..]);
     assert!((0..5).all(|fold| folds.iter().filter(|&&other| other == fold).count() == 20));
 }
@@ -95,8 +182,8 @@ fn a_stored_profile_comes_back_and_keeps_to_its_model() {
     let json = serde_json::to_string(&profile).unwrap();
     assert!(Profile::from_json(&json).unwrap() == profile);
     assert_eq!(
-        Profile::from_json(&json.replace(r#""leeway_profile":1"#, r#""leeway_profile":2"#)).unwrap_err(),
-        ProfileError::Newer(2)
+        Profile::from_json(&json.replace(r#""leeway_profile":2"#, r#""leeway_profile":3"#)).unwrap_err(),
+        ProfileError::Newer(3)
     );
     assert!(Profile::from_json(&json.replace(r#""outputs":4"#, r#""outputs":3"#)).is_err());
     assert!(profile.check_model(&ModelIdentity { name: "renamed".into(), ..identity() }, &classes()).is_ok());

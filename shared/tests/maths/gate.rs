@@ -22,7 +22,14 @@ fn simulated(images: usize, seed: u64) -> Evidence {
             });
         }
     }
-    Evidence { classes: vec!["a".into(), "b".into()], images, objects: rows.len(), rows }
+    Evidence {
+        classes: vec!["a".into(), "b".into()],
+        images,
+        objects: rows.len(),
+        scores: rows.iter().map(|row| 1.0 - row.risk * row.risk).collect(),
+        rows,
+        ..Default::default()
+    }
 }
 
 fn request(budget: Budget) -> GateRequest {
@@ -108,4 +115,71 @@ fn what_the_data_cannot_back_is_refused_with_what_it_can() {
         assert!(needed.is_none_or(|images| images > 300), "{needed:?}");
     }
     assert!(matches!(evidence.gate(&request(Budget::Keep(95.0))), Err(BudgetError::Invalid(_))));
+}
+
+#[test]
+fn a_score_that_ranks_as_the_risk_does_keeps_the_same_boxes() {
+    let evidence = simulated(300, 5);
+    for budget in [Budget::Keep(0.9), Budget::Remove(0.9), Budget::Precision(0.8), Budget::MissCost(2.0)] {
+        let request = GateRequest { per_class: true, ..request(budget) };
+        let (gate, by_score) = (evidence.gate(&request).unwrap(), evidence.score_threshold(&request).unwrap());
+        for (row, &score) in evidence.rows.iter().zip(&evidence.scores) {
+            let label = &evidence.classes[row.class as usize];
+            assert_eq!(gate.keeps(label, row.risk), by_score.keeps(label, score), "{budget}");
+        }
+    }
+}
+
+#[test]
+fn frames_of_a_video_add_no_confidence_once_they_are_grouped() {
+    let population = simulated(20_000, 0);
+    let failures = |is_grouped: bool| {
+        let failed = (1..=150).filter(|&seed| {
+            let videos = simulated(25, seed);
+            let frames = (0..8)
+                .flat_map(|frame| videos.rows.iter().map(move |row| Judged { image: row.image + 25 * frame, ..*row }));
+            let groups = (0..200).map(|image| image % 25).filter(|_| is_grouped).collect();
+            let gate = Evidence { images: 200, rows: frames.collect(), groups, ..videos.clone() }
+                .gate(&request(Budget::Keep(0.9)));
+            gate.is_ok_and(|gate| achieved(&population, &gate) < 0.9)
+        });
+        failed.count()
+    };
+    assert!(failures(true) <= 18 && failures(false) > 30, "{} and {} of 150", failures(true), failures(false));
+}
+
+#[test]
+fn drift_is_flagged_when_risks_shift_and_hardly_ever_otherwise() {
+    let evidence = simulated(500, 6);
+    let flagged = |images: usize, power: f32| {
+        let batch = |seed| {
+            let rows = simulated(images, seed).rows;
+            rows.chunk_by(|a, b| a.image == b.image)
+                .map(|rows| rows.iter().map(|row| row.risk.powf(power)).collect())
+                .collect::<Vec<_>>()
+        };
+        (100..300).filter(|&seed| evidence.drift(&batch(seed)).is_some()).count()
+    };
+    assert!(flagged(12, 1.0) <= 5 && flagged(100, 1.0) <= 3, "{}, {}", flagged(12, 1.0), flagged(100, 1.0));
+    assert!(flagged(100, 0.5) >= 195 && flagged(100, 2.0) >= 195 && flagged(9, 0.1) == 0);
+}
+
+#[test]
+fn an_accepted_image_is_wrong_if_it_has_a_false_box_or_a_missed_object() {
+    // Right; a missed object; a false box; a rejected box; no box.
+    let boxes = [(0, 0.1, 1), (1, 0.1, 1), (2, 0.1, 1), (2, 0.2, 0), (3, 0.1, 1), (3, 0.9, 0)];
+    let rows = boxes.map(|(image, risk, correct)| Judged { image, class: 0, risk, correct, ignored: 0 }).into();
+    let evidence = Evidence {
+        classes: vec!["a".into()],
+        images: 5,
+        objects: 6,
+        rows,
+        objects_by_image: vec![1, 2, 1, 1, 1],
+        ..Default::default()
+    };
+    let measured =
+        evidence.acceptance(&Gate { threshold: 0.5, ..evidence.gate(&GateRequest::default()).unwrap() }).unwrap();
+    let shares =
+        [measured.accepted, measured.error_rate, measured.with_missed_object, measured.precision, measured.recall];
+    assert_eq!(shares.map(|figure| figure.unwrap().estimate), [0.6, 2.0 / 3.0, 1.0 / 3.0, 0.75, 0.75]);
 }

@@ -1,7 +1,7 @@
 use leeway_shared::bbox::BBox;
 use leeway_shared::candidate::Candidate;
-use leeway_shared::labels::Object;
-use leeway_shared::matching::judge;
+use leeway_shared::labels::{ANY_CLASS, Object};
+use leeway_shared::matching::{judge, judge_as_the_paper};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -22,13 +22,31 @@ fn verdicts_are_those_of_pycocotools() {
             class,
             score: 0.5,
             bbox: corners(bbox),
-            entropy: 0.0,
-            signals: vec![],
-            features: vec![],
+            ..Default::default()
         };
         let verdicts = judge(&found.iter().map(candidate).collect::<Vec<_>>(), &objects);
         for (verdict, row) in verdicts.iter().zip(&found) {
             assert_eq!((verdict.correct, verdict.ignored), (row.2, row.3), "{row:?}");
         }
     }
+}
+
+#[test]
+fn the_paper_judges_only_each_objects_best_box_and_dont_care_covers_every_class() {
+    let at = |x: f32, height: f32| BBox([x, 0.0, x + 10.0, height]);
+    let objects = [(0, 0.0, false), (0, 20.0, false), (0, 80.0, false), (ANY_CLASS, 40.0, true)];
+    let objects = objects.map(|(class, x, ignore)| Object { class, bbox: at(x, 10.0), ignore });
+    // Loose; its better duplicate; the wrong class; on the region to ignore; on background.
+    let found = [(0, at(0.0, 5.2)), (0, at(0.0, 6.2)), (1, at(20.0, 10.0)), (1, at(40.0, 4.0)), (0, at(60.0, 10.0))];
+    let found = found.map(|(class, bbox)| Candidate { class, bbox, ..Default::default() });
+    let [coco, paper] = [judge(&found, &objects), judge_as_the_paper(&found, &objects)];
+    assert_eq!(
+        coco.iter().map(|own| own.is_correct(0)).collect::<Vec<_>>(),
+        [Some(true), Some(false), Some(false), None, Some(false)]
+    );
+    assert_eq!(
+        paper.iter().map(|own| own.is_correct(0)).collect::<Vec<_>>(),
+        [None, Some(true), Some(false), None, None]
+    );
+    assert_eq!(paper[1].correct, 0b111);
 }

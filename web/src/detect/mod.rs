@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use leeway_shared::detection::Detections;
 use leeway_shared::gate::{Budget, Evidence, GateRequest};
+use leeway_shared::profile::Profile;
 use serde::Deserialize;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, Element, File};
@@ -32,6 +33,7 @@ struct Info {
 #[derive(Deserialize)]
 struct Model {
     name: String,
+    id: String,
 }
 
 #[derive(Clone)]
@@ -55,6 +57,9 @@ struct View {
     budget: Cell<Option<Budget>>,
     /// Counts requests, so that only the newest one's answer is shown.
     request: Cell<u32>,
+    models: RefCell<Vec<Model>>,
+    /// One that the user gave, which goes with each photo since its networks read the detector's features.
+    profile: RefCell<Option<(File, Rc<Evidence>)>>,
     /// By model.
     evidence: RefCell<BTreeMap<String, Rc<Evidence>>>,
     shown: RefCell<Option<Shown>>,
@@ -67,6 +72,8 @@ pub fn start(page: &Page) {
         photo: RefCell::default(),
         budget: Cell::default(),
         request: Cell::default(),
+        models: RefCell::default(),
+        profile: RefCell::default(),
         evidence: RefCell::default(),
         shown: RefCell::default(),
         picked: Cell::default(),
@@ -80,6 +87,13 @@ pub fn start(page: &Page) {
         view.open_file(dom::files(view.page.input("photo-file").files()));
         view.page.set_value("photo-file", "");
     });
+    act(&view, &page.get("own-profile-file"), "change", |view| {
+        dom::files(view.page.input("own-profile-file").files())
+            .into_iter()
+            .for_each(|file| spawn_local(view.clone().open_profile(file)));
+        view.page.set_value("own-profile-file", "");
+    });
+    act(&view, &page.get("own-profile"), "click", |view| view.use_profile(None));
     let dropped = view.clone();
     page.on_drop("detect", move |files| dropped.open_file(files));
     act(&view, &page.get("model"), "change", View::run);
@@ -91,7 +105,8 @@ pub fn start(page: &Page) {
     spawn_local(async move {
         match api::get::<Info>(&view.page.url("v1/info")).await {
             Ok(info) => {
-                info.models.iter().for_each(|model| drop(add(&view.page.get("model"), "option", &[], &model.name)))
+                info.models.iter().for_each(|model| drop(add(&view.page.get("model"), "option", &[], &model.name)));
+                view.models.replace(info.models);
             }
             Err(why) => return view.page.status("detect-status", State::Error, why),
         }
@@ -107,9 +122,46 @@ impl View {
     }
 
     fn open_file(self: &Rc<Self>, files: Vec<File>) {
-        if let Some(file) = files.into_iter().next() {
+        let (profiles, photos): (Vec<File>, Vec<File>) =
+            files.into_iter().partition(|file| file.name().to_lowercase().ends_with(".json"));
+        if let Some(file) = profiles.into_iter().next() {
+            spawn_local(self.clone().open_profile(file));
+        }
+        if let Some(file) = photos.into_iter().next() {
             self.open(Photo::Own(file.clone().into()), &file.name());
         }
+    }
+
+    async fn open_profile(self: Rc<Self>, file: File) {
+        match Profile::from_json(&dom::text_of(&file).await) {
+            Err(why) => self.page.status("detect-status", State::Error, format!("{}: {why}.", file.name())),
+            Ok(profile) if profile.results.is_some() => {
+                self.page.status(
+                    "detect-status",
+                    State::Error,
+                    "This profile is of a results file. Drop it on Calibrate, with such results.",
+                );
+            }
+            Ok(profile) => {
+                self.models
+                    .borrow()
+                    .iter()
+                    .filter(|model| model.id == profile.model.name)
+                    .for_each(|model| self.page.set_value("model", &model.name));
+                self.use_profile(Some((file, Rc::new(profile.evidence))));
+            }
+        }
+    }
+
+    fn use_profile(self: &Rc<Self>, profile: Option<(File, Rc<Evidence>)>) {
+        self.page.show("own-profile", profile.is_some());
+        self.page.text(
+            "own-profile",
+            profile.as_ref().map(|(file, _)| format!("Remove {}", file.name())).unwrap_or_default(),
+        );
+        self.profile.replace(profile);
+        self.budget.set(None);
+        self.run();
     }
 
     fn open(self: &Rc<Self>, photo: Photo, credit: &str) {
@@ -143,6 +195,11 @@ impl View {
         };
         let model = self.page.value("model");
         let url = |route: &str| api::with_query(&self.page.url(route), &[("model", model.clone())]);
+        let own = self.profile.borrow().clone();
+        if let Some((profile, evidence)) = own {
+            let found = api::post(&url("v1/detect"), &[("image", &photo), ("profile", &profile)]).await?;
+            return Ok((photo, found, Some(evidence)));
+        }
         let found: Detections = api::post(&url("v1/detect"), &[("image", &photo)]).await?;
         if found.gate.is_some() && !self.evidence.borrow().contains_key(&model) {
             let evidence = api::get(&url("v1/evidence")).await?;

@@ -10,6 +10,7 @@ mod text;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use leeway_shared::calibrate::T4_AT_90;
 use leeway_shared::plan::{Answer, Method, PlanOptions};
 use leeway_shared::scene::{Kind, KindSource, Part, Scene};
 use serde::Serialize;
@@ -21,11 +22,9 @@ use self::frame::Frame;
 use self::player::Player;
 use self::stage::Stage;
 use crate::dom::{Page, State, act, add, set};
-use crate::worker::{Jobs, Reply};
+use crate::worker::{Job, Jobs, Reply};
 
 const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
-/// The 90% interval of a Student t with 4 degrees of freedom, in scales.
-const ELLIPSE_SCALES: f32 = 2.132;
 
 struct View {
     page: Page,
@@ -130,22 +129,25 @@ impl View {
         self.page.status("plan-status", State::Busy, "Ranking plans in this browser…");
         let (view, scene, best) = (self.clone(), Rc::new(scene), Rc::new(Cell::new(None)));
         let options = PlanOptions { part: Some(picked), method, ..PlanOptions::default() };
-        self.jobs.start(&self.page.url("leeway/worker.js"), &scene.clone(), options, move |reply| match reply {
-            Reply::Plan(answer) => {
-                best.set(answer.plans.first().map(|plan| plan.strategy.base));
-                view.show_answer(&scene, picked, &answer);
-                map::draw(&view.page, &scene, &scene.parts[picked], &[], best.get());
-                view.page.status("plan-status", State::Busy, "Mapping the odds from every place on the floor…");
+        self.jobs.start(&self.page.url("leeway/worker.js"), &Job::Plan((*scene).clone(), options), &[], move |reply| {
+            match reply {
+                Reply::Plan(answer) => {
+                    best.set(answer.plans.first().map(|plan| plan.strategy.base));
+                    view.show_answer(&scene, picked, &answer);
+                    map::draw(&view.page, &scene, &scene.parts[picked], &[], best.get());
+                    view.page.status("plan-status", State::Busy, "Mapping the odds from every place on the floor…");
+                }
+                Reply::Map(cells) => {
+                    map::draw(&view.page, &scene, &scene.parts[picked], &cells, best.get());
+                    view.page.status(
+                        "plan-status",
+                        State::Done,
+                        format!("Part {picked} can be opened from {} places.", cells.len()),
+                    );
+                }
+                Reply::Failed(why) => view.page.status("plan-status", State::Error, why),
+                Reply::Progress(..) | Reply::Calibrated(_) => {}
             }
-            Reply::Map(cells) => {
-                map::draw(&view.page, &scene, &scene.parts[picked], &cells, best.get());
-                view.page.status(
-                    "plan-status",
-                    State::Done,
-                    format!("Part {picked} can be opened from {} places.", cells.len()),
-                );
-            }
-            Reply::Failed(why) => view.page.status("plan-status", State::Error, why),
         });
     }
 
@@ -169,7 +171,7 @@ fn mark(parent: &Element, index: usize, part: &Part, font: f32) -> Element {
     let group = add(parent, "g", &[], "");
     if let Some(picture) = part.picture {
         let ([x, y], [across, down], front) =
-            (picture.handle_px, picture.sigma_px.map(|scale| ELLIPSE_SCALES * scale), picture.panel_px);
+            (picture.handle_px, picture.sigma_px.map(|scale| T4_AT_90 * scale), picture.panel_px);
         let [left, top, ..] = front.0;
         add(
             &group,
@@ -184,5 +186,5 @@ fn mark(parent: &Element, index: usize, part: &Part, font: f32) -> Element {
 }
 
 fn json_blob(value: &impl Serialize) -> Blob {
-    Blob::new_with_str_sequence(&js_sys::Array::of1(&serde_json::to_string(value).unwrap_throw().into())).unwrap_throw()
+    crate::dom::blob(&serde_json::to_string(value).unwrap_throw(), "application/json")
 }

@@ -1,0 +1,200 @@
+//! `leeway calibrate` and `leeway evaluate`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use leeway_shared::calibrate::{Corpus, Subject, calibrate, evaluate};
+use leeway_shared::figures::Figures;
+use leeway_shared::matching::Matching;
+use leeway_shared::report;
+use leeway_shared::results::{Numbering, Pairing, Results, for_fitting, for_measuring};
+
+use super::data::Data;
+use super::machine::Machine;
+use super::{WrongCall, out, print_json};
+use crate::batch::Cores;
+use crate::calibration;
+use crate::dataset::{Dataset, Labelled};
+use crate::engine::{Engine, read_profile};
+use crate::model::choice::ModelChoice;
+use crate::model::{Detector, MOST_PASSES};
+use crate::options::{BudgetOptions, FitOptions, named};
+
+/// Labels, and the detector or its results.
+#[derive(Debug, clap::Args)]
+struct Inputs {
+    #[command(flatten)]
+    data: Data,
+    /// A COCO results file, in place of a model. --images then serves only for sizes and the report's crops
+    #[arg(long, value_name = "RESULTS")]
+    detections: Option<PathBuf>,
+    /// What its category ids count: labels, from-0, from-1, coco80 or coco91 [default: by name, else the labels' ids]
+    #[arg(long, value_name = "WHAT", value_parser = named::<Numbering>, requires = "detections")]
+    category_ids: Option<Numbering>,
+    /// detr, parts, an ONNX file, or a file from `leeway train`
+    #[arg(long, default_value = "detr", conflicts_with = "detections")]
+    model: ModelChoice,
+    /// Where to write the report
+    #[arg(long, value_name = "HTML")]
+    report: Option<PathBuf>,
+}
+
+impl Inputs {
+    fn check(&self) -> Result<()> {
+        if self.detections.is_none() {
+            self.data.need_images(", or --detections RESULTS")?;
+        }
+        self.report.iter().try_for_each(|path| out::check(path, out::REPORT))
+    }
+
+    /// The labels and, if there are any, the results. Large files take seconds each, so they are read side by side.
+    fn read(&self) -> Result<(Labelled, Option<Results>)> {
+        let (labelled, results) =
+            rayon::join(|| self.data.read(), || self.detections.as_deref().map(calibration::results));
+        Ok((labelled?, results.transpose()?))
+    }
+
+    fn pairing(&self, matching: Matching) -> Result<Pairing> {
+        Ok(Pairing { numbering: self.category_ids, class_map: self.data.class_map()?, matching })
+    }
+
+    fn both_files(&self) -> String {
+        format!("{} against {}", self.detections.clone().unwrap_or_default().display(), self.data.labels.display())
+    }
+
+    fn detect(
+        &self,
+        detector: &dyn Detector,
+        labelled: &Labelled,
+        matching: Matching,
+        machine: &Machine,
+    ) -> Result<Corpus> {
+        let dataset = Dataset::new(
+            labelled,
+            &detector.description().classes,
+            |label| detector.class_of(label),
+            &self.data.class_map()?,
+        )?;
+        calibration::corpus(detector, &dataset, matching, &machine.outputs()?)
+    }
+
+    fn finish(&self, mut figures: Figures, labelled: &Labelled) -> Result<()> {
+        figures.notes.splice(0..0, labelled.notes.iter().cloned());
+        if let Some(path) = &self.report {
+            out::save(path, report::html(&figures, |specimen| calibration::crop(labelled, specimen)).as_bytes())?;
+        }
+        eprintln!(
+            "\n{}\n",
+            figures.summary.iter().map(|sentence| super::printable(sentence)).collect::<Vec<_>>().join("\n")
+        );
+        print_json(&figures)
+    }
+}
+
+fn warn_of(corpus: &Corpus) {
+    corpus.notes.iter().for_each(|note| tracing::warn!("{note}"));
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Calibrate {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Where to write the profile
+    #[arg(long, value_name = "PROFILE")]
+    out: PathBuf,
+    /// Add the spread over this many dropout passes of DETR's decoder to the signals [default: off; 10 with no number]
+    #[arg(long, value_name = "PASSES", num_args = 0..=1, default_missing_value = "10", conflicts_with = "detections")]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..=i64::from(MOST_PASSES)))]
+    dropout: Option<u8>,
+    #[command(flatten)]
+    fit: FitOptions,
+    #[command(flatten)]
+    budget: BudgetOptions,
+}
+
+impl Calibrate {
+    pub fn run(self, machine: &Machine) -> Result<()> {
+        let (inputs, settings, passes) =
+            (&self.inputs, self.fit.settings(&self.budget, machine.seed)?, self.dropout.unwrap_or(0).into());
+        if passes > 0 && inputs.model != ModelChoice::Detr {
+            return Err(
+                WrongCall("--dropout is for DETR; a parts model gets it from `leeway train --dropout`".into()).into()
+            );
+        }
+        inputs.check()?;
+        out::check(&self.out, out::PROFILE)?;
+        ensure!(inputs.report.as_ref() != Some(&self.out), WrongCall("--out and --report name the same file".into()));
+        let (labelled, results) = inputs.read()?;
+        let (corpus, subject) = match results {
+            Some(results) => {
+                let paired = for_fitting(
+                    results,
+                    &labelled.labels,
+                    &calibration::sizes(&labelled)?,
+                    &inputs.pairing(self.fit.matching)?,
+                );
+                paired.inspect(|(corpus, _)| warn_of(corpus)).with_context(|| inputs.both_files())?
+            }
+            None => {
+                let detector = inputs.model.load(&machine.weights()?, passes, machine.device)?;
+                let model = detector.description();
+                let subject =
+                    Subject { model: model.identity.clone(), score_floor: model.score_floor, passes, results: None };
+                (inputs.detect(&*detector, &labelled, self.fit.matching, machine)?, subject)
+            }
+        };
+        tracing::info!("fitting error bars and risks on {} images", corpus.examples.len());
+        let (profile, figures) = calibrate(&corpus, subject, &settings, &Cores)?;
+        drop(corpus);
+        out::save(&self.out, &serde_json::to_vec(&profile)?)?;
+        inputs.finish(figures, &labelled)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Evaluate {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// The profile to measure [default: the model's built-in one]
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    /// How boxes are judged: coco or paper [default: as the profile's were]
+    #[arg(long, value_name = "HOW", value_parser = named::<Matching>)]
+    matching: Option<Matching>,
+    #[command(flatten)]
+    budget: BudgetOptions,
+}
+
+impl Evaluate {
+    pub fn run(self, machine: &Machine) -> Result<()> {
+        let inputs = &self.inputs;
+        inputs.check()?;
+        let profile = match (&self.profile, &inputs.detections) {
+            (Some(path), _) => Some(read_profile(path)?),
+            (None, None) => inputs.model.built_in_profile()?,
+            (None, Some(_)) => None,
+        };
+        let profile =
+            profile.ok_or(WrongCall("give the --profile that `leeway calibrate` fitted for this detector".into()))?;
+        let (request, matching) = (self.budget.request(profile.default)?, self.matching.unwrap_or(profile.matching));
+        profile.evidence.gate(&request)?;
+        let (labelled, results) = inputs.read()?;
+        let corpus = match results {
+            Some(results) => {
+                let paired = for_measuring(
+                    results,
+                    &labelled.labels,
+                    &calibration::sizes(&labelled)?,
+                    &inputs.pairing(matching)?,
+                    &profile,
+                );
+                paired.inspect(warn_of).with_context(|| inputs.both_files())?
+            }
+            None => {
+                let engine = Engine::load(&inputs.model, Some(profile.clone()), &machine.weights()?, machine.device)?;
+                inputs.detect(&*engine.detector, &labelled, matching, machine)?
+            }
+        };
+        inputs.finish(evaluate(&corpus, &profile, &request, &Cores)?, &labelled)
+    }
+}

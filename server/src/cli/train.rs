@@ -1,0 +1,82 @@
+//! `leeway train`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use leeway_shared::calibrate::{Corpus, Settings, Subject, calibrate};
+use leeway_shared::decode::parts::{CLASSES, SCORE_FLOOR, class_of};
+use leeway_shared::matching::Matching;
+
+use super::data::Data;
+use super::machine::Machine;
+use super::{out, print_json};
+use crate::batch::Cores;
+use crate::dataset::Dataset;
+use crate::model::MOST_PASSES;
+use crate::model::choice::ModelChoice;
+use crate::model::dinov2::Dinov2;
+use crate::model::head::Variant;
+use crate::model::parts::Parts;
+use crate::model::pixels::Planes;
+use crate::train::{self, Pictures};
+
+/// The failure-recognition paper's number of dropout passes.
+const USUAL_PASSES: u8 = 10;
+
+#[derive(Debug, clap::Args)]
+pub struct Train {
+    #[command(flatten)]
+    data: Data,
+    /// Where to write the model. Its profile goes beside it, with .profile.json in place of any .safetensors
+    #[arg(long, value_name = "MODEL", required_unless_present = "compare")]
+    out: Option<PathBuf>,
+    /// Passes over the images, for each head
+    #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
+    epochs: u16,
+    /// Learn each box's deviations jointly with it, by the Gaussian likelihood (LA)
+    #[arg(long)]
+    loss_attenuation: bool,
+    /// Train with dropout, and detect by the mean and spread of this many passes (MC) [default: off; 10 with no number]
+    #[arg(long, value_name = "PASSES", num_args = 0..=1, default_missing_value = "10")]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..=i64::from(MOST_PASSES)))]
+    dropout: Option<u8>,
+    /// Write no model: print the AP, accuracy, mean IoU and time of the baseline, LA, MC and MC+LA
+    #[arg(long, conflicts_with_all = ["out", "loss_attenuation"])]
+    compare: bool,
+}
+
+impl Train {
+    pub fn run(self, machine: &Machine) -> Result<()> {
+        self.data.need_images("")?;
+        let paths = self.out.map(|model| {
+            (PathBuf::from(format!("{}.profile.json", model.to_string_lossy().trim_end_matches(".safetensors"))), model)
+        });
+        if let Some((profile, model)) = &paths {
+            out::check(model, out::MODEL)?;
+            out::check(profile, out::PROFILE)?;
+        }
+        let (classes, labelled, epochs) = (CLASSES.map(String::from), self.data.read()?, self.epochs.into());
+        let dataset = Dataset::new(&labelled, &classes, class_of, &self.data.class_map()?)?;
+        let source = machine.weights()?;
+        let warm_up = |backbone: &Dinov2| backbone.tokens(&Planes::from_fn(224, 224, |_, _, _| 0.0)).map(drop);
+        let backbone = machine.device.load(|device| Dinov2::load(&source, device), warm_up)?;
+        let pictures = Pictures::prepare(&backbone, &dataset, &machine.outputs()?, machine.seed)?;
+        let Some((profile_path, model_path)) = paths else {
+            let passes = self.dropout.unwrap_or(USUAL_PASSES).into();
+            return print_json(&train::compare(&pictures, &backbone, &dataset, passes, epochs, machine.seed)?);
+        };
+        let variant = Variant { attenuation: self.loss_attenuation, passes: self.dropout.unwrap_or(0).into() };
+        let (head, examples) = train::train(pictures, &dataset, variant, epochs, machine.seed);
+        let stored = head.to_bytes()?;
+        let model = Parts::identity(&ModelChoice::File(model_path.clone()).name(), &stored);
+        let notes = [labelled.notes.clone(), dataset.notes].concat();
+        let corpus = Corpus { examples, classes: classes.into(), matching: Matching::Coco, notes };
+        let subject = Subject { model, score_floor: SCORE_FLOOR, passes: 0, results: None };
+        let (profile, figures) =
+            calibrate(&corpus, subject, &Settings { seed: machine.seed, ..Settings::default() }, &Cores)
+                .context("the trained heads find too little in images that they didn't see")?;
+        out::save(&model_path, &stored)?;
+        out::save(&profile_path, &serde_json::to_vec(&profile)?)?;
+        print_json(&figures)
+    }
+}

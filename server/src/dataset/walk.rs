@@ -1,0 +1,41 @@
+//! Finds files in folders.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use leeway_shared::labels::IMAGE_EXTENSIONS;
+use walkdir::WalkDir;
+
+/// In lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The files at any depth of a folder, by name, leaving out hidden ones. An entry that can't be listed, such as a
+/// dangling link, stays in, so that reading it names the fault and the rest go on.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown);
+    let path = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
+        Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
+        Err(why) => why.path().inspect(|_| tracing::warn!("{why}")).map(Path::to_owned),
+    };
+    entries.filter_map(path).collect()
+}
+
+/// The images at any depth of a folder: files with an image's extension, or with an image's content under any name.
+pub fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let has_image_content = |path: &Path| {
+        let reader = std::fs::File::open(path).map(|file| image::ImageReader::new(std::io::BufReader::new(file)));
+        reader.and_then(image::ImageReader::with_guessed_format).is_ok_and(|reader| reader.into_dimensions().is_ok())
+    };
+    let mut paths = files_in(folder);
+    paths.retain(|path| IMAGE_EXTENSIONS.contains(&extension(path).as_str()) || has_image_content(path));
+    ensure!(!paths.is_empty(), "{} holds no images", folder.display());
+    Ok(paths)
+}
+
+/// A path within a folder, with `/` between its parts on every system.
+pub fn within(path: &Path, folder: &Path) -> String {
+    path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,91 @@
+//! The models that `--model` can name, and their loading.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use image::RgbImage;
+use include_dir::{Dir, include_dir};
+use leeway_shared::profile::Profile;
+
+use super::Detector;
+use super::cache::OutputCache;
+use super::detr::Detr;
+use super::device::{Device, DeviceChoice};
+use super::onnx::Onnx;
+use super::parts::Parts;
+use super::weights::{self, WeightSource};
+use crate::files;
+
+/// The page, the samples, and the built-in head and profiles.
+pub static STATIC: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/static");
+
+/// What `--model` names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ModelChoice {
+    /// DETR-R50, for COCO's 80 classes.
+    Detr,
+    /// The built-in model of panels and handles.
+    Parts,
+    /// An ONNX file, or one from `leeway train`.
+    File(PathBuf),
+}
+
+impl From<&str> for ModelChoice {
+    fn from(name: &str) -> Self {
+        match name {
+            "parts" => Self::Parts,
+            _ if name == "detr" || name == weights::DETR.id => Self::Detr,
+            _ => Self::File(name.into()),
+        }
+    }
+}
+
+impl ModelChoice {
+    /// What requests and answers call it. A file goes by its name alone, so that no answer shows a path.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Detr => "detr".into(),
+            Self::Parts => "parts".into(),
+            Self::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into(),
+        }
+    }
+
+    /// Fetches the weights if need be, and compiles the network. `passes` are DETR's, of dropout.
+    pub fn load(&self, source: &WeightSource, passes: usize, device: DeviceChoice) -> Result<Box<dyn Detector>> {
+        let (name, bytes) = match self {
+            Self::Detr => (self.name(), Vec::new()),
+            Self::Parts => (self.name(), built_in("models/parts.safetensors")?.to_vec()),
+            Self::File(path) => (
+                self.name(),
+                files::read(path).context("--model takes detr, parts, an ONNX file or a file from `leeway train`")?,
+            ),
+        };
+        let load = |device: &Device| -> Result<Box<dyn Detector>> {
+            Ok(match self {
+                Self::Detr => Box::new(Detr::load(source, passes, device)?),
+                // A safetensors file is a length of 8 bytes, whose last are 0, and then JSON.
+                Self::File(path) if bytes.get(5..9) != Some(b"\0\0\0{") => {
+                    Box::new(Onnx::load(&name, path, &bytes, device).context(name.clone())?)
+                }
+                _ => Box::new(Parts::load(&name, &bytes, source, device).context(name.clone())?),
+            })
+        };
+        let detector =
+            device.load(load, |detector| detector.detect(&RgbImage::new(640, 480), &OutputCache(None)).map(drop))?;
+        let Device { name, reason, .. } = &detector.description().device;
+        tracing::info!("{} runs on {name}: {reason}", self.name());
+        Ok(detector)
+    }
+
+    /// A file has none.
+    pub fn built_in_profile(&self) -> Result<Option<Profile>> {
+        if matches!(self, Self::File(_)) {
+            return Ok(None);
+        }
+        Ok(Some(Profile::from_json(&files::text(built_in(&format!("models/{}.profile.json", self.name()))?))?))
+    }
+}
+
+fn built_in(path: &str) -> Result<&'static [u8]> {
+    Ok(STATIC.get_file(path).with_context(|| format!("this build lacks static/{path}"))?.contents())
+}

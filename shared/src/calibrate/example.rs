@@ -1,0 +1,131 @@
+//! Labelled images with a detector's boxes, and how they are split.
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+
+use super::FOLDS;
+use super::estimator::long_side;
+use crate::bbox::BBox;
+use crate::candidate::Candidates;
+use crate::decode::parts::HANDLE_LABEL;
+use crate::labels::Object;
+use crate::matching::{Matching, Verdict, judge, judge_as_the_paper, match_centers};
+
+/// A handle is found when a centre lies within this share of the image's long side: 16 px at 640.
+pub const HANDLE_REACH: f32 = 16.0 / 640.0;
+
+/// What a profile is fitted or measured on.
+#[derive(Clone, Debug)]
+pub struct Corpus {
+    /// The images.
+    pub examples: Vec<Example>,
+    /// The detector's class names.
+    pub classes: Vec<String>,
+    /// How the boxes were judged.
+    pub matching: Matching,
+    /// What was set aside or assumed on the way, in sentences.
+    pub notes: Vec<String>,
+}
+
+/// Which image an example is.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// Its file, or its id.
+    pub name: String,
+    /// A short hash of the picture, by which a profile knows the images that it was fitted on.
+    pub fingerprint: String,
+    /// The video that it is a frame of.
+    pub group: Option<String>,
+}
+
+impl Origin {
+    /// Images with one key are dependent: frames of one video, or copies of one picture.
+    pub fn key(&self) -> (bool, &str) {
+        (self.group.is_some(), self.group.as_ref().unwrap_or(&self.fingerprint))
+    }
+}
+
+/// One labelled image with a detector's candidates, judged.
+#[derive(Clone, Debug)]
+pub struct Example {
+    /// Which image it is.
+    pub origin: Origin,
+    /// The candidates.
+    pub found: Candidates,
+    /// The true objects, in the detector's classes.
+    pub objects: Vec<Object>,
+    /// The true objects that the detector has no class for.
+    pub unknown: Vec<BBox>,
+    /// One for each candidate.
+    pub verdicts: Vec<Verdict>,
+    /// Each candidate that is a handle with a true one within [`HANDLE_REACH`]: its place, and that one.
+    handles: Vec<(usize, BBox)>,
+}
+
+impl Example {
+    /// Judges `found`. Candidates of a class that isn't `labelled` are neither correct nor false.
+    pub fn new(
+        origin: Origin,
+        found: Candidates,
+        (objects, unknown): (Vec<Object>, Vec<BBox>),
+        classes: &[String],
+        labelled: &[bool],
+        matching: Matching,
+    ) -> Self {
+        let mut verdicts = match matching {
+            Matching::Coco => judge(&found.items, &objects),
+            Matching::Paper => judge_as_the_paper(&found.items, &objects),
+        };
+        for (verdict, _) in
+            verdicts.iter_mut().zip(&found.items).filter(|(_, item)| labelled.get(item.class) != Some(&true))
+        {
+            verdict.ignored = u16::MAX;
+        }
+        let handles = found.size.map(|size| {
+            let is_handle = |class: usize| classes.get(class).is_some_and(|name| name == HANDLE_LABEL);
+            let own = found.items.iter().enumerate().filter(|(_, item)| is_handle(item.class));
+            let (places, boxes): (Vec<usize>, Vec<BBox>) = own.map(|(place, item)| (place, item.bbox)).unzip();
+            let truths: Vec<BBox> = objects
+                .iter()
+                .filter(|object| is_handle(object.class) && !object.ignore)
+                .map(|object| object.bbox)
+                .collect();
+            let nearest = match_centers(&boxes, &truths, HANDLE_REACH * long_side(size));
+            places.into_iter().zip(nearest).filter_map(|(place, truth)| Some((place, truth?))).collect()
+        });
+        Self { origin, found, objects, unknown, verdicts, handles: handles.unwrap_or_default() }
+    }
+
+    /// The true handle that candidate `index` found.
+    pub(crate) fn handle(&self, index: usize) -> Option<BBox> {
+        self.handles.iter().find(|handle| handle.0 == index).map(|handle| handle.1)
+    }
+
+    /// The true object that candidate `index` overlaps most, whatever its class, if that is at least `least_iou`.
+    pub(crate) fn nearest(&self, index: usize, least_iou: f32) -> Option<&Object> {
+        let overlaps = self.true_objects().map(|object| (object, object.bbox.iou(self.found.items[index].bbox)));
+        Some(overlaps.filter(|pair| pair.1 >= least_iou).max_by(|a, b| a.1.total_cmp(&b.1))?.0)
+    }
+
+    /// The objects that aren't regions to ignore.
+    pub(crate) fn true_objects(&self) -> impl Iterator<Item = &Object> {
+        self.objects.iter().filter(|object| !object.ignore)
+    }
+}
+
+/// Each key's place among the distinct ones, and how many those are.
+pub(crate) fn ranks<K: Ord + Copy>(keys: impl Iterator<Item = K> + Clone) -> (Vec<usize>, usize) {
+    let mut distinct: Vec<K> = keys.clone().collect();
+    distinct.sort_unstable();
+    distinct.dedup();
+    (keys.map(|key| distinct.partition_point(|&other| other < key)).collect(), distinct.len())
+}
+
+/// Each image's fold, at random. Images with one [`Origin::key`] share a fold.
+pub fn folds<'a>(origins: impl Iterator<Item = &'a Origin> + Clone, seed: u64) -> Vec<usize> {
+    let (ranks, distinct) = ranks(origins.map(Origin::key));
+    let mut folds: Vec<usize> = (0..distinct).map(|place| place % FOLDS).collect();
+    folds.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
+    ranks.into_iter().map(|rank| folds[rank]).collect()
+}

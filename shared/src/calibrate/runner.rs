@@ -1,0 +1,26 @@
+//! How a caller spreads long work over its cores, and shows its progress.
+
+/// Runs independent jobs.
+pub trait Runner {
+    /// `job(0)` to `job(jobs - 1)`, in that order. `what` names them for the user.
+    fn run<T: Send>(&self, what: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T>;
+
+    /// `work` on each item, in jobs of many items.
+    fn each<I: Sync, T: Send>(&self, what: &str, items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
+        let chunks: Vec<&[I]> = items.chunks(items.len().div_ceil(100).max(1)).collect();
+        self.run(what, chunks.len(), |chunk| chunks[chunk].iter().map(&work).collect::<Vec<T>>())
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+}
+
+/// Runs one job after another, and after each calls its function with what they are, how many are done and how many there are.
+#[derive(Clone, Copy, Debug)]
+pub struct InTurn<F>(pub F);
+
+impl<F: Fn(&str, usize, usize)> Runner for InTurn<F> {
+    fn run<T: Send>(&self, what: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        (0..jobs).map(|index| (job(index), self.0(what, index + 1, jobs)).0).collect()
+    }
+}

@@ -1,0 +1,134 @@
+//! The search for the threshold that meets a budget.
+
+use std::collections::BTreeMap;
+
+use super::bound::{ClusteredShare, Estimate};
+use super::evidence::{KEEP_ALL, KEEP_NONE};
+use super::{Budget, BudgetError, Evidence, GateRequest, IouLevels, Judged};
+
+/// A class with fewer held-out boxes than this gets no `miss-cost` threshold of its own.
+const LEAST_BOXES_FOR_A_COST: usize = 30;
+
+impl Evidence {
+    /// The pooled threshold on these rows' risks, and each class's if the request asks for them.
+    pub(super) fn thresholds(
+        &self,
+        rows: impl Iterator<Item = Judged>,
+        request: &GateRequest,
+    ) -> Result<(f32, BTreeMap<String, f32>), BudgetError> {
+        let (budget, iou) = (request.budget.checked()?, request.iou);
+        let mut rows: Vec<Judged> = rows.filter(|row| row.ignored != u16::MAX).collect();
+        rows.sort_unstable_by(|a, b| a.risk.total_cmp(&b.risk));
+        let threshold = self.threshold(&rows, budget, iou)?;
+        let mut classes = vec![Vec::new(); if request.per_class { self.classes.len() } else { 0 }];
+        rows.iter().filter(|_| request.per_class).for_each(|row| classes[row.class as usize].push(*row));
+        let per_class = self.classes.iter().zip(classes).filter_map(|(name, own)| {
+            // A class that can't back the budget gets the side on which it can't be broken.
+            let threshold = match budget {
+                Budget::MissCost(_) if own.len() < LEAST_BOXES_FOR_A_COST => return None,
+                Budget::Keep(_) => self.threshold(&own, budget, iou).unwrap_or(KEEP_ALL),
+                _ => self.threshold(&own, budget, iou).unwrap_or(KEEP_NONE),
+            };
+            Some((name.clone(), threshold))
+        });
+        Ok((threshold, per_class.collect()))
+    }
+
+    /// `rows` are by rising risk.
+    fn threshold(&self, rows: &[Judged], budget: Budget, iou: IouLevels) -> Result<f32, BudgetError> {
+        let target = match budget {
+            Budget::MissCost(cost) => return Ok(cheapest(rows, cost, iou)),
+            Budget::Keep(share) | Budget::Remove(share) | Budget::Precision(share) => share,
+        };
+        let steps = self.steps(rows, budget, iou);
+        let backed = |steps: &[Step], target: f64, scale: f64| {
+            let holds = |step: &&Step| {
+                step.levels.iter().all(|level| Estimate { size: level.size * scale, ..*level }.backs(target))
+            };
+            steps[scan_start(steps, budget, target, scale)..].iter().take_while(holds).last().map(|step| step.threshold)
+        };
+        backed(&steps, target, 1.0).ok_or_else(|| {
+            let best = match budget {
+                Budget::Precision(_) => {
+                    (1..1000).rev().map(|n| f64::from(n) / 1000.0).find(|&share| backed(&steps, share, 1.0).is_some())
+                }
+                _ => steps[0].levels.iter().map(|level| (level.lower_bound() * 1e4).floor() / 1e4).reduce(f64::min),
+            };
+            let scale = (1..=100).map(|step| 1.1_f64.powi(step)).find(|&scale| backed(&steps, target, scale).is_some());
+            let needed = scale.map(|scale| (scale * self.images as f64).ceil() as usize);
+            BudgetError::Unbacked { asked: budget, best: budget.with(best.unwrap_or(0.0)), images: self.images, needed }
+        })
+    }
+
+    /// The budget's share at each threshold, from the end at which the budget is safest.
+    fn steps(&self, rows: &[Judged], budget: Budget, iou: IouLevels) -> Vec<Step> {
+        let mut shares = vec![ClusteredShare::new(self.images); iou.indices().len()];
+        let count = |shares: &mut [ClusteredShare], row: &Judged, change: &dyn Fn(bool) -> (f64, f64)| {
+            for (share, level) in shares.iter_mut().zip(iou.indices()) {
+                let (hits, trials) = row.is_correct(level).map_or((0.0, 0.0), change);
+                share.add(self.group(row), hits, trials);
+            }
+        };
+        let step = |threshold: f32, shares: &[ClusteredShare]| Step {
+            threshold,
+            levels: shares
+                .iter()
+                .map(if self.groups.is_empty() { ClusteredShare::estimate } else { ClusteredShare::cautious_estimate })
+                .collect(),
+        };
+        for row in rows {
+            count(&mut shares, row, &|correct| match budget {
+                Budget::Keep(_) if correct => (0.0, 1.0),
+                Budget::Remove(_) if !correct => (1.0, 1.0),
+                _ => (0.0, 0.0),
+            });
+        }
+        let mut steps = vec![step(KEEP_NONE, &shares)];
+        for tied in rows.chunk_by(|a, b| a.risk == b.risk) {
+            for row in tied {
+                count(&mut shares, row, &|correct| match budget {
+                    Budget::Keep(_) => (f64::from(correct), 0.0),
+                    Budget::Remove(_) => (-f64::from(!correct), 0.0),
+                    _ => (f64::from(correct), 1.0),
+                });
+            }
+            steps.push(step(tied[0].risk, &shares));
+        }
+        steps.push(step(KEEP_ALL, &shares));
+        if matches!(budget, Budget::Keep(_)) {
+            steps.reverse();
+        }
+        steps
+    }
+}
+
+/// A threshold and the budget's share there, at each IoU level.
+struct Step {
+    threshold: f32,
+    levels: Vec<Estimate>,
+}
+
+/// Where the scan begins. Precision is a share of the kept boxes, so its safest thresholds keep too few to show
+/// anything. Its scan begins at 4 times the fewest boxes that could back the target if all were correct, so that one
+/// early mistake doesn't end it.
+fn scan_start(steps: &[Step], budget: Budget, target: f64, scale: f64) -> usize {
+    if !matches!(budget, Budget::Precision(_)) {
+        return 0;
+    }
+    let fewest = (1.0 - super::CONFIDENCE).ln() / target.ln();
+    let enough = |step: &Step| step.levels.iter().all(|level| level.size * scale >= 4.0 * fewest.abs().max(10.0));
+    steps.iter().position(enough).unwrap_or(steps.len() - 1)
+}
+
+/// The threshold of least `miss_cost * missed objects + false boxes`, summed over the levels.
+fn cheapest(rows: &[Judged], miss_cost: f64, iou: IouLevels) -> f32 {
+    let (mut cost, mut best) = (0.0, (0.0, KEEP_NONE));
+    for tied in rows.chunk_by(|a, b| a.risk == b.risk) {
+        let verdicts = tied.iter().flat_map(|row| iou.indices().filter_map(|level| row.is_correct(level)));
+        cost += verdicts.map(|correct| if correct { -miss_cost } else { 1.0 }).sum::<f64>();
+        if cost < best.0 {
+            best = (cost, tied[0].risk);
+        }
+    }
+    if rows.last().is_some_and(|row| row.risk == best.1) { KEEP_ALL } else { best.1 }
+}

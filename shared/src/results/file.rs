@@ -1,0 +1,284 @@
+//! Reads a results file.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::numbering::Vocabulary;
+use crate::bbox::BBox;
+use crate::candidate::{Candidate, entropy_bits, logit, softmax};
+use crate::labels::loose::Number;
+use crate::labels::{Id, LabelError, MOST_IN_AN_IMAGE, are_shares, coco};
+use crate::profile::Profile;
+
+/// The most categories that a results file may have.
+const MOST_CATEGORIES: usize = 5_000;
+
+/// A results file's rows, checked.
+#[derive(Clone, Debug)]
+pub struct Results {
+    pub(super) images: Vec<Image>,
+    pub(super) categories: Vec<Category>,
+    pub(super) rows: Vec<Row>,
+    /// How many class scores each row has; 0 for none.
+    pub(super) class_scores: usize,
+    /// Whether each row has deviations.
+    pub(super) deviations: bool,
+    pub(super) notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Image {
+    pub id: Option<Id>,
+    pub file: Option<String>,
+    pub rows: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Category {
+    pub id: Id,
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    /// Its place in [`Results::images`].
+    pub image: usize,
+    /// Its class is its place in [`Results::categories`].
+    pub candidate: Candidate,
+}
+
+/// Results in the shape of labels, as some tools write them.
+#[derive(Default, Deserialize)]
+#[serde(expecting = "a list of rows with image_id, category_id, bbox and score")]
+pub(super) struct Document<'a> {
+    #[serde(borrow)]
+    pub annotations: Vec<&'a RawValue>,
+    #[serde(default)]
+    images: Vec<coco::Image>,
+    #[serde(default)]
+    categories: Vec<coco::Category>,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(json: &'a str) -> Result<Self, LabelError> {
+        let document = if json.trim_start().starts_with('[') {
+            serde_json::from_str(json).map(|annotations| Self { annotations, ..Self::default() })
+        } else {
+            serde_json::from_str(json)
+        };
+        document.map_err(|why| {
+            coco::unreadable("results, a list of rows with image_id, category_id, bbox and score", json, &why)
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with image_id, category_id, bbox and score")]
+struct Fields {
+    image_id: Option<Id>,
+    file_name: Option<String>,
+    category_id: Option<Id>,
+    category_name: Option<String>,
+    bbox: [Number; 4],
+    score: Number,
+    #[serde(alias = "scores", alias = "cls_prob", alias = "probs")]
+    class_scores: Option<Vec<Number>>,
+    #[serde(alias = "class_logits")]
+    logits: Option<Vec<Number>>,
+    sigma: Option<[Number; 4]>,
+    /// Where `filter` moves a detector's own `sigma` to.
+    detector_sigma: Option<[Number; 4]>,
+    #[serde(alias = "std", alias = "bbox_sigma")]
+    bbox_std: Option<[Number; 4]>,
+    bbox_var: Option<[Number; 4]>,
+    bbox_covar: Option<[[Number; 4]; 4]>,
+    /// Marks a row that Leeway has judged, whose `sigma` is then not the detector's.
+    risk: Option<IgnoredAny>,
+}
+
+impl Fields {
+    fn candidate(&self) -> Result<Candidate, String> {
+        let (bbox, score) = (coco::bbox(self.bbox)?, self.score.0 as f32);
+        if !(0.0..=1.0).contains(&score) {
+            return Err(format!("has the score {score}; a score lies between 0 and 1, and is no percentage or logit"));
+        }
+        let probabilities = self.probabilities()?;
+        let entropy =
+            if probabilities.is_empty() { entropy_bits(&[score, 1.0 - score]) } else { entropy_bits(&probabilities) };
+        let signals = probabilities.iter().take(2).map(|&probability| logit(probability)).collect();
+        Ok(Candidate {
+            score,
+            bbox,
+            entropy,
+            signals,
+            probabilities,
+            deviation_px: self.deviation_px()?,
+            ..Candidate::default()
+        })
+    }
+
+    /// By falling probability.
+    fn probabilities(&self) -> Result<Vec<f32>, String> {
+        let floats = |numbers: &Vec<Number>| numbers.iter().map(|number| number.0 as f32).collect::<Vec<f32>>();
+        let mut scores = match (&self.class_scores, &self.logits) {
+            (Some(scores), _) => floats(scores),
+            (None, Some(logits)) => softmax(&floats(logits)),
+            (None, None) => return Ok(Vec::new()),
+        };
+        if !scores.iter().all(|score| (0.0..=1.001).contains(score)) {
+            return Err("has class scores that are not between 0 and 1; logits go in `logits`".into());
+        }
+        scores.sort_by(|a, b| b.total_cmp(a));
+        let total = scores.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        Ok(if scores.len() < 2 { Vec::new() } else { scores.iter().map(|score| score / total).collect() })
+    }
+
+    fn deviation_px(&self) -> Result<Option<[f32; 4]>, String> {
+        let own = self.detector_sigma.or(self.sigma.filter(|_| self.risk.is_none()));
+        let diagonal = self.bbox_covar.map(|rows| std::array::from_fn(|row| rows[row][row]));
+        let of_bbox = (self.bbox_std.map(|four| four.map(|number| number.0)))
+            .or(self.bbox_var.or(diagonal).map(|four| four.map(|number| number.0.sqrt())));
+        if !own
+            .iter()
+            .flatten()
+            .map(|number| number.0)
+            .chain(of_bbox.into_iter().flatten())
+            .all(|x| (0.0..1e9).contains(&x))
+        {
+            return Err("has a deviation that is negative or not a number".into());
+        }
+        let edges = of_bbox.map(|[x, y, width, height]| [x, y, x.hypot(width), y.hypot(height)]);
+        Ok(own.map(|four| four.map(|number| number.0)).or(edges).map(|edges| edges.map(|edge| edge as f32)))
+    }
+}
+
+impl Results {
+    /// Reads a list of rows, or an object with them as its `annotations`.
+    pub fn parse(json: &str) -> Result<Self, LabelError> {
+        Self::of(&Document::parse(json)?)
+    }
+
+    pub(super) fn of(document: &Document<'_>) -> Result<Self, LabelError> {
+        if document.annotations.is_empty() {
+            return Err(LabelError(
+                "the results have no rows: the detector found nothing, or its score cut is too high".into(),
+            ));
+        }
+        let files: BTreeMap<&Id, &String> =
+            document.images.iter().filter_map(|image| Some((&image.id, image.file_name.as_ref()?))).collect();
+        let names: BTreeMap<&Id, &String> =
+            document.categories.iter().map(|category| (&category.id, &category.name)).collect();
+        let (mut images, mut categories) = (Vec::new(), Vec::new());
+        let (mut image_places, mut category_places) = (BTreeMap::new(), BTreeMap::new());
+        let mut rows = Vec::with_capacity(document.annotations.len());
+        for (place, raw) in document.annotations.iter().enumerate() {
+            let fault = |what: String| LabelError(format!("row {} {what}", place + 1));
+            let fields: Fields = serde_json::from_str(raw.get()).map_err(|why| {
+                let why = why.to_string();
+                fault(format!("is not a result: {}", why.rsplit_once(" at line ").map_or(&*why, |(what, _)| what)))
+            })?;
+            let name = fields.image_id.as_ref().map(Id::to_string).or(fields.file_name.clone());
+            let name = name.ok_or_else(|| fault("has no image_id".into()))?;
+            let mut candidate = fields.candidate().map_err(|what| fault(format!("(image {name}) {what}")))?;
+            let image = *image_places.entry((fields.image_id, fields.file_name)).or_insert_with_key(|(id, file)| {
+                let file =
+                    file.as_ref().or_else(|| files.get(id.as_ref()?).copied()).map(|file| file.replace('\\', "/"));
+                images.push(Image { id: id.clone(), file, rows: 0 });
+                images.len() - 1
+            });
+            images[image].rows += 1;
+            if images[image].rows > MOST_IN_AN_IMAGE {
+                return Err(LabelError(format!(
+                    "image {name} has more than {MOST_IN_AN_IMAGE} results, the most that an image may have"
+                )));
+            }
+            let id = fields.category_id.or_else(|| Some(fields.category_name.as_deref()?.into()));
+            candidate.class = *category_places
+                .entry(id.ok_or_else(|| fault("has no category_id".into()))?)
+                .or_insert_with_key(|id| {
+                    let name = fields.category_name.or_else(|| Some(names.get(id)?.to_string()));
+                    // An id that is a word is a name.
+                    categories.push(Category {
+                        id: id.clone(),
+                        name: name.or_else(|| matches!(id, Id::Text(_)).then(|| id.to_string())),
+                    });
+                    categories.len() - 1
+                });
+            rows.push(Row { image, candidate });
+        }
+        if categories.len() > MOST_CATEGORIES {
+            return Err(LabelError(format!(
+                "the results have {} categories, and may have {MOST_CATEGORIES}",
+                categories.len()
+            )));
+        }
+        if are_shares(rows.iter().map(|row| row.candidate.bbox)) {
+            return Err(misread("shares of the image, from 0 to 1"));
+        }
+        Ok(Self { images, categories, rows, class_scores: 0, deviations: false, notes: Vec::new() }
+            .with_what_all_rows_have())
+    }
+
+    fn with_what_all_rows_have(mut self) -> Self {
+        let candidates = || self.rows.iter().map(|row| &row.candidate);
+        let length = self.rows[0].candidate.probabilities.len();
+        let class_scores = if candidates().all(|item| item.probabilities.len() == length) { length } else { 0 };
+        let deviations = candidates().all(|item| item.deviation_px.is_some());
+        let partial = [
+            ("class scores", class_scores == 0 && candidates().any(|item| !item.probabilities.is_empty())),
+            ("deviations", !deviations && candidates().any(|item| item.deviation_px.is_some())),
+        ];
+        let partial = partial.into_iter().filter(|(_, is_partial)| *is_partial);
+        self.notes
+            .extend(partial.map(|(what, _)| format!("The rows don't all have the same {what}, so none are used.")));
+        self.keep_only(class_scores, deviations);
+        self
+    }
+
+    fn keep_only(&mut self, class_scores: usize, deviations: bool) {
+        (self.class_scores, self.deviations) = (class_scores, deviations);
+        for Row { candidate: item, .. } in &mut self.rows {
+            item.deviation_px = item.deviation_px.filter(|_| deviations);
+            if class_scores == 0 && !item.probabilities.is_empty() {
+                (item.probabilities, item.signals) = (Vec::new(), Vec::new());
+                item.entropy = entropy_bits(&[item.score, 1.0 - item.score]);
+            }
+        }
+    }
+
+    /// Leaves the rows with just what the profile was fitted on, and gives its classes; or says why they aren't of its kind.
+    pub(super) fn conform(&mut self, profile: &Profile) -> Result<Vocabulary, LabelError> {
+        let Some(kind) = &profile.results else {
+            return Err(LabelError(format!(
+                "the profile was fitted on {} itself, and reads what only that model gives; `leeway calibrate --detections` fits one for a results file",
+                profile.model.name
+            )));
+        };
+        let lacking = if kind.class_scores > 0 && kind.class_scores != self.class_scores {
+            Some(format!("{} class scores", kind.class_scores))
+        } else {
+            (kind.deviations && !self.deviations).then(|| "deviations".into())
+        };
+        if let Some(what) = lacking {
+            return Err(LabelError(format!("the profile was fitted on rows with {what}, which these results lack")));
+        }
+        if !kind.large_boxes && self.rows.len() >= 50 && self.boxes().all(coco::reads_as_corners) {
+            return Err(misread(CORNERS));
+        }
+        self.keep_only(kind.class_scores, kind.deviations);
+        Ok(Vocabulary { classes: profile.evidence.classes.clone(), ids: kind.category_ids.iter().cloned().collect() })
+    }
+
+    fn boxes(&self) -> impl Iterator<Item = BBox> {
+        self.rows.iter().map(|row| row.candidate.bbox)
+    }
+}
+
+pub(super) const CORNERS: &str = "corners, [left, top, right, bottom]";
+
+pub(super) fn misread(cause: &str) -> LabelError {
+    LabelError(format!("the results' boxes look like {cause}; COCO's bbox is [left, top, width, height] in pixels"))
+}

@@ -1,0 +1,142 @@
+//! Applies a profile to a results file, and writes its rows back.
+
+use std::io::{self, Write};
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::file::{Document, Results};
+use crate::calibrate::Runner;
+use crate::candidate::{Candidate, Candidates};
+use crate::detection::Interval;
+use crate::gate::Gate;
+use crate::labels::LabelError;
+use crate::profile::{Assessment, INTERVAL_LEVEL, Profile};
+
+/// A results file's rows, each with what the profile and the gate say of it.
+pub struct Filtered<'a> {
+    rows: Vec<Judged<'a>>,
+    /// What the user should know, in sentences that hold none of their text.
+    pub warnings: Vec<String>,
+}
+
+struct Judged<'a> {
+    raw: &'a RawValue,
+    assessment: Assessment,
+    keep: bool,
+}
+
+/// Judges every row. A row that scores well under the profile's floor is rejected, since no labelled box was like it,
+/// and it has no bearing on the others.
+pub fn filter<'a>(
+    json: &'a str,
+    profile: &Profile,
+    gate: &Gate,
+    runner: &impl Runner,
+) -> Result<Filtered<'a>, LabelError> {
+    let document = Document::parse(json)?;
+    let mut results = Results::of(&document)?;
+    let vocabulary = results.conform(profile)?;
+    let places = vocabulary.places(&results.categories);
+    let mut images: Vec<Vec<(usize, Candidate)>> =
+        results.images.iter().map(|image| Vec::with_capacity(image.rows)).collect();
+    for (place, row) in results.rows.into_iter().enumerate() {
+        images[row.image].push((place, Candidate { class: places[row.candidate.class], ..row.candidate }));
+    }
+    images.iter_mut().for_each(|image| image.sort_by(|a, b| b.1.score.total_cmp(&a.1.score)));
+    let covered = |image: &[(usize, Candidate)]| image.partition_point(|(_, item)| profile.covers(item.score));
+    let assessed: Vec<Vec<Assessment>> = runner.each("images", &images, |image| {
+        let assess = |rows: &[(usize, Candidate)]| {
+            profile.assess(&Candidates { size: None, items: rows.iter().map(|row| row.1.clone()).collect() })
+        };
+        let mut assessments = assess(&image[..covered(image)]);
+        if assessments.len() < image.len() {
+            assessments.extend(assess(image).drain(assessments.len()..));
+        }
+        assessments
+    });
+    let mut rows: Vec<(usize, Judged<'a>)> = Vec::with_capacity(document.annotations.len());
+    let (mut below, mut unknown) = (0, 0);
+    for ((place, item), &assessment) in images.iter().flatten().zip(assessed.iter().flatten()) {
+        let (label, is_covered) = (vocabulary.classes.get(item.class), profile.covers(item.score));
+        below += usize::from(!is_covered);
+        unknown += usize::from(label.is_none());
+        let keep = is_covered && gate.keeps(label.map_or("", String::as_str), assessment.risk);
+        rows.push((*place, Judged { raw: document.annotations[*place], assessment, keep }));
+    }
+    rows.sort_unstable_by_key(|row| row.0);
+    let mut warnings = results.notes;
+    if below > 0 {
+        warnings.push(format!(
+            "{below} rows score well under {}, the lowest score that the profile was fitted on, and are rejected.",
+            profile.score_floor
+        ));
+    }
+    if unknown > 0 {
+        warnings.push(format!(
+            "{unknown} rows have a category that the profile has not seen, for which the budget may not hold."
+        ));
+    }
+    let risks = images
+        .iter()
+        .zip(&assessed)
+        .map(|(image, all)| all[..covered(image)].iter().map(|assessment| assessment.risk).collect());
+    warnings.extend(profile.evidence.drift(&risks.collect::<Vec<_>>()).map(|drift| drift.to_string()));
+    Ok(Filtered { rows: rows.into_iter().map(|row| row.1).collect(), warnings })
+}
+
+impl Filtered<'_> {
+    /// How many rows are kept, and how many there are.
+    pub fn counts(&self) -> [usize; 2] {
+        [self.rows.iter().filter(|row| row.keep).count(), self.rows.len()]
+    }
+
+    /// Writes a JSON list, one row a line, in the file's order.
+    pub fn write(&self, out: &mut impl Write, kept_only: bool) -> io::Result<()> {
+        out.write_all(b"[")?;
+        for (place, row) in self.rows.iter().filter(|row| row.keep || !kept_only).enumerate() {
+            out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
+            serde_json::to_writer(&mut *out, row)?;
+        }
+        out.write_all(b"\n]\n")
+    }
+}
+
+/// The row's own fields stay as they were spelled, and Leeway's follow. A field of the user's that has the name of one
+/// of Leeway's moves to `detector_NAME`.
+impl Serialize for Judged<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        const OWN: [&str; 4] = ["risk", "keep", "sigma", "interval"];
+        let fields = self.raw.deserialize_map(InOrder).map_err(serde::ser::Error::custom)?;
+        let was_judged = OWN.iter().all(|own| fields.iter().any(|(name, _)| name == own));
+        let mut map = serializer.serialize_map(None)?;
+        for (name, value) in &fields {
+            if !OWN.contains(&name.as_str()) {
+                map.serialize_entry(name, value)?;
+            } else if !was_judged {
+                map.serialize_entry(&format!("detector_{name}"), value)?;
+            }
+        }
+        map.serialize_entry("risk", &self.assessment.risk)?;
+        map.serialize_entry("keep", &self.keep)?;
+        map.serialize_entry("sigma", &self.assessment.sigma_px)?;
+        map.serialize_entry("interval", &Interval { level: INTERVAL_LEVEL, margin: self.assessment.margin_px })?;
+        map.end()
+    }
+}
+
+struct InOrder;
+
+impl<'de> Visitor<'de> for InOrder {
+    type Value = Vec<(String, &'de RawValue)>;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! What a results file's category ids stand for.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::Pairing;
+use super::file::Category;
+use super::overlaps::Overlaps;
+use crate::labels::{ClassMatch, Id, LabelError, Labels, coco, place_of, plain_name};
+
+/// What `--category-ids` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Numbering {
+    /// The labels' own ids.
+    Labels,
+    /// Places in the labels' list of classes, from 0.
+    #[serde(rename = "from_0")]
+    From0,
+    /// The same from 1.
+    #[serde(rename = "from_1")]
+    From1,
+    /// COCO's 80 classes, from 0 to 79.
+    Coco80,
+    /// COCO's own ids, from 1 to 90 with gaps.
+    Coco91,
+}
+
+impl Numbering {
+    const ALL: [Self; 5] = [Self::Labels, Self::From0, Self::From1, Self::Coco91, Self::Coco80];
+
+    /// Its flag's value, and what it means.
+    fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Labels => ("labels", "are the labels' own"),
+            Self::From0 => ("from-0", "count the labels' classes from 0, with no gaps"),
+            Self::From1 => ("from-1", "count the labels' classes from 1, with no gaps"),
+            Self::Coco80 => ("coco80", "count COCO's 80 classes from 0"),
+            Self::Coco91 => ("coco91", "are COCO's 91 ids, from 1 with gaps"),
+        }
+    }
+
+    fn names(self, labels: &Labels) -> Vec<(Id, String)> {
+        let from = |first: i64| (first..).map(Id::Whole);
+        let coco = coco::CLASSES.iter().map(|(_, name)| name.to_string());
+        match self {
+            Self::Labels => labels.class_ids.iter().cloned().zip(labels.classes.clone()).collect(),
+            Self::From0 => from(0).zip(labels.classes.clone()).collect(),
+            Self::From1 => from(1).zip(labels.classes.clone()).collect(),
+            Self::Coco80 => from(0).zip(coco).collect(),
+            Self::Coco91 => coco::CLASSES.iter().map(|&(id, _)| Id::Whole(id as i64)).zip(coco).collect(),
+        }
+    }
+}
+
+/// A detector's class names, and each category id's place among them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Vocabulary {
+    pub classes: Vec<String>,
+    pub ids: BTreeMap<Id, usize>,
+}
+
+impl Vocabulary {
+    /// A category that `names` lacks goes by its own name, or else by its id.
+    fn new(names: Vec<(Id, String)>, categories: &[Category]) -> Self {
+        let own =
+            categories.iter().map(|Category { id, name }| (id.clone(), name.clone().unwrap_or_else(|| id.to_string())));
+        let mut names: BTreeMap<Id, String> = names.into_iter().collect();
+        for (id, name) in own {
+            names.entry(id).or_insert(name);
+        }
+        let (mut vocabulary, mut places) = (Self::default(), BTreeMap::new());
+        for (id, name) in names {
+            let place = *places.entry(plain_name(&name)).or_insert_with(|| {
+                vocabulary.classes.push(name);
+                vocabulary.classes.len() - 1
+            });
+            vocabulary.ids.insert(id, place);
+        }
+        vocabulary
+    }
+
+    /// Names win where the results have them. Else the ids are the labels' own, and are refused if the boxes show
+    /// another numbering. Labels with no ids take the numbering that the boxes show, with a note.
+    pub fn choose(
+        categories: &[Category],
+        labels: &Labels,
+        overlaps: &Overlaps,
+        pairing: &Pairing,
+    ) -> Result<(Self, Option<String>), LabelError> {
+        let under = |numbering: Numbering| Self::new(numbering.names(labels), categories);
+        if let Some(numbering) = pairing.numbering {
+            return Ok((under(numbering), None));
+        }
+        if categories.iter().all(|category| category.name.is_some()) {
+            return Ok((Self::new(Vec::new(), categories), None));
+        }
+        let agreeing = |numbering: Numbering| {
+            let vocabulary = under(numbering);
+            let matched = ClassMatch::new(
+                &labels.classes,
+                &vocabulary.classes,
+                |name| vocabulary.class_of(name),
+                &pairing.class_map,
+            );
+            (numbering, matched.map_or(0, |matched| overlaps.agreeing(&vocabulary.places(categories), &matched)))
+        };
+        let counts = Numbering::ALL.map(agreeing);
+        let (own, total) = (counts[0].1, overlaps.total());
+        let (best, most) = counts.into_iter().rev().max_by_key(|&(_, count)| count).unwrap_or(counts[0]);
+        let (flag, meaning) = best.describe();
+        if most < own + (total / 50).max(5) || 2 * most < total {
+            Ok((under(Numbering::Labels), None))
+        } else if labels.class_ids.is_empty() {
+            Ok((
+                under(best),
+                Some(format!("The labels have no class ids, and the boxes show that the results' ids {meaning}.")),
+            ))
+        } else {
+            Err(LabelError(format!(
+                "the results' category ids look shifted against the labels': {own} of {total} boxes that lie on an object \
+                 have its class, and {most} would if the ids {meaning}. If they do, add --category-ids {flag}"
+            )))
+        }
+    }
+
+    /// The class with this name, or else with this id.
+    pub fn class_of(&self, name: &str) -> Option<usize> {
+        place_of(&self.classes, name).or_else(|| self.ids.get(&name.into()).copied())
+    }
+
+    /// Each category's class, by its name if that is known and else by its id. Each unknown one gets a number of its own,
+    /// past the classes.
+    pub fn places(&self, categories: &[Category]) -> Vec<usize> {
+        let place = |(place, Category { id, name }): (usize, &Category)| {
+            let named = name.as_ref().and_then(|name| place_of(&self.classes, name));
+            named.or_else(|| self.ids.get(id).copied()).unwrap_or(self.classes.len() + place)
+        };
+        categories.iter().enumerate().map(place).collect()
+    }
+}

@@ -1,0 +1,98 @@
+//! Which results lie on which objects, whatever their classes. This shows a wrong box format or a shift in class ids.
+
+use std::collections::BTreeMap;
+
+use super::file::{CORNERS, Category, misread};
+use crate::bbox::BBox;
+use crate::candidate::Candidate;
+use crate::labels::{ClassMatch, LabelError, Labels, Object};
+
+/// So many objects settle both questions.
+const ENOUGH_OBJECTS: usize = 20_000;
+
+/// For each label and category, the number of such objects on which the best-scoring box at IoU 0.5 has that category.
+pub struct Overlaps(BTreeMap<(usize, usize), usize>);
+
+impl Overlaps {
+    /// Refuses boxes that would fit far better in another format, or that hardly fit at all. Boxes are by falling score.
+    pub fn count(images: &[(Vec<Candidate>, Vec<Object>)]) -> Result<Self, LabelError> {
+        let objects: usize = images.iter().filter(|image| !image.0.is_empty()).map(|image| image.1.len()).sum();
+        let sample =
+            || images.iter().filter(|image| !image.0.is_empty()).step_by(objects.div_ceil(ENOUGH_OBJECTS).max(1));
+        let read_as = |read: fn(BBox) -> BBox| {
+            let mut pairs = BTreeMap::new();
+            for (items, objects) in sample() {
+                for object in objects.iter().filter(|object| !object.ignore) {
+                    if let Some(item) = items.iter().find(|item| read(item.bbox).iou(object.bbox) >= 0.5) {
+                        *pairs.entry((object.class, item.class)).or_default() += 1;
+                    }
+                }
+            }
+            Self(pairs)
+        };
+        let given = read_as(|bbox| bbox);
+        for (cause, other) in [
+            (CORNERS, read_as(|bbox| BBox([bbox.0[0], bbox.0[1], bbox.width(), bbox.height()]))),
+            (
+                "a centre and a size",
+                read_as(|bbox| BBox::from_center([bbox.0[0], bbox.0[1]], [bbox.width(), bbox.height()])),
+            ),
+        ] {
+            if other.total() > 3 * given.total() / 2 + 5 {
+                return Err(misread(cause));
+            }
+        }
+        let possible: usize = sample().map(|(items, objects)| items.len().min(objects.len())).sum();
+        if given.total() * 20 < possible {
+            return Err(LabelError(format!(
+                "only {} of the results lie on a labelled object, where {possible} could; they may be of other images, \
+                 of resized ones, or one file's boxes may not be [left, top, width, height] in pixels",
+                given.total()
+            )));
+        }
+        Ok(given)
+    }
+
+    pub fn total(&self) -> usize {
+        self.0.values().sum()
+    }
+
+    /// How many of the pairs agree in class, where `places` has each category's class.
+    pub fn agreeing(&self, places: &[usize], matched: &ClassMatch) -> usize {
+        self.0
+            .iter()
+            .filter(|&(&(label, category), _)| matched.class(label) == Some(places[category]))
+            .map(|(_, count)| count)
+            .sum()
+    }
+
+    /// Refuses classes that almost never agree, and names the map that the boxes suggest.
+    pub fn check_classes(
+        &self,
+        places: &[usize],
+        matched: &ClassMatch,
+        categories: &[Category],
+        labels: &Labels,
+    ) -> Result<(), LabelError> {
+        let known: usize =
+            self.0.iter().filter(|((label, _), _)| matched.class(*label).is_some()).map(|(_, count)| count).sum();
+        let agreeing = self.agreeing(places, matched);
+        if self.0.is_empty() || 4 * agreeing > known {
+            return Ok(());
+        }
+        let mut pairs: Vec<(&(usize, usize), &usize)> = self.0.iter().collect();
+        pairs.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
+        let mut named = std::collections::BTreeSet::new();
+        let suggested =
+            pairs.iter().filter(|((label, _), _)| named.insert(*label)).take(8).map(|&(&(label, category), _)| {
+                let Category { id, name } = &categories[category];
+                format!("{}={}", labels.classes[label], name.clone().unwrap_or_else(|| id.to_string()))
+            });
+        Err(LabelError(format!(
+            "only {agreeing} of {} boxes that lie on an object have its class, so the results number or name their classes \
+             otherwise; the boxes suggest a --class-map that starts \"{}\"",
+            self.total(),
+            suggested.collect::<Vec<_>>().join(",")
+        )))
+    }
+}

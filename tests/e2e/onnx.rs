@@ -1,0 +1,245 @@
+//! Users' ONNX detectors, as small networks that find one red patch, and `triage` with one.
+
+use image::{Rgb, RgbImage};
+use prost::Message;
+use serde_json::{Value, json};
+use tract_onnx::pb::tensor_shape_proto::{Dimension, dimension};
+use tract_onnx::pb::{self, type_proto};
+
+use crate::support::{Ran, Scratch, items, json_file, leeway, number, numbers};
+
+const SIDE: usize = 64;
+/// Cells at strides 8, 16 and 32.
+const CELLS: usize = 84;
+/// In a picture of 200x100.
+const PATCH: [f32; 4] = [50.0, 25.0, 100.0, 75.0];
+const NAMES: (&str, &str) = ("names", "{0: 'dog', 1: \"cat's <toy>\"}");
+
+fn picture(scratch: &Scratch, name: &str, red: u8, mark: u8) -> String {
+    let is_patch = |x: u32, y: u32| (50..100).contains(&x) && (25..75).contains(&y);
+    let path = scratch.write(name, "");
+    RgbImage::from_fn(200, 100, |x, y| Rgb(if is_patch(x, y) { [red, 0, 50] } else { [0, mark, 0] }))
+        .save(&path)
+        .unwrap();
+    path
+}
+
+/// An output: its name, its shape, its constant rows, and the row, column and factor by which the probe is added.
+struct Output(&'static str, [usize; 2], Vec<(usize, Vec<f32>)>, Option<(usize, usize, f32)>);
+
+impl Output {
+    fn transposed(self) -> Self {
+        let Self(name, [rows, columns], own, probe) = self;
+        let at = |row: usize, column: usize| own.iter().find(|own| own.0 == row).map_or(0.0, |own| own.1[column]);
+        let own = (0..columns).map(|column| (column, (0..rows).map(|row| at(row, column)).collect())).collect();
+        Self(name, [columns, rows], own, probe.map(|(row, column, factor)| (column, row, factor)))
+    }
+}
+
+/// A network whose score is one number of its input, at `[plane, y, x]`. So it is right only if the channels' order,
+/// their scale and the picture's place are.
+fn network(probe: [usize; 3], outputs: Vec<Output>, metadata: &[(&str, &str)]) -> Vec<u8> {
+    let mut graph = pb::GraphProto::default();
+    let node = |kind: &str, inputs: &[&str], output: &str| pb::NodeProto {
+        op_type: kind.into(),
+        input: inputs.iter().map(|&name| name.into()).collect(),
+        output: vec![output.into()],
+        ..Default::default()
+    };
+    let constant = |name: &str, shape: &[usize], float_data: Vec<f32>| pb::TensorProto {
+        name: name.into(),
+        dims: shape.iter().map(|&size| size as i64).collect(),
+        data_type: 1,
+        float_data,
+        ..Default::default()
+    };
+    let dim = [1, 3, SIDE, SIDE]
+        .map(|size| Dimension { value: Some(dimension::Value::DimValue(size as i64)), ..Default::default() })
+        .into();
+    let kind =
+        type_proto::Value::TensorType(type_proto::Tensor { elem_type: 1, shape: Some(pb::TensorShapeProto { dim }) });
+    graph.input.push(pb::ValueInfoProto {
+        name: "images".into(),
+        r#type: Some(pb::TypeProto { value: Some(kind), ..Default::default() }),
+        ..Default::default()
+    });
+    let picked =
+        (0..3 * SIDE * SIDE).map(|at| f32::from(at == (probe[0] * SIDE + probe[1]) * SIDE + probe[2])).collect();
+    graph.initializer.push(constant("pick", &[3 * SIDE * SIDE, 1], picked));
+    graph.node.extend([node("Flatten", &["images"], "flat"), node("MatMul", &["flat", "pick"], "probe")]);
+    for Output(name, [rows, columns], own, probe) in outputs {
+        let (mut base, mut factors) = (vec![0.0; rows * columns], vec![0.0; rows * columns]);
+        own.iter().for_each(|(row, values)| base[row * columns..][..columns].copy_from_slice(values));
+        probe.inspect(|&(row, column, factor)| factors[row * columns + column] = factor);
+        let [base_name, factors_name, scaled] = ["base", "factors", "scaled"].map(|part| format!("{name}.{part}"));
+        graph.initializer.extend([
+            constant(&base_name, &[1, rows, columns], base),
+            constant(&factors_name, &[1, rows, columns], factors),
+        ]);
+        graph.node.extend([node("Mul", &["probe", &factors_name], &scaled), node("Add", &[&base_name, &scaled], name)]);
+        graph.output.push(pb::ValueInfoProto { name: name.into(), ..Default::default() });
+    }
+    let metadata_props = metadata
+        .iter()
+        .map(|&(key, value)| pb::StringStringEntryProto { key: key.into(), value: value.into() })
+        .collect();
+    let opset_import = vec![pb::OperatorSetIdProto { domain: String::new(), version: 13 }];
+    pb::ModelProto { ir_version: 8, opset_import, graph: Some(graph), metadata_props, ..Default::default() }
+        .encode_to_vec()
+}
+
+/// The patch, padded on both sides, with a weaker box on it that suppression must remove.
+fn yolov8() -> Output {
+    let rows = vec![(5, vec![24.0, 32.0, 16.0, 16.0, 0.0, 0.0]), (6, vec![24.5, 32.0, 16.0, 16.0, 0.0, 0.15])];
+    Output("output0", [CELLS, 6], rows, Some((5, 5, 1.0))).transposed()
+}
+
+fn detect(scratch: &Scratch, model: &[u8]) -> Ran {
+    leeway(&[
+        "detect",
+        &picture(scratch, "a.png", 204, 0),
+        "--model",
+        &scratch.write("own.onnx", model),
+        "--format",
+        "json",
+    ])
+}
+
+#[track_caller]
+fn finds_the_patch(ran: &Ran, label: &str) {
+    let found = ran.json()["detections"].take();
+    assert!(items(&found).len() == 1 && found[0]["label"] == label && found[0]["risk"].is_null(), "{found}");
+    assert!((number(&found[0]["score"]) - 0.8).abs() < 0.01, "{found}");
+    assert!(
+        numbers(&found[0]["box"]).iter().zip(PATCH).all(|(found, edge)| (found - f64::from(edge)).abs() < 0.01),
+        "{found}"
+    );
+}
+
+#[test]
+fn each_layout_is_recognised_and_its_boxes_come_back_to_the_picture() {
+    let scratch = Scratch::new();
+    let yolox =
+        Output("output", [CELLS, 7], vec![(69, vec![0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0])], Some((69, 4, 1.0 / 255.0)));
+    finds_the_patch(&detect(&scratch, &network([2, 10, 24], vec![yolox], &[])), "1");
+    let centred = [0, 38, 24];
+    let yolov5 =
+        Output("output0", [3 * CELLS, 7], vec![(9, vec![24.0, 32.0, 16.0, 16.0, 1.0, 0.0, 0.0])], Some((9, 6, 1.0)));
+    let end_to_end = Output("output0", [300, 6], vec![(0, vec![16.0, 24.0, 32.0, 40.0, 0.0, 1.0])], Some((0, 4, 1.0)));
+    for output in [yolov5, yolov8(), end_to_end] {
+        finds_the_patch(&detect(&scratch, &network(centred, vec![output], &[NAMES])), "cat's <toy>");
+    }
+    let (stretched, shares) = ([0, 45, 24], vec![0.375, 0.5, 0.25, 0.5]);
+    let rt_detr = Output("output0", [300, 6], vec![(0, [shares.clone(), vec![0.0, 0.0]].concat())], Some((0, 4, 1.0)));
+    finds_the_patch(&detect(&scratch, &network(stretched, vec![rt_detr], &[NAMES, ("head", "RTDETRDecoder")])), "dog");
+
+    // 204 is 1.376 by ImageNet's normalisation, and the odds of 0.8 are 4.
+    let detr = |logits: Vec<f32>, class: usize| {
+        let logits =
+            Output("logits", [1, logits.len()], vec![(0, logits)], Some((0, class, (20.0 + 4_f32.ln()) / 1.376)));
+        network(stretched, vec![Output("pred_boxes", [1, 4], vec![(0, shares.clone())], None), logits], &[])
+    };
+    finds_the_patch(&detect(&scratch, &detr([vec![-20.0; 91], vec![0.0]].concat(), 17)), "cat");
+    detect(&scratch, &detr(vec![-20.0; 4], 3)).refused(1, "a softmax or a sigmoid?");
+    scratch.write("own.leeway.json", r#"{"layout": "detr_sigmoid", "classes": ["a", "b", "c", "d"]}"#);
+    finds_the_patch(&detect(&scratch, &detr(vec![-20.0; 4], 3)), "d");
+}
+
+#[test]
+fn what_is_ambiguous_is_refused_until_it_is_described() {
+    let scratch = Scratch::new();
+    let rows = (0..CELLS).map(|row| (row, vec![24.0, 16.0, 16.0, 16.0, 0.0, 0.0, 1.0])).collect();
+    let decoded = network([2, 10, 24], vec![Output("output", [CELLS, 7], rows, Some((0, 4, 1.0 / 255.0)))], &[]);
+    detect(&scratch, &decoded).refused(1, "own.leeway.json");
+    scratch.write(
+        "own.leeway.json",
+        r#"{"layout": "yolov5", "pixels": "bgr255", "resize": "pad_corner", "classes": ["a", "b"]}"#,
+    );
+    finds_the_patch(&detect(&scratch, &decoded), "b");
+    for (description, cause) in [
+        (r#"{"layuot": "yolov5"}"#, "unknown field `layuot`"),
+        (r#"{"layout": "yolov5", "classes": ["a"]}"#, "2 classes, but has 1 names"),
+    ] {
+        scratch.write("own.leeway.json", description);
+        detect(&scratch, &decoded).refused(1, cause);
+    }
+    detect(&scratch, &decoded[..decoded.len() / 2]).refused(1, "not a whole model");
+    detect(&scratch, b"PK\x03\x04").refused(1, "PyTorch checkpoint");
+}
+
+#[test]
+fn a_model_with_its_own_deviations_is_calibrated_and_triages_images() {
+    let scratch = Scratch::new();
+    let deviations = Output("box_std", [CELLS, 4], vec![(5, vec![2.0, 0.2, 0.0, 0.0])], Some((5, 0, -1.9)));
+    let model = scratch.write("own.onnx", network([0, 38, 24], vec![yolov8(), deviations], &[NAMES]));
+    scratch.write("set/data.yaml", "val: images\nnames: [dog, \"cat's <toy>\"]");
+    // A patch is real if it is bright, and its label then strays by the network's deviation. Every tenth has a dog too.
+    for image in 0..90_u8 {
+        let red = 70 + 2 * image;
+        picture(&scratch, &format!("set/images/{image}.png"), red, image);
+        let stray = (2.0 - 1.9 * f64::from(red) / 255.0) / 64.0 * [-1.0, 1.0][usize::from(image % 2)];
+        let patch = if red > 130 { format!("1 {} 0.5 0.25 0.5\n", 0.375 + stray) } else { String::new() };
+        scratch
+            .write(&format!("set/labels/{image}.txt"), patch + if image % 10 == 0 { "0 0.8 0.5 0.1 0.1" } else { "" });
+    }
+    let (profile, cache) = (scratch.path("profile.json"), scratch.path("cache"));
+    let run = |arguments: &[&str]| leeway(&[arguments, &["--model", &model, "--cache", &cache]].concat());
+    let fit = || run(&["calibrate", "--labels", &scratch.path("set/data.yaml"), "--out", &profile, "--gate", "score"]);
+    let fitted = fit();
+    assert!(
+        fitted.err.contains("with its own deviations")
+            && number(&fitted.json()["signals"]["aleatoric"]["auroc"]) > 0.99,
+        "{}",
+        fitted.err
+    );
+    let cached: Vec<_> =
+        std::fs::read_dir(scratch.path("cache/outputs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let stamps = || cached[1..].iter().map(|path| path.metadata().unwrap().modified().unwrap()).collect::<Vec<_>>();
+    let before = stamps();
+    std::fs::write(&cached[0], "damaged").unwrap();
+    assert!(
+        cached.len() == 90 && fit().out == fitted.out && stamps() == before,
+        "a second run redoes only what the cache lacks"
+    );
+
+    for (name, red) in [("sure & bright.png", 240), ("in/dim one.png", 110), ("dimmer.png", 80)] {
+        picture(&scratch, &format!("new/{name}"), red, 0);
+    }
+    let triage = |flags: &[&str]| {
+        run(&[&["triage", &scratch.path("new"), "--out", &scratch.path("out"), "--profile", &profile], flags].concat())
+    };
+    let text = |name: &str| std::fs::read_to_string(scratch.path(&format!("out/{name}"))).unwrap();
+    let summary = triage(&[]).json();
+    assert_eq!(text("review/queue.txt"), "dimmer.png\nin/dim one.png\n");
+    assert!(
+        (number(&summary["measured"]["error_rate"]) - 5.0 / 59.0).abs() < 1e-9
+            && summary["measured"]["with_false_box"] == 0.0,
+        "{summary}"
+    );
+    let accepted = json_file(&scratch.path("out/accepted.json"));
+    assert!(
+        accepted["images"][0]["file_name"] == "sure & bright.png"
+            && accepted["annotations"][0]["bbox"] == json!([50.0, 25.0, 50.0, 50.0])
+    );
+    let task: Value = json_file(&scratch.path("out/review/label-studio.json"))[1].take();
+    assert!(
+        task["data"]["image"] == "/data/local-files/?d=in/dim%20one.png"
+            && task["predictions"][0]["result"][0]["value"]["x"] == 25.0,
+        "{task}"
+    );
+    assert!(
+        text("review/cvat.xml").contains(r#"label="cat&#x27;s &lt;toy&gt;" source="auto" occluded="0" xtl="50.00""#)
+    );
+
+    scratch.write("out/review/cvat.xml", "edited");
+    triage(&["--format", "yolo"]).refused(1, "add --overwrite");
+    assert_eq!(text("review/cvat.xml"), "edited");
+    triage(&["--format", "yolo", "--overwrite"]).json();
+    assert_eq!(text("labels/sure & bright.txt"), "1 0.375000 0.500000 0.250000 0.500000\n");
+    let rows = run(&["detect", &scratch.path("new/sure & bright.png"), "--profile", &profile, "--format", "yolo"]).out;
+    assert_eq!(rows, text("labels/sure & bright.txt"));
+    (0..12).for_each(|image| drop(picture(&scratch, &format!("dim/{image}.png"), 72, image)));
+    assert!(run(&["detect", &scratch.path("dim"), "--profile", &profile]).err.contains("guarantee has lapsed"));
+    scratch.write("own.leeway.json", r#"{"nms_iou": 0.5}"#);
+    triage(&["--overwrite"]).refused(1, "other preprocessing");
+}

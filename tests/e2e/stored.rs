@@ -1,0 +1,65 @@
+//! Files that released versions wrote, with what those versions answered for them.
+
+use serde_json::Value;
+
+use crate::support::{Scratch, items, json_file, leeway, number, own};
+
+/// Equal but for rounding, in every field that `expected` has.
+#[track_caller]
+fn assert_same(found: &Value, expected: &Value) {
+    match expected {
+        Value::Number(_) => assert!(
+            (number(found) - number(expected)).abs() < 2e-3 * number(expected).abs().max(1.0),
+            "{found} for {expected}"
+        ),
+        Value::Array(all) => {
+            assert_eq!(items(found).len(), all.len());
+            items(found).iter().zip(all).for_each(|(found, expected)| assert_same(found, expected));
+        }
+        Value::Object(fields) => fields.iter().for_each(|(name, expected)| assert_same(&found[name], expected)),
+        _ => assert_eq!(found, expected),
+    }
+}
+
+#[test]
+fn version_1_profiles_and_models_answer_as_they_did() {
+    let stored = |name: &str| own(&format!("tests/fixtures/v1/{name}"));
+    for (name, model, photo) in
+        [("detr", "detr".into(), "coffee.jpg"), ("parts", stored("parts.safetensors"), "kitchen-1.jpg")]
+    {
+        let (photo, profile) = (own(&format!("static/samples/{photo}")), stored(&format!("{name}.profile.json")));
+        let found = leeway(&[
+            "detect",
+            &photo,
+            "--model",
+            &model,
+            "--profile",
+            &profile,
+            "--format",
+            "json",
+            "--keep",
+            "0.9",
+            "--per-class",
+        ])
+        .json();
+        assert_same(&found, &json_file(&stored(&format!("{name}.answer.json"))));
+    }
+    let scratch = Scratch::new();
+    scratch.write("in/cat.jpg", std::fs::read(own("static/samples/cat.jpg")).unwrap());
+    let triaged = leeway(&[
+        "triage",
+        &scratch.path("in"),
+        "--out",
+        &scratch.path("out"),
+        "--profile",
+        &stored("detr.profile.json"),
+        "--no-output-cache",
+    ]);
+    assert!(triaged.json()["measured"].is_null() && triaged.err.contains("calibrate again"), "{triaged:?}");
+}
+
+#[test]
+fn a_version_2_profile_of_results_answers_as_it_did() {
+    let [profile, answer] = ["profile", "answer"].map(|name| own(&format!("tests/fixtures/v2/results.{name}.json")));
+    assert_same(&leeway(&["filter", "--detections", &answer, "--profile", &profile]).json(), &json_file(&answer));
+}
