@@ -43,7 +43,7 @@ pub fn corpus(
             matching,
         ))
     })?;
-    Ok(Corpus { examples, classes, matching, notes: dataset.notes.clone() })
+    Ok(Corpus { examples, classes, matching, notes: dataset.notes.clone(), below_floor: 0 })
 }
 
 /// Reads a results file.

@@ -107,6 +107,7 @@ impl Engine {
                 }
             }
         }
+        gate.and_then(Gate::warning).inspect(|warning| tracing::warn!("{warning}"));
         let drift = self.profile.as_ref().and_then(|profile| profile.evidence.drift(&risks));
         Ok(Batch { images: images.len(), failed: images.len() - risks.len(), drift })
     }

@@ -124,6 +124,13 @@ fn every_method_can_be_chosen_by_name_and_the_report_says_what_stands_against_th
     cut.results.as_array_mut().unwrap().retain(|row| number(&row["score"]) > 0.8);
     let said = cut.calibrate(&scratch, &["--keep", "0.8", "--gate", "score"]).err;
     assert!(said.contains("No gate at all is cheaper") && said.contains("own score cut, 0.80"), "{said}");
+    let rare = |own: &mut Value| own["category_id"] = if own["image_id"] == 0 { 3 } else { 1 }.into();
+    let said =
+        data.rows(rare).entries("annotations", rare).calibrate(&scratch, &["--remove", "0.9", "--per-class"]).err;
+    assert!(
+        said.contains("2 of the 3 classes can't back") && said.contains("correct boxes, of traffic light."),
+        "{said}"
+    );
     let said = data.calibrate(&scratch, &[]).err;
     assert!(!said.contains("No gate at all") && !said.contains("score cut"), "{said}");
 }
@@ -133,6 +140,7 @@ fn a_profile_keeps_to_its_source_and_no_file_of_the_users_is_replaced() {
     let (scratch, data) = (Scratch::new(), Simulated::new(60, 6));
     data.calibrate(&scratch, &["--keep", "0.999"]).refused(1, "It needs about");
     data.calibrate(&scratch, &["--report", &scratch.path("results.json")]).refused(1, "is not a Leeway report");
+    data.calibrate(&scratch, &["--report", &scratch.path("./profile.json")]).refused(2, "the same file");
     data.calibrate(&scratch, &["--model", "parts"]).refused(2, "cannot be used with");
     data.run("evaluate", &scratch, &[]).refused(2, "--profile");
     data.run("evaluate", &scratch, &["--profile", &own("static/models/detr.profile.json")])

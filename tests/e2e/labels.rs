@@ -74,6 +74,8 @@ fn every_format_is_recognised_and_gives_the_same_outcome() {
         assert_eq!(counts(&calibrate(&scratch, labels, &[])), clean, "{labels}");
         assert_eq!(counts(&calibrate(&scratch, labels, &["--images", &images])), clean, "{labels} with images");
     }
+    write(&scratch, &data, "set/labels/train/*.txt", "", |_, _| String::new());
+    assert_eq!(counts(&calibrate(&scratch, "set", &["--images", &images])), clean, "splits that share file names");
     scratch.write("set/labels/classes.txt", CLASSES.join("\r\n"));
     std::fs::remove_file(scratch.path("set/data.yaml")).unwrap();
     assert_eq!(counts(&calibrate(&scratch, "set", &["--images", &scratch.path("set")])), clean);

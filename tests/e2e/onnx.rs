@@ -126,7 +126,19 @@ fn each_layout_is_recognised_and_its_boxes_come_back_to_the_picture() {
     let yolov5 =
         Output("output0", [3 * CELLS, 7], vec![(9, vec![24.0, 32.0, 16.0, 16.0, 1.0, 0.0, 0.0])], Some((9, 6, 1.0)));
     let end_to_end = Output("output0", [300, 6], vec![(0, vec![16.0, 24.0, 32.0, 40.0, 0.0, 1.0])], Some((0, 4, 1.0)));
-    for output in [yolov5, yolov8(), end_to_end] {
+    let padded = Output(
+        "output0",
+        [2, 6],
+        vec![(0, vec![16.0, 24.0, 32.0, 40.0, 0.0, 1.0]), (1, vec![0.0, 0.0, 0.0, 0.0, 0.0, -1.0])],
+        Some((0, 4, 1.0)),
+    );
+    let corners = Output(
+        "output0",
+        [CELLS, 6],
+        (0..CELLS).map(|row| (row, vec![16.0, 24.0, 32.0, 40.0, 0.0, 0.0])).collect(),
+        Some((5, 5, 1.0)),
+    );
+    for output in [yolov5, yolov8(), end_to_end, padded, corners.transposed()] {
         finds_the_patch(&detect(&scratch, &network(centred, vec![output], &[NAMES])), "cat's <toy>");
     }
     let (stretched, shares) = ([0, 45, 24], vec![0.375, 0.5, 0.25, 0.5]);
@@ -151,6 +163,17 @@ fn what_is_ambiguous_is_refused_until_it_is_described() {
     let rows = (0..CELLS).map(|row| (row, vec![24.0, 16.0, 16.0, 16.0, 0.0, 0.0, 1.0])).collect();
     let decoded = network([2, 10, 24], vec![Output("output", [CELLS, 7], rows, Some((0, 4, 1.0 / 255.0)))], &[]);
     detect(&scratch, &decoded).refused(1, "own.leeway.json");
+    let with_row = |row: Vec<f32>| Output("output", [CELLS, row.len()], vec![(0, row)], None);
+    for (outputs, cause) in [
+        (
+            vec![with_row(vec![0.1; 9]), Output("boxes", [CELLS, 4], vec![(0, vec![30.0; 4])], None)],
+            "not those of a detector",
+        ),
+        (vec![with_row(vec![24.0, 32.0, 9.0, 9.0, 0.5, 20.0, 30.0, 0.9]).transposed()], "scores above 1"),
+        (vec![with_row(vec![0.4, 0.5, 0.2, 0.2, 0.9]).transposed()], "shares of the input"),
+    ] {
+        detect(&scratch, &network([0; 3], outputs, &[])).refused(1, cause);
+    }
     scratch.write(
         "own.leeway.json",
         r#"{"layout": "yolov5", "pixels": "bgr255", "resize": "pad_corner", "classes": ["a", "b"]}"#,
@@ -231,10 +254,12 @@ fn a_model_with_its_own_deviations_is_calibrated_and_triages_images() {
         text("review/cvat.xml").contains(r#"label="cat&#x27;s &lt;toy&gt;" source="auto" occluded="0" xtl="50.00""#)
     );
 
-    scratch.write("out/review/cvat.xml", "edited");
     triage(&["--format", "yolo"]).refused(1, "add --overwrite");
-    assert_eq!(text("review/cvat.xml"), "edited");
+    let own_labels = scratch.write("out/labels/dimmer.txt", "the user's");
+    triage(&["--format", "yolo", "--overwrite"]).refused(1, "dimmer.txt exists, and is not as Leeway wrote it");
+    std::fs::remove_file(own_labels).unwrap();
     triage(&["--format", "yolo", "--overwrite"]).json();
+    assert!(!std::fs::exists(scratch.path("out/accepted.json")).unwrap());
     assert_eq!(text("labels/sure & bright.txt"), "1 0.375000 0.500000 0.250000 0.500000\n");
     let rows = run(&["detect", &scratch.path("new/sure & bright.png"), "--profile", &profile, "--format", "yolo"]).out;
     assert_eq!(rows, text("labels/sure & bright.txt"));

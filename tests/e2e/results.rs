@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::simulated::{CLASSES, Simulated};
-use crate::support::{Scratch, leeway, number, numbers};
+use crate::support::{Scratch, items, leeway, number, numbers};
 
 fn outcome(data: &Simulated, flags: &[&str]) -> Value {
     data.calibrate(&Scratch::new(), &[&["--gate", "score", "--keep", "0.9"], flags].concat()).json()["outcome"].take()
@@ -27,9 +27,28 @@ fn every_spelling_gives_the_clean_files_outcome() {
     let renamed: Value =
         CLASSES.iter().zip(0..).map(|(name, id): (_, u8)| json!({"id": id, "name": name.to_uppercase()})).collect();
     let no_sizes = data.entries("images", |image| *image = json!({"id": image["id"]}));
+    let next = |id: &mut Value| *id = json!((number(id) + 1.0) % 40.0);
+    let renumbered =
+        data.entries("images", |image| next(&mut image["id"])).entries("annotations", |own| next(&mut own["image_id"]));
+    let in_folder = |data: &Simulated, folder: &str| {
+        data.rows(|row| row["file_name"] = format!("/x/{folder}/{:06}.png", number(&row["image_id"])).into())
+    };
+    let mut two_folders = in_folder(&data, "val")
+        .entries("images", |image| image["file_name"] = format!("val/{:06}.png", number(&image["id"])).into());
+    two_folders
+        .results
+        .as_array_mut()
+        .unwrap()
+        .append(in_folder(&Simulated::new(40, 9), "train").results.as_array_mut().unwrap());
+    let mut placeholder = shifted(&data, -1.0);
+    placeholder.labels["categories"].as_array_mut().unwrap().push(json!({"id": 0, "name": "things"}));
     for (what, variant, flags) in [
         ("another order", reversed, &[][..]),
         ("no sizes or names", no_sizes, &[]),
+        ("file stems that are other images' ids", renumbered, &[]),
+        ("another folder's results among them", two_folders, &[]),
+        ("a placeholder category", placeholder, &["--category-ids", "less-1"]),
+        ("a class map for labels that aren't there", data.clone(), &["--class-map", "bus=car"]),
         (
             "ids as text and floats",
             shifted(&data, 0.0).rows(|row| row["image_id"] = row["image_id"].to_string().into()),
@@ -82,6 +101,15 @@ fn every_spelling_gives_the_clean_files_outcome() {
         "0.9",
     ]);
     assert_eq!(ran.json()["outcome"], clean);
+    let filter = |text: String| {
+        leeway(&["filter", "--detections", &scratch.write("rows", text), "--profile", &scratch.path("p")]).json()
+    };
+    let rows = filter(data.results.to_string());
+    assert_eq!(filter(items(&data.results).iter().map(|row| row.to_string() + "\n").collect()), rows, "one row a line");
+    assert_eq!(
+        filter(json!({"info": "kept", "annotations": data.results}).to_string()),
+        json!({"info": "kept", "annotations": rows})
+    );
 }
 
 #[test]
@@ -97,6 +125,10 @@ fn nonsense_is_refused_with_its_cause_and_no_profile() {
         (Simulated { labels: data.results.clone(), ..data.clone() }, "this is a list"),
         (shifted(&data, -1.0), "--category-ids from-0"),
         (shifted(&data, 10.0), "Car=11"),
+        (
+            data.rows(|row| row["category_id"] = [1, 3, 2][number(&row["category_id"]) as usize - 1].into()),
+            "traffic light=2",
+        ),
         (boxes(&data, |[x, y, width, height]| [x, y, x + width, y + height]), "corners"),
         (
             boxes(&data, |[x, y, width, height]| [x + width / 2.0, y + height / 2.0, width, height]),

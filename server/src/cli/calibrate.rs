@@ -28,7 +28,7 @@ struct Inputs {
     /// A COCO results file, in place of a model. --images then serves only for sizes and the report's crops
     #[arg(long, value_name = "RESULTS")]
     detections: Option<PathBuf>,
-    /// What its category ids count: labels, from-0, from-1, coco80 or coco91 [default: by name, else the labels' ids]
+    /// What its category ids count: labels, from-0, from-1, less-1, coco80 or coco91 [default: by name, else the labels' ids]
     #[arg(long, value_name = "WHAT", value_parser = named::<Numbering>, requires = "detections")]
     category_ids: Option<Numbering>,
     /// detr, parts, an ONNX file, or a file from `leeway train`
@@ -123,7 +123,10 @@ impl Calibrate {
         }
         inputs.check()?;
         out::check(&self.out, out::PROFILE)?;
-        ensure!(inputs.report.as_ref() != Some(&self.out), WrongCall("--out and --report name the same file".into()));
+        ensure!(
+            !inputs.report.iter().any(|report| out::are_one(report, &self.out)),
+            WrongCall("--out and --report name the same file".into())
+        );
         let (labelled, results) = inputs.read()?;
         let (corpus, subject) = match results {
             Some(results) => {

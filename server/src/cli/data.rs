@@ -43,7 +43,9 @@ impl Data {
     pub fn class_map(&self) -> Result<ClassMap> {
         Ok(match &self.class_map {
             None => ClassMap::default(),
-            Some(pairs) if pairs.contains(['=', '{']) => ClassMap::parse(pairs)?,
+            Some(pairs) if pairs.contains(['=', '{']) => {
+                ClassMap::parse(pairs).map_err(|why| super::WrongCall(why.0))?
+            }
             Some(path) => ClassMap::parse(
                 &read_text(path.as_ref()).context("--class-map takes LABEL=CLASS,... or a file of such pairs")?,
             )?,

@@ -7,6 +7,7 @@ mod detect;
 mod filter;
 mod machine;
 mod out;
+mod owned;
 mod robot;
 mod serve;
 mod train;

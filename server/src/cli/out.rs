@@ -19,6 +19,7 @@ pub const REPORT: Kind = Kind("report", leeway_shared::report::MARKER);
 pub fn check(path: &Path, Kind(kind, marker): Kind) -> Result<()> {
     temporary_beside(path).with_context(|| format!("can't write {}", path.display()))?;
     if path.exists() {
+        ensure!(path.is_file(), "{} is not a plain file; choose another path", path.display());
         let mut start = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(200).read_to_end(&mut start))
@@ -30,6 +31,13 @@ pub fn check(path: &Path, Kind(kind, marker): Kind) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Whether two paths that [`check`] has passed are one file.
+pub fn are_one(first: &Path, second: &Path) -> bool {
+    let place =
+        |path: &Path| Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    place(first) == place(second)
 }
 
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use leeway_shared::calibrate::{Corpus, Settings, Subject, calibrate};
 use leeway_shared::decode::parts::{CLASSES, SCORE_FLOOR, class_of};
-use leeway_shared::matching::Matching;
 
 use super::data::Data;
 use super::machine::Machine;
@@ -70,7 +69,7 @@ impl Train {
         let stored = head.to_bytes()?;
         let model = Parts::identity(&ModelChoice::File(model_path.clone()).name(), &stored);
         let notes = [labelled.notes.clone(), dataset.notes].concat();
-        let corpus = Corpus { examples, classes: classes.into(), matching: Matching::Coco, notes };
+        let corpus = Corpus { examples, classes: classes.into(), notes, ..Corpus::default() };
         let subject = Subject { model, score_floor: SCORE_FLOOR, passes: 0, results: None };
         let (profile, figures) =
             calibrate(&corpus, subject, &Settings { seed: machine.seed, ..Settings::default() }, &Cores)

@@ -1,9 +1,9 @@
 //! `leeway triage`: unlabelled images into accepted labels and a queue for review.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use leeway_shared::detection::Detections;
 use leeway_shared::export;
 use leeway_shared::gate::{Acceptance, Drift, Gate, accepts};
@@ -12,9 +12,10 @@ use leeway_shared::report::words::bounded;
 use serde::Serialize;
 
 use super::machine::Machine;
+use super::owned::OwnedFolder;
 use super::{ModelOptions, WrongCall, print_json};
 use crate::dataset::{images_in, within};
-use crate::files::{temporary_beside, write_atomically};
+
 use crate::options::BudgetOptions;
 
 const REVIEW: [&str; 5] = [
@@ -44,7 +45,7 @@ pub struct Triage {
     /// Of the accepted labels
     #[arg(long, value_enum, default_value_t = Format::Coco)]
     format: Format,
-    /// Replace the files of an earlier run in --out
+    /// Replace the files of an earlier run in --out, unless they were changed since
     #[arg(long)]
     overwrite: bool,
     /// What stands before an image's path within DIR, in its address for Label Studio
@@ -78,7 +79,8 @@ impl Triage {
         ensure!(self.images.is_dir(), "{} is not a folder", self.images.display());
         let images: Vec<(PathBuf, String)> =
             images_in(&self.images)?.into_iter().map(|path| (path.clone(), within(&path, &self.images))).collect();
-        self.check_out(&images)?;
+        let paths = self.paths(&images)?;
+        OwnedFolder::claim(&self.out, &paths, self.overwrite)?;
         let engine = self.model.load(machine)?;
         let (profile, gate) = engine
             .profile
@@ -96,7 +98,9 @@ impl Triage {
         let doubt =
             |image: &Detections| image.detections.iter().filter_map(|detection| detection.risk).fold(0.0, f32::max);
         review.sort_by(|a, b| doubt(b).total_cmp(&doubt(a)));
-        self.write(&accepted, &review, engine.detector.description().categories())?;
+        // The folder is claimed anew, since the user may have worked in it meanwhile.
+        let files = self.files(&accepted, &review, engine.detector.description().categories());
+        OwnedFolder::claim(&self.out, &paths, self.overwrite)?.replace(&files)?;
 
         let measured = profile.evidence.acceptance(&gate).filter(|_| profile.matching == Matching::Coco);
         eprintln!(
@@ -134,8 +138,8 @@ impl Triage {
         batch.finish()
     }
 
-    /// Fails before the long work if any file that this run might write is there.
-    fn check_out(&self, images: &[(PathBuf, String)]) -> Result<()> {
+    /// Every file that this run might write.
+    fn paths(&self, images: &[(PathBuf, String)]) -> Result<BTreeSet<PathBuf>> {
         let mut paths: BTreeSet<PathBuf> = REVIEW.map(PathBuf::from).into();
         paths.insert(if self.format == Format::Coco { "accepted.json" } else { "classes.txt" }.into());
         for (_, name) in images.iter().filter(|_| self.format == Format::Yolo) {
@@ -145,35 +149,23 @@ impl Triage {
                 label_file(name).display()
             );
         }
-        let taken = paths.iter().map(|path| self.out.join(path)).find(|path| path.symlink_metadata().is_ok());
-        if let Some(path) = taken.filter(|_| !self.overwrite) {
-            bail!("{} exists; choose another --out, or add --overwrite", path.display());
-        }
-        temporary_beside(&self.out.join("file"))
-            .map(drop)
-            .with_context(|| format!("can't write in {}", self.out.display()))
+        Ok(paths)
     }
 
-    fn write(
+    /// Each file's text, by its path.
+    fn files(
         &self,
         accepted: &[&Detections],
         review: &[&Detections],
         categories: export::Categories<'_>,
-    ) -> Result<()> {
-        let write = |path: &Path, text: &str| write_atomically(&self.out.join(path), text.as_bytes());
+    ) -> BTreeMap<PathBuf, String> {
         let name = |image: &Detections| image.image.clone().unwrap_or_default();
-        match self.format {
-            Format::Coco => write("accepted.json".as_ref(), &export::coco_labels(accepted, categories).to_string())?,
-            Format::Yolo => {
-                write("classes.txt".as_ref(), &(categories.names.join("\n") + "\n"))?;
-                accepted
-                    .iter()
-                    .try_for_each(|image| write(&label_file(&name(image)), &export::yolo(image, categories)))?;
-                // An earlier run may have accepted an image that this one doesn't.
-                let stale = review.iter().map(|image| self.out.join(label_file(&name(image))));
-                stale.filter(|path| self.overwrite && path.exists()).try_for_each(std::fs::remove_file)?;
-            }
-        }
+        let labels: Vec<(PathBuf, String)> = match self.format {
+            Format::Coco => vec![("accepted.json".into(), export::coco_labels(accepted, categories).to_string())],
+            Format::Yolo => (accepted.iter().map(|image| (label_file(&name(image)), export::yolo(image, categories))))
+                .chain([("classes.txt".into(), categories.names.join("\n") + "\n")])
+                .collect(),
+        };
         let texts = [
             review.iter().map(|image| name(image) + "\n").collect(),
             review
@@ -185,6 +177,6 @@ impl Triage {
             export::cvat(review, categories.names),
             export::cvat_labels(categories.names).to_string(),
         ];
-        REVIEW.iter().zip(texts).try_for_each(|(path, text)| write(path.as_ref(), &text))
+        REVIEW.map(PathBuf::from).into_iter().zip(texts).chain(labels).collect()
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use leeway_shared::labels::yolo::Scheme;
 use leeway_shared::labels::{Id, LabelledImage, Labels, Units, kitti, voc, yolo};
 
 use super::walk::{extension, files_in, images_in, within};
@@ -25,8 +26,12 @@ enum Format {
     Voc,
 }
 
-/// Reads the labels in `folder`. YOLO's class `names` are looked for if they aren't given.
-pub fn read(folder: &Path, images: Option<&Path>, names: Option<Vec<String>>) -> Result<Labelled> {
+/// Reads the labels in `folder`. YOLO's `scheme` is looked for if it isn't given.
+pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Result<Labelled> {
+    // Splits may share file names, so of a whole data set only the images' own split is read.
+    let split = images.and_then(|images| other_side(images, "images", "labels"));
+    let split = split.filter(|split| std::path::absolute(folder).is_ok_and(|folder| split.starts_with(folder)));
+    let (top, folder) = (folder, split.as_deref().unwrap_or(folder));
     let (format, files) = recognise(folder)?;
     // YOLO's boxes mean nothing without the images' sizes.
     let images =
@@ -39,7 +44,7 @@ pub fn read(folder: &Path, images: Option<&Path>, names: Option<Vec<String>>) ->
         }
     };
     let labels = match format {
-        Format::Yolo => as_yolo(pairs, names.map_or_else(|| class_names(folder), Ok)?)?,
+        Format::Yolo => as_yolo(pairs, scheme.map_or_else(|| scheme_near(top, folder), Ok)?)?,
         _ => {
             let images = pairs.into_iter().map(|(image, path)| {
                 let text = read_text(&path)?;
@@ -56,13 +61,13 @@ pub fn read(folder: &Path, images: Option<&Path>, names: Option<Vec<String>>) ->
 }
 
 /// Reads each label file as YOLO's.
-pub fn as_yolo(pairs: Pairs, classes: Vec<String>) -> Result<Labels> {
+pub fn as_yolo(pairs: Pairs, scheme: Scheme) -> Result<Labels> {
     let images = pairs.into_iter().map(|(image, path)| {
-        let objects = yolo::parse(&read_text(&path)?, classes.len()).with_context(|| path.display().to_string())?;
+        let objects = yolo::parse(&read_text(&path)?, &scheme).with_context(|| path.display().to_string())?;
         Ok(LabelledImage::new(image, Units::Shares, objects))
     });
     let images = images.collect::<Result<_>>()?;
-    Ok(Labels { class_ids: (0..).map(Id::Whole).take(classes.len()).collect(), classes, images })
+    Ok(Labels { class_ids: (0..).map(Id::Whole).take(scheme.classes.len()).collect(), classes: scheme.classes, images })
 }
 
 fn is_list(path: &Path) -> bool {
@@ -154,9 +159,9 @@ pub fn pair(labels: &Path, files: Vec<PathBuf>, root: &Path, images: Vec<PathBuf
     Ok((pairs, notes.collect()))
 }
 
-/// From `classes.txt`, a `.names` file or a `data.yaml`, in the labels' folder, its `labels`, or one of the two above it.
-fn class_names(labels: &Path) -> Result<Vec<String>> {
-    for folder in [labels.to_owned(), labels.join("labels"), labels.join(".."), labels.join("../..")] {
+/// From `classes.txt`, a `.names` file or a `data.yaml`, in the labels' folder or one of the two above it.
+fn scheme_near(given: &Path, labels: &Path) -> Result<Scheme> {
+    for folder in [labels.to_owned(), given.into(), labels.join(".."), labels.join("../..")] {
         let entries = walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
         let near: Vec<PathBuf> = entries
             .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
@@ -166,12 +171,12 @@ fn class_names(labels: &Path) -> Result<Vec<String>> {
             extension(path) == "names" || path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("classes.txt"))
         };
         if let Some(path) = near.iter().find(is_names) {
-            return Ok(yolo::parse_names(&read_text(path)?));
+            return Ok(Scheme { classes: yolo::parse_names(&read_text(path)?), has_key_points: false });
         }
         let mut found = near
             .iter()
             .filter(|path| super::names_its_images(path))
-            .filter_map(|path| Some((path, yaml::names_in(&read_text(path).ok()?)?)));
+            .filter_map(|path| Some((path, yaml::scheme_in(&read_text(path).ok()?)?)));
         if let Some((first, names)) = found.next() {
             if let Some((second, _)) = found.find(|other| other.1 != names) {
                 bail!(

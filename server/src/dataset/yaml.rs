@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use leeway_shared::labels::yolo::Scheme;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::walk::{extension, files_in, images_in};
@@ -29,20 +30,24 @@ pub fn names(yaml: &Yaml) -> Option<Vec<String>> {
     }
 }
 
-/// The class names in a `data.yaml`'s text.
-pub fn names_in(text: &str) -> Option<Vec<String>> {
-    names(&YamlLoader::load_from_str(text).ok()?.first()?["names"])
+/// What a `data.yaml`'s text says of its labels.
+pub fn scheme_in(text: &str) -> Option<Scheme> {
+    scheme(YamlLoader::load_from_str(text).ok()?.first()?)
+}
+
+fn scheme(data: &Yaml) -> Option<Scheme> {
+    Some(Scheme { classes: names(&data["names"])?, has_key_points: data["kpt_shape"].is_array() })
 }
 
 /// The labels of `images`, or else of the file's `val` split, which the detector wasn't trained on.
 pub fn read(path: &Path, images: Option<&Path>) -> Result<Labelled> {
     let documents = YamlLoader::load_from_str(&read_text(path)?).context("not YAML")?;
     let data = documents.first().context("the file is empty")?;
-    let classes = names(&data["names"]).context("it needs `names`: a list, or a map from 0, 1, ... with no gaps")?;
+    let scheme = scheme(data).context("it needs `names`: a list, or a map from 0, 1, ... with no gaps")?;
     let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let labels_of = |images: &Path| folder::other_side(images, "images", "labels").unwrap_or(images.into());
     if let Some(images) = images {
-        return folder::read(&labels_of(images), Some(images), Some(classes));
+        return folder::read(&labels_of(images), Some(images), Some(scheme));
     }
     // `path` is often that of another machine, and Roboflow's splits start with a `../` too many.
     let root =
@@ -85,5 +90,5 @@ pub fn read(path: &Path, images: Option<&Path>) -> Result<Labelled> {
     files.sort();
     files.dedup();
     let (pairs, notes) = folder::pair(&root, files, &root, listed)?;
-    Ok(Labelled { labels: folder::as_yolo(pairs, classes)?, folder: Some(root), notes })
+    Ok(Labelled { labels: folder::as_yolo(pairs, scheme)?, folder: Some(root), notes })
 }

@@ -16,7 +16,7 @@ use crate::matching::{Matching, Verdict, judge, judge_as_the_paper, match_center
 pub const HANDLE_REACH: f32 = 16.0 / 640.0;
 
 /// What a profile is fitted or measured on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Corpus {
     /// The images.
     pub examples: Vec<Example>,
@@ -24,6 +24,8 @@ pub struct Corpus {
     pub classes: Vec<String>,
     /// How the boxes were judged.
     pub matching: Matching,
+    /// How many boxes were left out for scoring under a profile's floor.
+    pub below_floor: usize,
     /// What was set aside or assumed on the way, in sentences.
     pub notes: Vec<String>,
 }

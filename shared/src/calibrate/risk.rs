@@ -21,17 +21,22 @@ pub struct RiskNet {
 }
 
 impl RiskNet {
-    /// Fits by cross-entropy. A row's first signal is the log-odds of its score.
+    /// Fits by cross-entropy. Weighting one kind of box shifts the log-odds by the weight's logarithm, which is taken out
+    /// again. A row's first signal is the log-odds of its score.
     pub fn fit(inputs: &[Inputs<'_>], verdicts: &[Verdict], classes: usize, seed: u64) -> Self {
         // Appearance features are many, and need more decay. Without them, the classes' weights are what overfits.
         let has_appearance = inputs.first().is_some_and(|row| !row.appearance.is_empty());
         let (epochs, decay, class_gain) = if has_appearance { (20, 1.5, 1.0) } else { (14, 0.7, 0.25) };
+        // The few correct boxes among doubtful ones set a keep budget's threshold, so a small net attends to them more.
+        let correct_weight: f32 = if has_appearance { 1.0 } else { 3.0 };
         let member = |member: u64| {
             let (outputs, seed) = (IouLevels::PAPER.indices().len(), seed.wrapping_mul(MEMBERS).wrapping_add(member));
             Mlp::fit(inputs, Training { outputs, classes, epochs, decay, class_gain, seed }, |row, outputs| {
                 for (level, output) in outputs.iter_mut().enumerate() {
-                    let chance = chance_false(&inputs[row], *output);
-                    *output = verdicts[row].is_correct(level).map_or(0.0, |correct| chance - f32::from(!correct));
+                    let chance = chance_false(&inputs[row], *output - correct_weight.ln());
+                    *output = verdicts[row]
+                        .is_correct(level)
+                        .map_or(0.0, |correct| if correct { correct_weight * chance } else { chance - 1.0 });
                 }
             })
         };

@@ -32,6 +32,14 @@ pub fn context(image: &Candidates, index: usize) -> [f32; 12] {
     let mut most = [0.0_f32; 7];
     let (mut overlap, mut same_class, mut same_class_scores, mut rank) = (0.0, 1.0, this.score, 0.0);
     for (place, other) in image.items.iter().enumerate().filter(|&(place, _)| place != index) {
+        if other.class == this.class {
+            same_class += 1.0;
+            same_class_scores += other.score;
+            rank += f32::from(place < index);
+        }
+        if this.bbox.intersection(other.bbox) == 0.0 {
+            continue;
+        }
         let iou = this.bbox.iou(other.bbox);
         let mut raise = |slot: usize, value: f32| most[slot] = most[slot].max(value);
         if other.class == this.class {
@@ -40,9 +48,6 @@ pub fn context(image: &Candidates, index: usize) -> [f32; 12] {
             raise(3, this.bbox.share_inside(other.bbox) * other.score);
             raise(4, other.bbox.share_inside(this.bbox) * other.score);
             overlap += iou * other.score;
-            same_class += 1.0;
-            same_class_scores += other.score;
-            rank += f32::from(place < index);
         } else {
             raise(5, iou * other.score);
             raise(6, this.bbox.share_inside(other.bbox) * other.score);

@@ -50,6 +50,8 @@ pub struct Figures {
     pub images_fitted_on: Option<usize>,
     /// How many candidates they hold.
     pub detections: usize,
+    /// How many more scored too far under the floor to be judged.
+    pub below_floor: usize,
     /// The least score among the boxes that the profile was fitted on.
     pub score_floor: f32,
     /// The share of correct boxes among the tenth with the lowest scores.
@@ -195,8 +197,8 @@ impl Figures {
         let objects = |class: usize| by_class[class].counts.objects.round() as usize;
         let handle = handle_among(&corpus.classes).filter(|_| profile.results.is_none());
         let drift = images_fitted_on.and_then(|_| {
-            let mut risks = vec![Vec::new(); groups];
-            rows().for_each(|own| risks[own.row.group].push(own.assessment.risk));
+            let mut risks = vec![Vec::new(); corpus.examples.len()];
+            rows().for_each(|own| risks[own.row.image].push(own.assessment.risk));
             profile.evidence.drift(&risks)
         });
         let mut figures = Self {
@@ -207,6 +209,7 @@ impl Figures {
             groups,
             images_fitted_on,
             detections: kept.len(),
+            below_floor: corpus.below_floor,
             score_floor: profile.score_floor,
             precision_at_floor: precision_at_floor(sheet, level),
             matching: corpus.matching,

@@ -6,7 +6,7 @@ use super::CONFIDENCE;
 use crate::figure::{FIGURE_LEVEL, Figure};
 
 /// The standard normal's quantiles at [`CONFIDENCE`], and at the upper end of a figure's interval.
-const Z_AT_CONFIDENCE: f64 = 1.281_551_6;
+pub(super) const Z_AT_CONFIDENCE: f64 = 1.281_551_6;
 const Z_AT_FIGURE: f64 = 1.644_853_6;
 /// With this many hits and as many misses, the beta function's continued fraction needs more terms than statrs takes,
 /// and the normal approximation is as good.
@@ -63,9 +63,8 @@ impl ClusteredShare {
 
     /// [`Self::estimate`] for clusters so few that their variance is itself uncertain, as a set's videos are. The size
     /// shrinks by `(z / t)^2` (Korn and Graubard, 1998), with Student's quantile by the Cornish-Fisher expansion.
-    pub fn cautious_estimate(&self) -> Estimate {
-        let (Estimate { share, size }, zz, freedom) =
-            (self.estimate(), Z_AT_CONFIDENCE.powi(2), (self.images - 1.0).max(1.0));
+    pub fn cautious_estimate(&self, z: f64) -> Estimate {
+        let (Estimate { share, size }, zz, freedom) = (self.estimate(), z * z, (self.images - 1.0).max(1.0));
         let t_per_z =
             1.0 + (zz + 1.0) / (4.0 * freedom) + (5.0 * zz * zz + 16.0 * zz + 3.0) / (96.0 * freedom * freedom);
         Estimate { share, size: size / t_per_z.powi(2) }
@@ -84,7 +83,7 @@ impl Estimate {
     pub fn of(clusters: usize, counts: impl Iterator<Item = (usize, f64, f64)>) -> Self {
         let mut share = ClusteredShare::new(clusters);
         counts.for_each(|(cluster, hits, trials)| share.add(cluster, hits, trials));
-        share.estimate()
+        share.cautious_estimate(Z_AT_FIGURE)
     }
 
     /// The share with its two-sided interval; `None` of no trials.

@@ -155,16 +155,18 @@ pub enum BudgetError {
     Invalid(String),
     /// The held-out images can't promise it.
     #[error(
-        "{images} labelled images can't back {asked} with 90% confidence; the best that they can back is {best}{}",
-        needed.map(|images| format!(". It needs about {images} images like these")).unwrap_or_default()
+        "{images} labelled {unit} can't back {asked} with 90% confidence; the best that they can back is {best}{}",
+        needed.map(|images| format!(". It needs about {images} {unit} like these")).unwrap_or_default()
     )]
     Unbacked {
         /// The request.
         asked: Budget,
         /// The most that holds.
         best: Budget,
-        /// How many images there are.
+        /// How many images there are, or groups of them.
         images: usize,
+        /// Which of the two.
+        unit: &'static str,
         /// How many would back the request, if more of the same would.
         needed: Option<usize>,
     },

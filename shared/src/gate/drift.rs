@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Evidence;
 use super::bound::Estimate;
+use super::{Evidence, Judged};
 use crate::metrics::quantile;
 
 /// A smaller batch says too little.
@@ -28,22 +28,24 @@ pub struct Drift {
 
 impl Evidence {
     /// Compares the shares of boxes above each quartile of the held-out risks, with each image's boxes as one cluster.
-    /// `batch` has each image's risks.
+    /// `batch` has each image's risks. If the calibration's images are frames of videos, the batch's count as equally dependent.
     pub fn drift(&self, batch: &[Vec<f32>]) -> Option<Drift> {
         if batch.iter().filter(|risks| !risks.is_empty()).count() < LEAST_IMAGES {
             return None;
         }
         let at_quartile = |share: f64| {
             let risk = quantile(self.rows.iter().map(|row| row.risk).collect(), share)?;
-            let own = Estimate::of(
-                self.images,
-                self.rows.iter().map(|row| (self.group(row), f64::from(row.risk > risk), 1.0)),
-            );
+            let by = |cluster: &dyn Fn(&Judged) -> usize| {
+                Estimate::of(self.images, self.rows.iter().map(|row| (cluster(row), f64::from(row.risk > risk), 1.0)))
+            };
+            let own = by(&|row| self.group(row));
+            let independence = (own.size / by(&|row| row.image as usize).size).min(1.0);
             let boxes = batch
                 .iter()
                 .enumerate()
                 .flat_map(|(image, risks)| risks.iter().map(move |&other| (image, f64::from(other > risk), 1.0)));
             let theirs = Estimate::of(batch.len(), boxes);
+            let theirs = Estimate { size: theirs.size * independence, ..theirs };
             let both = (own.share * own.size + theirs.share * theirs.size) / (own.size + theirs.size);
             let spread = (both * (1.0 - both)).max(theirs.share * (1.0 - theirs.share));
             let error = (spread * (own.size.recip() + theirs.size.recip())).sqrt();

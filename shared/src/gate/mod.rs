@@ -40,6 +40,17 @@ pub struct Gate {
 }
 
 impl Gate {
+    /// Whether a class loses every box, because it can't back a budget of its own.
+    pub fn empties(&self, label: &str) -> bool {
+        self.budget.share().is_some() && self.per_class.get(label) == Some(&evidence::KEEP_NONE)
+    }
+
+    /// What its user must know if it [empties](Self::empties) any class.
+    pub fn warning(&self) -> Option<String> {
+        let (emptied, all) = (self.per_class.keys().filter(|label| self.empties(label)).count(), self.per_class.len());
+        (emptied > 0).then(|| format!("{emptied} of the {all} classes can't back {} on their own labelled boxes, so all of their boxes are rejected.", self.budget))
+    }
+
     /// Whether a detection of this class and risk passes.
     pub fn keeps(&self, label: &str, risk: f32) -> bool {
         risk <= self.per_class.get(label).copied().unwrap_or(self.threshold)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::bound::{ClusteredShare, Estimate};
+use super::bound::{ClusteredShare, Estimate, Z_AT_CONFIDENCE};
 use super::evidence::{KEEP_ALL, KEEP_NONE};
 use super::{Budget, BudgetError, Evidence, GateRequest, IouLevels, Judged};
 
@@ -55,8 +55,13 @@ impl Evidence {
                 _ => steps[0].levels.iter().map(|level| (level.lower_bound() * 1e4).floor() / 1e4).reduce(f64::min),
             };
             let scale = (1..=100).map(|step| 1.1_f64.powi(step)).find(|&scale| backed(&steps, target, scale).is_some());
-            let needed = scale.map(|scale| (scale * self.images as f64).ceil() as usize);
-            BudgetError::Unbacked { asked: budget, best: budget.with(best.unwrap_or(0.0)), images: self.images, needed }
+            let (images, unit) = self
+                .groups
+                .iter()
+                .max()
+                .map_or((self.images, "images"), |last| (last + 1, "videos or distinct pictures"));
+            let needed = scale.map(|scale| (scale * images as f64).ceil() as usize);
+            BudgetError::Unbacked { asked: budget, best: budget.with(best.unwrap_or(0.0)), images, unit, needed }
         })
     }
 
@@ -69,13 +74,16 @@ impl Evidence {
                 share.add(self.group(row), hits, trials);
             }
         };
-        let step = |threshold: f32, shares: &[ClusteredShare]| Step {
-            threshold,
-            levels: shares
-                .iter()
-                .map(if self.groups.is_empty() { ClusteredShare::estimate } else { ClusteredShare::cautious_estimate })
-                .collect(),
-        };
+        let step =
+            |threshold: f32, shares: &[ClusteredShare]| Step {
+                threshold,
+                levels: shares
+                    .iter()
+                    .map(|share| {
+                        if self.groups.is_empty() { share.estimate() } else { share.cautious_estimate(Z_AT_CONFIDENCE) }
+                    })
+                    .collect(),
+            };
         for row in rows {
             count(&mut shares, row, &|correct| match budget {
                 Budget::Keep(_) if correct => (0.0, 1.0),

@@ -1,6 +1,6 @@
 //! Pairs the labels' classes with a detector's, by name.
 
-use super::{ANY_CLASS, LabelError, Object, list, plain_name, rows};
+use super::{ANY_CLASS, Id, LabelError, Object, list, plain_name, rows};
 use crate::bbox::BBox;
 
 /// A user's pairs of a label's name and a detector's.
@@ -11,7 +11,7 @@ impl ClassMap {
     /// Reads `Pedestrian=person,Van=car`, the same with one pair a line, or a JSON object of such pairs.
     pub fn parse(text: &str) -> Result<Self, LabelError> {
         if text.trim_start().starts_with('{') {
-            let pairs: std::collections::BTreeMap<String, super::Id> =
+            let pairs: std::collections::BTreeMap<String, Id> =
                 serde_json::from_str(text).map_err(|why| LabelError(format!("the class map can't be read: {why}")))?;
             return Ok(Self(pairs.into_iter().map(|(label, class)| [label, class.to_string()]).collect()));
         }
@@ -23,6 +23,15 @@ impl ClassMap {
         pairs
             .map(Self)
             .map_err(|pair| LabelError(format!("the class map takes pairs such as Pedestrian=person, not `{pair}`")))
+    }
+
+    /// The pairs of a whole number and one of these labels.
+    pub(crate) fn ids<'a>(&'a self, labels: &'a [String]) -> impl Iterator<Item = (Id, String)> + 'a {
+        let read = |label: &String, id: &String| {
+            Some((id.as_str().into(), labels[place_of(labels, label)?].clone()))
+                .filter(|(id, _)| matches!(id, Id::Whole(_)))
+        };
+        self.0.iter().filter_map(move |[left, right]| read(left, right).or_else(|| read(right, left)))
     }
 }
 
@@ -66,7 +75,9 @@ impl ClassMatch {
             let read = |label: &String, class: &String| {
                 Some((plain_name(label), fate(class)?)).filter(|_| place_of(labels, label).is_some())
             };
-            match read(left, right).or_else(|| read(right, left)) {
+            match read(left, right)
+                .or_else(|| read(right, left).filter(|_| fate(right).is_none() || fate(right) == fate(left)))
+            {
                 Some((label, fate)) => {
                     labels
                         .iter()
@@ -147,7 +158,7 @@ mod tests {
     #[test]
     fn every_spelling_of_a_map_pairs_the_same_classes() {
         for map in [
-            "Pedestrian=person,misc=ignore,Van=car",
+            "Pedestrian=person,misc=ignore,dog=car",
             "PERSON = pedestrian\r\n\r\nMisc=ignore",
             r#"{"Pedestrian": "person", "Misc": "ignore"}"#,
         ] {

@@ -157,7 +157,8 @@ fn check_convention(images: &[LabelledImage]) -> Result<(), LabelError> {
     let leaves_image = |&(BBox([_, _, right, bottom]), units): &(BBox, Units)| matches!(units, Units::Pixels(Some([width, height])) if right > 1.05 * width as f32 || bottom > 1.05 * height as f32);
     let cause = if are_shares(boxes.iter().map(|pair| pair.0)) {
         "shares of the image, from 0 to 1"
-    } else if boxes.iter().all(|pair| reads_as_corners(pair.0)) && (boxes.len() >= 50 || boxes.iter().any(leaves_image))
+    } else if boxes.iter().all(|pair| reads_as_corners(pair.0))
+        && (boxes.iter().any(leaves_image) || boxes.iter().filter(|pair| pair.1 == Units::Pixels(None)).count() >= 50)
     {
         "corners, [left, top, right, bottom]"
     } else {

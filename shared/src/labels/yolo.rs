@@ -8,12 +8,21 @@ pub fn parse_names(text: &str) -> Vec<String> {
     text.split(['\r', '\n']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
-/// Rows of `class x y width height [score]`, or of a class and a polygon, in shares of the image.
-pub fn parse(text: &str, classes: usize) -> Result<Vec<Object>, LabelError> {
-    rows(text, |words| row(words, classes))
+/// What the files beside the labels say of them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Scheme {
+    /// The names.
+    pub classes: Vec<String>,
+    /// Whether each box is followed by key points, which would otherwise pass for a polygon.
+    pub has_key_points: bool,
 }
 
-fn row(words: &[&str], classes: usize) -> Result<Object, String> {
+/// Rows of `class x y width height`, then a score or key points, or of a class and a polygon, in shares of the image.
+pub fn parse(text: &str, scheme: &Scheme) -> Result<Vec<Object>, LabelError> {
+    rows(text, |words| row(words, scheme.classes.len(), scheme.has_key_points))
+}
+
+fn row(words: &[&str], classes: usize, has_key_points: bool) -> Result<Object, String> {
     let numbers: Vec<f32> = words.iter().map(|word| coordinate(word)).collect::<Result<_, _>>()?;
     let (class, coordinates) = (numbers[0], &numbers[1..]);
     if class.fract() != 0.0 || !(0.0..classes as f32).contains(&class) {
@@ -21,6 +30,9 @@ fn row(words: &[&str], classes: usize) -> Result<Object, String> {
     }
     let bbox = match *coordinates {
         [x, y, width, height] | [x, y, width, height, _] => BBox::from_center([x, y], [width, height]),
+        [x, y, width, height, ref rest @ ..] if has_key_points || are_key_points(rest) => {
+            BBox::from_center([x, y], [width, height])
+        }
         _ if coordinates.len() >= 6 => {
             let axis = |axis: usize| coordinates.chunks_exact(2).map(move |corner| corner[axis]);
             let [left, top] = [0, 1].map(|index| axis(index).fold(f32::INFINITY, f32::min));
@@ -38,9 +50,22 @@ fn row(words: &[&str], classes: usize) -> Result<Object, String> {
     Ok(Object { class: class as usize, bbox: bbox.clipped([1.0; 2]), ignore: false })
 }
 
+/// Whether these are threes of x, y and a visibility of 0, 1 or 2, and can't be a polygon's corners.
+fn are_key_points(numbers: &[f32]) -> bool {
+    let (points, rest) = numbers.as_chunks::<3>();
+    rest.is_empty()
+        && points
+            .iter()
+            .all(|point| point[2] == 2.0 || *point == [0.0; 3] || (point[2] == 1.0 && numbers.contains(&2.0)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str, classes: usize) -> Result<Vec<Object>, LabelError> {
+        super::parse(text, &Scheme { classes: vec![String::new(); classes], has_key_points: false })
+    }
 
     #[test]
     fn every_spelling_of_a_row_gives_its_box() {
@@ -49,6 +74,7 @@ mod tests {
             "2 0.75 0.5 0.5 0.5\n",
             "\r\n2.0\t0.75 0.5  0.5 0.5\r\n\r\n",
             "2 0.75 0.5 0.5 0.5 0.93",
+            "2 0.75 0.5 0.5 0.5 0.6 0.3 2 0 0 0 0.7 0.4 1",
             "2 0.5 0.25 1.0004 0.25 0.6 0.75",
         ] {
             assert_eq!(parse(text, 3).as_ref(), Ok(&clean), "{text:?}");

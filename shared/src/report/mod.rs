@@ -38,6 +38,7 @@ pub fn html(figures: &Figures, crop: impl Fn(&Specimen) -> Option<Crop>) -> Stri
         )
     };
     let source = match figures.images_fitted_on {
+        None if !figures.thresholds_held_out => "Each box is judged by a fit that didn't see its image.",
         None => "Each box is judged by a fit and a threshold that didn't see its image.",
         Some(_) => "The profile and its threshold were fixed beforehand.",
     };

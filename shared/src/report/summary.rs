@@ -2,8 +2,9 @@
 
 use super::words::{bounded, count, percent, share};
 use crate::calibrate::{GateMethod, Method};
-use crate::figures::{ByScore, Effect, Figures};
+use crate::figures::{ByScore, Costs, Effect, Figures};
 use crate::gate::{Budget, IouLevels};
+use crate::labels::list;
 use crate::matching::Matching;
 
 /// A class with fewer boxes of the kind that the budget counts isn't named as the worst, while any has more.
@@ -14,13 +15,14 @@ pub fn summary(figures: &Figures) -> Vec<String> {
     let sentences = [
         Some(removal(figures)),
         Some(before_and_after(figures)),
-        worst_class(figures),
-        broken_budget(figures),
+        emptied_classes(figures),
+(figures.below_floor > 0).then(|| format!("These figures leave out {} boxes that score well under the profile's floor of {}; `filter` rejects those.", count(figures.below_floor as f64), figures.score_floor)),
+worst_class(figures), broken_budget(figures),
         figures.drift.map(|drift| drift.to_string()),
         no_gate_is_cheaper(figures),
         the_cut_is_the_limit(figures),
         method(figures),
-        figures.score_threshold.as_ref().map(by_score),
+        by_score(figures),
         figures.unknown_objects.map(|unknown| {
             let boxes = count(unknown.boxes as f64);
             format!("{boxes} boxes lie on objects of classes that the detector doesn't know, and the gate rejects {} of them.", bounded(Some(unknown.rejected)))
@@ -82,6 +84,20 @@ fn promised(effect: &Effect, budget: Budget) -> (Option<crate::figure::Figure>, 
     }
 }
 
+fn emptied_classes(figures: &Figures) -> Option<String> {
+    let mut emptied: Vec<(&String, f64)> =
+        figures.classes.iter().map(|(name, effect)| (name, effect.counts.correct())).collect();
+    emptied.retain(|&(name, correct)| correct > 0.0 && figures.gate.empties(name));
+    emptied.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let (lost, names) =
+        (emptied.iter().map(|own| own.1).sum::<f64>(), emptied.iter().map(|own| own.0.clone()).collect::<Vec<_>>());
+    figures
+        .gate
+        .warning()
+        .filter(|_| lost > 0.0)
+        .map(|warning| format!("{warning} That loses {} correct boxes, of {}.", count(lost), list(&names)))
+}
+
 fn worst_class(figures: &Figures) -> Option<String> {
     let classes = figures.classes.iter().filter(|_| figures.classes.len() > 1).filter_map(|(name, effect)| {
         let (figure, boxes, what) = promised(effect, figures.gate.budget);
@@ -91,9 +107,11 @@ fn worst_class(figures: &Figures) -> Option<String> {
         .min_by(|a, b| (a.2 < LEAST_BOXES).cmp(&(b.2 < LEAST_BOXES)).then(a.1.estimate.total_cmp(&b.1.estimate)))?;
     let is_short = figures.gate.budget.share().is_some_and(|target| figure.bounds[1] < target)
         && figures.gate.per_class.is_empty();
-    let advice = if is_short { " --per-class holds the budget in each class." } else { "" };
+    let advice = if is_short { " --per-class holds the budget in each class that has the data." } else { "" };
+    let among =
+        if boxes < LEAST_BOXES { String::new() } else { format!(", of those with {LEAST_BOXES} such boxes or more,") };
     Some(format!(
-        "The class that fares worst is \"{name}\": {} of its {} {what}.{advice}",
+        "The class that fares worst{among} is \"{name}\": {} of its {} {what}.{advice}",
         bounded(Some(figure)),
         count(boxes)
     ))
@@ -171,16 +189,26 @@ fn method(figures: &Figures) -> Option<String> {
     ))
 }
 
-fn by_score(ByScore { threshold, outcome }: &ByScore) -> String {
+fn by_score(figures: &Figures) -> Option<String> {
+    let (ByScore { threshold, outcome }, budget) = (figures.score_threshold.as_ref()?, figures.gate.budget);
     let rule = match threshold.threshold {
-        _ if !threshold.per_class.is_empty() => {
-            "Each class's plain score threshold, in score_threshold.per_class,".into()
-        }
-        Some(least) => format!("The plain threshold score >= {least}"),
-        None => "Keeping no box, which is all that the score can back,".to_owned(),
+        _ if !threshold.per_class.is_empty() => "a threshold for each class, in score_threshold.per_class".into(),
+        Some(least) => format!("score >= {least}"),
+        None => "to keep no box".to_owned(),
     };
     let [kept, removed] = [outcome.shares.correct_kept, outcome.shares.false_removed].map(share);
-    format!(
-        "{rule} meets the same budget. It keeps {kept} of the correct boxes and removes {removed} of the false ones."
-    )
+    let result = match (budget, promised(outcome, budget).0) {
+        (Budget::MissCost(_), _) => format!(
+            ", at a cost of {} against the gate's {}",
+            count(Costs::of(outcome.counts, budget).after),
+            count(figures.costs.after)
+        ),
+        (_, Some(own)) if budget.share() > Some(own.estimate) => {
+            format!(", which at {} falls short of the budget", bounded(Some(own)))
+        }
+        _ => String::new(),
+    };
+    Some(format!(
+        "On the score alone, the rule for the same budget is {rule}. Here it keeps {kept} of the correct boxes and removes {removed} of the false ones{result}."
+    ))
 }

@@ -60,15 +60,20 @@ pub(super) struct Document<'a> {
     images: Vec<coco::Image>,
     #[serde(default)]
     categories: Vec<coco::Category>,
+    /// Whether the file is such an object, and not bare rows.
+    #[serde(skip)]
+    pub is_object: bool,
 }
 
 impl<'a> Document<'a> {
     pub fn parse(json: &'a str) -> Result<Self, LabelError> {
-        let document = if json.trim_start().starts_with('[') {
-            serde_json::from_str(json).map(|annotations| Self { annotations, ..Self::default() })
-        } else {
-            serde_json::from_str(json)
-        };
+        let rows = |annotations| Self { annotations, ..Self::default() };
+        let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(json).into_iter().collect();
+        let document = values.and_then(|values| match values[..] {
+            [one] if one.get().starts_with('[') => serde_json::from_str(json).map(rows),
+            [] | [_] => serde_json::from_str(json).map(|document| Self { is_object: true, ..document }),
+            _ => Ok(rows(values)),
+        });
         document.map_err(|why| {
             coco::unreadable("results, a list of rows with image_id, category_id, bbox and score", json, &why)
         })
@@ -156,7 +161,7 @@ impl Fields {
 }
 
 impl Results {
-    /// Reads a list of rows, or an object with them as its `annotations`.
+    /// Reads a list of rows, one row a line, or an object with them as its `annotations`.
     pub fn parse(json: &str) -> Result<Self, LabelError> {
         Self::of(&Document::parse(json)?)
     }
@@ -169,10 +174,13 @@ impl Results {
         }
         let files: BTreeMap<&Id, &String> =
             document.images.iter().filter_map(|image| Some((&image.id, image.file_name.as_ref()?))).collect();
-        let names: BTreeMap<&Id, &String> =
-            document.categories.iter().map(|category| (&category.id, &category.name)).collect();
-        let (mut images, mut categories) = (Vec::new(), Vec::new());
-        let (mut image_places, mut category_places) = (BTreeMap::new(), BTreeMap::new());
+        let listed = document
+            .categories
+            .iter()
+            .map(|listed| Category { id: listed.id.clone(), name: Some(listed.name.clone()) });
+        let (mut images, mut categories, mut image_places) = (Vec::new(), listed.collect::<Vec<_>>(), BTreeMap::new());
+        let mut category_places: BTreeMap<Id, usize> =
+            categories.iter().enumerate().map(|(place, category)| (category.id.clone(), place)).collect();
         let mut rows = Vec::with_capacity(document.annotations.len());
         for (place, raw) in document.annotations.iter().enumerate() {
             let fault = |what: String| LabelError(format!("row {} {what}", place + 1));
@@ -199,7 +207,7 @@ impl Results {
             candidate.class = *category_places
                 .entry(id.ok_or_else(|| fault("has no category_id".into()))?)
                 .or_insert_with_key(|id| {
-                    let name = fields.category_name.or_else(|| Some(names.get(id)?.to_string()));
+                    let name = fields.category_name;
                     // An id that is a word is a name.
                     categories.push(Category {
                         id: id.clone(),
@@ -265,11 +273,20 @@ impl Results {
         if let Some(what) = lacking {
             return Err(LabelError(format!("the profile was fitted on rows with {what}, which these results lack")));
         }
-        if !kind.large_boxes && self.rows.len() >= 50 && self.boxes().all(coco::reads_as_corners) {
-            return Err(misread(CORNERS));
+        match self.rows.len() {
+            _ if kind.large_boxes || !self.boxes().all(coco::reads_as_corners) => {}
+            ..10 => {}
+            10..50 => {
+                self.notes.push(format!("Every box could be {CORNERS}; check that each is [left, top, width, height]."))
+            }
+            50.. => return Err(misread(CORNERS)),
         }
         self.keep_only(kind.class_scores, kind.deviations);
-        Ok(Vocabulary { classes: profile.evidence.classes.clone(), ids: kind.category_ids.iter().cloned().collect() })
+        Ok(Vocabulary {
+            has_names: kind.has_names,
+            classes: profile.evidence.classes.clone(),
+            ids: kind.category_ids.iter().cloned().collect(),
+        })
     }
 
     fn boxes(&self) -> impl Iterator<Item = BBox> {

@@ -18,6 +18,8 @@ use crate::profile::{Assessment, INTERVAL_LEVEL, Profile};
 /// A results file's rows, each with what the profile and the gate say of it.
 pub struct Filtered<'a> {
     rows: Vec<Judged<'a>>,
+    /// The other fields of a file that has its rows as an object's `annotations`.
+    around: Option<Vec<(String, &'a RawValue)>>,
     /// What the user should know, in sentences that hold none of their text.
     pub warnings: Vec<String>,
 }
@@ -68,6 +70,7 @@ pub fn filter<'a>(
     }
     rows.sort_unstable_by_key(|row| row.0);
     let mut warnings = results.notes;
+    warnings.extend(gate.warning());
     if below > 0 {
         warnings.push(format!(
             "{below} rows score well under {}, the lowest score that the profile was fitted on, and are rejected.",
@@ -84,7 +87,9 @@ pub fn filter<'a>(
         .zip(&assessed)
         .map(|(image, all)| all[..covered(image)].iter().map(|assessment| assessment.risk).collect());
     warnings.extend(profile.evidence.drift(&risks.collect::<Vec<_>>()).map(|drift| drift.to_string()));
-    Ok(Filtered { rows: rows.into_iter().map(|row| row.1).collect(), warnings })
+    let around =
+        document.is_object.then(|| serde_json::Deserializer::from_str(json).deserialize_map(InOrder).ok()).flatten();
+    Ok(Filtered { around, rows: rows.into_iter().map(|row| row.1).collect(), warnings })
 }
 
 impl Filtered<'_> {
@@ -93,14 +98,21 @@ impl Filtered<'_> {
         [self.rows.iter().filter(|row| row.keep).count(), self.rows.len()]
     }
 
-    /// Writes a JSON list, one row a line, in the file's order.
+    /// Writes the rows as a JSON list in the file's order, within the file's own object if it has one.
     pub fn write(&self, out: &mut impl Write, kept_only: bool) -> io::Result<()> {
+        if let Some(fields) = &self.around {
+            out.write_all(b"{")?;
+            for (name, value) in fields.iter().filter(|(name, _)| name != "annotations") {
+                write!(out, "{}:{value},", serde_json::Value::from(name.as_str()))?;
+            }
+            out.write_all(b"\"annotations\":")?;
+        }
         out.write_all(b"[")?;
         for (place, row) in self.rows.iter().filter(|row| row.keep || !kept_only).enumerate() {
             out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
             serde_json::to_writer(&mut *out, row)?;
         }
-        out.write_all(b"\n]\n")
+        out.write_all(if self.around.is_some() { b"\n]}\n" } else { b"\n]\n" })
     }
 }
 

@@ -25,6 +25,8 @@ use crate::profile::Profile;
 pub struct ResultsKind {
     /// Each category id, with its place among the profile's classes.
     pub(crate) category_ids: Vec<(Id, usize)>,
+    /// Whether the rows named their classes, which then count for more than ids.
+    pub(crate) has_names: bool,
     /// How many class scores a row had; 0 for none.
     pub(crate) class_scores: usize,
     /// Whether the rows had deviations.
@@ -58,8 +60,13 @@ pub fn for_fitting(
     let (vocabulary, note) = Vocabulary::choose(&paired.categories, labels, &paired.overlaps, pairing)?;
     let mut corpus = paired.judge(&vocabulary, labels, pairing)?;
     corpus.notes.extend(note);
-    let kind =
-        ResultsKind { category_ids: vocabulary.ids.into_iter().collect(), class_scores, deviations, large_boxes };
+    let kind = ResultsKind {
+        has_names: vocabulary.has_names,
+        category_ids: vocabulary.ids.into_iter().collect(),
+        class_scores,
+        deviations,
+        large_boxes,
+    };
     let model = ModelIdentity {
         name: "a results file".into(),
         weights: String::new(),
@@ -79,14 +86,8 @@ pub fn for_measuring(
     let vocabulary = results.conform(profile)?;
     let all = results.rows.len();
     results.rows.retain(|row| profile.covers(row.candidate.score));
-    let below = all - results.rows.len();
-    if below > 0 {
-        results.notes.push(format!(
-            "{below} results score well under the profile's floor of {}, and are set aside.",
-            profile.score_floor
-        ));
-    }
-    Paired::new(results, labels, sizes)?.judge(&vocabulary, labels, pairing)
+    let below_floor = all - results.rows.len();
+    Ok(Corpus { below_floor, ..Paired::new(results, labels, sizes)?.judge(&vocabulary, labels, pairing)? })
 }
 
 /// Each labelled image's boxes, whose classes are still places among `categories`, and its objects.
@@ -99,13 +100,23 @@ struct Paired {
 
 impl Paired {
     fn new(results: Results, labels: &Labels, sizes: &[[u32; 2]]) -> Result<Self, LabelError> {
-        let places = images::places(&results.images, &labels.images)?;
         let objects = labels
             .images
             .iter()
             .enumerate()
             .map(|(place, image)| Ok((Vec::new(), image.in_pixels(sizes.get(place).copied())?)));
         let mut images: Vec<(Vec<Candidate>, Vec<Object>)> = objects.collect::<Result<_, LabelError>>()?;
+        // Numeric file names can pass for ids and ids for them, so the boxes decide.
+        let on_objects = |places: &images::Places| {
+            let rows = results.rows.iter().filter_map(|row| Some((row.candidate.bbox, &images[places[row.image]?].1)));
+            rows.flat_map(|(bbox, objects)| {
+                objects.iter().map(|object| f64::from(object.bbox.iou(bbox))).reduce(f64::max)
+            })
+            .sum::<f64>() as u64
+        };
+        let mut pairings = images::pairings(&results.images, &labels.images)?;
+        pairings.sort_by_cached_key(|places| std::cmp::Reverse(on_objects(places)));
+        let places = pairings.swap_remove(0);
         for (image, place) in results.images.iter().zip(&places) {
             place.iter().for_each(|&place| images[place].0.reserve_exact(image.rows));
         }
@@ -121,7 +132,7 @@ impl Paired {
                 .push(format!("{unknown} of the {total} results name images that the labels lack, and are set aside."));
         }
         let empty = images.iter().filter(|image| image.0.is_empty()).count();
-        if 2 * empty > images.len() {
+        if 10 * empty > images.len() {
             notes.push(format!(
                 "{empty} of the {} labelled images have no result, so all their objects count as missed.",
                 images.len()
@@ -153,7 +164,7 @@ impl Paired {
         let mut examples: Vec<Example> = examples.collect();
         // The fit then doesn't depend on the order of either file.
         examples.sort_by(|a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
-        Ok(Corpus { examples, classes, matching: pairing.matching, notes: self.notes })
+        Ok(Corpus { examples, classes, matching: pairing.matching, notes: self.notes, below_floor: 0 })
     }
 }
 

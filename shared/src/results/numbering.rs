@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Pairing;
 use super::file::Category;
@@ -10,7 +10,7 @@ use super::overlaps::Overlaps;
 use crate::labels::{ClassMatch, Id, LabelError, Labels, coco, place_of, plain_name};
 
 /// What `--category-ids` names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Numbering {
     /// The labels' own ids.
@@ -21,6 +21,9 @@ pub enum Numbering {
     /// The same from 1.
     #[serde(rename = "from_1")]
     From1,
+    /// The labels' ids less one, as where their first category is a placeholder, which Roboflow's is.
+    #[serde(rename = "less_1")]
+    Less1,
     /// COCO's 80 classes, from 0 to 79.
     Coco80,
     /// COCO's own ids, from 1 to 90 with gaps.
@@ -28,7 +31,7 @@ pub enum Numbering {
 }
 
 impl Numbering {
-    const ALL: [Self; 5] = [Self::Labels, Self::From0, Self::From1, Self::Coco91, Self::Coco80];
+    const ALL: [Self; 6] = [Self::Labels, Self::From0, Self::From1, Self::Less1, Self::Coco91, Self::Coco80];
 
     /// Its flag's value, and what it means.
     fn describe(self) -> (&'static str, &'static str) {
@@ -36,6 +39,7 @@ impl Numbering {
             Self::Labels => ("labels", "are the labels' own"),
             Self::From0 => ("from-0", "count the labels' classes from 0, with no gaps"),
             Self::From1 => ("from-1", "count the labels' classes from 1, with no gaps"),
+            Self::Less1 => ("less-1", "are the labels' less one"),
             Self::Coco80 => ("coco80", "count COCO's 80 classes from 0"),
             Self::Coco91 => ("coco91", "are COCO's 91 ids, from 1 with gaps"),
         }
@@ -48,6 +52,11 @@ impl Numbering {
             Self::Labels => labels.class_ids.iter().cloned().zip(labels.classes.clone()).collect(),
             Self::From0 => from(0).zip(labels.classes.clone()).collect(),
             Self::From1 => from(1).zip(labels.classes.clone()).collect(),
+            Self::Less1 => {
+                let less =
+                    |(id, name)| if let Id::Whole(id @ 1..) = id { Some((Id::Whole(id - 1), name)) } else { None };
+                Self::Labels.names(labels).into_iter().filter_map(less).collect()
+            }
             Self::Coco80 => from(0).zip(coco).collect(),
             Self::Coco91 => coco::CLASSES.iter().map(|&(id, _)| Id::Whole(id as i64)).zip(coco).collect(),
         }
@@ -59,6 +68,8 @@ impl Numbering {
 pub(super) struct Vocabulary {
     pub classes: Vec<String>,
     pub ids: BTreeMap<Id, usize>,
+    /// Whether the names are the results' own.
+    pub has_names: bool,
 }
 
 impl Vocabulary {
@@ -89,12 +100,28 @@ impl Vocabulary {
         overlaps: &Overlaps,
         pairing: &Pairing,
     ) -> Result<(Self, Option<String>), LabelError> {
-        let under = |numbering: Numbering| Self::new(numbering.names(labels), categories);
+        let under = |numbering: Numbering| {
+            // An id that the map pairs with a label takes that label's name, whatever the numbering says.
+            let is_category = |id: &Id| categories.iter().any(|category| category.id == *id);
+            let mapped: Vec<(Id, String)> =
+                pairing.class_map.ids(&labels.classes).filter(|(id, _)| is_category(id)).collect();
+            let mut names = numbering.names(labels);
+            names.retain(|(_, name)| mapped.iter().all(|own| plain_name(&own.1) != plain_name(name)));
+            Self::new([names, mapped].concat(), categories)
+        };
         if let Some(numbering) = pairing.numbering {
             return Ok((under(numbering), None));
         }
         if categories.iter().all(|category| category.name.is_some()) {
-            return Ok((Self::new(Vec::new(), categories), None));
+            // A detector that numbers and names its classes as the labels do knows the others too, and missed them.
+            let mut theirs = Numbering::Labels.names(labels);
+            let is_theirs = |own: &Category| {
+                theirs
+                    .iter()
+                    .any(|(id, name)| *id == own.id && own.name.as_deref().map(plain_name) == Some(plain_name(name)))
+            };
+            theirs.truncate(if categories.iter().all(is_theirs) { theirs.len() } else { 0 });
+            return Ok((Self { has_names: true, ..Self::new(theirs, categories) }, None));
         }
         let agreeing = |numbering: Numbering| {
             let vocabulary = under(numbering);
@@ -130,12 +157,14 @@ impl Vocabulary {
         place_of(&self.classes, name).or_else(|| self.ids.get(&name.into()).copied())
     }
 
-    /// Each category's class, by its name if that is known and else by its id. Each unknown one gets a number of its own,
+    /// Each category's class, by its name or else by its id. Each unknown one gets a number of its own,
     /// past the classes.
     pub fn places(&self, categories: &[Category]) -> Vec<usize> {
         let place = |(place, Category { id, name }): (usize, &Category)| {
             let named = name.as_ref().and_then(|name| place_of(&self.classes, name));
-            named.or_else(|| self.ids.get(id).copied()).unwrap_or(self.classes.len() + place)
+            named
+                .or_else(|| self.ids.get(id).copied().filter(|_| !self.has_names || name.is_none()))
+                .unwrap_or(self.classes.len() + place)
         };
         categories.iter().enumerate().map(place).collect()
     }

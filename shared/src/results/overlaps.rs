@@ -66,6 +66,26 @@ impl Overlaps {
             .sum()
     }
 
+    /// Whether a label's objects nearly all lie under one category that belongs to another label and hardly ever agrees,
+    /// as when two classes are in another order. A detector's own confusions are between classes that it mostly gets right.
+    fn has_a_swap(&self, places: &[usize], matched: &ClassMatch) -> bool {
+        let (mut by_label, mut by_category) = (BTreeMap::<usize, usize>::new(), BTreeMap::<usize, [usize; 2]>::new());
+        for (&(label, category), &count) in &self.0 {
+            *by_label.entry(label).or_default() += count;
+            by_category.entry(category).or_default()[usize::from(matched.class(label) == Some(places[category]))] +=
+                count;
+        }
+        self.0.iter().any(|(&(label, category), &count)| {
+            let ([others, own], is_labelled) =
+                (by_category[&category], matched.labelled.get(places[category]) == Some(&true));
+            matched.class(label).is_some()
+                && is_labelled
+                && count >= 10
+                && 5 * count >= 4 * by_label[&label]
+                && 9 * own < others
+        })
+    }
+
     /// Refuses classes that almost never agree, and names the map that the boxes suggest.
     pub fn check_classes(
         &self,
@@ -77,7 +97,7 @@ impl Overlaps {
         let known: usize =
             self.0.iter().filter(|((label, _), _)| matched.class(*label).is_some()).map(|(_, count)| count).sum();
         let agreeing = self.agreeing(places, matched);
-        if self.0.is_empty() || 4 * agreeing > known {
+        if self.0.is_empty() || (4 * agreeing > known && !self.has_a_swap(places, matched)) {
             return Ok(());
         }
         let mut pairs: Vec<(&(usize, usize), &usize)> = self.0.iter().collect();

@@ -58,7 +58,7 @@ fn simulated(images: usize, telling: bool, seed: u64) -> Corpus {
         );
         Example::new(origin, found, (objects, vec![]), &classes(), &[true], Matching::Coco)
     };
-    Corpus { examples: (0..images).map(image).collect(), classes: classes(), matching: Matching::Coco, notes: vec![] }
+    Corpus { examples: (0..images).map(image).collect(), classes: classes(), ..Default::default() }
 }
 
 pub fn quietly() -> impl Runner {

@@ -165,6 +165,31 @@ fn drift_is_flagged_when_risks_shift_and_hardly_ever_otherwise() {
 }
 
 #[test]
+fn a_few_videos_like_the_calibrations_are_no_drift() {
+    let frames = |videos: &Evidence| {
+        (0..20)
+            .flat_map(|frame| {
+                videos.rows.iter().map(move |row| Judged { image: row.image + videos.images as u32 * frame, ..*row })
+            })
+            .collect::<Vec<_>>()
+    };
+    let videos = simulated(100, 7);
+    let evidence = Evidence {
+        images: 2000,
+        rows: frames(&videos),
+        groups: (0..2000).map(|image| image % 100).collect(),
+        ..videos
+    };
+    let batch = |seed| {
+        frames(&simulated(6, seed))
+            .chunk_by(|a, b| a.image == b.image)
+            .map(|rows| rows.iter().map(|row| row.risk).collect())
+            .collect::<Vec<_>>()
+    };
+    assert!((100..160).filter(|&seed| evidence.drift(&batch(seed)).is_some()).count() <= 5);
+}
+
+#[test]
 fn an_accepted_image_is_wrong_if_it_has_a_false_box_or_a_missed_object() {
     // Right; a missed object; a false box; a rejected box; no box.
     let boxes = [(0, 0.1, 1), (1, 0.1, 1), (2, 0.1, 1), (2, 0.2, 0), (3, 0.1, 1), (3, 0.9, 0)];

@@ -9,17 +9,17 @@ export function mount(root: ShadowRoot, base: string): void;
 /**
  * Does one job, inside the worker.
  */
-export function work(job: string, reply: Function): void;
+export function work(job: string, labels: string | null | undefined, results: string | null | undefined, profile: string | null | undefined, reply: Function): void;
 
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
 
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly mount: (a: any, b: number, c: number) => void;
-    readonly work: (a: number, b: number, c: any) => [number, number];
+    readonly work: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: any) => [number, number];
     readonly wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h4a92904c183964d5: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h7cc7ce46ed9e856c: (a: number, b: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__he200353c0448238b: (a: number, b: number, c: any) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h9a494d31d1fd8c80: (a: number, b: number) => void;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

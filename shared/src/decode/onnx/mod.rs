@@ -1,5 +1,6 @@
 //! A user's ONNX detector: what its tensors mean, and its candidates.
 
+mod layout;
 mod letterbox;
 mod recognise;
 mod rows;
@@ -25,6 +26,8 @@ pub enum Layout {
     EndToEnd,
     /// Rows of a centre and size in shares of the input, a score and a class: Ultralytics' RT-DETR.
     RtDetr,
+    /// The same with every class's score in place of the last two, as its earlier exports have.
+    RtDetrScores,
     /// One output of logits, the last of which means "no object", and one of centres and sizes in shares.
     Detr,
     /// The same with a sigmoid on each logit and no "no object", as in Deformable DETR and its heirs.
@@ -103,6 +106,8 @@ pub struct Recipe {
     pub boxes: usize,
     /// Whether that output has a column for each box, in place of a row.
     pub transposed: bool,
+    /// Whether its boxes are corners, and not centres and sizes.
+    pub corners: bool,
     /// The place of DETR's logits.
     pub logits: Option<usize>,
     /// The place of the network's own deviations.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::rows::cells;
+use super::layout::{Found, find};
 use super::{DeviationForm, Layout, Pixels, Recipe, Resize, Rows};
 use crate::labels::coco;
 
@@ -93,46 +93,14 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, String>
             clues.outputs.iter().map(|output| format!("{} {:?}", output.name, output.shape)).collect();
         format!("its outputs ({}) {why}", shapes.join(", "))
     };
-    let queries = query_outputs(clues, &tables).filter(|_| described.layout.is_none_or(Layout::is_detr));
-    let (layout, boxes, transposed, logits) = match (queries, tables.first()) {
-        (Some((boxes, logits)), _) => {
-            let layout = described.layout.or_else(|| has_no_object(logits.1, names).then_some(Layout::Detr));
-            let layout = layout.ok_or_else(|| {
-                unknown("are DETR's, but with a softmax or a sigmoid? Give \"layout\": \"detr\" or \"detr_sigmoid\"")
-            })?;
-            (layout, boxes, false, Some(logits))
-        }
-        (None, Some(&(place, rows))) if !described.layout.is_some_and(Layout::is_detr) => {
-            let is_grid = |count: usize| {
-                cells(clues.input, count).is_some()
-                    || (count.is_multiple_of(3) && cells(clues.input, count / 3).is_some())
-            };
-            let transposed = !is_grid(rows.shape[0])
-                && (is_grid(rows.shape[1])
-                    || (rows.shape[1] > 6 && described.layout.is_some() && rows.shape[0] < rows.shape[1]));
-            let rows = clues.outputs[place].rows(transposed).unwrap_or(rows);
-            let layout = described.layout.map_or_else(|| dense_layout(clues, rows, transposed, names), Ok);
-            (layout.map_err(unknown)?, place, transposed, None)
-        }
-        _ => {
-            return Err(unknown(
-                "are not those of a detector that Leeway reads: YOLOX, Ultralytics YOLO, or DETR's logits and boxes",
-            ));
-        }
-    };
-    let rows = logits
-        .map(|logits| logits.1)
-        .or(clues.outputs[boxes].rows(transposed))
-        .ok_or_else(|| unknown("have no rows"))?;
-    if layout == Layout::Yolox && cells(clues.input, rows.shape[0]).is_none() {
-        return Err(unknown("don't have a row for each cell of YOLOX's grids"));
-    }
+    let Found { layout, boxes, transposed, corners, logits, scores } =
+        find(clues, &tables, names.map(Vec::len), described.layout).map_err(unknown)?;
     let (resize, pixels, score_floor, nms_iou) = match layout {
         Layout::Yolox => (Resize::PadCorner, Pixels::Bgr255, 0.1, 0.45),
         Layout::Yolov5 => (Resize::PadCenter, Pixels::Rgb, 0.1, 0.45),
         Layout::Yolov8 => (Resize::PadCenter, Pixels::Rgb, 0.1, 0.7),
         Layout::EndToEnd => (Resize::PadCenter, Pixels::Rgb, 0.1, 1.0),
-        Layout::RtDetr => (Resize::Stretch, Pixels::Rgb, 0.3, 1.0),
+        Layout::RtDetr | Layout::RtDetrScores => (Resize::Stretch, Pixels::Rgb, 0.3, 1.0),
         Layout::Detr | Layout::DetrSigmoid => (Resize::Stretch, Pixels::Imagenet, 0.3, 1.0),
     };
     let [score_floor, nms_iou] = [described.score_floor.unwrap_or(score_floor), described.nms_iou.unwrap_or(nms_iou)];
@@ -144,19 +112,25 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, String>
             "its input has no fixed size. Give \"size\": [WIDTH, HEIGHT], the size that it was trained at".into()
         );
     }
-    Ok(Recipe {
+    // Masks' prototypes are an output of four dimensions.
+    let has_extras = clues.task.as_deref().is_some_and(|task| task != "detect")
+        || clues.outputs.iter().any(|output| output.shape.len() == 4);
+    let recipe = Recipe {
         layout,
+        corners,
         size: clues.is_fixed.then_some(clues.input),
         resize: described.resize.unwrap_or(resize),
         pixels: described.pixels.unwrap_or(pixels),
         boxes,
         transposed,
-        logits: logits.map(|logits| logits.0),
+        logits,
         deviations,
-        classes: classes(layout, rows.shape[1], names, clues.task.as_deref().is_some_and(|task| task != "detect"))?,
+        classes: classes(layout, scores.shape[1], names, has_extras)?,
         score_floor,
         nms_iou,
-    })
+    };
+    let table = recipe.table(clues.input, |place, transposed| clues.outputs[place].rows(transposed));
+    table.map(|_| recipe).ok_or_else(|| unknown("hold scores above 1, or don't fit each other. If they have key points or masks too, give \"classes\" and export it with its metadata"))
 }
 
 fn deviations(clues: &Clues, described: &Described) -> Result<Option<(usize, DeviationForm)>, String> {
@@ -173,63 +147,6 @@ fn deviations(clues: &Clues, described: &Described) -> Result<Option<(usize, Dev
     }))
 }
 
-/// The places of DETR's boxes and logits. Four columns may be either, so names come first.
-fn query_outputs<'a>(clues: &Clues, tables: &[(usize, Rows<'a>)]) -> Option<(usize, (usize, Rows<'a>))> {
-    let is_named = |place: usize, word: &str| clues.outputs[place].name.to_lowercase().contains(word);
-    let are_shares = |place: usize| clues.outputs[place].values.iter().all(|x| (-0.5..=1.5).contains(x));
-    let &(boxes, rows) = tables
-        .iter()
-        .filter(|(place, rows)| rows.shape[1] == 4 && are_shares(*place))
-        .min_by_key(|(place, _)| !is_named(*place, "box"))?;
-    let others = tables.iter().filter(|(place, other)| *place != boxes && other.shape[0] == rows.shape[0]);
-    Some((boxes, *others.min_by_key(|(place, _)| !is_named(*place, "logit"))?))
-}
-
-/// Whether the last logit means "no object": it is one past the names or COCO's ids, or it wins on a blank picture.
-fn has_no_object(logits: Rows<'_>, names: Option<&Vec<String>>) -> bool {
-    let [queries, columns] = logits.shape;
-    let wins = (0..queries)
-        .filter(|&query| (0..columns - 1).all(|column| logits.at(query, column) < logits.at(query, columns - 1)));
-    names.map_or_else(
-        || columns == 92 || (columns > 1 && 10 * wins.count() >= 9 * queries),
-        |names| names.len() + 1 == columns,
-    )
-}
-
-fn dense_layout(
-    clues: &Clues,
-    rows: Rows<'_>,
-    transposed: bool,
-    names: Option<&Vec<String>>,
-) -> Result<Layout, &'static str> {
-    let [count, columns] = rows.shape;
-    let is_one_a_cell = cells(clues.input, count).is_some();
-    // Offsets from a cell stay near 0, where centres in pixels span the input.
-    let are_offsets = || (0..count).map(|row| rows.at(row, 0).abs()).sum::<f32>() < 4.0 * count as f32;
-    let has_class_column = || (0..count).all(|row| rows.at(row, 5).fract() == 0.0);
-    match () {
-        () if columns < 5 => Err("have too few columns for a box and a score"),
-        () if clues.is_rt_detr && columns == 6 && has_class_column() => Ok(Layout::RtDetr),
-        () if clues.is_rt_detr => {
-            Err("are those of an early export of RT-DETR; export it again with a current Ultralytics")
-        }
-        () if transposed && is_one_a_cell => Ok(Layout::Yolov8),
-        () if is_one_a_cell && are_offsets() => Ok(Layout::Yolox),
-        () if is_one_a_cell && clues.names.is_some() && names.is_some_and(|names| names.len() + 4 == columns) => {
-            Ok(Layout::Yolov8)
-        }
-        () if is_one_a_cell => Err(
-            "are decoded boxes, which YOLOX, YOLOv6 and others write alike. Give \"layout\": \"yolov5\" (with objectness) or \
-             \"yolov8\" (without), and for YOLOX also \"pixels\": \"bgr255\" and \"resize\": \"pad_corner\"",
-        ),
-        () if count.is_multiple_of(3) && cells(clues.input, count / 3).is_some() => Ok(Layout::Yolov5),
-        () if (columns == 6 || (columns > 6 && clues.task.is_some())) && has_class_column() => Ok(Layout::EndToEnd),
-        () => Err(
-            "fit no layout that Leeway knows. Give \"layout\": yolox, yolov5, yolov8, end_to_end, rt_detr, detr or detr_sigmoid",
-        ),
-    }
-}
-
 /// With no names, 80 classes are COCO's, and 91 are its ids. `has_extras` allows for columns of masks or key points.
 fn classes(
     layout: Layout,
@@ -239,7 +156,7 @@ fn classes(
 ) -> Result<Vec<(usize, String)>, String> {
     let count = match layout {
         Layout::Yolox | Layout::Yolov5 => Some(columns.saturating_sub(5)),
-        Layout::Yolov8 => Some(columns.saturating_sub(4)),
+        Layout::Yolov8 | Layout::RtDetrScores => Some(columns.saturating_sub(4)),
         Layout::Detr => Some(columns.saturating_sub(1)),
         Layout::DetrSigmoid => Some(columns),
         Layout::EndToEnd | Layout::RtDetr if columns < 6 => Some(0),

@@ -10,13 +10,13 @@ const LEAST_VOTE: f32 = 0.01;
 /// and score.
 const HEAD: usize = 11;
 
-/// The cells of a grid detector with this input, as `[x, y, stride]`, if there are `count`: strides 8 to 32, or to 64.
+/// The cells of a grid detector with this input, as `[x, y, stride]`, if there are `count`: strides from 8 or 4, to 32 or 64.
 pub(super) fn cells([width, height]: [u32; 2], count: usize) -> Option<Vec<[f32; 3]>> {
     let grid = |stride: u32| {
         (0..height.div_ceil(stride))
             .flat_map(move |y| (0..width.div_ceil(stride)).map(move |x| [x, y, stride].map(|n| n as f32)))
     };
-    [&[8, 16, 32][..], &[8, 16, 32, 64]]
+    [&[8, 16, 32][..], &[8, 16, 32, 64], &[4, 8, 16, 32]]
         .into_iter()
         .map(|strides| strides.iter().copied().flat_map(grid).collect::<Vec<_>>())
         .find(|cells| cells.len() == count)
@@ -60,7 +60,7 @@ impl Recipe {
     }
 
     /// The proposals worth keeping, flat, for an input of this size. `output(place, transposed)` is one of the network's.
-    /// `None` if those don't have the shapes that it had when it was recognised.
+    /// `None` if those don't fit the layout.
     pub fn table<'a>(&self, input: [u32; 2], output: impl Fn(usize, bool) -> Option<Rows<'a>>) -> Option<Vec<f32>> {
         let boxes = output(self.boxes, self.transposed)?;
         let beside = |place: usize| {
@@ -80,8 +80,12 @@ impl Recipe {
                 probabilities.iter().take(self.classes.len()).map(|probability| probability * objectness).enumerate();
             let (class, score) = match best.rev().max_by(|a, b| a.1.total_cmp(&b.1)) {
                 Some(best) => best,
+                None if boxes.at(row, 4) < LEAST_VOTE => continue,
                 None => (self.classes.iter().position(|class| class.0 as f32 == boxes.at(row, 5))?, boxes.at(row, 4)),
             };
+            if score > 1.01 {
+                return None;
+            }
             let own = deviations
                 .map_or([0.0; 4], |(rows, form)| std::array::from_fn(|column| form.sigma(rows.at(row, column))));
             let (bbox, deviation_px) =
@@ -103,7 +107,7 @@ impl Recipe {
         let own = |first: usize| self.classes.iter().map(move |class| rows.at(row, first + class.0));
         match self.layout {
             Layout::Yolox | Layout::Yolov5 => own(5).collect(),
-            Layout::Yolov8 => own(4).collect(),
+            Layout::Yolov8 | Layout::RtDetrScores => own(4).collect(),
             Layout::EndToEnd | Layout::RtDetr => Vec::new(),
             Layout::DetrSigmoid => own(0).map(sigmoid).collect(),
             Layout::Detr => {
@@ -122,12 +126,12 @@ impl Recipe {
         cell: Option<&[f32; 3]>,
     ) -> (BBox, [f32; 4]) {
         let (center, size, per_unit) = match (self.layout, cell) {
-            (Layout::EndToEnd, _) => return (BBox([x, y, width, height]), sigma),
+            _ if self.corners => return (BBox([x, y, width, height]), sigma),
             (_, Some(&[column, row, stride])) => {
                 let size = [width, height].map(|log| log.exp() * stride);
                 ([(x + column) * stride, (y + row) * stride], size, [stride, stride, size[0], size[1]])
             }
-            (Layout::RtDetr | Layout::Detr | Layout::DetrSigmoid, _) => {
+            (Layout::RtDetr | Layout::RtDetrScores | Layout::Detr | Layout::DetrSigmoid, _) => {
                 let [across, down] = input.map(|side| side as f32);
                 ([x * across, y * down], [width * across, height * down], [across, down, across, down])
             }

@@ -1,0 +1,59 @@
+//! An output folder in which only Leeway's own, unchanged files are ever replaced.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::files::{read, sha256, temporary_beside, write_atomically};
+
+/// Holds the SHA-256 of each file that the last run wrote, by its path within the folder.
+const MANIFEST: &str = ".leeway-written.json";
+
+pub struct OwnedFolder {
+    folder: PathBuf,
+    earlier: BTreeMap<PathBuf, String>,
+}
+
+impl OwnedFolder {
+    /// Fails if any of `paths` is taken. With `overwrite`, an earlier run's files don't count while they are as it left them.
+    pub fn claim<'a>(folder: &Path, paths: impl IntoIterator<Item = &'a PathBuf>, overwrite: bool) -> Result<Self> {
+        let earlier = read(&folder.join(MANIFEST)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let own = Self { folder: folder.into(), earlier: earlier.unwrap_or_default() };
+        for path in paths.into_iter().filter(|path| folder.join(path).symlink_metadata().is_ok()) {
+            match (own.is_unchanged(path), overwrite) {
+                (true, true) => {}
+                (true, false) => bail!(
+                    "{} is an earlier run's; choose another --out, or add --overwrite",
+                    folder.join(path).display()
+                ),
+                (false, _) => bail!(
+                    "{} exists, and is not as Leeway wrote it; move it, or choose another --out",
+                    folder.join(path).display()
+                ),
+            }
+        }
+        temporary_beside(&folder.join(MANIFEST)).with_context(|| format!("can't write in {}", folder.display()))?;
+        Ok(own)
+    }
+
+    fn is_unchanged(&self, path: &Path) -> bool {
+        self.earlier
+            .get(path)
+            .is_some_and(|hash| read(&self.folder.join(path)).is_ok_and(|bytes| sha256(&bytes) == *hash))
+    }
+
+    /// Writes these files, and removes the earlier run's others, which would contradict them.
+    pub fn replace(self, files: &BTreeMap<PathBuf, String>) -> Result<()> {
+        let is_within = |path: &Path| path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
+        for path in
+            self.earlier.keys().filter(|path| !files.contains_key(*path) && is_within(path) && self.is_unchanged(path))
+        {
+            std::fs::remove_file(self.folder.join(path))?;
+        }
+        files.iter().try_for_each(|(path, text)| write_atomically(&self.folder.join(path), text.as_bytes()))?;
+        let hashes: BTreeMap<&PathBuf, String> =
+            files.iter().map(|(path, text)| (path, sha256(text.as_bytes()))).collect();
+        write_atomically(&self.folder.join(MANIFEST), &serde_json::to_vec(&hashes)?)
+    }
+}
