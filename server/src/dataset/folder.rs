@@ -159,9 +159,9 @@ pub fn pair(labels: &Path, files: Vec<PathBuf>, root: &Path, images: Vec<PathBuf
     Ok((pairs, notes.collect()))
 }
 
-/// From `classes.txt`, a `.names` file or a `data.yaml`, in the labels' folder or one of the two above it.
+/// From `classes.txt`, a `.names` file or a `data.yaml`, in the labels' folder or near it.
 fn scheme_near(given: &Path, labels: &Path) -> Result<Scheme> {
-    for folder in [labels.to_owned(), given.into(), labels.join(".."), labels.join("../..")] {
+    for folder in [labels.to_owned(), given.into(), given.join("labels"), labels.join(".."), labels.join("../..")] {
         let entries = walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
         let near: Vec<PathBuf> = entries
             .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))

@@ -9,7 +9,7 @@ use super::{Example, GateMethod, Method, Settings, signals};
 use crate::bbox::BBox;
 use crate::candidate::{Candidate, Candidates, logit, sigmoid};
 use crate::metrics::mean;
-use crate::paper::{Observed, Paper, Scaling};
+use crate::paper::{Observed, Paper};
 
 /// A fit takes about this many boxes at most, in whole images. Its small networks gain nothing from more.
 const ENOUGH_BOXES: usize = 60_000;
@@ -104,7 +104,7 @@ impl Estimator {
         match (method, &self.paper) {
             (Method::Score, _) => -candidate.score,
             (Method::Learned | Method::Risk, _) => sigmoid(estimate.log_odds),
-            (Method::Entropy(Scaling::None), _) | (Method::Entropy(_), None) => candidate.entropy,
+            (Method::Entropy(_), None) => observed.raw_signals()[0],
             (Method::Entropy(scaling), Some(paper)) => paper.entropy(scaling, observed),
             (Method::Aleatoric(scaling), Some(paper)) => paper.aleatoric(scaling, observed),
             (Method::Aleatoric(_), None) => observed.raw_signals()[1],

@@ -46,10 +46,10 @@ impl Observed<'_> {
 
     /// As the detector gives them, with each deviation over the box's size.
     pub fn raw_signals(self) -> Signals {
-        let Candidate { entropy, bbox, epistemic, .. } = *self.candidate;
+        let Candidate { bbox, epistemic, .. } = *self.candidate;
         let [spread, class] =
             epistemic.map_or([0.0; 2], |epistemic| [relative(epistemic.box_px, bbox), epistemic.class]);
-        [entropy, relative(self.aleatoric_px(), bbox), spread, class]
+        [scaling::entropy(self.candidate), relative(self.aleatoric_px(), bbox), spread, class]
     }
 }
 

@@ -113,19 +113,37 @@ impl Scalings {
     /// In bits. Under an isotonic fit the other classes keep their proportions.
     pub fn entropy(&self, scaling: Scaling, candidate: &Candidate) -> f32 {
         match self.choose(scaling, candidate.class) {
-            Chosen::None => candidate.entropy,
-            Chosen::Temperature(temperature) => entropy_bits(&softmax(
-                &log_probabilities(candidate).iter().map(|log| log / temperature).collect::<Vec<_>>(),
-            )),
+            Chosen::None => entropy(candidate),
+            Chosen::Temperature(temperature) => {
+                let scaled =
+                    softmax(&log_probabilities(candidate).iter().map(|log| log / temperature).collect::<Vec<_>>());
+                if candidate.probabilities.is_empty() {
+                    entropy_given(scaled[0], candidate)
+                } else {
+                    entropy_bits(&scaled)
+                }
+            }
             Chosen::Isotonic(isotonic) => {
-                let own = isotonic.at(own_probability(candidate)).clamp(1e-4, 1.0 - 1e-4);
-                let others = candidate.probabilities.get(1..).unwrap_or_default();
-                let total = others.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-                let others: Vec<f32> = others.iter().map(|other| other / total).collect();
-                entropy_bits(&[own, 1.0 - own]) + (1.0 - own) * entropy_bits(&others)
+                entropy_given(isotonic.at(own_probability(candidate)).clamp(1e-4, 1.0 - 1e-4), candidate)
             }
         }
     }
+}
+
+/// As the detector gives it, in bits.
+pub fn entropy(candidate: &Candidate) -> f32 {
+    if candidate.probabilities.is_empty() { entropy_given(candidate.score, candidate) } else { candidate.entropy }
+}
+
+/// The entropy if the box's own class had this probability. Where only a score is known, the rest is spread evenly over
+/// many classes: as one class, it would make a score near 0 look as certain as one near 1.
+fn entropy_given(own: f32, candidate: &Candidate) -> f32 {
+    const UNKNOWN_OTHERS: f32 = 1000.0;
+    let of_others = candidate.probabilities.get(1..).map_or(UNKNOWN_OTHERS.log2(), |others| {
+        let total = others.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        entropy_bits(&others.iter().map(|other| other / total).collect::<Vec<_>>())
+    });
+    entropy_bits(&[own, 1.0 - own]) + (1.0 - own) * of_others
 }
 
 fn own_probability(candidate: &Candidate) -> f32 {
@@ -176,7 +194,7 @@ mod tests {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         let item = |class: usize, log_odds: f32| Candidate {
             class,
-            score: sigmoid(log_odds * [3.0, 0.7][class]),
+            probabilities: [1.0, -1.0].map(|sign| sigmoid(sign * log_odds * [3.0, 0.7][class])).into(),
             ..Default::default()
         };
         let items: Vec<(Candidate, bool)> = (0..40_000)
@@ -192,6 +210,13 @@ mod tests {
             let gaps = [Scaling::TemperaturePerClass, Scaling::IsotonicPerClass, Scaling::Temperature].map(gap);
             assert!(gaps[0] < 0.06 && gaps[1] < 0.06 && gaps[2] > 0.08, "{gaps:?}");
         }
+    }
+
+    #[test]
+    fn a_bare_scores_entropy_falls_as_it_rises() {
+        let entropies: Vec<f32> =
+            (1..=500).map(|step| entropy(&Candidate { score: step as f32 / 500.0, ..Default::default() })).collect();
+        assert!(entropies.is_sorted_by(|a, b| a > b));
     }
 
     #[test]

@@ -108,7 +108,7 @@ fn card(specimen: &Specimen, crop: Option<Crop>) -> String {
     let window = specimen.window();
     format!(
         r#"<figure><svg viewBox="{:.1} {:.1} {side:.1} {side:.1}" role="img" aria-label="The box and the nearest label">{}{truth}<rect {}/></svg>
-        <figcaption><b>{}</b> score {:.2}, risk {:.2}<br>{nearest}<br>image {}</figcaption></figure>"#,
+        <figcaption><b>{}</b><br>score {:.2}, risk {:.2}<br>{nearest}<br>image {}</figcaption></figure>"#,
         window.0[0],
         window.0[1],
         picture.unwrap_or_default(),

@@ -5,7 +5,7 @@ use crate::figures::Curve;
 
 const SIZE: [f64; 2] = [440.0, 310.0];
 /// The plotting area's left, top, right and bottom.
-const AREA: [f64; 4] = [56.0, 30.0, 424.0, 264.0];
+const AREA: [f64; 4] = [56.0, 30.0, 420.0, 264.0];
 
 /// An axis's title and range. Its ticks are percentages unless the range ends above 1.
 pub struct Axis(pub &'static str, pub [f64; 2]);

@@ -115,7 +115,7 @@ fn the_gate_stays_the_score_where_nothing_beats_it() {
 #[test]
 fn the_optimised_sum_finds_the_one_signal_that_tells_and_the_plain_sum_drowns_it() {
     let corpus = changed(simulated(200, true, 6), |item| {
-        item.entropy = 3.0 + 3.0 * item.features[1];
+        (item.entropy, item.probabilities) = (3.0 + 3.0 * item.features[1], vec![0.5; 2]);
         item.epistemic = Some(Epistemic { box_px: [2.0 + item.features[2]; 4], class: 0.1 * item.signals[0] });
     });
     let (_, figures) =
