@@ -52,13 +52,14 @@ def split(seed: int, options: argparse.Namespace, labels: dict, rows: list[dict]
             command = [options.leeway, "--threads", "1", *arguments.split()]
             return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
-        for budget, target in [("keep", 0.95), ("remove", 0.9), ("precision", options.precision)]:
-            fitted = leeway(f"calibrate --labels labels --detections own --out profile --{budget} {target}")
-            if fitted.returncode:
-                assert "can't back" in fitted.stderr, fitted.stderr
+        leeway("calibrate --labels labels --detections own --out profile").check_returncode()
+        for budget, target in [("keep", 0.95), ("remove", 0.9), ("precision", 0.9)]:
+            measured = leeway(f"evaluate --labels labels --detections own --profile profile --{budget} {target}")
+            if measured.returncode:
+                assert "can't back" in measured.stderr, measured.stderr
                 continue
-            figures = json.loads(fitted.stdout)
-            filtered = json.loads(leeway("filter --detections others --profile profile").stdout)
+            figures = json.loads(measured.stdout)  # Only its method and its score threshold are read.
+            filtered = json.loads(leeway(f"filter --detections others --profile profile --{budget} {target}").stdout)
             rules = {"gate": np.array([row["keep"] for row in filtered])}
             if figures["score_threshold"]:
                 rules["score"] = np.array([row["score"] for row in others]) >= (figures["score_threshold"]["threshold"] or 2)
@@ -83,16 +84,13 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("--images", type=int, default=100)
     parser.add_argument("--splits", type=int, default=200)
-    parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--precision", type=float, default=0.9)
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
     with contextlib.redirect_stdout(sys.stderr):
         labels = COCO(options.labels)
         rows = verdicts(labels, json.loads(options.results.read_text()))
     with ThreadPoolExecutor(options.jobs) as pool:
-        seeds = range(options.first_seed, options.first_seed + options.splits)
-        splits = list(pool.map(lambda seed: split(seed, options, labels.dataset, rows), seeds))
+        splits = list(pool.map(lambda seed: split(seed, options, labels.dataset, rows), range(options.splits)))
     for case in sorted({case for outcomes in splits for case in outcomes}):
         backed = [outcomes[case] for outcomes in splits if case in outcomes]
         counts = {name: int(sum(outcome[name] for outcome in backed)) for name in ("falls short", "fails", "not the score")}
