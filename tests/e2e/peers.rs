@@ -67,7 +67,10 @@ fn budgets_hold_on_random_splits_of_real_results() {
         env!("CARGO_BIN_EXE_leeway"),
         &labels,
         &results,
-        "--splits", "20", "--images", "400",
+        "--splits",
+        "20",
+        "--images",
+        "400",
     ]));
     assert!(ran.lines().len() == 6, "{ran:?}");
     // A rate of 10% gives more than 5 of 20 about once in 90 runs.

@@ -15,7 +15,7 @@ use crate::dom;
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     /// Answered by a plan and then a map.
-    Plan(Scene, PlanOptions),
+    Plan(Box<Scene>, PlanOptions),
     /// Answered by its progress and then its outputs.
     Calibrate(Options),
 }

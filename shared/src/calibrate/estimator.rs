@@ -85,6 +85,13 @@ impl Estimator {
         Self { risk: RiskNet::fit(&inputs, &verdicts, classes, settings.seed), edges, own_power, center, paper }
     }
 
+    /// The fit to deploy, from the folds' and the one on all images. With no appearance, the risk is the folds' own: more
+    /// images make the networks and the classes' offsets bolder, which breaks thresholds that were set on the folds'.
+    pub fn deployed(folds: &[Self], whole: &Self, has_appearance: bool) -> Self {
+        let risks: Vec<&RiskNet> = folds.iter().map(|fold| &fold.risk).collect();
+        Self { risk: if has_appearance { whole.risk.clone() } else { RiskNet::of_folds(&risks) }, ..whole.clone() }
+    }
+
     /// One for each candidate. `handle` is the class of handles.
     pub fn estimates(&self, image: &Candidates, handle: Option<usize>) -> Vec<Estimate> {
         let estimate = |(index, candidate): (usize, &Candidate)| {

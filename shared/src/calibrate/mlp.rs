@@ -1,6 +1,7 @@
 //! The small network behind both UfC and the risk: one hidden layer over a box's signals, appearance and class.
 //! It starts at zero output, so its users add it to a sound baseline, and little data leaves them near that.
 
+use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
@@ -65,14 +66,14 @@ impl Mlp {
         let mut adam = Adam::new(net.weights.len(), training.epochs * rows.len().div_ceil(BATCH), 3e-3, training.decay);
         let (mut gradient, mut outputs) = (vec![0.0; net.weights.len()], vec![0.0; training.outputs]);
         let of_classes = net.mean.len() * HIDDEN..(net.mean.len() + net.classes) * HIDDEN;
-        dispatch!(Level::new(), _simd => {
+        dispatch!(Level::new(), simd => {
             for _ in 0..training.epochs {
                 order.shuffle(&mut random);
                 for batch in order.chunks(BATCH) {
                     for &row in batch {
-                        let hidden = net.forward(&standard[row], rows[row].class, &mut outputs);
+                        let hidden = net.forward(simd, &standard[row], rows[row].class, &mut outputs);
                         slope(row, &mut outputs);
-                        net.backward(&standard[row], rows[row].class, &hidden, &outputs, &mut gradient);
+                        net.backward(simd, &standard[row], rows[row].class, &hidden, &outputs, &mut gradient);
                     }
                     net.weights[of_classes.clone()].iter_mut().for_each(|weight| *weight /= training.class_gain);
                     adam.update(&mut net.weights, &mut gradient);
@@ -107,7 +108,7 @@ impl Mlp {
     /// The outputs for one box.
     pub fn predict(&self, inputs: &Inputs<'_>) -> Vec<f32> {
         let mut outputs = vec![0.0; self.outputs];
-        dispatch!(Level::new(), _simd => self.forward(&self.standardised(inputs), inputs.class, &mut outputs));
+        dispatch!(Level::new(), simd => self.forward(simd, &self.standardised(inputs), inputs.class, &mut outputs));
         outputs
     }
 
@@ -123,15 +124,15 @@ impl Mlp {
     }
 
     #[inline(always)]
-    fn forward(&self, inputs: &[f32], class: usize, outputs: &mut [f32]) -> [f32; HIDDEN] {
+    fn forward<S: Simd>(&self, simd: S, inputs: &[f32], class: usize, outputs: &mut [f32]) -> [f32; HIDDEN] {
         let (rows, bias) = (self.weights.as_chunks::<HIDDEN>().0, self.mean.len() + self.classes);
         let mut hidden = rows[bias];
         // A class that the fit never saw adds nothing, as one with no boxes does.
         if class < self.classes {
-            add_scaled(&mut hidden, 1.0, &rows[self.mean.len() + class]);
+            add_scaled(simd, &mut hidden, 1.0, &rows[self.mean.len() + class]);
         }
         for (&x, row) in inputs.iter().zip(rows) {
-            add_scaled(&mut hidden, x, row);
+            add_scaled(simd, &mut hidden, x, row);
         }
         hidden.iter_mut().for_each(|unit| *unit = unit.max(0.0));
         hidden[HIDDEN - 1] = 1.0;
@@ -142,28 +143,38 @@ impl Mlp {
     }
 
     #[inline(always)]
-    fn backward(&self, inputs: &[f32], class: usize, hidden: &[f32; HIDDEN], slopes: &[f32], gradient: &mut [f32]) {
+    fn backward<S: Simd>(
+        &self,
+        simd: S,
+        inputs: &[f32],
+        class: usize,
+        hidden: &[f32; HIDDEN],
+        slopes: &[f32],
+        gradient: &mut [f32],
+    ) {
         let (rows, bias) = (self.weights.as_chunks::<HIDDEN>().0, self.mean.len() + self.classes);
         let gradient = gradient.as_chunks_mut::<HIDDEN>().0;
         let mut back = [0.0; HIDDEN];
         for (output, &slope) in slopes.iter().enumerate() {
-            add_scaled(&mut gradient[bias + 1 + output], slope, hidden);
-            add_scaled(&mut back, slope, &rows[bias + 1 + output]);
+            add_scaled(simd, &mut gradient[bias + 1 + output], slope, hidden);
+            add_scaled(simd, &mut back, slope, &rows[bias + 1 + output]);
         }
         back.iter_mut().zip(hidden).for_each(|(back, &unit)| *back = if unit > 0.0 { *back } else { 0.0 });
         back[HIDDEN - 1] = 0.0;
         for (&x, row) in inputs.iter().zip(gradient.iter_mut()) {
-            add_scaled(row, x, &back);
+            add_scaled(simd, row, x, &back);
         }
-        add_scaled(&mut gradient[self.mean.len() + class], 1.0, &back);
-        add_scaled(&mut gradient[bias], 1.0, &back);
+        add_scaled(simd, &mut gradient[self.mean.len() + class], 1.0, &back);
+        add_scaled(simd, &mut gradient[bias], 1.0, &back);
     }
 }
 
+/// The lanes are explicit because the wasm bundle is optimised for size, which leaves loops scalar.
 #[inline(always)]
-fn add_scaled(sum: &mut [f32; HIDDEN], factor: f32, row: &[f32; HIDDEN]) {
-    for unit in 0..HIDDEN {
-        sum[unit] += factor * row[unit];
+fn add_scaled<S: Simd>(simd: S, sum: &mut [f32; HIDDEN], factor: f32, row: &[f32; HIDDEN]) {
+    let lanes = |slice: &[f32]| S::f32s::from_slice(simd, slice);
+    for (sum, row) in sum.chunks_exact_mut(S::f32s::LEN).zip(row.chunks_exact(S::f32s::LEN)) {
+        (lanes(sum) + lanes(row) * factor).store_slice(sum);
     }
 }
 
@@ -184,11 +195,11 @@ mod tests {
         let (inputs, slopes) = ([0.3, -0.8, 0.5], [1.0, -2.0]);
         let loss = |net: &Mlp| {
             let mut outputs = [0.0; 2];
-            let hidden = net.forward(&inputs, 1, &mut outputs);
+            let hidden = dispatch!(Level::new(), simd => net.forward(simd, &inputs, 1, &mut outputs));
             (outputs[0] * slopes[0] + outputs[1] * slopes[1], hidden)
         };
         let mut gradient = vec![0.0; net.weights.len()];
-        net.backward(&inputs, 1, &loss(&net).1, &slopes, &mut gradient);
+        dispatch!(Level::new(), simd => net.backward(simd, &inputs, 1, &loss(&net).1, &slopes, &mut gradient));
         for (index, expected) in gradient.into_iter().enumerate() {
             let mut moved = net.clone();
             moved.weights[index] += 2e-3;

@@ -147,7 +147,11 @@ pub fn calibrate(
         method,
         default: settings.default,
         scaling: scalings[FOLDS],
-        estimator: fits[FOLDS].clone(),
+        estimator: Estimator::deployed(
+            &fits[..FOLDS],
+            &fits[FOLDS],
+            sheet.rows().any(|row| !row.candidate.features.is_empty()),
+        ),
         fitted_on,
         evidence,
     };

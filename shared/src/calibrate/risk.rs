@@ -48,6 +48,13 @@ impl RiskNet {
         Self { offsets: offsets::fit(&by_class), ..net }
     }
 
+    /// One network of each fold's fit, and their mean offsets.
+    pub fn of_folds(folds: &[&Self]) -> Self {
+        let members = folds.iter().enumerate().map(|(fold, own)| own.members[fold % own.members.len()].clone());
+        let offset = |class: usize| folds.iter().map(|own| own.offsets[class]).sum::<f32>() / folds.len() as f32;
+        Self { members: members.collect(), offsets: (0..folds[0].offsets.len()).map(offset).collect() }
+    }
+
     /// The log-odds of the mean over members and levels, before [`Platt`].
     pub fn log_odds(&self, inputs: &Inputs<'_>) -> f32 {
         let outputs = self.members.iter().flat_map(|member| member.predict(inputs));

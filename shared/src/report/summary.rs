@@ -141,7 +141,7 @@ fn no_gate_is_cheaper(figures: &Figures) -> Option<String> {
     let costs = figures.costs;
     (costs.before <= costs.after).then(|| {
         format!(
-            "No gate at all is {}: where a missed object costs {} times a false box, the total is {} without the gate and {} with it.",
+            "No gate at all is {}: where a false box costs 1 and a missed object {}, the total is {} without the gate and {} with it.",
             if costs.before < costs.after { "cheaper" } else { "as cheap" },
             costs.miss_cost,
             count(costs.before),

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
+use super::fields::Fields;
 use super::numbering::Vocabulary;
 use crate::bbox::BBox;
-use crate::candidate::{Candidate, entropy_bits, logit, softmax};
-use crate::labels::loose::Number;
+use crate::candidate::{Candidate, entropy_bits};
 use crate::labels::{Id, LabelError, MOST_IN_AN_IMAGE, are_shares, coco};
 use crate::profile::Profile;
 
@@ -77,86 +76,6 @@ impl<'a> Document<'a> {
         document.map_err(|why| {
             coco::unreadable("results, a list of rows with image_id, category_id, bbox and score", json, &why)
         })
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "an object with image_id, category_id, bbox and score")]
-struct Fields {
-    image_id: Option<Id>,
-    file_name: Option<String>,
-    category_id: Option<Id>,
-    category_name: Option<String>,
-    bbox: [Number; 4],
-    score: Number,
-    #[serde(alias = "scores", alias = "cls_prob", alias = "probs")]
-    class_scores: Option<Vec<Number>>,
-    #[serde(alias = "class_logits")]
-    logits: Option<Vec<Number>>,
-    sigma: Option<[Number; 4]>,
-    /// Where `filter` moves a detector's own `sigma` to.
-    detector_sigma: Option<[Number; 4]>,
-    #[serde(alias = "std", alias = "bbox_sigma")]
-    bbox_std: Option<[Number; 4]>,
-    bbox_var: Option<[Number; 4]>,
-    bbox_covar: Option<[[Number; 4]; 4]>,
-    /// Marks a row that Leeway has judged, whose `sigma` is then not the detector's.
-    risk: Option<IgnoredAny>,
-}
-
-impl Fields {
-    fn candidate(&self) -> Result<Candidate, String> {
-        let (bbox, score) = (coco::bbox(self.bbox)?, self.score.0 as f32);
-        if !(0.0..=1.0).contains(&score) {
-            return Err(format!("has the score {score}; a score lies between 0 and 1, and is no percentage or logit"));
-        }
-        let probabilities = self.probabilities()?;
-        let entropy =
-            if probabilities.is_empty() { entropy_bits(&[score, 1.0 - score]) } else { entropy_bits(&probabilities) };
-        let signals = probabilities.iter().take(2).map(|&probability| logit(probability)).collect();
-        Ok(Candidate {
-            score,
-            bbox,
-            entropy,
-            signals,
-            probabilities,
-            deviation_px: self.deviation_px()?,
-            ..Candidate::default()
-        })
-    }
-
-    /// By falling probability.
-    fn probabilities(&self) -> Result<Vec<f32>, String> {
-        let floats = |numbers: &Vec<Number>| numbers.iter().map(|number| number.0 as f32).collect::<Vec<f32>>();
-        let mut scores = match (&self.class_scores, &self.logits) {
-            (Some(scores), _) => floats(scores),
-            (None, Some(logits)) => softmax(&floats(logits)),
-            (None, None) => return Ok(Vec::new()),
-        };
-        if !scores.iter().all(|score| (0.0..=1.001).contains(score)) {
-            return Err("has class scores that are not between 0 and 1; logits go in `logits`".into());
-        }
-        scores.sort_by(|a, b| b.total_cmp(a));
-        let total = scores.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        Ok(if scores.len() < 2 { Vec::new() } else { scores.iter().map(|score| score / total).collect() })
-    }
-
-    fn deviation_px(&self) -> Result<Option<[f32; 4]>, String> {
-        let own = self.detector_sigma.or(self.sigma.filter(|_| self.risk.is_none()));
-        let diagonal = self.bbox_covar.map(|rows| std::array::from_fn(|row| rows[row][row]));
-        let of_bbox = (self.bbox_std.map(|four| four.map(|number| number.0)))
-            .or(self.bbox_var.or(diagonal).map(|four| four.map(|number| number.0.sqrt())));
-        if !own
-            .iter()
-            .flatten()
-            .map(|number| number.0)
-            .chain(of_bbox.into_iter().flatten())
-            .all(|x| (0.0..1e9).contains(&x))
-        {
-            return Err("has a deviation that is negative or not a number".into());
-        }
-        let edges = of_bbox.map(|[x, y, width, height]| [x, y, x.hypot(width), y.hypot(height)]);
-        Ok(own.map(|four| four.map(|number| number.0)).or(edges).map(|edges| edges.map(|edge| edge as f32)))
     }
 }
 

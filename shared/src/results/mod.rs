@@ -1,5 +1,6 @@
 //! A detector known only by its results file: COCO's rows of an image, a class, a box and a score.
 
+mod fields;
 mod file;
 mod filter;
 mod images;

@@ -129,8 +129,11 @@ impl View {
         self.page.status("plan-status", State::Busy, "Ranking plans in this browser…");
         let (view, scene, best) = (self.clone(), Rc::new(scene), Rc::new(Cell::new(None)));
         let options = PlanOptions { part: Some(picked), method, ..PlanOptions::default() };
-        self.jobs.start(&self.page.url("leeway/worker.js"), &Job::Plan((*scene).clone(), options), &[], move |reply| {
-            match reply {
+        self.jobs.start(
+            &self.page.url("leeway/worker.js"),
+            &Job::Plan(Box::new((*scene).clone()), options),
+            &[],
+            move |reply| match reply {
                 Reply::Plan(answer) => {
                     best.set(answer.plans.first().map(|plan| plan.strategy.base));
                     view.show_answer(&scene, picked, &answer);
@@ -147,8 +150,8 @@ impl View {
                 }
                 Reply::Failed(why) => view.page.status("plan-status", State::Error, why),
                 Reply::Progress(..) | Reply::Calibrated(_) => {}
-            }
-        });
+            },
+        );
     }
 
     fn show_answer(&self, scene: &Scene, picked: usize, answer: &Answer) {
