@@ -52,7 +52,8 @@ def split(seed: int, options: argparse.Namespace, labels: dict, rows: list[dict]
             command = [options.leeway, "--threads", "1", *arguments.split()]
             return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
-        leeway("calibrate --labels labels --detections own --out profile").check_returncode()
+        fitted = leeway("calibrate --labels labels --detections own --out profile")
+        assert fitted.returncode == 0, fitted.stderr
         for budget, target in [("keep", 0.95), ("remove", 0.9), ("precision", 0.9)]:
             measured = leeway(f"evaluate --labels labels --detections own --profile profile --{budget} {target}")
             if measured.returncode:

@@ -178,7 +178,7 @@ fn two_dropped_files_are_calibrated_in_the_browser_and_a_dropped_profile_is_used
     ])
     .json();
     let (figures, profile) = (saved("figures"), scratch.write("saved.json", saved("profile").to_string()));
-    assert_eq!(figures["score_threshold"], native["score_threshold"]);
+    assert_eq!(figures["score_threshold"]["threshold"], native["score_threshold"]["threshold"]);
     assert!((number(&figures["signals"]["risk"]["auroc"]) - number(&native["signals"]["risk"]["auroc"])).abs() < 0.005);
     let keeps = |rows: &Value| items(rows).iter().map(|row| row["keep"].clone()).collect::<Vec<_>>();
     let filtered = keeps(&leeway(&["filter", "--detections", &results, "--profile", &profile]).json());

@@ -96,7 +96,7 @@ fn kinematics_match() {
 }
 
 #[test]
-fn dropout_passes_leave_detrs_boxes_alone_and_spread_most_on_doubtful_ones() {
+fn dropout_passes_leave_detrs_boxes_alone_and_spread_as_pytorchs_do() {
     let picture = image::open(own("static/samples/coffee.jpg")).unwrap().into_rgb8();
     let input = Planes::normalised(&picture, [480, 320]).unwrap();
     let [plain, with_passes] = [0, 10].map(|passes| {
@@ -107,9 +107,8 @@ fn dropout_passes_leave_detrs_boxes_alone_and_spread_most_on_doubtful_ones() {
         plain.len() == with_passes.len()
             && plain.iter().zip(&with_passes).all(|(a, b)| a.epistemic.is_none() && a.bbox.iou(b.bbox) > 0.999)
     );
-    let [surest, least_sure] = [0, plain.len() - 1].map(|place| with_passes[place].epistemic.unwrap());
-    assert!(
-        surest.box_px.iter().all(|edge| (0.01..10.0).contains(edge)) && least_sure.class > 5.0 * surest.class,
-        "{surest:?}, {least_sure:?}"
-    );
+    // With its decoder's layers in training mode, transformers spreads these three boxes' edges by 0.8 px on average.
+    let spreads: Vec<_> = with_passes.iter().map(|item| item.epistemic.unwrap()).collect();
+    let mean_px = spreads.iter().flat_map(|own| own.box_px).sum::<f32>() / (4 * spreads.len()) as f32;
+    assert!((0.5..1.3).contains(&mean_px) && spreads.iter().all(|own| (1e-5..0.1).contains(&own.class)), "{spreads:?}");
 }

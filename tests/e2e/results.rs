@@ -146,6 +146,13 @@ fn nonsense_is_refused_with_its_cause_and_no_profile() {
         variant.calibrate(&scratch, &[]).refused(1, cause);
     }
     assert!(!std::fs::exists(scratch.path("profile.json")).unwrap());
+    // A detector that calls one class another, of which these images have none, is poor and not misread.
+    let merged = |own: &mut Value| own["category_id"] = [1, 2, 2][number(&own["category_id"]) as usize - 1].into();
+    let renamed = |own: &mut Value| own["category_id"] = [1, 3, 3][number(&own["category_id"]) as usize - 1].into();
+    assert_eq!(
+        data.rows(merged).entries("annotations", renamed).calibrate(&scratch, &[]).json()["classes"]["traffic light"]["recall"],
+        0.0
+    );
     let stray = one("image_id", json!(999)).calibrate(&scratch, &[]);
     assert!(stray.json()["notes"][0].as_str().unwrap().starts_with("1 of the") && stray.err.contains("set aside"));
     boxes(&data, |[x, y, width, height]| [x, y, x + width, y + height]).filter(&scratch, &[]).refused(1, "corners");

@@ -66,23 +66,22 @@ impl Overlaps {
             .sum()
     }
 
-    /// Whether a label's objects nearly all lie under one category that belongs to another label and hardly ever agrees,
-    /// as when two classes are in another order. A detector's own confusions are between classes that it mostly gets right.
+    /// Whether two classes are in another order: a label's objects nearly all lie under a class that hardly ever agrees,
+    /// and its own class, too, lies on other labels. A detector that merely takes one class for another does only the first.
     fn has_a_swap(&self, places: &[usize], matched: &ClassMatch) -> bool {
-        let (mut by_label, mut by_category) = (BTreeMap::<usize, usize>::new(), BTreeMap::<usize, [usize; 2]>::new());
+        let (mut by_label, mut by_class) = (BTreeMap::<usize, usize>::new(), BTreeMap::<usize, [usize; 2]>::new());
         for (&(label, category), &count) in &self.0 {
             *by_label.entry(label).or_default() += count;
-            by_category.entry(category).or_default()[usize::from(matched.class(label) == Some(places[category]))] +=
-                count;
+            by_class.entry(places[category]).or_default()
+                [usize::from(matched.class(label) == Some(places[category]))] += count;
         }
+        let is_astray =
+            |class: usize| by_class.get(&class).is_some_and(|&[others, own]| others >= 3 && 9 * own < others);
         self.0.iter().any(|(&(label, category), &count)| {
-            let ([others, own], is_labelled) =
-                (by_category[&category], matched.labelled.get(places[category]) == Some(&true));
-            matched.class(label).is_some()
-                && is_labelled
-                && count >= 10
+            let is_taken = count >= 10
                 && 5 * count >= 4 * by_label[&label]
-                && 9 * own < others
+                && matched.labelled.get(places[category]) == Some(&true);
+            is_taken && is_astray(places[category]) && matched.class(label).is_some_and(is_astray)
         })
     }
 
