@@ -177,7 +177,8 @@ fn two_dropped_files_are_calibrated_in_the_browser_and_a_dropped_profile_is_used
         "0.95",
     ])
     .json();
-    let (figures, profile) = (saved("figures"), scratch.write("saved.json", saved("profile").to_string()));
+    let profile = browser.eval("fetch($('#save-profile').href).then(file => file.text())");
+    let (figures, profile) = (saved("figures"), scratch.write("saved.json", profile.as_str().unwrap()));
     assert_eq!(figures["score_threshold"]["threshold"], native["score_threshold"]["threshold"]);
     assert!((number(&figures["signals"]["risk"]["auroc"]) - number(&native["signals"]["risk"]["auroc"])).abs() < 0.005);
     let keeps = |rows: &Value| items(rows).iter().map(|row| row["keep"].clone()).collect::<Vec<_>>();

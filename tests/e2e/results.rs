@@ -150,7 +150,8 @@ fn nonsense_is_refused_with_its_cause_and_no_profile() {
     let merged = |own: &mut Value| own["category_id"] = [1, 2, 2][number(&own["category_id"]) as usize - 1].into();
     let renamed = |own: &mut Value| own["category_id"] = [1, 3, 3][number(&own["category_id"]) as usize - 1].into();
     assert_eq!(
-        data.rows(merged).entries("annotations", renamed).calibrate(&scratch, &[]).json()["classes"]["traffic light"]["recall"],
+        data.rows(merged).entries("annotations", renamed).calibrate(&scratch, &["--category-ids", "labels"]).json()["classes"]
+            ["traffic light"]["recall"],
         0.0
     );
     let stray = one("image_id", json!(999)).calibrate(&scratch, &[]);
