@@ -54,7 +54,7 @@ impl Engine {
     /// The gate for a budget; `None` with neither a profile nor a budget.
     pub fn gate(&self, options: &BudgetOptions) -> Result<Option<Gate>, BudgetError> {
         match &self.profile {
-            Some(profile) => profile.evidence.gate(&options.request(profile.default)?).map(Some),
+            Some(profile) => options.gate(profile).map(Some),
             None if *options == BudgetOptions::default() => Ok(None),
             None => Err(BudgetError::Invalid("a budget needs a profile: give this model's with --profile".into())),
         }

@@ -2,11 +2,12 @@
 
 use clap::Args;
 use leeway_shared::calibrate::{GateMethod, Settings};
-use leeway_shared::gate::{Budget, BudgetError, GateRequest, IouLevels};
+use leeway_shared::gate::{Budget, BudgetError, Gate, GateRequest, IouLevels};
 use leeway_shared::lift::{Intrinsics, Rig};
 use leeway_shared::matching::Matching;
 use leeway_shared::paper::{Recipe, Scaling};
 use leeway_shared::plan::{Method, PlanOptions};
+use leeway_shared::profile::Profile;
 use leeway_shared::scene::Kind;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
@@ -36,6 +37,11 @@ pub struct BudgetOptions {
 }
 
 impl BudgetOptions {
+    /// The gate of `profile` for this budget, or for its own if none is given.
+    pub fn gate(&self, profile: &Profile) -> Result<Gate, BudgetError> {
+        profile.evidence.gate(&self.request(profile.default)?)
+    }
+
     /// The request. With no budget, the parts that aren't given come from `default`.
     pub fn request(&self, default: GateRequest) -> Result<GateRequest, BudgetError> {
         let budgets = [

@@ -29,7 +29,7 @@ pub struct Filter {
 impl Filter {
     pub fn run(self) -> Result<()> {
         let profile = read_profile(&self.profile)?;
-        let gate = profile.evidence.gate(&self.budget.request(profile.default)?)?;
+        let gate = self.budget.gate(&profile)?;
         let json = read_text(&self.detections)?;
         let filtered = filter(&json, &profile, &gate, &Cores).with_context(|| self.detections.display().to_string())?;
         let mut out = BufWriter::new(std::io::stdout().lock());

@@ -72,7 +72,7 @@ pub async fn detect(State(app): State<Arc<App>>, request: Request) -> Result<Res
         let gate = match &sent {
             Some(sent) => {
                 sent.check_model(&engine.detector.description().identity, &engine.detector.description().classes)?;
-                Some(sent.evidence.gate(&budget.request(sent.default)?)?)
+                Some(budget.gate(sent)?)
             }
             None => engine.gate(&budget)?,
         };

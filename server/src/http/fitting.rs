@@ -84,7 +84,7 @@ pub async fn filter(State(app): State<Arc<App>>, request: Request) -> Result<Res
         let sent = profile.map(|profile| Profile::from_json(&text(&profile.bytes))).transpose()?;
         let profile = sent.as_ref().or(app.for_results.as_ref().map(|loaded| &loaded.1));
         let profile = profile.ok_or_else(|| ApiError::bad_request("the multipart field `profile` is missing"))?;
-        let (gate, json) = (profile.evidence.gate(&budget.request(profile.default)?)?, text(&detections.bytes));
+        let (gate, json) = (budget.gate(profile)?, text(&detections.bytes));
         let (filtered, mut body) = (results::filter(&json, profile, &gate, &Cores).context("detections")?, Vec::new());
         filtered.write(&mut body, kept_only)?;
         let mut response = ([(header::CONTENT_TYPE, "application/json")], body).into_response();
