@@ -49,3 +49,12 @@ pub fn temporary_beside(path: &Path) -> std::io::Result<tempfile::NamedTempFile>
 pub fn sha256(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
+
+/// What `parse` makes of the file, or of standard input for `-`. An error names the file.
+pub fn parsed<T, E: std::error::Error + Send + Sync + 'static>(
+    path: &Path,
+    parse: fn(&str) -> Result<T, E>,
+) -> Result<T> {
+    let text = if path == "-" { std::io::read_to_string(std::io::stdin())? } else { read_text(path)? };
+    parse(&text).with_context(|| path.display().to_string())
+}

@@ -6,7 +6,6 @@ use leeway_shared::gate::{Budget, BudgetError, Gate, GateRequest, IouLevels};
 use leeway_shared::lift::{Intrinsics, Rig};
 use leeway_shared::matching::Matching;
 use leeway_shared::paper::{Recipe, Scaling};
-use leeway_shared::plan::{Method, PlanOptions};
 use leeway_shared::profile::Profile;
 use leeway_shared::scene::Kind;
 use serde::de::DeserializeOwned;
@@ -118,37 +117,6 @@ impl SceneOptions {
     pub fn rig(&self, color_size: [u32; 2]) -> Rig {
         let (color, depth) = (Intrinsics(self.intrinsics), self.depth_intrinsics.map(Intrinsics));
         Rig { color_size, color, depth, color_offset: self.color_offset.unwrap_or_default() }
-    }
-}
-
-/// How to plan.
-#[derive(Clone, Copy, Debug, Args)]
-pub struct PlanFlags {
-    /// Which of the scene's parts, from 0 [default: 0, or with --from the one nearest that plan's]
-    #[arg(long, value_name = "N")]
-    part: Option<usize>,
-    /// uap re-ranks the top 100 strategies on samples of the part; mpao trusts the estimate
-    #[arg(long, value_parser = named::<Method>, default_value = "uap")]
-    method: Method,
-    /// Scales the deviation that uap samples [default: the one fitted for the kind]
-    #[arg(long, value_name = "X")]
-    lambda: Option<f64>,
-    /// Replaces the part's kind: drawer, left_hinged or right_hinged
-    #[arg(long, value_parser = named::<Kind>)]
-    kind: Option<Kind>,
-    /// The least lower bound on success for `go`
-    #[arg(long, value_name = "CHANCE", default_value_t = PlanOptions::default().min_success)]
-    min_success: f64,
-    /// Also list every strategy that was ranked
-    #[arg(long)]
-    strategies: bool,
-}
-
-impl PlanFlags {
-    /// With the seed of the samples.
-    pub fn options(self, seed: u64) -> PlanOptions {
-        let Self { part, method, lambda, kind, min_success, strategies } = self;
-        PlanOptions { part, method, lambda, kind, min_success, strategies, seed }
     }
 }
 

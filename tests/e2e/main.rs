@@ -14,6 +14,7 @@ mod peers;
 mod referee;
 mod results;
 mod robot;
+mod scenes;
 mod simulated;
 mod stored;
 mod support;

@@ -8,7 +8,8 @@ mod filter;
 mod machine;
 mod out;
 mod owned;
-mod robot;
+mod plan;
+mod scene;
 mod serve;
 mod train;
 mod triage;
@@ -44,9 +45,9 @@ enum Command {
     /// Find objects, with error bars, a risk and a verdict for each
     Detect(detect::Detect),
     /// Find the drawers and doors in an RGB-D frame, and print a scene
-    Scene(robot::SceneCommand),
+    Scene(scene::SceneCommand),
     /// Rank strategies for opening a scene's part, and print a plan
-    Plan(robot::PlanCommand),
+    Plan(plan::PlanCommand),
     /// Fit a profile of a detector, or of its results file, on labelled images
     Calibrate(calibrate::Calibrate),
     /// Measure a profile on other labelled images

@@ -7,17 +7,15 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use leeway_shared::lift::Ground;
-use leeway_shared::plan::Parked;
 use leeway_shared::profile::Profile;
-use leeway_shared::scene::Scene;
 use serde_json::{Value, json};
 
 use super::error::ApiError;
 use super::request::{options, required, uploads};
 use super::{App, Served};
 use crate::model::cache::OutputCache;
-use crate::options::{BudgetOptions, PlanFlags, SceneOptions};
-use crate::{depth, files, picture, planning};
+use crate::options::{BudgetOptions, SceneOptions};
+use crate::{depth, files, picture};
 
 /// Names among what the server has loaded, never paths.
 #[derive(clap::Args)]
@@ -98,26 +96,6 @@ pub async fn scene(State(app): State<Arc<App>>, request: Request) -> Result<Resp
             .map_err(|why| ApiError::bad_input(why.context("depth")))?;
         let pose = pose.map(|pose| Ground::parse_pose(&files::text(&pose.bytes))).transpose()?;
         Ok(Json(app.models[model].engine.scene(&picture, &depth, &options, pose)?).into_response())
-    };
-    place.run(work).await
-}
-
-pub async fn plan(State(app): State<Arc<App>>, request: Request) -> Result<Response, ApiError> {
-    #[derive(clap::Args)]
-    struct Seeded {
-        #[command(flatten)]
-        flags: PlanFlags,
-        #[arg(long)]
-        seed: Option<u64>,
-    }
-    let Seeded { flags, seed } = options(request.uri())?;
-    let (options, place) = (flags.options(seed.unwrap_or(app.seed)), app.plans.join()?);
-    let [scene, from] = uploads(request, ["scene", "from"]).await?;
-    let scene = required(scene, "scene")?;
-    let work = move || {
-        let scene = Scene::from_json(&files::text(&scene.bytes))?;
-        let from = from.map(|from| Parked::from_json(&files::text(&from.bytes))).transpose()?;
-        Ok(Json(planning::plan(&scene, options, from)?).into_response())
     };
     place.run(work).await
 }

@@ -4,6 +4,7 @@ mod api;
 mod error;
 mod fitting;
 mod guard;
+mod plan;
 mod queue;
 mod request;
 
@@ -74,7 +75,7 @@ pub fn serve(
     let router = Router::new()
         .route("/v1/detect", post(api::detect))
         .route("/v1/scene", post(api::scene))
-        .route("/v1/plan", post(api::plan))
+        .route("/v1/plan", post(plan::plan))
         .route("/v1/calibrate", post(fitting::calibrate))
         .route("/v1/filter", post(fitting::filter))
         .route("/v1/info", get(api::info))

@@ -1,0 +1,31 @@
+//! `leeway plan`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use leeway_shared::plan::Parked;
+use leeway_shared::scene::Scene;
+
+use super::machine::Machine;
+use super::print_json;
+use crate::files::parsed;
+use crate::planning::{self, PlanFlags};
+
+#[derive(Debug, clap::Args)]
+pub struct PlanCommand {
+    /// A scene's JSON file, or - for standard input
+    scene: PathBuf,
+    /// Decode the base and seed of this file's first plan, with no search
+    #[arg(long, value_name = "PLAN")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    flags: PlanFlags,
+}
+
+impl PlanCommand {
+    pub fn run(self, machine: &Machine) -> Result<()> {
+        let scene = parsed(&self.scene, Scene::from_json)?;
+        let from = self.from.map(|path| parsed(&path, Parked::from_json)).transpose()?;
+        print_json(&planning::plan(&scene, self.flags.options(machine.seed), from)?)
+    }
+}
