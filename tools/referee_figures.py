@@ -1,6 +1,6 @@
 """Measures the planner against the independent referee, and prints the planning figures of docs/figures.md.
 
-    python tools/referee_figures.py target/release/leeway REFERENCE/tools/referee.py --count 300 --seed 2026
+    python tools/referee_figures.py target/release/leeway REFERENCE/tools/referee.py --count 300 --seed 4077
 """
 
 import argparse
@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("referee")
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--timed", type=int, default=12, help="how many of the kitchens both programs rank")
-    parser.add_argument("--seed", type=int, default=2026)
+    parser.add_argument("--seed", type=int, default=4077)
     args = parser.parse_args()
     sys.dont_write_bytecode = True
     spec = importlib.util.spec_from_file_location("referee", args.referee)
@@ -39,19 +39,26 @@ def main() -> None:
     outcomes: dict[str, list[list[float]]] = {}
     faults: list[str | None] = []
     ranks: list[list[float]] = []
+    good_ms: list[float] = []
     with tempfile.TemporaryDirectory() as folder:
         printed = Path(folder) / "plan.json"
         for number, (truth, seen) in enumerate(referee.scene_pairs(args.count, args.seed)):
             world, kind = referee.World(seen), "drawers" if truth["parts"][0]["kind"] == "drawer" else "doors"
-            for method in ("mpao", "uap"):
-                answer = plan(args.binary, seen, "--method", method)
+            for method in ("mpao", "uap", "robust"):
+                answer = plan(args.binary, seen, "--method", method, "--strategies")
                 printed.write_text(json.dumps(answer))
                 first = answer["plans"]
                 second = plan(args.binary, truth, "--from", str(printed))["plans"] if first else []
                 for scene, plans in ((seen, first), (truth, second)):
                     faults += [world.fault(referee.Part(scene["parts"][0]), each) for each in plans]
+                opens = bool(second) and faults[-len(second)] is None
                 odds = first[0]["success"]["estimate"] if first else 0
-                outcomes.setdefault(f"{method} {kind}", []).append([bool(first), bool(second), odds])
+                row = [bool(first), opens, odds, answer["verdict"] == "go", sum(answer["timing"].values())]
+                outcomes.setdefault(f"{method} {kind}", []).append(row)
+                if method == "mpao":
+                    all_good = [each["success"] for each in answer["strategies"]] == [1] * 100
+                if method == "uap" and all_good:
+                    good_ms.append(answer["timing"]["rank_ms"])
             if number < args.timed:
                 answer = plan(args.binary, seen, "--method", "uap", "--lambda", "1", "--strategies")
                 shares, seconds = referee.rank(seen, answer["strategies"])
@@ -60,7 +67,14 @@ def main() -> None:
                 ranks.append([ours_ms, 1e3 * seconds, 1e3 * seconds / ours_ms, gap])
 
     for name, rows in outcomes.items():
-        print(name, len(rows), "has a plan, opens the true part, stated odds:", np.mean(rows, 0).round(3))
+        print(name, len(rows), "has a plan, opens the true part, stated odds, go, ms:", np.mean(rows, 0).round(3))
+    robust = np.array(outcomes["robust drawers"] + outcomes["robust doors"])
+    planned = robust[robust[:, 0] == 1]
+    lower, upper = np.array_split(planned[planned[:, 2].argsort()], 2)
+    for name, rows in {"all": planned, "lower half": lower, "upper half": upper, "go": planned[planned[:, 3] == 1]}.items():
+        print(f"robust, {name}: {len(rows)} plans state {rows[:, 2].mean():.3f} and open {rows[:, 1].mean():.3f}")
+    print(f"uap ranks 100 good strategies in {np.median(good_ms):.2f} ms, the median of {len(good_ms)} kitchens")
+    print("a whole robust plan, in ms (median, 95%, most):", np.percentile(planned[:, 4], [50, 95, 100]).round(1))
     print("plans that the referee fails:", sum(map(bool, faults)), "of", len(faults))
     for name, values in zip(("our ms", "referee's ms", "ratio", "gap in shares"), np.transpose(ranks)):
         print(f"{name}: least {values.min():.3f}, median {np.median(values):.3f}, mean {values.mean():.3f}, most {values.max():.3f}")

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use clap::Args;
 use leeway_shared::plan::{Answer, Host, Method, Parked, PlanError, PlanOptions, Planner};
+use leeway_shared::robot::Robot;
 use leeway_shared::scene::{Kind, Scene};
 use rayon::prelude::*;
 
@@ -15,28 +16,52 @@ pub struct PlanFlags {
     /// Which of the scene's parts, from 0 [default: 0, or with --from the one nearest that plan's]
     #[arg(long, value_name = "N")]
     part: Option<usize>,
-    /// uap re-ranks the top 100 strategies on samples of the part; mpao trusts the estimate
-    #[arg(long, value_parser = named::<Method>, default_value = "uap")]
-    method: Method,
+    /// robust searches the whole grid against the full error; uap re-ranks the top 100 on Gaussian samples; mpao trusts
+    /// the estimate [default: robust, or uap with --lambda]
+    #[arg(long, value_parser = named::<Method>)]
+    method: Option<Method>,
     /// Scales the deviation that uap samples [default: the one fitted for the kind]
     #[arg(long, value_name = "X")]
     lambda: Option<f64>,
     /// Replaces the part's kind: drawer, left_hinged or right_hinged
     #[arg(long, value_parser = named::<Kind>)]
     kind: Option<Kind>,
+    /// Opens only this share of the part's travel or swing [default: 1, or with --from that plan's]
+    #[arg(long, value_name = "SHARE")]
+    opening: Option<f64>,
+    /// The deviation of where the robot parks, along each axis of the floor
+    #[arg(long, value_name = "METRES", default_value_t = 0.0)]
+    parking_sigma: f64,
+    /// The deviation of its heading
+    #[arg(long, value_name = "RADIANS", default_value_t = 0.0)]
+    parking_yaw_sigma: f64,
     /// The least lower bound on success for `go`
     #[arg(long, value_name = "CHANCE", default_value_t = PlanOptions::default().min_success)]
     min_success: f64,
     /// Also list every strategy that was ranked
     #[arg(long)]
     strategies: bool,
+    /// Also give the best plan as a ROS 2 JointTrajectory, with the approach to the handle
+    #[arg(long)]
+    trajectory: bool,
 }
 
 impl PlanFlags {
     /// With the seed of the samples.
     pub fn options(self, seed: u64) -> PlanOptions {
-        let Self { part, method, lambda, kind, min_success, strategies } = self;
-        PlanOptions { part, method, lambda, kind, min_success, strategies, seed }
+        PlanOptions {
+            part: self.part,
+            method: self.method.or(self.lambda.map(|_| Method::Uap)).unwrap_or_default(),
+            lambda: self.lambda,
+            kind: self.kind,
+            opening: self.opening,
+            min_success: self.min_success,
+            parking_sigma: self.parking_sigma,
+            parking_yaw_sigma: self.parking_yaw_sigma,
+            strategies: self.strategies,
+            trajectory: self.trajectory,
+            seed,
+        }
     }
 }
 
@@ -53,8 +78,8 @@ impl Host for Threads {
 }
 
 /// Searches, or with `from`, decodes that strategy alone.
-pub fn plan(scene: &Scene, options: PlanOptions, from: Option<Parked>) -> Result<Answer, PlanError> {
+pub fn plan(robot: &Robot, scene: &Scene, options: PlanOptions, from: Option<&Parked>) -> Result<Answer, PlanError> {
     let options = from.map_or(options, |parked| parked.options(scene, options));
-    let (planner, host) = (Planner::new(scene, options)?, Threads(Instant::now()));
-    Ok(from.map_or_else(|| planner.plan(&host), |parked| planner.decode(&host, &parked)))
+    let (planner, host) = (Planner::for_robot(robot, scene, options)?, Threads(Instant::now()));
+    from.map_or_else(|| Ok(planner.plan(&host)), |parked| planner.decode(&host, parked))
 }

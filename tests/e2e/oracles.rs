@@ -8,7 +8,7 @@ use leeway::model::pixels::Planes;
 use leeway::model::weights::WeightSource;
 use leeway_shared::bbox::BBox;
 use leeway_shared::decode::detr::{LAYERS, Outputs};
-use leeway_shared::robot::kinematics::Posture;
+use leeway_shared::robot::Robot;
 use serde_json::Value;
 
 use crate::support::{items, json_file, leeway, number, numbers, own, reference};
@@ -84,13 +84,14 @@ fn detr_finds_the_oracles_confident_boxes_in_photos() {
 fn kinematics_match() {
     let Some(path) = reference("oracles/panda_fk.json") else { return };
     for case in items(&json_file(&path)["cases"]) {
-        let posture = Posture::at(&serde_json::from_value(case["q"].clone()).unwrap());
+        let posture =
+            Robot::panda().posture(&Robot::panda().limited(numbers(&case["q"]).into_iter().map(|q| q as f32)));
         let (hand, expected) = (posture.base_from_hand, &case["panda_hand"]);
         let turn = Quat::from_array(serde_json::from_value(expected["quaternion_xyzw"].clone()).unwrap());
         assert_near(&hand.translation.to_array(), &expected["position"], 1e-5);
         assert!(Vec3::AXES.into_iter().all(|axis| hand.transform_vector3(axis).abs_diff_eq(turn * axis, 1e-5)));
         for row in 0..6 {
-            assert_near(&posture.jacobian.map(|column| column[row]), &case["jacobian_panda_hand"][row], 1e-5);
+            assert_near(&posture.jacobian.map(|column| column[row])[..7], &case["jacobian_panda_hand"][row], 1e-5);
         }
     }
 }

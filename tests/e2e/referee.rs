@@ -34,7 +34,9 @@ fn it_passes_every_plan_and_ranks_alike() {
         planned += 1;
         let plan = scratch.write("plan.json", &ran.out);
         referee.passes(&seen, &plan, 0);
-        let closer = leeway(&["plan", &truth, "--from", &plan]);
+        let robust = scratch.write("robust.json", leeway(&["plan", &seen]).out);
+        referee.passes(&seen, &robust, 0);
+        let closer = leeway(&["plan", &truth, "--from", &robust]);
         if closer.json()["verdict"] != "infeasible" {
             referee.passes(&truth, &scratch.write("closer.json", &closer.out), 0);
         }

@@ -8,7 +8,10 @@ fn a_plan_repeats_and_decodes_again_from_its_base_and_seed() {
     let first = leeway(&["plan", &scene, "--strategies"]);
     let (answer, best) = (first.json(), &first.json()["plans"][0]);
     assert!(
-        answer["verdict"] == "go" && items(&answer["strategies"]).len() == 100 && items(&best["joints"]).len() == 10,
+        answer["verdict"] == "go"
+            && answer["method"] == "robust"
+            && items(&answer["strategies"]).len() > 100
+            && items(&best["joints"]).len() == 10,
         "{}",
         answer["reason"]
     );
@@ -37,7 +40,11 @@ fn a_wrong_scene_or_flag_is_named() {
     changed("0.37", "370").refused(1, "parts[0].panel.right is 370");
     changed("\"parts\"", "\"version\": 2, \"parts\"").refused(1, "version 2");
     leeway(&["plan", &scene, "--part", "1"]).refused(2, "0 to 0");
-    leeway(&["plan", &scene, "--method", "best"]).refused(2, "`uap` or `mpao`");
+    leeway(&["plan", &scene, "--method", "best"]).refused(2, "`robust`, `uap`, `mpao`");
+    for flag in ["--parking-sigma", "--parking-yaw-sigma", "--opening"] {
+        leeway(&["plan", &scene, flag, "20"]).refused(2, flag);
+    }
+    assert_eq!(leeway(&["plan", &scene, "--lambda", "1"]).json()["method"], "uap");
     let picture = own("static/samples/kitchen-1.jpg");
     leeway(&["scene", &picture, "--depth", &picture, "--intrinsics", INTRINSICS]).refused(1, "holds no distances");
     leeway(&["scene", &picture, "--depth", &picture]).refused(2, "--intrinsics");

@@ -63,3 +63,10 @@ fn a_version_2_profile_of_results_answers_as_it_did() {
     let [profile, answer] = ["profile", "answer"].map(|name| own(&format!("tests/fixtures/v2/results.{name}.json")));
     assert_same(&leeway(&["filter", "--detections", &answer, "--profile", &profile]).json(), &json_file(&answer));
 }
+
+#[test]
+fn a_version_1_plan_decodes_for_its_scene_as_it_did() {
+    let [scene, plan, answer] =
+        ["scene", "plan", "plan.answer"].map(|name| own(&format!("tests/fixtures/v1/{name}.json")));
+    assert_same(&leeway(&["plan", &scene, "--from", &plan]).json(), &json_file(&answer));
+}

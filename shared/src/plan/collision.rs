@@ -5,13 +5,11 @@ use glam::Vec3;
 
 use super::cloud::{Cloud, POINT_RADIUS};
 use super::world::{COLUMN_GAP, Solid, World};
-use crate::robot::COLUMN_RADIUS;
-use crate::robot::kinematics::Links;
+use crate::robot::Robot;
+use crate::robot::kinematics::{Links, Positions};
 use crate::robot::lanes::{Float, Mask, Vector, splat};
-use crate::robot::spheres::{GROUP_COUNT, Group};
+use crate::robot::spheres::Group;
 
-/// With joint 6 at least this, the wrist clears the forearm, across a gap too narrow for spheres to see.
-const CLEAR_WRIST: f32 = 0.8;
 /// Lanes whose groups lie this close share one search of the cloud.
 const SHARED_SEARCH: f32 = 0.04;
 
@@ -63,14 +61,14 @@ impl<S: Simd> Shape<S> for Floor {
     }
 }
 
-/// The column, by the middle of its top.
-struct Column<S: Simd>(Vector<S>);
+/// The column, by the middle of its top and its radius.
+struct Column<S: Simd>(Vector<S>, f32);
 
 impl<S: Simd> Shape<S> for Column<S> {
     #[inline(always)]
     fn distance_squared(&self, point: Vector<S>) -> Float<S> {
         let offset = point - self.0;
-        let beside = (offset.x.mul_add(offset.x, offset.y * offset.y).sqrt() - COLUMN_RADIUS).max(0.0);
+        let beside = (offset.x.mul_add(offset.x, offset.y * offset.y).sqrt() - self.1).max(0.0);
         let above = offset.z.max(0.0);
         beside.mul_add(beside, above * above)
     }
@@ -79,26 +77,26 @@ impl<S: Simd> Shape<S> for Column<S> {
 /// The arm's spheres where its joints have put them.
 pub struct Arm<'a, S: Simd> {
     simd: S,
-    groups: &'a [Group; GROUP_COUNT],
+    robot: &'a Robot,
     links: &'a Links<S>,
-    bounds: [Vector<S>; GROUP_COUNT],
+    bounds: &'a [Vector<S>],
 }
 
 impl<'a, S: Simd> Arm<'a, S> {
+    /// `bounds` is room for the middle of each group.
     #[inline(always)]
-    pub fn new(simd: S, groups: &'a [Group; GROUP_COUNT], links: &'a Links<S>) -> Self {
-        let mut bounds = [links[0].origin; GROUP_COUNT];
-        for (bound, group) in bounds.iter_mut().zip(groups) {
+    pub fn new(simd: S, robot: &'a Robot, links: &'a Links<S>, bounds: &'a mut [Vector<S>]) -> Self {
+        for (bound, group) in bounds.iter_mut().zip(&robot.groups) {
             *bound = links[group.link].place(simd, group.bound.center);
         }
-        Self { simd, groups, links, bounds }
+        Self { simd, robot, links, bounds }
     }
 
     /// The lanes of `asked` in which a link from `first_link` on touches `shape`.
     #[inline(always)]
     fn touches(&self, shape: &impl Shape<S>, first_link: usize, asked: Mask<S>) -> Mask<S> {
         let mut clear = asked;
-        for (group, &bound) in self.groups.iter().zip(&self.bounds) {
+        for (group, &bound) in self.robot.groups.iter().zip(self.bounds) {
             if group.link >= first_link
                 && (clear & shape.distance_squared(bound).simd_lt(group.bound.radius.powi(2))).any_true()
             {
@@ -111,7 +109,7 @@ impl<'a, S: Simd> Arm<'a, S> {
         asked & !clear
     }
 
-    /// The base never moves, so its callers test it once, with `first_link` 0, and then pass 1.
+    /// From `first_link` on.
     #[inline(always)]
     pub fn touches_world(&self, world: &World, first_link: usize, asked: Mask<S>) -> Mask<S> {
         let mut hit = self.touches(&Floor, first_link, asked);
@@ -127,40 +125,37 @@ impl<'a, S: Simd> Arm<'a, S> {
     /// The arm or the column.
     #[inline(always)]
     pub fn touches_part(&self, part: &Boxes<S>, asked: Mask<S>) -> Mask<S> {
-        let top = self.links[0].origin;
-        let outside = part.outside(top);
-        let beside = outside.x.mul_add(outside.x, outside.y * outside.y).simd_lt((COLUMN_RADIUS + COLUMN_GAP).powi(2));
-        let column = asked & beside & (part.center.z - part.half.z).simd_lt(top.z + COLUMN_GAP);
-        column | self.touches(part, 0, asked & !column)
-    }
-
-    /// Links within two joints of each other can't meet, but for the forearm and the hand.
-    #[inline(always)]
-    pub fn touches_itself(&self, joint_6: Float<S>, asked: Mask<S>) -> Mask<S> {
-        let mut clear = asked & !self.touches(&Column(self.links[0].origin), 2, asked);
-        let folded = joint_6.simd_lt(CLEAR_WRIST);
-        for (index, near) in self.groups.iter().enumerate() {
-            for (far, &far_bound) in self.groups[index..].iter().zip(&self.bounds[index..]) {
-                let lanes = match (near.link, far.link) {
-                    (5, 7) => clear & folded,
-                    _ if far.link > near.link + 2 => clear,
-                    _ => continue,
-                };
-                if (lanes & overlap(self.bounds[index], far_bound, near.bound.radius + far.bound.radius)).any_true() {
-                    clear &= !self.groups_touch(near, far, far_bound, lanes);
-                }
-            }
+        let mut hit = Mask::<S>::splat(self.simd, false);
+        if let Some(column) = self.robot.column() {
+            let top = self.links[0].origin;
+            let Vector { x, y, .. } = part.outside(top);
+            let beside = x.mul_add(x, y * y).simd_lt((column.radius + COLUMN_GAP).powi(2));
+            hit = asked & beside & (part.center.z - part.half.z).simd_lt(top.z + COLUMN_GAP);
         }
-        asked & !clear
+        hit | self.touches(part, 0, asked & !hit)
     }
 
+    /// Or its column.
     #[inline(always)]
-    fn groups_touch(&self, near: &Group, far: &Group, far_bound: Vector<S>, asked: Mask<S>) -> Mask<S> {
+    pub fn touches_itself(&self, joints: &Positions<S>, asked: Mask<S>) -> Mask<S> {
         let mut clear = asked;
-        for sphere in &near.spheres {
-            let center = self.links[near.link].place(self.simd, sphere.center);
-            if (clear & overlap(center, far_bound, sphere.radius + far.bound.radius)).any_true() {
-                clear &= !self.group_touches_ball(far, center, sphere.radius);
+        if let Some(column) = self.robot.column() {
+            clear &= !self.touches(&Column(self.links[0].origin, column.radius), self.robot.first_free_link, asked);
+        }
+        for pair in &self.robot.pairs {
+            let (near, far) = (&self.robot.groups[pair.near], &self.robot.groups[pair.far]);
+            let (far_bound, radii) = (self.bounds[pair.far], near.bound.radius + far.bound.radius);
+            let mut lanes = clear & overlap(self.bounds[pair.near], far_bound, radii);
+            if let Some((joint, position)) = pair.only_below {
+                lanes &= joints[joint].simd_lt(position);
+            }
+            if lanes.any_true() {
+                for sphere in &near.spheres {
+                    let center = self.links[near.link].place(self.simd, sphere.center);
+                    if (lanes & overlap(center, far_bound, sphere.radius + far.bound.radius)).any_true() {
+                        clear &= !(lanes & self.group_touches_ball(far, center, sphere.radius - pair.slack));
+                    }
+                }
             }
         }
         asked & !clear
@@ -181,7 +176,7 @@ impl<'a, S: Simd> Arm<'a, S> {
     #[inline(always)]
     fn touches_cloud(&self, cloud: &Cloud, first_link: usize, asked: Mask<S>) -> Mask<S> {
         let (mut clear, mut near) = (asked, Vec::new());
-        for (group, bound) in self.groups.iter().zip(&self.bounds) {
+        for (group, bound) in self.robot.groups.iter().zip(self.bounds) {
             let reach = group.bound.radius + POINT_RADIUS;
             let mut waiting = if group.link >= first_link { clear.to_bitmask() } else { 0 };
             while waiting != 0 {
@@ -210,5 +205,5 @@ impl<'a, S: Simd> Arm<'a, S> {
 
 #[inline(always)]
 fn overlap<S: Simd>(a: Vector<S>, b: Vector<S>, radii: f32) -> Mask<S> {
-    (a - b).length_squared().simd_lt(radii * radii)
+    (a - b).length_squared().simd_lt(radii * radii.abs())
 }

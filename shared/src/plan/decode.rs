@@ -4,15 +4,15 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
+use glam::{DVec2, Vec2};
 
 use super::collision::{Arm, Boxes};
-use super::motion::Pose;
+use super::motion::{Joint, Pose, THICKNESS};
 use super::world::{Solid, World};
-use crate::robot::kinematics::{forward, hand, solve};
-use crate::robot::lanes::{Float, Frame, MOST_LANES, Mask, Vector, splat};
-use crate::robot::spheres::GROUPS;
-use crate::robot::{JOINTS, Joints, LOWER, TOOL_OFFSET, UPPER};
-use crate::scene::{HandleAxis, Part};
+use crate::robot::kinematics::{Links, Positions, forward, solve};
+use crate::robot::lanes::{Float, Frame, MOST_LANES, Vector, splat};
+use crate::robot::{Joints, MOST_AXES, MOST_JOINTS, Robot, TOOL_OFFSET};
+use crate::scene::{HandleAxis, Panel, Part};
 
 /// From closed to open, evenly spaced.
 pub const WAYPOINTS: usize = 10;
@@ -48,63 +48,115 @@ pub struct Fault {
     pub cause: Cause,
 }
 
+/// How a trial went.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outcome {
+    /// Rows past a fault's waypoint hold the seed.
+    pub path: Path,
+    /// `None` if it is good.
+    pub fault: Option<Fault>,
+}
+
 /// One part's waypoints in a [`World`]'s frame.
 #[derive(Clone, Debug)]
 pub struct Motion {
-    /// The handle and the moving solid at each waypoint, and the handle halfway from the one before.
+    /// The tool point and the moving solid at each waypoint, and the tool point halfway from the one before.
     steps: [([f32; 3], Solid, [f32; 3]); WAYPOINTS],
     /// 1 if the fingers close along the part's y, and 0 if along z.
     sideways: f32,
 }
 
 impl Motion {
-    /// `part` is in the scene's frame.
+    /// From closed to open. `part` is in the scene's frame.
     pub fn new(world: &World, part: &Part) -> Self {
-        let opened = |waypoint: f64| waypoint / (WAYPOINTS - 1) as f64;
-        let handle =
-            |waypoint: f64| world.local_from_scene.then(part.pose(opened(waypoint))).position.map(|x| x as f32);
-        let step =
-            |waypoint: f64| (handle(waypoint), world.solid(&part.solid(opened(waypoint))), handle(waypoint - 0.5));
-        let sideways = f32::from(part.handle_axis == HandleAxis::Vertical);
-        Self { steps: std::array::from_fn(|waypoint| step(waypoint as f64)), sideways }
+        Self::over(world, part, [0.0, 1.0], 0.0)
+    }
+
+    /// Between two shares of the part's motion, while the tool backs away from the handle by `back` in all.
+    pub fn over(world: &World, part: &Part, [from, to]: [f64; 2], back: f64) -> Self {
+        let (Joint { side, turn, pull }, Panel { left, right, below, above }) = (part.joint(), part.panel);
+        let Pose { position: [x, y, z], yaw } = world.local_from_scene.then(part.closed());
+        let hinge = DVec2::new(x, y) + DVec2::from_angle(yaw).rotate(DVec2::new(-part.standoff, side));
+        let half_step = 0.5 / (WAYPOINTS - 1) as f64;
+        let half_turn = DVec2::from_angle(half_step * (to - from) * turn);
+        let mut heading = DVec2::from_angle(yaw + (from - half_step * (to - from)) * turn);
+        let steps = std::array::from_fn(|waypoint| {
+            let place = |heading: DVec2, out: f64, across: f64, up: f64| {
+                (hinge + heading.rotate(DVec2::new(out, across - side))).extend(z + up).as_vec3().to_array()
+            };
+            let pulled = |along: f64| pull * (from + along * (to - from));
+            let tool =
+                |heading: DVec2, along: f64| place(heading, part.standoff + pulled(along) + along * back, 0.0, 0.0);
+            let (along, before, now) = (2.0 * half_step * waypoint as f64, heading, heading.rotate(half_turn));
+            heading = now.rotate(half_turn);
+            let solid = Solid {
+                center: place(now, (pulled(along) - THICKNESS) / 2.0, (right - left) / 2.0, (above - below) / 2.0),
+                half: [THICKNESS + pulled(along), left + right, below + above].map(|size| size as f32 / 2.0),
+                sin: now.y as f32,
+                cos: now.x as f32,
+            };
+            (tool(now, along), solid, tool(before, along - half_step))
+        });
+        Self { steps, sideways: f32::from(part.handle_axis == HandleAxis::Vertical) }
+    }
+
+    pub(super) fn solids(&self) -> impl Iterator<Item = &Solid> {
+        self.steps.iter().map(|(_, solid, _)| solid)
     }
 }
 
-/// A parked robot and the seed of its arm, in a [`World`]'s frame. Its column is taken to fit.
+/// A place to park and a seed for the arm, as the search handles them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Setup {
+    /// In the scene's frame.
+    pub base: Pose,
+    /// Within the joint limits.
+    pub seed: Joints,
+}
+
+/// A [`Setup`] in a [`World`]'s frame. Its column is taken to fit.
 #[derive(Clone, Copy, Debug)]
 pub struct Start {
-    /// x, y, z, and the sine and cosine of the heading.
-    base: [f32; 5],
+    pub(super) top: [f32; 3],
+    /// The heading's cosine and sine.
+    heading: Vec2,
     seed: Joints,
 }
 
 impl Start {
-    /// `base` is in the scene's frame.
-    pub fn new(world: &World, base: Pose, seed: Joints) -> Self {
-        let Pose { position: [x, y, z], yaw } = world.local_from_scene.then(base);
-        let seed = std::array::from_fn(|joint| seed[joint].clamp(LOWER[joint], UPPER[joint]));
-        Self { base: [x, y, z, yaw.sin(), yaw.cos()].map(|number| number as f32), seed }
+    /// Moves the setup into the world's frame.
+    pub fn new(world: &World, Setup { base, seed }: Setup) -> Self {
+        let Pose { position, yaw } = world.local_from_scene.then(base);
+        Self { top: position.map(|x| x as f32), heading: DVec2::from_angle(yaw).as_vec2(), seed }
+    }
+
+    /// Parked off by a shift along the floor, and a turn that is given by its cosine and sine.
+    pub(super) fn misparked(self, [shift, turn]: [Vec2; 2]) -> Self {
+        let [x, y, z] = self.top;
+        Self { top: [x + shift.x, y + shift.y, z], heading: self.heading.rotate(turn), ..self }
     }
 }
 
 /// Decodes each start for its motion, with the widest instruction set of `level`.
-pub fn decode(level: Level, world: &World, trials: &[(&Start, &Motion)]) -> Vec<Result<Path, Fault>> {
-    let mut results: Vec<Result<Path, Fault>> = trials.iter().map(|(start, _)| Ok([start.seed; WAYPOINTS])).collect();
+pub fn decode(level: Level, robot: &Robot, world: &World, trials: &[(Start, &Motion)]) -> Vec<Outcome> {
+    let mut outcomes: Vec<Outcome> =
+        trials.iter().map(|(start, _)| Outcome { path: [start.seed; WAYPOINTS], fault: None }).collect();
     let mut rolls = vec![0.0; trials.len()];
     let mut alive: Vec<usize> = (0..trials.len()).collect();
     for waypoint in 0..WAYPOINTS {
-        let mut step = Step { world, trials, waypoint, results: &mut results, rolls: &mut rolls };
+        let mut step = Step { robot, world, trials, waypoint, outcomes: &mut outcomes, rolls: &mut rolls };
         dispatch!(level, simd => step.run(simd, &alive));
-        alive.retain(|&trial| results[trial].is_ok());
+        alive.retain(|&trial| outcomes[trial].fault.is_none());
     }
-    results
+    outcomes
 }
 
 struct Step<'a> {
+    robot: &'a Robot,
     world: &'a World,
-    trials: &'a [(&'a Start, &'a Motion)],
+    trials: &'a [(Start, &'a Motion)],
     waypoint: usize,
-    results: &'a mut [Result<Path, Fault>],
+    outcomes: &'a mut [Outcome],
     /// Which of the two grasps each trial took: 1 or -1.
     rolls: &'a mut [f32],
 }
@@ -113,27 +165,29 @@ struct Step<'a> {
 type Failures = [(Cause, u64); 5];
 
 /// The numbers that a trial brings to a waypoint: see [`Step::fields`].
-const FIELDS: usize = 28;
+const FIELDS: usize = 21 + MOST_JOINTS;
 
 impl Step<'_> {
     fn fields(&self, trial: usize) -> [f32; FIELDS] {
-        let (start, motion) = self.trials[trial];
+        let (start, motion) = &self.trials[trial];
         let (handle, solid, halfway) = &motion.steps[self.waypoint];
-        let joints = self.results[trial].as_ref().map_or(&start.seed, |path| &path[self.waypoint.saturating_sub(1)]);
         let mut fields = [0.0; FIELDS];
-        fields[..7].copy_from_slice(joints);
-        fields[7..12].copy_from_slice(&start.base);
-        fields[12..15].copy_from_slice(handle);
-        fields[15..18].copy_from_slice(halfway);
-        fields[18..21].copy_from_slice(&solid.center);
-        fields[21..24].copy_from_slice(&solid.half);
-        fields[24..].copy_from_slice(&[solid.sin, solid.cos, motion.sideways, self.rolls[trial]]);
+        fields[..4].copy_from_slice(&[solid.sin, solid.cos, motion.sideways, self.rolls[trial]]);
+        fields[4..7].copy_from_slice(&start.top);
+        fields[7..9].copy_from_slice(&[start.heading.y, start.heading.x]);
+        fields[9..12].copy_from_slice(handle);
+        fields[12..15].copy_from_slice(halfway);
+        fields[15..18].copy_from_slice(&solid.center);
+        fields[18..21].copy_from_slice(&solid.half);
+        fields[21..].copy_from_slice(&self.outcomes[trial].path[self.waypoint.saturating_sub(1)]);
         fields
     }
 
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, alive: &[usize]) {
-        let lanes = Float::<S>::LEN;
+        let (lanes, zero) = (Float::<S>::LEN, Vector::splat(simd, [0.0; 3]));
+        let mut links = [Frame::upright(simd, zero, zero.x, zero.x); MOST_AXES + 1];
+        let mut bounds = vec![zero; self.robot.groups.len()];
         for pack in alive.chunks(lanes) {
             let mut table = [[0.0; MOST_LANES]; FIELDS];
             for lane in 0..lanes {
@@ -145,60 +199,66 @@ impl Step<'_> {
             for (field, column) in fields.iter_mut().zip(&table) {
                 *field = Float::<S>::from_slice(simd, &column[..lanes]);
             }
-            let (joints, roll, failures) = self.advance(simd, &fields);
+            let (joints, roll, failures) = self.advance(simd, &fields, &mut links, &mut bounds);
             for (lane, &trial) in pack.iter().enumerate() {
                 self.rolls[trial] = roll.as_slice()[lane];
-                if let Some(&(cause, _)) = failures.iter().find(|(_, lanes)| lanes >> lane & 1 == 1) {
-                    self.results[trial] = Err(Fault { waypoint: self.waypoint, cause });
-                } else if let Ok(path) = &mut self.results[trial] {
-                    path[self.waypoint] = std::array::from_fn(|joint| joints[joint].as_slice()[lane]);
-                }
+                let (outcome, failure) = (&mut self.outcomes[trial], failures.iter().find(|it| it.1 >> lane & 1 == 1));
+                outcome.fault = failure.map(|&(cause, _)| Fault { waypoint: self.waypoint, cause });
+                outcome.path[self.waypoint] = std::array::from_fn(|joint| joints[joint].as_slice()[lane]);
             }
         }
     }
 
-    /// The new joints, the grasp, and what failed.
+    /// The new joints, the grasp, and what failed. `links` and `bounds` are room to work in.
     #[inline(always)]
-    fn advance<S: Simd>(&self, simd: S, fields: &[Float<S>; FIELDS]) -> ([Float<S>; JOINTS], Float<S>, Failures) {
-        let [q1, q2, q3, q4, q5, q6, q7, .., sin, cos, sideways, mut roll] = *fields;
-        let before = [q1, q2, q3, q4, q5, q6, q7];
-        let base = Frame::upright(simd, vector(&fields[7..]), fields[10], fields[11]);
-        let part = Frame::upright(simd, vector(&fields[12..]), sin, cos);
+    fn advance<S: Simd>(
+        &self,
+        simd: S,
+        fields: &[Float<S>; FIELDS],
+        links: &mut Links<S>,
+        bounds: &mut [Vector<S>],
+    ) -> (Positions<S>, Float<S>, Failures) {
+        let ([sin, cos, sideways, mut roll, ..], robot) = (*fields, self.robot);
+        let mut joints = [sin; MOST_JOINTS];
+        joints.copy_from_slice(&fields[21..]);
+        links[0] = Frame::upright(simd, vector(&fields[4..]), fields[7], fields[8]);
+        let part = Frame::upright(simd, vector(&fields[9..]), sin, cos);
         let fingers = part.y.mul_add(sideways, part.z * (-sideways + 1.0));
         if self.waypoint == 0 {
-            let seed = hand(simd, &forward(simd, &base, &before));
+            let seed = forward(simd, robot, &joints, links);
             roll = splat(simd, 1.0).copysign(seed.y.dot(fingers) + seed.x.dot(part.x.cross(fingers)));
         }
         let (y, z) = (fingers * roll, -part.x);
         let goal = Frame { x: y.cross(z), y, z, origin: z.mul_add(splat(simd, -TOOL_OFFSET), part.origin) };
-        let mut joints = before;
-        let (mut good, links) = solve(simd, &base, &goal, &mut joints, Mask::<S>::splat(simd, true));
+        let mut between = joints;
+        let mut good = solve(simd, robot, &goal, &mut joints, links);
         let mut failures = [
             (Cause::Reach, !good.to_bitmask()),
-            (Cause::Flip, 0),
             (Cause::Part, 0),
             (Cause::Obstacle, 0),
             (Cause::Itself, 0),
+            (Cause::Flip, 0),
         ];
         if !good.any_true() {
             return (joints, roll, failures);
         }
+        let arm = Arm::new(simd, robot, links, bounds);
+        good &=
+            !arm.touches_part(&Boxes { center: vector(&fields[15..]), half: vector(&fields[18..]), sin, cos }, good);
+        failures[1].1 = !good.to_bitmask();
+        // The base never moves, so it is tested once. A fixed one is bolted to something.
+        let first_link = if robot.column().is_some() { self.waypoint.min(1) } else { robot.first_free_link };
+        good &= !arm.touches_world(self.world, first_link, good);
+        failures[2].1 = !good.to_bitmask();
+        failures[3].1 = arm.touches_itself(&joints, good).to_bitmask();
         if self.waypoint > 0 {
-            let mut between = before;
             for (between, &after) in between.iter_mut().zip(&joints) {
                 *between = (*between + after) * 0.5;
             }
-            let tool = hand(simd, &forward(simd, &base, &between)).place(simd, [0.0, 0.0, TOOL_OFFSET]);
-            good &= (tool - vector(&fields[15..])).length_squared().simd_lt(MIDPOINT_TOLERANCE.powi(2));
-            failures[1].1 = !good.to_bitmask();
+            let tool = forward(simd, robot, &between, links).place(simd, [0.0, 0.0, TOOL_OFFSET]);
+            failures[4].1 =
+                !(tool - vector(&fields[12..])).length_squared().simd_lt(MIDPOINT_TOLERANCE.powi(2)).to_bitmask();
         }
-        let arm = Arm::new(simd, &GROUPS, &links);
-        good &=
-            !arm.touches_part(&Boxes { center: vector(&fields[18..]), half: vector(&fields[21..]), sin, cos }, good);
-        failures[2].1 = !good.to_bitmask();
-        good &= !arm.touches_world(self.world, self.waypoint.min(1), good);
-        failures[3].1 = !good.to_bitmask();
-        failures[4].1 = arm.touches_itself(joints[5], good).to_bitmask();
         (joints, roll, failures)
     }
 }

@@ -1,15 +1,15 @@
 //! The grid of strategies around a part, and the order in which to try them. It stands in for MPAO's network.
 
-use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::f64::consts::{PI, TAU};
 use std::sync::LazyLock;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::Strategy;
+use super::decode::{Setup, Start};
 use super::motion::Pose;
-use crate::robot::kinematics::{FLANGE, REACH, SHOULDER};
-use crate::robot::{COLUMN_HEIGHTS, Joints, TOOL_OFFSET, UPPER};
+use super::world::World;
+use crate::robot::{Column, Robot, WRIST_OFFSET};
 use crate::scene::{HandleAxis, Kind, Part};
 
 /// Between neighbouring places on the floor.
@@ -18,10 +18,13 @@ pub const SPACING: f64 = 0.05;
 const OUT: usize = 26;
 /// Places along the face, centred on the handle.
 const ALONG: usize = 45;
-/// Of the base, above the handle.
+/// Of the built-in robot's base, above the handle. Another's shoulder takes the same heights.
 const HEIGHTS: [f64; 6] = [-0.75, -0.6, -0.45, -0.3, -0.15, 0.0];
 /// How many stances there are: each place at each height.
 pub const STANCES: usize = OUT * ALONG * HEIGHTS.len();
+
+/// A posture of the built-in robot.
+pub type Seed = [f32; 7];
 
 /// What was learned on generated kitchens for one kind of part. `examples/fit_strategies` remakes it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,7 +32,7 @@ pub struct Prior {
     /// UAP's factor on the deviation.
     pub lambda: f64,
     /// Postures to start the arm from. The first joint counts from facing the handle, and the last is for an upright bar.
-    pub seeds: Vec<Joints>,
+    pub seeds: Vec<Seed>,
     /// The strategies to try first, best first, each as `stance * seeds + seed`.
     pub order: Vec<usize>,
 }
@@ -56,16 +59,33 @@ impl Prior {
 pub struct Stance {
     /// In the scene.
     pub base: Pose,
-    /// Which place on the floor it has. Stances at one place differ in height.
-    pub place: usize,
     facing: f64,
 }
 
-/// Each stance, or `None` where the arm is too short for some of the motion or the column can't have that height.
-pub fn stances(part: &Part) -> Vec<Option<Stance>> {
-    let to_wrist = Pose { position: [f64::from(TOOL_OFFSET + FLANGE), 0.0, 0.0], yaw: 0.0 };
+/// Which place on the floor a stance has. Stances at one place differ in height.
+pub fn place(stance: usize) -> usize {
+    stance / HEIGHTS.len()
+}
+
+/// The stances at the same height and up to two places away, each with a weight that falls with its distance.
+pub fn neighbours(stance: usize) -> impl Iterator<Item = (usize, f32)> {
+    let (out, along) = (place(stance) / ALONG, place(stance) % ALONG);
+    let around = |middle: usize, count: usize| middle.saturating_sub(2)..(middle + 3).min(count);
+    around(out, OUT).flat_map(move |row| around(along, ALONG).map(move |column| (row, column))).map(
+        move |(row, column)| {
+            let apart = row.abs_diff(out).pow(2) + column.abs_diff(along).pow(2);
+            ((row * ALONG + column) * HEIGHTS.len() + stance % HEIGHTS.len(), 1.0 / (1 + apart * apart) as f32)
+        },
+    )
+}
+
+/// Each stance, or `None` where the arm is too short for some of the motion, or the column can't have that height or
+/// has no room.
+pub fn stances(robot: &Robot, column: Column, world: &World, part: &Part) -> Vec<Option<Stance>> {
+    let to_wrist = Pose { position: [WRIST_OFFSET.into(), 0.0, 0.0], yaw: 0.0 };
     let wrists = [0.0, 0.5, 1.0].map(|opened| DVec3::from(part.pose(opened).then(to_wrist).position));
-    let height = |level: usize| (part.handle[2] + HEIGHTS[level]).clamp(COLUMN_HEIGHTS[0], COLUMN_HEIGHTS[1]);
+    let level_with_handle = part.handle[2] + f64::from(Robot::panda().shoulder - robot.shoulder);
+    let height = |level: usize| (level_with_handle + HEIGHTS[level]).clamp(column.heights[0], column.heights[1]);
     let closed = part.pose(0.0).affine();
     let stance = |index: usize| {
         let (place, level) = (index / HEIGHTS.len(), index % HEIGHTS.len());
@@ -73,26 +93,28 @@ pub fn stances(part: &Part) -> Vec<Option<Stance>> {
         let position = closed.transform_point3(offset).with_z(height(level));
         let repeats = level > 0 && height(level) == height(level - 1);
         if repeats
-            || wrists.iter().any(|wrist| wrist.distance(position + DVec3::Z * f64::from(SHOULDER)) > REACH.into())
+            || wrists
+                .iter()
+                .any(|wrist| wrist.distance(position + DVec3::Z * f64::from(robot.shoulder)) > robot.reach.into())
         {
             return None;
         }
         let [first, middle] = [0, 1].map(|step| (wrists[step] - position).truncate().to_angle());
         let base = Pose { position: position.to_array().map(rounded), yaw: rounded(middle) };
-        Some(Stance { base, place, facing: (first - middle + PI).rem_euclid(TAU) - PI })
+        let fits = world.column_fits(robot, Start::new(world, Setup { base, seed: Default::default() }).top.into());
+        fits.then_some(Stance { base, facing: (first - middle + PI).rem_euclid(TAU) - PI })
     };
     (0..STANCES).map(stance).collect()
 }
 
 impl Stance {
     /// This stance with one of a [`Prior`]'s seeds.
-    pub fn strategy(&self, seed: &Joints, axis: HandleAxis) -> Strategy {
-        let mut seed = seed.map(f64::from);
-        seed[0] = (seed[0] + self.facing).clamp(-f64::from(UPPER[0]), UPPER[0].into());
+    pub fn setup(&self, mut seed: Seed, axis: HandleAxis) -> Setup {
+        seed[0] += self.facing as f32;
         if axis == HandleAxis::Horizontal {
-            seed[6] -= FRAC_PI_2.copysign(seed[6]);
+            seed[6] -= std::f32::consts::FRAC_PI_2.copysign(seed[6]);
         }
-        Strategy { base: self.base, seed: seed.map(rounded) }
+        Setup { base: self.base, seed: Robot::panda().limited(seed) }
     }
 }
 

@@ -1,22 +1,43 @@
 //! Ranks strategies for opening a part whose estimate may be off. A strategy is a place to park and a seed for the arm.
 
+mod answer;
 mod cloud;
 mod collision;
+mod comfort;
 pub mod decode;
+mod draws;
+mod duel;
 pub mod grid;
+mod impasse;
+mod map;
 mod motion;
+mod odds;
+mod paper;
 mod parked;
 mod planner;
+mod race;
+mod refine;
+mod robust;
+mod screen;
+mod sight;
+pub mod study;
+mod sweep;
+mod trajectory;
+mod trials;
 mod verdict;
 pub mod world;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::answer::{Answer, Odds, Plan, Ranked, Strategy, Target, Timing, Verdict};
+pub use self::duel::{Attempt, Round};
+pub use self::map::MapCell;
 pub use self::motion::Pose;
+pub use self::odds::{ErrorSource, Limit};
 pub use self::parked::Parked;
-pub use self::planner::{MapCell, Planner};
-use crate::robot::{JOINTS, Joints};
-use crate::scene::{Kind, KindSource};
+pub use self::planner::Planner;
+pub use self::trajectory::JointTrajectory;
+use crate::scene::Kind;
 
 /// The format that this release writes, and the newest that it reads.
 const PLAN_VERSION: u32 = 1;
@@ -32,12 +53,24 @@ pub trait Host {
     }
 }
 
+/// One thread and no clock.
+#[derive(Clone, Copy, Debug)]
+pub struct Untimed;
+
+impl Host for Untimed {
+    fn now_ms(&self) -> f64 {
+        0.0
+    }
+}
+
 /// How strategies are chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
-    /// Re-ranks the top 100 by how many of 20 Gaussian samples of the part they open.
+    /// Screens the whole grid, races the best on the full error, and refines the leaders.
     #[default]
+    Robust,
+    /// Re-ranks the top 100 by how many of 20 Gaussian samples of the part they open.
     Uap,
     /// Takes the first good one of the top 100, trusting the estimate.
     Mpao,
@@ -54,17 +87,51 @@ pub struct PlanOptions {
     pub lambda: Option<f64>,
     /// Replaces the part's kind.
     pub kind: Option<Kind>,
+    /// The share of the part's travel or swing to open; `None` is all of it.
+    pub opening: Option<f64>,
     /// The least lower bound on success for `go`.
     pub min_success: f64,
+    /// The deviation of where the robot parks, along each axis of the floor.
+    pub parking_sigma: f64,
+    /// The deviation of its heading.
+    pub parking_yaw_sigma: f64,
     /// Whether to list every strategy that was ranked.
     pub strategies: bool,
+    /// Whether to add the best plan as a timed trajectory.
+    pub trajectory: bool,
     /// Seeds the samples.
     pub seed: u64,
 }
 
 impl Default for PlanOptions {
     fn default() -> Self {
-        Self { part: None, method: Method::Uap, lambda: None, kind: None, min_success: 0.9, strategies: false, seed: 0 }
+        Self {
+            part: None,
+            method: Method::default(),
+            lambda: None,
+            kind: None,
+            opening: None,
+            min_success: 0.9,
+            parking_sigma: 0.0,
+            parking_yaw_sigma: 0.0,
+            strategies: false,
+            trajectory: false,
+            seed: 0,
+        }
+    }
+}
+
+impl PlanOptions {
+    fn check(&self) -> Result<(), PlanError> {
+        let ranges = [
+            (self.min_success, 0.0..=1.0, "--min-success is a chance, from 0 to 1"),
+            (self.lambda.unwrap_or(0.0), 0.0..=100.0, "--lambda is a factor from 0 to 100"),
+            (self.opening.unwrap_or(1.0), 0.01..=1.0, "--opening is a share of the motion, from 0.01 to 1"),
+            (self.parking_sigma, 0.0..=1.0, "--parking-sigma is in metres, from 0 to 1"),
+            (self.parking_yaw_sigma, 0.0..=1.0, "--parking-yaw-sigma is in radians, from 0 to 1"),
+        ];
+        let fault = ranges.into_iter().find(|(value, range, _)| !range.contains(value));
+        fault.map_or(Ok(()), |(.., rule)| Err(PlanError::Options(rule.into())))
     }
 }
 
@@ -77,102 +144,4 @@ pub enum PlanError {
     /// The scene or the plan to start from is at fault.
     #[error("{0}")]
     Input(String),
-}
-
-/// A place to park and a seed for the arm.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Strategy {
-    /// The arm's base, on top of its column.
-    pub base: Pose,
-    /// Where the first waypoint's solve starts.
-    pub seed: [f64; JOINTS],
-}
-
-/// The part that a plan is for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Target {
-    /// Its place in the scene.
-    pub index: usize,
-    /// Its grasp point.
-    pub handle: [f64; 3],
-    /// The kind that was planned for.
-    pub kind: Kind,
-    /// Where that came from.
-    pub kind_source: KindSource,
-}
-
-/// What `plan` answers.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Answer {
-    /// The format's version.
-    pub version: u32,
-    /// The method that was asked for.
-    pub method: Method,
-    /// What it opens.
-    pub part: Target,
-    /// What to do.
-    pub verdict: Verdict,
-    /// Why, and what would change it.
-    pub reason: String,
-    /// Best first by the method's ranking, each good for the scene as given. Empty only when infeasible.
-    pub plans: Vec<Plan>,
-    /// All that were ranked, best first.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub strategies: Option<Vec<Ranked>>,
-    /// How long it took.
-    pub timing: Timing,
-}
-
-/// What to do with the best plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// Park there, look once more, and decode the plan for what is seen.
-    Go,
-    /// There is a plan, but something that it rests on is in doubt.
-    LookAgain,
-    /// There is none.
-    Infeasible,
-}
-
-/// A strategy, decoded.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
-    /// Where to park, and the seed.
-    #[serde(flatten)]
-    pub strategy: Strategy,
-    /// From closed to open, evenly spaced.
-    pub joints: Vec<Joints>,
-    /// The chance that the strategy gives a good plan once the true part is known.
-    pub success: Odds,
-}
-
-/// A chance, with its 90% Clopper-Pearson interval over the draws that measured it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it")]
-pub struct Odds {
-    pub estimate: f64,
-    pub low: f64,
-    pub high: f64,
-}
-
-/// A strategy and the share of the ranking's samples that it opened.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ranked {
-    /// Where to park, and the seed.
-    #[serde(flatten)]
-    pub strategy: Strategy,
-    /// From 0 to 1. For `mpao` the one sample is the estimate itself.
-    pub success: f64,
-}
-
-/// In milliseconds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Timing {
-    /// Choosing the 100 strategies, and decoding them for the estimate.
-    pub screen_ms: f64,
-    /// Sampling, inverse kinematics and collision checks of the ranking.
-    pub rank_ms: f64,
-    /// Measuring the printed plans' odds on fresh draws.
-    pub score_ms: f64,
 }

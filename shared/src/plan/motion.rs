@@ -1,6 +1,6 @@
 //! How a part moves as it opens, and how its estimate may be off.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3};
 use rand::Rng;
 use rand::RngExt;
 use rand_distr::{StandardNormal, StudentT};
@@ -8,7 +8,7 @@ use rand_distr::{StandardNormal, StudentT};
 use crate::scene::{Kind, Obstacle, Part};
 
 /// Of a front.
-const THICKNESS: f64 = 0.02;
+pub(super) const THICKNESS: f64 = 0.02;
 /// Points this near the closed front or its handle belong to the part.
 const OWN_MARGIN: f64 = 0.03;
 /// However wrong the estimate, a door's hinge is at least this far from its handle.
@@ -31,7 +31,9 @@ impl Pose {
 
     /// `local`, a pose in this frame, in this frame's parent.
     pub fn then(self, local: Self) -> Self {
-        Self { position: self.affine().transform_point3(local.position.into()).into(), yaw: self.yaw + local.yaw }
+        let [x, y, z] = local.position;
+        let offset = DVec2::from_angle(self.yaw).rotate(DVec2::new(x, y)).extend(z);
+        Self { position: (DVec3::from(self.position) + offset).into(), yaw: self.yaw + local.yaw }
     }
 
     /// The parent's pose in this frame.
@@ -40,22 +42,43 @@ impl Pose {
     }
 }
 
+/// A part's whole motion: a turn about a hinge that lies `side` to the right of the handle, or a pull.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Joint {
+    pub side: f64,
+    pub turn: f64,
+    pub pull: f64,
+}
+
 impl Part {
     /// The part's frame when the share `opened` of its motion is done.
     pub fn pose(&self, opened: f64) -> Pose {
-        let closed = Pose { position: self.handle, yaw: self.yaw };
-        let (side, turn) = match self.kind {
-            Kind::Drawer => return closed.then(Pose { position: [opened * self.travel, 0.0, 0.0], yaw: 0.0 }),
-            Kind::LeftHinged => (-self.panel.left, -1.0),
-            Kind::RightHinged => (self.panel.right, 1.0),
-        };
-        let hinge = Pose { position: [-self.standoff, side, 0.0], yaw: turn * opened * self.swing };
-        closed.then(hinge).then(Pose { position: [self.standoff, -side, 0.0], yaw: 0.0 })
+        let Joint { side, turn, pull } = self.joint();
+        let hinge = Pose { position: [-self.standoff, side, 0.0], yaw: opened * turn };
+        self.closed().then(hinge).then(Pose { position: [self.standoff + opened * pull, -side, 0.0], yaw: 0.0 })
+    }
+
+    /// The part's frame before it moves.
+    pub fn closed(&self) -> Pose {
+        Pose { position: self.handle, yaw: self.yaw }
+    }
+
+    pub(super) fn joint(&self) -> Joint {
+        match self.kind {
+            Kind::Drawer => Joint { side: 0.0, turn: 0.0, pull: self.travel },
+            Kind::LeftHinged => Joint { side: -self.panel.left, turn: -self.swing, pull: 0.0 },
+            Kind::RightHinged => Joint { side: self.panel.right, turn: self.swing, pull: 0.0 },
+        }
+    }
+
+    /// The same part, with only this share of its motion to do.
+    pub fn opening(&self, share: f64) -> Self {
+        Self { travel: share * self.travel, swing: share * self.swing, ..self.clone() }
     }
 
     /// What moves: a door's panel, or as much of a drawer as stands out.
     pub fn solid(&self, opened: f64) -> Obstacle {
-        let (panel, pulled) = (self.panel, if self.kind == Kind::Drawer { opened * self.travel } else { 0.0 });
+        let (panel, pulled) = (self.panel, opened * self.joint().pull);
         let size = [THICKNESS + pulled, panel.left + panel.right, panel.below + panel.above];
         let position =
             [-self.standoff - size[0] / 2.0, (panel.right - panel.left) / 2.0, (panel.above - panel.below) / 2.0];
@@ -72,22 +95,22 @@ impl Part {
 
     /// A part that this estimate may really be, by its full error.
     pub fn draw(&self, random: &mut impl Rng) -> Self {
+        self.shifted(self.errors(random))
+    }
+
+    /// A multiple of each of its sigmas, by its full error.
+    pub(super) fn errors(&self, random: &mut impl Rng) -> [f64; 5] {
         match self.sigma.and_then(|sigma| StudentT::new(sigma.dof?).ok()) {
-            Some(heavy) => self.shifted(std::array::from_fn(|_| random.sample(heavy))),
-            None => self.draw_gaussian(random, 1.0),
+            Some(heavy) => std::array::from_fn(|_| random.sample(heavy)),
+            None => std::array::from_fn(|_| random.sample(StandardNormal)),
         }
     }
 
-    /// UAP's sample: Gaussian, with each deviation times `lambda`.
-    pub fn draw_gaussian(&self, random: &mut impl Rng, lambda: f64) -> Self {
-        self.shifted(std::array::from_fn(|_| lambda * random.sample::<f64, _>(StandardNormal)))
-    }
-
-    /// Moved by these multiples of its sigmas.
-    fn shifted(&self, [out, right, up, yaw, radius]: [f64; 5]) -> Self {
+    /// An exact part, moved by these multiples of this one's sigmas.
+    pub fn shifted(&self, [out, right, up, yaw, radius]: [f64; 5]) -> Self {
         let sigma = self.sigma.unwrap_or_default();
         let error = Pose { position: [out * sigma.out, right * sigma.right, up * sigma.up], yaw: yaw * sigma.yaw };
-        let (pose, mut panel) = (self.pose(0.0).then(error), self.panel);
+        let (pose, mut panel) = (self.closed().then(error), self.panel);
         let moved = |side: f64| (side + radius * sigma.radius).max(LEAST_RADIUS.min(side));
         match self.kind {
             Kind::Drawer => {}

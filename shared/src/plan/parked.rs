@@ -10,14 +10,22 @@ use crate::scene::{KindSource, Part, Scene};
 const SAME_HANDLE: f64 = 0.12;
 
 /// What `--from` takes of a plan.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Parked {
     /// The first plan's base and seed.
     pub strategy: Strategy,
     /// The part that it was made for, if it says.
     pub target: Option<Target>,
+    /// The robot that it was made for; `None` for the built-in one.
+    pub robot: Option<String>,
     /// Whether it was `go`, and so saw the floor that the robot now hides.
     pub was_go: bool,
+}
+
+impl From<Strategy> for Parked {
+    fn from(strategy: Strategy) -> Self {
+        Self { strategy, target: None, robot: None, was_go: false }
+    }
 }
 
 impl Parked {
@@ -30,20 +38,22 @@ impl Parked {
             version: u32,
             verdict: Option<Verdict>,
             part: Option<Target>,
+            robot: Option<String>,
             plans: Vec<Strategy>,
         }
-        let Printed { version, verdict, part, plans } =
+        let Printed { version, verdict, part, robot, plans } =
             serde_json::from_str(json).map_err(|why| PlanError::Input(format!("not a plan: {why}")))?;
         if version > PLAN_VERSION {
             let reads = format!("this release reads up to version {PLAN_VERSION}");
             return Err(PlanError::Input(format!("this is a version {version} plan, and {reads}; update Leeway")));
         }
-        let strategy = *plans.first().ok_or(PlanError::Input("it holds no plan to start from".into()))?;
-        Ok(Self { strategy, target: part, was_go: verdict == Some(Verdict::Go) })
+        let strategy = plans.into_iter().next().ok_or(PlanError::Input("it holds no plan to start from".into()))?;
+        Ok(Self { strategy, target: part, robot, was_go: verdict == Some(Verdict::Go) })
     }
 
     /// Fills in what the options leave open. A second look lists its parts in another order, so the part is the one
-    /// whose handle is nearest the plan's. A kind that the plan had settled replaces a guess.
+    /// whose handle is nearest the plan's. A kind that the plan had settled replaces a guess, and the part
+    /// opens as far as the plan had it.
     pub fn options(&self, scene: &Scene, options: PlanOptions) -> PlanOptions {
         let Some(target) = self.target else { return options };
         let nearest =
@@ -52,7 +62,8 @@ impl Parked {
         let is_guess = |part: &Part| part.kind_source == KindSource::Ambiguous && !self.is_for_another(part);
         let settles = target.kind_source != KindSource::Ambiguous
             && part.and_then(|index| scene.parts.get(index)).is_some_and(is_guess);
-        PlanOptions { part, kind: options.kind.or(settles.then_some(target.kind)), ..options }
+        let (kind, opening) = (options.kind.or(settles.then_some(target.kind)), options.opening.or(target.opening));
+        PlanOptions { part, kind, opening, ..options }
     }
 
     /// Whether the plan was made for some other part than this one.

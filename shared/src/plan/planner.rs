@@ -1,87 +1,84 @@
-//! MPAO and UAP: from a scene to ranked plans.
+//! From a scene to an answer.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
-use fearless_simd::Level;
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use serde::{Deserialize, Serialize};
-
-use super::decode::{Cause, Fault, Motion, Path, Start, decode};
-use super::grid::{Prior, rounded, stances};
+use super::decode::{Motion, Setup};
+use super::grid::Prior;
+use super::impasse::Impasse;
+use super::sight::Sight;
+use super::sweep::Sweep;
 use super::verdict::{self, Doubt};
 use super::world::World;
 use super::{
-    Answer, Host, Method, Odds, PLAN_VERSION, Parked, Plan, PlanError, PlanOptions, Ranked, Strategy, Target, Timing,
+    Answer, Host, Limit, Method, PLAN_VERSION, Parked, Plan, PlanError, PlanOptions, Ranked, Strategy, Target, Timing,
+    Verdict,
 };
-use crate::robot::COLUMN_HEIGHTS;
+use crate::robot::{Mount, Robot};
 use crate::scene::{FloorSource, KindSource, Part, Scene};
 
-const SHORTLIST: usize = 100;
-const RANKING_SAMPLES: usize = 20;
 const PRINTED_PLANS: usize = 5;
-const FRESH_DRAWS: usize = 2000;
-/// The map tries this many good strategies at each place, on this many draws.
-const MAP_STRATEGIES: usize = 3;
-const MAP_DRAWS: usize = 32;
-/// Trials a job.
-const CHUNK: usize = 512;
+/// A shorter approach than this, in metres, doesn't bring the fingers in from clear of the handle.
+const LEAST_APPROACH: f64 = 0.03;
 
 /// One part of one scene, ready to plan for.
 #[derive(Clone, Debug)]
 pub struct Planner<'a> {
-    part: Part,
-    world: World,
-    floor: FloorSource,
-    options: PlanOptions,
-    prior: &'a Prior,
+    pub(super) robot: &'a Robot,
+    /// With as much of its motion as is to be done.
+    pub(super) part: Part,
+    pub(super) estimate: Motion,
+    pub(super) world: World,
+    pub(super) sweep: Sweep,
+    pub(super) sight: Option<Sight>,
+    pub(super) floor: FloorSource,
+    pub(super) options: PlanOptions,
+    pub(super) prior: &'a Prior,
 }
 
-/// A strategy of the grid whose column has room.
-#[derive(Clone, Copy)]
-struct Choice {
-    strategy: Strategy,
-    place: usize,
-    on_seen_floor: bool,
+/// What a method makes of its strategies.
+pub(super) struct Ranking {
+    /// Those worth printing, best first.
+    pub best: Vec<Setup>,
+    /// All, best first, each with its share of the samples.
+    pub all: Vec<(Setup, f64)>,
 }
 
-/// A choice decoded for the estimate. A good one's seed has become its first waypoint, so that any solver that starts
-/// there follows the same branch.
-type Screened = (Choice, Result<(), Fault>);
-
-/// How well the robot does from one place on the floor.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MapCell {
-    /// The best strategy that was tried there.
-    pub strategy: Strategy,
-    /// The share of a few draws of the full error that it opened.
-    pub success: f64,
+/// An answer before its verdict.
+#[derive(Default)]
+pub(super) struct Found {
+    pub plans: Vec<Plan>,
+    limit: Option<Limit>,
+    strategies: Vec<Ranked>,
+    timing: Timing,
 }
 
 impl<'a> Planner<'a> {
-    /// Checks the options and indexes the obstacles.
+    /// For the built-in robot.
     pub fn new(scene: &Scene, options: PlanOptions) -> Result<Self, PlanError> {
-        if !(0.0..=1.0).contains(&options.min_success) {
-            return Err(PlanError::Options("--min-success is a chance, from 0 to 1".into()));
-        }
-        if options.lambda.is_some_and(|lambda| !(0.0..=100.0).contains(&lambda)) {
-            return Err(PlanError::Options("--lambda is a factor from 0 to 100".into()));
-        }
+        Self::for_robot(Robot::panda(), scene, options)
+    }
+
+    /// Checks the options and indexes the obstacles.
+    pub fn for_robot(robot: &'a Robot, scene: &Scene, options: PlanOptions) -> Result<Self, PlanError> {
+        options.check()?;
         scene.check().map_err(|why| PlanError::Input(why.0))?;
         let index = options.part.unwrap_or(0);
-        let mut part = scene.parts.get(index).cloned().ok_or_else(|| match scene.parts.len() {
+        let whole = scene.parts.get(index).ok_or_else(|| match scene.parts.len() {
             0 => PlanError::Input("the scene has no drawer or door to open".into()),
             count => PlanError::Options(format!("--part {index} is not one of this scene's parts, 0 to {}", count - 1)),
         })?;
+        let mut part = whole.opening(options.opening.unwrap_or(1.0));
         if let Some(kind) = options.kind {
             (part.kind, part.kind_source) = (kind, KindSource::Given);
         }
+        let world = World::new(scene, &part, robot);
         Ok(Self {
-            world: World::new(scene, &part),
+            robot,
+            estimate: Motion::new(&world, &part),
+            sweep: Sweep::new(&world, &part),
+            sight: Sight::new(scene, world.local_from_scene),
             floor: scene.floor.source,
             options,
             prior: Prior::of(part.kind),
+            world,
             part,
         })
     }
@@ -93,128 +90,96 @@ impl<'a> Planner<'a> {
 
     /// Searches and ranks.
     pub fn plan(&self, host: &impl Host) -> Answer {
+        let mut found = if self.obstruction().is_none() { self.search(host) } else { Found::default() };
         let began = host.now_ms();
-        let choices = self.choices();
-        let mut screened = self.screen(host, &choices[..choices.len().min(SHORTLIST)]);
-        if !screened.iter().any(|(_, result)| result.is_ok()) {
-            screened = self.screen(host, &choices);
-            screened.sort_by_key(|(_, result)| result.err().map(|fault| Reverse(fault.waypoint)));
-            screened.truncate(SHORTLIST);
-        }
-        let ranking_began = host.now_ms();
-        let strategies: Vec<Strategy> = screened.iter().map(|(choice, _)| choice.strategy).collect();
-        let shares = match self.options.method {
-            Method::Mpao => screened.iter().map(|(_, result)| f64::from(result.is_ok())).collect(),
-            Method::Uap => {
-                let lambda = self.options.lambda.unwrap_or(self.prior.lambda);
-                let samples = self.motions(0, RANKING_SAMPLES, |part, random| part.draw_gaussian(random, lambda));
-                self.shares(host, &strategies, &samples)
-            }
-        };
-        let mut ranked: Vec<(Screened, f64)> = screened.into_iter().zip(shares).collect();
-        ranked.sort_by(|(a, a_share), (b, b_share)| {
-            b.0.on_seen_floor.cmp(&a.0.on_seen_floor).then(b_share.total_cmp(a_share))
-        });
-        let ranking_ended = host.now_ms();
-
-        let good = ranked.iter().filter(|((_, result), _)| result.is_ok()).map(|((choice, _), _)| choice.strategy);
-        let plans = self.plans(host, &good.take(PRINTED_PLANS).collect::<Vec<_>>());
-        let faults: Vec<Fault> = ranked.iter().filter_map(|((_, result), _)| result.err()).collect();
-        let strategies =
-            ranked.iter().map(|&((choice, _), success)| Ranked { strategy: choice.strategy, success }).collect();
-        let timing = Timing {
-            screen_ms: ranking_began - began,
-            rank_ms: ranking_ended - ranking_began,
-            score_ms: host.now_ms() - ranking_ended,
-        };
-        self.answer(plans, verdict::nothing_found(&faults), None, strategies, timing)
+        let impasse = found.plans.is_empty().then(|| self.impasse(host));
+        found.timing.score_ms += host.now_ms() - began;
+        self.answer(found, impasse, None)
     }
 
     /// Decodes one strategy as it is, as a parked robot does after a closer look.
-    pub fn decode(&self, host: &impl Host, parked: &Parked) -> Answer {
-        let (began, strategy) = (host.now_ms(), parked.strategy);
-        let height_fits = (COLUMN_HEIGHTS[0] - 1e-6..=COLUMN_HEIGHTS[1] + 1e-6).contains(&strategy.base.position[2]);
-        let fault = if height_fits && self.world.column_fits(strategy.base) {
-            self.paths(host, &[strategy])[0].err()
-        } else {
-            Some(Fault { waypoint: 0, cause: Cause::Stance })
-        };
+    pub fn decode(&self, host: &impl Host, parked: &Parked) -> Result<Answer, PlanError> {
+        self.check_robot(parked)?;
+        let (began, setup) = (host.now_ms(), self.setup(&parked.strategy));
+        let impasse = self.setup_impasse(setup);
         let decoded = host.now_ms();
-        let plans = if fault.is_none() { self.plans(host, &[strategy]) } else { Vec::new() };
-        let ranked = Ranked { strategy, success: plans.first().map_or(0.0, |plan| plan.success.estimate) };
-        let timing = Timing { screen_ms: 0.0, rank_ms: decoded - began, score_ms: host.now_ms() - decoded };
-        self.answer(plans, fault.map(verdict::strategy_failed).unwrap_or_default(), Some(parked), vec![ranked], timing)
+        let mut found = self.measured(host, impasse.is_none().then(|| parked.strategy.clone()));
+        let success = found.plans.first().map_or(0.0, |plan| plan.success.estimate);
+        found.strategies = vec![Ranked { strategy: parked.strategy.clone(), success }];
+        found.timing = Timing { screen_ms: 0.0, rank_ms: decoded - began, score_ms: host.now_ms() - decoded };
+        Ok(self.answer(found, impasse, Some(parked)))
     }
 
-    /// Every place on the floor from which the estimate can be opened, with its odds.
-    pub fn floor_map(&self, host: &impl Host) -> Vec<MapCell> {
-        let mut by_place: BTreeMap<usize, Vec<Strategy>> = BTreeMap::new();
-        for (choice, _) in self.screen(host, &self.choices()).into_iter().filter(|(_, result)| result.is_ok()) {
-            by_place.entry(choice.place).or_default().push(choice.strategy);
-        }
-        let spread = |good: Vec<Strategy>| good.iter().copied().step_by(good.len().div_ceil(MAP_STRATEGIES)).collect();
-        let tried: Vec<Vec<Strategy>> = by_place.into_values().map(spread).collect();
-        let mut shares = self.shares(host, &tried.concat(), &self.motions(2, MAP_DRAWS, Part::draw)).into_iter();
-        let best = |strategies: Vec<Strategy>| {
-            let cells =
-                strategies.into_iter().zip(shares.by_ref()).map(|(strategy, success)| MapCell { strategy, success });
-            cells.max_by(|a, b| a.success.total_cmp(&b.success))
-        };
-        tried.into_iter().filter_map(best).collect()
-    }
-
-    /// The grid in the prior's order, with stances on floor that was seen first.
-    fn choices(&self) -> Vec<Choice> {
-        let usable = stances(&self.part).into_iter().map(|stance| {
-            let stance = stance.filter(|stance| self.world.column_fits(stance.base))?;
-            Some((stance, self.world.stands_on_seen_floor(stance.base)))
-        });
-        let (usable, seeds): (Vec<_>, _) = (usable.collect(), &self.prior.seeds);
-        let choice = |number: usize| {
-            let (stance, on_seen_floor) = usable[number / seeds.len()]?;
-            let strategy = stance.strategy(&seeds[number % seeds.len()], self.part.handle_axis);
-            Some(Choice { strategy, place: stance.place, on_seen_floor })
-        };
-        let mut choices: Vec<Choice> = self.prior.all().filter_map(choice).collect();
-        choices.sort_by_key(|choice| !choice.on_seen_floor);
-        choices
-    }
-
-    fn screen(&self, host: &impl Host, choices: &[Choice]) -> Vec<Screened> {
-        let strategies: Vec<Strategy> = choices.iter().map(|choice| choice.strategy).collect();
-        let settle = |(&choice, path): (&Choice, Result<Path, Fault>)| {
-            let seed = path.map_or(choice.strategy.seed, |path| path[0].map(|angle| rounded(angle.into())));
-            (Choice { strategy: Strategy { seed, ..choice.strategy }, ..choice }, path.map(drop))
-        };
-        choices.iter().zip(self.paths(host, &strategies)).map(settle).collect()
-    }
-
-    /// The strategies that are good for the estimate, each with its odds on draws that no ranking saw.
-    fn plans(&self, host: &impl Host, strategies: &[Strategy]) -> Vec<Plan> {
-        let odds: Vec<Odds> = if self.part.sigma.is_some() && !strategies.is_empty() {
-            let shares = self.shares(host, strategies, &self.motions(1, FRESH_DRAWS, Part::draw));
-            shares.into_iter().map(|share| verdict::odds(share, FRESH_DRAWS)).collect()
+    fn check_robot(&self, parked: &Parked) -> Result<(), PlanError> {
+        let called =
+            |name: &Option<String>| name.as_ref().map_or("the built-in robot".into(), |name| format!("`{name}`"));
+        let (Strategy { base, seed }, joints) = (&parked.strategy, self.robot.joints.len());
+        let is_elsewhere = |mount: super::Pose| !mount.affine().abs_diff_eq(base.affine(), 1e-4);
+        Err(PlanError::Input(if parked.target.is_some() && parked.robot != self.robot.name {
+            format!(
+                "the plan is for {}, not {}: give --robot as it was then",
+                called(&parked.robot),
+                called(&self.robot.name)
+            )
+        } else if seed.len() != joints {
+            format!("the plan's seed has {} numbers, and {} has {joints} joints", seed.len(), called(&self.robot.name))
+        } else if matches!(self.robot.mount, Mount::Fixed(mount) if is_elsewhere(mount)) {
+            "the plan's base is not where --mount puts the robot".into()
         } else {
-            vec![Odds { estimate: 1.0, low: 1.0, high: 1.0 }; strategies.len()]
-        };
-        let decoded = strategies.iter().zip(self.paths(host, strategies)).zip(odds);
-        decoded
-            .filter_map(|((&strategy, path), success)| Some(Plan { strategy, joints: path.ok()?.into(), success }))
-            .collect()
+            return Ok(());
+        }))
     }
 
-    fn answer(
-        &self,
-        plans: Vec<Plan>,
-        why_none: String,
-        parked: Option<&Parked>,
-        strategies: Vec<Ranked>,
-        timing: Timing,
-    ) -> Answer {
+    /// The method's first choice alone, with no odds.
+    pub fn best(&self, host: &impl Host) -> Option<Strategy> {
+        let best = self.obstruction().is_none().then(|| self.ranking(host).0.best)?;
+        best.first().map(|&setup| self.strategy(setup))
+    }
+
+    fn ranking(&self, host: &impl Host) -> (Ranking, Timing) {
+        let (began, is_robust) = (host.now_ms(), self.options.method == Method::Robust);
+        let screened = if is_robust { self.field(host) } else { self.shortlist(host) };
+        let ranking_began = host.now_ms();
+        let ranking = if is_robust { self.rank_field(host, screened) } else { self.rank_shortlist(host, screened) };
+        (ranking, Timing { screen_ms: ranking_began - began, rank_ms: host.now_ms() - ranking_began, score_ms: 0.0 })
+    }
+
+    pub(super) fn search(&self, host: &impl Host) -> Found {
+        let ((Ranking { best, all }, timing), began) = (self.ranking(host), host.now_ms());
+        let mut found = self.measured(host, best.into_iter().map(|setup| self.strategy(setup)));
+        found.strategies =
+            all.into_iter().map(|(setup, success)| Ranked { strategy: self.strategy(setup), success }).collect();
+        Found { timing: Timing { score_ms: host.now_ms() - began, ..timing }, ..found }
+    }
+
+    /// The first few strategies that are good for the estimate as they are printed, each with its odds.
+    fn measured(&self, host: &impl Host, strategies: impl IntoIterator<Item = Strategy>) -> Found {
+        let decoded = strategies.into_iter().map(|it| (self.outcome(self.start(self.setup(&it)), &self.estimate), it));
+        let good: Vec<_> = decoded.filter(|(outcome, _)| outcome.fault.is_none()).take(PRINTED_PLANS).collect();
+        let setups: Vec<Setup> = good.iter().map(|(_, strategy)| self.setup(strategy)).collect();
+        let scores = self.scores(host, &setups);
+        let short = scores.first().filter(|score| score.success.low < self.options.min_success);
+        let limit = short.and_then(|score| self.limit(host, setups[0], score));
+        let tidy = |figure: f32| (figure * 1e3).round() / 1e3;
+        let plans = good.into_iter().zip(scores).map(|((outcome, strategy), score)| Plan {
+            joints: outcome.path.iter().map(|row| row[..self.robot.joints.len()].to_vec()).collect(),
+            success: score.success,
+            blind_success: score.blind_success,
+            clearance: tidy(self.clearance(strategy.base, &outcome.path)),
+            joint_margin: tidy(self.robot.joint_margin(&outcome.path)),
+            unseen: self.unseen(strategy.base, &outcome.path).map(tidy),
+            strategy,
+        });
+        Found { plans: plans.collect(), limit, ..Found::default() }
+    }
+
+    fn answer(&self, found: Found, impasse: Option<Impasse>, parked: Option<&Parked>) -> Answer {
+        let (Found { plans, limit, strategies, timing }, options) = (found, &self.options);
         let Part { handle, kind, kind_source, .. } = self.part;
-        let is_unseen = |best: &Plan| {
-            !parked.is_some_and(|parked| parked.was_go) && !self.world.stands_on_seen_floor(best.strategy.base)
-        };
+        let route = plans.first().filter(|_| options.trajectory).map(|best| {
+            self.route(best.strategy.base, &self.outcome(self.start(self.setup(&best.strategy)), &self.estimate).path)
+        });
+        let is_unseen = |best: &Plan| !parked.is_some_and(|it| it.was_go) && !self.on_seen_floor(best.strategy.base);
         let doubts = [
             parked.is_some_and(|parked| parked.is_for_another(&self.part)).then_some(Doubt::OtherHandle),
             (kind_source == KindSource::Ambiguous).then_some(Doubt::Kind),
@@ -222,60 +187,37 @@ impl<'a> Planner<'a> {
                 FloorSource::Unknown => Some(Doubt::Floor),
                 _ => plans.first().is_some_and(is_unseen).then_some(Doubt::Stance),
             },
-            self.world.stops_at(&self.part).map(Doubt::Obstructed),
+            route.as_ref().and_then(|route| match route.as_ref().map(|route| route.approach_length()) {
+                Some(metres) => (metres < LEAST_APPROACH).then_some(Doubt::Approach(metres)),
+                None => Some(Doubt::Route),
+            }),
         ];
-        let best = plans.first().map(|best| best.success).ok_or(why_none);
-        let (verdict, reason) =
-            verdict::judge(best, self.options.min_success, doubts.into_iter().flatten(), parked.is_some());
+        let doubts: Vec<Doubt> = doubts.into_iter().flatten().collect();
+        let of_whole = |share: f64| (share * options.opening.unwrap_or(1.0) * 1e4 + 1e-6).floor() / 1e4;
+        let ((verdict, reason), can_open, partial) = match impasse {
+            Some(Impasse { why, can_open, partial }) => {
+                let reason =
+                    verdict::infeasible(why, &self.part, can_open, of_whole(can_open), &doubts, parked.is_some());
+                ((Verdict::Infeasible, reason), Some(of_whole(can_open)), partial)
+            }
+            None => {
+                (verdict::judge(plans[0].success, options.min_success, limit, &doubts, parked.is_some()), None, None)
+            }
+        };
         Answer {
             version: PLAN_VERSION,
-            method: self.options.method,
-            part: Target { index: self.options.part.unwrap_or(0), handle, kind, kind_source },
+            method: options.method,
+            robot: self.robot.name.clone(),
+            part: Target { index: options.part.unwrap_or(0), handle, kind, kind_source, opening: options.opening },
             verdict,
             reason,
+            limit,
+            can_open,
             plans,
-            strategies: self.options.strategies.then_some(strategies),
+            partial,
+            trajectory: route.flatten().map(|route| route.timed(self.robot)),
+            strategies: options.strategies.then_some(strategies),
             timing,
         }
-    }
-
-    /// Each `stream` of one seed gives independent draws.
-    fn motions(&self, stream: u64, count: usize, draw: impl Fn(&Part, &mut Xoshiro256PlusPlus) -> Part) -> Vec<Motion> {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.options.seed.wrapping_mul(3).wrapping_add(stream));
-        (0..count).map(|_| Motion::new(&self.world, &draw(&self.part, &mut random))).collect()
-    }
-
-    fn paths(&self, host: &impl Host, strategies: &[Strategy]) -> Vec<Result<Path, Fault>> {
-        self.trials(host, strategies, &[Motion::new(&self.world, &self.part)], |result| result)
-    }
-
-    /// The share of `motions` that each strategy opens.
-    fn shares(&self, host: &impl Host, strategies: &[Strategy], motions: &[Motion]) -> Vec<f64> {
-        let opened = self.trials(host, strategies, motions, |result| result.is_ok());
-        opened
-            .chunks(motions.len())
-            .map(|row| row.iter().filter(|&&opened| opened).count() as f64 / row.len() as f64)
-            .collect()
-    }
-
-    /// Every strategy on every motion, strategy by strategy.
-    fn trials<T: Send>(
-        &self,
-        host: &impl Host,
-        strategies: &[Strategy],
-        motions: &[Motion],
-        keep: fn(Result<Path, Fault>) -> T,
-    ) -> Vec<T> {
-        let start =
-            |strategy: &Strategy| Start::new(&self.world, strategy.base, strategy.seed.map(|angle| angle as f32));
-        let (starts, total): (Vec<Start>, usize) =
-            (strategies.iter().map(start).collect(), strategies.len() * motions.len());
-        let chunks = host.run(total.div_ceil(CHUNK), |chunk| {
-            let numbers = chunk * CHUNK..total.min((chunk + 1) * CHUNK);
-            let trials: Vec<_> =
-                numbers.map(|number| (&starts[number / motions.len()], &motions[number % motions.len()])).collect();
-            decode(Level::new(), &self.world, &trials).into_iter().map(keep).collect::<Vec<T>>()
-        });
-        chunks.into_iter().flatten().collect()
     }
 }

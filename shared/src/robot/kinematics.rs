@@ -1,30 +1,11 @@
-//! The Panda's forward and inverse kinematics, a lane at a time.
-
-use std::f32::consts::FRAC_1_SQRT_2;
+//! Forward and inverse kinematics, a lane at a time.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Vec3};
 
 use super::lanes::{Float, Frame, Mask, Vector, sin_cos, splat};
-use super::{JOINTS, Joints, LOWER, UPPER};
-
-/// Each joint's origin in the link before it, and the quarter turns about x that lead to its axis.
-const CHAIN: [([f32; 3], i8); JOINTS] = [
-    ([0.0, 0.0, 0.333], 0),
-    ([0.0, 0.0, 0.0], -1),
-    ([0.0, -0.316, 0.0], 1),
-    ([0.0825, 0.0, 0.0], 1),
-    ([-0.0825, 0.384, 0.0], -1),
-    ([0.0, 0.0, 0.0], 1),
-    ([0.088, 0.0, 0.0], 1),
-];
-/// From the last joint to the hand, along its axis.
-pub(crate) const FLANGE: f32 = 0.107;
-/// The height of the shoulder, where the first three axes meet.
-pub(crate) const SHOULDER: f32 = CHAIN[0].0[2];
-/// The last joint is never farther than this from the shoulder.
-pub(crate) const REACH: f32 = 0.81;
+use super::{Joints, MOST_AXES, MOST_JOINTS, Robot};
 
 const ITERATIONS: usize = 30;
 /// A solve ends when the length of the error, in metres and radians together, is under this.
@@ -33,59 +14,64 @@ const DAMPING: f32 = 1e-4;
 /// No joint moves farther in one step.
 const LONGEST_STEP: f32 = 0.5;
 
-/// The frames of links 0 to 7.
-pub(crate) type Links<S> = [Frame<S>; JOINTS + 1];
+/// The frames of the links, from the base.
+pub(crate) type Links<S> = [Frame<S>; MOST_AXES + 1];
+/// Each joint's position.
+pub(crate) type Positions<S> = [Float<S>; MOST_JOINTS];
 
+/// Places the links that follow `links[0]`, and gives the hand's frame.
 #[inline(always)]
-pub(crate) fn forward<S: Simd>(simd: S, base: &Frame<S>, joints: &[Float<S>; JOINTS]) -> Links<S> {
-    let mut links = [*base; JOINTS + 1];
-    for (joint, (offset, quarter_turns)) in CHAIN.into_iter().enumerate() {
-        let parent = &links[joint];
-        let (y, z) = match quarter_turns {
-            0 => (parent.y, parent.z),
-            1 => (parent.z, -parent.y),
-            _ => (-parent.z, parent.y),
+pub(crate) fn forward<S: Simd>(simd: S, robot: &Robot, joints: &Positions<S>, links: &mut Links<S>) -> Frame<S> {
+    let mut frame = links[0];
+    for (axis, link) in robot.axes.iter().zip(&mut links[1..]) {
+        let origin = frame.place(simd, axis.origin.translation.into());
+        frame = match axis.quarter_turns {
+            Some(0) => Frame { origin, ..frame },
+            Some(1) => Frame { x: frame.x, y: frame.z, z: -frame.y, origin },
+            Some(_) => Frame { x: frame.x, y: -frame.z, z: frame.y, origin },
+            None => frame.then(simd, &axis.origin),
         };
-        let (sin, cos) = sin_cos(simd, joints[joint]);
-        links[joint + 1] = Frame { x: parent.x, y, z, origin: parent.place(simd, offset) }.turned(sin, cos);
+        let position = joints[axis.joint].mul_add(axis.gain, axis.offset);
+        if axis.slides {
+            frame.origin = frame.z.mul_add(position, frame.origin);
+        } else {
+            let (sin, cos) = sin_cos(simd, position);
+            frame = frame.turned(sin, cos);
+        }
+        *link = frame;
     }
-    links
-}
-
-/// The hand's frame: z towards the tool point, y along the fingers' travel.
-#[inline(always)]
-pub(crate) fn hand<S: Simd>(simd: S, links: &Links<S>) -> Frame<S> {
-    let last = &links[JOINTS];
-    let flange = Frame { origin: last.z.mul_add(splat(simd, FLANGE), last.origin), ..*last };
-    flange.turned(splat(simd, -FRAC_1_SQRT_2), splat(simd, FRAC_1_SQRT_2))
+    frame.then(simd, &robot.last_from_hand)
 }
 
 /// For each joint, the velocity of the hand's origin and then its angular velocity, in the base's parent frame.
 #[inline(always)]
-fn jacobian<S: Simd>(links: &Links<S>, hand: &Frame<S>) -> [[Float<S>; 6]; JOINTS] {
-    let mut columns = [[hand.origin.x; 6]; JOINTS];
-    for (column, link) in columns.iter_mut().zip(&links[1..]) {
-        let linear = link.z.cross(hand.origin - link.origin);
-        *column = [linear.x, linear.y, linear.z, link.z.x, link.z.y, link.z.z];
+fn jacobian<S: Simd>(simd: S, robot: &Robot, links: &Links<S>, hand: &Frame<S>) -> [[Float<S>; 6]; MOST_JOINTS] {
+    let (mut columns, still) = ([[splat(simd, 0.0); 6]; MOST_JOINTS], Vector::splat(simd, [0.0; 3]));
+    for (axis, link) in robot.axes.iter().zip(&links[1..]) {
+        let (linear, angular) =
+            if axis.slides { (link.z, still) } else { (link.z.cross(hand.origin - link.origin), link.z) };
+        let rates = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z];
+        for (sum, rate) in columns[axis.joint].iter_mut().zip(rates) {
+            *sum = rate.mul_add(axis.gain, *sum);
+        }
     }
     columns
 }
 
-/// Moves the `wanted` lanes' joints, within their limits, until the hand is at `goal`, by damped least squares:
-/// `dq = J^T (J J^T + damping I)^-1 e`. Gives the lanes that arrived, and the links there.
+/// Moves the joints, within their limits, until the hand is at `goal`, by damped least squares:
+/// `dq = J^T (J J^T + damping I)^-1 e`. Gives the lanes that arrived, and leaves `links` there.
 /// What one lane does never depends on the others.
 #[inline(always)]
 pub(crate) fn solve<S: Simd>(
     simd: S,
-    base: &Frame<S>,
+    robot: &Robot,
     goal: &Frame<S>,
-    joints: &mut [Float<S>; JOINTS],
-    wanted: Mask<S>,
-) -> (Mask<S>, Links<S>) {
-    let (mut moving, mut last_miss, mut iteration) = (wanted, splat(simd, f32::INFINITY), 0);
+    joints: &mut Positions<S>,
+    links: &mut Links<S>,
+) -> Mask<S> {
+    let (mut moving, mut last_miss, mut iteration) = (Mask::<S>::splat(simd, true), splat(simd, f32::INFINITY), 0);
     loop {
-        let links = forward(simd, base, joints);
-        let hand = hand(simd, &links);
+        let hand = forward(simd, robot, joints, links);
         let shift = goal.origin - hand.origin;
         // The sum of cross products is 2 sin(angle) along the axis, and 1 + trace is (2 cos(angle / 2))^2.
         let trace = hand.x.dot(goal.x) + hand.y.dot(goal.y) + hand.z.dot(goal.z);
@@ -99,18 +85,20 @@ pub(crate) fn solve<S: Simd>(
         }
         iteration += 1;
         if iteration == ITERATIONS || !moving.any_true() {
-            return (wanted & arrived, links);
+            return arrived;
         }
         last_miss = miss;
-        let steps = least_squares(simd, &jacobian(&links, &hand), [shift.x, shift.y, shift.z, turn.x, turn.y, turn.z]);
+        let columns = jacobian(simd, robot, links, &hand);
+        let steps =
+            least_squares(simd, &columns[..robot.joints.len()], [shift.x, shift.y, shift.z, turn.x, turn.y, turn.z]);
         let mut longest = splat(simd, LONGEST_STEP);
         for step in steps {
             longest = longest.max(step.abs());
         }
         let scale = splat(simd, LONGEST_STEP) / longest;
-        for joint in 0..JOINTS {
-            let moved = steps[joint].mul_add(scale, joints[joint]).max(LOWER[joint]).min(UPPER[joint]);
-            joints[joint] = moving.select(moved, joints[joint]);
+        for ((position, step), joint) in joints.iter_mut().zip(steps).zip(&robot.joints) {
+            let moved = step.mul_add(scale, *position).max(joint.limits[0]).min(joint.limits[1]);
+            *position = moving.select(moved, *position);
         }
     }
 }
@@ -118,13 +106,15 @@ pub(crate) fn solve<S: Simd>(
 /// `J^T (J J^T + damping I)^-1 error`, by Gaussian elimination on the symmetric matrix's upper half.
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "these are matrix indices")]
-fn least_squares<S: Simd>(simd: S, columns: &[[Float<S>; 6]; JOINTS], mut error: [Float<S>; 6]) -> [Float<S>; JOINTS] {
+fn least_squares<S: Simd>(simd: S, columns: &[[Float<S>; 6]], mut error: [Float<S>; 6]) -> Positions<S> {
     let zero = splat(simd, 0.0);
     let mut matrix = [[zero; 6]; 6];
     for i in 0..6 {
         matrix[i][i] = splat(simd, DAMPING);
-        for j in i..6 {
-            for column in columns {
+    }
+    for column in columns {
+        for i in 0..6 {
+            for j in i..6 {
                 matrix[i][j] = column[i].mul_add(column[j], matrix[i][j]);
             }
         }
@@ -139,81 +129,119 @@ fn least_squares<S: Simd>(simd: S, columns: &[[Float<S>; 6]; JOINTS], mut error:
             error[j] = factor.mul_add(error[i], error[j]);
         }
     }
-    let mut steps = [zero; JOINTS];
     for i in (0..6).rev() {
         for j in i + 1..6 {
             error[i] -= matrix[i][j] * error[j];
         }
         error[i] *= matrix[i][i];
-        for joint in 0..JOINTS {
-            steps[joint] = columns[joint][i].mul_add(error[i], steps[joint]);
+    }
+    let mut steps = [zero; MOST_JOINTS];
+    for (step, column) in steps.iter_mut().zip(columns) {
+        for i in 0..6 {
+            *step = column[i].mul_add(error[i], *step);
         }
     }
     steps
 }
 
-/// The arm at one set of joint angles, in the frame of its base.
+/// The arm at one set of joint positions, in the frame of its base.
 #[derive(Clone, Copy, Debug)]
 pub struct Posture {
-    /// Links 0 to 7.
-    pub base_from_link: [Affine3A; JOINTS + 1],
+    /// From link 0.
+    pub base_from_link: [Affine3A; MOST_AXES + 1],
     /// The hand: z towards the tool point, y along the fingers' travel.
     pub base_from_hand: Affine3A,
     /// For each joint, the velocity of the hand's origin and then its angular velocity.
-    pub jacobian: [[f32; 6]; JOINTS],
+    pub jacobian: [[f32; 6]; MOST_JOINTS],
 }
 
-impl Posture {
+impl Robot {
     /// By the planner's own code, on one lane.
-    pub fn at(joints: &Joints) -> Self {
-        dispatch!(Level::baseline(), simd => Self::on(simd, joints))
+    pub fn posture(&self, joints: &Joints) -> Posture {
+        dispatch!(Level::baseline(), simd => self.posture_on(simd, joints))
     }
 
-    fn on<S: Simd>(simd: S, joints: &Joints) -> Self {
+    fn posture_on<S: Simd>(&self, simd: S, joints: &Joints) -> Posture {
         let base = Frame::upright(simd, Vector::splat(simd, [0.0; 3]), splat(simd, 0.0), splat(simd, 1.0));
-        let links = forward(simd, &base, &joints.map(|angle| splat(simd, angle)));
-        let hand = hand(simd, &links);
+        let mut links = [base; MOST_AXES + 1];
+        let hand = forward(simd, self, &joints.map(|position| splat(simd, position)), &mut links);
         let affine = |frame: Frame<S>| {
             let [x, y, z, origin] =
                 [frame.x, frame.y, frame.z, frame.origin].map(|vector| Vec3::from(vector.lane(0)).into());
             Affine3A::from_cols(x, y, z, origin)
         };
-        let jacobian = jacobian(&links, &hand).map(|column| column.map(|lanes| lanes.as_slice()[0]));
-        Self { base_from_link: links.map(affine), base_from_hand: affine(hand), jacobian }
+        let jacobian = jacobian(simd, self, &links, &hand).map(|column| column.map(|lanes| lanes.as_slice()[0]));
+        Posture { base_from_link: links.map(affine), base_from_hand: affine(hand), jacobian }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+    use glam::{EulerRot, Quat, Vec3A};
+    use rand::SeedableRng;
+    use rand::rngs::Xoshiro256PlusPlus;
 
     use super::*;
+    use crate::robot::Axis;
 
-    fn joints() -> [std::ops::Range<f32>; JOINTS] {
-        std::array::from_fn(|joint| LOWER[joint]..UPPER[joint])
+    /// The Panda with a tilted slide, a mimic and a continuous joint.
+    fn odd_arm() -> Robot {
+        let tilt =
+            Affine3A::from_rotation_translation(Quat::from_euler(EulerRot::XYZ, 0.3, -1.1, 0.7), Vec3::splat(0.1));
+        let mut robot = Robot::panda().clone();
+        robot.axes[2] = Axis::new(tilt, true, 2);
+        robot.axes.push(Axis { gain: -0.5, offset: 0.2, ..Axis::new(tilt, false, 1) });
+        robot.joints[0].limits = [f32::NEG_INFINITY, f32::INFINITY];
+        robot
     }
 
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
-        #[test]
-        fn the_jacobian_matches_finite_differences(angles in joints(), joint in 0..JOINTS) {
-            let [before, after] = [-5e-3, 5e-3].map(|step| {
-                let mut moved = angles;
-                moved[joint] += step;
-                Posture::at(&moved).base_from_hand
+    #[test]
+    fn the_hand_is_the_product_of_the_axes_after_any_number_of_turns() {
+        let (robot, mut random) = (odd_arm(), Xoshiro256PlusPlus::seed_from_u64(1));
+        for turns in -20..20 {
+            let mut joints = robot.any_posture(&mut random);
+            joints[0] += turns as f32;
+            let moved = robot.axes.iter().map(|axis| {
+                let by = axis.gain * joints[axis.joint] + axis.offset;
+                axis.origin
+                    * if axis.slides { Affine3A::from_translation(Vec3::Z * by) } else { Affine3A::from_rotation_z(by) }
             });
-            let (column, turn) = (Posture::at(&angles).jacobian[joint], after.matrix3 * before.matrix3.transpose());
-            let linear = Vec3::from(after.translation - before.translation) / 1e-2;
-            let angular = Vec3::new(turn.y_axis.z - turn.z_axis.y, turn.z_axis.x - turn.x_axis.z, turn.x_axis.y - turn.y_axis.x) / 2e-2;
-            prop_assert!(linear.abs_diff_eq(Vec3::from_slice(&column[..3]), 1e-3));
-            prop_assert!(angular.abs_diff_eq(Vec3::from_slice(&column[3..]), 1e-3));
+            let expected = moved.fold(Affine3A::IDENTITY, |chain, next| chain * next) * robot.last_from_hand;
+            assert!(robot.posture(&joints).base_from_hand.abs_diff_eq(expected, 3e-5));
         }
+    }
 
-        #[test]
-        fn the_wrist_stays_within_reach(angles in joints()) {
-            prop_assert!(Posture::at(&angles).base_from_link[JOINTS].translation.distance(glam::Vec3A::Z * SHOULDER) < REACH);
+    #[test]
+    fn the_jacobian_matches_finite_differences() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        for robot in [Robot::panda(), &odd_arm()] {
+            for joint in (0..7).cycle().take(140) {
+                let positions = robot.any_posture(&mut random);
+                let [before, after] = [-5e-3, 5e-3].map(|step| {
+                    let mut moved = positions;
+                    moved[joint] += step;
+                    robot.posture(&moved).base_from_hand
+                });
+                let (column, turn) =
+                    (robot.posture(&positions).jacobian[joint], after.matrix3 * before.matrix3.transpose());
+                let linear = Vec3::from(after.translation - before.translation) / 1e-2;
+                let angular = Vec3::new(
+                    turn.y_axis.z - turn.z_axis.y,
+                    turn.z_axis.x - turn.x_axis.z,
+                    turn.x_axis.y - turn.y_axis.x,
+                ) / 2e-2;
+                assert!(linear.abs_diff_eq(Vec3::from_slice(&column[..3]), 1e-3));
+                assert!(angular.abs_diff_eq(Vec3::from_slice(&column[3..]), 1e-3));
+            }
+        }
+    }
+
+    #[test]
+    fn the_wrist_stays_within_reach() {
+        let (robot, mut random) = (Robot::panda(), Xoshiro256PlusPlus::seed_from_u64(1));
+        for _ in 0..1000 {
+            let wrist = robot.posture(&robot.any_posture(&mut random)).base_from_link[7].translation;
+            assert!(wrist.distance(Vec3A::Z * robot.shoulder) < robot.reach);
         }
     }
 }

@@ -2,9 +2,11 @@
 //!
 //! Everything here is always inlined and uses no closures, so that it is compiled with its caller's instruction set.
 
+use std::f32::consts::{PI, TAU};
 use std::ops::{Add, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
+use glam::Affine3A;
 
 /// One number a lane.
 pub type Float<S> = <S as Simd>::f32s;
@@ -18,12 +20,12 @@ pub fn splat<S: Simd>(simd: S, value: f32) -> Float<S> {
     Float::<S>::splat(simd, value)
 }
 
-/// The sine and cosine of angles up to 4 in size, within 2e-6: Taylor series of the half angle, then doubled.
+/// The sine and cosine within 2e-6: Taylor series of half of the angle within its turn, then doubled.
 #[inline(always)]
 pub fn sin_cos<S: Simd>(simd: S, angle: Float<S>) -> (Float<S>, Float<S>) {
     const SINE: [f32; 6] = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
     const COSINE: [f32; 6] = [-1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];
-    let half = angle * 0.5;
+    let half = (angle * TAU.recip()).round_ties_even().mul_add(-PI, angle * 0.5);
     let square = half * half;
     let (mut sine, mut cosine) = (splat(simd, 1.0 / 6_227_020_800.0), splat(simd, 1.0 / 479_001_600.0));
     for term in 0..6 {
@@ -135,6 +137,18 @@ impl<S: Simd> Frame<S> {
     #[inline(always)]
     pub fn place(&self, simd: S, [x, y, z]: [f32; 3]) -> Vector<S> {
         self.x.mul_add(splat(simd, x), self.y.mul_add(splat(simd, y), self.z.mul_add(splat(simd, z), self.origin)))
+    }
+
+    /// A frame of this frame, in its parent.
+    #[inline(always)]
+    pub fn then(&self, simd: S, local: &Affine3A) -> Self {
+        let turn = Self { origin: Vector::splat(simd, [0.0; 3]), ..*self };
+        Self {
+            x: turn.place(simd, local.x_axis.into()),
+            y: turn.place(simd, local.y_axis.into()),
+            z: turn.place(simd, local.z_axis.into()),
+            origin: self.place(simd, local.translation.into()),
+        }
     }
 
     /// This frame turned about its own z.

@@ -1,7 +1,4 @@
-//! Spheres that enclose the convex hulls of the Panda's collision meshes, fitted by `tools/fit_spheres.py`.
-//! They pass the fingers by at most 7 mm, the hand by 10, the wrist by 12, the upper links by 18 and the base by 25.
-
-use std::sync::LazyLock;
+//! An arm's shape, as spheres.
 
 use serde::Deserialize;
 
@@ -21,10 +18,10 @@ impl From<[f32; 4]> for Sphere {
     }
 }
 
-/// Spheres that lie close together on one link. The hand and fingers belong to link 7.
+/// Spheres that lie close together on one link. The hand and fingers belong to the last.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Group {
-    /// From 0, the base, to 7.
+    /// From 0, the base.
     pub link: usize,
     /// Encloses the others, and is tested first.
     pub bound: Sphere,
@@ -32,25 +29,24 @@ pub struct Group {
     pub spheres: Vec<Sphere>,
 }
 
-/// How many there are.
-pub const GROUP_COUNT: usize = 20;
+/// Two groups that must not touch.
+#[derive(Clone, Copy, Debug)]
+pub struct Pair {
+    /// The one nearer the base.
+    pub near: usize,
+    /// The other.
+    pub far: usize,
+    /// How far their spheres overlap when their links don't touch.
+    pub slack: f32,
+    /// They can touch only while this joint is under this position.
+    pub only_below: Option<(usize, f32)>,
+}
 
-/// All of the arm, from base to fingers.
-pub static GROUPS: LazyLock<[Group; GROUP_COUNT]> =
-    LazyLock::new(|| serde_json::from_str(include_str!("spheres.json")).expect("the built-in spheres are valid"));
-
-#[cfg(test)]
-mod tests {
-    use glam::Vec3;
-
-    use super::*;
-
-    #[test]
-    fn each_bound_encloses_its_group() {
-        for Group { bound, spheres, .. } in GROUPS.iter() {
-            for sphere in spheres {
-                assert!(Vec3::from(sphere.center).distance(bound.center.into()) + sphere.radius <= bound.radius);
-            }
-        }
+impl Pair {
+    /// Those on links with another between them.
+    pub(super) fn all(groups: &[Group]) -> impl Iterator<Item = Self> {
+        let pairs = (0..groups.len()).flat_map(|near| (near..groups.len()).map(move |far| (near, far)));
+        let apart = pairs.filter(|&(near, far)| groups[far].link > groups[near].link + 1);
+        apart.map(|(near, far)| Self { near, far, slack: 0.0, only_below: None })
     }
 }

@@ -1,7 +1,8 @@
-//! Random kitchens to learn from: a run of units with one part to open, among furniture.
+//! Random kitchens to learn from and to study: a run of units with one part to open, among furniture.
 
-use leeway_shared::scene::{HandleAxis, Kind, KindSource, Obstacle, Panel, Part, Scene, Sigma};
 use rand::{Rng, RngExt};
+
+use crate::scene::{HandleAxis, Kind, KindSource, Obstacle, Panel, Part, Scene, Sigma};
 
 /// The units' fronts lie in the plane x = 0, and the part is exact but carries a typical sigma.
 pub fn kitchen(kind: Kind, random: &mut impl Rng) -> Scene {

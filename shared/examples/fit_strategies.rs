@@ -2,31 +2,20 @@
 //!
 //! `cargo run --release -p leeway-shared --example fit_strategies > priors.json && mv priors.json shared/src/plan/`
 
-mod kitchen;
-
 use fearless_simd::Level;
 use leeway_shared::plan::decode::{Motion, Start, decode};
-use leeway_shared::plan::grid::{Prior, STANCES, stances};
+use leeway_shared::plan::grid::{Prior, STANCES, Seed, stances};
+use leeway_shared::plan::study::kitchen;
 use leeway_shared::plan::world::World;
-use leeway_shared::plan::{Host, PlanOptions, Planner};
-use leeway_shared::robot::{Joints, LOWER, UPPER};
+use leeway_shared::plan::{Method, PlanOptions, Planner, Untimed};
+use leeway_shared::robot::{Column, Robot};
 use leeway_shared::scene::{Kind, Scene};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use self::kitchen::kitchen;
-
 const SEEDS: usize = 10;
 const LISTED: usize = 600;
 const LAMBDAS: [f64; 7] = [0.2, 0.4, 0.7, 1.0, 1.5, 2.0, 3.0];
-
-struct Untimed;
-
-impl Host for Untimed {
-    fn now_ms(&self) -> f64 {
-        0.0
-    }
-}
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut lines = Vec::new();
@@ -45,20 +34,26 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 /// The stance and seed of each strategy that opens the scene's part, trying every `stride`th stance.
-fn good(scene: &Scene, seeds: &[Joints], stride: usize) -> Vec<(usize, usize)> {
+fn good(scene: &Scene, seeds: &[Seed], stride: usize) -> Vec<(usize, usize)> {
     let part = &scene.parts[0];
-    let world = World::new(scene, part);
+    let world = World::new(scene, part, Robot::panda());
     let motion = Motion::new(&world, part);
-    let usable = stances(part).into_iter().enumerate().filter_map(|(index, stance)| Some((index, stance?)));
-    let usable: Vec<_> = usable.filter(|(_, stance)| world.column_fits(stance.base)).step_by(stride).collect();
+    let usable = stances(Robot::panda(), Column::USUAL, &world, part)
+        .into_iter()
+        .enumerate()
+        .filter_map(|(index, stance)| Some((index, stance?)));
+    let usable: Vec<_> = usable.step_by(stride).collect();
     let mut found = Vec::new();
     for (number, seed) in seeds.iter().enumerate() {
-        let strategies = usable.iter().map(|(_, stance)| stance.strategy(seed, part.handle_axis));
-        let starts: Vec<Start> =
-            strategies.map(|it| Start::new(&world, it.base, it.seed.map(|angle| angle as f32))).collect();
-        let results = decode(Level::new(), &world, &starts.iter().map(|start| (start, &motion)).collect::<Vec<_>>());
+        let starts = usable.iter().map(|(_, stance)| Start::new(&world, stance.setup(*seed, part.handle_axis)));
+        let results =
+            decode(Level::new(), Robot::panda(), &world, &starts.map(|start| (start, &motion)).collect::<Vec<_>>());
         found.extend(
-            usable.iter().zip(results).filter(|(_, result)| result.is_ok()).map(|((stance, _), _)| (*stance, number)),
+            usable
+                .iter()
+                .zip(results)
+                .filter(|(_, result)| result.fault.is_none())
+                .map(|((stance, _), _)| (*stance, number)),
         );
     }
     found
@@ -80,12 +75,13 @@ fn pick(covers: &[Vec<usize>], mut worth: Vec<f64>, discount: f64, count: usize)
 }
 
 /// Of 300 random postures, those that together open the most stances, each scene counting alike.
-fn choose_seeds(scenes: &[Scene], random: &mut Xoshiro256PlusPlus) -> Vec<Joints> {
+fn choose_seeds(scenes: &[Scene], random: &mut Xoshiro256PlusPlus) -> Vec<Seed> {
     let angle = |joint: usize, random: &mut Xoshiro256PlusPlus| {
-        let (middle, half) = ((UPPER[joint] + LOWER[joint]) / 2.0, 0.45 * (UPPER[joint] - LOWER[joint]));
+        let [lower, upper] = Robot::panda().joints[joint].limits;
+        let (middle, half) = ((upper + lower) / 2.0, 0.45 * (upper - lower));
         (100.0 * (middle + half * random.random_range(-1.0..1.0))).round() / 100.0
     };
-    let postures: Vec<Joints> = (0..300).map(|_| std::array::from_fn(|joint| angle(joint, random))).collect();
+    let postures: Vec<Seed> = (0..300).map(|_| std::array::from_fn(|joint| angle(joint, random))).collect();
     let (mut covers, mut worth) = (vec![Vec::new(); postures.len()], Vec::new());
     for scene in scenes {
         let found = good(scene, &postures, 5);
@@ -96,7 +92,7 @@ fn choose_seeds(scenes: &[Scene], random: &mut Xoshiro256PlusPlus) -> Vec<Joints
 }
 
 /// The grid by its success on the scenes, favouring scenes that earlier strategies don't open.
-fn choose_order(scenes: &[Scene], seeds: &[Joints]) -> Vec<usize> {
+fn choose_order(scenes: &[Scene], seeds: &[Seed]) -> Vec<usize> {
     let mut covers = vec![Vec::new(); STANCES * seeds.len()];
     for (case, scene) in scenes.iter().enumerate() {
         good(scene, seeds, 1).into_iter().for_each(|(stance, seed)| covers[stance * seeds.len() + seed].push(case));
@@ -116,7 +112,7 @@ fn choose_lambda(
         seen.parts[0] = truth.parts[0].draw(random);
         seen.parts[0].sigma = truth.parts[0].sigma;
         for (mean, lambda) in means.iter_mut().zip(LAMBDAS) {
-            let options = PlanOptions { lambda: Some(lambda), seed, ..PlanOptions::default() };
+            let options = PlanOptions { method: Method::Uap, lambda: Some(lambda), seed, ..PlanOptions::default() };
             let plans = Planner::new(&seen, options)?.with_prior(prior).plan(&Untimed).plans;
             *mean += plans.first().map_or(0.0, |plan| plan.success.estimate) / scenes.len() as f64;
         }

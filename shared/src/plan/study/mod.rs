@@ -1,0 +1,7 @@
+//! Generated kitchens, and what a depth camera sees of them.
+
+mod kitchen;
+mod view;
+
+pub use self::kitchen::kitchen;
+pub use self::view::partial_view;

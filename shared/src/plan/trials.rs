@@ -1,0 +1,86 @@
+//! Runs setups against truths, in jobs that the host can spread over threads.
+
+use fearless_simd::Level;
+
+use super::decode::{Cause, Fault, Motion, Outcome, Setup, Start, decode};
+use super::draws::Draw;
+use super::grid::rounded;
+use super::{Host, Planner, Strategy};
+
+/// Trials a job.
+const CHUNK: usize = 256;
+
+impl Planner<'_> {
+    /// A printed strategy's setup.
+    pub(super) fn setup(&self, strategy: &Strategy) -> Setup {
+        Setup { base: strategy.base, seed: self.robot.limited(strategy.seed.iter().map(|&position| position as f32)) }
+    }
+
+    /// A setup as it is printed.
+    pub(super) fn strategy(&self, Setup { mut base, seed }: Setup) -> Strategy {
+        if self.robot.column().is_some() {
+            (base.position, base.yaw) = (base.position.map(rounded), rounded(base.yaw));
+        }
+        Strategy { base, seed: seed[..self.robot.joints.len()].iter().map(|&at| rounded(at.into())).collect() }
+    }
+
+    pub(super) fn start(&self, setup: Setup) -> Start {
+        Start::new(&self.world, setup)
+    }
+
+    pub(super) fn fits(&self, start: &Start) -> bool {
+        self.world.column_fits(self.robot, start.top.into())
+    }
+
+    pub(super) fn decode_all(&self, trials: &[(Start, &Motion)]) -> Vec<Outcome> {
+        decode(Level::new(), self.robot, &self.world, trials)
+    }
+
+    /// One start for one motion, with its column checked.
+    pub(super) fn outcome(&self, start: Start, motion: &Motion) -> Outcome {
+        let outcome = self.decode_all(&[(start, motion)])[0];
+        let no_room = (!self.fits(&start)).then_some(Fault { waypoint: 0, cause: Cause::Stance });
+        Outcome { fault: no_room.or(outcome.fault), ..outcome }
+    }
+
+    /// Whether each setup opens each draw, setup by setup.
+    pub(super) fn opened(&self, host: &impl Host, setups: &[Setup], draws: &[Draw]) -> Vec<bool> {
+        let starts: Vec<Start> = setups.iter().map(|&setup| self.start(setup)).collect();
+        in_jobs(host, starts.len() * draws.len(), |numbers| {
+            let (mut possible, mut trials) = (Vec::new(), Vec::new());
+            for number in numbers {
+                let (start, draw) = (starts[number / draws.len()], &draws[number % draws.len()]);
+                let start = draw.parking.map_or(start, |error| start.misparked(error));
+                let can_try = !draw.blocked && (draw.parking.is_none() || self.fits(&start));
+                possible.push(can_try);
+                trials.extend(can_try.then_some((start, &draw.motion)));
+            }
+            let mut good = self.decode_all(&trials).into_iter().map(|outcome| outcome.fault.is_none());
+            possible.into_iter().map(|tried| tried && good.next() == Some(true)).collect()
+        })
+    }
+
+    /// The weighted share of `draws` that each setup opens.
+    pub(super) fn shares(&self, host: &impl Host, setups: &[Setup], draws: &[Draw]) -> Vec<f64> {
+        let share = |row: &[bool]| {
+            let won = row.iter().zip(draws).map(|(&opened, draw)| f64::from(opened) * draw.weight);
+            won.sum::<f64>() / weight(draws)
+        };
+        self.opened(host, setups, draws).chunks(draws.len()).map(share).collect()
+    }
+}
+
+/// How many plain draws these stand for.
+pub(super) fn weight(draws: &[Draw]) -> f64 {
+    draws.iter().map(|draw| draw.weight).sum()
+}
+
+/// What `job` gives for each run of the numbers under `total`, joined.
+pub(super) fn in_jobs<T: Send>(
+    host: &impl Host,
+    total: usize,
+    job: impl Fn(std::ops::Range<usize>) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let jobs = host.run(total.div_ceil(CHUNK), |chunk| job(chunk * CHUNK..total.min((chunk + 1) * CHUNK)));
+    jobs.into_iter().flatten().collect()
+}

@@ -1,0 +1,73 @@
+use leeway_shared::plan::study::partial_view;
+use leeway_shared::plan::{PlanOptions, Pose};
+use leeway_shared::scene::{Kind, Scene, Sigma};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+
+use super::{KINDS, from, kitchen, plan};
+
+#[test]
+fn the_odds_with_parking_error_are_how_often_a_misparked_robot_succeeds() {
+    let (mut scene, mut random) = (kitchen(Kind::LeftHinged, 1), Xoshiro256PlusPlus::seed_from_u64(2));
+    scene.parts[0].sigma = None;
+    let options = PlanOptions { parking_sigma: 0.08, parking_yaw_sigma: 0.1, ..PlanOptions::default() };
+    let best = plan(&scene, options).plans.remove(0);
+    let opened = (0..1000).filter(|_| {
+        let [x, y, yaw] = [0.08, 0.08, 0.1].map(|sigma| sigma * random.sample::<f64, _>(StandardNormal));
+        let (mut parked, [east, north, up]) = (best.strategy.clone(), best.strategy.base.position);
+        parked.base = Pose { position: [east + x, north + y, up], yaw: parked.base.yaw + yaw };
+        !from(&scene, &parked).plans.is_empty()
+    });
+    let happened = opened.count() as f64 / 1000.0;
+    assert!(happened < 0.9 && (happened - best.success.estimate).abs() < 0.05, "{happened} {:?}", best.success);
+}
+
+#[test]
+fn a_blind_grasp_lands_as_often_as_the_normal_law_says() {
+    let mut scene = kitchen(Kind::Drawer, 4);
+    scene.parts[0].handle_axis = leeway_shared::scene::HandleAxis::Horizontal;
+    // One deviation across the bar, and two along it: 0.6827 x 0.9545.
+    scene.parts[0].sigma = Some(Sigma { up: 0.014, right: 0.02, ..Sigma::default() });
+    let best = plan(&scene, PlanOptions::default()).plans.remove(0);
+    assert!((best.blind_success.estimate - 0.652).abs() < 0.03 && best.success.estimate > 0.95, "{best:?}");
+}
+
+#[test]
+fn ties_go_to_clearance_and_joint_margin() {
+    let (mut ours, mut papers) = (0.0, 0.0);
+    for seed in 0..9 {
+        let mut scene = kitchen(KINDS[seed as usize % 3], seed);
+        scene.parts[0].sigma = None;
+        let mpao = PlanOptions { method: leeway_shared::plan::Method::Mpao, ..PlanOptions::default() };
+        for (sum, options) in [(&mut ours, PlanOptions::default()), (&mut papers, mpao)] {
+            let Some(best) = plan(&scene, options).plans.into_iter().next() else { continue };
+            *sum += best.clearance / 0.1 + best.joint_margin.min(0.5) / 0.5;
+        }
+    }
+    assert!(ours > 1.2 * papers, "{ours} against {papers}");
+}
+
+#[test]
+fn space_that_the_camera_saw_is_preferred() {
+    let (mut random, mut unseen) = (Xoshiro256PlusPlus::seed_from_u64(3), [0.0; 2]);
+    for seed in 0..9 {
+        let view = partial_view(&kitchen(KINDS[seed as usize % 3], seed), &mut random).unwrap();
+        for (sum, told) in unseen.iter_mut().zip([view.clone(), Scene { camera: None, ..view.clone() }]) {
+            let best = plan(&told, PlanOptions::default()).plans.into_iter().next();
+            *sum += best.map_or(0.0, |best| from(&view, &best.strategy).plans[0].unseen.unwrap());
+        }
+    }
+    assert!(unseen[0] < unseen[1], "{unseen:?}");
+}
+
+#[test]
+fn a_camera_that_faces_away_saw_none_of_the_sweep() {
+    let mut view = partial_view(&kitchen(Kind::Drawer, 4), &mut Xoshiro256PlusPlus::seed_from_u64(3)).unwrap();
+    let best = plan(&view, PlanOptions::default()).plans.remove(0);
+    for row in &mut view.camera.as_mut().unwrap().world_from_camera[..3] {
+        (row[0], row[2]) = (-row[0], -row[2]);
+    }
+    assert!(best.unseen.unwrap() < 0.2, "{:?}", best.unseen);
+    assert_eq!(from(&view, &best.strategy).plans[0].unseen, Some(1.0));
+}
