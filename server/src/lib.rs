@@ -14,3 +14,4 @@ pub mod picture;
 pub mod planning;
 pub mod progress;
 pub mod train;
+pub mod urdf;

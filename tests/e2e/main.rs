@@ -18,5 +18,6 @@ mod scenes;
 mod simulated;
 mod stored;
 mod support;
+mod urdf;
 mod webdriver;
 mod weights;

@@ -10,6 +10,7 @@ use super::machine::Machine;
 use super::print_json;
 use crate::files::parsed;
 use crate::planning::{self, PlanFlags};
+use crate::urdf::RobotFlags;
 
 #[derive(Debug, clap::Args)]
 pub struct PlanCommand {
@@ -20,12 +21,14 @@ pub struct PlanCommand {
     from: Option<PathBuf>,
     #[command(flatten)]
     flags: PlanFlags,
+    #[command(flatten)]
+    robot: RobotFlags,
 }
 
 impl PlanCommand {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let scene = parsed(&self.scene, Scene::from_json)?;
         let from = self.from.map(|path| parsed(&path, Parked::from_json)).transpose()?;
-        print_json(&planning::plan(&scene, self.flags.options(machine.seed), from)?)
+        print_json(&planning::plan(&self.robot.load()?, &scene, self.flags.options(machine.seed), from.as_ref())?)
     }
 }

@@ -10,6 +10,7 @@ use super::machine::Machine;
 use crate::engine::{Engine, read_profile};
 use crate::http::{self, Served};
 use crate::model::choice::ModelChoice;
+use crate::urdf::RobotFlags;
 
 #[derive(Debug, clap::Parser)]
 pub struct Serve {
@@ -27,6 +28,8 @@ pub struct Serve {
     bundle: Option<PathBuf>,
     #[command(flatten)]
     model: ModelOptions,
+    #[command(flatten)]
+    robot: RobotFlags,
 }
 
 impl Serve {
@@ -43,6 +46,11 @@ impl Serve {
             "other machines can reach {address}; add --public if they should"
         );
 
+        let mut robots = vec![("built-in".to_owned(), self.robot.load()?)];
+        if let Some(file) = self.robot.robot.as_deref().and_then(|path| path.file_name()) {
+            robots.push((robots[0].0.clone(), RobotFlags::default().load()?));
+            robots[0].0 = file.to_string_lossy().into_owned();
+        }
         let given = self.model.profile.as_deref().map(|path| {
             read_profile(path)
                 .map(|profile| (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), profile))
@@ -61,6 +69,6 @@ impl Serve {
         }
         let listener = listen()?;
         println!("Leeway is at http://{}", listener.local_addr()?);
-        http::serve(listener, models, for_results, machine.seed, self.bundle)
+        http::serve(listener, models, for_results, robots, machine.seed, self.bundle)
     }
 }

@@ -124,6 +124,7 @@ pub async fn info(State(app): State<Arc<App>>) -> Json<Value> {
         "device": first.device.name,
         "device_reason": first.device.reason,
         "results_profile": app.for_results.as_ref().map(|loaded| &loaded.0),
+        "robots": app.robots.iter().map(|(name, _)| name).collect::<Vec<_>>(),
         "threads": rayon::current_num_threads(),
         "models": app.models.iter().map(describe).collect::<Vec<_>>(),
     }))

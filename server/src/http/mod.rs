@@ -20,6 +20,7 @@ use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use leeway_shared::profile::Profile;
+use leeway_shared::robot::Robot;
 
 use self::error::ApiError;
 use self::queue::Queue;
@@ -44,6 +45,8 @@ struct App {
     models: Vec<Served>,
     /// A profile of a results file with its name, for a request to filter that sends none.
     for_results: Option<(String, Profile)>,
+    /// Each with what `robot` takes. The first is the default.
+    robots: Vec<(String, Robot)>,
     /// Where a request gives none.
     seed: u64,
     /// A folder to serve the wasm bundle from, in place of the built-in one.
@@ -54,11 +57,12 @@ struct App {
     fits: Queue,
 }
 
-/// Serves until Ctrl-C. The first model is the default.
+/// Serves until Ctrl-C. The first model and the first robot are the defaults.
 pub fn serve(
     listener: TcpListener,
     models: Vec<Served>,
     for_results: Option<(String, Profile)>,
+    robots: Vec<(String, Robot)>,
     seed: u64,
     bundle: Option<PathBuf>,
 ) -> Result<()> {
@@ -66,6 +70,7 @@ pub fn serve(
     let app = Arc::new(App {
         models,
         for_results,
+        robots,
         seed,
         bundle,
         fits: Queue::start()?,
