@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::referee::Referee;
 use crate::simulated::Simulated;
-use crate::support::{INTRINSICS, Scratch, Server, items, leeway, number, own, reference};
+use crate::support::{INTRINSICS, Scratch, Server, items, leeway, number, numbers, own, reference};
 use crate::webdriver::Browser;
 
 const HOME_KEY: &str = "\u{E011}";
@@ -100,7 +100,11 @@ fn every_sample_works_with_one_click_and_a_bad_file_is_explained() {
     let browser = Browser::open(&server.url);
     for (view, samples, result) in [
         ("detect", "#photo-samples", "$('#boxes g')"),
-        ("plan", "#kitchen-samples", "$('#verdict').dataset.verdict === 'go'"),
+        (
+            "plan",
+            "#kitchen-samples",
+            "$('#verdict').dataset.verdict === ($('#length-row').hidden ? 'go' : 'look_again')",
+        ),
     ] {
         browser.click(&format!("#show-{view}"));
         for sample in 1..=number(&browser.eval(&format!("$('{samples}').children.length"))) as usize {
@@ -137,6 +141,57 @@ fn the_referee_passes_the_browsers_plan_for_a_real_frame() {
     );
     assert!(scene.contains("[640,480]"));
     referee.passes(&scratch.write("scene.json", scene), &scratch.write("plan.json", plan), picked(&browser));
+}
+
+#[test]
+fn two_plans_meet_the_same_truths_and_the_slider_ranks_again() {
+    let server = Server::start();
+    let browser = Browser::open(&server.url);
+    browser.click("#show-plan");
+    settle(&browser, "plan");
+    browser.eval("$$('#parts button').find(button => button.textContent.endsWith('door')).click()");
+    settle(&browser, "plan");
+    let odds =
+        || number(&serde_json::from_str::<Value>(&saved(&browser)[1]).unwrap()["plans"][0]["success"]["estimate"]);
+    let usual = odds();
+    browser.send("#sigma", END_KEY);
+    settle(&browser, "plan");
+    assert!(odds() < usual - 0.02, "{} against {usual}", odds());
+
+    (0..9).for_each(|_| browser.click("#duel-more"));
+    let counts = browser.eval("[0, 1].map(side => $('#duel-count-' + side).textContent.match(/\\d+/g).map(Number))");
+    let [trusting, robust] = [0, 1].map(|side| numbers(&counts[side]));
+    assert!(trusting[1] == robust[1] && robust[1] >= 1000.0 && trusting[0] < robust[0], "{counts}");
+    assert!((robust[0] / robust[1] - odds()).abs() < 0.06, "{counts} against {}", odds());
+    assert_eq!(browser.complaints(), Vec::<Value>::new());
+}
+
+#[test]
+fn a_plain_photo_is_planned_for_and_dragging_corrects_it() {
+    let server = Server::start();
+    let browser = Browser::open(&server.url);
+    let [guessed, _] = plan_frame(&browser, &[("#color-file", &own("static/samples/kitchen-2.jpg"))]);
+    let part = |scene: &str| serde_json::from_str::<Value>(scene).unwrap()["parts"][picked(&browser)].take();
+    let now = || {
+        settle(&browser, "plan");
+        part(&saved(&browser)[0])
+    };
+    browser.send("#length", "0.7\t");
+    let measured = now();
+    assert!(
+        (number(&measured["panel"]["left"]) + number(&measured["panel"]["right"]) - 0.7).abs() < 0.03,
+        "{measured}"
+    );
+    assert!(number(&measured["sigma"]["out"]) < number(&part(&guessed)["sigma"]["out"]));
+
+    browser.drag("#grips circle:last-child", [0, 12]);
+    let lowered = now();
+    assert!(number(&lowered["panel"]["above"]) > number(&measured["panel"]["above"]) + 0.01, "{lowered}");
+    browser.drag("#grips circle:nth-of-type(1)", [-6, -6]);
+    assert_ne!(now()["panel"], lowered["panel"]);
+    browser.click("#undo");
+    assert_eq!(now(), part(&guessed));
+    assert_eq!(browser.complaints(), Vec::<Value>::new());
 }
 
 /// Drops files on an element, by way of an input that WebDriver can fill.

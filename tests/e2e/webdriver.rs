@@ -68,6 +68,18 @@ impl Browser {
         self.post(&format!("{}/click", self.element(selector)), json!({}));
     }
 
+    /// Drags an element with the mouse, by CSS pixels.
+    pub fn drag(&self, selector: &str, [x, y]: [i32; 2]) {
+        let origin = self.eval(&format!("($({selector:?}).scrollIntoView({{block: 'center'}}), $({selector:?}))"));
+        let steps = json!([
+            {"type": "pointerMove", "origin": origin, "x": 0, "y": 0},
+            {"type": "pointerDown", "button": 0},
+            {"type": "pointerMove", "origin": "pointer", "x": x, "y": y},
+            {"type": "pointerUp", "button": 0},
+        ]);
+        self.post("/actions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]}));
+    }
+
     /// Types keys, or gives a file input a path.
     pub fn send(&self, selector: &str, text: &str) {
         self.post(&format!("{}/value", self.element(selector)), json!({"text": text}));

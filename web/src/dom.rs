@@ -3,11 +3,12 @@
 use std::fmt::Display;
 use std::rc::Rc;
 
+use glam::Vec2;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, BlobPropertyBag, CanvasRenderingContext2d, DragEvent, Element, Event, File, FileList, HtmlCanvasElement,
-    HtmlInputElement, ShadowRoot, Url, Window,
+    HtmlInputElement, KeyboardEvent, ShadowRoot, Url, Window,
 };
 
 /// One demo's shadow tree.
@@ -89,6 +90,22 @@ impl Page {
 
 pub fn window() -> Window {
     web_sys::window().unwrap_throw()
+}
+
+/// Whether the visitor asks for reduced motion.
+pub fn wants_stillness() -> bool {
+    window().match_media("(prefers-reduced-motion: reduce)").ok().flatten().is_some_and(|query| query.matches())
+}
+
+/// Calls `draw` before the next repaint.
+pub fn next_frame(draw: impl FnOnce() + 'static) {
+    window().request_animation_frame(Closure::once_into_js(draw).unchecked_ref()).unwrap_throw();
+}
+
+/// The way that an arrow key points, with y down. It takes the key from the browser.
+pub fn arrow(event: &KeyboardEvent) -> Option<Vec2> {
+    let keys = [("ArrowLeft", Vec2::NEG_X), ("ArrowRight", Vec2::X), ("ArrowUp", Vec2::NEG_Y), ("ArrowDown", Vec2::Y)];
+    keys.into_iter().find(|(key, _)| *key == event.key()).map(|(_, way)| way).inspect(|_| event.prevent_default())
 }
 
 pub fn files(list: Option<FileList>) -> Vec<File> {

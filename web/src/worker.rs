@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use leeway_shared::calibrate::InTurn;
-use leeway_shared::plan::{Answer, Host, MapCell, PlanOptions, Planner};
+use leeway_shared::plan::{Answer, Host, MapCell, Method, PlanError, PlanOptions, Planner, Strategy};
 use leeway_shared::scene::Scene;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
@@ -14,8 +14,8 @@ use crate::dom;
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
-    /// Answered by a plan and then a map.
     Plan(Box<Scene>, PlanOptions),
+    Map(Box<Scene>, PlanOptions),
     /// Answered by its progress and then its outputs.
     Calibrate(Options),
 }
@@ -23,7 +23,8 @@ pub enum Job {
 /// Any job may end in a failure.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    Plan(Answer),
+    /// With the strategy that trusts the estimate.
+    Plan(Box<Answer>, Option<Strategy>),
     Map(Vec<MapCell>),
     /// What is being done, and how many of how many are.
     Progress(String, usize, usize),
@@ -58,11 +59,10 @@ pub fn work(
         reply.call1(&JsValue::NULL, &serde_json::to_string(&message).map_err(JsError::from)?.into()).map(drop)
     };
     match serde_json::from_str(job).map_err(JsError::from)? {
-        Job::Plan(scene, options) => match Planner::new(&scene, options) {
-            Ok(planner) => send(Reply::Plan(planner.plan(&OneThread)))
-                .and_then(|()| send(Reply::Map(planner.floor_map(&OneThread)))),
-            Err(why) => send(Reply::Failed(why.to_string())),
-        },
+        Job::Plan(scene, options) => send(plan(&scene, options).unwrap_or_else(|why| Reply::Failed(why.to_string()))),
+        Job::Map(scene, options) => {
+            send(Reply::Map(Planner::new(&scene, options).map(|it| it.floor_map(&OneThread)).unwrap_or_default()))
+        }
         Job::Calibrate(options) => {
             let runner = InTurn(|what: &str, done, all| drop(send(Reply::Progress(what.into(), done, all))));
             let outputs =
@@ -72,7 +72,12 @@ pub fn work(
     }
 }
 
-/// The page's end. Each job has a worker of its own, so that a newer job ends an older one at once.
+fn plan(scene: &Scene, options: PlanOptions) -> Result<Reply, PlanError> {
+    let trusting = Planner::new(scene, PlanOptions { method: Method::Mpao, ..options })?.best(&OneThread);
+    Ok(Reply::Plan(Box::new(Planner::new(scene, options)?.plan(&OneThread)), trusting))
+}
+
+/// The page's end: one worker at a time.
 #[derive(Default)]
 pub struct Jobs(RefCell<Option<Worker>>);
 
@@ -81,6 +86,12 @@ impl Jobs {
         self.0.take().iter().for_each(Worker::terminate);
     }
 
+    /// Gives the worker one more job, whose replies go to the same handler. False if there is no worker.
+    pub fn follow(&self, job: &Job) -> bool {
+        self.0.borrow().as_ref().inspect(|worker| post(worker, job, &[])).is_some()
+    }
+
+    /// Starts a new worker, which ends any older one's job at once.
     pub fn start(&self, script: &str, job: &Job, files: &[Option<File>], handle: impl Fn(Reply) + Clone + 'static) {
         self.cancel();
         let kind = WorkerOptions::new();
@@ -94,11 +105,15 @@ impl Jobs {
         dom::on(&worker, "message", move |event: MessageEvent| {
             handle(serde_json::from_str(&event.data().as_string().unwrap_or_default()).unwrap_or_else(|_| failed()));
         });
-        let message = js_sys::Array::of1(&serde_json::to_string(job).unwrap_throw().into());
-        for file in files {
-            message.push(&file.clone().into());
-        }
-        worker.post_message(&message).unwrap_throw();
+        post(&worker, job, files);
         self.0.replace(Some(worker));
     }
+}
+
+fn post(worker: &Worker, job: &Job, files: &[Option<File>]) {
+    let message = js_sys::Array::of1(&serde_json::to_string(job).unwrap_throw().into());
+    for file in files {
+        message.push(&file.clone().into());
+    }
+    worker.post_message(&message).unwrap_throw();
 }

@@ -126,7 +126,7 @@ impl View {
             }
             Reply::Calibrated(outputs) => view.show(&outputs),
             Reply::Failed(why) => view.settle(State::Error, &why),
-            Reply::Plan(_) | Reply::Map(_) => {}
+            Reply::Plan(..) | Reply::Map(_) => {}
         });
     }
 

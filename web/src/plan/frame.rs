@@ -1,4 +1,4 @@
-//! Where an RGB-D frame comes from: a sample, the form or a drop.
+//! Where a photo or an RGB-D frame comes from: a sample, the form or a drop.
 
 use std::rc::Rc;
 
@@ -10,35 +10,43 @@ use super::text;
 use crate::api;
 use crate::dom::{self, Page, State, act, add};
 
-/// A button's text and the stem of its files.
-const SAMPLES: [(&str, &str); 3] = [("Sage", "kitchen-1"), ("Oak", "kitchen-2"), ("Navy", "kitchen-3")];
+/// A button's text, the stem of its files, and whether to use the depth.
+const SAMPLES: [(&str, &str, bool); 4] = [
+    ("Sage", "kitchen-1", true),
+    ("Oak", "kitchen-2", true),
+    ("Navy", "kitchen-3", true),
+    ("Oak, photo only", "kitchen-2", false),
+];
 const SAMPLE_INTRINSICS: &str = "560,560,399.5,299.5";
-/// The form's fields, whose ids are the route's parameters.
-const CAMERA_FIELDS: [&str; 5] = ["intrinsics", "depth-intrinsics", "color-offset", "depth-scale", "camera-height"];
+/// The form's fields, whose ids are the route's parameters. A plain photo takes the first two.
+const CAMERA_FIELDS: [&str; 5] = ["intrinsics", "camera-height", "depth-intrinsics", "color-offset", "depth-scale"];
 
 pub enum Frame {
-    Sample(&'static str),
-    Own { color: File, depth: File },
+    Sample { stem: &'static str, has_depth: bool },
+    Own { color: File, depth: Option<File> },
 }
 
 impl Frame {
     /// The colour image, and the scene that the server finds in the frame.
     pub async fn lift(self, page: &Page) -> Result<(Blob, Scene), String> {
         let (color, depth, camera) = match self {
-            Self::Sample(stem) => {
+            Self::Sample { stem, has_depth } => {
                 let [color, depth] = ["jpg", "depth.png"].map(|ending| page.url(&format!("samples/{stem}.{ending}")));
-                (
-                    api::get_blob(&color).await?,
-                    api::get_blob(&depth).await?,
-                    vec![("intrinsics", SAMPLE_INTRINSICS.into())],
-                )
+                let depth = if has_depth { Some(api::get_blob(&depth).await?) } else { None };
+                let camera = has_depth.then(|| ("intrinsics", SAMPLE_INTRINSICS.into()));
+                (api::get_blob(&color).await?, depth, camera.into_iter().collect())
             }
             Self::Own { color, depth } => {
-                (color.into(), depth.into(), CAMERA_FIELDS.map(|id| (id, page.value(id))).into())
+                let fields = CAMERA_FIELDS.into_iter().take(if depth.is_some() { CAMERA_FIELDS.len() } else { 2 });
+                (color.into(), depth.map(Blob::from), fields.map(|id| (id, page.value(id))).collect::<Vec<_>>())
             }
         };
-        let scene =
-            api::post(&api::with_query(&page.url("v1/scene"), &camera), &[("image", &color), ("depth", &depth)]).await;
+        let height = camera.iter().find(|(name, _)| *name == "camera-height").map_or("", |(_, metres)| metres.trim());
+        page.set_value("length-kind", if height.is_empty() { "width" } else { "camera" });
+        page.set_value("length", height);
+        let fields: Vec<(&str, &Blob)> =
+            [("image", &color)].into_iter().chain(depth.iter().map(|it| ("depth", it))).collect();
+        let scene = api::post(&api::with_query(&page.url("v1/scene"), &camera), &fields).await;
         Ok((color, scene.map_err(|why| text::for_page(&why))?))
     }
 }
@@ -46,23 +54,22 @@ impl Frame {
 /// Wires the controls to `open`, and opens the first sample.
 pub fn offer(page: &Page, open: impl Fn(Frame) + 'static) {
     let open = Rc::new(open);
-    for (name, stem) in SAMPLES {
+    for (name, stem, has_depth) in SAMPLES {
         act(&open, &add(&page.get("kitchen-samples"), "button", &[], name), "click", move |open| {
-            open(Frame::Sample(stem))
+            open(Frame::Sample { stem, has_depth })
         });
     }
-    open(Frame::Sample(SAMPLES[0].1));
+    open(Frame::Sample { stem: SAMPLES[0].1, has_depth: true });
     let form = page.clone();
     let submit = move || {
         let [color, depth] = ["color-file", "depth-file"].map(|id| dom::files(form.input(id).files()).pop());
-        match color.zip(depth) {
-            Some((color, depth)) if !form.value("intrinsics").is_empty() => open(Frame::Own { color, depth }),
-            Some(_) => form.status(
-                "plan-status",
-                State::Error,
-                "Enter the camera's intrinsics, then press Find drawers and doors.",
-            ),
-            None => form.status("plan-status", State::Error, "A frame needs both its colour image and its depth file."),
+        match color {
+            Some(_) if depth.is_some() && form.value("intrinsics").is_empty() => {
+                let advice = "Depth needs the camera's intrinsics. Enter them, then press Find drawers and doors.";
+                form.status("plan-status", State::Error, advice);
+            }
+            Some(color) => open(Frame::Own { color, depth }),
+            None => form.status("plan-status", State::Error, "Choose a photo first."),
         }
     };
     let (dropped, submit_dropped) = (page.clone(), submit.clone());
@@ -72,16 +79,17 @@ pub fn offer(page: &Page, open: impl Fn(Frame) + 'static) {
         let is_depth = |file: &File| is_named(file, &["depth", ".npy", ".exr"]);
         let is_color = |file: &File| !is_depth(file) && is_named(file, &["color", "colour", "rgb", ".jpg", ".jpeg"]);
         let pair = match &files[..] {
-            [a, b] if is_color(a) && !is_color(b) || is_depth(b) && !is_depth(a) => [a, b],
-            [a, b] if is_color(b) && !is_color(a) || is_depth(a) && !is_depth(b) => [b, a],
+            [photo] if !is_depth(photo) => [Some(photo), None],
+            [a, b] if is_color(a) && !is_color(b) || is_depth(b) && !is_depth(a) => [Some(a), Some(b)],
+            [a, b] if is_color(b) && !is_color(a) || is_depth(a) && !is_depth(b) => [Some(b), Some(a)],
             _ => {
-                let advice = "Drop both files at once, with \"depth\" in the depth file's name, or choose them above.";
+                let advice = "Drop a photo alone, or with a depth file that has \"depth\" in its name.";
                 return dropped.status("plan-status", State::Error, advice);
             }
         };
         for (file, id) in pair.into_iter().zip(["color-file", "depth-file"]) {
             let list = DataTransfer::new().unwrap_throw();
-            list.items().add_with_file(file).unwrap_throw();
+            file.iter().for_each(|file| drop(list.items().add_with_file(file)));
             dropped.input(id).set_files(list.files().as_ref());
         }
 

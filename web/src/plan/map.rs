@@ -6,11 +6,12 @@ use std::f64::consts::TAU;
 use glam::{DVec3, Vec3};
 use leeway_shared::plan::grid::SPACING;
 use leeway_shared::plan::{MapCell, Pose};
-use leeway_shared::robot::COLUMN_RADIUS;
+use leeway_shared::robot::Column;
 use leeway_shared::scene::{Part, Scene};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
+use super::stage::obstacle_points;
 use crate::dom::{self, Page};
 
 /// The map's side, and how much of that lies behind the handle, in metres.
@@ -39,10 +40,9 @@ pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Op
         free.cells.iter().for_each(|cell| square(place(middle(cell)), 1.4 * free.cell));
     }
     pen.set_fill_style_str("#8b959c");
-    let dots = scene
-        .points
-        .iter()
-        .map(|&point| place(Vec3::from(point).into()))
+    let dots = obstacle_points(scene, part)
+        .into_iter()
+        .map(|point| place(point.into()))
         .map(|(x, y)| ((x / 5.0) as i32, (y / 5.0) as i32));
     dots.collect::<BTreeSet<_>>()
         .into_iter()
@@ -52,7 +52,7 @@ pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Op
         let stop = (along as usize).min(RAMP.len() - 2);
         let color = Vec3::from(RAMP[stop]).lerp(RAMP[stop + 1].into(), along - stop as f32).as_uvec3();
         pen.set_fill_style_str(&format!("rgb({} {} {})", color.x, color.y, color.z));
-        square(place(cell.strategy.base.position.into()), 0.92 * SPACING);
+        square(place(cell.position.into()), 0.92 * SPACING);
     }
 
     let line = |points: &mut dyn Iterator<Item = DVec3>, color: &str, width: f64| {
@@ -70,7 +70,7 @@ pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Op
     if let Some(base) = best {
         let rim = |step: i32| {
             base.affine().transform_point3(
-                glam::DVec2::from_angle(f64::from(step) * TAU / 48.0).extend(0.0) * f64::from(COLUMN_RADIUS),
+                glam::DVec2::from_angle(f64::from(step) * TAU / 48.0).extend(0.0) * f64::from(Column::USUAL.radius),
             )
         };
         line(&mut (0..=48).map(rim), "#fff", 8.0);

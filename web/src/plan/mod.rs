@@ -1,8 +1,12 @@
-//! The Plan view. The server lifts an RGB-D frame to a scene; a worker ranks the plans for the part that is picked.
+//! The Plan view. The server lifts a photo or an RGB-D frame to a scene, the visitor picks and corrects a part, and a
+//! worker ranks the plans for it.
 
+mod duel;
 mod frame;
+mod grips;
 mod map;
 mod player;
+mod ranker;
 mod raster;
 mod stage;
 mod text;
@@ -11,18 +15,17 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use leeway_shared::calibrate::T4_AT_90;
-use leeway_shared::plan::{Answer, Method, PlanOptions};
+use leeway_shared::lift::{Length, Outline, corrected, is_plain_photo, outline};
+use leeway_shared::plan::{Method, PlanOptions};
 use leeway_shared::scene::{Kind, KindSource, Part, Scene};
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Blob, Element, HtmlImageElement};
+use web_sys::{Element, HtmlImageElement};
 
 use self::frame::Frame;
-use self::player::Player;
-use self::stage::Stage;
+use self::grips::Grips;
+use self::ranker::Ranker;
 use crate::dom::{Page, State, act, add, set};
-use crate::worker::{Job, Jobs, Reply};
 
 const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
 
@@ -31,26 +34,37 @@ struct View {
     /// Counts frames, so that only the newest one's scene is shown.
     request: Cell<u32>,
     /// As the server gave it.
+    found: RefCell<Scene>,
+    /// With the visitor's corrections.
     scene: RefCell<Scene>,
-    /// Each part's mark on the picture, and its button.
-    elements: RefCell<Vec<[Element; 2]>>,
     picked: Cell<usize>,
-    jobs: Jobs,
-    player: Rc<Player>,
+    grips: Rc<Grips>,
+    ranker: Rc<Ranker>,
 }
 
 pub fn start(page: &Page) {
     let view = Rc::new(View {
         page: page.clone(),
         request: Cell::default(),
+        found: RefCell::default(),
         scene: RefCell::default(),
-        elements: RefCell::default(),
         picked: Cell::default(),
-        jobs: Jobs::default(),
-        player: Player::new(page),
+        grips: Grips::new(page),
+        ranker: Ranker::new(page),
     });
-    act(&view, &page.get("kind"), "change", View::plan);
-    act(&view, &page.get("method"), "change", View::plan);
+    for (id, event) in [("kind", "change"), ("method", "change"), ("sigma", "input")] {
+        act(&view, &page.get(id), event, View::plan);
+    }
+    for id in ["length", "length-kind"] {
+        act(&view, &page.get(id), "change", |view| view.correct(view.picked.get(), None));
+    }
+    act(&view, &page.get("add-part"), "click", View::add_part);
+    act(&view, &page.get("undo"), "click", |view| {
+        view.page.set_value("length", "");
+        view.show_found();
+    });
+    let dragged = view.clone();
+    view.grips.listen(move |outline| dragged.correct(dragged.picked.get(), Some(outline)));
     frame::offer(page, move |frame| view.open(frame));
 }
 
@@ -58,9 +72,8 @@ impl View {
     fn open(self: &Rc<Self>, frame: Frame) {
         let (view, request) = (self.clone(), self.request.get() + 1);
         self.request.set(request);
-        self.jobs.cancel();
+        self.ranker.cancel();
         self.page.show("scene-result", false);
-        self.page.show("plan-result", false);
         self.page.status("plan-status", State::Busy, "Finding drawers and doors…");
         spawn_local(async move {
             let lifted = frame.lift(&view.page).await;
@@ -71,102 +84,115 @@ impl View {
             }
             match lifted {
                 _ if view.request.get() != request => {}
-                Ok((_, scene)) => view.show(scene),
+                Ok((_, scene)) => {
+                    view.found.replace(scene);
+                    view.show_found();
+                }
                 Err(why) => view.page.status("plan-status", State::Error, why),
             }
         });
     }
 
-    fn show(self: &Rc<Self>, scene: Scene) {
-        let page = &self.page;
-        let (marks, buttons) = (page.emptied("handles"), page.emptied("parts"));
-        let [width, height] = scene.camera.map_or([1, 1], |camera| camera.size);
-        let font = width.max(height) as f32 / 40.0;
-        set(&marks, "viewBox", format!("0 0 {width} {height}"));
-        set(&marks, "font-size", font);
-        let elements = scene.parts.iter().enumerate().map(|(index, part)| {
-            let pair = [mark(&marks, index, part, font), add(&buttons, "button", &[], &text::name(index, part))];
-            pair.iter().for_each(|element| act(self, element, "click", move |view| view.pick(index)));
-            pair
-        });
-        self.elements.replace(elements.collect());
-        page.text("notes", text::for_page(&scene.notes.join(" ")));
-        page.text("part-text", "");
-        page.show("scene-result", true);
-        page.show("answer", false);
-        page.show("part-options", !scene.parts.is_empty());
+    fn show_found(self: &Rc<Self>) {
+        let scene = self.found.borrow().clone();
         let settled = scene.parts.iter().position(|part| part.kind_source != KindSource::Ambiguous);
-        let first = settled.or((!scene.parts.is_empty()).then_some(0));
         self.scene.replace(scene);
-        match first {
-            Some(index) => self.pick(index),
-            None => page.status("plan-status", State::Done, "No drawer or door was found."),
-        }
+        self.page.show("undo", false);
+        self.page.set_value("sigma", 0);
+        self.pick(settled.unwrap_or(0), "");
     }
 
-    fn pick(self: &Rc<Self>, picked: usize) {
+    /// Draws the scene's parts and plans for one. `kind` is the choice to make in the list of kinds.
+    fn pick(self: &Rc<Self>, picked: usize, kind: &str) {
+        let (page, scene) = (&self.page, self.scene.borrow());
         self.picked.set(picked);
-        for (index, [mark, button]) in self.elements.borrow().iter().enumerate() {
-            set(mark, "class", if index == picked { "picked" } else { "" });
-            set(button, "aria-pressed", index == picked);
+        let (marks, buttons, kinds) = (page.emptied("marks"), page.emptied("parts"), page.emptied("kind"));
+        let [width, height] = scene.camera.map_or([1, 1], |camera| camera.size);
+        let font = width.max(height) as f32 / 40.0;
+        set(&page.get("handles"), "viewBox", format!("0 0 {width} {height}"));
+        set(&marks, "font-size", font);
+        for (index, part) in scene.parts.iter().enumerate() {
+            let (mark, is_picked) = (mark(&marks, index, part, font), index == picked);
+            set(&mark, "class", if is_picked { "picked" } else { "" });
+            let button = add(&buttons, "button", &[("aria-pressed", &is_picked)], &text::name(index, part));
+            act(self, &mark, "click", move |view| view.pick(index, ""));
+            act(self, &button, "click", move |view| {
+                view.pick(index, "");
+                let again = view.page.get("parts").children().item(index as u32);
+                again.iter().for_each(|button| drop(button.unchecked_ref::<web_sys::HtmlElement>().focus()));
+            });
         }
-        let (kinds, part) = (self.page.emptied("kind"), self.scene.borrow().parts[picked].clone());
-        add(&kinds, "option", &[("value", &"")], &text::kind_as_seen(&part));
+        self.grips.show(outline(&scene, picked), [width, height]);
+        page.text("notes", text::for_page(&scene.notes.join(" ")));
+        page.show("scene-result", true);
+        page.show("length-row", is_plain_photo(&scene) && !scene.parts.is_empty());
+        page.show("part-options", !scene.parts.is_empty());
+        let Some(part) = scene.parts.get(picked) else {
+            self.ranker.cancel();
+            return page.status(
+                "plan-status",
+                State::Done,
+                "No drawer or door was found. Add one, and drag it into place.",
+            );
+        };
+        add(&kinds, "option", &[("value", &"")], &text::kind_as_seen(part));
         for (index, kind) in KINDS.into_iter().enumerate() {
             add(&kinds, "option", &[("value", &index)], text::kind(kind));
         }
-        self.page.text("part-text", text::describe(&part));
+        page.set_value("kind", kind);
         self.plan();
+    }
+
+    /// Puts a part where it was dragged, or with no outline, only takes the length again.
+    fn correct(self: &Rc<Self>, index: usize, dragged: Option<Outline>) {
+        let length = self.page.value("length").parse().ok().map(match self.page.value("length-kind").as_str() {
+            "width" => Length::FrontWidth,
+            "height" => Length::FrontHeight,
+            _ => Length::CameraHeight,
+        });
+        let Some(to) = dragged.or_else(|| outline(&self.scene.borrow(), index)) else { return };
+        let result = corrected(&self.scene.borrow(), index, &to, length);
+        match result {
+            Ok(scene) => {
+                self.scene.replace(scene);
+                self.page.show("undo", true);
+                self.pick(index, &if index == self.picked.get() { self.page.value("kind") } else { String::new() });
+            }
+            Err(why) => {
+                self.grips.restore();
+                self.page.status("plan-status", State::Error, text::for_page(&why.0));
+            }
+        }
+    }
+
+    /// A door in the middle of the picture.
+    fn add_part(self: &Rc<Self>) {
+        let (count, camera) = (self.scene.borrow().parts.len(), self.scene.borrow().camera);
+        let at =
+            |x: f32, y: f32| camera.map_or([x, y], |camera| [x * camera.size[0] as f32, y * camera.size[1] as f32]);
+        let corners_px = [at(0.4, 0.35), at(0.6, 0.35), at(0.6, 0.7), at(0.4, 0.7)];
+        self.correct(count, Some(Outline { corners_px, handle_px: at(0.57, 0.42) }));
     }
 
     fn plan(self: &Rc<Self>) {
         let (mut scene, picked) = (self.scene.borrow().clone(), self.picked.get());
+        let (part, factor) = (&mut scene.parts[picked], self.page.value("sigma").parse().unwrap_or(0.0_f64).exp2());
         if let Ok(index) = self.page.value("kind").parse::<usize>() {
-            (scene.parts[picked].kind, scene.parts[picked].kind_source) = (KINDS[index], KindSource::Given);
+            (part.kind, part.kind_source) = (KINDS[index], KindSource::Given);
         }
-        let method = if self.page.value("method") == "mpao" { Method::Mpao } else { Method::Uap };
-        self.page.show("answer", false);
-        self.page.status("plan-status", State::Busy, "Ranking plans in this browser…");
-        let (view, scene, best) = (self.clone(), Rc::new(scene), Rc::new(Cell::new(None)));
-        let options = PlanOptions { part: Some(picked), method, ..PlanOptions::default() };
-        self.jobs.start(
-            &self.page.url("leeway/worker.js"),
-            &Job::Plan(Box::new((*scene).clone()), options),
-            &[],
-            move |reply| match reply {
-                Reply::Plan(answer) => {
-                    best.set(answer.plans.first().map(|plan| plan.strategy.base));
-                    view.show_answer(&scene, picked, &answer);
-                    map::draw(&view.page, &scene, &scene.parts[picked], &[], best.get());
-                    view.page.status("plan-status", State::Busy, "Mapping the odds from every place on the floor…");
-                }
-                Reply::Map(cells) => {
-                    map::draw(&view.page, &scene, &scene.parts[picked], &cells, best.get());
-                    view.page.status(
-                        "plan-status",
-                        State::Done,
-                        format!("Part {picked} can be opened from {} places.", cells.len()),
-                    );
-                }
-                Reply::Failed(why) => view.page.status("plan-status", State::Error, why),
-                Reply::Progress(..) | Reply::Calibrated(_) => {}
-            },
-        );
-    }
-
-    fn show_answer(&self, scene: &Scene, picked: usize, answer: &Answer) {
-        let page = &self.page;
-        let (verdict, headline) = text::headline(answer);
-        set(&page.get("verdict"), "data-verdict", verdict);
-        page.text("verdict", headline);
-        page.text("reason", text::for_page(&answer.reason));
-        page.text("timing", text::timing(answer));
-        page.link("save-plan", "href", &json_blob(answer));
-        page.link("save-scene", "href", &json_blob(scene));
-        page.show("answer", true);
-        page.show("plan-result", true);
-        let picture = page.get("kitchen").unchecked_into();
-        self.player.load(Stage::new(scene, &scene.parts[picked], answer.plans.first(), &picture));
+        if let Some(sigma) = &mut part.sigma {
+            for scale in [&mut sigma.out, &mut sigma.right, &mut sigma.up, &mut sigma.yaw, &mut sigma.radius] {
+                *scale = (*scale * factor).min(2.0);
+            }
+        }
+        self.page.text("sigma-text", format!("× {factor:.2}"));
+        self.page.text("part-text", text::describe(part));
+        let method = match self.page.value("method").as_str() {
+            "mpao" => Method::Mpao,
+            "uap" => Method::Uap,
+            _ => Method::Robust,
+        };
+        self.ranker.rank(scene, PlanOptions { part: Some(picked), method, trajectory: true, ..PlanOptions::default() });
     }
 }
 
@@ -186,8 +212,4 @@ fn mark(parent: &Element, index: usize, part: &Part, font: f32) -> Element {
         add(&group, "text", &[("x", &(left + 0.4 * font)), ("y", &(top + 1.2 * font))], &index.to_string());
     }
     group
-}
-
-fn json_blob(value: &impl Serialize) -> Blob {
-    crate::dom::blob(&serde_json::to_string(value).unwrap_throw(), "application/json")
 }

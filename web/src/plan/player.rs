@@ -4,19 +4,18 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use glam::Vec2;
-use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlCanvasElement, ImageData, KeyboardEvent, PointerEvent};
+use web_sys::{HtmlCanvasElement, KeyboardEvent, PointerEvent};
 
 use super::raster::Raster;
-use super::stage::Stage;
+use super::stage::{Actor, Stage, draw_motion};
 use crate::dom::{self, Page, act};
 
 const OPENING_MS: f64 = 2500.0;
 
 pub struct Player {
     page: Page,
-    stage: RefCell<Option<Stage>>,
+    stage: RefCell<Option<(Rc<Stage>, Option<Actor>)>>,
     /// Heading and elevation.
     orbit: Cell<Vec2>,
     /// What stands still, from this orbit.
@@ -48,27 +47,19 @@ impl Player {
             }
         });
         dom::on(&page.get("stage"), "keydown", move |event: KeyboardEvent| {
-            let keys =
-                [("ArrowLeft", Vec2::X), ("ArrowRight", Vec2::NEG_X), ("ArrowUp", Vec2::NEG_Y), ("ArrowDown", Vec2::Y)];
-            if let Some((_, way)) = keys.into_iter().find(|(key, _)| *key == event.key()) {
-                event.prevent_default();
-                keyed.turn(way * 0.1);
+            if let Some(way) = dom::arrow(&event) {
+                keyed.turn(way * Vec2::new(-0.1, 0.1));
             }
         });
         player
     }
 
     /// Shows a stage, and plays its plan once unless the visitor asks for reduced motion.
-    pub fn load(self: &Rc<Self>, stage: Stage) {
-        let still = dom::window()
-            .match_media("(prefers-reduced-motion: reduce)")
-            .ok()
-            .flatten()
-            .is_some_and(|query| query.matches());
-        self.began_ms.set((stage.has_plan() && !still).then(js_sys::Date::now));
+    pub fn load(self: &Rc<Self>, stage: Rc<Stage>, actor: Option<Actor>) {
+        self.began_ms.set((actor.is_some() && !dom::wants_stillness()).then(js_sys::Date::now));
         self.page.set_value("opened", 1);
-        self.orbit.set(stage.first_orbit());
-        self.stage.replace(Some(stage));
+        self.orbit.set(stage.first_orbit(actor.as_ref().map(|actor| actor.base)));
+        self.stage.replace(Some((stage, actor)));
         self.turn(Vec2::ZERO);
     }
 
@@ -87,9 +78,7 @@ impl Player {
     fn request_frame(self: &Rc<Self>) {
         if !self.frame_requested.replace(true) {
             let player = self.clone();
-            dom::window()
-                .request_animation_frame(Closure::once_into_js(move || player.draw()).unchecked_ref())
-                .unwrap_throw();
+            dom::next_frame(move || player.draw());
         }
     }
 
@@ -103,13 +92,11 @@ impl Player {
                 self.request_frame();
             }
         }
-        let Some(stage) = &*self.stage.borrow() else { return };
+        let Some((stage, actor)) = &*self.stage.borrow() else { return };
         let canvas: HtmlCanvasElement = self.page.get("stage").unchecked_into();
-        let size = [canvas.width() as usize, canvas.height() as usize];
-        let mut raster =
-            self.backdrop.borrow_mut().get_or_insert_with(|| stage.backdrop(size, self.orbit.get())).clone();
-        stage.draw_motion(&mut raster, self.page.value("opened").parse().unwrap_or(1.0));
-        let image = ImageData::new_with_u8_clamped_array(Clamped(raster.bytes()), canvas.width()).unwrap_throw();
-        dom::context(&canvas).put_image_data(&image, 0.0, 0.0).unwrap_throw();
+        let backdrop = || stage.backdrop(Raster::size_of(&canvas), self.orbit.get(), actor.as_ref().map(|it| it.base));
+        let mut raster = self.backdrop.borrow_mut().get_or_insert_with(backdrop).clone();
+        draw_motion(&mut raster, &stage.part, actor.as_ref(), self.page.value("opened").parse().unwrap_or(1.0));
+        raster.show(&canvas);
     }
 }

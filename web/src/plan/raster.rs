@@ -1,6 +1,10 @@
 //! A small depth-buffered renderer of balls and flat faces, which needs no GPU.
 
 use glam::{Affine3A, Vec2, Vec3};
+use wasm_bindgen::{Clamped, UnwrapThrowExt};
+use web_sys::{HtmlCanvasElement, ImageData};
+
+use crate::dom;
 
 const BACKGROUND: [u8; 4] = [30, 36, 41, 255];
 /// Nothing nearer is drawn.
@@ -35,9 +39,15 @@ impl Raster {
         }
     }
 
-    /// Red, green, blue and alpha, row by row.
-    pub fn bytes(&self) -> &[u8] {
-        self.pixels.as_flattened()
+    /// The size of image that a canvas takes.
+    pub fn size_of(canvas: &HtmlCanvasElement) -> [usize; 2] {
+        [canvas.width() as usize, canvas.height() as usize]
+    }
+
+    /// Puts it on a canvas of its size.
+    pub fn show(&self, canvas: &HtmlCanvasElement) {
+        let image = ImageData::new_with_u8_clamped_array(Clamped(self.pixels.as_flattened()), canvas.width());
+        dom::context(canvas).put_image_data(&image.unwrap_throw(), 0.0, 0.0).unwrap_throw();
     }
 
     fn project(&self, point: Vec3) -> Vec2 {

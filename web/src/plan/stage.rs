@@ -3,10 +3,9 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, DMat4, DVec3, Vec2, Vec3};
-use leeway_shared::plan::{Plan, Pose};
-use leeway_shared::robot::COLUMN_RADIUS;
-use leeway_shared::robot::kinematics::Posture;
-use leeway_shared::robot::spheres::GROUPS;
+use leeway_shared::plan::Pose;
+use leeway_shared::plan::decode::WAYPOINTS;
+use leeway_shared::robot::{Column, Joints, Robot};
 use leeway_shared::scene::{Camera, HandleAxis, Kind, Part, Scene};
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, HtmlImageElement};
@@ -16,6 +15,7 @@ use crate::dom;
 
 const PART: Vec3 = Vec3::new(240.0, 130.0, 60.0);
 const ARM: Vec3 = Vec3::splat(250.0);
+const FAILED: Vec3 = Vec3::new(255.0, 96.0, 84.0);
 const METAL: Vec3 = Vec3::new(110.0, 122.0, 134.0);
 const SEEN_FLOOR: Vec3 = Vec3::new(84.0, 98.0, 104.0);
 const EYE_DISTANCE: f32 = 3.0;
@@ -26,16 +26,22 @@ pub struct Stage {
     points: Vec<(Vec3, Vec3)>,
     /// The corner of each cell of seen floor, and their side.
     floor: (Vec<Vec3>, f32),
-    part: Part,
-    plan: Option<Plan>,
+    pub part: Part,
+}
+
+/// The robot, parked, and its joints at the waypoints. With too few of them, it fails at the last.
+pub struct Actor {
+    pub base: Pose,
+    pub rows: Vec<Joints>,
+    pub fails: bool,
 }
 
 impl Stage {
     /// `picture` gives the points their colours.
-    pub fn new(scene: &Scene, part: &Part, plan: Option<&Plan>, picture: &HtmlImageElement) -> Self {
+    pub fn new(scene: &Scene, part: &Part, picture: &HtmlImageElement) -> Self {
         let part_from_scene = part.pose(0.0).inverse().affine();
         let colors = scene.camera.and_then(|camera| colors(camera, picture));
-        let obstacles = scene.points.iter().map(|&point| Vec3::from(point));
+        let obstacles = obstacle_points(scene, part).into_iter();
         let obstacles = obstacles.filter(|&point| !part.owns(part_from_scene.transform_point3(point.into())));
         let points =
             obstacles.map(|point| (point, colors.as_ref().and_then(|color| color(point)).unwrap_or(METAL))).collect();
@@ -43,19 +49,14 @@ impl Stage {
             let corner = |&[i, j]: &[i32; 2]| Vec3::new(i as f32, j as f32, 0.0) * free.cell as f32;
             (free.cells.iter().map(corner).collect(), free.cell as f32)
         });
-        Self { points, floor, part: part.clone(), plan: plan.cloned() }
-    }
-
-    /// Whether there is a motion to play.
-    pub fn has_plan(&self) -> bool {
-        self.plan.is_some()
+        Self { points, floor, part: part.clone() }
     }
 
     /// A heading and an elevation from which the grasp shows: a door's hinge side, or the side that the robot isn't on.
-    pub fn first_orbit(&self) -> Vec2 {
-        let base_side = |plan: &Plan| self.part.pose(0.0).inverse().then(plan.strategy.base).position[1];
+    pub fn first_orbit(&self, base: Option<Pose>) -> Vec2 {
+        let base_side = |base: Pose| self.part.pose(0.0).inverse().then(base).position[1];
         let side = match self.part.kind {
-            Kind::Drawer => self.plan.as_ref().map_or(1.0, base_side),
+            Kind::Drawer => base.map_or(1.0, base_side),
             Kind::LeftHinged => 1.0,
             Kind::RightHinged => -1.0,
         };
@@ -63,7 +64,7 @@ impl Stage {
     }
 
     /// What stands still, seen from this heading and elevation.
-    pub fn backdrop(&self, size: [usize; 2], orbit: Vec2) -> Raster {
+    pub fn backdrop(&self, size: [usize; 2], orbit: Vec2, base: Option<Pose>) -> Raster {
         let target = DVec3::from(self.part.pose(0.7).position).as_vec3();
         let target = target.with_z(0.35 + 0.45 * target.z);
         let towards_eye = (Vec2::from_angle(orbit.x) * orbit.y.cos()).extend(orbit.y.sin());
@@ -75,9 +76,9 @@ impl Stage {
         // Points well in front of the part would hide it.
         let shown = self.points.iter().filter(|(point, _)| (*point - target).dot(towards_eye) < 0.45 * EYE_DISTANCE);
         shown.for_each(|&(point, color)| raster.ball(point, 0.016, color, 0.0));
-        if let Some(plan) = &self.plan {
-            let top = DVec3::from(plan.strategy.base.position).as_vec3();
-            let rim = |step: usize| top + Vec2::from_angle(step as f32 * TAU / 48.0).extend(0.0) * COLUMN_RADIUS;
+        if let Some(base) = base {
+            let top = DVec3::from(base.position).as_vec3();
+            let rim = |step: usize| top + Vec2::from_angle(step as f32 * TAU / 48.0).extend(0.0) * Column::USUAL.radius;
             for step in 0..48 {
                 raster.face(rim(step), [rim(step + 1) - rim(step), Vec3::NEG_Z * top.z], METAL);
                 raster.face(rim(step), [rim(step + 1) - rim(step), rim(step + 25) - rim(step)], METAL);
@@ -85,28 +86,46 @@ impl Stage {
         }
         raster
     }
+}
 
-    /// Adds the part and the arm, with this share of the motion done.
-    pub fn draw_motion(&self, raster: &mut Raster, opened: f64) {
-        let frame = |pose: Pose| -> Affine3A { pose.affine().as_affine3a() };
-        let solid = self.part.solid(opened);
-        raster.cuboid(frame(Pose { position: solid.center, yaw: solid.yaw }), DVec3::from(solid.size).as_vec3(), PART);
-        let bar = if self.part.handle_axis == HandleAxis::Vertical { Vec3::Z } else { Vec3::Y };
-        raster.cuboid(frame(self.part.pose(opened)), bar * 0.13 + 0.014, Vec3::new(255.0, 240.0, 80.0));
-        let Some(Plan { strategy, joints, .. }) = &self.plan else { return };
-        let along = opened as f32 * (joints.len() - 1) as f32;
-        let row = (along as usize).min(joints.len() - 2);
-        let angles = std::array::from_fn(|joint| {
-            joints[row][joint] + (joints[row + 1][joint] - joints[row][joint]) * (along - row as f32)
-        });
-        let links = Posture::at(&angles).base_from_link.map(|link| frame(strategy.base) * link);
-        for group in GROUPS.iter() {
-            let color = if group.link % 2 == 0 { ARM } else { ARM * Vec3::new(0.72, 0.86, 0.9) };
-            for sphere in &group.spheres {
-                raster.ball(links[group.link].transform_point3(sphere.center.into()), sphere.radius, color, 0.6);
-            }
+/// Adds a part and the arm, with this share of the motion done, or as much of it as the arm gets through.
+pub fn draw_motion(raster: &mut Raster, part: &Part, actor: Option<&Actor>, opened: f64) {
+    let (frame, steps) = (|pose: Pose| -> Affine3A { pose.affine().as_affine3a() }, (WAYPOINTS - 1) as f64);
+    let end = actor.map_or(1.0, |actor| (actor.rows.len() - 1) as f64 / steps);
+    let (opened, robot) = (opened.min(end), Robot::panda());
+    let solid = part.solid(opened);
+    raster.cuboid(frame(Pose { position: solid.center, yaw: solid.yaw }), DVec3::from(solid.size).as_vec3(), PART);
+    let bar = if part.handle_axis == HandleAxis::Vertical { Vec3::Z } else { Vec3::Y };
+    raster.cuboid(frame(part.pose(opened)), bar * 0.13 + 0.014, Vec3::new(255.0, 240.0, 80.0));
+    let Some(Actor { base, rows, fails }) = actor else { return };
+    let along = (opened * steps) as f32;
+    let [from, to] = [0, 1].map(|next| rows[(along as usize + next).min(rows.len() - 1)]);
+    let joints = std::array::from_fn(|joint| from[joint] + (to[joint] - from[joint]) * along.fract());
+    let links = robot.posture(&joints).base_from_link.map(|link| frame(*base) * link);
+    let paint = if *fails && opened == end { FAILED } else { ARM };
+    for group in &robot.groups {
+        let color = if group.link % 2 == 0 { paint } else { paint * Vec3::new(0.72, 0.86, 0.9) };
+        for sphere in &group.spheres {
+            raster.ball(links[group.link].transform_point3(sphere.center.into()), sphere.radius, color, 0.6);
         }
     }
+}
+
+/// The scene's points, and more on the face of each box that is turned to the part's way, as a plain photo's wall is.
+pub fn obstacle_points(scene: &Scene, part: &Part) -> Vec<Vec3> {
+    const STEPS: i32 = 60;
+    let mut points: Vec<Vec3> = scene.points.iter().map(|&point| point.into()).collect();
+    for solid in &scene.boxes {
+        let (frame, half) = (Pose { position: solid.center, yaw: solid.yaw }.affine(), DVec3::from(solid.size) / 2.0);
+        let from = frame.inverse().transform_point3(part.pose(1.0).position.into());
+        let (nearest, out) = (from.clamp(-half, half), (from.abs() - half).max_position());
+        let [u, v] = [1, 2].map(|next| DVec3::AXES[(out + next) % 3] * 0.022);
+        let lattice =
+            (-STEPS..STEPS).flat_map(|i| (-STEPS..STEPS).map(move |j| nearest + u * f64::from(i) + v * f64::from(j)));
+        let on_face = lattice.filter(|point| point.abs().cmple(half).all()).map(|point| frame.transform_point3(point));
+        points.extend(on_face.filter(|point| point.z > 0.0).map(|point| point.as_vec3()));
+    }
+    points
 }
 
 /// The picture's colour at each point of the scene that it shows.

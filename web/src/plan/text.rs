@@ -1,5 +1,6 @@
 //! The Plan view's sentences.
 
+use leeway_shared::plan::decode::Cause;
 use leeway_shared::plan::{Answer, Method, Verdict};
 use leeway_shared::scene::{Kind, KindSource, Part};
 
@@ -42,12 +43,36 @@ pub fn headline(answer: &Answer) -> (&'static str, String) {
     }
 }
 
-pub fn timing(answer: &Answer) -> String {
-    match answer.method {
-        Method::Uap => {
-            format!("This browser ranked the strategies on 20 samples each in {:.0} ms.", answer.timing.rank_ms)
-        }
-        Method::Mpao => format!("This browser found a strategy in {:.0} ms.", answer.timing.screen_ms),
+pub fn details(answer: &Answer) -> String {
+    let blind = answer.plans.first().map(|best| {
+        format!(
+            "With no second look, the grasp would land on the handle {} of the time. ",
+            percent(best.blind_success.estimate, 0)
+        )
+    });
+    format!(
+        "{}This browser ranked the strategies in {:.0} ms.",
+        blind.unwrap_or_default(),
+        answer.timing.screen_ms + answer.timing.rank_ms
+    )
+}
+
+pub fn method(method: Method) -> &'static str {
+    match method {
+        Method::Robust => "Robust",
+        Method::Uap => "UAP",
+        Method::Mpao => "Trusts the estimate",
+    }
+}
+
+pub fn failure(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Stance => "no room to park",
+        Cause::Reach => "can't reach the handle",
+        Cause::Flip => "a joint flips",
+        Cause::Part => "the part hits the robot",
+        Cause::Obstacle => "hits an obstacle",
+        Cause::Itself => "the arm hits itself",
     }
 }
 
@@ -58,6 +83,9 @@ pub fn for_page(message: &str) -> String {
         ("--camera-height or --camera-pose", "the camera's height"),
         ("--min-success ", "the bar of "),
         ("run --from", "solve the arm's path for what is seen"),
+        ("--front-width, --front-height or --camera-height", "one length below"),
+        ("--corners", "the corners"),
+        (", with --opening", ", which is the share"),
         ("--", ""),
     ];
     controls.iter().fold(message.to_owned(), |text, (flag, control)| text.replace(flag, control))
