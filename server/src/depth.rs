@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use exr::prelude::{ReadChannels, ReadLayers};
 use image::{DynamicImage, ImageFormat};
 use leeway_shared::lift::DepthImage;
@@ -33,16 +33,13 @@ pub fn decode(bytes: &[u8], scale: Option<f64>) -> Result<DepthImage> {
             _ => bail!(NO_DISTANCES),
         },
     };
-    let metres = match readings {
-        Readings::Whole(units) => {
-            let known = units.into_iter().map(|units| if units == u16::MAX { 0.0 } else { f64::from(units) });
-            known.map(|units| (units * scale.unwrap_or(1e-3)) as f32).collect()
-        }
-        Readings::Float(units) => {
-            units.into_iter().map(|units| (f64::from(units) * scale.unwrap_or(1.0)) as f32).collect()
-        }
+    let (units, usual) = match readings {
+        Readings::Whole(units) => (units.into_iter().map(f32::from).collect(), 1e-3),
+        Readings::Float(units) => (units, 1.0),
     };
-    Ok(DepthImage { size, metres })
+    let is_known = |units: f32| units.is_finite() && units != f32::from(u16::MAX);
+    let metres = |units| if is_known(units) { (f64::from(units) * scale.unwrap_or(usual)) as f32 } else { 0.0 };
+    Ok(DepthImage { size, metres: units.into_iter().map(metres).collect() })
 }
 
 fn npy(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
@@ -50,6 +47,7 @@ fn npy(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
         let array = ArrayD::<T>::read_npy(Cursor::new(bytes)).ok()?.squeeze();
         Some((array.shape().to_vec(), array.iter().copied().collect()))
     }
+    ensure!(read::<u8>(bytes).is_none(), NO_DISTANCES);
     let (shape, readings) = (read(bytes).map(|(shape, values)| (shape, Readings::Float(values))))
         .or_else(|| read(bytes).map(|(shape, values)| (shape, narrowed(values))))
         .or_else(|| read(bytes).map(|(shape, values)| (shape, Readings::Whole(values))))
@@ -127,6 +125,7 @@ mod tests {
             (exr.into_inner(), None),
             (npy(array![[[1500_u16], [0], [2250]], [[0], [500], [4000]]]), None),
             (npy(by_column), None),
+            (npy(array![[150.0_f32, f32::NAN, 225.0], [65535.0, 50.0, 400.0]]), Some(0.01)),
         ] {
             assert_eq!(decode(&bytes, scale).unwrap(), DepthImage { size: [3, 2], metres: metres.clone() });
         }
@@ -134,11 +133,12 @@ mod tests {
 
     #[test]
     fn a_picture_of_depth_is_refused() {
-        assert!(
-            decode(&saved(RgbImage::new(4, 4), ImageFormat::Png), None)
-                .unwrap_err()
-                .to_string()
-                .contains("no distances")
-        );
+        let colour =
+            [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Tiff].map(|format| saved(RgbImage::new(4, 4), format));
+        let others =
+            [saved(image::GrayImage::new(4, 4), ImageFormat::Png), npy(ndarray::Array3::<u8>::zeros((4, 4, 3)))];
+        for bytes in colour.iter().chain(&others) {
+            assert!(format!("{:#}", decode(bytes, None).unwrap_err()).contains("no distances"));
+        }
     }
 }

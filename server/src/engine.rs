@@ -7,7 +7,7 @@ use image::RgbImage;
 use leeway_shared::decode::parts;
 use leeway_shared::detection::Detections;
 use leeway_shared::gate::{BudgetError, Drift, Gate};
-use leeway_shared::lift::{DepthImage, Ground, Sightings, lift};
+use leeway_shared::lift::{DepthImage, Ground, Sightings, lift, lift_photo};
 use leeway_shared::profile::{Profile, detections};
 use leeway_shared::scene::Scene;
 
@@ -117,11 +117,13 @@ impl Engine {
         self.detector.description().classes == parts::CLASSES
     }
 
-    /// The scene in an RGB-D frame. `pose` is what `--camera-pose` holds.
+    /// The scene in an RGB-D frame or a plain photo. `focal_mm` is what the picture's file states, and `pose` what
+    /// `--camera-pose` holds.
     pub fn scene(
         &self,
         picture: &RgbImage,
-        depth: &DepthImage,
+        focal_mm: Option<f64>,
+        depth: Option<&DepthImage>,
         options: &SceneOptions,
         pose: Option<Ground>,
     ) -> Result<Scene> {
@@ -131,7 +133,13 @@ impl Engine {
         let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
         let found = self.detector.detect(picture, &OutputCache(None))?;
         let sightings = Sightings::new(&found, &profile.assess(&found));
-        Ok(lift(&sightings, depth, &options.rig([picture.width(), picture.height()]), &ground, options.kind)?)
+        let size = [picture.width(), picture.height()];
+        Ok(match depth {
+            Some(depth) => {
+                lift(&sightings, depth, &options.rig(size).map_err(anyhow::Error::msg)?, &ground, options.kind)?
+            }
+            None => lift_photo(&sightings, &options.photo(size, focal_mm, ground), options.kind)?,
+        })
     }
 }
 

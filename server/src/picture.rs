@@ -47,6 +47,14 @@ pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
     Ok(image)
 }
 
+/// The 35 mm equivalent focal length in the file's EXIF data, if it has a plausible one. There 0 stands for unknown.
+pub fn focal_mm(bytes: &[u8]) -> Option<f64> {
+    let read = exif::Reader::new().continue_on_error(true).read_from_container(&mut Cursor::new(bytes));
+    let fields = read.or_else(|why| why.distill_partial_result(drop)).ok()?;
+    let focal = fields.get_field(exif::Tag::FocalLengthIn35mmFilm, exif::In::PRIMARY)?.value.get_uint(0)?;
+    (8..=600).contains(&focal).then_some(focal.into())
+}
+
 /// A file's width and height as it is displayed, from its header alone.
 pub fn size(path: &std::path::Path) -> Result<[u32; 2]> {
     let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;

@@ -49,6 +49,9 @@ fn the_routes_answer_as_the_commands_do() {
         !items(&scene["parts"]).is_empty() && items(&scene["parts"]).iter().all(|part| part["kind_source"] == "given")
     );
 
+    let (_, plain) = server.post("/v1/scene?front-width=0.5", &read(&color));
+    assert!(plain == leeway(&["scene", &own(&color), "--front-width", "0.5"]).json() && plain["parts"][0].is_object());
+
     let (_, plan) = server.post("/v1/plan?method=mpao&seed=4", &read("tests/fixtures/scene.json"));
     assert_eq!(
         plan["plans"],
@@ -67,12 +70,9 @@ fn refusals_say_what_to_mend() {
         (server.post("/v1/detect?profile=Cargo.toml", b""), 404, "model=detr&profile=built-in"),
         (server.post("/v1/detect", b"%PDF-1.4"), 422, "PDF"),
         (server.post_form("/v1/detect", &[("file", b"")]), 400, "field `file`"),
-        (server.post("/v1/scene", b""), 400, "intrinsics"),
-        (
-            server.post_form(&format!("/v1/scene?intrinsics={INTRINSICS}"), &[("image", &cat)]),
-            400,
-            "`depth` is missing",
-        ),
+        (server.post_form("/v1/scene", &[("image", &cat), ("depth", &cat)]), 400, "intrinsics"),
+        (server.post_form("/v1/scene?depth-scale=0.001", &[("image", &cat)]), 400, "depth is missing"),
+        (server.post("/v1/scene?front-width=500", &cat), 422, "in metres"),
         (server.post("/v1/plan", b"{}"), 422, "missing field `parts`"),
         (server.get("/v1/plan", &[]), 405, "GET"),
         (server.get("/Cargo.toml", &[]), 404, "there is no"),

@@ -1,5 +1,8 @@
 //! `leeway scene`.
 
+mod depth;
+mod photo;
+
 use glam::{DMat4, DVec3, DVec4};
 use leeway_shared::scene::{FloorSource, KindSource, Scene};
 use serde_json::Value;

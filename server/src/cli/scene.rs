@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use leeway_shared::lift::Ground;
 
 use super::machine::Machine;
-use super::print_json;
+use super::{WrongCall, print_json};
 use crate::engine::{Engine, read_profile};
 use crate::model::choice::ModelChoice;
 use crate::options::SceneOptions;
@@ -16,9 +16,9 @@ use crate::{depth, files, picture};
 pub struct SceneCommand {
     /// The colour image
     image: PathBuf,
-    /// The depth image: a 16-bit PNG, a float TIFF or EXR, or .npy
+    /// The depth image: a 16-bit PNG, a float TIFF or EXR, or .npy [default: none, for a plain photo]
     #[arg(long, value_name = "FILE")]
-    depth: PathBuf,
+    depth: Option<PathBuf>,
     /// parts, or a file from `leeway train`
     #[arg(long, default_value = "parts")]
     model: ModelChoice,
@@ -27,16 +27,20 @@ pub struct SceneCommand {
     profile: Option<PathBuf>,
     #[command(flatten)]
     options: SceneOptions,
-    /// The 4x4 matrix from the depth camera to a world with z up and the floor at 0
+    /// The 4x4 matrix from the camera (with depth, the depth camera) to a world with z up and the floor at 0
     #[arg(long, value_name = "FILE", conflicts_with = "camera_height")]
     camera_pose: Option<PathBuf>,
 }
 
 impl SceneCommand {
     pub fn run(self, machine: &Machine) -> Result<()> {
-        let picture = picture::decode(&files::read(&self.image)?).with_context(|| self.image.display().to_string())?;
-        let depth = depth::decode(&files::read(&self.depth)?, self.options.depth_scale);
-        let depth = depth.with_context(|| self.depth.display().to_string())?;
+        self.options.check(self.depth.is_some()).map_err(WrongCall)?;
+        let image = files::read(&self.image)?;
+        let picture = picture::decode(&image).with_context(|| self.image.display().to_string())?;
+        let read_depth = |path: PathBuf| {
+            depth::decode(&files::read(&path)?, self.options.depth_scale).with_context(|| path.display().to_string())
+        };
+        let depth = self.depth.map(read_depth).transpose()?;
         let pose = self.camera_pose.map(|path| files::parsed(&path, Ground::parse_pose)).transpose()?;
         let engine = Engine::load(
             &self.model,
@@ -44,7 +48,7 @@ impl SceneCommand {
             &machine.weights()?,
             machine.device,
         )?;
-        let scene = engine.scene(&picture, &depth, &self.options, pose)?;
+        let scene = engine.scene(&picture, picture::focal_mm(&image), depth.as_ref(), &self.options, pose)?;
         scene.notes.iter().for_each(|note| tracing::warn!("{note}"));
         print_json(&scene)
     }

@@ -86,16 +86,18 @@ pub async fn scene(State(app): State<Arc<App>>, request: Request) -> Result<Resp
     let model = app.find(&which, |served| served.engine.finds_parts() && served.engine.profile.is_some())?;
     let place = app.networks.join()?;
     let [image, depth, pose] = uploads(request, ["image", "depth", "camera-pose"]).await?;
-    let (image, depth) = (required(image, "image")?, required(depth, "depth")?);
+    let image = required(image, "image")?;
+    options.check(depth.is_some()).map_err(|why| ApiError::bad_request(why.replace("--", "")))?;
     if pose.is_some() && options.camera_height.is_some() {
         return Err(ApiError::bad_request("give camera-height or camera-pose, not both"));
     }
     let work = move || {
         let picture = picture::decode(&image.bytes).map_err(|why| ApiError::bad_input(why.context("image")))?;
-        let depth = depth::decode(&depth.bytes, options.depth_scale)
-            .map_err(|why| ApiError::bad_input(why.context("depth")))?;
+        let depth = depth.map(|depth| depth::decode(&depth.bytes, options.depth_scale)).transpose();
+        let depth = depth.map_err(|why| ApiError::bad_input(why.context("depth")))?;
         let pose = pose.map(|pose| Ground::parse_pose(&files::text(&pose.bytes))).transpose()?;
-        Ok(Json(app.models[model].engine.scene(&picture, &depth, &options, pose)?).into_response())
+        let (engine, focal_mm) = (&app.models[model].engine, picture::focal_mm(&image.bytes));
+        Ok(Json(engine.scene(&picture, focal_mm, depth.as_ref(), &options, pose)?).into_response())
     };
     place.run(work).await
 }

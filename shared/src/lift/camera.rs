@@ -24,17 +24,17 @@ pub struct Intrinsics(pub [f64; 4]);
 
 impl Intrinsics {
     /// The point at depth 1 behind a place in the image, which is measured from the image's corner, as boxes are.
-    fn ray(self, place: DVec2) -> DVec3 {
+    pub(super) fn ray(self, place: DVec2) -> DVec3 {
         let [fx, fy, cx, cy] = self.0;
         DVec3::new((place.x - 0.5 - cx) / fx, (place.y - 0.5 - cy) / fy, 1.0)
     }
 
-    fn project(self, point: DVec3) -> DVec2 {
+    pub(super) fn project(self, point: DVec3) -> DVec2 {
         let [fx, fy, cx, cy] = self.0;
         DVec2::new(point.x / point.z * fx + cx + 0.5, point.y / point.z * fy + cy + 0.5)
     }
 
-    fn check(self, flag: &str, size: [u32; 2]) -> Result<Self, SceneError> {
+    pub(super) fn check(self, flag: &str, size: [u32; 2]) -> Result<Self, SceneError> {
         let plausible = |axis: usize| {
             let (focal, middle) = (self.0[axis] / f64::from(size[axis]), self.0[axis + 2] / f64::from(size[axis]));
             (0.15..20.0).contains(&focal) && (0.3..0.7).contains(&middle)
@@ -125,10 +125,14 @@ impl View {
     }
 
     pub fn color_camera(&self, world_from_camera: &DAffine3) -> Camera {
-        let pose = DMat4::from(*world_from_camera * DAffine3::from_translation(self.color_origin));
-        let rows = pose.transpose().to_cols_array_2d().map(|row| row.map(crate::plan::grid::rounded));
-        Camera { size: self.color_size, intrinsics: self.color.0, world_from_camera: rows }
+        camera(self.color_size, self.color, &(*world_from_camera * DAffine3::from_translation(self.color_origin)))
     }
+}
+
+/// As a scene stores it.
+pub(super) fn camera(size: [u32; 2], lens: Intrinsics, world_from_camera: &DAffine3) -> Camera {
+    let rows = DMat4::from(*world_from_camera).transpose().to_cols_array_2d();
+    Camera { size, intrinsics: lens.0, world_from_camera: rows.map(|row| row.map(crate::plan::grid::rounded)) }
 }
 
 /// The deviation of a reading at this depth, as of a structured-light or stereo sensor (Khoshelham and Elberink, 2012).

@@ -90,20 +90,25 @@ pub(super) fn locate(view: &View, ground: &Ground) -> Result<(DAffine3, FloorSou
     let (given_up, height) = (pose.matrix3.transpose() * DVec3::Z, pose.translation.z);
     let below = -lowest(view, given_up, 0.05) - height;
     if support(&patches, given_up) < 0.5 * support(&patches, up) {
-        Err(SceneError(format!(
+        return Err(SceneError(format!(
             "under {flag} the room's surfaces are neither level nor upright; its world must have z up"
-        )))
-    } else if !(0.02..=5.0).contains(&height) {
-        Err(SceneError(format!(
-            "{flag} puts the camera {height} m above the floor; it is in metres, with z up and the floor at 0"
-        )))
-    } else if below > 0.15 {
+        )));
+    }
+    check_height(flag, height)?;
+    if below > 0.15 {
         Err(SceneError(format!(
             "{flag} puts part of the room {below:.2} m under the floor; z must be up, with the floor at 0"
         )))
     } else {
         Ok((pose, FloorSource::Given))
     }
+}
+
+/// The camera's height, if a camera can have it.
+pub(super) fn check_height(flag: &str, height: f64) -> Result<f64, SceneError> {
+    let fault =
+        || format!("{flag} puts the camera {height} m above the floor; it is in metres, with z up and the floor at 0");
+    (0.02..=5.0).contains(&height).then_some(height).ok_or_else(|| SceneError(fault()))
 }
 
 fn standing_on(floor: Plane) -> DAffine3 {

@@ -18,11 +18,11 @@ const READINGS_PER_DRAW: f64 = 100.0;
 /// What no number of readings averages out: a sensor's warp of a plane's heading.
 const YAW_BIAS: f64 = 0.01;
 /// Depth rarely shows a handle, so its distance from the face is the usual one, give or take this.
-const STANDOFF_SIGMA: f64 = 0.007;
+pub(super) const STANDOFF_SIGMA: f64 = 0.007;
 /// Of an edge that is hidden, out of the picture, or of a doubtful box: pixel errors are those of correct boxes.
-const UNSEEN_EDGE_SIGMA: f64 = 0.08;
+pub(super) const UNSEEN_EDGE_SIGMA: f64 = 0.08;
 /// A front reaches at least this far past its handle, wherever its box ends.
-const SHORTEST_EDGE: f64 = 0.03;
+pub(super) const SHORTEST_EDGE: f64 = 0.03;
 /// Fronts larger than this, from the handle, are mistakes.
 const LONGEST_EDGE: f64 = 2.5;
 
@@ -33,11 +33,11 @@ pub(super) struct Front {
     /// Whether the left, top, right and bottom edges are hidden or out of the picture.
     pub unseen: [bool; 4],
     pub axis: HandleAxis,
-    normal: DVec3,
+    pub normal: DVec3,
     /// With `radius` for a hinge on the left.
-    sigma: Sigma,
-    right_radius_sigma: f64,
-    picture: PartInPicture,
+    pub sigma: Sigma,
+    pub right_radius_sigma: f64,
+    pub picture: PartInPicture,
 }
 
 /// A front's plane with axes on it, right and up, from the foot of its handle.
@@ -175,7 +175,7 @@ impl Front {
 
 /// RANSAC for the upright plane that holds most of the panel's points and most of those by the handle, which keeps it
 /// off a chair that hides half of the front. Gives the plane and its points.
-fn upright_plane(on_panel: &[DVec3], by_handle: &[DVec3], up: DVec3) -> Option<(Plane, Vec<DVec3>)> {
+pub(super) fn upright_plane(on_panel: &[DVec3], by_handle: &[DVec3], up: DVec3) -> Option<(Plane, Vec<DVec3>)> {
     let holds = |plane: Plane, point: DVec3| plane.height(point).abs() < 0.004 + 1.5 * depth_noise(point.z);
     let share = |plane: Plane, points: &[DVec3]| {
         let sample = points.iter().step_by(points.len().div_ceil(400));

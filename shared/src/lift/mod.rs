@@ -1,18 +1,28 @@
-//! From detections and a depth image to a scene. Points are in the depth camera's frame (x right, y down, z forward)
-//! until the floor gives them a world.
+//! From detections to a scene, with a depth image or from a plain photo, and a person's corrections to it. Depth's
+//! points are in its camera's frame (x right, y down, z forward) until the floor gives them a world.
 
 mod camera;
+mod correct;
 mod floor;
 mod front;
 mod kind;
+mod notes;
 mod obstacles;
+mod outline;
+mod photo;
 mod plane;
+mod rectangle;
+mod squares;
+mod wall;
 
 use glam::DVec3;
 
 use self::camera::View;
 pub use self::camera::{DepthImage, Intrinsics, Rig};
+pub use self::correct::{Length, corrected};
 pub use self::floor::Ground;
+pub use self::outline::{Outline, outline};
+pub use self::photo::{Lens, Photo, is_plain_photo, lift_photo};
 use crate::bbox::BBox;
 use crate::candidate::{Candidates, sigmoid};
 use crate::decode::parts::{HANDLE, PANEL};
@@ -134,22 +144,13 @@ pub fn lift(
             .map_or_else(|| kind::infer(&front, height, shared, panel.is_trusted()), |kind| (kind, KindSource::Given));
         parts.push(front.part(&world_from_camera, kind, kind_source));
     }
-    let ambiguous = parts.iter().filter(|part| part.kind_source == KindSource::Ambiguous).count();
     let notes = [
-        (
-            usize::from(source == FloorSource::Unknown),
-            "The floor isn't in view, so heights are a guess: give --camera-height or --camera-pose.".into(),
-        ),
-        (
-            usize::from(sightings.handles.is_empty()),
-            "No handle was found: try a nearer view that shows a whole front.".into(),
-        ),
-        (
-            ambiguous,
-            format!("The picture doesn't settle the kind of {ambiguous} of the {} parts: give --kind.", parts.len()),
-        ),
-        (unpaired, format!("Handles left out because no front was found around them: {unpaired}.")),
-        (unplaced, format!("Handles left out because the depth shows no upright front there: {unplaced}.")),
+        (source == FloorSource::Unknown)
+            .then(|| "The floor isn't in view, so heights are a guess: give --camera-height or --camera-pose.".into()),
+        sightings.handles.is_empty().then(|| notes::NO_HANDLE.into()),
+        notes::ambiguous(&parts),
+        (unpaired > 0).then(|| notes::unpaired(unpaired)),
+        (unplaced > 0).then(|| format!("Handles left out because the depth shows no upright front there: {unplaced}.")),
     ];
     let (points, free) = obstacles::split(&view, &world_from_camera, source);
     Ok(Scene {
@@ -159,7 +160,7 @@ pub fn lift(
         points,
         floor: Floor { source, free: Some(free) },
         camera: Some(view.color_camera(&world_from_camera)),
-        notes: notes.into_iter().filter(|(count, _)| *count > 0).map(|(_, note)| note).collect(),
+        notes: notes.into_iter().flatten().collect(),
     })
 }
 

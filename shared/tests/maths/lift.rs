@@ -1,3 +1,6 @@
+mod correct;
+mod photo;
+
 use glam::{DAffine3, DMat3, DVec2, DVec3, dvec3};
 use leeway_shared::bbox::BBox;
 use leeway_shared::lift::{DepthImage, Ground, Intrinsics, Rig, Sighting, Sightings, lift};
@@ -107,6 +110,16 @@ fn a_door_comes_out_where_it_is_even_behind_a_chair_and_with_no_depth_at_its_han
         (part.kind, part.kind_source, part.handle_axis),
         (Kind::LeftHinged, KindSource::Inferred, HandleAxis::Vertical)
     );
+}
+
+#[test]
+fn a_smaller_depth_image_of_the_same_view_needs_no_intrinsics_of_its_own() {
+    let (shot, color) = (Shot::usual(&[]), Intrinsics([1160.0, 1160.0, 639.5, 479.5]));
+    let lifted = |depth| {
+        let (rig, ground) = (Rig { color_size: [1280, 960], color, depth, color_offset: [0.0; 3] }, Ground::Search);
+        lift(&Sightings::default(), &shot.depth, &rig, &ground, None).unwrap()
+    };
+    assert!(lifted(None) == lifted(RIG.depth) && lifted(None).points.len() > 1000);
 }
 
 #[test]
