@@ -6,6 +6,7 @@ pub mod cli;
 pub mod dataset;
 pub mod depth;
 pub mod engine;
+pub mod experiments;
 pub mod files;
 pub mod http;
 pub mod model;

@@ -16,7 +16,7 @@ pub struct ModelIdentity {
 }
 
 /// One image's candidates above the detector's score floor, by falling score.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Candidates {
     /// The image's width and height in pixels; `None` for a results file, which doesn't say.
     pub size: Option<[u32; 2]>,
@@ -25,7 +25,7 @@ pub struct Candidates {
 }
 
 /// One box, with whatever the detector knows about it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
     /// Its place in the detector's class names.
     pub class: usize,
@@ -48,7 +48,7 @@ pub struct Candidate {
 }
 
 /// How a box varies over dropout passes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Epistemic {
     /// Each edge's deviation in pixels.
     pub box_px: [f32; 4],

@@ -7,6 +7,7 @@ pub mod calibrate;
 pub mod candidate;
 pub mod decode;
 pub mod detection;
+pub mod experiments;
 pub mod export;
 pub mod figure;
 pub mod figures;

@@ -6,6 +6,7 @@ mod api;
 mod browser;
 mod calibrate;
 mod detect;
+mod experiments;
 mod fitting;
 mod labels;
 mod onnx;

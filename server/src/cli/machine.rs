@@ -31,7 +31,7 @@ pub struct Machine {
     /// Where downloads and networks' outputs are kept [default: leeway in the user's cache folder]
     #[arg(long, global = true, value_name = "DIR", env = "LEEWAY_CACHE")]
     cache: Option<PathBuf>,
-    /// Keep no outputs of the networks in calibrate, evaluate, triage and train
+    /// Keep no outputs of the networks in calibrate, evaluate, triage, train and experiments
     #[arg(long, global = true)]
     no_output_cache: bool,
 }

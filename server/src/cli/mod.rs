@@ -4,6 +4,7 @@
 mod calibrate;
 mod data;
 mod detect;
+mod experiments;
 mod filter;
 mod machine;
 mod out;
@@ -58,6 +59,8 @@ enum Command {
     Triage(triage::Triage),
     /// Train the model of panels and handles, and its profile
     Train(train::Train),
+    /// Repeat the UfC paper's experiments, and write their tables
+    Experiments(experiments::Experiments),
 }
 
 /// A detector and its profile.
@@ -115,6 +118,7 @@ fn run(Cli { command, machine }: Cli) -> Result<()> {
         Some(Command::Filter(filter)) => filter.run(),
         Some(Command::Triage(triage)) => triage.run(&machine),
         Some(Command::Train(train)) => train.run(&machine),
+        Some(Command::Experiments(experiments)) => experiments.run(&machine),
     }
 }
 

@@ -21,6 +21,7 @@ use crate::train::{self, Pictures};
 
 /// The failure-recognition paper's number of dropout passes.
 const USUAL_PASSES: u8 = 10;
+pub const USUAL_EPOCHS: u16 = 16;
 
 #[derive(Debug, clap::Args)]
 pub struct Train {
@@ -30,7 +31,7 @@ pub struct Train {
     #[arg(long, value_name = "MODEL", required_unless_present = "compare")]
     out: Option<PathBuf>,
     /// Passes over the images, for each head
-    #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, default_value_t = USUAL_EPOCHS, value_parser = clap::value_parser!(u16).range(1..))]
     epochs: u16,
     /// Learn each box's deviations jointly with it, by the Gaussian likelihood (LA)
     #[arg(long)]
@@ -56,9 +57,7 @@ impl Train {
         }
         let (classes, labelled, epochs) = (CLASSES.map(String::from), self.data.read()?, self.epochs.into());
         let dataset = Dataset::new(&labelled, &classes, class_of, &self.data.class_map()?)?;
-        let source = machine.weights()?;
-        let warm_up = |backbone: &Dinov2| backbone.tokens(&Planes::from_fn(224, 224, |_, _, _| 0.0)).map(drop);
-        let backbone = machine.device.load(|device| Dinov2::load(&source, device), warm_up)?;
+        let backbone = backbone(machine)?;
         let pictures = Pictures::prepare(&backbone, &dataset, &machine.outputs()?, machine.seed)?;
         let Some((profile_path, model_path)) = paths else {
             let passes = self.dropout.unwrap_or(USUAL_PASSES).into();
@@ -78,4 +77,11 @@ impl Train {
         out::save(&profile_path, &serde_json::to_vec(&profile)?)?;
         print_json(&figures)
     }
+}
+
+/// DINOv2, on the device that the flags choose.
+pub fn backbone(machine: &Machine) -> Result<Dinov2> {
+    let source = machine.weights()?;
+    let warm_up = |backbone: &Dinov2| backbone.tokens(&Planes::from_fn(224, 224, |_, _, _| 0.0)).map(drop);
+    machine.device.load(|device| Dinov2::load(&source, device), warm_up)
 }

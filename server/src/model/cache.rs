@@ -23,8 +23,16 @@ impl OutputCache {
         input: &Planes,
         run: impl FnOnce() -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
-        let Some(folder) = &self.0 else { return run() };
+        if self.0.is_none() {
+            return run();
+        }
         let key = format!("{network} {}x{} {}", input.width, input.height, sha256(bytemuck::cast_slice(&input.values)));
+        self.remember_as(&key, run)
+    }
+
+    /// What `run` gives. `key` must name everything that the result depends on.
+    pub(crate) fn remember_as<T: Pod>(&self, key: &str, run: impl FnOnce() -> Result<Vec<T>>) -> Result<Vec<T>> {
+        let Some(folder) = &self.0 else { return run() };
         let path = folder.join(sha256(key.as_bytes()));
         if let Ok(stored) = fs::read(&path)
             && let Some((checksum, outputs)) = stored.split_at_checked(CHECKSUM_LENGTH)

@@ -20,7 +20,7 @@ use super::{Description, Detector};
 use crate::files::sha256;
 
 /// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
-const PREPROCESSING: &str = "DINOv2-small at 644 long, bilinear, ImageNet normalisation, parts signals 1";
+pub const PREPROCESSING: &str = "DINOv2-small at 644 long, bilinear, ImageNet normalisation, parts signals 1";
 
 /// One picture's frozen features.
 pub struct Features {

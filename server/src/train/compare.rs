@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::fit::fit;
-use super::{Pictures, Prepared};
+use super::{Pictures, Prepared, TEST_FOLD};
 use crate::dataset::Dataset;
 use crate::model::cache::OutputCache;
 use crate::model::dinov2::Dinov2;
@@ -23,8 +23,6 @@ use crate::model::head::{Head, Variant};
 use crate::model::parts::Features;
 use crate::progress::Progress;
 
-/// The fold that no head trains on. The head's design was chosen on fold 0.
-const HELD_OUT: usize = 1;
 /// How many pictures the backbone is timed on.
 const TIMED: usize = 10;
 
@@ -71,11 +69,11 @@ pub fn compare(
     seed: u64,
 ) -> Result<Comparison> {
     let variants = [("baseline", false, 0), ("LA", true, 0), ("MC", false, passes), ("MC+LA", true, passes)];
-    let (seen, progress) = (pictures.without(HELD_OUT), Progress::new("epochs", (variants.len() * epochs) as u64));
+    let (seen, progress) = (pictures.without(TEST_FOLD), Progress::new("epochs", (variants.len() * epochs) as u64));
     let trained = |(_, attenuation, passes)| fit(&seen, Variant { attenuation, passes }, epochs, seed, &progress);
     let heads: Vec<Head> = variants.into_par_iter().with_max_len(1).map(trained).collect();
     let unseen: Vec<&Prepared> =
-        pictures.0.iter().filter(|(_, fold)| *fold == HELD_OUT).map(|(picture, _)| picture).collect();
+        pictures.0.iter().filter(|(_, fold)| *fold == TEST_FOLD).map(|(picture, _)| picture).collect();
     let methods = variants.iter().zip(&heads).map(|(&(method, ..), head)| {
         let start = Instant::now();
         let found: Vec<Vec<Candidate>> =

@@ -2,6 +2,7 @@
 
 mod compare;
 mod fit;
+mod held_out;
 mod loss;
 
 use anyhow::{Result, ensure};
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 
 pub use self::compare::{Comparison, compare};
 use self::fit::{View, fit};
+pub use self::held_out::held_out;
 use crate::batch::each_image;
 use crate::dataset::{Dataset, Sample};
 use crate::model::cache::OutputCache;
@@ -23,6 +25,8 @@ use crate::model::head::{Head, Variant};
 use crate::model::parts::Features;
 use crate::progress::Progress;
 
+/// The fold that a comparison's heads don't train on. The head's design was chosen on fold 0.
+const TEST_FOLD: usize = 1;
 /// The mirrored view is also smaller, which teaches the head a second scale for less work.
 const MIRRORED_LONG_SIDE_CELLS: usize = 38;
 

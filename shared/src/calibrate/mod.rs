@@ -4,16 +4,17 @@
 pub(crate) mod estimator;
 mod example;
 mod method;
-mod mlp;
+pub(crate) mod mlp;
 mod offsets;
 pub(crate) mod risk;
 mod runner;
 pub(crate) mod sheet;
-mod signals;
-mod ufc;
+pub(crate) mod signals;
+pub(crate) mod ufc;
 
 use self::estimator::{Estimator, center_error_px};
 pub use self::example::{Corpus, Example, Origin, folds};
+pub(crate) use self::example::{HANDLE_REACH, ranks};
 pub use self::method::{GateMethod, Method};
 use self::risk::{Platt, share_false};
 pub use self::runner::{InTurn, Runner};
@@ -28,6 +29,8 @@ use crate::results::ResultsKind;
 
 /// How many parts the images are split into.
 pub const FOLDS: usize = 5;
+/// The degrees of freedom of the Student t whose scales a scene's `sigma` gives.
+pub const SCENE_DOF: f64 = 4.0;
 /// The 95th percentile of Student's t with 4 degrees of freedom.
 pub const T4_AT_90: f32 = 2.131_847;
 const LEAST_IMAGES: usize = 2 * FOLDS;
@@ -200,7 +203,7 @@ fn check_size(examples: &[Example]) -> Result<(), CalibrationError> {
             images,
         });
     }
-    let (_, groups) = example::ranks(telling().map(|example| example.origin.key()));
+    let (_, groups) = ranks(telling().map(|example| example.origin.key()));
     if groups < FOLDS { Err(CalibrationError::TooFewGroups(groups)) } else { Ok(()) }
 }
 

@@ -1,26 +1,28 @@
 //! One drawer's or door's front in space: its plane, its edges, its handle, and their errors.
 
 use glam::{DAffine3, DVec2, DVec3, Vec2};
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::IndexedRandom;
 
 use super::camera::{View, depth_noise};
 use super::plane::Plane;
+use super::surface::Surface;
+use super::yaw::YawModel;
 use super::{Sighting, rounded};
 use crate::bbox::BBox;
+use crate::calibrate::SCENE_DOF;
 use crate::scene::{HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
 
-/// A front has at least this many readings.
-const LEAST_POINTS: usize = 40;
-/// Sensors smooth their readings, so this many count as one.
-const READINGS_PER_DRAW: f64 = 100.0;
-/// What no number of readings averages out: a sensor's warp of a plane's heading.
-const YAW_BIAS: f64 = 0.01;
 /// Depth rarely shows a handle, so its distance from the face is the usual one, give or take this.
 const STANDOFF_SIGMA: f64 = 0.007;
 /// Of an edge that is hidden, out of the picture, or of a doubtful box: pixel errors are those of correct boxes.
 const UNSEEN_EDGE_SIGMA: f64 = 0.08;
+/// Of the centre of a handle that comes within [`NEAR_BORDER`] of the picture's side, and so may be cut off.
+const CUT_HANDLE_SIGMA: f64 = 0.05;
+const NEAR_BORDER: f32 = 0.03;
+/// A real sensor's two cameras disagree sideways by this share of the distance from the optical axis. This and
+/// [`CUT_HANDLE_SIGMA`] are fitted on the first half of 7-Scenes RedKitchen.
+const LENS_ERROR: f64 = 0.02;
+/// What hides an edge is looked for in a strip this wide, just past it.
+const STRIP_PAST_EDGE: f64 = 0.08;
 /// A front reaches at least this far past its handle, wherever its box ends.
 const SHORTEST_EDGE: f64 = 0.03;
 /// Fronts larger than this, from the handle, are mistakes.
@@ -90,12 +92,13 @@ impl Front {
         let nearby: Vec<DVec3> = view.points().filter(around(panel.bbox, margin)).collect();
         let on_panel: Vec<DVec3> = nearby.iter().copied().filter(around(panel.bbox, 0.0)).collect();
         let by_handle: Vec<DVec3> = on_panel.iter().copied().filter(around(handle.bbox, margin)).collect();
-        let (plane, inliers) = upright_plane(&on_panel, if by_handle.len() < 10 { &on_panel } else { &by_handle }, up)?;
+        let surface = Surface::fit(&on_panel, &by_handle, up)?;
+        let plane = surface.plane;
 
         let standoff = Part::default_standoff();
         let ray = view.ray(Vec2::from(handle.bbox.center()).as_dvec2());
         let grasp = plane.meet(view.color_origin, ray, standoff)?;
-        let face = Face { view, plane, origin: grasp - plane.normal * standoff, right: up.cross(plane.normal), up };
+        let face = Face { view, plane, origin: grasp - plane.normal * standoff, right: surface.right(), up };
         let sides = face.rectangle(panel.bbox);
         if sides.contains(&LONGEST_EDGE) {
             return None;
@@ -103,17 +106,17 @@ impl Front {
         let unseen = std::array::from_fn(|edge| is_unseen(&face, panel.bbox, sides, edge, &nearby));
 
         // An error of the plane or the standoff slides the handle along its ray; one in pixels slides it on the face.
-        let across = inliers.iter().map(|&point| (point - grasp).dot(face.right));
-        let middle = across.clone().sum::<f64>() / inliers.len() as f64;
-        let spread = (across.map(|x| (x - middle).powi(2)).sum::<f64>() / inliers.len() as f64).sqrt();
-        let plane_sigma = plane.roughness(&inliers) / (inliers.len() as f64 / READINGS_PER_DRAW).sqrt();
-        let yaw = (plane_sigma / spread).hypot(YAW_BIAS).min(1.0);
+        let yaw = YawModel::built_in().scale(surface.signals());
         let facing = ray.dot(plane.normal).abs();
-        let out = plane_sigma.hypot(yaw * middle).hypot(STANDOFF_SIGMA);
+        let out = surface.offset_sigma().hypot(yaw * (surface.middle - grasp).dot(face.right)).hypot(STANDOFF_SIGMA);
         let along_ray = (out / facing).hypot(depth_noise(grasp.z));
         let metres = face.gradient(DVec2::ZERO).inverse();
-        let by_pixels = |axis: usize| (metres.row(axis) * Vec2::from(handle.scale_px).as_dvec2()).length();
-        let right = by_pixels(0).hypot(along_ray * ray.dot(face.right));
+        let by_pixels = |axis: usize| {
+            let is_cut = [axis, axis + 2].into_iter().any(|edge| is_at_border(view, handle.bbox, edge, NEAR_BORDER));
+            let seen = (metres.row(axis) * Vec2::from(handle.scale_px).as_dvec2()).length();
+            seen.hypot(if is_cut { CUT_HANDLE_SIGMA } else { 0.0 })
+        };
+        let right = by_pixels(0).hypot(along_ray * ray.dot(face.right)).hypot(LENS_ERROR * grasp.x);
         let radius = |edge: usize, place: f64| {
             let seen = f64::from(panel.scale_px[0]) / face.gradient(DVec2::X * place).x_axis.x.abs();
             by_pixels(0).hypot(if unseen[edge] || !panel.is_trusted() { seen.max(UNSEEN_EDGE_SIGMA) } else { seen })
@@ -124,7 +127,7 @@ impl Front {
             up: by_pixels(1).hypot(along_ray * ray.dot(up)),
             yaw,
             radius: radius(0, -sides[0]),
-            dof: Some(4.0),
+            dof: Some(SCENE_DOF),
         };
 
         // The handle's box is what a bar of this length and height would fill.
@@ -173,35 +176,14 @@ impl Front {
     }
 }
 
-/// RANSAC for the upright plane that holds most of the panel's points and most of those by the handle, which keeps it
-/// off a chair that hides half of the front. Gives the plane and its points.
-fn upright_plane(on_panel: &[DVec3], by_handle: &[DVec3], up: DVec3) -> Option<(Plane, Vec<DVec3>)> {
-    let holds = |plane: Plane, point: DVec3| plane.height(point).abs() < 0.004 + 1.5 * depth_noise(point.z);
-    let share = |plane: Plane, points: &[DVec3]| {
-        let sample = points.iter().step_by(points.len().div_ceil(400));
-        sample.clone().filter(|&&point| holds(plane, point)).count() as f64 / sample.len() as f64
-    };
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
-    let guesses = (0..200).filter_map(|_| {
-        let (first, second) = (*by_handle.choose(&mut random)?, *on_panel.choose(&mut random)?);
-        let plane = Plane::through(first, up.cross(second - first).try_normalize()?);
-        Some((share(plane, on_panel) * share(plane, by_handle), plane))
-    });
-    let (_, mut plane) = guesses.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let mut inliers = Vec::new();
-    for _ in 0..3 {
-        inliers = on_panel.iter().copied().filter(|&point| holds(plane, point)).collect();
-        plane = Plane::fit(&inliers, Some(up))?;
-    }
-    let is_upright = Plane::fit(&inliers, None)?.normal.dot(up).abs() < 0.35;
-    (is_upright && inliers.len() >= LEAST_POINTS && share(plane, on_panel) > 0.25 && share(plane, by_handle) > 0.3)
-        .then_some((plane, inliers))
+/// Whether a box's edge lies within this share of the picture's side from its border.
+fn is_at_border(view: &View, bbox: BBox, edge: usize, share: f32) -> bool {
+    !(share..1.0 - share).contains(&(bbox.0[edge] / view.color_size[edge % 2] as f32))
 }
 
 /// Whether a panel's edge is at the picture's border, or something stands in front of what lies just past it.
 fn is_unseen(face: &Face<'_>, bbox: BBox, [left, top, right, bottom]: [f64; 4], edge: usize, nearby: &[DVec3]) -> bool {
-    let side = face.view.color_size[edge % 2] as f32;
-    if !(0.01 * side..0.99 * side).contains(&bbox.0[edge]) {
+    if is_at_border(face.view, bbox, edge, 0.01) {
         return true;
     }
     let (mut past, mut hidden) = (0, 0);
@@ -212,7 +194,7 @@ fn is_unseen(face: &Face<'_>, bbox: BBox, [left, top, right, bottom]: [f64; 4], 
         let (x, y) = ((behind - face.origin).dot(face.right), (behind - face.origin).dot(face.up));
         let outside = [-x - left, y - top, x - right, -y - bottom];
         if (0..4).all(|other| {
-            if other == edge { (0.0..UNSEEN_EDGE_SIGMA).contains(&outside[other]) } else { outside[other] < 0.0 }
+            if other == edge { (0.0..STRIP_PAST_EDGE).contains(&outside[other]) } else { outside[other] < 0.0 }
         }) {
             past += 1;
             hidden += usize::from(face.plane.height(point) > 0.12);

@@ -8,6 +8,12 @@ const TALLEST_PLAIN_DRAWER: f64 = 0.33;
 /// Wide, low fronts above this are flaps.
 const HIGHEST_DRAWER: f64 = 1.3;
 
+/// `off_center` is the handle's place from -1 at the front's left edge to 1 at its right. A low front with two handles
+/// is a drawer wherever they sit.
+pub fn is_door(off_center: f64, is_low_with_two: bool) -> bool {
+    off_center.abs() > 0.4 && !is_low_with_two
+}
+
 /// The likeliest kind, and whether the picture settles it. `shared` says that the front has another handle, and
 /// the shape of a panel that isn't `trusted` settles nothing.
 ///
@@ -19,7 +25,7 @@ pub(super) fn infer(front: &Front, handle_height: f64, shared: bool, trusted: bo
     let (width, height) = (left + right, below + above);
     let off_center = (left - right) / width;
     let is_low = height <= TALLEST_PLAIN_DRAWER;
-    let (kind, settled) = if off_center.abs() > 0.4 && !(is_low && shared) {
+    let (kind, settled) = if is_door(off_center, is_low && shared) {
         let (kind, handle_side_unseen) =
             if off_center > 0.0 { (Kind::LeftHinged, right_unseen) } else { (Kind::RightHinged, left_unseen) };
         // In an oblique view a handle at the top middle can seem to be at the side, but then its bar runs across.

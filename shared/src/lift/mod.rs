@@ -4,9 +4,11 @@
 mod camera;
 mod floor;
 mod front;
-mod kind;
+pub(crate) mod kind;
 mod obstacles;
 mod plane;
+pub(crate) mod surface;
+pub(crate) mod yaw;
 
 use glam::DVec3;
 
@@ -20,7 +22,7 @@ use crate::profile::Assessment;
 use crate::scene::{Floor, FloorSource, Kind, KindSource, SCENE_VERSION, Scene, SceneError};
 
 /// Handles that score less are passed over. A handle vouches for the panel that it lies on, so all panels count.
-const LEAST_HANDLE_SCORE: f32 = 0.3;
+pub(crate) const LEAST_HANDLE_SCORE: f32 = 0.3;
 /// A panel that is less likely than this to hold a handle is not its panel.
 const LEAST_CHANCE_TO_HOLD: f32 = 0.1;
 

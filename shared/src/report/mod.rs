@@ -1,5 +1,6 @@
 //! The figures as one HTML file that needs no other, and runs no script.
 
+pub(crate) mod cumulative;
 mod plot;
 mod plots;
 mod summary;

@@ -3,7 +3,8 @@
 use crate::figure::Figure;
 use crate::figures::Curve;
 
-const SIZE: [f64; 2] = [440.0, 310.0];
+/// Width and height.
+pub const SIZE: [f64; 2] = [440.0, 310.0];
 /// The plotting area's left, top, right and bottom.
 const AREA: [f64; 4] = [56.0, 30.0, 420.0, 264.0];
 
@@ -32,7 +33,7 @@ impl Plot {
             plot.text("end", [AREA[0] - 5.0, plot.place([0.0, value])[1] + 4.0], &label);
         }
         ticks(x.1).filter(|_| !x.0.is_empty()).for_each(|(value, label)| plot.tick(value, &label));
-        plot.text("middle", [(AREA[0] + AREA[2]) / 2.0, SIZE[1] - 8.0], x.0);
+        plot.x_title(x.0);
         plot.marks += &format!(
             r#"<text text-anchor="middle" transform="translate(11 {}) rotate(-90)">{}</text>"#,
             (AREA[1] + AREA[3]) / 2.0,
@@ -56,6 +57,10 @@ impl Plot {
         let points: Vec<String> =
             points.iter().map(|&point| self.place(point)).map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
         self.marks += &format!(r#"<{tag} class="{class}" points="{}"/>"#, points.join(" "));
+    }
+
+    pub fn x_title(&mut self, title: &str) {
+        self.text("middle", [(AREA[0] + AREA[2]) / 2.0, SIZE[1] - 8.0], title);
     }
 
     pub fn tick(&mut self, x: f64, label: &str) {
@@ -99,6 +104,11 @@ impl Plot {
         self.shape("polygon", class, &outline);
         self.line(class, &outline);
         self.legend(class, name);
+    }
+
+    /// As part of a larger picture, with its corner here.
+    pub fn placed(self, [x, y]: [f64; 2]) -> String {
+        format!(r#"<g transform="translate({x} {y})">{}</g>"#, self.marks)
     }
 
     pub fn finish(self, title: &str, caption: &str) -> String {

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod calibration;
+mod experiments;
 mod gate;
 mod lift;
 mod matching;

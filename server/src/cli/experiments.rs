@@ -1,0 +1,81 @@
+//! `leeway experiments`.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use leeway_shared::decode::parts::{CLASSES, class_of};
+use leeway_shared::experiments::{Handles, HeldOutErrors, Yaws, agreement, markdown, paper_tables, plot};
+
+use super::data::Data;
+use super::machine::Machine;
+use super::owned::OwnedFolder;
+use super::train::{USUAL_EPOCHS, backbone};
+use crate::batch::Cores;
+use crate::dataset::Dataset;
+use crate::engine::Engine;
+use crate::experiments::sequence::Sequence;
+use crate::model::choice::ModelChoice;
+use crate::train::held_out;
+
+const FILES: [&str; 5] = ["tables.md", "tables.json", "nll.svg", "errors.json", "yaw.json"];
+
+#[derive(Debug, clap::Args)]
+#[command(mut_arg("labels", |labels| labels.required(false)))]
+pub struct Experiments {
+    #[command(flatten)]
+    data: Option<Data>,
+    /// A sequence of 7-Scenes with its poses, on which one handle is compared across frames
+    #[arg(long, value_name = "DIR")]
+    rgbd: Option<PathBuf>,
+    /// Where to write the tables, the plot, the held-out errors and the fitted model of the yaw's error
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Passes over the images, for each of the six heads
+    #[arg(long, default_value_t = USUAL_EPOCHS, value_parser = clap::value_parser!(u16).range(1..))]
+    epochs: u16,
+    /// How many fronts to render for the yaw
+    #[arg(long, value_name = "N", default_value_t = 5000, value_parser = clap::value_parser!(u16).range(200..))]
+    fronts: u16,
+}
+
+impl Experiments {
+    pub fn run(self, machine: &Machine) -> Result<()> {
+        self.data.as_ref().map(|data| data.need_images("")).transpose()?;
+        let sequence = self.rgbd.as_deref().map(Sequence::find).transpose()?;
+        let folder = OwnedFolder::claim(&self.out, &FILES.map(PathBuf::from), true)?;
+
+        let handles = self.data.as_ref().map(|data| self.handles(data, machine)).transpose()?;
+        if handles.is_none() {
+            tracing::warn!("with no --labels and --images, the tables leave the handle's pixel errors out");
+        }
+        let yaws = Yaws::measure(self.fronts.into(), machine.seed, &Cores)?;
+        let mut tables = paper_tables(handles.as_ref(), &yaws, machine.seed);
+        if let Some(sequence) = sequence {
+            let engine = Engine::load(&ModelChoice::Parts, None, &machine.weights()?, machine.device)?;
+            tables.extend(agreement(&sequence.lift(&engine, &machine.outputs()?)?, machine.seed)?);
+        }
+        let errors = HeldOutErrors::new(handles.as_ref(), &yaws);
+        // TABLE V: the lambda sweep and Table V draw on `errors` here, and add to `tables`.
+
+        let text = markdown(&tables);
+        let contents = [
+            text.clone(),
+            serde_json::to_string(&tables)?,
+            plot(handles.as_ref(), &yaws),
+            serde_json::to_string(&errors)?,
+            serde_json::to_string(&yaws.model)?,
+        ];
+        folder.replace(&BTreeMap::from_iter(FILES.map(PathBuf::from).into_iter().zip(contents)))?;
+        tracing::info!("wrote {} in {}", FILES.join(", "), self.out.display());
+        Ok(write!(std::io::stdout(), "{text}")?)
+    }
+
+    fn handles(&self, data: &Data, machine: &Machine) -> Result<Handles> {
+        let labelled = data.read()?;
+        let dataset = Dataset::new(&labelled, &CLASSES.map(String::from), class_of, &data.class_map()?)?;
+        let photos = held_out(&dataset, || backbone(machine), &machine.outputs()?, self.epochs.into(), machine.seed)?;
+        Ok(Handles::measure(&photos, machine.seed, &Cores)?)
+    }
+}

@@ -1,0 +1,3 @@
+//! Gathers what `leeway experiments` measures from disk.
+
+pub mod sequence;
