@@ -114,7 +114,7 @@ mod tests {
     fn thinned_draws_give_the_share_that_plain_ones_give() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(101);
         let scene = kitchen(Kind::LeftHinged, &mut random);
-        let planner = Planner::new(&scene, PlanOptions { parking_sigma: 0.04, ..PlanOptions::default() }).unwrap();
+        let planner = Planner::new(&scene, PlanOptions { parking_sigma: 0.12, ..PlanOptions::default() }).unwrap();
         let setup = planner.setup(&planner.plan(&Untimed).plans[0].strategy);
         let plain: Vec<Draw> = (0..20_000).map(|_| planner.draw(&planner.errors(&mut random))).collect();
         let thinned = planner.telling_draws(&mut random, 20_000);

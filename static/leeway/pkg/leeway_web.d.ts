@@ -18,8 +18,8 @@ export interface InitOutput {
     readonly mount: (a: any, b: number, c: number) => void;
     readonly work: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: any) => [number, number];
     readonly wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__he200353c0448238b: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h9a494d31d1fd8c80: (a: number, b: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__hf39ab74be9783a87: (a: number, b: number, c: any) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__hd4ae923bee6b1a1a: (a: number, b: number) => void;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

@@ -11,10 +11,10 @@ use super::{KINDS, from, kitchen, plan};
 fn the_odds_with_parking_error_are_how_often_a_misparked_robot_succeeds() {
     let (mut scene, mut random) = (kitchen(Kind::LeftHinged, 1), Xoshiro256PlusPlus::seed_from_u64(2));
     scene.parts[0].sigma = None;
-    let options = PlanOptions { parking_sigma: 0.08, parking_yaw_sigma: 0.1, ..PlanOptions::default() };
+    let options = PlanOptions { parking_sigma: 0.12, parking_yaw_sigma: 0.1, ..PlanOptions::default() };
     let best = plan(&scene, options).plans.remove(0);
     let opened = (0..1000).filter(|_| {
-        let [x, y, yaw] = [0.08, 0.08, 0.1].map(|sigma| sigma * random.sample::<f64, _>(StandardNormal));
+        let [x, y, yaw] = [0.12, 0.12, 0.1].map(|sigma| sigma * random.sample::<f64, _>(StandardNormal));
         let (mut parked, [east, north, up]) = (best.strategy.clone(), best.strategy.base.position);
         parked.base = Pose { position: [east + x, north + y, up], yaw: parked.base.yaw + yaw };
         !from(&scene, &parked).plans.is_empty()
@@ -45,20 +45,22 @@ fn ties_go_to_clearance_and_joint_margin() {
             *sum += best.clearance / 0.1 + best.joint_margin.min(0.5) / 0.5;
         }
     }
-    assert!(ours > 1.2 * papers, "{ours} against {papers}");
+    assert!(ours > papers + 1.0, "{ours} against {papers}");
 }
 
 #[test]
 fn space_that_the_camera_saw_is_preferred() {
     let (mut random, mut unseen) = (Xoshiro256PlusPlus::seed_from_u64(3), [0.0; 2]);
     for seed in 0..9 {
-        let view = partial_view(&kitchen(KINDS[seed as usize % 3], seed), &mut random).unwrap();
+        let mut view = partial_view(&kitchen(Kind::Drawer, seed), &mut random).unwrap();
+        // Only the picture's left half counts as seen.
+        view.camera.as_mut().unwrap().size[0] /= 2;
         for (sum, told) in unseen.iter_mut().zip([view.clone(), Scene { camera: None, ..view.clone() }]) {
             let best = plan(&told, PlanOptions::default()).plans.into_iter().next();
             *sum += best.map_or(0.0, |best| from(&view, &best.strategy).plans[0].unseen.unwrap());
         }
     }
-    assert!(unseen[0] < unseen[1], "{unseen:?}");
+    assert!(unseen[0] < 0.7 * unseen[1], "{unseen:?}");
 }
 
 #[test]
