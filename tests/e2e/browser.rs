@@ -149,8 +149,6 @@ fn two_plans_meet_the_same_truths_and_the_slider_ranks_again() {
     let browser = Browser::open(&server.url);
     browser.click("#show-plan");
     settle(&browser, "plan");
-    browser.eval("$$('#parts button').find(button => button.textContent.endsWith('door')).click()");
-    settle(&browser, "plan");
     let odds =
         || number(&serde_json::from_str::<Value>(&saved(&browser)[1]).unwrap()["plans"][0]["success"]["estimate"]);
     let usual = odds();

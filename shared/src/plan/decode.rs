@@ -130,11 +130,22 @@ impl Start {
         Self { top: position.map(|x| x as f32), heading: DVec2::from_angle(yaw).as_vec2(), seed }
     }
 
-    /// Parked off by a shift along the floor, and a turn that is given by its cosine and sine.
-    pub(super) fn misparked(self, [shift, turn]: [Vec2; 2]) -> Self {
+    pub(super) fn displaced(self, Displacement { shift, turn, orbit }: Displacement) -> Self {
         let [x, y, z] = self.top;
-        Self { top: [x + shift.x, y + shift.y, z], heading: self.heading.rotate(turn), ..self }
+        let top = orbit.rotate(Vec2::new(x, y) + shift).extend(z).into();
+        Self { top, heading: orbit.rotate(self.heading.rotate(turn)), ..self }
     }
+}
+
+/// How a base lies other than planned in a [`World`]. An angle is given by its cosine and sine.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Displacement {
+    /// Along the floor.
+    pub shift: Vec2,
+    /// About the base itself.
+    pub turn: Vec2,
+    /// About the world's origin, after those.
+    pub orbit: Vec2,
 }
 
 /// Decodes each start for its motion, with the widest instruction set of `level`.

@@ -6,7 +6,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 use super::Planner;
-use super::decode::Motion;
+use super::decode::{Displacement, Motion};
 use crate::scene::{Kind, Part};
 
 /// A turn counts as a shift of this many metres a radian when the size of an error is judged.
@@ -38,10 +38,10 @@ pub(super) struct Errors {
 #[derive(Clone, Debug)]
 pub(super) struct Draw {
     pub motion: Motion,
-    /// The base's shift, and the cosine and sine of its turn.
-    pub parking: Option<[Vec2; 2]>,
-    /// Whether the part itself meets an obstacle.
-    pub blocked: bool,
+    /// Of the base.
+    pub displacement: Option<Displacement>,
+    /// The share of its motion at which the part itself meets an obstacle, if it does.
+    pub stop: Option<f64>,
     /// How many plain draws it stands for.
     pub weight: f64,
 }
@@ -68,16 +68,25 @@ impl Planner<'_> {
             .map(|error| error * moves)
     }
 
-    pub(super) fn truth(&self, errors: &Errors) -> Part {
-        self.part.shifted(errors.part)
-    }
-
+    /// A plain photo's obstacles were placed by the part, so they are wrong with it. Moving both one way is the same
+    /// as moving the base the other way.
     pub(super) fn draw(&self, errors: &Errors) -> Draw {
-        let (part, [x, y, yaw]) = (self.truth(errors), self.parking(errors).map(|error| error as f32));
+        let ([out, right, up, yaw, radius], sigma) = (errors.part, self.part.sigma.unwrap_or_default());
+        let (own, room) = match self.obstacles_follow {
+            true => ([0.0, 0.0, up, 0.0, radius], [out * sigma.out, right * sigma.right, yaw * sigma.yaw]),
+            false => (errors.part, [0.0; 3]),
+        };
+        let (part, [x, y, turn]) = (self.part.shifted(own), self.parking(errors));
+        let [turn, orbit] = [turn, -room[2]].map(|angle| Vec2::from_angle(angle as f32));
+        let shift = Vec2::new((x - room[0]) as f32, (y - room[1]) as f32);
         Draw {
             motion: Motion::new(&self.world, &part),
-            parking: ([x, y, yaw] != [0.0; 3]).then(|| [Vec2::new(x, y), Vec2::from_angle(yaw)]),
-            blocked: self.sweep.stop(&self.world, &part).is_some(),
+            displacement: ([shift, turn, orbit] != [Vec2::ZERO, Vec2::X, Vec2::X]).then_some(Displacement {
+                shift,
+                turn,
+                orbit,
+            }),
+            stop: self.sweep.stop(&self.world, &part).map(|(opened, _)| opened),
             weight: 1.0,
         }
     }

@@ -33,15 +33,14 @@ impl Planner<'_> {
     pub fn round(&self, number: u64, strategies: &[&Strategy]) -> Round {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.random(Stream::Duel).random::<u64>() ^ number);
         let errors = self.errors(&mut random);
-        let (truth, draw) = (self.truth(&errors), self.draw(&errors));
-        let stop = self
-            .sweep
-            .stop(&self.world, &truth)
-            .map(|(opened, _)| Fault { waypoint: (opened * (WAYPOINTS - 1) as f64) as usize, cause: Cause::Obstacle });
+        let (truth, draw) = (self.part.shifted(errors.part), self.draw(&errors));
+        let stop = draw
+            .stop
+            .map(|opened| Fault { waypoint: (opened * (WAYPOINTS - 1) as f64) as usize, cause: Cause::Obstacle });
         let attempt = |strategy: &&Strategy| {
             let start = self.start(self.setup(strategy));
             let Outcome { path, fault } =
-                self.outcome(draw.parking.map_or(start, |by| start.misparked(by)), &draw.motion);
+                self.outcome(draw.displacement.map_or(start, |by| start.displaced(by)), &draw.motion);
             let fault = fault.into_iter().chain(stop).min();
             Attempt {
                 joints: path[..fault.map_or(WAYPOINTS, |it| it.waypoint + 1)].into(),

@@ -11,6 +11,7 @@ use super::{
     Answer, Host, Limit, Method, PLAN_VERSION, Parked, Plan, PlanError, PlanOptions, Ranked, Strategy, Target, Timing,
     Verdict,
 };
+use crate::lift::is_plain_photo;
 use crate::robot::{Mount, Robot};
 use crate::scene::{FloorSource, KindSource, Part, Scene};
 
@@ -29,6 +30,8 @@ pub struct Planner<'a> {
     pub(super) sweep: Sweep,
     pub(super) sight: Option<Sight>,
     pub(super) floor: FloorSource,
+    /// Whether the obstacles were placed by the part, and not measured.
+    pub(super) obstacles_follow: bool,
     pub(super) options: PlanOptions,
     pub(super) prior: &'a Prior,
 }
@@ -76,6 +79,7 @@ impl<'a> Planner<'a> {
             sweep: Sweep::new(&world, &part),
             sight: Sight::new(scene, world.local_from_scene),
             floor: scene.floor.source,
+            obstacles_follow: is_plain_photo(scene),
             options,
             prior: Prior::of(part.kind),
             world,

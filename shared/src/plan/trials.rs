@@ -50,8 +50,8 @@ impl Planner<'_> {
             let (mut possible, mut trials) = (Vec::new(), Vec::new());
             for number in numbers {
                 let (start, draw) = (starts[number / draws.len()], &draws[number % draws.len()]);
-                let start = draw.parking.map_or(start, |error| start.misparked(error));
-                let can_try = !draw.blocked && (draw.parking.is_none() || self.fits(&start));
+                let start = draw.displacement.map_or(start, |by| start.displaced(by));
+                let can_try = draw.stop.is_none() && (draw.displacement.is_none() || self.fits(&start));
                 possible.push(can_try);
                 trials.extend(can_try.then_some((start, &draw.motion)));
             }

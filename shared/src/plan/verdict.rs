@@ -62,7 +62,8 @@ fn advice(Limit { error, success_without, sigma_factor }: Limit) -> String {
     };
     let look = match sigma_factor {
         Some(factor) => format!("A closer look that brings sigma down to {factor} of its size would do."),
-        None => "Even a tenth of this sigma would not do.".into(),
+        None if error == ErrorSource::Parking => "A closer look would not do.".into(),
+        None => "This plan has so little room that even a tenth of this sigma would not do.".into(),
     };
     format!(
         "The error in {name} matters most: without it the odds would be about {:.0}%. {look}",

@@ -101,7 +101,8 @@ fn an_obstacle_blocks_a_plan_just_when_it_meets_a_sphere() {
         let speck = Obstacle { center: point.as_dvec3().into(), size: [1e-5; 3], yaw: 0.7 };
         let with_point = Scene { points: vec![point.into(), [3.0, 1.0, 2.0]], ..exact.clone() };
         let with_box = Scene { boxes: [&exact.boxes[..], &[speck]].concat(), ..exact.clone() };
-        if [&with_point, &with_box].iter().any(|scene| from(scene, &best.strategy).reason.contains("itself would hit")) {
+        if [&with_point, &with_box].iter().any(|scene| from(scene, &best.strategy).reason.contains("itself would hit"))
+        {
             continue;
         }
         assert_eq!(from(&with_point, &best.strategy).plans.is_empty(), gap < 0.01, "a point at {gap}");
@@ -173,7 +174,9 @@ fn a_far_origin_changes_nothing() {
     for solid in &mut moved.boxes {
         Pose { position: solid.center, yaw: solid.yaw } = shift.then(Pose { position: solid.center, yaw: solid.yaw });
     }
-    let best = |method| [&scene, &moved].map(|scene| plan(scene, PlanOptions { method, ..PlanOptions::default() }).plans.remove(0));
+    let best = |method| {
+        [&scene, &moved].map(|scene| plan(scene, PlanOptions { method, ..PlanOptions::default() }).plans.remove(0))
+    };
     let [here, there] = best(Method::Robust);
     assert!((here.success.estimate - there.success.estimate).abs() < 0.01);
     let [here, there] = best(Method::Uap);

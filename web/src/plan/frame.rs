@@ -12,11 +12,13 @@ use crate::dom::{self, Page, State, act, add};
 
 /// A button's text, the stem of its files, and whether to use the depth.
 const SAMPLES: [(&str, &str, bool); 4] = [
+    ("Navy", "kitchen-3", true),
     ("Sage", "kitchen-1", true),
     ("Oak", "kitchen-2", true),
-    ("Navy", "kitchen-3", true),
-    ("Oak, photo only", "kitchen-2", false),
+    ("Sage, photo only", "kitchen-1", false),
 ];
+/// What a visitor would say of that photo's leftmost door.
+const SAMPLE_FRONT: [(&str, &str); 2] = [("front-width", "0.49"), ("corners", "133,177,253,182,272,356,166,347")];
 const SAMPLE_INTRINSICS: &str = "560,560,399.5,299.5";
 /// The form's fields, whose ids are the route's parameters. A plain photo takes the first two.
 const CAMERA_FIELDS: [&str; 5] = ["intrinsics", "camera-height", "depth-intrinsics", "color-offset", "depth-scale"];
@@ -26,28 +28,38 @@ pub enum Frame {
     Own { color: File, depth: Option<File> },
 }
 
+pub struct Lifted {
+    pub picture: Blob,
+    pub scene: Scene,
+    /// The length that the server was given, if any, by its parameter's name.
+    pub length: Option<(&'static str, String)>,
+}
+
 impl Frame {
-    /// The colour image, and the scene that the server finds in the frame.
-    pub async fn lift(self, page: &Page) -> Result<(Blob, Scene), String> {
+    /// Has the server find the scene in it.
+    pub async fn lift(self, page: &Page) -> Result<Lifted, String> {
         let (color, depth, camera) = match self {
             Self::Sample { stem, has_depth } => {
                 let [color, depth] = ["jpg", "depth.png"].map(|ending| page.url(&format!("samples/{stem}.{ending}")));
                 let depth = if has_depth { Some(api::get_blob(&depth).await?) } else { None };
-                let camera = has_depth.then(|| ("intrinsics", SAMPLE_INTRINSICS.into()));
-                (api::get_blob(&color).await?, depth, camera.into_iter().collect())
+                let front = SAMPLE_FRONT.into_iter().filter(|_| !has_depth);
+                let camera =
+                    front.chain([("intrinsics", SAMPLE_INTRINSICS)]).map(|(name, value)| (name, value.to_owned()));
+                (api::get_blob(&color).await?, depth, camera.collect())
             }
             Self::Own { color, depth } => {
                 let fields = CAMERA_FIELDS.into_iter().take(if depth.is_some() { CAMERA_FIELDS.len() } else { 2 });
                 (color.into(), depth.map(Blob::from), fields.map(|id| (id, page.value(id))).collect::<Vec<_>>())
             }
         };
-        let height = camera.iter().find(|(name, _)| *name == "camera-height").map_or("", |(_, metres)| metres.trim());
-        page.set_value("length-kind", if height.is_empty() { "width" } else { "camera" });
-        page.set_value("length", height);
+        let is_length = |(name, value): &&(&str, String)| {
+            ["front-width", "camera-height"].contains(name) && !value.trim().is_empty()
+        };
+        let length = camera.iter().find(is_length).map(|(name, value)| (*name, value.trim().to_owned()));
         let fields: Vec<(&str, &Blob)> =
             [("image", &color)].into_iter().chain(depth.iter().map(|it| ("depth", it))).collect();
         let scene = api::post(&api::with_query(&page.url("v1/scene"), &camera), &fields).await;
-        Ok((color, scene.map_err(|why| text::for_page(&why))?))
+        Ok(Lifted { picture: color, scene: scene.map_err(|why| text::for_page(&why))?, length })
     }
 }
 

@@ -11,7 +11,6 @@ use leeway_shared::scene::{Part, Scene};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
-use super::stage::obstacle_points;
 use crate::dom::{self, Page};
 
 /// The map's side, and how much of that lies behind the handle, in metres.
@@ -40,13 +39,23 @@ pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Op
         free.cells.iter().for_each(|cell| square(place(middle(cell)), 1.4 * free.cell));
     }
     pen.set_fill_style_str("#8b959c");
-    let dots = obstacle_points(scene, part)
-        .into_iter()
-        .map(|point| place(point.into()))
+    let dots = scene
+        .points
+        .iter()
+        .map(|&point| place(Vec3::from(point).into()))
         .map(|(x, y)| ((x / 5.0) as i32, (y / 5.0) as i32));
     dots.collect::<BTreeSet<_>>()
         .into_iter()
         .for_each(|(x, y)| pen.fill_rect(f64::from(5 * x), f64::from(5 * y), 5.0, 5.0));
+    for solid in &scene.boxes {
+        let (frame, half) = (Pose { position: solid.center, yaw: solid.yaw }.affine(), DVec3::from(solid.size) / 2.0);
+        pen.begin_path();
+        for [x, y] in [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]] {
+            let (x, y) = place(frame.transform_point3(half * DVec3::new(x, y, 0.0)));
+            pen.line_to(x, y);
+        }
+        pen.fill();
+    }
     for cell in cells {
         let along = cell.success as f32 * (RAMP.len() - 1) as f32;
         let stop = (along as usize).min(RAMP.len() - 2);

@@ -22,7 +22,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Element, HtmlImageElement};
 
-use self::frame::Frame;
+use self::frame::{Frame, Lifted};
 use self::grips::Grips;
 use self::ranker::Ranker;
 use crate::dom::{Page, State, act, add, set};
@@ -34,7 +34,7 @@ struct View {
     /// Counts frames, so that only the newest one's scene is shown.
     request: Cell<u32>,
     /// As the server gave it.
-    found: RefCell<Scene>,
+    found: RefCell<Option<Lifted>>,
     /// With the visitor's corrections.
     scene: RefCell<Scene>,
     picked: Cell<usize>,
@@ -59,10 +59,7 @@ pub fn start(page: &Page) {
         act(&view, &page.get(id), "change", |view| view.correct(view.picked.get(), None));
     }
     act(&view, &page.get("add-part"), "click", View::add_part);
-    act(&view, &page.get("undo"), "click", |view| {
-        view.page.set_value("length", "");
-        view.show_found();
-    });
+    act(&view, &page.get("undo"), "click", View::show_found);
     let dragged = view.clone();
     view.grips.listen(move |outline| dragged.correct(dragged.picked.get(), Some(outline)));
     frame::offer(page, move |frame| view.open(frame));
@@ -77,15 +74,15 @@ impl View {
         self.page.status("plan-status", State::Busy, "Finding drawers and doors…");
         spawn_local(async move {
             let lifted = frame.lift(&view.page).await;
-            if let (Ok((picture, _)), true) = (&lifted, view.request.get() == request) {
+            if let (Ok(Lifted { picture, .. }), true) = (&lifted, view.request.get() == request) {
                 view.page.link("kitchen", "src", picture);
                 // A format that the browser can't show, such as TIFF, only costs the picture and the cloud's colours.
                 drop(JsFuture::from(view.page.get("kitchen").unchecked_into::<HtmlImageElement>().decode()).await);
             }
             match lifted {
                 _ if view.request.get() != request => {}
-                Ok((_, scene)) => {
-                    view.found.replace(scene);
+                Ok(lifted) => {
+                    view.found.replace(Some(lifted));
                     view.show_found();
                 }
                 Err(why) => view.page.status("plan-status", State::Error, why),
@@ -94,9 +91,12 @@ impl View {
     }
 
     fn show_found(self: &Rc<Self>) {
-        let scene = self.found.borrow().clone();
+        let Some(Lifted { scene, length, .. }) = &*self.found.borrow() else { return };
+        let (name, metres) = length.clone().unwrap_or(("front-width", String::new()));
+        self.page.set_value("length-kind", name);
+        self.page.set_value("length", metres);
         let settled = scene.parts.iter().position(|part| part.kind_source != KindSource::Ambiguous);
-        self.scene.replace(scene);
+        self.scene.replace(scene.clone());
         self.page.show("undo", false);
         self.page.set_value("sigma", 0);
         self.pick(settled.unwrap_or(0), "");
@@ -123,7 +123,7 @@ impl View {
             });
         }
         self.grips.show(outline(&scene, picked), [width, height]);
-        page.text("notes", text::for_page(&scene.notes.join(" ")));
+        page.text("notes", text::notes(&scene));
         page.show("scene-result", true);
         page.show("length-row", is_plain_photo(&scene) && !scene.parts.is_empty());
         page.show("part-options", !scene.parts.is_empty());
@@ -146,8 +146,8 @@ impl View {
     /// Puts a part where it was dragged, or with no outline, only takes the length again.
     fn correct(self: &Rc<Self>, index: usize, dragged: Option<Outline>) {
         let length = self.page.value("length").parse().ok().map(match self.page.value("length-kind").as_str() {
-            "width" => Length::FrontWidth,
-            "height" => Length::FrontHeight,
+            "front-width" => Length::FrontWidth,
+            "front-height" => Length::FrontHeight,
             _ => Length::CameraHeight,
         });
         let Some(to) = dragged.or_else(|| outline(&self.scene.borrow(), index)) else { return };

@@ -112,7 +112,7 @@ pub fn draw_motion(raster: &mut Raster, part: &Part, actor: Option<&Actor>, open
 }
 
 /// The scene's points, and more on the face of each box that is turned to the part's way, as a plain photo's wall is.
-pub fn obstacle_points(scene: &Scene, part: &Part) -> Vec<Vec3> {
+fn obstacle_points(scene: &Scene, part: &Part) -> Vec<Vec3> {
     const STEPS: i32 = 60;
     let mut points: Vec<Vec3> = scene.points.iter().map(|&point| point.into()).collect();
     for solid in &scene.boxes {

@@ -1,8 +1,9 @@
 //! The Plan view's sentences.
 
+use leeway_shared::lift::is_plain_photo;
 use leeway_shared::plan::decode::Cause;
 use leeway_shared::plan::{Answer, Method, Verdict};
-use leeway_shared::scene::{Kind, KindSource, Part};
+use leeway_shared::scene::{Kind, KindSource, Part, Scene};
 
 use crate::dom::percent;
 
@@ -31,6 +32,15 @@ pub fn describe(part: &Part) -> String {
         part.handle[2],
         sigma.yaw.to_degrees()
     )
+}
+
+/// What the picture didn't settle. A plain photo's own notes name flags, for which the page has other controls.
+pub fn notes(scene: &Scene) -> String {
+    if is_plain_photo(scene) {
+        let advice = "With no depth, sigma is wide: drag the corners onto the front's own, and give one length.";
+        return format!("{advice} The only obstacles are the units and the wall behind it.");
+    }
+    for_page(&scene.notes.join(" "))
 }
 
 /// The verdict's name, and a headline with the odds.
@@ -83,8 +93,8 @@ pub fn for_page(message: &str) -> String {
         ("--camera-height or --camera-pose", "the camera's height"),
         ("--min-success ", "the bar of "),
         ("run --from", "solve the arm's path for what is seen"),
-        ("--front-width, --front-height or --camera-height", "one length below"),
-        ("--corners", "the corners"),
+        ("--corners are", "the corners must be"),
+        (": --handle must be within --corners", ""),
         (", with --opening", ", which is the share"),
         ("--", ""),
     ];

@@ -1,6 +1,7 @@
+use leeway_shared::lift::is_plain_photo;
 use leeway_shared::plan::study::partial_view;
 use leeway_shared::plan::{PlanOptions, Pose};
-use leeway_shared::scene::{Kind, Scene, Sigma};
+use leeway_shared::scene::{FreeFloor, Kind, Scene, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -72,4 +73,27 @@ fn a_camera_that_faces_away_saw_none_of_the_sweep() {
     }
     assert!(best.unseen.unwrap() < 0.2, "{:?}", best.unseen);
     assert_eq!(from(&view, &best.strategy).plans[0].unseen, Some(1.0));
+}
+
+#[test]
+fn a_plain_photos_obstacles_are_wrong_with_its_part() {
+    let (mut scene, mut random) = (kitchen(Kind::Drawer, 4), Xoshiro256PlusPlus::seed_from_u64(4));
+    scene.boxes.truncate(2);
+    scene.parts[0].sigma = Some(Sigma { out: 0.15, right: 0.1, yaw: 0.25, ..Sigma::default() });
+    let measured = plan(&scene, PlanOptions::default()).plans.remove(0);
+    scene.camera = partial_view(&scene, &mut random).unwrap().camera;
+    scene.floor.free = Some(FreeFloor { cell: 0.05, cells: Vec::new() });
+    assert!(is_plain_photo(&scene));
+    let best = plan(&scene, PlanOptions::default()).plans.remove(0);
+    let opened = (0..1000).filter(|_| {
+        let mut truth = Scene { parts: vec![scene.parts[0].draw(&mut random)], ..scene.clone() };
+        let moved = truth.parts[0].closed().then(scene.parts[0].closed().inverse());
+        for solid in &mut truth.boxes {
+            Pose { position: solid.center, yaw: solid.yaw } =
+                moved.then(Pose { position: solid.center, yaw: solid.yaw });
+        }
+        !from(&truth, &best.strategy).plans.is_empty()
+    });
+    let (happened, stated) = (opened.count() as f64 / 1000.0, best.success.estimate);
+    assert!((happened - stated).abs() < 0.05 && stated > measured.success.estimate + 0.1, "{happened} {stated}");
 }
