@@ -45,7 +45,7 @@ enum Command {
     Serve(serve::Serve),
     /// Find objects, with error bars, a risk and a verdict for each
     Detect(detect::Detect),
-    /// Find the drawers and doors in an RGB-D frame, and print a scene
+    /// Find the drawers and doors in an RGB-D frame or a plain photo, and print a scene
     Scene(scene::SceneCommand),
     /// Rank strategies for opening a scene's part, and print a plan
     Plan(plan::PlanCommand),

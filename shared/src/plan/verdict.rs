@@ -22,7 +22,7 @@ impl Doubt {
             Self::OtherHandle => "This handle is far from the one that the plan was made for: check that both scenes are in one frame, or plan again.".into(),
             Self::Kind => "The picture doesn't settle whether this is a drawer or a door: give --kind.".into(),
             Self::Floor => "The floor is unknown: give the scene --camera-height or --camera-pose.".into(),
-            Self::Stance => "The column would stand on floor that the camera didn't see: take a depth frame that shows the floor there.".into(),
+            Self::Stance => "The column would stand on floor that the camera didn't see: give the scene a --depth frame that shows the floor there.".into(),
             Self::Route => "There is no trajectory, since the arm would graze something or lose the handle between two waypoints: plan again without --from.".into(),
             Self::Approach(metres) => format!("The hand has room to approach from only {:.0} mm: plan again without --from.", 1e3 * metres),
         }

@@ -38,6 +38,8 @@ struct View {
     /// With the visitor's corrections.
     scene: RefCell<Scene>,
     picked: Cell<usize>,
+    /// The last part to be corrected, with its outline as it was dragged. The scene holds only a rectangle near that.
+    drawn: Cell<Option<(usize, Outline)>>,
     grips: Rc<Grips>,
     ranker: Rc<Ranker>,
 }
@@ -49,6 +51,7 @@ pub fn start(page: &Page) {
         found: RefCell::default(),
         scene: RefCell::default(),
         picked: Cell::default(),
+        drawn: Cell::default(),
         grips: Grips::new(page),
         ranker: Ranker::new(page),
     });
@@ -97,6 +100,7 @@ impl View {
         self.page.set_value("length", metres);
         let settled = scene.parts.iter().position(|part| part.kind_source != KindSource::Ambiguous);
         self.scene.replace(scene.clone());
+        self.drawn.set(None);
         self.page.show("undo", false);
         self.page.set_value("sigma", 0);
         self.pick(settled.unwrap_or(0), "");
@@ -122,7 +126,7 @@ impl View {
                 again.iter().for_each(|button| drop(button.unchecked_ref::<web_sys::HtmlElement>().focus()));
             });
         }
-        self.grips.show(outline(&scene, picked), [width, height]);
+        self.grips.show(self.outline(picked), [width, height]);
         page.text("notes", text::notes(&scene));
         page.show("scene-result", true);
         page.show("length-row", is_plain_photo(&scene) && !scene.parts.is_empty());
@@ -143,6 +147,11 @@ impl View {
         self.plan();
     }
 
+    fn outline(&self, index: usize) -> Option<Outline> {
+        let drawn = self.drawn.get().filter(|(part, _)| *part == index);
+        drawn.map(|(_, outline)| outline).or_else(|| outline(&self.scene.borrow(), index))
+    }
+
     /// Puts a part where it was dragged, or with no outline, only takes the length again.
     fn correct(self: &Rc<Self>, index: usize, dragged: Option<Outline>) {
         let length = self.page.value("length").parse().ok().map(match self.page.value("length-kind").as_str() {
@@ -150,11 +159,12 @@ impl View {
             "front-height" => Length::FrontHeight,
             _ => Length::CameraHeight,
         });
-        let Some(to) = dragged.or_else(|| outline(&self.scene.borrow(), index)) else { return };
+        let Some(to) = dragged.or_else(|| self.outline(index)) else { return };
         let result = corrected(&self.scene.borrow(), index, &to, length);
         match result {
             Ok(scene) => {
                 self.scene.replace(scene);
+                self.drawn.set(Some((index, to)));
                 self.page.show("undo", true);
                 self.pick(index, &if index == self.picked.get() { self.page.value("kind") } else { String::new() });
             }
