@@ -107,6 +107,7 @@ fn every_kind_of_joint_moves_as_the_file_says_on_a_column_or_a_fixed_base() {
         let printed = scratch.write("plan.json", &ran.out);
         assert_eq!(leeway(&[&flags[..], &["--from", &printed]].concat()).json()["plans"][0], answer["plans"][0]);
         leeway(&["plan", &scene, "--from", &printed]).refused(1, "the plan is for `odd`");
+        leeway(&[&flags[..], &["--from", &printed, "--tool", "0,0,0.2"]].concat()).refused(1, "another tool point");
         assert_eq!(mount[0] == "--mount", numbers(&answer["plans"][0]["base"]["position"]) == [0.75, -0.25, 0.3]);
     }
 
@@ -114,6 +115,26 @@ fn every_kind_of_joint_moves_as_the_file_says_on_a_column_or_a_fixed_base() {
     assert_eq!(server.post("/v1/plan?robot=odd.urdf", &body).1["robot"], "odd");
     assert!(server.post("/v1/plan?robot=built-in", &body).1["robot"].is_null());
     assert_eq!(server.post(&format!("/v1/plan?robot={robot}"), &body).0, 400);
+}
+
+#[test]
+fn a_lone_jaw_is_held_and_a_hanging_arm_is_checked_from_end_to_end() {
+    let (scratch, scene) = (Scratch::new(), own("tests/fixtures/drawer.json"));
+    let jaw = r#"<link name="jaw"/><joint name="pinch" type="prismatic"><parent link="l9"/><child link="jaw"/>
+        <origin xyz="0 0 0.05"/><axis xyz="0 1 0"/><limit lower="0" upper="0.02" velocity="1" effort="1"/></joint></robot>"#;
+    let hanging = urdf().replace(r#"rpy="0 0 0.4""#, r#"rpy="3.1416 0 0""#).replace("</robot>", jaw);
+    let flags = ["--robot", &scratch.write("odd.urdf", hanging), "--mount", "0.7,-0.3,1.3,0"];
+    let ran = leeway(&[&["plan", &scene], &flags[..]].concat());
+    assert_eq!(items(&ran.json()["plans"][0]["seed"]).len(), 7, "{}", ran.out);
+
+    let mut blocked = crate::support::json_file(&scene);
+    blocked["points"] = serde_json::json!([[0.7, -0.3, 1.05]]);
+    let [blocked, plan] = [scratch.write("scene.json", blocked.to_string()), scratch.write("plan.json", &ran.out)];
+    let answer = leeway(&[&["plan", &blocked, "--from", &plan], &flags[..]].concat()).json();
+    assert!(
+        answer["reason"].as_str().unwrap().contains("the arm hits the obstacle at (0.70, -0.30, 1.05)"),
+        "{answer}"
+    );
 }
 
 #[test]

@@ -67,6 +67,11 @@ pub fn read(tree: &Tree, tip: &Tip, tool: Option<Affine3A>, meshes: &Meshes) -> 
     let points = shapes.iter().filter(|(body, _)| *body == last).flat_map(|(_, shape)| shape.points());
     let tool =
         tool.unwrap_or_else(|| tool::guess(last_from_tip, &reader.bodies[last].fingers, points, tip.is_grasp_point));
+    if reader.bodies[last].fingers.is_empty() && !tip.is_grasp_point && tool.translation.length() < 0.02 {
+        tracing::warn!(
+            "this arm seems to have no gripper, so its flange goes to the handle; add the gripper to the URDF"
+        );
+    }
     let covers: Vec<_> =
         shapes.par_iter().map(|(body, shape)| (*body, shape.spheres(EXCESS[(last - body).min(2)]))).collect();
     let mut spheres = vec![Vec::new(); last + 1];

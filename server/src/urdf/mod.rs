@@ -84,7 +84,7 @@ fn fixed(text: &str) -> Result<Pose, String> {
 
 fn column(text: &str) -> Result<Column, String> {
     let [radius, lowest, highest] = numbers(text)?;
-    let is_column = (0.01..=1.0).contains(&radius) && [0.03, lowest, highest, 3.0].is_sorted();
+    let is_column = (0.01..=1.0).contains(&radius) && [0.0, lowest, highest, 3.0].is_sorted();
     let column = is_column.then_some(Column { radius: radius as f32, heights: [lowest, highest] });
-    column.ok_or("it takes a radius of 0.01 to 1, and then two rising heights of 0.03 to 3, in metres".into())
+    column.ok_or("it takes a radius of 0.01 to 1, and then two rising heights of 0 to 3, in metres".into())
 }

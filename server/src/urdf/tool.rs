@@ -12,8 +12,8 @@ pub struct Finger {
     pub slides: bool,
 }
 
-/// The tool's frame in the tip link. Its z is the link's axis that points to the fingers, and its y is their travel.
-/// `shape` is the last body's corners and balls.
+/// The tool's frame in the tip link. Its z is the link's axis that points to the fingers, or with none, away from the
+/// wrist. Its y is their travel. `shape` is the last body's corners and balls.
 pub fn guess(
     last_from_tip: Affine3A,
     fingers: &[Finger],
@@ -21,7 +21,12 @@ pub fn guess(
     is_grasp_point: bool,
 ) -> Affine3A {
     let tip_from_last = last_from_tip.inverse();
-    let towards = tip_from_last.transform_vector3(fingers.iter().map(|finger| finger.place).sum());
+    let outward = match fingers {
+        [] if is_grasp_point => Vec3::ZERO,
+        [] => last_from_tip.translation.into(),
+        _ => fingers.iter().map(|finger| finger.place).sum(),
+    };
+    let towards = tip_from_last.transform_vector3(outward);
     let axis = towards.abs().max_position();
     let z = if towards.length() > 0.01 { Vec3::AXES[axis] * towards[axis].signum() } else { Vec3::Z };
     let travel = |finger: &Finger| {
@@ -46,5 +51,7 @@ mod tests {
         let tool = guess(Affine3A::IDENTITY, &fingers, shape.into_iter(), false);
         assert!(Vec3::from(tool.translation).abs_diff_eq(Vec3::X * 0.141, 1e-6));
         assert_eq!([tool.z_axis.x, tool.y_axis.z.abs(), tool.matrix3.determinant()], [1.0; 3]);
+        let flange = guess(Affine3A::from_translation(Vec3::X * 0.08), &[], std::iter::empty(), false);
+        assert_eq!(flange.z_axis.x, 1.0);
     }
 }

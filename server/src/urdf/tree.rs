@@ -27,6 +27,13 @@ pub fn moves(joint: &Joint) -> bool {
     joint.joint_type != JointType::Fixed
 }
 
+/// By its name, since a lone jaw has no twin to tell it by.
+fn is_finger(joint: &Joint) -> bool {
+    let name = format!("{} {}", joint.name, joint.child.link).to_lowercase();
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    moves(joint) && has(&["gripper", "jaw", "finger", "knuckle", "claw"]) && !has(&["wrist", "roll", "rotat"])
+}
+
 fn is_grasp_point(link: &Link) -> bool {
     GRASP_POINTS.iter().any(|ending| link.name.to_lowercase().ends_with(ending))
 }
@@ -96,7 +103,7 @@ impl<'a> Tree<'a> {
         Ok(Tip { link, joints: self.joints_to(link), is_grasp_point: is_grasp_point(link) })
     }
 
-    /// Follows the most joints, up to where fingers branch or nothing moves. A grasp point or `tool0` from there on is
+    /// Follows the most joints, up to where fingers branch or nothing moves. A grasp point or `tool0` on that body is
     /// taken in its place.
     fn end(&self) -> &'a Link {
         let depth = |link: &Link| self.joints_to(link).into_iter().filter(|joint| moves(joint)).count();
@@ -105,9 +112,12 @@ impl<'a> Tree<'a> {
         let mut ways = deepest.map(|(link, _)| self.joints_to(link));
         let mut shared = ways.next().unwrap_or_default();
         ways.for_each(|way| shared.truncate(shared.iter().zip(way).take_while(|(a, b)| a.name == b.name).count()));
-        let end = shared.last().and_then(|joint| self.link(&joint.child.link)).unwrap_or(self.root);
-        let rigid: Vec<&Link> = self.below(end).into_iter().filter(|link| depth(link) == depth(end)).collect();
-        let is_tool = |link: &Link| link.name.ends_with("tool0") && self.below(end).len() == rigid.len();
+        shared.truncate(shared.iter().position(|joint| is_finger(joint)).unwrap_or(shared.len()));
+        let child = |joint: &&Joint| self.link(&joint.child.link);
+        let end = shared.last().and_then(child).unwrap_or(self.root);
+        let wrist = shared.iter().rfind(|joint| moves(joint)).and_then(child).unwrap_or(self.root);
+        let rigid: Vec<&Link> = self.below(wrist).into_iter().filter(|link| depth(link) == depth(end)).collect();
+        let is_tool = |link: &Link| link.name.ends_with("tool0") && self.below(wrist).len() == rigid.len();
         let named = |test: &dyn Fn(&Link) -> bool| rigid.iter().copied().find(|link| test(link));
         named(&is_grasp_point).or(named(&is_tool)).unwrap_or(end)
     }

@@ -15,6 +15,9 @@ pub struct Answer {
     /// The robot's name, unless it is the built-in one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub robot: Option<String>,
+    /// That robot's tool in its last link, by which `--from` knows it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<[f32; 7]>,
     /// What it opens.
     pub part: Target,
     /// What to do.

@@ -13,6 +13,27 @@ use crate::robot::spheres::Group;
 /// Lanes whose groups lie this close share one search of the cloud.
 const SHARED_SEARCH: f32 = 0.04;
 
+/// The groups to test.
+#[derive(Clone, Copy)]
+pub enum Which {
+    All,
+    /// All but the base's.
+    Moving,
+    /// Those that don't stand or rest on the mount.
+    Free,
+}
+
+impl Which {
+    #[inline(always)]
+    fn takes(self, group: &Group) -> bool {
+        match self {
+            Self::All => true,
+            Self::Moving => group.link > 0,
+            Self::Free => group.is_free(),
+        }
+    }
+}
+
 /// Something that a sphere can touch.
 trait Shape<S: Simd> {
     fn distance_squared(&self, point: Vector<S>) -> Float<S>;
@@ -92,12 +113,12 @@ impl<'a, S: Simd> Arm<'a, S> {
         Self { simd, robot, links, bounds }
     }
 
-    /// The lanes of `asked` in which a link from `first_link` on touches `shape`.
+    /// The lanes of `asked` in which one of those groups touches `shape`.
     #[inline(always)]
-    fn touches(&self, shape: &impl Shape<S>, first_link: usize, asked: Mask<S>) -> Mask<S> {
+    fn touches(&self, shape: &impl Shape<S>, which: Which, asked: Mask<S>) -> Mask<S> {
         let mut clear = asked;
         for (group, &bound) in self.robot.groups.iter().zip(self.bounds) {
-            if group.link >= first_link
+            if which.takes(group)
                 && (clear & shape.distance_squared(bound).simd_lt(group.bound.radius.powi(2))).any_true()
             {
                 for sphere in &group.spheres {
@@ -109,15 +130,14 @@ impl<'a, S: Simd> Arm<'a, S> {
         asked & !clear
     }
 
-    /// From `first_link` on.
     #[inline(always)]
-    pub fn touches_world(&self, world: &World, first_link: usize, asked: Mask<S>) -> Mask<S> {
-        let mut hit = self.touches(&Floor, first_link, asked);
+    pub fn touches_world(&self, world: &World, which: Which, asked: Mask<S>) -> Mask<S> {
+        let mut hit = self.touches(&Floor, Which::Free, asked);
         for solid in &world.solids {
-            hit |= self.touches(&Boxes::splat(self.simd, solid), first_link, asked & !hit);
+            hit |= self.touches(&Boxes::splat(self.simd, solid), which, asked & !hit);
         }
         if !world.cloud.is_empty() {
-            hit |= self.touches_cloud(&world.cloud, first_link, asked & !hit);
+            hit |= self.touches_cloud(&world.cloud, which, asked & !hit);
         }
         hit
     }
@@ -132,7 +152,7 @@ impl<'a, S: Simd> Arm<'a, S> {
             let beside = x.mul_add(x, y * y).simd_lt((column.radius + COLUMN_GAP).powi(2));
             hit = asked & beside & (part.center.z - part.half.z).simd_lt(top.z + COLUMN_GAP);
         }
-        hit | self.touches(part, 0, asked & !hit)
+        hit | self.touches(part, Which::All, asked & !hit)
     }
 
     /// Or its column.
@@ -140,7 +160,7 @@ impl<'a, S: Simd> Arm<'a, S> {
     pub fn touches_itself(&self, joints: &Positions<S>, asked: Mask<S>) -> Mask<S> {
         let mut clear = asked;
         if let Some(column) = self.robot.column() {
-            clear &= !self.touches(&Column(self.links[0].origin, column.radius), self.robot.first_free_link, asked);
+            clear &= !self.touches(&Column(self.links[0].origin, column.radius), Which::Free, asked);
         }
         for pair in &self.robot.pairs {
             let (near, far) = (&self.robot.groups[pair.near], &self.robot.groups[pair.far]);
@@ -174,11 +194,11 @@ impl<'a, S: Simd> Arm<'a, S> {
     }
 
     #[inline(always)]
-    fn touches_cloud(&self, cloud: &Cloud, first_link: usize, asked: Mask<S>) -> Mask<S> {
+    fn touches_cloud(&self, cloud: &Cloud, which: Which, asked: Mask<S>) -> Mask<S> {
         let (mut clear, mut near) = (asked, Vec::new());
         for (group, bound) in self.robot.groups.iter().zip(self.bounds) {
             let reach = group.bound.radius + POINT_RADIUS;
-            let mut waiting = if group.link >= first_link { clear.to_bitmask() } else { 0 };
+            let mut waiting = if which.takes(group) { clear.to_bitmask() } else { 0 };
             while waiting != 0 {
                 let leader = waiting.trailing_zeros() as usize;
                 let middle = bound.lane(leader);

@@ -16,7 +16,7 @@ impl Planner<'_> {
     /// Each group that moves, with its link's frame in the parent of `base`.
     fn placed(&self, base: Pose, joints: &Joints) -> impl Iterator<Item = (&Group, Affine3A)> {
         let (links, base) = (self.robot.posture(joints).base_from_link, base.affine().as_affine3a());
-        let moving = self.robot.groups.iter().filter(|group| group.link >= self.robot.first_free_link);
+        let moving = self.robot.groups.iter().filter(|group| group.is_free());
         moving.map(move |group| (group, base * links[group.link]))
     }
 

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{DVec2, Vec2};
 
-use super::collision::{Arm, Boxes};
+use super::collision::{Arm, Boxes, Which};
 use super::motion::{Joint, Pose, THICKNESS};
 use super::world::{Solid, World};
 use crate::robot::kinematics::{Links, Positions, forward, solve};
@@ -258,8 +258,12 @@ impl Step<'_> {
             !arm.touches_part(&Boxes { center: vector(&fields[15..]), half: vector(&fields[18..]), sin, cos }, good);
         failures[1].1 = !good.to_bitmask();
         // The base never moves, so it is tested once. A fixed one is bolted to something.
-        let first_link = if robot.column().is_some() { self.waypoint.min(1) } else { robot.first_free_link };
-        good &= !arm.touches_world(self.world, first_link, good);
+        let which = match (robot.column(), self.waypoint) {
+            (Some(_), 0) => Which::All,
+            (Some(_), _) => Which::Moving,
+            (None, _) => Which::Free,
+        };
+        good &= !arm.touches_world(self.world, which, good);
         failures[2].1 = !good.to_bitmask();
         failures[3].1 = arm.touches_itself(&joints, good).to_bitmask();
         if self.waypoint > 0 {

@@ -7,7 +7,7 @@ use rand_distr::StandardNormal;
 
 use super::Planner;
 use super::decode::{Displacement, Motion};
-use crate::scene::{Kind, Part};
+use crate::scene::Kind;
 
 /// A turn counts as a shift of this many metres a radian when the size of an error is judged.
 const LEVER: f64 = 0.4;

@@ -25,6 +25,9 @@ pub struct MapCell {
 impl Planner<'_> {
     /// Every place of the grid from which the estimate can be opened.
     pub fn floor_map(&self, host: &impl Host) -> Vec<MapCell> {
+        if self.obstruction().is_some() {
+            return Vec::new();
+        }
         let mut by_place: BTreeMap<Option<usize>, Vec<Setup>> = BTreeMap::new();
         for choice in self.whole_grid(host).into_iter().filter(|it| it.fault.is_none()).map(|it| it.choice) {
             by_place.entry(choice.cell.map(|(stance, _)| place(stance))).or_default().push(choice.setup);

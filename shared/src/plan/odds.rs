@@ -8,7 +8,7 @@ use super::decode::Setup;
 use super::draws::{Draw, Errors, Stream};
 use super::trials::in_jobs;
 use super::{Host, Odds, Planner, Pose};
-use crate::scene::HandleAxis;
+use crate::scene::{HandleAxis, Kind};
 
 /// For the best plan, and for each of the others.
 const FRESH_DRAWS: [usize; 2] = [2000, 250];
@@ -16,6 +16,8 @@ const FRESH_DRAWS: [usize; 2] = [2000, 250];
 const RETRIED: usize = 100;
 const SMALLER_DRAWS: usize = 300;
 const SMALLER: [f64; 5] = [0.7, 0.5, 0.3, 0.2, 0.1];
+/// So few draws are rough, so a smaller sigma must fail at most this share of what the bar allows.
+const IN_HAND: f64 = 0.7;
 /// Where the handle may lie for the open fingers to close on it: across the bar, for a bar of 12 mm between fingers
 /// that are 40 apart; along it, for a bar of 100 mm; and out, from the fingertips to where they would meet the front.
 const ACROSS: f64 = 0.014;
@@ -120,13 +122,24 @@ impl Planner<'_> {
             };
             (source, share(failures.iter().copied().map(without).collect()))
         };
-        let saved = [Out, Right, Up, Yaw, Radius, Parking].map(saved_without);
-        let (error, saved) = saved.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (sigma, [shift, _, turn]) =
+            (self.part.sigma.unwrap_or_default(), self.parking(&Errors { parking: [1.0; 3], ..Errors::default() }));
+        let radius = if self.part.kind == Kind::Drawer { 0.0 } else { sigma.radius };
+        let sources = [
+            (Parking, shift + turn),
+            (Radius, radius),
+            (Yaw, sigma.yaw),
+            (Up, sigma.up),
+            (Right, sigma.right),
+            (Out, sigma.out),
+        ];
+        let saved = sources.into_iter().filter(|(_, scale)| *scale > 0.0).map(|(source, _)| saved_without(source));
+        let (error, saved) = saved.max_by(|a, b| a.1.total_cmp(&b.1))?;
         let is_enough = |factor: &f64| {
             let mut random = self.random(Stream::Scoring);
             let smaller = |errors: Errors| Errors { part: errors.part.map(|error| factor * error), ..errors };
             let share = share((0..SMALLER_DRAWS).map(|_| smaller(self.errors(&mut random))).collect());
-            Odds::of((share * SMALLER_DRAWS as f64).round() as usize, SMALLER_DRAWS).low >= self.options.min_success
+            1.0 - share <= IN_HAND * (1.0 - self.options.min_success)
         };
         let without = score.success.estimate + saved * (1.0 - score.success.estimate);
         Some(Limit {

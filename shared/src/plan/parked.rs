@@ -18,13 +18,15 @@ pub struct Parked {
     pub target: Option<Target>,
     /// The robot that it was made for; `None` for the built-in one.
     pub robot: Option<String>,
+    /// That robot's tool.
+    pub tool: Option<[f32; 7]>,
     /// Whether it was `go`, and so saw the floor that the robot now hides.
     pub was_go: bool,
 }
 
 impl From<Strategy> for Parked {
     fn from(strategy: Strategy) -> Self {
-        Self { strategy, target: None, robot: None, was_go: false }
+        Self { strategy, target: None, robot: None, tool: None, was_go: false }
     }
 }
 
@@ -39,31 +41,42 @@ impl Parked {
             verdict: Option<Verdict>,
             part: Option<Target>,
             robot: Option<String>,
+            tool: Option<[f32; 7]>,
             plans: Vec<Strategy>,
         }
-        let Printed { version, verdict, part, robot, plans } =
+        let Printed { version, verdict, part, robot, tool, plans } =
             serde_json::from_str(json).map_err(|why| PlanError::Input(format!("not a plan: {why}")))?;
         if version > PLAN_VERSION {
             let reads = format!("this release reads up to version {PLAN_VERSION}");
             return Err(PlanError::Input(format!("this is a version {version} plan, and {reads}; update Leeway")));
         }
         let strategy = plans.into_iter().next().ok_or(PlanError::Input("it holds no plan to start from".into()))?;
-        Ok(Self { strategy, target: part, robot, was_go: verdict == Some(Verdict::Go) })
+        Ok(Self { strategy, target: part, robot, tool, was_go: verdict == Some(Verdict::Go) })
     }
 
     /// Fills in what the options leave open. A second look lists its parts in another order, so the part is the one
-    /// whose handle is nearest the plan's. A kind that the plan had settled replaces a guess, and the part
+    /// whose handle is nearest the plan's. A kind that the plan had better grounds for stays, and the part
     /// opens as far as the plan had it.
     pub fn options(&self, scene: &Scene, options: PlanOptions) -> PlanOptions {
         let Some(target) = self.target else { return options };
         let nearest =
             scene.parts.iter().enumerate().min_by(|a, b| target.distance(a.1).total_cmp(&target.distance(b.1)));
         let part = options.part.or(nearest.map(|(index, _)| index));
-        let is_guess = |part: &Part| part.kind_source == KindSource::Ambiguous && !self.is_for_another(part);
-        let settles = target.kind_source != KindSource::Ambiguous
-            && part.and_then(|index| scene.parts.get(index)).is_some_and(is_guess);
+        let yields = |part: &Part| match part.kind_source {
+            KindSource::Given => false,
+            KindSource::Inferred => target.kind_source == KindSource::Given,
+            KindSource::Ambiguous => target.kind_source != KindSource::Ambiguous,
+        };
+        let settles = part
+            .and_then(|index| scene.parts.get(index))
+            .is_some_and(|part| yields(part) && !self.is_for_another(part));
         let (kind, opening) = (options.kind.or(settles.then_some(target.kind)), options.opening.or(target.opening));
         PlanOptions { part, kind, opening, ..options }
+    }
+
+    /// Whether the second look makes it another kind than the first did, and the user hasn't said which it is.
+    pub(super) fn disputes(&self, part: &Part) -> bool {
+        part.kind_source != KindSource::Given && self.target.is_some_and(|target| target.kind != part.kind)
     }
 
     /// Whether the plan was made for some other part than this one.

@@ -125,6 +125,9 @@ impl<'a> Planner<'a> {
                 called(&parked.robot),
                 called(&self.robot.name)
             )
+        } else if parked.tool.is_some_and(|tool| tool.iter().zip(self.robot.tool()).any(|(a, b)| (a - b).abs() > 1e-3))
+        {
+            "the plan is for another tool point: give --tip and --tool as they were then".into()
         } else if seed.len() != joints {
             format!("the plan's seed has {} numbers, and {} has {joints} joints", seed.len(), called(&self.robot.name))
         } else if matches!(self.robot.mount, Mount::Fixed(mount) if is_elsewhere(mount)) {
@@ -186,7 +189,8 @@ impl<'a> Planner<'a> {
         let is_unseen = |best: &Plan| !parked.is_some_and(|it| it.was_go) && !self.on_seen_floor(best.strategy.base);
         let doubts = [
             parked.is_some_and(|parked| parked.is_for_another(&self.part)).then_some(Doubt::OtherHandle),
-            (kind_source == KindSource::Ambiguous).then_some(Doubt::Kind),
+            (kind_source == KindSource::Ambiguous || parked.is_some_and(|it| it.disputes(&self.part)))
+                .then_some(Doubt::Kind),
             match self.floor {
                 FloorSource::Unknown => Some(Doubt::Floor),
                 _ => plans.first().is_some_and(is_unseen).then_some(Doubt::Stance),
@@ -204,14 +208,13 @@ impl<'a> Planner<'a> {
                     verdict::infeasible(why, &self.part, can_open, of_whole(can_open), &doubts, parked.is_some());
                 ((Verdict::Infeasible, reason), Some(of_whole(can_open)), partial)
             }
-            None => {
-                (verdict::judge(plans[0].success, options.min_success, limit, &doubts, parked.is_some()), None, None)
-            }
+            None => (verdict::judge(&plans[0], options.min_success, limit, &doubts, parked.is_some()), None, None),
         };
         Answer {
             version: PLAN_VERSION,
             method: options.method,
             robot: self.robot.name.clone(),
+            tool: self.robot.name.as_ref().map(|_| self.robot.tool()),
             part: Target { index: options.part.unwrap_or(0), handle, kind, kind_source, opening: options.opening },
             verdict,
             reason,

@@ -1,6 +1,6 @@
 //! What to tell the user about a plan, or about the lack of one.
 
-use super::{ErrorSource, Limit, Odds, Verdict};
+use super::{ErrorSource, Limit, Plan, Verdict};
 use crate::scene::{Kind, Part};
 
 /// Something that keeps a plan from being `go`.
@@ -30,21 +30,25 @@ impl Doubt {
 }
 
 /// It is `go` only when nothing that the plan rests on is in doubt.
-pub fn judge(
-    success: Odds,
-    min_success: f64,
-    limit: Option<Limit>,
-    doubts: &[Doubt],
-    parked: bool,
-) -> (Verdict, String) {
+pub fn judge(plan: &Plan, min_success: f64, limit: Option<Limit>, doubts: &[Doubt], parked: bool) -> (Verdict, String) {
     let mut sentences: Vec<String> = doubts.iter().copied().map(Doubt::sentence).collect();
-    let [estimate, low] = [success.estimate, success.low].map(|chance| 100.0 * chance);
+    let Plan { success, blind_success, .. } = plan;
+    let [estimate, low] = [success.estimate, success.low].map(|chance| (1e3 * chance + 1e-6).floor() / 10.0);
     let odds = format!("The plan works for {estimate:.1}% of the estimate's likely errors (at least {low:.1}%)");
     if success.low < min_success {
         sentences.push(format!("{odds}, short of --min-success {min_success}."));
-        sentences.extend(limit.map(advice));
+        sentences.push(limit.map_or("No draw failed, but so few can't back so high a bar.".into(), advice));
     }
     match (sentences.is_empty(), parked) {
+        (true, true) if blind_success.estimate < min_success => {
+            let lands = format!("lands on the handle only {:.0}% of the time", 100.0 * blind_success.estimate);
+            (
+                Verdict::Go,
+                format!(
+                    "{odds}. Follow its joints; but with this sigma their grasp {lands}, so look closer first if you can."
+                ),
+            )
+        }
         (true, true) => (Verdict::Go, format!("{odds}. Follow its joints.")),
         (true, false) => (Verdict::Go, format!("{odds}. Park there, look once more, and run --from.")),
         (false, _) => (Verdict::LookAgain, sentences.join(" ")),

@@ -8,7 +8,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use super::cover::grouped;
 use super::kinematics::Posture;
-use super::spheres::{Pair, Sphere};
+use super::spheres::{Group, Pair, Sphere};
 use super::{Axis, Joint, Mount, Robot, TOOL_OFFSET, WRIST_OFFSET};
 use crate::metrics::quantile;
 
@@ -35,16 +35,14 @@ pub struct Chain {
 
 impl Chain {
     /// The arm on this mount.
-    pub fn mounted(mut self, mount: Mount) -> Robot {
-        let groups = self.spheres.iter_mut().enumerate().flat_map(|(link, spheres)| grouped(link, spheres)).collect();
+    pub fn mounted(self, mount: Mount) -> Robot {
         let mut robot = Robot {
             name: Some(self.name),
             joints: self.joints,
             axes: self.axes,
             last_from_hand: self.last_from_tool * Affine3A::from_translation(Vec3::NEG_Z * TOOL_OFFSET),
-            groups,
+            groups: Vec::new(),
             pairs: Vec::new(),
-            first_free_link: 0,
             shoulder: 0.0,
             reach: 0.0,
             mount,
@@ -57,9 +55,13 @@ impl Chain {
         let wrists =
             postures.iter().map(|it| it.base_from_hand.transform_point3(Vec3::Z * (TOOL_OFFSET - WRIST_OFFSET)));
         robot.reach = REACH_MARGIN * wrists.map(|at| at.distance(Vec3::Z * robot.shoulder)).fold(0.0, f32::max);
+        for (link, spheres) in self.spheres.into_iter().enumerate() {
+            let (mut resting, mut free): (Vec<_>, Vec<_>) =
+                spheres.into_iter().partition(|it| link > 0 && rests(it, link, &postures[..JUDGED]));
+            robot.groups.extend(grouped(link, &mut resting).into_iter().map(|group| Group { rests: true, ..group }));
+            robot.groups.extend(grouped(link, &mut free));
+        }
         robot.pairs = pairs(&robot, &postures[..JUDGED]);
-        robot.first_free_link =
-            (1..robot.axes.len()).find(|&link| !rests_on_column(&robot, link, &postures[..JUDGED])).unwrap_or(1);
         robot
     }
 }
@@ -90,11 +92,8 @@ fn pairs(robot: &Robot, postures: &[Posture]) -> Vec<Pair> {
     Pair::all(&robot.groups).map(|pair| Pair { slack: slack(&pair), ..pair }).collect()
 }
 
-/// Whether a link's spheres dip under the base's plane in nearly every posture.
-fn rests_on_column(robot: &Robot, link: usize, postures: &[Posture]) -> bool {
-    let spheres = || robot.groups.iter().filter(|group| group.link == link).flat_map(|group| &group.spheres);
-    let dips = |posture: &&Posture| {
-        spheres().any(|sphere| posture.base_from_link[link].transform_point3(sphere.center.into()).z < sphere.radius)
-    };
-    10 * postures.iter().filter(dips).count() > 9 * postures.len()
+/// Whether a link's sphere cuts the plane that the base stands on in nearly every posture.
+fn rests(sphere: &Sphere, link: usize, postures: &[Posture]) -> bool {
+    let height = |posture: &Posture| posture.base_from_link[link].transform_point3(sphere.center.into()).z;
+    10 * postures.iter().filter(|posture| height(posture).abs() < sphere.radius).count() > 9 * postures.len()
 }

@@ -96,7 +96,7 @@ pub(super) fn grouped(link: usize, spheres: &mut [Sphere]) -> Vec<Group> {
     }
     let middle = (low + high) / 2.0;
     let radius = spheres.iter().map(|sphere| middle.distance(sphere.center.into()) + sphere.radius).fold(0.0, f32::max);
-    vec![Group { link, bound: Sphere { center: middle.into(), radius }, spheres: spheres.into() }]
+    vec![Group { link, bound: Sphere { center: middle.into(), radius }, spheres: spheres.into(), rests: false }]
 }
 
 /// The 12 triangles of a box around the origin.

@@ -39,8 +39,6 @@ pub struct Robot {
     pub groups: Vec<Group>,
     /// The groups that can meet.
     pub pairs: Vec<Pair>,
-    /// The first link that can meet the column.
-    pub first_free_link: usize,
     /// The height of the point that the arm reaches out from.
     pub shoulder: f32,
     /// The wrist is never farther than this from there.
@@ -120,6 +118,13 @@ impl Robot {
             Mount::Column(column) => Some(column),
             Mount::Fixed(_) => None,
         }
+    }
+
+    /// The tool point and the hand's quaternion in the last link, to a tenth of a millimetre.
+    pub fn tool(&self) -> [f32; 7] {
+        let [x, y, z] = self.last_from_hand.transform_point3(glam::Vec3::Z * TOOL_OFFSET).into();
+        let [i, j, k, w] = glam::Quat::from_mat3a(&self.last_from_hand.matrix3).into();
+        [x, y, z, i, j, k, w].map(|number| (number * 1e4).round() / 1e4)
     }
 
     /// The nearest positions within the limits.

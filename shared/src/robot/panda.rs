@@ -44,7 +44,6 @@ static PANDA: LazyLock<Robot> = LazyLock::new(|| {
         last_from_hand: Affine3A::from_rotation_translation(Quat::from_rotation_z(-FRAC_PI_4), Vec3::Z * 0.107),
         pairs: pairs.collect(),
         groups,
-        first_free_link: 2,
         shoulder: CHAIN[0].0[2],
         reach: 0.81,
         mount: Mount::Column(Column::USUAL),

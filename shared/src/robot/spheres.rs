@@ -27,6 +27,16 @@ pub struct Group {
     pub bound: Sphere,
     /// The link's shape.
     pub spheres: Vec<Sphere>,
+    /// Whether it turns in the plane that the base stands on, which its spheres pass by their excess.
+    #[serde(default)]
+    pub rests: bool,
+}
+
+impl Group {
+    /// Whether it can meet what the base stands on.
+    pub fn is_free(&self) -> bool {
+        self.link > 0 && !self.rests
+    }
 }
 
 /// Two groups that must not touch.

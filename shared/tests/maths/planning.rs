@@ -220,6 +220,9 @@ fn from_finds_its_part_again_in_a_second_look() {
         closer.reason
     );
 
+    scene.parts[0].kind_source = KindSource::Inferred;
+    assert_eq!(decode(&scene).part.kind, Kind::Drawer);
+
     scene.parts.remove(0);
     assert!(decode(&scene).verdict != Verdict::Go && decode(&scene).reason.contains("far from"));
     assert!(Parked::from_json(&printed.replace(r#""version":1"#, r#""version":2"#)).is_err());

@@ -75,6 +75,10 @@ impl Ranker {
 
     fn hear(self: &Rc<Self>, reply: Reply) {
         let Some((scene, options)) = self.running.take() else { return };
+        if let Reply::Failed(why) = reply {
+            self.cancel();
+            return self.page.status("plan-status", State::Error, why);
+        }
         let (is_stale, picked) = (self.start_waiting(), options.part.unwrap_or(0));
         match reply {
             Reply::Plan(answer, trusting) => {
@@ -91,11 +95,7 @@ impl Ranker {
                 let done = format!("Part {picked} can be opened all the way from {} places.", cells.len());
                 self.page.status("plan-status", State::Done, done);
             }
-            Reply::Failed(why) => {
-                self.cancel();
-                self.page.status("plan-status", State::Error, why);
-            }
-            Reply::Progress(..) | Reply::Calibrated(_) => {}
+            Reply::Failed(_) | Reply::Progress(..) | Reply::Calibrated(_) => {}
         }
     }
 
