@@ -2,6 +2,8 @@
 
 use super::ExperimentError;
 use super::ablation::{Case, Model, Study, spread};
+use super::table::Table;
+use super::widths::widths;
 use crate::bbox::BBox;
 use crate::calibrate::estimator::{center_error_px, long_side};
 use crate::calibrate::{HANDLE_REACH, Origin, Runner, ranks, signals};
@@ -52,6 +54,7 @@ pub struct Handles {
     pub(super) fronts_px: Vec<[f32; 2]>,
     /// How many labelled handles lie on a labelled front, found or not.
     pub(super) labelled: usize,
+    pub(super) widths: Table,
 }
 
 impl Handles {
@@ -59,7 +62,7 @@ impl Handles {
     pub fn measure(photos: &[Photo], seed: u64, runner: &impl Runner) -> Result<Self, ExperimentError> {
         let (images, _) = ranks(photos.iter().map(|photo| photo.origin.key()));
         let (mut cases, mut fronts_px, mut labelled) = (Vec::new(), Vec::new(), 0);
-        for (photo, image) in photos.iter().zip(images) {
+        for (photo, &image) in photos.iter().zip(&images) {
             let Some(size) = photo.found.size else { continue };
             labelled += photo.boxes(HANDLE).filter_map(|handle| photo.front_of(handle)).count();
             for (found, truth) in photo.pairs(HANDLE_REACH * long_side(size)) {
@@ -75,7 +78,12 @@ impl Handles {
                 cases.len()
             )));
         }
-        Ok(Self { study: Study::new(cases, Model::Ufc, seed, runner), fronts_px, labelled })
+        Ok(Self {
+            study: Study::new(cases, Model::Ufc, seed, runner),
+            fronts_px,
+            labelled,
+            widths: widths(photos, &images, seed),
+        })
     }
 }
 

@@ -13,6 +13,7 @@ mod render;
 mod sensor;
 mod student;
 mod table;
+mod widths;
 mod yaws;
 
 pub use self::agreement::{Frame, agreement};

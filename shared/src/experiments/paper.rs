@@ -106,6 +106,7 @@ pub fn paper_tables(handles: Option<&Handles>, yaws: &Yaws, seed: u64) -> Vec<Ta
     ];
     tables.extend(of_handles.iter().map(Measured::by_model).chain([of_yaws.by_model()]));
     tables.extend(of_handles.iter().map(Measured::by_view).chain([of_yaws.by_view()]));
+    tables.extend(handles.map(|handles| handles.widths.clone()));
     tables
 }
 

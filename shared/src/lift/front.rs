@@ -21,6 +21,8 @@ const NEAR_BORDER: f32 = 0.03;
 /// A real sensor's two cameras disagree sideways by this share of the distance from the optical axis. This and
 /// [`CUT_HANDLE_SIGMA`] are fitted on the first half of 7-Scenes RedKitchen.
 const LENS_ERROR: f64 = 0.02;
+/// A real sensor's headings err by more than rendered ones. This is the upper bound of the factor on that same half.
+const REAL_YAW_FACTOR: f64 = 2.1;
 /// What hides an edge is looked for in a strip this wide, just past it.
 const STRIP_PAST_EDGE: f64 = 0.08;
 /// A front reaches at least this far past its handle, wherever its box ends.
@@ -106,7 +108,7 @@ impl Front {
         let unseen = std::array::from_fn(|edge| is_unseen(&face, panel.bbox, sides, edge, &nearby));
 
         // An error of the plane or the standoff slides the handle along its ray; one in pixels slides it on the face.
-        let yaw = YawModel::built_in().scale(surface.signals());
+        let yaw = REAL_YAW_FACTOR * YawModel::built_in().scale(surface.signals());
         let facing = ray.dot(plane.normal).abs();
         let out = surface.offset_sigma().hypot(yaw * (surface.middle - grasp).dot(face.right)).hypot(STANDOFF_SIGMA);
         let along_ray = (out / facing).hypot(depth_noise(grasp.z));

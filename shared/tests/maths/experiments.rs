@@ -33,11 +33,13 @@ fn photo(number: usize, is_door: bool, miss: [f32; 2], features: Vec<f32>) -> Ph
     let objects = [(PANEL, BBox::from_center(middle, [400.0, 600.0])), (HANDLE, BBox::from_center(truth, [30.0; 2]))];
     let bbox = BBox::from_center([truth[0] + miss[0], truth[1] + miss[1]], [30.0; 2]);
     let found = Candidate { class: HANDLE, score: 0.8, bbox, features, ..Candidate::default() };
+    let front =
+        Candidate { class: PANEL, score: 0.5, bbox: BBox::from_center(middle, [360.0, 600.0]), ..Candidate::default() };
     Photo {
         origin: Origin { fingerprint: format!("{number:05}"), ..Origin::default() },
         objects: objects.map(|(class, bbox)| Object { class, bbox, ignore: false }).into(),
         fold: number / 2 % 5,
-        found: Candidates { size: Some([1280, 960]), items: vec![found] },
+        found: Candidates { size: Some([1280, 960]), items: vec![found, front] },
         ensemble: Vec::new(),
     }
 }
@@ -81,7 +83,9 @@ fn a_handle_is_matched_at_any_distance_on_its_own_front_and_its_error_is_a_share
     for (found, truth) in errors.iter().zip([[0.02, 0.01], [-0.25, -0.5]]) {
         assert!(found.is_door && (0..2).all(|axis| (found.error[axis] - truth[axis]).abs() < 1e-5), "{found:?}");
     }
-    assert_eq!(cell(&paper_tables(Some(&handles), &yaws, 0), "Errors in", "Past 16 px", 1), 0.5);
+    let tables = paper_tables(Some(&handles), &yaws, 0);
+    assert_eq!(cell(&tables, "Errors in", "Past 16 px", 1), 0.5);
+    assert!((cell(&tables, "Fronts", "Correct", 2) - 0.9).abs() < 1e-4);
     assert!(Handles::measure(&photos[..30], 0, &runner()).err().unwrap().to_string().contains("20 of the 30"));
 }
 
