@@ -14,6 +14,7 @@ mod render;
 mod sensor;
 mod student;
 mod table;
+mod widths;
 mod yaws;
 
 pub use self::agreement::{Frame, agreement};
