@@ -102,17 +102,17 @@ fn the_built_in_model_covers_the_yaws_of_fronts_that_it_was_not_fitted_on_and_te
     assert!(errors.len() > 590 && large > 2.0 * small, "{small} against {large}");
 }
 
-/// A frame with a world of its own, of two handles whose errors are `excess` times what their sigmas say.
+/// A frame with a world of its own, of 30 handles whose errors are `excess` times what their sigmas say.
 fn frame(number: usize, excess: [f64; 5], random: &mut Xoshiro256PlusPlus) -> Frame {
     let turn = |angle: f64| DAffine3::from_rotation_z(angle);
     let (heading, scales) = (random.random_range(-3.0..3.0), [0.004, 0.008, 0.006, 0.02, 0.01]);
     let own_from_room = turn(heading) * DAffine3::from_translation(dvec3(random.random(), random.random(), 0.0));
-    let parts = [-0.5, 0.5].map(|y| {
+    let parts: [_; 30] = std::array::from_fn(|y| {
         let scales = scales.map(|scale| scale * random.random_range(0.5..2.0));
         let [out, right, up, yaw, radius]: [f64; 5] =
             std::array::from_fn(|at| excess[at] * scales[at] * random.sample(StudentT::new(4.0_f64).unwrap()));
         json!({"kind": "left_hinged", "handle_axis": "vertical", "yaw": heading + yaw,
-               "handle": own_from_room.transform_point3(dvec3(out, y + right, 0.8 + up)).to_array(),
+               "handle": own_from_room.transform_point3(dvec3(out, y as f64 + right, 0.8 + up)).to_array(),
                "panel": {"left": 0.4 + radius, "right": 0.05, "below": 0.5, "above": 0.1},
                "sigma": {"out": scales[0], "right": scales[1], "up": scales[2], "yaw": scales[3], "radius": scales[4]}})
     });
@@ -126,12 +126,12 @@ fn frame(number: usize, excess: [f64; 5], random: &mut Xoshiro256PlusPlus) -> Fr
 #[test]
 fn frames_agree_as_stated_where_sigma_is_right_and_the_factor_shows_where_it_is_not() {
     let (mut random, excess) = (Xoshiro256PlusPlus::seed_from_u64(3), [1.0, 2.0, 1.0, 3.0, 1.0]);
-    let frames: Vec<Frame> = (0..120).map(|number| frame(number, excess, &mut random)).collect();
+    let frames: Vec<Frame> = (0..40).map(|number| frame(number, excess, &mut random)).collect();
     let tables = agreement(&frames, 0).unwrap();
     for (row, excess) in ["Out", "Right", "Up", "Yaw", "Radius"].into_iter().zip(excess) {
         let [inside, factor] = [2, 3].map(|column| cell(&tables, "One handle", row, column));
-        assert!((factor / excess - 1.0).abs() < 0.3, "{row}: {factor}");
-        assert!(if excess == 1.0 { (inside - 0.9).abs() < 0.05 } else { inside < 0.75 }, "{row}: {inside}");
+        assert!((factor / excess - 1.0).abs() < 0.15, "{row}: {factor}");
+        assert!(if excess == 1.0 { (inside - 0.9).abs() < 0.03 } else { inside < 0.75 }, "{row}: {inside}");
     }
     assert!(agreement(&[frames[0].clone(), frames[0].clone()], 0).unwrap_err().to_string().contains("apart"));
 }
