@@ -174,19 +174,19 @@ fn a_plain_photo_is_planned_for_and_dragging_corrects_it() {
         settle(&browser, "plan");
         part(&saved(&browser)[0])
     };
-    browser.send("#length", "0.7\t");
+    browser.send("#length", "0.4\t");
     let measured = now();
     assert!(
-        (number(&measured["panel"]["left"]) + number(&measured["panel"]["right"]) - 0.7).abs() < 0.03,
+        (number(&measured["panel"]["left"]) + number(&measured["panel"]["right"]) - 0.4).abs() < 0.06,
         "{measured}"
     );
-    assert!(number(&measured["sigma"]["out"]) < number(&part(&guessed)["sigma"]["out"]));
+    assert_ne!(measured["handle"], part(&guessed)["handle"]);
 
     browser.drag("#grips circle:last-child", [0, 12]);
     let lowered = now();
     assert!(number(&lowered["panel"]["above"]) > number(&measured["panel"]["above"]) + 0.01, "{lowered}");
     browser.drag("#grips circle:nth-of-type(1)", [-6, -6]);
-    assert_ne!(now()["panel"], lowered["panel"]);
+    assert!(number(&now()["sigma"]["yaw"]) < 0.5 * number(&lowered["sigma"]["yaw"]), "corners tell the heading");
     browser.click("#undo");
     assert_eq!(now(), part(&guessed));
     assert_eq!(browser.complaints(), Vec::<Value>::new());

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{Ran, Scratch, items, json_file, leeway, number, reference};
 
 fn experiments(out: &str, flags: &[&str]) -> Ran {
-    leeway(&[&["experiments", "--fronts", "200", "--out", out], flags].concat())
+    leeway(&[&["experiments", "--fronts", "200", "--kitchens", "8", "--out", out], flags].concat())
 }
 
 fn rows(out: &str, title: &str) -> Vec<Value> {

@@ -11,6 +11,7 @@ use rand_distr::StudentT;
 use super::{Cell, HeldOutErrors, Table};
 use crate::calibrate::Runner;
 use crate::figure::Figure;
+use crate::lift::front::REAL_YAW_FACTOR;
 use crate::plan::study::{kitchen, partial_view};
 use crate::plan::{Method, Odds, PlanOptions, Planner, Untimed};
 use crate::scene::{Kind, Scene, Sigma};
@@ -53,10 +54,12 @@ impl Case {
         let mut seen = partial_view(&truth, &mut random)?;
         let (width, heavy) = (truth.parts[0].panel.left + truth.parts[0].panel.right, StudentT::new(errors.dof).ok()?);
         let sigma = |[right, up]: [f64; 2], yaw: f64| {
-            let [right, up, yaw] = [width * right, width * up, yaw].map(|scale| scale.min(WIDEST));
+            let [right, up, yaw] = [width * right, width * up, REAL_YAW_FACTOR * yaw].map(|scale| scale.min(WIDEST));
             Sigma { out: OUT, right, up, yaw, radius: RADIUS, dof: Some(errors.dof) }
         };
-        seen.parts[0].sigma = Some(sigma([1.0; 2], 1.0));
+        // These scales turn the held-out errors into metres, and into radians of a real sensor.
+        seen.parts[0].sigma =
+            Some(Sigma { out: OUT, right: width, up: width, yaw: REAL_YAW_FACTOR, radius: RADIUS, dof: None });
         let [right, up] = handle.error;
         seen.parts[0] = seen.parts[0].shifted([random.sample(heavy), right, up, yaw.error, random.sample(heavy)]);
         truth.parts[0].sigma = None;

@@ -22,7 +22,7 @@ const NEAR_BORDER: f32 = 0.03;
 /// [`CUT_HANDLE_SIGMA`] are fitted on the first half of 7-Scenes RedKitchen.
 const LENS_ERROR: f64 = 0.02;
 /// A real sensor's headings err by more than rendered ones. This is the upper bound of the factor on that same half.
-const REAL_YAW_FACTOR: f64 = 2.1;
+pub(crate) const REAL_YAW_FACTOR: f64 = 2.1;
 /// What hides an edge is looked for in a strip this wide, just past it.
 const STRIP_PAST_EDGE: f64 = 0.08;
 /// A front reaches at least this far past its handle, wherever its box ends.

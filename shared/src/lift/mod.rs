@@ -4,7 +4,7 @@
 mod camera;
 mod correct;
 mod floor;
-mod front;
+pub(crate) mod front;
 pub(crate) mod kind;
 mod notes;
 mod obstacles;

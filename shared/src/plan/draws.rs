@@ -6,7 +6,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 use super::Planner;
-use super::decode::{Displacement, Motion};
+use super::trial::{Displacement, Motion};
 use crate::scene::Kind;
 
 /// A turn counts as a shift of this many metres a radian when the size of an error is judged.

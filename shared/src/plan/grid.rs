@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::decode::{Setup, Start};
 use super::motion::Pose;
+use super::trial::{Setup, Start};
 use super::world::World;
 use crate::robot::{Column, Robot, WRIST_OFFSET};
 use crate::scene::{HandleAxis, Kind, Part};

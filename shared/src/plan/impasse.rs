@@ -1,7 +1,8 @@
 //! When there is no plan: what is in the way, and how far the part can be opened.
 
-use super::decode::{Cause, Fault, Outcome, Setup, WAYPOINTS};
+use super::decode::{Cause, Fault, Outcome, WAYPOINTS};
 use super::grid::stances;
+use super::trial::{Motion, Setup};
 use super::world::World;
 use super::{Host, Plan, PlanOptions, Planner};
 use crate::scene::Scene;
@@ -60,7 +61,7 @@ impl Planner<'_> {
 
     fn partly(&self, share: f64) -> Self {
         let (part, options) = (self.part.opening(share), PlanOptions { strategies: false, ..self.options });
-        Self { estimate: super::decode::Motion::new(&self.world, &part), part, options, ..self.clone() }
+        Self { estimate: Motion::new(&self.world, &part), part, options, ..self.clone() }
     }
 
     /// From the faults of the strategies that get farthest.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::decode::Setup;
 use super::draws::Stream;
 use super::grid::place;
+use super::trial::Setup;
 use super::{Host, Planner};
 
 /// The map tries this many good strategies at each place, on this many draws.

@@ -1,6 +1,7 @@
 //! Ranks strategies for opening a part whose estimate may be off. A strategy is a place to park and a seed for the arm.
 
 mod answer;
+mod batch;
 mod cloud;
 mod collision;
 mod comfort;
@@ -23,7 +24,7 @@ mod sight;
 pub mod study;
 mod sweep;
 mod trajectory;
-mod trials;
+pub mod trial;
 mod verdict;
 pub mod world;
 

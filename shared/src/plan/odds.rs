@@ -4,9 +4,9 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 use statrs::function::beta::inv_beta_reg;
 
-use super::decode::Setup;
+use super::batch::in_jobs;
 use super::draws::{Draw, Errors, Stream};
-use super::trials::in_jobs;
+use super::trial::Setup;
 use super::{Host, Odds, Planner, Pose};
 use crate::scene::{HandleAxis, Kind};
 

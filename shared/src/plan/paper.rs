@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::decode::Setup;
 use super::draws::{Draw, Errors, Stream};
 use super::planner::Ranking;
 use super::screen::Screened;
+use super::trial::Setup;
 use super::{Host, Method, Planner};
 
 const SHORTLIST: usize = 100;

@@ -1,10 +1,10 @@
 //! From a scene to an answer.
 
-use super::decode::{Motion, Setup};
 use super::grid::Prior;
 use super::impasse::Impasse;
 use super::sight::Sight;
 use super::sweep::Sweep;
+use super::trial::{Motion, Setup};
 use super::verdict::{self, Doubt};
 use super::world::World;
 use super::{

@@ -1,9 +1,9 @@
 //! Successive halving: every setup meets the same draws, and after each round the worse half leaves.
 
-use super::decode::Setup;
+use super::batch::weight;
 use super::draws::Draw;
 use super::screen::{Choice, joints_apart};
-use super::trials::weight;
+use super::trial::Setup;
 use super::{Host, Planner};
 
 /// What a stance on unseen floor, and a sweep wholly in unseen space, cost in odds.

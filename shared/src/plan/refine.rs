@@ -6,9 +6,9 @@ use glam::DVec3;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
-use super::decode::Setup;
 use super::race::Entrant;
 use super::screen::{Choice, Screened};
+use super::trial::Setup;
 use super::{Host, Planner, Pose};
 
 /// The deviations of one step: along the floor, in height, in heading, and of each joint.

@@ -1,11 +1,11 @@
 //! The `robust` method: screen the whole grid, race the most promising on the full error, and refine the leaders.
 
-use super::decode::Setup;
 use super::draws::Stream;
 use super::grid::{STANCES, neighbours};
 use super::planner::Ranking;
 use super::race::{Entrant, distinct, sort};
 use super::screen::Screened;
+use super::trial::Setup;
 use super::{Host, Planner, Pose};
 
 /// How many enter the first race. With fewer good ones than `FEW`, more are sought off the grid.

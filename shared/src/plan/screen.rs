@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::decode::{Fault, Setup, WAYPOINTS};
+use super::batch::in_jobs;
+use super::decode::{Fault, WAYPOINTS};
 use super::draws::Stream;
 use super::grid::{Stance, stances};
-use super::trials::in_jobs;
+use super::trial::Setup;
 use super::{Host, Planner, Pose};
 use crate::robot::{Joints, Mount};
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::decode::{Motion, Path, Setup, WAYPOINTS};
+use super::decode::{Path, WAYPOINTS};
+use super::trial::{Motion, Setup};
 use super::{Planner, Pose};
 use crate::robot::{Joints, Robot};
 

@@ -4,8 +4,9 @@ mod verdicts;
 
 use fearless_simd::Level;
 use glam::{Affine3A, DVec3, Vec3};
-use leeway_shared::plan::decode::{Cause, Motion, Start, decode};
+use leeway_shared::plan::decode::{Cause, decode};
 use leeway_shared::plan::grid::{Prior, stances};
+use leeway_shared::plan::trial::{Motion, Start};
 use leeway_shared::plan::world::World;
 use leeway_shared::plan::{
     Answer, Method, Parked, Plan, PlanOptions, Planner, Pose, Strategy, Untimed, Verdict, study,

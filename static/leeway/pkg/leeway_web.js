@@ -182,6 +182,9 @@ function __wbg_get_imports() {
         __wbg_fillText_a4dfefebd8bd75ec: function() { return handleError(function (arg0, arg1, arg2, arg3, arg4) {
             arg0.fillText(getStringFromWasm0(arg1, arg2), arg3, arg4);
         }, arguments); },
+        __wbg_fill_a0b334ad4c374991: function(arg0) {
+            arg0.fill();
+        },
         __wbg_firstChild_688cfa178fb4cc5b: function(arg0) {
             const ret = arg0.firstChild;
             return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);

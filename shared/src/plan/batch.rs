@@ -2,9 +2,10 @@
 
 use fearless_simd::Level;
 
-use super::decode::{Cause, Fault, Motion, Outcome, Setup, Start, decode};
+use super::decode::{Cause, Fault, Outcome, decode};
 use super::draws::Draw;
 use super::grid::rounded;
+use super::trial::{Motion, Setup, Start};
 use super::{Host, Planner, Strategy};
 
 /// Trials a job.
