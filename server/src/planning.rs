@@ -81,5 +81,6 @@ impl Host for Threads {
 pub fn plan(robot: &Robot, scene: &Scene, options: PlanOptions, from: Option<&Parked>) -> Result<Answer, PlanError> {
     let options = from.map_or(options, |parked| parked.options(scene, options));
     let (planner, host) = (Planner::for_robot(robot, scene, options)?, Threads(Instant::now()));
-    from.map_or_else(|| Ok(planner.plan(&host)), |parked| planner.decode(&host, parked))
+    // A search is many short rounds, and from inside the pool none of them waits for a thread to wake.
+    rayon::scope(|_| from.map_or_else(|| Ok(planner.plan(&host)), |parked| planner.decode(&host, parked)))
 }

@@ -10,7 +10,7 @@ fn a_plan_repeats_and_decodes_again_from_its_base_and_seed() {
     assert!(
         answer["verdict"] == "go"
             && answer["method"] == "robust"
-            && items(&answer["strategies"]).len() > 100
+            && items(&answer["strategies"]).len() >= 96
             && items(&best["joints"]).len() == 10,
         "{}",
         answer["reason"]

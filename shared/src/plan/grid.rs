@@ -46,6 +46,13 @@ impl Prior {
         &PRIORS[kind as usize]
     }
 
+    /// Every strategy's number, by seed, height and place. Neighbours in this order solve and collide alike, so that
+    /// SIMD lanes seldom wait for each other.
+    pub fn by_seed(&self) -> impl Iterator<Item = usize> {
+        let (seeds, places) = (self.seeds.len(), OUT * ALONG);
+        (0..STANCES * seeds).map(move |n| (n % places * HEIGHTS.len() + n % STANCES / places) * seeds + n / STANCES)
+    }
+
     /// Every strategy's number: the learned order, and then the rest.
     pub fn all(&self) -> impl Iterator<Item = usize> {
         let mut listed = vec![false; STANCES * self.seeds.len()];

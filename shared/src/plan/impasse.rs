@@ -66,7 +66,7 @@ impl Planner<'_> {
 
     /// From the faults of the strategies that get farthest.
     fn nothing_found(&self, host: &impl Host) -> String {
-        let mut last = self.screen(host, &self.choices(host, |_| true));
+        let mut last = self.screen(host, &self.choices(host, self.prior.by_seed(), |_| true));
         let farthest = last.iter().map(|it| it.progress()).max();
         last.retain(|it| Some(it.progress()) == farthest);
         last.sort_by_key(|it| it.fault);

@@ -17,7 +17,7 @@ const SAMPLES: usize = 20;
 impl Planner<'_> {
     /// The top of the grid, with stances on seen floor first. If none is good, those of the whole grid that get farthest.
     pub(super) fn shortlist(&self, host: &impl Host) -> Vec<Screened> {
-        let mut choices = self.choices(host, |_| true);
+        let mut choices = self.choices(host, self.prior.all(), |_| true);
         choices.sort_by_key(|choice| !choice.on_seen_floor);
         let mut screened = self.screen(host, &choices[..choices.len().min(SHORTLIST)]);
         if screened.iter().all(|it| it.fault.is_some()) {

@@ -9,7 +9,7 @@ use super::trial::Setup;
 use super::{Host, Planner, Pose};
 
 /// How many enter the first race. With fewer good ones than `FEW`, more are sought off the grid.
-const FIELD: usize = 128;
+const FIELD: usize = 96;
 const FEW: usize = 32;
 /// The draws that all meet, and those that the last meet, in the first race and in the final.
 const HEATS: [usize; 2] = [12, 192];
@@ -31,7 +31,7 @@ impl Planner<'_> {
                 .column()
                 .is_none_or(|column| !self.estimate.solids().any(|it| it.touches_column(top, column.radius)))
         };
-        self.screen(host, &self.choices(host, out_of_the_way))
+        self.screen(host, &self.choices(host, self.prior.by_seed(), out_of_the_way))
     }
 
     /// The good strategies that are most worth racing. An error of the part is much like a step of the base, so those
@@ -69,7 +69,9 @@ impl Planner<'_> {
             field.drain(..field.len().min(FEW)).collect()
         } else {
             self.race(host, &mut field, &self.telling_draws(&mut random, HEATS[1]), HEATS[0], 2 * FINALISTS);
-            let leaders = distinct(&field, LEADERS);
+            // Where the leaders all tie, they fail only what any stance would, and one refinement is enough.
+            let is_tie = field.get(2 * FINALISTS - 1).is_some_and(|last| field[0].score() - last.score() < TIE);
+            let leaders = distinct(&field, if is_tie { 1 } else { LEADERS });
             let refined = leaders.into_iter().flat_map(|it| self.refine(host, it, &mut random).into_iter().take(3));
             let mut last: Vec<Entrant> = refined.collect();
             last.extend(field.drain(..field.len().min(FINALISTS)));

@@ -54,8 +54,13 @@ impl Planner<'_> {
         })
     }
 
-    /// The grid in the prior's order, at the stances that `wanted` takes. A fixed base has random seeds instead.
-    pub(super) fn choices(&self, host: &impl Host, wanted: impl Fn(Pose) -> bool) -> Vec<Choice> {
+    /// The grid in this order, at the stances that `wanted` takes. A fixed base has random seeds instead.
+    pub(super) fn choices(
+        &self,
+        host: &impl Host,
+        order: impl Iterator<Item = usize>,
+        wanted: impl Fn(Pose) -> bool,
+    ) -> Vec<Choice> {
         let column = match self.robot.mount {
             Mount::Column(column) => column,
             Mount::Fixed(base) => return self.pilots(&[base]),
@@ -75,7 +80,7 @@ impl Planner<'_> {
             };
             Some(Choice { setup, cell: Some((number / count, seed)), on_seen_floor })
         };
-        self.prior.all().filter_map(choice).collect()
+        order.filter_map(choice).collect()
     }
 
     pub(super) fn screen(&self, host: &impl Host, choices: &[Choice]) -> Vec<Screened> {
