@@ -1,6 +1,6 @@
 """Measures the planner against the independent referee, and prints the planning figures of docs/figures.md.
 
-    python tools/referee_figures.py target/release/leeway REFERENCE/tools/referee.py --count 300 --seed 4077
+    python tools/referee_figures.py target/release/leeway REFERENCE/tools/referee.py --count 300 --seed 8128
 """
 
 import argparse
@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("referee")
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--timed", type=int, default=12, help="how many of the kitchens both programs rank")
-    parser.add_argument("--seed", type=int, default=4077)
+    parser.add_argument("--seed", type=int, default=8128)
     args = parser.parse_args()
     sys.dont_write_bytecode = True
     spec = importlib.util.spec_from_file_location("referee", args.referee)

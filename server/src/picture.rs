@@ -47,6 +47,22 @@ pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
     Ok(image)
 }
 
+/// Refuses a colour image that EXIF flips or turns upside down, unless it does the same to the depth image, which may
+/// otherwise lie either way. A quarter turn shows in the depth image's shape.
+pub fn check_turned_alike(color: &[u8], depth: &[u8]) -> Result<()> {
+    let orientation = |bytes: &[u8]| {
+        let decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_decoder();
+        decoder.ok()?.orientation().ok().filter(|turn| {
+            matches!(turn, Orientation::Rotate180 | Orientation::FlipHorizontal | Orientation::FlipVertical)
+        })
+    };
+    ensure!(
+        orientation(color) == orientation(depth),
+        "EXIF turns the colour and depth images differently, so they may not line up: save both upright, with no orientation tag"
+    );
+    Ok(())
+}
+
 /// The 35 mm equivalent focal length in the file's EXIF data, if it has a plausible one. There 0 stands for unknown.
 pub fn focal_mm(bytes: &[u8]) -> Option<f64> {
     let read = exif::Reader::new().continue_on_error(true).read_from_container(&mut Cursor::new(bytes));

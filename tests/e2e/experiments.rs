@@ -25,9 +25,10 @@ fn with_no_data_it_measures_the_yaw_and_replaces_only_its_own_files() {
     assert!(items(&json_file(&scratch.path("out/errors.json"))["yaws"]).len() > 190);
     assert_eq!(std::fs::read_to_string(scratch.path("out/nll.svg")).unwrap().matches(">Ensemble<").count(), 2);
 
-    assert_eq!(experiments(&out, &[]).out, ran.out);
+    experiments(&out, &[]).refused(1, "--overwrite");
+    assert_eq!(experiments(&out, &["--overwrite"]).out, ran.out);
     scratch.write("out/tables.md", "my notes");
-    experiments(&out, &[]).refused(1, "is not as Leeway wrote it");
+    experiments(&out, &["--overwrite"]).refused(1, "is not as Leeway wrote it");
 }
 
 #[test]

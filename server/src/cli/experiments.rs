@@ -21,6 +21,7 @@ use crate::experiments::sequence::Sequence;
 use crate::model::choice::ModelChoice;
 use crate::train::held_out;
 
+const MANIFEST: &str = ".leeway-experiments.json";
 const FILES: [&str; 5] = ["tables.md", "tables.json", "nll.svg", "errors.json", "yaw.json"];
 
 #[derive(Debug, clap::Args)]
@@ -34,6 +35,9 @@ pub struct Experiments {
     /// Where to write the tables, the plot, the held-out errors and the fitted model of the yaw's error
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Replace the files of an earlier run there, if they are as it left them
+    #[arg(long)]
+    overwrite: bool,
     /// Passes over the images, for each of the six heads
     #[arg(long, default_value_t = USUAL_EPOCHS, value_parser = clap::value_parser!(u16).range(1..))]
     epochs: u16,
@@ -49,11 +53,14 @@ impl Experiments {
     pub fn run(self, machine: &Machine) -> Result<()> {
         self.data.as_ref().map(|data| data.need_images("")).transpose()?;
         let sequence = self.rgbd.as_deref().map(Sequence::find).transpose()?;
-        let folder = OwnedFolder::claim(&self.out, &FILES.map(PathBuf::from), true)?;
+        let claim = || OwnedFolder::claim(&self.out, MANIFEST, &FILES.map(PathBuf::from), self.overwrite);
+        claim()?;
 
         let handles = self.data.as_ref().map(|data| self.handles(data, machine)).transpose()?;
         if handles.is_none() {
-            tracing::warn!("with no --labels and --images, the tables leave the handle's pixel errors out");
+            tracing::warn!(
+                "with no --labels and --images, the handle's pixel errors, the lambda sweep and Table V are left out"
+            );
         }
         let yaws = Yaws::measure(self.fronts.into(), machine.seed, &Cores)?;
         let mut tables = paper_tables(handles.as_ref(), &yaws, machine.seed);
@@ -72,7 +79,7 @@ impl Experiments {
             serde_json::to_string(&errors)?,
             serde_json::to_string(&yaws.model)?,
         ];
-        folder.replace(&BTreeMap::from_iter(FILES.map(PathBuf::from).into_iter().zip(contents)))?;
+        claim()?.replace(&BTreeMap::from_iter(FILES.map(PathBuf::from).into_iter().zip(contents)))?;
         tracing::info!("wrote {} in {}", FILES.join(", "), self.out.display());
         Ok(write!(std::io::stdout(), "{text}")?)
     }

@@ -7,19 +7,23 @@ use anyhow::{Context, Result, bail};
 
 use crate::files::{read, sha256, temporary_beside, write_atomically};
 
-/// Holds the SHA-256 of each file that the last run wrote, by its path within the folder.
-const MANIFEST: &str = ".leeway-written.json";
-
 pub struct OwnedFolder {
     folder: PathBuf,
+    /// Holds the SHA-256 of each file that the command's last run wrote, by its path within the folder.
+    manifest: &'static str,
     earlier: BTreeMap<PathBuf, String>,
 }
 
 impl OwnedFolder {
     /// Fails if any of `paths` is taken. With `overwrite`, an earlier run's files don't count while they are as it left them.
-    pub fn claim<'a>(folder: &Path, paths: impl IntoIterator<Item = &'a PathBuf>, overwrite: bool) -> Result<Self> {
-        let earlier = read(&folder.join(MANIFEST)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let own = Self { folder: folder.into(), earlier: earlier.unwrap_or_default() };
+    pub fn claim<'a>(
+        folder: &Path,
+        manifest: &'static str,
+        paths: impl IntoIterator<Item = &'a PathBuf>,
+        overwrite: bool,
+    ) -> Result<Self> {
+        let earlier = read(&folder.join(manifest)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let own = Self { folder: folder.into(), manifest, earlier: earlier.unwrap_or_default() };
         for path in paths.into_iter().filter(|path| folder.join(path).symlink_metadata().is_ok()) {
             match (own.is_unchanged(path), overwrite) {
                 (true, true) => {}
@@ -33,7 +37,7 @@ impl OwnedFolder {
                 ),
             }
         }
-        temporary_beside(&folder.join(MANIFEST)).with_context(|| format!("can't write in {}", folder.display()))?;
+        temporary_beside(&folder.join(manifest)).with_context(|| format!("can't write in {}", folder.display()))?;
         Ok(own)
     }
 
@@ -54,6 +58,6 @@ impl OwnedFolder {
         files.iter().try_for_each(|(path, text)| write_atomically(&self.folder.join(path), text.as_bytes()))?;
         let hashes: BTreeMap<&PathBuf, String> =
             files.iter().map(|(path, text)| (path, sha256(text.as_bytes()))).collect();
-        write_atomically(&self.folder.join(MANIFEST), &serde_json::to_vec(&hashes)?)
+        write_atomically(&self.folder.join(self.manifest), &serde_json::to_vec(&hashes)?)
     }
 }

@@ -38,7 +38,9 @@ impl SceneCommand {
         let image = files::read(&self.image)?;
         let picture = picture::decode(&image).with_context(|| self.image.display().to_string())?;
         let read_depth = |path: PathBuf| {
-            depth::decode(&files::read(&path)?, self.options.depth_scale).with_context(|| path.display().to_string())
+            let bytes = files::read(&path)?;
+            picture::check_turned_alike(&image, &bytes)?;
+            depth::decode(&bytes, self.options.depth_scale).with_context(|| path.display().to_string())
         };
         let depth = self.depth.map(read_depth).transpose()?;
         let pose = self.camera_pose.map(|path| files::parsed(&path, Ground::parse_pose)).transpose()?;

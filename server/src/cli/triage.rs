@@ -34,6 +34,8 @@ enum Format {
     Yolo,
 }
 
+const MANIFEST: &str = ".leeway-written.json";
+
 #[derive(Debug, clap::Args)]
 pub struct Triage {
     /// A folder of unlabelled images
@@ -80,7 +82,7 @@ impl Triage {
         let images: Vec<(PathBuf, String)> =
             images_in(&self.images)?.into_iter().map(|path| (path.clone(), within(&path, &self.images))).collect();
         let paths = self.paths(&images)?;
-        OwnedFolder::claim(&self.out, &paths, self.overwrite)?;
+        OwnedFolder::claim(&self.out, MANIFEST, &paths, self.overwrite)?;
         let engine = self.model.load(machine)?;
         let (profile, gate) = engine
             .profile
@@ -100,7 +102,7 @@ impl Triage {
         review.sort_by(|a, b| doubt(b).total_cmp(&doubt(a)));
         // The folder is claimed anew, since the user may have worked in it meanwhile.
         let files = self.files(&accepted, &review, engine.detector.description().categories());
-        OwnedFolder::claim(&self.out, &paths, self.overwrite)?.replace(&files)?;
+        OwnedFolder::claim(&self.out, MANIFEST, &paths, self.overwrite)?.replace(&files)?;
 
         let measured = profile.evidence.acceptance(&gate).filter(|_| profile.matching == Matching::Coco);
         eprintln!(

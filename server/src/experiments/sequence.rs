@@ -29,7 +29,7 @@ impl Sequence {
     pub fn find(folder: &Path) -> Result<Self> {
         let entries = std::fs::read_dir(folder).with_context(|| format!("can't read --rgbd {}", folder.display()))?;
         let stem = |entry: std::fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(".pose.txt")?.to_owned());
-        let mut stems: Vec<String> = entries.flatten().filter_map(stem).collect();
+        let mut stems: Vec<String> = entries.flatten().filter_map(stem).filter(|stem| !stem.starts_with('.')).collect();
         stems.sort_unstable();
         ensure!(
             stems.len() >= 2,

@@ -93,7 +93,12 @@ pub async fn scene(State(app): State<Arc<App>>, request: Request) -> Result<Resp
     }
     let work = move || {
         let picture = picture::decode(&image.bytes).map_err(|why| ApiError::bad_input(why.context("image")))?;
-        let depth = depth.map(|depth| depth::decode(&depth.bytes, options.depth_scale)).transpose();
+        let depth = depth
+            .map(|depth| {
+                picture::check_turned_alike(&image.bytes, &depth.bytes)
+                    .and_then(|()| depth::decode(&depth.bytes, options.depth_scale))
+            })
+            .transpose();
         let depth = depth.map_err(|why| ApiError::bad_input(why.context("depth")))?;
         let pose = pose.map(|pose| Ground::parse_pose(&files::text(&pose.bytes))).transpose()?;
         let (engine, focal_mm) = (&app.models[model].engine, picture::focal_mm(&image.bytes));

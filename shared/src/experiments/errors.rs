@@ -25,8 +25,6 @@ pub struct HandleError {
     pub image: usize,
     /// By where the labelled handle sits.
     pub is_door: bool,
-    /// The front's height over its width, in the picture.
-    pub aspect: f64,
     /// What happened.
     pub error: [f64; 2],
     /// UfC's scale.
@@ -52,11 +50,11 @@ impl HeldOutErrors {
     /// Of every case that was measured.
     pub fn new(handles: Option<&Handles>, yaws: &Yaws) -> Self {
         let handles = handles.into_iter().flat_map(|Handles { study, fronts_px, .. }| {
-            study.cases.iter().zip(fronts_px).enumerate().filter_map(|(index, (case, &[width, height]))| {
+            study.cases.iter().zip(fronts_px).enumerate().filter_map(|(index, (case, &[width, _]))| {
                 let shares = |px: [f32; 2]| px.map(|px| f64::from(px / width));
                 let ([right, down], [sigma, constant]) = (shares(case.error), scales(study, index)?.map(shares));
-                let (image, is_door, aspect) = (case.image, case.is_door, (height / width).into());
-                Some(HandleError { image, is_door, aspect, error: [right, -down], sigma, constant })
+
+                Some(HandleError { image: case.image, is_door: case.is_door, error: [right, -down], sigma, constant })
             })
         });
         let yaws = yaws.study.cases.iter().enumerate().filter_map(|(index, case)| {

@@ -47,7 +47,9 @@ impl Case {
         let is_drawn =
             |place: usize, is_door: bool| place % 2 == usize::from(is_test) && is_door == (kind != Kind::Drawer);
         let handles: Vec<_> = errors.handles.iter().filter(|it| is_drawn(it.image, it.is_door)).collect();
-        let yaws: Vec<_> = errors.yaws.iter().enumerate().filter(|(place, it)| is_drawn(*place, it.is_door)).collect();
+        // Rendered drawers and doors take turns, so they are dealt in pairs.
+        let yaws: Vec<_> =
+            errors.yaws.iter().enumerate().filter(|(place, it)| is_drawn(place / 2, it.is_door)).collect();
         let (handle, (_, yaw)) = (handles.choose(&mut random)?, yaws.choose(&mut random)?);
 
         let mut truth = kitchen(kind, &mut random);

@@ -44,6 +44,13 @@ impl Intrinsics {
             "{flag} {:?} can't belong to a {width}x{height} image: it is FX,FY,CX,CY in that image's pixels",
             self.0
         );
+        let off_center = |cx: f64, cy: f64| (cx - f64::from(width) / 2.0).hypot(cy - f64::from(height) / 2.0);
+        let [.., cx, cy] = self.0;
+        if off_center(cx, cy) > 0.05 * f64::from(width.max(height)) + 3.0 * off_center(cy, cx) {
+            return Err(SceneError(format!(
+                "{fault}, as it is displayed. These fit it on its side, before its EXIF rotation"
+            )));
+        }
         (plausible(0) && plausible(1)).then_some(self).ok_or(SceneError(fault))
     }
 }
@@ -75,6 +82,13 @@ impl View {
     pub fn new(depth: &DepthImage, rig: &Rig) -> Result<Self, SceneError> {
         let color = rig.color.check("--intrinsics", rig.color_size)?;
         let scale = [0, 1].map(|axis| f64::from(depth.size[axis]) / f64::from(rig.color_size[axis]));
+        let slant = |[width, height]: [u32; 2]| width.cmp(&height) as i8;
+        if slant(depth.size) * slant(rig.color_size) < 0 {
+            let fault = "the depth image lies on its side against the colour image, as that is displayed";
+            return Err(SceneError(format!(
+                "{fault} after its EXIF rotation: turn the depth image and the intrinsics too"
+            )));
+        }
         let intrinsics = match rig.depth {
             Some(own) => own.check("--depth-intrinsics", depth.size)?,
             None if (scale[0] / scale[1] - 1.0).abs() > 0.02 => {

@@ -161,7 +161,7 @@ impl Front {
             (Kind::RightHinged, _) => self.right_radius_sigma,
         };
         let Sigma { out, right, up, yaw, dof, .. } = self.sigma;
-        let [out, right, up, yaw, radius] = [out, right, up, yaw, radius].map(|sigma| rounded(sigma.min(1.0)));
+        let [out, right, up, yaw, radius] = [out, right, up, yaw, radius].map(|sigma| rounded(sigma.min(2.0)));
         Part {
             kind,
             kind_source,

@@ -83,5 +83,7 @@ pub(super) fn in_jobs<T: Send>(
     job: impl Fn(std::ops::Range<usize>) -> Vec<T> + Sync,
 ) -> Vec<T> {
     let jobs = host.run(total.div_ceil(CHUNK), |chunk| job(chunk * CHUNK..total.min((chunk + 1) * CHUNK)));
-    jobs.into_iter().flatten().collect()
+    let mut joined = Vec::with_capacity(total);
+    joined.extend(jobs.into_iter().flatten());
+    joined
 }

@@ -4,10 +4,12 @@ use super::draws::Stream;
 use super::grid::{STANCES, neighbours};
 use super::planner::Ranking;
 use super::race::{Entrant, distinct, sort};
-use super::screen::Screened;
+use super::screen::{Choice, Screened};
 use super::trial::Setup;
 use super::{Host, Planner, Pose};
 
+/// Once this many strategies are good, a stance that one seed has opened isn't tried with the others.
+const PLENTY: usize = 1500;
 /// How many enter the first race. With fewer good ones than `FEW`, more are sought off the grid.
 const FIELD: usize = 96;
 const FEW: usize = 32;
@@ -23,7 +25,7 @@ const TIE: f64 = 0.003;
 const ROUGH: f64 = 0.02;
 
 impl Planner<'_> {
-    /// The whole grid, but for stances where the part would hit the column.
+    /// The whole grid, seed by seed, but for stances where the part would hit the column.
     pub(super) fn whole_grid(&self, host: &impl Host) -> Vec<Screened> {
         let out_of_the_way = |base: Pose| {
             let top = self.start(Setup { base, seed: Default::default() }).top.into();
@@ -31,7 +33,18 @@ impl Planner<'_> {
                 .column()
                 .is_none_or(|column| !self.estimate.solids().any(|it| it.touches_column(top, column.radius)))
         };
-        self.screen(host, &self.choices(host, self.prior.by_seed(), out_of_the_way))
+        let choices = self.choices(host, self.prior.by_seed(), out_of_the_way);
+        let (mut screened, mut opened, mut good) = (Vec::with_capacity(choices.len()), vec![false; STANCES], 0);
+        for of_seed in choices.chunk_by(|a, b| a.cell.map(|cell| cell.1) == b.cell.map(|cell| cell.1)) {
+            let is_wanted = |it: &&Choice| good < PLENTY || it.cell.is_none_or(|(stance, _)| !opened[stance]);
+            for it in self.screen(host, &of_seed.iter().filter(is_wanted).copied().collect::<Vec<_>>()) {
+                if let (Some((stance, _)), None) = (it.choice.cell, it.fault) {
+                    (opened[stance], good) = (true, good + 1);
+                }
+                screened.push(it);
+            }
+        }
+        screened
     }
 
     /// The good strategies that are most worth racing. An error of the part is much like a step of the base, so those

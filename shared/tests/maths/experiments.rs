@@ -3,7 +3,10 @@ use leeway_shared::bbox::BBox;
 use leeway_shared::calibrate::{InTurn, Origin, Runner};
 use leeway_shared::candidate::{Candidate, Candidates};
 use leeway_shared::decode::parts::{HANDLE, PANEL};
-use leeway_shared::experiments::{Cell, Frame, Handles, HeldOutErrors, Photo, Table, Yaws, agreement, paper_tables};
+use leeway_shared::experiments::{
+    Cell, Frame, HandleError, Handles, HeldOutErrors, Photo, Table, YawError, Yaws, agreement, paper_tables,
+    planning_tables,
+};
 use leeway_shared::labels::Object;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -134,4 +137,24 @@ fn frames_agree_as_stated_where_sigma_is_right_and_the_factor_shows_where_it_is_
         assert!(if excess == 1.0 { (inside - 0.9).abs() < 0.03 } else { inside < 0.75 }, "{row}: {inside}");
     }
     assert!(agreement(&[frames[0].clone(), frames[0].clone()], 0).unwrap_err().to_string().contains("apart"));
+}
+
+#[test]
+fn table_v_falls_with_the_errors_that_it_draws() {
+    let success = |size: f64| {
+        let handle = |image: usize| HandleError {
+            image,
+            is_door: image > 1,
+            error: [size; 2],
+            sigma: [0.03; 2],
+            constant: [0.03; 2],
+        };
+        let yaw = |place: usize| YawError { is_door: place % 2 == 1, error: 0.0, sigma: 0.01, constant: 0.01 };
+        let errors = HeldOutErrors { dof: 4.0, handles: (0..4).map(handle).collect(), yaws: (0..4).map(yaw).collect() };
+        let table = planning_tables(&errors, 8, 0, &InTurn(|_: &str, _, _| ())).remove(1);
+        let share =
+            |cell: &Cell| if let Cell::Share(Some(figure)) = cell { figure.estimate } else { panic!("{table:?}") };
+        table.rows[3].cells.iter().map(share).sum::<f64>() / 2.0
+    };
+    assert!(success(0.0) >= 0.75 && success(2.0) <= 0.25);
 }

@@ -100,3 +100,19 @@ fn a_picture_of_depth_and_flags_that_do_not_go_together_are_refused() {
     leeway(&["scene", &color, "--depth-scale", "0.001"]).refused(2, "--depth is missing");
     run(&depth, &["--front-width", "0.5"]).refused(2, "plain photo");
 }
+
+#[test]
+fn depth_that_may_not_lie_as_the_colour_image_is_displayed_is_refused() {
+    let (scratch, depth) = (Scratch::new(), own("static/samples/kitchen-1.depth.png"));
+    let picture = image::open(own("static/samples/kitchen-1.jpg")).unwrap().into_rgb8();
+    for (orientation, intrinsics) in [(3, INTRINSICS), (6, INTRINSICS), (6, "560,560,299.5,399.5")] {
+        let mut bytes = Vec::new();
+        let mut encoder = image::codecs::png::PngEncoder::new(&mut bytes);
+        let tag =
+            [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0".as_slice(), &[orientation, 0, 0, 0, 0, 0, 0, 0]].concat();
+        image::ImageEncoder::set_exif_metadata(&mut encoder, tag).unwrap();
+        picture.write_with_encoder(encoder).unwrap();
+        leeway(&["scene", &scratch.write("turned.png", bytes), "--depth", &depth, "--intrinsics", intrinsics])
+            .refused(1, "EXIF");
+    }
+}
