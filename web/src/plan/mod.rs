@@ -38,7 +38,7 @@ struct View {
     /// With the visitor's corrections.
     scene: RefCell<Scene>,
     picked: Cell<usize>,
-    /// The last part to be corrected, with its outline as it was dragged. The scene holds only a rectangle near that.
+    /// The last part whose corners were dragged, with that outline. The scene holds only a rectangle near that.
     drawn: Cell<Option<(usize, Outline)>>,
     grips: Rc<Grips>,
     ranker: Rc<Ranker>,
@@ -160,11 +160,13 @@ impl View {
             _ => Length::CameraHeight,
         });
         let Some(to) = dragged.or_else(|| self.outline(index)) else { return };
+        // Corners that nobody has moved must follow the scene, or the next correction would take them for drawn ones.
+        let is_drawn = outline(&self.scene.borrow(), index).is_none_or(|own| own.corners_px != to.corners_px);
         let result = corrected(&self.scene.borrow(), index, &to, length);
         match result {
             Ok(scene) => {
                 self.scene.replace(scene);
-                self.drawn.set(Some((index, to)));
+                self.drawn.set(is_drawn.then_some((index, to)));
                 self.page.show("undo", true);
                 self.pick(index, &if index == self.picked.get() { self.page.value("kind") } else { String::new() });
             }
