@@ -2,6 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use glam::{DAffine3, DMat4};
 use serde::{Deserialize, Serialize};
 
 /// What `scene` prints and `plan` reads.
@@ -217,6 +218,13 @@ pub struct Camera {
     pub intrinsics: [f64; 4],
     /// Rows of the 4x4 pose.
     pub world_from_camera: [[f64; 4]; 4],
+}
+
+impl Camera {
+    /// From the camera to the scene.
+    pub fn pose(&self) -> DAffine3 {
+        DAffine3::from_mat4(DMat4::from_cols_array_2d(&self.world_from_camera).transpose())
+    }
 }
 
 /// The format that this release writes, and the newest that it reads.

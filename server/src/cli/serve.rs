@@ -46,11 +46,11 @@ impl Serve {
             "other machines can reach {address}; add --public if they should"
         );
 
-        let mut robots = vec![("built-in".to_owned(), self.robot.load()?)];
-        if let Some(file) = self.robot.robot.as_deref().and_then(|path| path.file_name()) {
-            robots.push((robots[0].0.clone(), RobotFlags::default().load()?));
-            robots[0].0 = file.to_string_lossy().into_owned();
-        }
+        let (first, built_in) = (self.robot.load()?, "built-in".to_owned());
+        let robots = match self.robot.robot.as_deref().and_then(|path| path.file_name()) {
+            Some(file) => vec![(file.to_string_lossy().into_owned(), first), (built_in, RobotFlags::default().load()?)],
+            None => vec![(built_in, first)],
+        };
         let given = self.model.profile.as_deref().map(|path| {
             read_profile(path)
                 .map(|profile| (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), profile))

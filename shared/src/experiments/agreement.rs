@@ -3,7 +3,7 @@
 //! If two errors are independent Student t's of the stated scales, their difference lies within its 90% interval
 //! that often. The poses' own errors count against `sigma`, and an error that both frames share doesn't show.
 
-use glam::{DAffine3, DMat4, DVec3};
+use glam::{DAffine3, DVec3};
 
 use super::ExperimentError;
 use super::bootstrap::{Bootstrap, Values};
@@ -48,7 +48,7 @@ struct Pair {
 impl Frame {
     fn looks(&self) -> Vec<Look<'_>> {
         let Some(camera) = self.scene.camera else { return Vec::new() };
-        let own_from_color = DAffine3::from_mat4(DMat4::from_cols_array_2d(&camera.world_from_camera).transpose());
+        let own_from_color = camera.pose();
         let world_from_own = self.world_from_color * own_from_color.inverse();
         let looks = self.scene.parts.iter().filter_map(|part| {
             let handle = world_from_own.transform_point3(part.handle.into());

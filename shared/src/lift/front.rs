@@ -113,8 +113,9 @@ impl Front {
         let out = surface.offset_sigma().hypot(yaw * (surface.middle - grasp).dot(face.right)).hypot(STANDOFF_SIGMA);
         let along_ray = (out / facing).hypot(depth_noise(grasp.z));
         let metres = face.gradient(DVec2::ZERO).inverse();
+        let is_near = near_border(handle.bbox, view.color_size, NEAR_BORDER);
         let by_pixels = |axis: usize| {
-            let is_cut = [axis, axis + 2].into_iter().any(|edge| is_at_border(view, handle.bbox, edge, NEAR_BORDER));
+            let is_cut = is_near[axis] || is_near[axis + 2];
             let seen = (metres.row(axis) * Vec2::from(handle.scale_px).as_dvec2()).length();
             seen.hypot(if is_cut { CUT_HANDLE_SIGMA } else { 0.0 })
         };
@@ -178,14 +179,19 @@ impl Front {
     }
 }
 
-/// Whether a box's edge lies within this share of the picture's side from its border.
-fn is_at_border(view: &View, bbox: BBox, edge: usize, share: f32) -> bool {
-    !(share..1.0 - share).contains(&(bbox.0[edge] / view.color_size[edge % 2] as f32))
+/// Whether each edge of a box lies within this share of the picture's side from its border.
+fn near_border(bbox: BBox, size: [u32; 2], share: f32) -> [bool; 4] {
+    std::array::from_fn(|edge| !(share..1.0 - share).contains(&(bbox.0[edge] / size[edge % 2] as f32)))
+}
+
+/// Whether each edge of a box is at the picture's border.
+pub(super) fn at_border(bbox: BBox, size: [u32; 2]) -> [bool; 4] {
+    near_border(bbox, size, 0.01)
 }
 
 /// Whether a panel's edge is at the picture's border, or something stands in front of what lies just past it.
 fn is_unseen(face: &Face<'_>, bbox: BBox, [left, top, right, bottom]: [f64; 4], edge: usize, nearby: &[DVec3]) -> bool {
-    if is_at_border(face.view, bbox, edge, 0.01) {
+    if at_border(bbox, face.view.color_size)[edge] {
         return true;
     }
     let (mut past, mut hidden) = (0, 0);

@@ -7,7 +7,7 @@ use rand_distr::StandardNormal;
 
 use super::Planner;
 use super::trial::{Displacement, Motion};
-use crate::scene::Kind;
+use crate::scene::{Kind, Sigma};
 
 /// A turn counts as a shift of this many metres a radian when the size of an error is judged.
 const LEVER: f64 = 0.4;
@@ -26,12 +26,17 @@ pub(super) enum Stream {
 }
 
 /// Multiples of the sigmas.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Errors {
     /// Out, right, up, yaw and radius.
     pub part: [f64; 5],
     /// Along the floor, twice, and the heading.
     pub parking: [f64; 3],
+}
+
+impl Errors {
+    /// One sigma of each.
+    pub const ONE: Self = Self { part: [1.0; 5], parking: [1.0; 3] };
 }
 
 /// One truth, ready to decode for.
@@ -53,7 +58,7 @@ impl Planner<'_> {
 
     /// Whether there is no error to draw.
     pub(super) fn is_exact(&self) -> bool {
-        self.size(&Errors { part: [1.0; 5], parking: [1.0; 3] }) == 0.0
+        self.size(&Errors::ONE) == 0.0
     }
 
     /// By the full error.
@@ -71,7 +76,7 @@ impl Planner<'_> {
     /// A plain photo's obstacles were placed by the part, so they are wrong with it. Moving both one way is the same
     /// as moving the base the other way.
     pub(super) fn draw(&self, errors: &Errors) -> Draw {
-        let ([out, right, up, yaw, radius], sigma) = (errors.part, self.part.sigma.unwrap_or_default());
+        let ([out, right, up, yaw, radius], sigma) = (errors.part, self.sigma());
         let (own, room) = match self.obstacles_follow {
             true => ([0.0, 0.0, up, 0.0, radius], [out * sigma.out, right * sigma.right, yaw * sigma.yaw]),
             false => (errors.part, [0.0; 3]),
@@ -94,7 +99,7 @@ impl Planner<'_> {
     /// Draws of the full error, thinned. Small errors tell strategies apart least, so most are dropped, and each that
     /// stays is weighted by one over its chance to stay: weighted shares are still those of the full error.
     pub(super) fn telling_draws(&self, random: &mut impl Rng, count: usize) -> Vec<Draw> {
-        let telling = TELLING * self.size(&Errors { part: [1.0; 5], parking: [1.0; 3] }).max(f64::MIN_POSITIVE);
+        let telling = TELLING * self.size(&Errors::ONE).max(f64::MIN_POSITIVE);
         let thinned = std::iter::repeat_with(|| {
             let errors = self.errors(random);
             let chance = (self.size(&errors) / telling).powi(2).clamp(LEAST_CHANCE, 1.0);
@@ -103,11 +108,16 @@ impl Planner<'_> {
         thinned.flatten().take(count).collect()
     }
 
+    /// The part's, less the radius of a drawer, which has no hinge.
+    pub(super) fn sigma(&self) -> Sigma {
+        let sigma = self.part.sigma.unwrap_or_default();
+        if self.part.kind == Kind::Drawer { Sigma { radius: 0.0, ..sigma } } else { sigma }
+    }
+
     /// In metres.
     fn size(&self, errors: &Errors) -> f64 {
-        let (sigma, [x, y, turn]) = (self.part.sigma.unwrap_or_default(), self.parking(errors));
-        let radius = if self.part.kind == Kind::Drawer { 0.0 } else { sigma.radius };
-        let scales = [sigma.out, sigma.right, sigma.up, LEVER * sigma.yaw, radius];
+        let (sigma, [x, y, turn]) = (self.sigma(), self.parking(errors));
+        let scales = [sigma.out, sigma.right, sigma.up, LEVER * sigma.yaw, sigma.radius];
         let metres = errors.part.iter().zip(scales).map(|(error, scale)| error * scale).chain([x, y, LEVER * turn]);
         metres.map(|metres| metres * metres).sum::<f64>().sqrt()
     }

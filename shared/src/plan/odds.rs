@@ -8,7 +8,7 @@ use super::batch::in_jobs;
 use super::draws::{Draw, Errors, Stream};
 use super::trial::Setup;
 use super::{Host, Odds, Planner, Pose};
-use crate::scene::{HandleAxis, Kind};
+use crate::scene::HandleAxis;
 
 /// For the best plan, and for each of the others.
 const FRESH_DRAWS: [usize; 2] = [2000, 250];
@@ -93,7 +93,7 @@ impl Planner<'_> {
 
     /// Whether the true handle lies between the fingers when the arm, parked as it really is, goes to the estimate.
     fn lands_blind(&self, base: Pose, errors: &Errors) -> bool {
-        let (sigma, [x, y, turn]) = (self.part.sigma.unwrap_or_default(), self.parking(errors));
+        let (sigma, [x, y, turn]) = (self.sigma(), self.parking(errors));
         let mut miss = DVec3::from_slice(&errors.part) * DVec3::new(sigma.out, sigma.right, sigma.up);
         if [x, y, turn] != [0.0; 3] {
             let to_handle = -DVec2::from_slice(&self.world.local_from_scene.then(base).position);
@@ -122,12 +122,10 @@ impl Planner<'_> {
             };
             (source, share(failures.iter().copied().map(without).collect()))
         };
-        let (sigma, [shift, _, turn]) =
-            (self.part.sigma.unwrap_or_default(), self.parking(&Errors { parking: [1.0; 3], ..Errors::default() }));
-        let radius = if self.part.kind == Kind::Drawer { 0.0 } else { sigma.radius };
+        let (sigma, [shift, _, turn]) = (self.sigma(), self.parking(&Errors::ONE));
         let sources = [
             (Parking, shift + turn),
-            (Radius, radius),
+            (Radius, sigma.radius),
             (Yaw, sigma.yaw),
             (Up, sigma.up),
             (Right, sigma.right),

@@ -1,6 +1,6 @@
 //! Which space the camera saw to be empty: what lies in its view, and before the surface that it met there.
 
-use glam::{Affine3A, DAffine3, DMat4, DVec3, Vec2, Vec3};
+use glam::{Affine3A, DVec3, Vec2, Vec3};
 
 use super::motion::Pose;
 use crate::scene::Scene;
@@ -24,8 +24,7 @@ impl Sight {
     /// `None` unless the scene has a camera, and points that it may have measured.
     pub fn new(scene: &Scene, local_from_scene: Pose) -> Option<Self> {
         let camera = scene.camera.filter(|_| !scene.points.is_empty())?;
-        let camera_from_scene =
-            DAffine3::from_mat4(DMat4::from_cols_array_2d(&camera.world_from_camera).transpose()).inverse();
+        let camera_from_scene = camera.pose().inverse();
         let ([fx, fy, cx, cy], scale) =
             (camera.intrinsics.map(|it| it as f32), SIDE as f32 / glam::UVec2::from(camera.size).as_vec2());
         let mut sight = Self {

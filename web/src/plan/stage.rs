@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Affine3A, DMat4, DVec3, Vec2, Vec3};
+use glam::{Affine3A, DVec3, Vec2, Vec3};
 use leeway_shared::plan::Pose;
 use leeway_shared::plan::decode::WAYPOINTS;
 use leeway_shared::robot::{Column, Joints, Robot};
@@ -137,7 +137,7 @@ fn colors(camera: Camera, picture: &HtmlImageElement) -> Option<impl Fn(Vec3) ->
     let (pen, side) = (dom::context(&canvas), f64::from(SIDE));
     pen.draw_image_with_html_image_element_and_dw_and_dh(picture, 0.0, 0.0, side, side).ok()?;
     let bytes = pen.get_image_data(0.0, 0.0, side, side).ok()?.data();
-    let camera_from_world = DMat4::from_cols_array_2d(&camera.world_from_camera).transpose().inverse();
+    let camera_from_world = camera.pose().inverse();
     Some(move |point: Vec3| {
         let (seen, [fx, fy, cx, cy]) = (camera_from_world.transform_point3(point.into()), camera.intrinsics);
         let shares = [
