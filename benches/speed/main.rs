@@ -1,0 +1,23 @@
+//! Each case beside its peer, in one run. `cargo xtask bench` sets up the peers and calls this.
+
+#![allow(clippy::unwrap_used)]
+
+#[allow(dead_code)]
+#[path = "../../tests/e2e/support.rs"]
+mod support;
+mod table;
+
+/// The groups of cases, by the names that the command takes.
+const GROUPS: [(&str, fn()); 0] = [];
+
+fn main() {
+    let asked: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let names = GROUPS.map(|(name, _)| name);
+    assert!(asked.iter().all(|name| names.contains(&name.as_str())), "the groups are {}", names.join(", "));
+    table::header();
+    for (name, run) in GROUPS {
+        if asked.is_empty() || asked.iter().any(|asked| asked == name) {
+            run();
+        }
+    }
+}
