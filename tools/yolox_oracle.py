@@ -3,6 +3,7 @@
     python tools/yolox_oracle.py MODEL IMAGE...
 """
 
+import functools
 import json
 import sys
 
@@ -13,6 +14,12 @@ import onnxruntime
 SCORE_FLOOR, NMS_IOU = 0.1, 0.45
 
 
+@functools.cache
+def grid(side: int) -> np.ndarray:
+    """Each row's column, line and stride."""
+    return np.array([(x, y, step) for step in (8, 16, 32) for y in range(side // step) for x in range(side // step)])
+
+
 def detect(session: onnxruntime.InferenceSession, path: str) -> list[dict]:
     """Rows of a class's number, a score and a box in the image's pixels."""
     image, source = cv2.imread(path), session.get_inputs()[0]
@@ -21,7 +28,8 @@ def detect(session: onnxruntime.InferenceSession, path: str) -> list[dict]:
     padded = np.full((side, side, 3), 114, np.float32)
     padded[: scaled[1], : scaled[0]] = cv2.resize(image, scaled.tolist(), interpolation=cv2.INTER_LINEAR)
     rows = session.run(None, {source.name: padded.transpose(2, 0, 1)[None]})[0][0]
-    cells = np.array([(x, y, step) for step in (8, 16, 32) for y in range(side // step) for x in range(side // step)])
+    likely = rows[:, 4] >= SCORE_FLOOR
+    rows, cells = rows[likely], grid(side)[likely]
     centres, sizes = (rows[:, :2] + cells[:, :2]) * cells[:, 2:], np.exp(rows[:, 2:4]) * cells[:, 2:]
     classes, scores = rows[:, 5:].argmax(1), rows[:, 4] * rows[:, 5:].max(1)
     kept = cv2.dnn.NMSBoxesBatched(np.c_[centres - sizes / 2, sizes], scores, classes, SCORE_FLOOR, NMS_IOU)

@@ -2,13 +2,19 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod detectors;
+mod serving;
 #[allow(dead_code)]
 #[path = "../../tests/e2e/support.rs"]
 mod support;
 mod table;
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 0] = [];
+const GROUPS: [(&str, fn()); 2] = [("detectors", detectors::run), ("serving", serving::run)];
 
 fn main() {
     let asked: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();

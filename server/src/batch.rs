@@ -1,5 +1,8 @@
 //! Spreads work over the cores.
 
+use std::collections::BTreeMap;
+use std::sync::mpsc;
+
 use anyhow::Result;
 use leeway_shared::calibrate::Runner;
 use rayon::prelude::*;
@@ -7,19 +10,42 @@ use tract_linalg::multithread::{Executor, multithread_tract_scope};
 
 use crate::progress::Progress;
 
-/// `work(index)` for each of `count` images, in order. With images to spare, each network keeps to its own core,
-/// which is faster than sharing each image out.
+/// One of `count` images. With images to spare, each network keeps to its own core, which is faster than sharing each
+/// image out.
+fn one_of<T>(count: usize, work: impl FnOnce() -> T) -> T {
+    if 2 * count <= rayon::current_num_threads() { work() } else { multithread_tract_scope(Executor::SingleThread, work) }
+}
+
+/// `work(index)` for each of `count` images, in order.
 pub fn each_image<T: Send>(
     count: usize,
     progress: &Progress,
     work: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let counted = |index: usize| work(index).inspect(|_| progress.advance());
-    if 2 * count <= rayon::current_num_threads() {
-        return (0..count).map(counted).collect();
-    }
-    let alone = |index: usize| multithread_tract_scope(Executor::SingleThread, || counted(index));
-    (0..count).into_par_iter().with_max_len(1).map(alone).collect()
+    let counted = |index: usize| one_of(count, || work(index)).inspect(|_| progress.advance());
+    (0..count).into_par_iter().with_max_len(1).map(counted).collect()
+}
+
+/// As [`each_image`], but hands each result to `take` once those before it are there, and stops if that fails.
+pub fn stream_images<T: Send>(
+    count: usize,
+    work: impl Fn(usize) -> T + Sync,
+    mut take: impl FnMut(usize, T) -> Result<()>,
+) -> Result<()> {
+    let (send, results) = mpsc::sync_channel(rayon::current_num_threads());
+    let run = |index: usize| (index, one_of(count, || work(index)));
+    std::thread::scope(|scope| {
+        scope.spawn(move || (0..count).par_bridge().try_for_each(|index| send.send(run(index)).ok()));
+        let (mut early, mut next) = (BTreeMap::new(), 0);
+        for (index, result) in results {
+            early.insert(index, result);
+            while let Some(result) = early.remove(&next) {
+                take(next, result)?;
+                next += 1;
+            }
+        }
+        Ok(())
+    })
 }
 
 /// Runs the shared crate's jobs on all cores, and shows their progress.

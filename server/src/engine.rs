@@ -11,10 +11,10 @@ use leeway_shared::lift::{DepthImage, Ground, Sightings, lift, lift_photo};
 use leeway_shared::profile::{Profile, detections};
 use leeway_shared::scene::Scene;
 
-use crate::batch::each_image;
+use crate::batch::stream_images;
 use crate::model::cache::OutputCache;
 use crate::model::choice::ModelChoice;
-use crate::model::device::DeviceChoice;
+use crate::model::device::DeviceFlags;
 use crate::model::weights::WeightSource;
 use crate::model::{Detector, MOST_PASSES};
 use crate::options::{BudgetOptions, SceneOptions};
@@ -40,7 +40,7 @@ impl Engine {
         model: &ModelChoice,
         profile: Option<Profile>,
         source: &WeightSource,
-        device: DeviceChoice,
+        device: &DeviceFlags,
     ) -> Result<Self> {
         let profile = profile.map_or_else(|| model.built_in_profile(), |given| Ok(Some(given)))?;
         let detector =
@@ -95,18 +95,18 @@ impl Engine {
             self.detect(Some(name.clone()), &picture, self.profile.as_ref().zip(gate), cache)
         };
         let (progress, mut risks) = (Progress::new("images", images.len() as u64), Vec::new());
-        for chunk in images.chunks(8 * rayon::current_num_threads()) {
-            let results = each_image(chunk.len(), &progress, |index| Ok(detect(&chunk[index])))?;
-            for ((path, _), result) in chunk.iter().zip(results) {
-                match result {
-                    Ok(found) => {
-                        risks.push(found.detections.iter().filter_map(|detection| detection.risk).collect());
-                        progress.suspend(|| take(path, found))?;
-                    }
-                    Err(why) => progress.suspend(|| tracing::error!("{why:#}")),
+        let take = |index: usize, result: Result<Detections>| {
+            match result {
+                Ok(found) => {
+                    risks.push(found.detections.iter().filter_map(|detection| detection.risk).collect());
+                    progress.suspend(|| take(&images[index].0, found))?;
                 }
+                Err(why) => progress.suspend(|| tracing::error!("{why:#}")),
             }
-        }
+            progress.advance();
+            Ok(())
+        };
+        stream_images(images.len(), |index| detect(&images[index]), take)?;
         gate.and_then(Gate::warning).inspect(|warning| tracing::warn!("{warning}"));
         let drift = self.profile.as_ref().and_then(|profile| profile.evidence.drift(&risks));
         Ok(Batch { images: images.len(), failed: images.len() - risks.len(), drift })

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod api;
+mod back_ends;
 mod browser;
 mod calibrate;
 mod detect;

@@ -2,21 +2,15 @@
 
 use glam::{Quat, Vec3};
 use leeway::model::detr::Detr;
-use leeway::model::device::DeviceChoice;
+use leeway::model::device::DeviceFlags;
 use leeway::model::dinov2::{Dinov2, TAPS, WIDTH};
 use leeway::model::pixels::Planes;
-use leeway::model::weights::WeightSource;
 use leeway_shared::bbox::BBox;
 use leeway_shared::decode::detr::{LAYERS, Outputs};
 use leeway_shared::robot::Robot;
 use serde_json::Value;
 
-use crate::support::{items, json_file, leeway, number, numbers, own, reference};
-
-fn source() -> WeightSource {
-    let endpoint = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
-    WeightSource::Hub { endpoint, cache: crate::support::weights() }
-}
+use crate::support::{items, json_file, leeway, number, numbers, own, reference, source};
 
 fn pattern(size: &Value) -> Planes {
     let (height, width) = (number(&size[0]) as usize, number(&size[1]) as usize);
@@ -34,7 +28,7 @@ fn assert_near(found: &[f32], expected: &Value, tolerance: f64) {
 fn detr_matches_on_the_pattern() {
     let Some(path) = reference("oracles/detr.json") else { return };
     let oracle = &json_file(&path)["pattern"];
-    let detr = DeviceChoice::Cpu.load(|device| Detr::load(&source(), 0, device), |_| Ok(())).unwrap();
+    let detr = DeviceFlags::CPU.load(|device| Detr::load(&source(), 0, device), |_| Ok(())).unwrap();
     let flat = detr.run(&pattern(&oracle["input_hw"])).unwrap();
     for query in 0..5 {
         let (outputs, expected) = (Outputs::from_flat(&flat), &oracle["first_5_queries"]);
@@ -48,7 +42,7 @@ fn detr_matches_on_the_pattern() {
 fn dinov2_matches_on_the_pattern() {
     let Some(path) = reference("oracles/dinov2.json") else { return };
     let oracle = json_file(&path);
-    let backbone = DeviceChoice::Cpu.load(|device| Dinov2::load(&source(), device), |_| Ok(())).unwrap();
+    let backbone = DeviceFlags::CPU.load(|device| Dinov2::load(&source(), device), |_| Ok(())).unwrap();
     let tokens = backbone.tokens(&pattern(&oracle["input_hw"])).unwrap();
     for (index, expected) in oracle["tokens"].as_object().unwrap() {
         let end = (index.parse::<usize>().unwrap() + 1) * TAPS.len() * WIDTH;
@@ -101,7 +95,7 @@ fn dropout_passes_leave_detrs_boxes_alone_and_spread_as_pytorchs_do() {
     let picture = image::open(own("static/samples/coffee.jpg")).unwrap().into_rgb8();
     let input = Planes::normalised(&picture, [480, 320]).unwrap();
     let [plain, with_passes] = [0, 10].map(|passes| {
-        let detr = DeviceChoice::Cpu.load(|device| Detr::load(&source(), passes, device), |_| Ok(())).unwrap();
+        let detr = DeviceFlags::CPU.load(|device| Detr::load(&source(), passes, device), |_| Ok(())).unwrap();
         Outputs::from_flat(&detr.run(&input).unwrap()).candidates([600, 400]).items
     });
     assert!(

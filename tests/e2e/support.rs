@@ -2,6 +2,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
+use leeway::model::weights::WeightSource;
 use serde_json::Value;
 
 pub const INTRINSICS: &str = "560,560,399.5,299.5";
@@ -32,6 +33,18 @@ pub fn python() -> Option<Command> {
 /// Where the binary downloads weights to.
 pub fn weights() -> PathBuf {
     dirs::cache_dir().unwrap().join("leeway/weights")
+}
+
+/// The weights, as the binary finds them.
+pub fn source() -> WeightSource {
+    let endpoint = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
+    WeightSource::Hub { endpoint, cache: weights() }
+}
+
+/// ONNX Runtime's shared library, which its Python package holds.
+pub fn onnxruntime() -> Option<PathBuf> {
+    let script = "import onnxruntime, glob; print(*glob.glob(onnxruntime.__path__[0] + '/capi/libonnxruntime.*'))";
+    Some(Ran::of(python()?.args(["-c", script])).out.trim().into())
 }
 
 /// Says so in a way that a passing run shows.
@@ -115,7 +128,7 @@ pub fn leeway(arguments: &[&str]) -> Ran {
 }
 
 /// A process that ends with its test.
-pub struct Process(Child);
+pub struct Process(pub Child);
 
 impl Process {
     /// Starts it, and gives what follows `marker` in its standard output.
@@ -146,7 +159,7 @@ pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -
 
 pub struct Server {
     pub url: String,
-    _process: Process,
+    pub process: Process,
 }
 
 impl Server {
@@ -155,9 +168,9 @@ impl Server {
     }
 
     pub fn with(flags: &[&str]) -> Self {
-        let (_process, url) =
+        let (process, url) =
             Process::start(command().args(["serve", "--port", "0"]).args(flags).stderr(Stdio::null()), "Leeway is at ");
-        Self { url, _process }
+        Self { url, process }
     }
 
     pub fn get(&self, path: &str, headers: &[(&str, &str)]) -> (u16, Value) {

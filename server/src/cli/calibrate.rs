@@ -139,7 +139,7 @@ impl Calibrate {
                 paired.inspect(|(corpus, _)| warn_of(corpus)).with_context(|| inputs.both_files())?
             }
             None => {
-                let detector = inputs.model.load(&machine.weights()?, passes, machine.device)?;
+                let detector = inputs.model.load(&machine.weights()?, passes, &machine.device)?;
                 let model = detector.description();
                 let subject =
                     Subject { model: model.identity.clone(), score_floor: model.score_floor, passes, results: None };
@@ -194,7 +194,7 @@ impl Evaluate {
                 paired.inspect(warn_of).with_context(|| inputs.both_files())?
             }
             None => {
-                let engine = Engine::load(&inputs.model, Some(profile.clone()), &machine.weights()?, machine.device)?;
+                let engine = Engine::load(&inputs.model, Some(profile.clone()), &machine.weights()?, &machine.device)?;
                 inputs.detect(&*engine.detector, &labelled, matching, machine)?
             }
         };

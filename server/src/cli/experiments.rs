@@ -65,7 +65,7 @@ impl Experiments {
         let yaws = Yaws::measure(self.fronts.into(), machine.seed, &Cores)?;
         let mut tables = paper_tables(handles.as_ref(), &yaws, machine.seed);
         if let Some(sequence) = sequence {
-            let engine = Engine::load(&ModelChoice::Parts, None, &machine.weights()?, machine.device)?;
+            let engine = Engine::load(&ModelChoice::Parts, None, &machine.weights()?, &machine.device)?;
             tables.extend(agreement(&sequence.lift(&engine, &machine.outputs()?)?, machine.seed)?);
         }
         let errors = HeldOutErrors::new(handles.as_ref(), &yaws);

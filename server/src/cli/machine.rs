@@ -6,16 +6,15 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::model::cache::OutputCache;
-use crate::model::device::DeviceChoice;
+use crate::model::device::DeviceFlags;
 use crate::model::weights::WeightSource;
 
 /// Flags that every command takes.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Machine")]
 pub struct Machine {
-    /// Where networks run
-    #[arg(long, global = true, value_enum, default_value_t, env = "LEEWAY_DEVICE")]
-    pub device: DeviceChoice,
+    #[command(flatten)]
+    pub device: DeviceFlags,
     /// CPU threads [default: all cores]
     #[arg(long, global = true, value_name = "N", env = "LEEWAY_THREADS")]
     pub threads: Option<NonZeroUsize>,

@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output and all else to standard error. It exits 0 with any answer, 1 on
 //! a failure, and 2 on a wrong call.
 
+mod bench;
 mod calibrate;
 mod data;
 mod detect;
@@ -61,6 +62,8 @@ enum Command {
     Train(train::Train),
     /// Repeat the UfC paper's experiments, and write their tables
     Experiments(experiments::Experiments),
+    /// Time a network on this machine, and compare its outputs with tract's on the CPU
+    Bench(bench::Bench),
 }
 
 /// A detector and its profile.
@@ -80,7 +83,7 @@ impl ModelOptions {
             &self.model,
             self.profile.as_deref().map(read_profile).transpose()?,
             &machine.weights()?,
-            machine.device,
+            &machine.device,
         )
     }
 }
@@ -119,6 +122,7 @@ fn run(Cli { command, machine }: Cli) -> Result<()> {
         Some(Command::Triage(triage)) => triage.run(&machine),
         Some(Command::Train(train)) => train.run(&machine),
         Some(Command::Experiments(experiments)) => experiments.run(&machine),
+        Some(Command::Bench(bench)) => bench.run(&machine),
     }
 }
 

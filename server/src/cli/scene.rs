@@ -48,7 +48,7 @@ impl SceneCommand {
             &self.model,
             self.profile.as_deref().map(read_profile).transpose()?,
             &machine.weights()?,
-            machine.device,
+            &machine.device,
         )?;
         let scene = engine.scene(&picture, picture::focal_mm(&image), depth.as_ref(), &self.options, pose)?;
         scene.notes.iter().for_each(|note| tracing::warn!("{note}"));

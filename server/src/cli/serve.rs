@@ -60,11 +60,11 @@ impl Serve {
             given => (None, given),
         };
         let (name, profile) = for_model.unzip();
-        let engine = Engine::load(&self.model.model, profile, &machine.weights()?, machine.device)?;
+        let engine = Engine::load(&self.model.model, profile, &machine.weights()?, &machine.device)?;
         let mut models =
             vec![Served { name: self.model.model.name(), profile: name.unwrap_or("built-in".into()), engine }];
         if !models[0].engine.finds_parts() || models[0].engine.profile.is_none() {
-            let engine = Engine::load(&ModelChoice::Parts, None, &machine.weights()?, machine.device)?;
+            let engine = Engine::load(&ModelChoice::Parts, None, &machine.weights()?, &machine.device)?;
             models.push(Served { name: ModelChoice::Parts.name(), profile: "built-in".into(), engine });
         }
         let listener = listen()?;

@@ -67,15 +67,17 @@ pub fn serve(
     bundle: Option<PathBuf>,
 ) -> Result<()> {
     let on_loopback = listener.local_addr()?.ip().is_loopback();
+    // A model that fell back to the CPU would share its cores out among all the workers.
+    let callers = models.iter().map(|served| served.engine.detector.description().device.runtime.callers()).min();
     let app = Arc::new(App {
         models,
         for_results,
         robots,
         seed,
         bundle,
-        fits: Queue::start()?,
-        networks: Queue::start()?,
-        plans: Queue::start()?,
+        fits: Queue::start(1)?,
+        networks: Queue::start(callers.unwrap_or(1))?,
+        plans: Queue::start(1)?,
     });
     let router = Router::new()
         .route("/v1/detect", post(api::detect))

@@ -1,14 +1,14 @@
-//! A bounded queue in front of one worker thread, which keeps heavy work off the async threads.
+//! A bounded queue in front of worker threads, which keeps heavy work off the async threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use axum::http::StatusCode;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::error::ApiError;
 
-/// Requests that may wait behind the one that is running.
+/// Requests that may wait behind those that are running.
 const MOST_WAITING: usize = 32;
 
 type Job = Box<dyn FnOnce() + Send>;
@@ -25,12 +25,15 @@ pub struct Place {
 }
 
 impl Queue {
-    pub fn start() -> std::io::Result<Self> {
+    pub fn start(workers: usize) -> std::io::Result<Self> {
         let (jobs, waiting) = mpsc::channel::<Job>();
-        // A job that panics drops its reply, so only its own caller hears of it.
-        std::thread::Builder::new()
-            .spawn(move || waiting.into_iter().for_each(|job| drop(catch_unwind(AssertUnwindSafe(job)))))?;
-        Ok(Self { places: Arc::new(Semaphore::new(MOST_WAITING + 1)), jobs })
+        let waiting = Arc::new(Mutex::new(waiting));
+        for waiting in vec![waiting; workers] {
+            let jobs = std::iter::from_fn(move || waiting.lock().ok()?.recv().ok());
+            // A job that panics drops its reply, so only its own caller hears of it.
+            std::thread::Builder::new().spawn(|| jobs.for_each(|job| drop(catch_unwind(AssertUnwindSafe(job)))))?;
+        }
+        Ok(Self { places: Arc::new(Semaphore::new(MOST_WAITING + workers)), jobs })
     }
 
     pub fn join(&self) -> Result<Place, ApiError> {
@@ -71,7 +74,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_full_queue_refuses_and_a_panic_costs_one_request() {
-        let queue = Queue::start().unwrap();
+        let queue = Queue::start(1).unwrap();
         let mut places: Vec<Place> = (0..=MOST_WAITING).map(|_| queue.join().unwrap()).collect();
         assert_eq!(queue.join().err().unwrap().into_response().status(), StatusCode::TOO_MANY_REQUESTS);
         assert!(places.pop().unwrap().run::<()>(|| panic!("on purpose")).await.is_err());

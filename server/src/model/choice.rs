@@ -10,7 +10,7 @@ use leeway_shared::profile::Profile;
 use super::Detector;
 use super::cache::OutputCache;
 use super::detr::Detr;
-use super::device::{Device, DeviceChoice};
+use super::device::{Device, DeviceFlags};
 use super::onnx::Onnx;
 use super::parts::Parts;
 use super::weights::{self, WeightSource};
@@ -51,7 +51,7 @@ impl ModelChoice {
     }
 
     /// Fetches the weights if need be, and compiles the network. `passes` are DETR's, of dropout.
-    pub fn load(&self, source: &WeightSource, passes: usize, device: DeviceChoice) -> Result<Box<dyn Detector>> {
+    pub fn load(&self, source: &WeightSource, passes: usize, device: &DeviceFlags) -> Result<Box<dyn Detector>> {
         let (name, bytes) = match self {
             Self::Detr => (self.name(), Vec::new()),
             Self::Parts => (self.name(), built_in("models/parts.safetensors")?.to_vec()),
@@ -70,8 +70,7 @@ impl ModelChoice {
                 _ => Box::new(Parts::load(&name, &bytes, source, device).context(name.clone())?),
             })
         };
-        let detector =
-            device.load(load, |detector| detector.detect(&RgbImage::new(640, 480), &OutputCache(None)).map(drop))?;
+        let detector = device.load(load, |detector| warm_up(&**detector))?;
         let Device { name, reason, .. } = &detector.description().device;
         tracing::info!("{} runs on {name}: {reason}", self.name());
         Ok(detector)
@@ -86,6 +85,12 @@ impl ModelChoice {
     }
 }
 
-fn built_in(path: &str) -> Result<&'static [u8]> {
+/// Runs a blank picture.
+pub fn warm_up(detector: &dyn Detector) -> Result<()> {
+    detector.detect(&RgbImage::new(640, 480), &OutputCache(None)).map(drop)
+}
+
+/// A file of `static/`.
+pub fn built_in(path: &str) -> Result<&'static [u8]> {
     Ok(STATIC.get_file(path).with_context(|| format!("this build lacks static/{path}"))?.contents())
 }

@@ -1,6 +1,6 @@
 //! DETR-R50 as a detector.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use image::RgbImage;
 use leeway_shared::candidate::{Candidates, ModelIdentity};
 use leeway_shared::decode::detr::{Outputs, SCORE_FLOOR, WIDTH, input_size};
@@ -10,10 +10,11 @@ use tract_onnx::prelude::Tensor;
 
 use super::cache::OutputCache;
 use super::device::Device;
-use super::network::{Network, SizedNetworks, floats};
+use super::detr_graph::{self, STRIDE};
 use super::pixels::Planes;
+use super::runtime::{Network, Origin, floats};
 use super::weights::{self, WeightSource};
-use super::{Description, Detector, detr_graph};
+use super::{Description, Detector, detr_seeded};
 
 /// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
 const PREPROCESSING: &str = "bilinear to 800 short and at most 1333 long, ImageNet normalisation, DETR signals 1";
@@ -21,8 +22,7 @@ const PREPROCESSING: &str = "bilinear to 800 short and at most 1333 long, ImageN
 /// The network, for any image size.
 pub struct Detr {
     description: Description,
-    backbone: SizedNetworks,
-    transformer: Network,
+    network: Box<dyn Network>,
     /// All that the outputs depend on, beside the pixels.
     cache_key: String,
 }
@@ -30,17 +30,22 @@ pub struct Detr {
 impl Detr {
     /// Fetches the weights if need be, and compiles the network with this many dropout passes of its decoder.
     pub fn load(source: &WeightSource, passes: usize, device: &Device) -> Result<Self> {
-        let bytes = source.read(&weights::DETR)?;
-        let file = SafeTensors::deserialize(&bytes)?;
-        let (backbone, transformer) = rayon::join(
-            || SizedNetworks::new(&detr_graph::backbone(&file)?, device),
-            || Network::compile(&detr_graph::transformer(&file, passes)?, device),
-        );
+        Self::of(source.read(&weights::DETR)?, weights::DETR.sha256, passes, device)
+    }
+
+    /// With seeded random weights. It costs what DETR costs, and finds nothing.
+    pub fn seeded(seed: u64, device: &Device) -> Result<Self> {
+        Self::of(detr_seeded::weights(seed)?, &format!("random {seed}"), 0, device)
+    }
+
+    fn of(file: Vec<u8>, hash: &str, passes: usize, device: &Device) -> Result<Self> {
+        let graph = detr_graph::graph(&SafeTensors::deserialize(&file)?, passes)?;
+        drop(file);
         let dropout = if passes > 0 { format!(", {passes} dropout passes") } else { String::new() };
         let description = Description {
             identity: ModelIdentity {
                 name: weights::DETR.id.into(),
-                weights: weights::DETR.sha256.into(),
+                weights: hash.into(),
                 preprocessing: format!("{PREPROCESSING}{dropout}"),
             },
             classes: CLASSES.iter().map(|&(_, name)| name.into()).collect(),
@@ -48,24 +53,26 @@ impl Detr {
             score_floor: SCORE_FLOOR,
             device: device.clone(),
         };
-        Ok(Self {
-            description,
-            cache_key: format!("{}{dropout}", weights::DETR.sha256),
-            backbone: backbone?,
-            transformer: transformer?,
-        })
+        let network = device.runtime.compile(&graph, Origin::BuiltIn)?;
+        Ok(Self { description, cache_key: format!("{hash}{dropout}"), network })
     }
 
     /// The tensors of [`Outputs`], end to end.
     pub fn run(&self, input: &Planes) -> Result<Vec<f32>> {
-        let pixels = Tensor::from_shape(&[1, 3, input.height, input.width], &input.values)?;
-        let features = self.backbone.at(input.width, input.height)?.run([pixels])?;
-        let &[_, _, rows, columns] = features[0].shape() else { bail!("the backbone gave no feature map") };
-        floats(&self.transformer.run([
-            Tensor::from_shape(&[WIDTH, rows * columns], &floats(&features)?)?,
-            Tensor::from_shape(&[rows * columns, WIDTH], &detr_graph::positions(rows, columns))?,
-        ])?)
+        floats(&self.network.run(tensors(input)?)?)
     }
+}
+
+fn planes(picture: &RgbImage) -> Result<Planes> {
+    Planes::normalised(picture, input_size([picture.width(), picture.height()]))
+}
+
+fn tensors(input: &Planes) -> Result<Vec<Tensor>> {
+    let [rows, columns] = [input.height, input.width].map(|side| side.div_ceil(STRIDE));
+    Ok(vec![
+        Tensor::from_shape(&[1, 3, input.height, input.width], &input.values)?,
+        Tensor::from_shape(&[1, rows, columns, WIDTH], &detr_graph::positions(rows, columns))?,
+    ])
 }
 
 impl Detector for Detr {
@@ -74,9 +81,16 @@ impl Detector for Detr {
     }
 
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
-        let size = [picture.width(), picture.height()];
-        let input = Planes::normalised(picture, input_size(size))?;
+        let input = planes(picture)?;
         let outputs = cache.remember(&self.cache_key, &input, || self.run(&input))?;
-        Ok(Outputs::from_flat(&outputs).candidates(size))
+        Ok(Outputs::from_flat(&outputs).candidates([picture.width(), picture.height()]))
+    }
+
+    fn network(&self) -> &dyn Network {
+        &*self.network
+    }
+
+    fn inputs(&self, picture: &RgbImage) -> Result<Vec<Tensor>> {
+        tensors(&planes(picture)?)
     }
 }

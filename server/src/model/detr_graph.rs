@@ -1,4 +1,4 @@
-//! DETR-R50 (Carion et al., 2020) as two ONNX graphs with symbolic sizes: the backbone and the transformer.
+//! DETR-R50 (Carion et al., 2020) as an ONNX graph with symbolic sizes.
 
 use std::f32::consts::TAU;
 
@@ -10,41 +10,59 @@ use safetensors::SafeTensors;
 use tract_onnx::pb::ModelProto;
 
 use super::graph::{Graph, Value, Weight, ints};
+use super::runtime::BATCH;
 
 const EPSILON: f32 = 1e-5;
 const HEADS: usize = 8;
 /// The share of each block's update that DETR's training dropped.
 const DROPOUT: f32 = 0.1;
 
-/// From pixels `[1, 3, H, W]` to features `[1, 256, H / 32, W / 32]`, rounded up.
-pub fn backbone(weights: &SafeTensors<'_>) -> Result<ModelProto> {
+/// Pixels along a side of the backbone's cells.
+pub const STRIDE: usize = 32;
+/// How the names of the backbone's weights begin.
+pub(super) const BACKBONE: &str = "model.backbone.conv_encoder.model";
+/// Each stage of the backbone, and how many blocks it has.
+pub(super) const BLOCKS: [(usize, usize); 4] = [(1, 3), (2, 4), (3, 6), (4, 3)];
+
+/// From pixels and their cells' [`positions`] to every decoder layer's logits and boxes, and the last layer's features.
+/// With dropout `passes`, also to each pass's last logits and boxes.
+pub fn graph(weights: &SafeTensors<'_>, passes: usize) -> Result<ModelProto> {
     let mut graph = Graph::new(weights);
-    let pixels = graph.input("pixels", &["1", "3", "height", "width"]);
-    let stem = conv_norm(&mut graph, &pixels, "conv1", "bn1", 2)?;
+    let pixels = graph.input("pixels", &[BATCH, "3", "height", "width"]);
+    let places = graph.input("positions", &[BATCH, "floor((height+31)/32)", "floor((width+31)/32)", "256"]);
+    let places = graph.reshape(&places, &[0, -1, WIDTH as i64]);
+    let features = backbone(&mut graph, &pixels)?;
+    let features = graph.reshape(&features, &[0, 0, -1]);
+    let features = graph.transpose(&features, &[0, 2, 1]);
+    let outputs = transformer(&mut graph, features, &places, passes)?;
+    Ok(graph.finish(&outputs))
+}
+
+fn backbone(graph: &mut Graph<'_>, pixels: &Value) -> Result<Value> {
+    let stem = conv_norm(graph, pixels, "conv1", "bn1", 2)?;
     let stem = graph.relu(&stem);
     let pooling = vec![ints("kernel_shape", &[3, 3]), ints("strides", &[2, 2]), ints("pads", &[1; 4])];
     let mut x = graph.op("MaxPool", &[&stem], pooling);
-    for (stage, blocks) in [(1, 3), (2, 4), (3, 6), (4, 3)] {
+    for (stage, blocks) in BLOCKS {
         for block in 0..blocks {
             let stride = if block == 0 && stage > 1 { 2 } else { 1 };
             let name = |layer: &str| format!("layer{stage}.{block}.{layer}");
             let mut y = x.clone();
             for (n, stride) in [(1, 1), (2, stride), (3, 1)] {
-                y = conv_norm(&mut graph, &y, &name(&format!("conv{n}")), &name(&format!("bn{n}")), stride)?;
+                y = conv_norm(graph, &y, &name(&format!("conv{n}")), &name(&format!("bn{n}")), stride)?;
                 if n < 3 {
                     y = graph.relu(&y);
                 }
             }
             if block == 0 {
-                x = conv_norm(&mut graph, &x, &name("downsample.0"), &name("downsample.1"), stride)?;
+                x = conv_norm(graph, &x, &name("downsample.0"), &name("downsample.1"), stride)?;
             }
             let sum = graph.add(&y, &x);
             x = graph.relu(&sum);
         }
     }
     let (kernel, bias) = (graph.weight("model.input_projection.weight")?, graph.weight("model.input_projection.bias")?);
-    let features = conv(&mut graph, &x, kernel, bias, 1);
-    Ok(graph.finish(&[features]))
+    Ok(conv(graph, &x, kernel, bias, 1))
 }
 
 fn conv(graph: &mut Graph<'_>, x: &Value, kernel: Weight, bias: Weight, stride: i64) -> Value {
@@ -57,7 +75,7 @@ fn conv(graph: &mut Graph<'_>, x: &Value, kernel: Weight, bias: Weight, stride: 
 
 /// A convolution with its frozen batch norm folded in.
 fn conv_norm(graph: &mut Graph<'_>, x: &Value, kernel: &str, norm: &str, stride: i64) -> Result<Value> {
-    let read = |layer: &str, part: &str| graph.weight(&format!("model.backbone.conv_encoder.model.{layer}.{part}"));
+    let read = |layer: &str, part: &str| graph.weight(&format!("{BACKBONE}.{layer}.{part}"));
     let (gain, mean, variance) = (read(norm, "weight")?, read(norm, "running_mean")?, read(norm, "running_var")?);
     let factors: Vec<f32> = gain.values.iter().zip(&variance.values).map(|(g, v)| g / (v + EPSILON).sqrt()).collect();
     let mut bias = read(norm, "bias")?;
@@ -66,23 +84,17 @@ fn conv_norm(graph: &mut Graph<'_>, x: &Value, kernel: &str, norm: &str, stride:
     Ok(conv(graph, x, kernel, bias, stride))
 }
 
-/// From the backbone's features `[256, cells]` and their [`positions`] to every decoder layer's logits and boxes, and
-/// the last layer's features. With dropout `passes`, also to each pass's last logits and boxes.
-pub fn transformer(weights: &SafeTensors<'_>, passes: usize) -> Result<ModelProto> {
-    let mut graph = Graph::new(weights);
-    let features = graph.input("features", &["256", "cells"]);
-    let places = graph.input("positions", &["cells", "256"]);
-    let mut memory = graph.transpose(&features, &[1, 0]);
-    let mut blocks = Blocks { graph: &mut graph, passes: 1, dropout: None };
+fn transformer(graph: &mut Graph<'_>, mut memory: Value, places: &Value, passes: usize) -> Result<Vec<Value>> {
+    let mut blocks = Blocks { graph, passes: 1, dropout: None };
     for layer in 0..LAYERS {
         let layer = format!("model.encoder.layers.{layer}");
-        let placed = blocks.graph.add(&memory, &places);
+        let placed = blocks.graph.add(&memory, places);
         memory = blocks.attend(&memory, [&placed, &placed, &memory], 1, &format!("{layer}.self_attn"))?;
         memory = blocks.feed_forward(&memory, &layer)?;
     }
-    let keys = blocks.graph.add(&memory, &places);
+    let keys = blocks.graph.add(&memory, places);
     let mut states = blocks.decoder(&keys, &memory)?;
-    let all = blocks.graph.concat(&states, 0);
+    let all = blocks.graph.concat(&states, 1);
     let mut outputs = Vec::from(blocks.heads(&all)?);
     outputs.push(states.swap_remove(LAYERS - 1));
     if passes > 0 {
@@ -90,7 +102,7 @@ pub fn transformer(weights: &SafeTensors<'_>, passes: usize) -> Result<ModelProt
         let last = blocks.decoder(&keys, &memory)?.swap_remove(LAYERS - 1);
         outputs.extend(blocks.heads(&last)?);
     }
-    Ok(graph.finish(&outputs))
+    Ok(outputs)
 }
 
 /// Writes the transformer's blocks.
@@ -132,10 +144,17 @@ impl Blocks<'_, '_> {
     }
 
     fn attend(&mut self, x: &Value, [query, key, value]: [&Value; 3], sets: usize, block: &str) -> Result<Value> {
-        let inputs = [(query, "q"), (key, "k"), (value, "v")].map(|(x, which)| (x, format!("{block}.{which}_proj")));
-        let mixed = self.graph.attention(inputs, [sets, HEADS, WIDTH / HEADS])?;
+        // Each pass's queries see only each other, as another picture's would.
+        let [query, key, value] = [query, key, value].map(|x| self.regrouped(x, sets, QUERIES));
+        let inputs = [(&query, "q"), (&key, "k"), (&value, "v")].map(|(x, which)| (x, format!("{block}.{which}_proj")));
+        let mixed = self.graph.attention(inputs, [HEADS, WIDTH / HEADS])?;
+        let mixed = self.regrouped(&mixed, sets, sets * QUERIES);
         let update = self.graph.linear(&mixed, &format!("{block}.out_proj"))?;
         self.residual(x, update, &format!("{block}_layer_norm"))
+    }
+
+    fn regrouped(&mut self, x: &Value, sets: usize, rows: usize) -> Value {
+        if sets == 1 { x.clone() } else { self.graph.reshape(x, &[-1, rows as i64, WIDTH as i64]) }
     }
 
     fn feed_forward(&mut self, x: &Value, layer: &str) -> Result<Value> {
@@ -157,11 +176,11 @@ impl Blocks<'_, '_> {
     }
 
     fn rows(&mut self, values: Vec<f32>) -> Value {
-        self.graph.constant(Weight { shape: vec![values.len() / WIDTH, WIDTH], values })
+        self.graph.constant(Weight { shape: vec![1, values.len() / WIDTH, WIDTH], values })
     }
 }
 
-/// The sine encoding of each cell's place, `[rows * columns, 256]`: 128 numbers for y, then 128 for x.
+/// The sine encoding of each cell's place, `[rows, columns, 256]`: 128 numbers for y, then 128 for x.
 pub fn positions(rows: usize, columns: usize) -> Vec<f32> {
     let encode = |count: usize| -> Vec<Vec<f32>> {
         let wave = |place: usize, feature: usize| {

@@ -1,13 +1,12 @@
-//! Where networks run: tract's CUDA runtime or the CPU.
+//! The choice of where networks run: CUDA, or the CPU through tract or ONNX Runtime.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use tract_linalg::multithread::{Executor, set_default_executor};
-use tract_onnx::tract_core::runtime::{DefaultRuntime, Runtime, runtime_for_name};
-// Linking the crate is what registers its runtime.
-#[cfg(any(target_os = "linux", target_os = "windows"))]
-use tract_cuda as _;
+
+use super::runtime::{Runtime, cuda, onnxruntime};
 
 /// What `--device` asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -21,6 +20,17 @@ pub enum DeviceChoice {
     Cuda,
 }
 
+/// The flags that choose a device and its back end.
+#[derive(Clone, Debug, clap::Args)]
+pub struct DeviceFlags {
+    /// Where networks run
+    #[arg(long, global = true, value_enum, default_value_t, env = "LEEWAY_DEVICE")]
+    pub device: DeviceChoice,
+    /// On the CPU, run networks with this ONNX Runtime library (libonnxruntime.so) in place of tract
+    #[arg(long, global = true, value_name = "FILE", env = "LEEWAY_ONNXRUNTIME")]
+    pub onnxruntime: Option<PathBuf>,
+}
+
 /// A runtime, and why it was taken.
 #[derive(Clone, Debug)]
 pub struct Device {
@@ -28,36 +38,47 @@ pub struct Device {
     pub name: &'static str,
     /// In a sentence.
     pub reason: String,
-    pub(super) runtime: &'static dyn Runtime,
+    /// What runs the graphs.
+    pub runtime: Runtime,
 }
 
-impl DeviceChoice {
-    /// Runs `load` on the device that this choice leads to. On CUDA, `warm_up` must pass too: a missing header or
+impl DeviceFlags {
+    /// tract on the CPU.
+    pub const CPU: Self = Self { device: DeviceChoice::Cpu, onnxruntime: None };
+
+    /// Runs `load` on the device that the flags lead to. On CUDA, `warm_up` must pass too: a missing header or
     /// library shows only when a kernel first runs, and then as a panic.
-    pub fn load<T>(self, load: impl Fn(&Device) -> Result<T>, warm_up: impl Fn(&T) -> Result<()>) -> Result<T> {
+    pub fn load<T>(&self, load: impl Fn(&Device) -> Result<T>, warm_up: impl Fn(&T) -> Result<()>) -> Result<T> {
         let on_cuda = || {
-            let runtime = runtime_for_name("cuda")?.context("tract has no CUDA runtime for this operating system")?;
-            let device = Device { name: "cuda", reason: "CUDA loaded and ran a test image".into(), runtime };
-            let loaded = load(&device)?;
+            cuda::runtime()?;
+            let reason = "CUDA loaded and ran a test image".into();
+            let loaded = load(&Device { name: "cuda", reason, runtime: Runtime::Cuda })?;
             warm_up(&loaded)?;
             Ok(loaded)
         };
-        let reason = match self {
-            Self::Cpu => "--device cpu was given".into(),
-            Self::Cuda => {
+        let reason = match self.device {
+            DeviceChoice::Cpu => "--device cpu was given".into(),
+            DeviceChoice::Cuda => {
                 return caught(on_cuda).context("--device cuda can't be used; --device cpu or auto runs on the CPU");
             }
-            Self::Auto => match caught(on_cuda) {
+            DeviceChoice::Auto => match caught(on_cuda) {
                 Ok(loaded) => return Ok(loaded),
                 Err(why) => format!("CUDA can't be used: {why:#}"),
             },
         };
         set_default_executor(Executor::RayonGlobal);
-        load(&Device { name: "cpu", reason, runtime: &DefaultRuntime })
+        let (reason, runtime) = match &self.onnxruntime {
+            None => (reason, Runtime::Tract),
+            Some(library) => {
+                caught(|| onnxruntime::load(library)).context("--onnxruntime takes ONNX Runtime's shared library")?;
+                (format!("{reason}; the back end is ONNX Runtime"), Runtime::OnnxRuntime)
+            }
+        };
+        load(&Device { name: "cpu", reason, runtime })
     }
 }
 
-fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(super) fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
         Err(anyhow!("{}", text.unwrap_or("its runtime panicked")))

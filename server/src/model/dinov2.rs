@@ -6,8 +6,8 @@ use tract_onnx::prelude::Tensor;
 
 use super::device::Device;
 use super::graph::{Graph, Weight};
-use super::network::{Network, floats};
 use super::pixels::Planes;
+use super::runtime::{Network, Origin, floats};
 use super::weights::{self, WeightSource};
 
 /// A patch's side in pixels.
@@ -24,7 +24,7 @@ const TRAINED_SIDE: usize = 37;
 
 /// The frozen network.
 pub struct Dinov2 {
-    network: Network,
+    pub(super) network: Box<dyn Network>,
     positions: Vec<f32>,
 }
 
@@ -38,18 +38,18 @@ impl Dinov2 {
         let mut class = graph.weight("embeddings.cls_token")?.values;
         class.iter_mut().zip(positions.drain(..WIDTH)).for_each(|(class, position)| *class += position);
 
-        let patches = graph.input("pixels", &["patches", "588"]);
-        let places = graph.input("positions", &["patches", "384"]);
+        let patches = graph.input("pixels", &["1", "patches", "588"]);
+        let places = graph.input("positions", &["1", "patches", "384"]);
         let embedded = graph.linear(&patches, "embeddings.patch_embeddings.projection")?;
-        let rows = [graph.constant(Weight { shape: vec![1, WIDTH], values: class }), graph.add(&embedded, &places)];
-        let mut x = graph.concat(&rows, 0);
+        let rows = [graph.constant(Weight { shape: vec![1, 1, WIDTH], values: class }), graph.add(&embedded, &places)];
+        let mut x = graph.concat(&rows, 1);
         let mut taps = Vec::new();
         for layer in 0..12 {
             let name = |part: &str| format!("encoder.layer.{layer}.{part}");
             let normed = graph.layer_norm(&x, &name("norm1"), EPSILON)?;
             let inputs =
                 ["query", "key", "value"].map(|which| (&normed, name(&format!("attention.attention.{which}"))));
-            let mixed = graph.attention(inputs, [1, HEADS, WIDTH / HEADS])?;
+            let mixed = graph.attention(inputs, [HEADS, WIDTH / HEADS])?;
             let gain = graph.weight(&name("layer_scale1.lambda1"))?.values;
             let update = graph.scaled_linear(&mixed, &name("attention.output.dense"), &gain)?;
             x = graph.add(&x, &update);
@@ -64,12 +64,17 @@ impl Dinov2 {
                 taps.push(graph.layer_norm(&x, "layernorm", EPSILON)?);
             }
         }
-        let tokens = graph.concat(&taps, 1);
-        Ok(Self { network: Network::compile(&graph.finish(&[tokens]), device)?, positions })
+        let tokens = graph.concat(&taps, 2);
+        Ok(Self { network: device.runtime.compile(&graph.finish(&[tokens]), Origin::BuiltIn)?, positions })
     }
 
     /// The class token and then each patch, row by row: `[1 + patches, TAPS.len() * WIDTH]`.
     pub fn tokens(&self, input: &Planes) -> Result<Vec<f32>> {
+        floats(&self.network.run(self.tensors(input)?)?)
+    }
+
+    /// The patches and their positions.
+    pub(super) fn tensors(&self, input: &Planes) -> Result<Vec<Tensor>> {
         let (rows, columns) = (input.height / PATCH, input.width / PATCH);
         let mut patches: Vec<f32> = Vec::with_capacity(input.values.len());
         for (row, column) in (0..rows * columns).map(|patch| (patch / columns, patch % columns)) {
@@ -77,11 +82,10 @@ impl Dinov2 {
                 patches.extend(&input.values[(channel * input.height + y) * input.width + column * PATCH..][..PATCH]);
             }
         }
-        let outputs = self.network.run([
-            Tensor::from_shape(&[rows * columns, 3 * PATCH * PATCH], &patches)?,
-            Tensor::from_shape(&[rows * columns, WIDTH], &self.positions(rows, columns))?,
-        ])?;
-        floats(&outputs)
+        Ok(vec![
+            Tensor::from_shape(&[1, rows * columns, 3 * PATCH * PATCH], &patches)?,
+            Tensor::from_shape(&[1, rows * columns, WIDTH], &self.positions(rows, columns))?,
+        ])
     }
 
     /// The learned positions, resampled to this grid.

@@ -49,7 +49,7 @@ impl<'a> Graph<'a> {
         Weight::read(self.weights, name)
     }
 
-    /// A float32 input. A dimension is a number or a symbol's name.
+    /// A float32 input. A dimension is a number, or an expression in symbols.
     pub fn input(&mut self, name: &str, shape: &[&str]) -> Value {
         let dim = shape.iter().map(|size| Dimension {
             value: Some(
@@ -118,7 +118,7 @@ impl<'a> Graph<'a> {
         self.op("Concat", &values.iter().collect::<Vec<_>>(), vec![int("axis", axis)])
     }
 
-    /// `x W^T + b` on rows, by the layer's name.
+    /// `x W^T + b` on `[pictures, rows, features]`, by the layer's name.
     pub fn linear(&mut self, x: &Value, layer: &str) -> Result<Value> {
         self.scaled_linear(x, layer, &[])
     }
@@ -129,7 +129,9 @@ impl<'a> Graph<'a> {
         matrix.shape = vec![matrix.shape[0], matrix.shape[1..].iter().product()];
         let bias = self.weight(&format!("{layer}.bias"))?.scaled(factors);
         let (matrix, bias) = (self.constant(matrix), self.constant(bias));
-        Ok(self.op("Gemm", &[x, &matrix, &bias], vec![int("transB", 1)]))
+        let columns = self.transpose(&matrix, &[1, 0]);
+        let product = self.op("MatMul", &[x, &columns], vec![]);
+        Ok(self.add(&product, &bias))
     }
 
     pub fn layer_norm(&mut self, x: &Value, layer: &str, epsilon: f32) -> Result<Value> {
@@ -140,30 +142,21 @@ impl<'a> Graph<'a> {
     }
 
     /// `softmax(Q K^T / sqrt(d)) V` over `heads` heads of `d` features. Each of query, key and value is an input of
-    /// rows and the name of the layer that projects it. The rows are `sets` equal runs, which don't see each other.
-    pub fn attention(
-        &mut self,
-        [query, key, value]: [(&Value, String); 3],
-        [sets, heads, d]: [usize; 3],
-    ) -> Result<Value> {
-        let (shape, rows_last, heads_first): (&[i64], &[i64], &[i64]) = if sets == 1 {
-            (&[0, heads as i64, d as i64], &[1, 2, 0], &[1, 0, 2])
-        } else {
-            (&[sets as i64, -1, heads as i64, d as i64], &[0, 2, 3, 1], &[0, 2, 1, 3])
-        };
+    /// `[pictures, rows, features]` and the name of the layer that projects it.
+    pub fn attention(&mut self, [query, key, value]: [(&Value, String); 3], [heads, d]: [usize; 2]) -> Result<Value> {
         let mut split = |(x, layer): (&Value, String), factors: &[f32], order: &[i64]| -> Result<Value> {
             let projected = self.scaled_linear(x, &layer, factors)?;
-            let by_head = self.reshape(&projected, shape);
+            let by_head = self.reshape(&projected, &[0, 0, heads as i64, d as i64]);
             Ok(self.transpose(&by_head, order))
         };
-        let query = split(query, &vec![(d as f32).sqrt().recip(); heads * d], heads_first)?;
-        let key = split(key, &[], rows_last)?;
-        let value = split(value, &[], heads_first)?;
+        let query = split(query, &vec![(d as f32).sqrt().recip(); heads * d], &[0, 2, 1, 3])?;
+        let key = split(key, &[], &[0, 2, 3, 1])?;
+        let value = split(value, &[], &[0, 2, 1, 3])?;
         let scores = self.op("MatMul", &[&query, &key], vec![]);
         let shares = self.op("Softmax", &[&scores], vec![int("axis", -1)]);
         let mixed = self.op("MatMul", &[&shares, &value], vec![]);
-        let by_row = self.transpose(&mixed, heads_first);
-        Ok(self.reshape(&by_row, &[if sets == 1 { 0 } else { -1 }, (heads * d) as i64]))
+        let by_row = self.transpose(&mixed, &[0, 2, 1, 3]);
+        Ok(self.reshape(&by_row, &[0, 0, (heads * d) as i64]))
     }
 
     pub fn finish(mut self, outputs: &[Value]) -> pb::ModelProto {

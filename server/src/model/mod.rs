@@ -3,15 +3,16 @@
 pub mod cache;
 pub mod choice;
 pub mod detr;
-mod detr_graph;
+pub mod detr_graph;
+mod detr_seeded;
 pub mod device;
 pub mod dinov2;
 mod graph;
 pub mod head;
-mod network;
 pub mod onnx;
 pub mod parts;
 pub mod pixels;
+pub mod runtime;
 pub mod weights;
 
 use anyhow::Result;
@@ -19,9 +20,11 @@ use image::RgbImage;
 use leeway_shared::candidate::{Candidates, ModelIdentity};
 use leeway_shared::export::Categories;
 use leeway_shared::labels::place_of;
+use tract_onnx::prelude::Tensor;
 
 use self::cache::OutputCache;
 use self::device::Device;
+use self::runtime::Network;
 
 /// The most dropout passes that a model may run.
 pub const MOST_PASSES: u8 = 50;
@@ -38,6 +41,12 @@ pub trait Detector: Send + Sync {
 
     /// The candidates above the score floor.
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates>;
+
+    /// Its network, to be timed and compared alone.
+    fn network(&self) -> &dyn Network;
+
+    /// What the network takes for a picture.
+    fn inputs(&self, picture: &RgbImage) -> Result<Vec<Tensor>>;
 }
 
 /// The facts about a loaded detector.

@@ -11,13 +11,13 @@ use leeway_shared::labels::{coco, plain_name};
 use tract_onnx::pb::tensor_shape_proto::dimension::Value::DimValue;
 use tract_onnx::pb::type_proto::Value::TensorType;
 use tract_onnx::pb::{ModelProto, NodeProto, ValueInfoProto};
-use tract_onnx::prelude::{DatumType, Framework, InferenceFact, InferenceModelExt, Tensor};
+use tract_onnx::prelude::{DatumType, Framework, Tensor};
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::cache::OutputCache;
 use super::device::Device;
-use super::network::SizedNetworks;
 use super::pixels::Planes;
+use super::runtime::{Network, Origin, floats};
 use super::{Description, Detector};
 use crate::dataset::yaml;
 use crate::files::{read, read_text, sha256};
@@ -38,12 +38,11 @@ pub struct Onnx {
 
 /// The network and its inputs.
 struct Runner {
-    networks: SizedNetworks,
+    network: Box<dyn Network>,
     inputs: Vec<Input>,
     outputs: Vec<String>,
 }
 
-#[derive(Clone)]
 struct Input {
     is_mask: bool,
     kind: DatumType,
@@ -96,35 +95,25 @@ impl Runner {
             graph.input.iter().filter(|input| !graph.initializer.iter().any(|weight| weight.name == input.name));
         let inputs: Vec<Input> = inputs.map(Input::of).collect::<Result<_>>()?;
         ensure!(inputs.iter().filter(|input| !input.is_mask).count() == 1, "it must take just one picture");
-        // The shapes that an exporter notes hold its symbols, which tract can't square with the sizes that are set here.
-        let reader = tract_onnx::onnx().with_ignore_output_shapes(true).with_ignore_value_info(true);
-        let (model, own) = (reader.parse(proto, folder.to_str())?.model, inputs.clone());
-        let networks = SizedNetworks::from_fn(device, move |width, height| {
-            let mut model = model.clone();
-            for (place, input) in own.iter().enumerate() {
-                model.set_input_fact(place, InferenceFact::dt_shape(input.kind, input.shape(width, height)))?;
-            }
-            model.into_typed()
-        });
-        Ok(Self { networks, inputs, outputs: graph.output.iter().map(|output| output.name.clone()).collect() })
+        let network = device.runtime.compile(proto, Origin::File(folder))?;
+        Ok(Self { network, inputs, outputs: graph.output.iter().map(|output| output.name.clone()).collect() })
     }
 
-    fn run(&self, planes: &Planes) -> Result<Vec<Output>> {
+    fn tensors(&self, planes: &Planes) -> Result<Vec<Tensor>> {
         let tensor = |input: &Input| {
             let shape = input.shape(planes.width, planes.height);
             let ones = if input.is_mask { vec![1.0; shape.iter().product()] } else { Vec::new() };
-            Ok(Tensor::from_shape(&shape, if input.is_mask { &ones } else { &planes.values })?
-                .cast_to_dt(input.kind)?
-                .into_owned())
+            let tensor = Tensor::from_shape(&shape, if input.is_mask { &ones } else { &planes.values })?;
+            Ok(if input.kind == DatumType::F32 { tensor } else { tensor.cast_to_dt(input.kind)?.into_owned() })
         };
-        let network =
-            self.networks.at(planes.width, planes.height).context("tract, Leeway's runtime, can't compile it")?;
-        let outputs = network.run(self.inputs.iter().map(tensor).collect::<Result<Vec<_>>>()?)?;
-        let output = |(tensor, name): (&tract_onnx::prelude::TValue, &String)| {
-            let values = tensor.cast_to::<f32>()?.to_plain_array_view::<f32>()?.iter().copied().collect();
-            Ok(Output { name: name.clone(), shape: tensor.shape().to_vec(), values })
+        self.inputs.iter().map(tensor).collect()
+    }
+
+    fn run(&self, planes: &Planes) -> Result<Vec<Output>> {
+        let output = |(tensor, name): (Tensor, &String)| {
+            Ok(Output { name: name.clone(), shape: tensor.shape().to_vec(), values: floats(&[tensor])? })
         };
-        outputs.iter().zip(&self.outputs).map(output).collect()
+        self.network.run(self.tensors(planes)?)?.into_iter().zip(&self.outputs).map(output).collect()
     }
 }
 
@@ -170,6 +159,12 @@ impl Onnx {
             recipe.classes[0].1
         );
         Ok(Self { description, recipe, runner })
+    }
+
+    fn planes(&self, picture: &RgbImage) -> Result<(Letterbox, Planes)> {
+        let (size, recipe) = ([picture.width(), picture.height()], &self.recipe);
+        let letterbox = Letterbox::new(size, recipe.size.unwrap_or(input_size(size)), recipe.resize);
+        Planes::letterboxed(picture, &letterbox, recipe.pixels).map(|planes| (letterbox, planes))
     }
 }
 
@@ -232,9 +227,7 @@ impl Detector for Onnx {
     }
 
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
-        let (size, recipe) = ([picture.width(), picture.height()], &self.recipe);
-        let letterbox = Letterbox::new(size, recipe.size.unwrap_or(input_size(size)), recipe.resize);
-        let input = Planes::letterboxed(picture, &letterbox, recipe.pixels)?;
+        let ((letterbox, input), recipe) = (self.planes(picture)?, &self.recipe);
         let ModelIdentity { weights, preprocessing, .. } = &self.description.identity;
         let table = cache.remember(&format!("{weights} {preprocessing} {}", recipe.classes.len()), &input, || {
             let outputs = self.runner.run(&input)?;
@@ -242,5 +235,13 @@ impl Detector for Onnx {
             table.context("the network's outputs don't fit its layout, or name a class that it has no name for")
         })?;
         Ok(recipe.candidates(&table, &letterbox))
+    }
+
+    fn network(&self) -> &dyn Network {
+        &*self.runner.network
+    }
+
+    fn inputs(&self, picture: &RgbImage) -> Result<Vec<Tensor>> {
+        self.runner.tensors(&self.planes(picture)?.1)
     }
 }

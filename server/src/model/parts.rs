@@ -9,18 +9,26 @@ use leeway_shared::decode::parts::{self, CLASSES, LONG_SIDE_CELLS, SCORE_FLOOR};
 use ndarray::{Array2, s};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
+use tract_onnx::prelude::Tensor;
 
 use super::cache::OutputCache;
 use super::device::Device;
 use super::dinov2::{Dinov2, PATCH, TAPS, WIDTH};
 use super::head::{Head, INPUTS};
 use super::pixels::Planes;
+use super::runtime::Network;
 use super::weights::{self, WeightSource};
 use super::{Description, Detector};
 use crate::files::sha256;
 
 /// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
 pub const PREPROCESSING: &str = "DINOv2-small at 644 long, bilinear, ImageNet normalisation, parts signals 1";
+
+/// The columns and rows of cells, and the picture at their size.
+fn planes(picture: &RgbImage, long_side_cells: usize) -> Result<([usize; 2], Planes)> {
+    let grid = parts::grid([picture.width(), picture.height()], long_side_cells);
+    Ok((grid, Planes::normalised(picture, grid.map(|cells| (cells * PATCH) as u32))?))
+}
 
 /// One picture's frozen features.
 pub struct Features {
@@ -33,8 +41,7 @@ pub struct Features {
 impl Features {
     /// Runs DINOv2 on the picture at this many cells along its long side.
     pub fn of(backbone: &Dinov2, picture: &RgbImage, long_side_cells: usize, cache: &OutputCache) -> Result<Self> {
-        let grid = parts::grid([picture.width(), picture.height()], long_side_cells);
-        let input = Planes::normalised(picture, grid.map(|cells| (cells * PATCH) as u32))?;
+        let (grid, input) = planes(picture, long_side_cells)?;
         let bits = cache.remember(&format!("{} {TAPS:?}", weights::DINOV2.sha256), &input, || {
             Ok(backbone.tokens(&input)?[INPUTS..].iter().map(|&value| f16::from_f32(value).to_bits()).collect())
         })?;
@@ -100,5 +107,13 @@ impl Detector for Parts {
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
         let features = Features::of(&self.backbone, picture, LONG_SIDE_CELLS, cache)?;
         Ok(features.candidates(&self.head, [picture.width(), picture.height()]))
+    }
+
+    fn network(&self) -> &dyn Network {
+        &*self.backbone.network
+    }
+
+    fn inputs(&self, picture: &RgbImage) -> Result<Vec<Tensor>> {
+        self.backbone.tensors(&planes(picture, LONG_SIDE_CELLS)?.1)
     }
 }

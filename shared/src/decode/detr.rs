@@ -13,7 +13,7 @@ pub const QUERIES: usize = 100;
 /// Features a query.
 pub const WIDTH: usize = 256;
 /// COCO's 91 ids, each at its own place, and "no object".
-const LOGITS: usize = 92;
+pub const LOGITS: usize = 92;
 
 /// The size that DETR was evaluated at: 800 on the short side, unless the long side would pass 1333.
 /// A side is never under 32, the backbone's stride.

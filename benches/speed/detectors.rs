@@ -1,0 +1,136 @@
+//! The detectors beside ONNX Runtime, and what trust and dropout add to them.
+
+use std::path::{Path, PathBuf};
+
+use image::RgbImage;
+use image::imageops::{FilterType, resize};
+use leeway::engine::Engine;
+use leeway::model::cache::OutputCache;
+use leeway::model::choice::ModelChoice;
+use leeway::model::detr_graph;
+use leeway::model::device::DeviceFlags;
+use leeway::model::runtime::floats;
+use leeway::options::BudgetOptions;
+use leeway::{model, picture};
+use leeway_shared::decode::detr::Outputs;
+use leeway_shared::profile::detections;
+use prost::Message;
+use safetensors::SafeTensors;
+
+use crate::support::{Ran, Scratch, number, numbers, onnxruntime, own, python, reference, source};
+use crate::table::{Goal, Paired, rounded, row, time, timed};
+
+const SAMPLES: [&str; 6] = ["astronaut", "cat", "coffee", "kitchen-1", "kitchen-2", "kitchen-3"];
+/// What cameras, phones and public datasets give.
+const SIZES: [[u32; 2]; 12] = [
+    [640, 480],
+    [1280, 720],
+    [427, 640],
+    [1242, 375],
+    [500, 375],
+    [612, 612],
+    [640, 427],
+    [1920, 1080],
+    [480, 640],
+    [640, 512],
+    [375, 500],
+    [640, 360],
+];
+const ROUNDS: usize = 3;
+
+pub fn run() {
+    let scratch = Scratch::new();
+    let weights = source().read(&model::weights::DETR).unwrap();
+    let graph = detr_graph::graph(&SafeTensors::deserialize(&weights).unwrap(), 0).unwrap();
+    let file = scratch.write("detr.onnx", graph.encode_to_vec());
+    throughput("DETR", &ModelChoice::Detr, ["detr", &file], SIZES.len(), 0.8);
+    if let Some(file) = reference("data/models/yolox_nano.onnx") {
+        throughput("YOLOX-Nano", &ModelChoice::File(file.clone().into()), ["yolox", &file], 40 * SIZES.len(), 0.6);
+    }
+    trust();
+    dropout();
+}
+
+/// A sample photo at this size.
+pub fn photo(index: usize, [width, height]: [u32; 2]) -> RgbImage {
+    let sample = image::open(own(&format!("static/samples/{}.jpg", SAMPLES[index % SAMPLES.len()]))).unwrap();
+    resize(&sample.into_rgb8(), width, height, FilterType::Triangle)
+}
+
+fn folder(scratch: &Scratch, count: usize) -> Vec<(PathBuf, String)> {
+    let path = |index: usize| PathBuf::from(scratch.path(&format!("{index:04}.jpg")));
+    for (index, size) in SIZES.into_iter().enumerate() {
+        photo(index, size).save(path(index)).unwrap();
+    }
+    for index in SIZES.len()..count {
+        std::fs::copy(path(index % SIZES.len()), path(index)).unwrap();
+    }
+    (0..count).map(|index| (path(index), index.to_string())).collect()
+}
+
+/// `peer` is what the peer's script takes first.
+fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, goal: f64) {
+    let (scratch, threads) = (Scratch::new(), rayon::current_num_threads());
+    let images = folder(&scratch, count);
+    let engines = [None, onnxruntime()].map(|onnxruntime| {
+        Engine::load(model, None, &source(), &DeviceFlags { onnxruntime, ..DeviceFlags::CPU }).unwrap()
+    });
+    // Each gives its seconds and how many boxes it found.
+    let ours = |engine: &Engine, images: &[(PathBuf, String)]| {
+        let (gate, mut boxes) = (engine.gate(&BudgetOptions::default()).unwrap(), 0);
+        let take = |_: &Path, found: leeway_shared::detection::Detections| {
+            boxes += found.detections.len();
+            Ok(())
+        };
+        let seconds = timed(|| assert_eq!(engine.detect_all(images, gate.as_ref(), &OutputCache(None), take).unwrap().failed, 0));
+        (seconds, boxes as f64)
+    };
+    let theirs = || {
+        let mut python = python().unwrap();
+        python.env("PYTHONPATH", own("tools")).arg(own("tools/peers/onnxruntime_detect.py")).args(peer);
+        let answer = Ran::of(python.args([scratch.path(""), threads.to_string()])).json();
+        (numbers(&answer["seconds"]).into_iter().fold(f64::INFINITY, f64::min), number(&answer["boxes"]))
+    };
+    for engine in &engines {
+        ours(engine, &images[..threads.min(count)]);
+    }
+    let rounds: Vec<_> = (0..ROUNDS).map(|_| [ours(&engines[0], &images), theirs(), ours(&engines[1], &images)]).collect();
+    for (place, back_end, goal) in [(0, "tract", Goal::AtLeast(goal)), (2, "ONNX Runtime", Goal::None)] {
+        let (own, peer) = (rounds[0][place].1, rounds[0][1].1);
+        assert!((own - peer).abs() <= 0.1 * peer, "Leeway found {own} boxes and its peer {peer}");
+        let rate = |round: usize, place: usize| count as f64 / rounds[round][place].0;
+        let rates = Paired::of(ROUNDS, |round| rate(round, place), |round| rate(round, 1));
+        let [own, peer] = [rates.ours, rates.peer].map(|rate| format!("{} a second", rounded(rate)));
+        row(&format!("{name} on {back_end}, {count} images, {threads} threads"), &own, &peer, rates.ratio, "x", goal);
+    }
+}
+
+/// The difference of two whole detections would drown in their noise. So all that follows the network is timed alone,
+/// and is charged to trust, although a plain detector would read its boxes too.
+fn trust() {
+    let engine = Engine::load(&ModelChoice::Detr, None, &source(), &DeviceFlags::CPU).unwrap();
+    let (detector, profile) = (&engine.detector, engine.profile.as_ref().unwrap());
+    let (mut before, mut after) = (0.0, 0.0);
+    for sample in SAMPLES {
+        let (bytes, mut size, mut flat) = (std::fs::read(own(&format!("static/samples/{sample}.jpg"))).unwrap(), [0; 2], Vec::new());
+        before += timed(|| {
+            let picture = picture::decode(&bytes).unwrap();
+            size = picture.dimensions().into();
+            flat = floats(&detector.network().run(detector.inputs(&picture).unwrap()).unwrap()).unwrap();
+        });
+        after += timed(|| {
+            let gate = engine.gate(&BudgetOptions::default()).unwrap().unwrap();
+            detections(&Outputs::from_flat(&flat).candidates(size), &detector.description().classes, Some((profile, &gate)))
+        });
+    }
+    let [with, without] = [before + after, before].map(|seconds| time(seconds / SAMPLES.len() as f64));
+    row("DETR with signals, sigma and a gate made anew, and without", &with, &without, 100.0 * after / before, "% more", Goal::AtMost(3.0));
+}
+
+fn dropout() {
+    let [ten, one] = [10, 0].map(|passes| ModelChoice::Detr.load(&source(), passes, &DeviceFlags::CPU).unwrap());
+    let picture = photo(3, SIZES[0]);
+    let [ten, one] = [&ten, &one].map(|detector| |_| timed(|| detector.detect(&picture, &OutputCache(None)).unwrap()));
+    let times = Paired::of(7, ten, one);
+    row("DETR with 10 dropout passes, and with none", &time(times.ours), &time(times.peer), times.ratio, "x", Goal::AtMost(1.5));
+}

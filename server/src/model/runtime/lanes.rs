@@ -1,0 +1,138 @@
+//! A few threads that run a network, each taking the requests of one size that are waiting as a batch.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+
+use anyhow::{Result, anyhow};
+use tract_onnx::prelude::Tensor;
+
+use crate::model::device::caught;
+
+struct Job {
+    inputs: Vec<Tensor>,
+    reply: mpsc::Sender<Result<Vec<Tensor>>>,
+}
+
+#[derive(Default)]
+struct Queue {
+    jobs: VecDeque<Job>,
+    is_closed: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+impl Shared {
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The oldest job and those of its shapes, `most` in all. It never waits for a batch to fill.
+    fn next_batch(&self, most: usize) -> Option<Vec<Job>> {
+        let waited = self.changed.wait_while(self.queue(), |queue| queue.jobs.is_empty() && !queue.is_closed);
+        let jobs = &mut waited.unwrap_or_else(PoisonError::into_inner).jobs;
+        let mut batch = vec![jobs.pop_front()?];
+        let alike = |a: &Job, b: &Job| a.inputs.iter().map(Tensor::shape).eq(b.inputs.iter().map(Tensor::shape));
+        while batch.len() < most
+            && let Some(place) = jobs.iter().position(|job| alike(job, &batch[0]))
+        {
+            batch.extend(jobs.remove(place));
+        }
+        Some(batch)
+    }
+}
+
+pub struct Lanes(Arc<Shared>);
+
+impl Lanes {
+    /// Starts `count` threads, each with its own `runner()`. With `most` above 1, the first axis of every input and
+    /// output must count the pictures.
+    pub fn start<R>(count: usize, most: usize, runner: impl Fn() -> R) -> Result<Self>
+    where
+        R: FnMut(Vec<Tensor>) -> Result<Vec<Tensor>> + Send + 'static,
+    {
+        let lanes = Self(Arc::default());
+        for _ in 0..count {
+            let (shared, mut run) = (lanes.0.clone(), runner());
+            std::thread::Builder::new().spawn(move || {
+                while let Some(batch) = shared.next_batch(most) {
+                    let (inputs, replies): (Vec<_>, Vec<_>) = batch.into_iter().map(|job| (job.inputs, job.reply)).unzip();
+                    match caught(|| together(inputs, &mut run)) {
+                        Ok(outputs) => replies.iter().zip(outputs).for_each(|(reply, own)| drop(reply.send(Ok(own)))),
+                        Err(why) => replies.iter().for_each(|reply| drop(reply.send(Err(anyhow!("{why:#}"))))),
+                    }
+                }
+            })?;
+        }
+        Ok(lanes)
+    }
+
+    pub fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
+        self.submit(inputs).recv()?
+    }
+
+    fn submit(&self, inputs: Vec<Tensor>) -> mpsc::Receiver<Result<Vec<Tensor>>> {
+        let (reply, answer) = mpsc::channel();
+        self.0.queue().jobs.push_back(Job { inputs, reply });
+        self.0.changed.notify_one();
+        answer
+    }
+}
+
+impl Drop for Lanes {
+    fn drop(&mut self) {
+        self.0.queue().is_closed = true;
+        self.0.changed.notify_all();
+    }
+}
+
+/// Each job's outputs, from one run on their stacked inputs.
+fn together(
+    mut jobs: Vec<Vec<Tensor>>,
+    mut run: impl FnMut(Vec<Tensor>) -> Result<Vec<Tensor>>,
+) -> Result<Vec<Vec<Tensor>>> {
+    if jobs.len() == 1 {
+        return Ok(vec![run(jobs.remove(0))?]);
+    }
+    let stack = |place: usize| Tensor::stack_tensors(0, &jobs.iter().map(|job| &job[place]).collect::<Vec<_>>());
+    let outputs = run((0..jobs[0].len()).map(stack).collect::<Result<_>>()?)?;
+    (0..jobs.len()).map(|job| outputs.iter().map(|output| output.slice(0, job, job + 1)).collect()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(value: f32, width: usize) -> Vec<Tensor> {
+        vec![Tensor::from_shape(&[1, width], &vec![value; width]).unwrap()]
+    }
+
+    #[test]
+    fn waiting_jobs_of_one_size_run_together_and_a_panic_costs_one_batch() {
+        let ((started, seen), (release, gate)) = (mpsc::channel(), mpsc::channel());
+        let gate = Arc::new(Mutex::new(gate));
+        let runner = || {
+            let (started, gate) = (started.clone(), gate.clone());
+            move |inputs: Vec<Tensor>| {
+                started.send(inputs[0].shape().to_vec()).unwrap();
+                gate.lock().unwrap().recv().unwrap();
+                assert_ne!(inputs[0].shape()[1], 9, "on purpose");
+                Ok(inputs)
+            }
+        };
+        let lanes = Lanes::start(1, 3, runner).unwrap();
+        let broken = lanes.submit(row(0.0, 9));
+        assert_eq!(seen.recv().unwrap(), [1, 9]);
+        let jobs = [(1.0, 2), (2.0, 5), (3.0, 2), (4.0, 2), (5.0, 2), (6.0, 5)];
+        let answers = jobs.map(|(value, width)| lanes.submit(row(value, width)));
+        (0..4).for_each(|_| release.send(()).unwrap());
+        assert!(broken.recv().unwrap().unwrap_err().to_string().contains("on purpose"));
+        for (answer, (value, width)) in answers.iter().zip(jobs) {
+            assert_eq!(answer.recv().unwrap().unwrap(), row(value, width));
+        }
+        assert_eq!(seen.try_iter().collect::<Vec<_>>(), [[3, 2], [2, 5], [1, 2]]);
+    }
+}

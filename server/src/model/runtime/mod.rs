@@ -1,0 +1,74 @@
+//! What runs an ONNX graph: tract on the CPU, tract on CUDA, or ONNX Runtime on the CPU.
+
+mod cpu;
+pub(super) mod cuda;
+mod lanes;
+pub(super) mod onnxruntime;
+mod plans;
+
+use std::path::Path;
+
+use anyhow::Result;
+use tract_onnx::pb::ModelProto;
+use tract_onnx::prelude::Tensor;
+
+/// The name of the first dimension of a graph that can take several pictures at once.
+pub const BATCH: &str = "batch";
+
+/// A graph that is ready to run, from any thread.
+pub trait Network: Send + Sync {
+    /// The outputs for one picture's inputs, in the graph's order.
+    fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>>;
+
+    /// The nodes that the CPU runs although the network is on a GPU.
+    fn fallbacks(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// Where a graph comes from.
+#[derive(Clone, Copy, Debug)]
+pub enum Origin<'a> {
+    /// Leeway wrote it, with symbols for its sizes that tract can follow. It is compiled once.
+    BuiltIn,
+    /// A user's file in this folder. tract compiles it for each size as it comes, since it can't follow most
+    /// exporters' symbols.
+    File(&'a Path),
+}
+
+/// A back end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runtime {
+    /// tract on the CPU.
+    Tract,
+    /// tract on a GPU.
+    Cuda,
+    /// ONNX Runtime on the CPU.
+    OnnxRuntime,
+}
+
+impl Runtime {
+    /// How many callers at once keep it busy, if each may use all cores. The CPU serves one soonest alone.
+    pub fn callers(self) -> usize {
+        if self == Self::Cuda { cuda::callers() } else { 1 }
+    }
+
+    /// Makes a graph ready to run.
+    pub fn compile(self, graph: &ModelProto, origin: Origin<'_>) -> Result<Box<dyn Network>> {
+        Ok(match self {
+            Self::Tract => Box::new(cpu::compile(graph, origin)?),
+            Self::Cuda => Box::new(cuda::Cuda::compile(graph, origin)?),
+            Self::OnnxRuntime => Box::new(onnxruntime::Sessions::compile(graph, origin)?),
+        })
+    }
+}
+
+/// The numbers of tensors as float32, end to end.
+pub fn floats(tensors: &[Tensor]) -> Result<Vec<f32>> {
+    let mut all = Vec::new();
+    for tensor in tensors {
+        all.extend_from_slice(tensor.cast_to::<f32>()?.try_as_plain_ram()?.as_slice()?);
+    }
+    Ok(all)
+}
+pub fn lab(g: &ModelProto, o: Origin<'_>) -> Result<impl Fn(&[Tensor]) -> Result<plans::Plan> + use<>> { let p = cpu::compile(g, o)?; Ok(move |i: &[Tensor]| p.for_inputs(i)) } // LAB
