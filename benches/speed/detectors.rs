@@ -17,6 +17,7 @@ use leeway_shared::profile::detections;
 use prost::Message;
 use safetensors::SafeTensors;
 
+use crate::limit;
 use crate::support::{Ran, Scratch, number, numbers, onnxruntime, own, python, reference, source};
 use crate::table::{Goal, Paired, rounded, row, time, timed};
 
@@ -82,7 +83,8 @@ fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, go
             boxes += found.detections.len();
             Ok(())
         };
-        let seconds = timed(|| assert_eq!(engine.detect_all(images, gate.as_ref(), &OutputCache(None), take).unwrap().failed, 0));
+        let seconds =
+            timed(|| assert_eq!(engine.detect_all(images, gate.as_ref(), &OutputCache(None), take).unwrap().failed, 0));
         (seconds, boxes as f64)
     };
     let theirs = || {
@@ -94,14 +96,16 @@ fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, go
     for engine in &engines {
         ours(engine, &images[..threads.min(count)]);
     }
-    let rounds: Vec<_> = (0..ROUNDS).map(|_| [ours(&engines[0], &images), theirs(), ours(&engines[1], &images)]).collect();
+    let rounds: Vec<_> =
+        (0..ROUNDS).map(|_| [ours(&engines[0], &images), theirs(), ours(&engines[1], &images)]).collect();
     for (place, back_end, goal) in [(0, "tract", Goal::AtLeast(goal)), (2, "ONNX Runtime", Goal::None)] {
-        let (own, peer) = (rounds[0][place].1, rounds[0][1].1);
-        assert!((own - peer).abs() <= 0.1 * peer, "Leeway found {own} boxes and its peer {peer}");
+        let (own, other) = (rounds[0][place].1, rounds[0][1].1);
+        assert!((own - other).abs() <= 0.1 * other, "Leeway found {own} boxes and its peer {other}");
         let rate = |round: usize, place: usize| count as f64 / rounds[round][place].0;
         let rates = Paired::of(ROUNDS, |round| rate(round, place), |round| rate(round, 1));
-        let [own, peer] = [rates.ours, rates.peer].map(|rate| format!("{} a second", rounded(rate)));
-        row(&format!("{name} on {back_end}, {count} images, {threads} threads"), &own, &peer, rates.ratio, "x", goal);
+        let [own, other] = [rates.ours, rates.peer].map(|rate| format!("{} a second", rounded(rate)));
+        row(&format!("{name} on {back_end}, {count} images, {threads} threads"), &own, &other, rates.ratio, "x", goal);
+        limit::network(&format!("{name} on {back_end}"), &*engines[place / 2].detector, peer[1]);
     }
 }
 
@@ -112,7 +116,8 @@ fn trust() {
     let (detector, profile) = (&engine.detector, engine.profile.as_ref().unwrap());
     let (mut before, mut after) = (0.0, 0.0);
     for sample in SAMPLES {
-        let (bytes, mut size, mut flat) = (std::fs::read(own(&format!("static/samples/{sample}.jpg"))).unwrap(), [0; 2], Vec::new());
+        let (bytes, mut size, mut flat) =
+            (std::fs::read(own(&format!("static/samples/{sample}.jpg"))).unwrap(), [0; 2], Vec::new());
         before += timed(|| {
             let picture = picture::decode(&bytes).unwrap();
             size = picture.dimensions().into();
@@ -120,11 +125,22 @@ fn trust() {
         });
         after += timed(|| {
             let gate = engine.gate(&BudgetOptions::default()).unwrap().unwrap();
-            detections(&Outputs::from_flat(&flat).candidates(size), &detector.description().classes, Some((profile, &gate)))
+            detections(
+                &Outputs::from_flat(&flat).candidates(size),
+                &detector.description().classes,
+                Some((profile, &gate)),
+            )
         });
     }
     let [with, without] = [before + after, before].map(|seconds| time(seconds / SAMPLES.len() as f64));
-    row("DETR with signals, sigma and a gate made anew, and without", &with, &without, 100.0 * after / before, "% more", Goal::AtMost(3.0));
+    row(
+        "DETR with signals, sigma and a gate made anew, and without",
+        &with,
+        &without,
+        100.0 * after / before,
+        "% more",
+        Goal::AtMost(3.0),
+    );
 }
 
 fn dropout() {
@@ -132,5 +148,12 @@ fn dropout() {
     let picture = photo(3, SIZES[0]);
     let [ten, one] = [&ten, &one].map(|detector| |_| timed(|| detector.detect(&picture, &OutputCache(None)).unwrap()));
     let times = Paired::of(7, ten, one);
-    row("DETR with 10 dropout passes, and with none", &time(times.ours), &time(times.peer), times.ratio, "x", Goal::AtMost(1.5));
+    row(
+        "DETR with 10 dropout passes, and with none",
+        &time(times.ours),
+        &time(times.peer),
+        times.ratio,
+        "x",
+        Goal::AtMost(1.5),
+    );
 }

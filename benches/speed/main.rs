@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod detectors;
+mod limit;
 mod serving;
 #[allow(dead_code)]
 #[path = "../../tests/e2e/support.rs"]

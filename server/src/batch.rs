@@ -13,7 +13,11 @@ use crate::progress::Progress;
 /// One of `count` images. With images to spare, each network keeps to its own core, which is faster than sharing each
 /// image out.
 fn one_of<T>(count: usize, work: impl FnOnce() -> T) -> T {
-    if 2 * count <= rayon::current_num_threads() { work() } else { multithread_tract_scope(Executor::SingleThread, work) }
+    if 2 * count <= rayon::current_num_threads() {
+        work()
+    } else {
+        multithread_tract_scope(Executor::SingleThread, work)
+    }
 }
 
 /// `work(index)` for each of `count` images, in order.

@@ -26,7 +26,8 @@ fn a_file_that_is_not_onnx_runtime_is_refused() {
 fn onnx_runtime_finds_what_tract_finds() {
     let Some((library, yolox)) = onnxruntime().zip(reference("data/models/yolox_nano.onnx")) else { return };
     for model in ["detr", "parts", &yolox] {
-        let detect = ["detect", &own("static/samples/kitchen-1.jpg"), "--device", "cpu", "--format", "json", "--model", model];
+        let detect =
+            ["detect", &own("static/samples/kitchen-1.jpg"), "--device", "cpu", "--format", "json", "--model", model];
         let other = leeway(&[&detect[..], &["--onnxruntime", library.to_str().unwrap()]].concat());
         assert!(other.err.contains("the back end is ONNX Runtime"), "{other:?}");
         let [ours, theirs] = [leeway(&detect).json(), other.json()];
@@ -34,7 +35,8 @@ fn onnx_runtime_finds_what_tract_finds() {
         assert!(!ours.is_empty() && ours.len() == theirs.len(), "{model}");
         for (ours, theirs) in ours.iter().zip(theirs) {
             let mut edges = numbers(&ours["box"]).into_iter().zip(numbers(&theirs["box"]));
-            let near = edges.all(|(a, b)| (a - b).abs() < 0.1) && (number(&ours["score"]) - number(&theirs["score"])).abs() < 1e-3;
+            let near = edges.all(|(a, b)| (a - b).abs() < 0.1)
+                && (number(&ours["score"]) - number(&theirs["score"])).abs() < 1e-3;
             assert!(near && ours["label"] == theirs["label"] && ours["keep"] == theirs["keep"], "{ours} {theirs}");
         }
     }

@@ -112,13 +112,17 @@ impl Runs {
 fn together(callers: usize, caller: impl Fn() -> Result<Runs> + Sync) -> Result<Vec<Runs>> {
     std::thread::scope(|scope| {
         let threads: Vec<_> = (0..callers).map(|_| scope.spawn(&caller)).collect();
-        threads.into_iter().map(|thread| thread.join().map_err(|_| anyhow!("it panicked")).context("a run failed")?).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().map_err(|_| anyhow!("it panicked")).context("a run failed")?)
+            .collect()
     })
 }
 
 /// The largest difference, as a share of the largest expected number. A NaN is infinitely far from everything.
 fn gap(found: &[f32], expected: &[f32]) -> f32 {
-    let largest = expected.iter().filter(|value| value.is_finite()).fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+    let largest =
+        expected.iter().filter(|value| value.is_finite()).fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
     let apart = found.iter().zip(expected).filter(|(found, expected)| found != expected).map(|(a, b)| (a - b).abs());
     apart.map(|apart| if apart.is_nan() { f32::INFINITY } else { apart / largest }).fold(0.0, f32::max)
 }

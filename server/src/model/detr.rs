@@ -9,8 +9,8 @@ use safetensors::SafeTensors;
 use tract_onnx::prelude::Tensor;
 
 use super::cache::OutputCache;
-use super::device::Device;
 use super::detr_graph::{self, STRIDE};
+use super::device::Device;
 use super::pixels::Planes;
 use super::runtime::{Network, Origin, floats};
 use super::weights::{self, WeightSource};

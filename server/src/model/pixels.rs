@@ -38,9 +38,10 @@ impl Planes {
         let mut values = Vec::with_capacity(3 * width * height);
         for plane in 0..3 {
             values.resize((plane + 1) * width * height, pixels.value(plane, Letterbox::PADDING));
-            let rows = values[(plane * height + top) * width..].chunks_mut(width);
+            let table: [f32; 256] = std::array::from_fn(|level| pixels.value(plane, level as u8));
+            let (channel, rows) = (pixels.channel(plane), values[(plane * height + top) * width..].chunks_mut(width));
             for (row, source) in rows.zip(resized.buffer().as_chunks::<3>().0.chunks(letterbox.scaled[0] as usize)) {
-                row[left..].iter_mut().zip(source).for_each(|(value, &rgb)| *value = pixels.value(plane, rgb));
+                row[left..].iter_mut().zip(source).for_each(|(value, rgb)| *value = table[usize::from(rgb[channel])]);
             }
         }
         Ok(Self { width, height, values })

@@ -28,7 +28,9 @@ pub struct Cuda {
     lanes: Lanes,
 }
 
-fn knob(name: &str, usual: usize) -> usize { std::env::var(name).map_or(usual, |it| it.parse().unwrap()) } // LAB
+fn knob(name: &str, usual: usize) -> usize {
+    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
+} // LAB
 
 impl Cuda {
     pub fn compile(graph: &ModelProto, origin: Origin<'_>) -> Result<Self> {
@@ -92,7 +94,16 @@ impl Network for Cuda {
     fn fallbacks(&self) -> Vec<String> {
         let plan = self.plans.latest();
         let nodes = plan.iter().filter_map(|plan| plan.typed_model()).flat_map(|model| &model.nodes);
-        if std::env::var("OPS").is_ok() { for node in nodes.clone().filter(|node| !node.inputs.is_empty()) { eprintln!("OP {} {} {:?}", node.name, node.op.name(), node.outputs[0].fact.as_device_fact().map(|it| it.shape.clone())); } } // LAB
+        if std::env::var("OPS").is_ok() {
+            for node in nodes.clone().filter(|node| !node.inputs.is_empty()) {
+                eprintln!(
+                    "OP {} {} {:?}",
+                    node.name,
+                    node.op.name(),
+                    node.outputs[0].fact.as_device_fact().map(|it| it.shape.clone())
+                );
+            }
+        } // LAB
         let on_cpu = |node: &&TypedNode| {
             let is_on_gpu = node.outputs.iter().any(|output| output.fact.as_device_fact().is_some());
             !(is_on_gpu || node.inputs.is_empty() || node.op_is::<DeviceSync>())

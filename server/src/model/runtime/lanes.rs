@@ -59,7 +59,8 @@ impl Lanes {
             let (shared, mut run) = (lanes.0.clone(), runner());
             std::thread::Builder::new().spawn(move || {
                 while let Some(batch) = shared.next_batch(most) {
-                    let (inputs, replies): (Vec<_>, Vec<_>) = batch.into_iter().map(|job| (job.inputs, job.reply)).unzip();
+                    let (inputs, replies): (Vec<_>, Vec<_>) =
+                        batch.into_iter().map(|job| (job.inputs, job.reply)).unzip();
                     match caught(|| together(inputs, &mut run)) {
                         Ok(outputs) => replies.iter().zip(outputs).for_each(|(reply, own)| drop(reply.send(Ok(own)))),
                         Err(why) => replies.iter().for_each(|reply| drop(reply.send(Err(anyhow!("{why:#}"))))),

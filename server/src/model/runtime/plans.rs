@@ -20,7 +20,11 @@ type Shapes = Vec<Vec<usize>>;
 
 pub enum Plans {
     One(Plan),
-    BySize { model: Box<InferenceModel>, prepare: fn(TypedModel) -> Result<Plan>, recent: Mutex<VecDeque<(Shapes, Plan)>> },
+    BySize {
+        model: Box<InferenceModel>,
+        prepare: fn(TypedModel) -> Result<Plan>,
+        recent: Mutex<VecDeque<(Shapes, Plan)>>,
+    },
 }
 
 /// A built-in graph, with its symbols.

@@ -31,7 +31,7 @@ pub struct Letterbox {
 
 impl Letterbox {
     /// The grey that pads.
-    pub const PADDING: [u8; 3] = [114; 3];
+    pub const PADDING: u8 = 114;
 
     /// Rounds as each family's own code does.
     pub fn new(picture: [u32; 2], input: [u32; 2], resize: Resize) -> Self {

@@ -64,15 +64,19 @@ pub enum Pixels {
 }
 
 impl Pixels {
-    /// The network's number in `plane` for a pixel.
-    pub fn value(self, plane: usize, rgb: [u8; 3]) -> f32 {
+    /// Which of red, green and blue `plane` holds.
+    pub fn channel(self, plane: usize) -> usize {
+        if self == Self::Bgr255 { 2 - plane } else { plane }
+    }
+
+    /// The network's number in `plane` for a level of its channel.
+    pub fn value(self, plane: usize, level: u8) -> f32 {
         const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
         const IMAGENET_DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
         match self {
-            Self::Bgr255 => rgb[2 - plane].into(),
-            Self::Rgb255 => rgb[plane].into(),
-            Self::Rgb => f32::from(rgb[plane]) / 255.0,
-            Self::Imagenet => (f32::from(rgb[plane]) / 255.0 - IMAGENET_MEAN[plane]) / IMAGENET_DEVIATION[plane],
+            Self::Bgr255 | Self::Rgb255 => level.into(),
+            Self::Rgb => f32::from(level) / 255.0,
+            Self::Imagenet => (f32::from(level) / 255.0 - IMAGENET_MEAN[plane]) / IMAGENET_DEVIATION[plane],
         }
     }
 }

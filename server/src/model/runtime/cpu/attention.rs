@@ -6,13 +6,19 @@ use tract_onnx::tract_core::ops::einsum::EinSum;
 use tract_onnx::tract_core::ops::nn::Softmax;
 
 use super::numbers;
-use super::piece::Piece;
+use super::threads::share;
 
 /// The most queries in a block.
 const BLOCK: usize = 100;
 
 /// For the nodes that `Graph::attention` writes, from the three projections to the joined heads.
-pub fn rule(_: &(), model: &TypedModel, node: &TypedNode, name: &str, softmax: &Softmax) -> TractResult<Option<TypedModelPatch>> {
+pub fn rule(
+    _: &(),
+    model: &TypedModel,
+    node: &TypedNode,
+    name: &str,
+    softmax: &Softmax,
+) -> TractResult<Option<TypedModelPatch>> {
     let scores = model.node(node.inputs[0].node);
     rule_if_some!(mixed = model.single_succ(node.id)?);
     rule_if!(scores.op_is::<EinSum>() && mixed.op_is::<EinSum>() && node.outputs[0].fact.konst.is_none());
@@ -50,7 +56,7 @@ impl Attention {
     }
 
     /// One block against one head's keys, which are columns, and its values. It compiles in a fraction of a millisecond.
-    fn block(&self, queries: usize, keys: usize, features: usize) -> TractResult<Piece> {
+    fn block(&self, queries: usize, keys: usize, features: usize) -> TractResult<Arc<TypedSimplePlan>> {
         let mut model = TypedModel::default();
         let mut source = |name: &str, shape: [usize; 2]| model.add_source(name, f32::fact(shape));
         let (query, key) = (source("query", [queries, features])?, source("key", [features, keys])?);
@@ -60,7 +66,7 @@ impl Attention {
         let shares = model.wire_node("shares", Softmax { axes: tvec![1], ..self.softmax.clone() }, &scores)?;
         let mixed = model.wire_node("mixed", product, &[shares[0], value])?;
         model.select_output_outlets(&mixed)?;
-        Piece::of(model.into_optimized()?)
+        model.into_optimized()?.into_runnable()
     }
 }
 
@@ -79,16 +85,23 @@ impl EvalOp for Attention {
         let mut output = Tensor::zero::<f32>(inputs[0].shape())?;
         let mut view = output.try_as_plain_ram_mut()?;
         let sets = ArrayViewMut4::from_shape(queries.dim(), view.as_slice_mut::<f32>()?)?.into_outer_iter_mut();
-        let heads = sets.enumerate().flat_map(|(set, own)| own.into_axis_iter_mut(Axis(1)).enumerate().map(move |head| (set, head)));
-        self.block(block, keys.dim().1, features)?.share(heads, |run, heads| {
-for (set, (head, mut own)) in heads {
-            let (keys, values) = (dense(keys.slice(s![set, .., head, ..]).t()), dense(values.slice(s![set, .., head, ..])));
-            // The last block overlaps the one before it.
-            for first in (0..rows).step_by(block).map(|first| first.min(rows - block)) {
-                let queries = dense(queries.slice(s![set, first..first + block, head, ..]));
-                let mixed = run(tvec![queries, keys.clone(), values.clone()])?;
-                own.slice_mut(s![first..first + block, ..]).assign(&ArrayView2::from_shape([block, features], numbers(&mixed)?)?);
-            }}
+        let heads = sets
+            .enumerate()
+            .flat_map(|(set, own)| own.into_axis_iter_mut(Axis(1)).enumerate().map(move |head| (set, head)));
+        let plan = self.block(block, keys.dim().1, features)?;
+        share(heads, |heads| {
+            let mut state = plan.spawn()?;
+            for (set, (head, mut own)) in heads {
+                let (keys, values) =
+                    (dense(keys.slice(s![set, .., head, ..]).t()), dense(values.slice(s![set, .., head, ..])));
+                // The last block overlaps the one before it.
+                for first in (0..rows).step_by(block).map(|first| first.min(rows - block)) {
+                    let queries = dense(queries.slice(s![set, first..first + block, head, ..]));
+                    let mixed = state.run(tvec![queries, keys.clone(), values.clone()])?.remove(0);
+                    own.slice_mut(s![first..first + block, ..])
+                        .assign(&ArrayView2::from_shape([block, features], numbers(&mixed)?)?);
+                }
+            }
             Ok(())
         })?;
         Ok(tvec!(output.into()))

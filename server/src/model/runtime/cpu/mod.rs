@@ -2,9 +2,10 @@
 //! time, and replace the steps around the products that it does slowly.
 
 mod attention;
-mod piece;
 mod pool;
 mod product;
+mod sum;
+mod threads;
 mod tiled_conv;
 mod tiles;
 
@@ -39,6 +40,7 @@ fn prepare(mut model: TypedModel) -> Result<Plan> {
     let rules = Rewriter::default().with_rule_for("pool", pool::rule).with_rule_for("norm", fuse_layer_norm_affine);
     rules.rewrite(&(), &mut model)?;
     model.optimize()?;
+    Rewriter::default().with_rule_for("sum", sum::rule).rewrite(&(), &mut model)?;
     tiled_conv::tile_between(&mut model);
     Ok(Arc::new(model.into_runnable()?))
 }

@@ -1,12 +1,19 @@
-//! Max pooling along columns and then along rows, where tract visits each window whole.
+//! Max pooling along rows and then along columns, where tract visits each window whole.
 
-use tract_linalg::multithread::par_chunks_mut;
+use fearless_simd::{Level, dispatch};
 use tract_onnx::tract_core::internal::*;
 use tract_onnx::tract_core::ops::cnn::{MaxPool, PoolSpec};
 
 use super::numbers;
+use super::threads::share;
 
-pub fn rule(_: &(), model: &TypedModel, node: &TypedNode, _: &str, op: &MaxPool) -> TractResult<Option<TypedModelPatch>> {
+pub fn rule(
+    _: &(),
+    model: &TypedModel,
+    node: &TypedNode,
+    _: &str,
+    op: &MaxPool,
+) -> TractResult<Option<TypedModelPatch>> {
     let spec = &op.pool_spec;
     rule_if!(op.with_index_outputs.is_none() && model.outlet_fact(node.inputs[0])?.datum_type == DatumType::F32);
     rule_if!(spec.rank() == 2 && !spec.data_format.c_is_last() && spec.dilations().iter().all(|&step| step == 1));
@@ -38,22 +45,29 @@ impl EvalOp for Pool {
     fn eval(&self, _: &EvalContext, inputs: TVec<TValue>) -> TractResult<TVec<TValue>> {
         let (shape, source) = (inputs[0].shape(), numbers(&inputs[0])?);
         let [height, width] = [2, 1].map(|back| shape[shape.len() - back]);
-        let (padded, window, strides) = (self.0.computed_padding(&[height, width]), &self.0.kernel_shape, self.0.strides());
-        let (down, across) = (&padded[0], &padded[1]);
+        let (padded, window, strides) =
+            (self.0.computed_padding(&[height, width]), &self.0.kernel_shape, self.0.strides());
+        let (down, across, level) = (&padded[0], &padded[1], Level::new());
+        let rows = ((down.convoluted - 1) * strides[0] + window[0]).max(down.pad_before + height);
+        let pitch = ((across.convoluted - 1) * strides[1] + window[1]).max(across.pad_before + width);
         let mut output = Tensor::zero::<f32>(&self.0.output_shape(shape)?.shape)?;
+        ensure!(!source.is_empty() && output.len() > 0, "there is nothing to pool");
         let mut view = output.try_as_plain_ram_mut()?;
-        par_chunks_mut(view.as_slice_mut::<f32>()?, across.convoluted, source.len(), |first, rows| {
-            let reach = (across.convoluted - 1) * strides[1] + 1;
-            let (mut columns, mut windows) = (vec![0.0; (reach + window[1]).max(across.pad_before + width)], Vec::new());
-            for (row, output) in (first..).zip(rows.chunks_mut(across.convoluted)) {
-                let (plane, top) = (row / down.convoluted, row % down.convoluted * strides[0]);
-                columns.fill(f32::MIN);
-                for y in (top..top + window[0]).filter_map(|y| y.checked_sub(down.pad_before)).filter(|&y| y < height) {
-                    raise(&mut columns[across.pad_before..], &source[(plane * height + y) * width..][..width]);
+        let planes = view.as_slice_mut::<f32>()?.chunks_mut(down.convoluted * across.convoluted);
+        share(planes.zip(source.chunks(height * width)), |planes| {
+            let (mut most, mut spare) = (Vec::new(), Vec::new());
+            for (output, plane) in planes {
+                most.clear();
+                most.resize(rows * pitch, f32::MIN);
+                for (padded, row) in most.chunks_mut(pitch).skip(down.pad_before).zip(plane.chunks(width)) {
+                    padded[across.pad_before..][..width].copy_from_slice(row);
                 }
-                columns[..reach].clone_into(&mut windows);
-                (1..window[1]).for_each(|x| raise(&mut windows, &columns[x..]));
-                output.iter_mut().zip(windows.iter().step_by(strides[1])).for_each(|(output, most)| *output = *most);
+                for (span, step) in [(window[1], 1), (window[0], pitch)] {
+                    dispatch!(level, _ => widen(&mut most, &mut spare, span, step));
+                }
+                for (output, row) in output.chunks_mut(across.convoluted).zip(most.chunks(pitch * strides[0])) {
+                    output.iter_mut().zip(row.iter().step_by(strides[1])).for_each(|(output, most)| *output = *most);
+                }
             }
             Ok(())
         })?;
@@ -61,6 +75,17 @@ impl EvalOp for Pool {
     }
 }
 
-fn raise(most: &mut [f32], values: &[f32]) {
-    most.iter_mut().zip(values).for_each(|(most, &value)| *most = if value > *most { value } else { *most });
+/// Makes each number the largest of `span` that start at it and lie `step` apart. Each pass doubles the span so far.
+#[inline(always)]
+fn widen(most: &mut Vec<f32>, spare: &mut Vec<f32>, span: usize, step: usize) {
+    let mut covered = 1;
+    while covered < span {
+        let more = covered.min(span - covered);
+        spare.resize(most.len() - more * step, 0.0);
+        for ((larger, &a), &b) in spare.iter_mut().zip(&*most).zip(&most[more * step..]) {
+            *larger = if b > a { b } else { a };
+        }
+        std::mem::swap(most, spare);
+        covered += more;
+    }
 }

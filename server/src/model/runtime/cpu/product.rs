@@ -11,13 +11,12 @@ use tract_onnx::tract_core::ops::matmul::optimized::{
     AddMatMulGeometry, MapOutputAxisToInput, MatMulOperand, OptMatMul, ProtoFusedSpec,
 };
 
-use super::piece::{Piece, Run};
 use super::tiles::TILE;
 
 /// It takes `[depth, TILE]` in the panels that the kernel reads, and gives `[outputs, TILE]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Product {
-    pub piece: Piece,
+    op: OptMatMul,
     format: PackedFormat,
     depth: usize,
 }
@@ -38,19 +37,32 @@ impl Product {
         let unbatched = || MapOutputAxisToInput(tvec![]);
         let steps = vec![
             ProtoFusedSpec::AddMatMul {
-                geo: AddMatMulGeometry { k: depth.into(), c_to_a_axis_mapping: unbatched(), c_to_b_axis_mapping: unbatched() },
+                geo: AddMatMulGeometry {
+                    k: depth.into(),
+                    c_to_a_axis_mapping: unbatched(),
+                    c_to_b_axis_mapping: unbatched(),
+                },
                 a: MatMulOperand::Input(0),
                 b: MatMulOperand::Const(columns.prepare_one(weights, 1, 0)?),
                 packings: vec![(packing, None)],
             },
-            ProtoFusedSpec::Store(vec![OutputStoreSpec::View { m_axis: Some(1), n_axis: Some(0), mr: kernel.mr(), nr: kernel.nr() }]),
+            ProtoFusedSpec::Store(vec![OutputStoreSpec::View {
+                m_axis: Some(1),
+                n_axis: Some(0),
+                mr: kernel.mr(),
+                nr: kernel.nr(),
+            }]),
         ];
-        let op = OptMatMul::new(vec![kernel], ModePicker::Single, f32::fact([outputs, TILE]), Some(1), Some(0), steps, true)?;
-        let mut model = TypedModel::default();
-        let panels = model.add_source("panels", f32::scalar_fact().with_exotic_fact(fact(&format, depth)))?;
-        let output = model.wire_node("product", op, &[panels])?;
-        model.select_output_outlets(&output)?;
-        Ok(Some(Self { piece: Piece::of(model)?, format, depth }))
+        let op = OptMatMul::new(
+            vec![kernel],
+            ModePicker::Single,
+            f32::fact([outputs, TILE]),
+            Some(1),
+            Some(0),
+            steps,
+            true,
+        )?;
+        Ok(Some(Self { op, format, depth }))
     }
 
     /// Pixels in a panel.
@@ -71,26 +83,29 @@ impl Product {
 
 impl Panels<'_> {
     pub fn numbers(&mut self) -> TractResult<&mut [f32]> {
-        Ok(bytemuck::cast_slice_mut(Arc::get_mut(&mut self.bytes).context("tract still holds the panels")?.as_bytes_mut()))
+        Ok(bytemuck::cast_slice_mut(
+            Arc::get_mut(&mut self.bytes).context("tract still holds the panels")?.as_bytes_mut(),
+        ))
     }
 
-    /// `run` is the product's piece.
-    pub fn multiply(&self, run: Run<'_>) -> TractResult<TValue> {
-        let (fact, panel_bytes) = (fact(&self.product.format, self.product.depth), self.product.pitch() * size_of::<f32>());
+    /// tract keeps its scratch memory by the thread and by the calling node's `context`.
+    pub fn multiply(&self, context: &EvalContext) -> TractResult<TValue> {
+        let Product { op, format, depth } = self.product;
+        let fact = PackedExoticFact { format: Box::new(format.clone()), mn: TILE.into(), k: *depth };
+        let panel_bytes = self.product.pitch() * size_of::<f32>();
         let input = EagerPackedInput { fact, packed: self.bytes.clone(), panel_bytes, mn: TILE };
-        run(tvec![PackedMatrixStorage::new(Box::new(input)).into_tensor(DatumType::F32).into()])
+        let input = PackedMatrixStorage::new(Box::new(input)).into_tensor(DatumType::F32);
+        Ok(op.eval(context, tvec![input.into()])?.remove(0))
     }
-}
-
-fn fact(format: &PackedFormat, depth: usize) -> PackedExoticFact {
-    PackedExoticFact { format: Box::new(format.clone()), mn: TILE.into(), k: depth }
 }
 
 /// A kernel and its packing: of those that tract rates best here, the one with the most sums in its registers, and then
 /// with the widest panels, which are the quickest to fill.
 fn kernel(depth: usize, outputs: usize) -> Option<(Box<dyn MatMatMul>, usize)> {
-    let mut kernels = MmmDispatch::native().suitable(&Query::plain(DatumType::F32, Some(TILE), Some(depth), Some(outputs)));
-    kernels.retain(|(kernel, _, extractor)| extractor.is_none() && TILE.is_multiple_of(kernel.mr()) && kernel.nr() >= 4);
+    let mut kernels =
+        MmmDispatch::native().suitable(&Query::plain(DatumType::F32, Some(TILE), Some(depth), Some(outputs)));
+    kernels
+        .retain(|(kernel, _, extractor)| extractor.is_none() && TILE.is_multiple_of(kernel.mr()) && kernel.nr() >= 4);
     retain_best(&mut kernels);
     let best = kernels.into_iter().max_by_key(|(kernel, ..)| (kernel.mr() * kernel.nr(), kernel.mr()));
     best.map(|(kernel, packing, _)| (kernel, packing))

@@ -4,7 +4,9 @@
 //! cache. This one copies what a tile needs to where the kernel reads it, and adds the bias and the residual and applies
 //! the ReLU as it puts the product in its place.
 
+use fearless_simd::{Level, dispatch};
 use tract_onnx::tract_core::internal::*;
+use tract_onnx::tract_core::ndarray::ArrayViewMut2;
 use tract_onnx::tract_core::ops::binary::TypedBinOp;
 use tract_onnx::tract_core::ops::cnn::{Conv, KernelFormat, PaddingSpec, PoolSpec};
 use tract_onnx::tract_core::ops::math::{Add, Max};
@@ -12,13 +14,21 @@ use tract_onnx::tract_core::ops::nn::DataFormat;
 
 use super::numbers;
 use super::product::Product;
+use super::threads::share;
 use super::tiles::{Layout, Place, TILE};
 
 /// For a square kernel of an odd side that is padded by its half, at a stride of 1 or 2.
-pub fn rule(_: &(), model: &TypedModel, node: &TypedNode, name: &str, conv: &Conv) -> TractResult<Option<TypedModelPatch>> {
+pub fn rule(
+    _: &(),
+    model: &TypedModel,
+    node: &TypedNode,
+    name: &str,
+    conv: &Conv,
+) -> TractResult<Option<TypedModelPatch>> {
     let (spec, picture) = (&conv.pool_spec, model.outlet_fact(node.inputs[0])?);
     let (side, stride, outputs) = (spec.kernel_shape[0], spec.stride(0), spec.output_channels);
     rule_if!(picture.datum_type == DatumType::F32 && picture.shape[0].is_one() && conv.q_params.is_none());
+    rule_if!(picture.konst.is_none());
     rule_if!(spec.data_format == DataFormat::NCHW && conv.kernel_fmt == KernelFormat::OIHW && conv.group == 1);
     rule_if!(spec.kernel_shape[..] == [side; 2] && side % 2 == 1 && spec.dilations()[..] == [1; 2]);
     rule_if!(spec.strides()[..] == [stride; 2] && stride <= 2);
@@ -30,7 +40,9 @@ pub fn rule(_: &(), model: &TypedModel, node: &TypedNode, name: &str, conv: &Con
     let (mut last, mut inputs) = (node, tvec![node.inputs[0]]);
     let follower = |node: &TypedNode, test: fn(&TypedBinOp) -> bool| -> TractResult<Option<&TypedNode>> {
         let is_output = model.outputs.contains(&node.id.into());
-        Ok(model.single_succ(node.id)?.filter(|next| !is_output && next.op_as().is_some_and(test) && next.inputs[0].node == node.id))
+        Ok(model
+            .single_succ(node.id)?
+            .filter(|next| !is_output && next.op_as().is_some_and(test) && next.inputs[0].node == node.id))
     };
     if let Some(sum) = follower(last, |op| op.0.is::<Add>())?
         && model.outlet_fact(sum.inputs[1])?.shape == last.outputs[0].fact.shape
@@ -118,13 +130,18 @@ impl TiledConv {
                     (Some(place), room)
                 };
                 let length = room.div_ceil(stride).min(columns - column).min(panel - at % panel);
-                stretches.push(Stretch { from, to: at / panel * self.product.pitch() + tap * panel + at % panel, length });
+                stretches.push(Stretch {
+                    from,
+                    to: at / panel * self.product.pitch() + tap * panel + at % panel,
+                    length,
+                });
                 at += length;
             }
         }
         stretches
     }
 
+    #[inline(always)]
     fn fill(&self, panels: &mut [f32], picture: &[f32], stretches: &[Stretch]) {
         let (rows, stride) = (self.spec.kernel_shape[0].pow(2) * self.product.width(), self.spec.stride(0));
         for channel in 0..self.spec.input_channels {
@@ -143,29 +160,45 @@ impl TiledConv {
     }
 }
 
-impl EvalOp for TiledConv {
-    op_out_of_plan!();
+/// Adds each channel's products and bias to what the tile holds, and raises the sums to `floor`. A NaN stays one.
+#[inline(always)]
+fn settle(tile: &mut ArrayViewMut2<'_, f32>, products: &[f32], bias: &[f32], floor: f32) {
+    let rows = tile.rows_mut().into_iter().filter_map(|row| row.into_slice());
+    for ((sums, products), bias) in rows.zip(products.as_chunks::<TILE>().0).zip(bias) {
+        let settled = |(sum, product): (&mut f32, &f32)| {
+            let value = *sum + (product + bias);
+            *sum = if value < floor { floor } else { value };
+        };
+        match sums.first_chunk_mut::<TILE>() {
+            Some(whole) => whole.iter_mut().zip(products).for_each(settled),
+            None => sums.iter_mut().zip(products).for_each(settled),
+        }
+    }
+}
 
-    fn eval(&self, _: &EvalContext, mut inputs: TVec<TValue>) -> TractResult<TVec<TValue>> {
+impl EvalOp for TiledConv {
+    not_out_of_plan!();
+
+    fn eval(&self, context: &EvalContext, mut inputs: TVec<TValue>) -> TractResult<TVec<TValue>> {
         let &[1, _, height, width] = inputs[0].shape() else { bail!("tiles are cut from one picture") };
         let shape = self.spec.output_shape(inputs[0].shape())?.shape;
         let mut output = if inputs.len() == 2 { inputs.remove(1).into_tensor() } else { Tensor::zero::<f32>(&shape)? };
         let (picture, bias) = (numbers(&inputs[0])?, numbers(&self.bias)?);
+        let level = Level::new();
         let floor = if self.has_relu { 0.0 } else { f32::NEG_INFINITY };
 
         let mut view = output.try_as_plain_ram_mut()?;
         let tiles = self.output.split(view.as_slice_mut::<f32>()?, bias.len())?;
-        self.product.piece.share(tiles.into_iter().enumerate(), |run, tiles| {
+        let &EvalContext { session, node_id, symbols, scenario, seating, .. } = context;
+        share(tiles.into_iter().enumerate(), |tiles| {
+            let context = EvalContext { session, node_id, symbols, scenario, seating, shared: None };
             let mut panels = self.product.panels()?;
             for (index, mut tile) in tiles {
-                self.fill(panels.numbers()?, picture, &self.stretches(index * TILE, [height, width]));
-                let product = panels.multiply(run)?;
-                for ((mut sums, products), bias) in tile.rows_mut().into_iter().zip(numbers(&product)?.chunks(TILE)).zip(bias) {
-                    for (sum, product) in sums.as_slice_mut().context("a row is contiguous")?.iter_mut().zip(products) {
-                        let value = *sum + (product + bias);
-                        *sum = if value < floor { floor } else { value };
-                    }
-                }
+                let (room, stretches) = (panels.numbers()?, self.stretches(index * TILE, [height, width]));
+                dispatch!(level, _ => self.fill(room, picture, &stretches));
+                let product = panels.multiply(&context)?;
+                let products = numbers(&product)?;
+                dispatch!(level, _ => settle(&mut tile, products, bias, floor));
             }
             Ok(())
         })?;
