@@ -184,6 +184,9 @@ impl EvalOp for TiledConv {
         let shape = self.spec.output_shape(inputs[0].shape())?.shape;
         let mut output = if inputs.len() == 2 { inputs.remove(1).into_tensor() } else { Tensor::zero::<f32>(&shape)? };
         let (picture, bias) = (numbers(&inputs[0])?, numbers(&self.bias)?);
+        // Where each pixel reads only itself, the ends of rows need not break the stretches.
+        let size =
+            if self.spec.kernel_shape[0] * self.spec.stride(0) == 1 { [1, height * width] } else { [height, width] };
         let level = Level::new();
         let floor = if self.has_relu { 0.0 } else { f32::NEG_INFINITY };
 
@@ -194,7 +197,7 @@ impl EvalOp for TiledConv {
             let context = EvalContext { session, node_id, symbols, scenario, seating, shared: None };
             let mut panels = self.product.panels()?;
             for (index, mut tile) in tiles {
-                let (room, stretches) = (panels.numbers()?, self.stretches(index * TILE, [height, width]));
+                let (room, stretches) = (panels.numbers()?, self.stretches(index * TILE, size));
                 dispatch!(level, _ => self.fill(room, picture, &stretches));
                 let product = panels.multiply(&context)?;
                 let products = numbers(&product)?;
