@@ -16,6 +16,7 @@ pub mod labels;
 pub mod lift;
 pub mod matching;
 pub mod metrics;
+mod order;
 pub mod paper;
 pub mod plan;
 pub mod profile;

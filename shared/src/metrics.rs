@@ -1,9 +1,17 @@
 //! Figures of merit for rankings, intervals and detectors.
 
+use crate::order;
+
 /// The value below which `share` of `values` lie, taking the next one up between two. `None` of no values.
-pub fn quantile(mut values: Vec<f32>, share: f64) -> Option<f32> {
-    let rank = ((share * values.len() as f64 - 1e-9).ceil() as usize).clamp(1, values.len().max(1));
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(rank - 1, f32::total_cmp).1)
+pub fn quantile(values: Vec<f32>, share: f64) -> Option<f32> {
+    let place = quantile_place(values.len(), share)?;
+    let mut keys: Vec<i32> = values.into_iter().map(order::rising).collect();
+    Some(order::value(*keys.select_nth_unstable(place).1))
+}
+
+/// Where [`quantile`] lies among so many values in rising order.
+pub(crate) fn quantile_place(count: usize, share: f64) -> Option<usize> {
+    ((share * count as f64 - 1e-9).ceil() as usize).max(1).min(count).checked_sub(1)
 }
 
 /// The arithmetic mean; `None` of no values.
@@ -22,7 +30,7 @@ pub fn false_removed(rows: &[(f32, bool)], keep: f64) -> Option<f64> {
 /// COCO's average precision: the best precision at or past each of 101 recalls, averaged.
 /// A row is a box's score and whether it is correct.
 pub fn average_precision(mut rows: Vec<(f32, bool)>, objects: usize) -> Option<f64> {
-    rows.sort_by(|a, b| b.0.total_cmp(&a.0));
+    rows.sort_by_cached_key(|row| order::falling(row.0));
     let (mut best, mut correct) = ([0.0_f64; 101], 0);
     for (seen, _) in rows.iter().enumerate().filter(|(_, row)| row.1) {
         correct += 1;

@@ -99,6 +99,8 @@ pub enum ProfileError {
 
 impl Profile {
     /// Reads a stored profile.
+    // Inlined, it is compiled with the page: for size, and sharing the readers that the page has already.
+    #[inline]
     pub fn from_json(json: &str) -> Result<Self, ProfileError> {
         #[derive(Deserialize)]
         #[serde(expecting = "an object")]

@@ -76,8 +76,7 @@ impl Estimator {
         for (example, index) in boxes().filter(|(example, index)| example.verdicts[*index].ignored != u16::MAX) {
             let (candidate, (own, sigma_px)) =
                 (&example.found.items[index], risk_inputs(&edges, own_power, &example.found, index));
-            let has_its_class = example.nearest(index, 0.5).is_some_and(|object| object.class == candidate.class);
-            observed.push((Observed { candidate, sigma_px }, example.verdicts[index], has_its_class));
+            observed.push((Observed { candidate, sigma_px }, example.verdicts[index], example.is_on_own_class(index)));
             inputs.push(own);
             verdicts.push(example.verdicts[index]);
         }

@@ -11,6 +11,7 @@ use crate::candidate::Candidates;
 use crate::decode::parts::HANDLE_LABEL;
 use crate::labels::Object;
 use crate::matching::{Matching, Verdict, judge, judge_as_the_paper, match_centers};
+use crate::order;
 
 /// A handle is found when a centre lies within this share of the image's long side: 16 px at 640.
 pub const HANDLE_REACH: f32 = 16.0 / 640.0;
@@ -110,6 +111,11 @@ impl Example {
         Some(overlaps.filter(|pair| pair.1 >= least_iou).max_by(|a, b| a.1.total_cmp(&b.1))?.0)
     }
 
+    /// Whether the true object that candidate `index` lies on has its class.
+    pub fn is_on_own_class(&self, index: usize) -> bool {
+        self.nearest(index, 0.5).is_some_and(|object| object.class == self.found.items[index].class)
+    }
+
     /// The objects that aren't regions to ignore.
     pub(crate) fn true_objects(&self) -> impl Iterator<Item = &Object> {
         self.objects.iter().filter(|object| !object.ignore)
@@ -119,7 +125,7 @@ impl Example {
 /// Each key's place among the distinct ones, and how many those are.
 pub(crate) fn ranks<K: Ord + Copy>(keys: impl Iterator<Item = K> + Clone) -> (Vec<usize>, usize) {
     let mut distinct: Vec<K> = keys.clone().collect();
-    distinct.sort_unstable();
+    order::sort_by(&mut distinct, K::cmp);
     distinct.dedup();
     (keys.map(|key| distinct.partition_point(|&other| other < key)).collect(), distinct.len())
 }

@@ -23,6 +23,7 @@ use crate::candidate::ModelIdentity;
 use crate::figures::{Figures, Table, Verdicts};
 use crate::gate::{BudgetError, Gate, GateRequest, ScoreThreshold};
 use crate::metrics::quantile;
+use crate::order;
 use crate::paper::Recipe;
 use crate::profile::{Assessment, INTERVAL_LEVEL, PROFILE_VERSION, Profile, Scaling};
 use crate::results::ResultsKind;
@@ -138,7 +139,7 @@ pub fn calibrate(
         by_score,
     };
     let mut fitted_on: Vec<String> = corpus.examples.iter().map(|example| example.origin.fingerprint.clone()).collect();
-    fitted_on.sort_unstable();
+    order::sort_by(&mut fitted_on, String::cmp);
     let Subject { model, score_floor, passes, results } = subject;
     let profile = Profile {
         version: PROFILE_VERSION,

@@ -1,6 +1,7 @@
 //! What UfC and the risk read of a box, beside its appearance. Stored profiles depend on these lists and their order.
 
 use crate::candidate::{Candidate, Candidates, logit, sigmoid};
+use crate::order;
 
 /// The box's score, entropy and place in the image, and the detector's own signals.
 pub fn own(candidate: &Candidate, size: Option<[u32; 2]>) -> Vec<f32> {
@@ -78,7 +79,7 @@ pub fn rivals(image: &Candidates, index: usize) -> [f32; 8] {
         .map(|other| (this.bbox.iou(other.bbox), other))
         .filter(|pair| pair.0 > 0.0)
         .collect();
-    earlier.sort_by(|a, b| b.0.total_cmp(&a.0));
+    earlier.sort_by_cached_key(|pair| order::falling(pair.0));
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     let likeness = |other: &Candidate| {
         dot(&this.features, &other.features)

@@ -9,6 +9,7 @@ use crate::calibrate::estimator::{center_error_px, long_side};
 use crate::figure::Figure;
 use crate::gate::bound::Estimate;
 use crate::metrics::{average_precision, mean, quantile};
+use crate::order;
 use crate::profile::INTERVAL_LEVEL;
 
 /// The error bars of boxes that are correct at IoU 0.5. Widths are over the box's width or height.
@@ -49,7 +50,7 @@ impl Intervals {
             })
         });
         let mut boxes: Vec<Correct> = correct.collect();
-        boxes.sort_by(|a, b| a.size.total_cmp(&b.size));
+        boxes.sort_by_cached_key(|it| order::rising(it.size));
         let coverage = |boxes: &[Correct], counts: &dyn Fn(&Correct, usize) -> bool| {
             let edges = boxes
                 .iter()

@@ -10,6 +10,7 @@ use crate::figure::Figure;
 use crate::gate::IouLevels;
 use crate::gate::bound::Estimate;
 use crate::metrics::mean;
+use crate::order;
 
 /// The histograms' bins, from a risk of 0 to 1.
 pub const BINS: usize = 25;
@@ -58,7 +59,7 @@ impl Curves {
             }
             risks.extend(share_false(row.verdict).map(|share| (assessment.risk, share, row.group)));
         }
-        risks.sort_by(|a, b| a.0.total_cmp(&b.0));
+        risks.sort_by_cached_key(|row| order::rising(row.0));
         let reliability = risks.chunks(risks.len().div_ceil(10).max(1)).filter_map(|bin| {
             let share = Estimate::of(groups, bin.iter().map(|&(_, share, group)| (group, share, 1.0)));
             Some((mean(bin.iter().map(|row| row.0.into()))?, share.figure()?))

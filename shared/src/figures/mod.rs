@@ -29,6 +29,7 @@ use crate::gate::bound::Estimate;
 use crate::gate::{Drift, Gate, IouLevels, ScoreThreshold};
 use crate::matching::Matching;
 use crate::metrics::{average_precision, quantile};
+use crate::order;
 use crate::paper::Weights;
 use crate::profile::{Assessment, Profile};
 
@@ -225,13 +226,14 @@ impl Figures {
             calibration_error: curves.calibration_error(),
             intervals: Intervals::measure(rows(), groups),
             levels,
-            classes: corpus
-                .classes
-                .iter()
-                .cloned()
-                .zip(by_class.iter().copied())
-                .filter(|(_, effect)| effect.counts != Counts::default())
-                .collect(),
+            classes: order::map(
+                corpus
+                    .classes
+                    .iter()
+                    .cloned()
+                    .zip(by_class.iter().copied())
+                    .filter(|(_, effect)| effect.counts != Counts::default()),
+            ),
             ap50: ap50(sheet, objects),
             unknown_objects: unknown_objects(sheet, &kept, kept_by_score.as_deref()),
             handles: handle.and_then(|class| {
@@ -255,7 +257,7 @@ fn ap50(sheet: &Sheet<'_>, objects: impl Fn(usize) -> usize) -> BTreeMap<String,
         classes[row.candidate.class].push((row.candidate.score, is_correct));
     }
     let named = sheet.corpus.classes.iter().zip(classes).enumerate();
-    named.filter_map(|(class, (name, rows))| Some((name.clone(), average_precision(rows, objects(class))?))).collect()
+    order::map(named.filter_map(|(class, (name, rows))| Some((name.clone(), average_precision(rows, objects(class))?))))
 }
 
 fn precision_at_floor(sheet: &Sheet<'_>, level: usize) -> Option<Figure> {

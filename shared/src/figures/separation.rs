@@ -5,6 +5,7 @@ use crate::figure::{Figure, PARTS};
 use crate::gate::IouLevels;
 use crate::matching::Verdict;
 use crate::metrics::mean;
+use crate::order;
 
 /// A curve has at most about this many steps, which makes it exact up to as many boxes.
 const STEPS: usize = 50_000;
@@ -39,7 +40,7 @@ impl Separation {
                 ignored,
             })
             .collect();
-        rows.sort_unstable_by(|a, b| a.doubt.total_cmp(&b.doubt));
+        rows.sort_by_cached_key(|row| order::rising(row.doubt));
         let parts = groups.min(PARTS);
         let (fine, coarse) = (steps(&rows, STEPS), steps(&rows, JACKKNIFE_STEPS));
         let mut curves = Self { whole: Vec::new(), without: vec![Vec::new(); parts] };

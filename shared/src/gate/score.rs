@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::evidence::KEEP_ALL;
 use super::{BudgetError, Evidence, GateRequest, Judged};
+use crate::order;
 
 /// A box is kept when its score is at least the threshold. `None` keeps nothing.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,10 +35,10 @@ impl Evidence {
         let rows = self.rows.iter().zip(&self.scores).map(|(row, &score)| Judged { risk: doubt(score), ..*row });
         let (threshold, per_class) = self.thresholds(rows, request)?;
         let mut scores = self.scores.clone();
-        scores.sort_unstable_by(f32::total_cmp);
+        scores.sort_by_cached_key(|&score| order::rising(score));
         let least_kept =
             |threshold: f32| scores.get(scores.partition_point(|&score| doubt(score) > threshold)).copied();
-        let per_class = per_class.into_iter().map(|(name, threshold)| (name, least_kept(threshold))).collect();
+        let per_class = order::map(per_class.into_iter().map(|(name, threshold)| (name, least_kept(threshold))));
         Ok(ScoreThreshold { threshold: least_kept(threshold), per_class })
     }
 }

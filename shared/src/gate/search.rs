@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::bound::{ClusteredShare, Estimate, Z_AT_CONFIDENCE};
 use super::evidence::{KEEP_ALL, KEEP_NONE};
 use super::{Budget, BudgetError, Evidence, GateRequest, IouLevels, Judged};
+use crate::order;
 
 /// A class with fewer held-out boxes than this gets no `miss-cost` threshold of its own.
 const LEAST_BOXES_FOR_A_COST: usize = 30;
@@ -18,7 +19,7 @@ impl Evidence {
     ) -> Result<(f32, BTreeMap<String, f32>), BudgetError> {
         let (budget, iou) = (request.budget.checked()?, request.iou);
         let mut rows: Vec<Judged> = rows.filter(|row| row.ignored != u16::MAX).collect();
-        rows.sort_unstable_by(|a, b| a.risk.total_cmp(&b.risk));
+        rows.sort_by_cached_key(|row| order::rising(row.risk));
         let threshold = self.threshold(&rows, budget, iou)?;
         let mut classes = vec![Vec::new(); if request.per_class { self.classes.len() } else { 0 }];
         rows.iter().filter(|_| request.per_class).for_each(|row| classes[row.class as usize].push(*row));
@@ -31,7 +32,7 @@ impl Evidence {
             };
             Some((name.clone(), threshold))
         });
-        Ok((threshold, per_class.collect()))
+        Ok((threshold, order::map(per_class)))
     }
 
     /// `rows` are by rising risk.

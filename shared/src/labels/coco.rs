@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::loose::Number;
 use super::{GroupBy, Id, LabelError, LabelledImage, Labels, Object, Units, are_shares};
 use crate::bbox::BBox;
+use crate::order;
 
 /// COCO's 80 classes, each with its id among 91.
 #[rustfmt::skip]
@@ -99,7 +100,7 @@ pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
         ));
     }
     let mut file: File = serde_json::from_str(json).map_err(|why| unreadable("labels", json, &why))?;
-    file.categories.sort_by(|a, b| a.id.cmp(&b.id));
+    order::sort_by(&mut file.categories, |a, b| a.id.cmp(&b.id));
     let classes = places(file.categories.iter().map(|category| &category.id), "categories")?;
     let image_places = places(file.images.iter().map(|image| &image.id), "images")?;
     let mut names = BTreeSet::new();

@@ -2,19 +2,28 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::order;
+
 /// Knots `[x, y]`, joined by lines, and level past the ends.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Isotonic(Vec<[f32; 2]>);
 
 impl Isotonic {
     /// Pools adjacent violators. Points with one `x` count as their mean.
-    pub fn fit(mut points: Vec<[f32; 2]>) -> Self {
+    pub fn fit(points: Vec<[f32; 2]>) -> Self {
         struct Block {
             ends: [f32; 2],
             sum: f64,
             count: f64,
         }
-        points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        // One integer holds a point, with `x` in its upper half.
+        let pack = |[x, y]: [f32; 2]| i64::from(order::rising(x)) << 32 | i64::from(y.to_bits());
+        let mut packed: Vec<i64> = points.into_iter().map(pack).collect();
+        packed.sort_unstable();
+        let points: Vec<[f32; 2]> = packed
+            .into_iter()
+            .map(|point| [order::value((point >> 32) as i32), f32::from_bits(point as u32)])
+            .collect();
         let mut blocks: Vec<Block> = Vec::new();
         for tied in points.chunk_by(|a, b| a[0] == b[0]) {
             let mut block = Block {
@@ -22,7 +31,7 @@ impl Isotonic {
                 sum: tied.iter().map(|point| f64::from(point[1])).sum(),
                 count: tied.len() as f64,
             };
-            while let Some(last) = blocks.pop_if(|last| last.sum / last.count >= block.sum / block.count) {
+            while let Some(last) = blocks.pop_if(|last| last.sum * block.count >= block.sum * last.count) {
                 block = Block {
                     ends: [last.ends[0], block.ends[1]],
                     sum: last.sum + block.sum,

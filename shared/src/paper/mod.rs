@@ -2,6 +2,7 @@
 //! of doubt, their calibration, and their weighted sum.
 
 mod isotonic;
+mod merit;
 mod scaling;
 mod sum;
 
@@ -33,19 +34,20 @@ pub struct Recipe {
 
 /// A box as the paper sees it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Observed<'a> {
+pub struct Observed<'a> {
+    /// The box.
     pub candidate: &'a Candidate,
     /// UfC's deviations, which stand in where the detector has none of its own.
     pub sigma_px: [f32; 4],
 }
 
 impl Observed<'_> {
-    pub fn aleatoric_px(self) -> [f32; 4] {
+    pub(crate) fn aleatoric_px(self) -> [f32; 4] {
         self.candidate.deviation_px.unwrap_or(self.sigma_px)
     }
 
     /// As the detector gives them, with each deviation over the box's size.
-    pub fn raw_signals(self) -> Signals {
+    pub(crate) fn raw_signals(self) -> Signals {
         let Candidate { bbox, epistemic, .. } = *self.candidate;
         let [spread, class] =
             epistemic.map_or([0.0; 2], |epistemic| [relative(epistemic.box_px, bbox), epistemic.class]);
@@ -60,7 +62,7 @@ pub fn relative(deviations_px: [f32; 4], bbox: BBox) -> f32 {
 
 /// The paper's fits for one detector.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Paper {
+pub struct Paper {
     signals: Calibrated,
     weights: ByClass<Weights>,
 }
@@ -120,27 +122,29 @@ impl Paper {
         Self { weights: ByClass::fit(&sums, is_enough, |own| Weights::fit(own, budget)), signals }
     }
 
-    pub fn recipe(&self) -> Recipe {
+    pub(crate) fn recipe(&self) -> Recipe {
         self.signals.recipe
     }
 
+    /// Of all classes together.
     pub fn weights(&self) -> Weights {
         self.weights.pooled
     }
 
-    pub fn entropy(&self, scaling: Scaling, observed: Observed<'_>) -> f32 {
+    pub(crate) fn entropy(&self, scaling: Scaling, observed: Observed<'_>) -> f32 {
         self.signals.classes.entropy(scaling, observed.candidate)
     }
 
-    pub fn aleatoric(&self, scaling: Scaling, observed: Observed<'_>) -> f32 {
+    pub(crate) fn aleatoric(&self, scaling: Scaling, observed: Observed<'_>) -> f32 {
         let Candidate { class, bbox, .. } = *observed.candidate;
         relative(self.signals.aleatoric.deviations(scaling, class, observed.aleatoric_px()), bbox)
     }
 
-    pub fn sum(&self, observed: Observed<'_>) -> f32 {
+    pub(crate) fn sum(&self, observed: Observed<'_>) -> f32 {
         self.signals.of(observed).iter().sum()
     }
 
+    /// The weighted sum, over its threshold.
     pub fn optimised(&self, per_class: bool, observed: Observed<'_>) -> f32 {
         self.weights.get(per_class.then_some(observed.candidate.class)).doubt(self.signals.of(observed))
     }

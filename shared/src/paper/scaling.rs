@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Isotonic;
 use crate::candidate::{Candidate, entropy_bits, softmax};
 use crate::metrics::mean;
+use crate::order;
 
 /// A class with fewer rows than this takes the pooled fit.
 const LEAST_ROWS: usize = 100;
@@ -42,7 +43,7 @@ impl<T> ByClass<T> {
         let mut classes: BTreeMap<usize, Vec<R>> = BTreeMap::new();
         rows.iter().for_each(|&(class, row)| classes.entry(class).or_default().push(row));
         let classes = classes.into_iter().filter(|(_, own)| is_enough(own)).map(|(class, own)| (class, fit(&own)));
-        Self { classes: classes.collect(), pooled: fit(&rows.iter().map(|row| row.1).collect::<Vec<_>>()) }
+        Self { classes: order::map(classes), pooled: fit(&rows.iter().map(|row| row.1).collect::<Vec<_>>()) }
     }
 
     /// The pooled fit for `None`.

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::gate::{Budget, IouLevels};
+use super::merit::Merit;
+use crate::gate::Budget;
 use crate::matching::Verdict;
-use crate::metrics::{false_removed, mean, quantile};
+use crate::metrics::mean;
 
 /// So many boxes settle four weights.
 const ENOUGH_BOXES: usize = 20_000;
@@ -21,7 +22,7 @@ pub struct Weights {
     pub threshold: f32,
 }
 
-fn dot(weights: Signals, signals: Signals) -> f32 {
+pub fn dot(weights: Signals, signals: Signals) -> f32 {
     weights.iter().zip(signals).map(|(weight, signal)| weight * signal).sum()
 }
 
@@ -42,23 +43,12 @@ impl Weights {
             let weights: Signals = std::array::from_fn(|signal| shares[signal] / means[signal].max(1e-9));
             weights.map(|weight| weight / weights.iter().sum::<f32>())
         };
-        let levels = |weights: Signals| {
-            let doubts: Vec<f32> = rows.iter().map(|row| sign * dot(weights, row.0)).collect();
-            let rows = &rows;
-            IouLevels::PAPER.indices().map(move |level| -> Vec<(f32, bool)> {
-                doubts
-                    .iter()
-                    .zip(rows)
-                    .filter_map(|(&doubt, row)| Some((doubt, row.1.is_correct(level)? == (sign > 0.0))))
-                    .collect()
-            })
-        };
-        let merit =
-            |shares: Signals| mean(levels(raw(shares)).filter_map(|level| false_removed(&level, share))).unwrap_or(0.0);
+        let signed = |shares: Signals| raw(shares).map(|weight| sign * weight);
+        let mut merit = Merit::new(rows, sign > 0.0, share);
         let known: Vec<usize> = (0..4).filter(|&signal| means[signal] > 0.0).collect();
         let mut best = ([0.25; 4], f64::NEG_INFINITY);
-        let consider = |best: &mut (Signals, f64), shares: Signals| {
-            let merit = merit(shares);
+        let mut consider = |best: &mut (Signals, f64), shares: Signals| {
+            let merit = merit.of(signed(shares));
             if merit > best.1 {
                 *best = (shares, merit);
             }
@@ -81,10 +71,8 @@ impl Weights {
                 consider(&mut best, shares);
             }
         }
-        let weights = raw(best.0);
-        let thresholds = levels(weights)
-            .filter_map(|level| quantile(level.iter().filter(|row| row.1).map(|row| row.0).collect(), share));
-        Self { weights, threshold: mean(thresholds.map(|threshold| f64::from(sign * threshold))).unwrap_or(1.0) as f32 }
+        let thresholds = merit.thresholds(signed(best.0)).into_iter().map(|threshold| f64::from(sign * threshold));
+        Self { weights: raw(best.0), threshold: mean(thresholds).unwrap_or(1.0) as f32 }
     }
 
     /// The sum over its threshold, so that different classes' and folds' sums can be compared.

@@ -6,6 +6,7 @@ use crate::figures::{ByScore, Costs, Effect, Figures};
 use crate::gate::{Budget, IouLevels};
 use crate::labels::list;
 use crate::matching::Matching;
+use crate::order;
 
 /// A class with fewer boxes of the kind that the budget counts isn't named as the worst, while any has more.
 const LEAST_BOXES: f64 = 20.0;
@@ -88,7 +89,7 @@ fn emptied_classes(figures: &Figures) -> Option<String> {
     let mut emptied: Vec<(&String, f64)> =
         figures.classes.iter().map(|(name, effect)| (name, effect.counts.correct())).collect();
     emptied.retain(|&(name, correct)| correct > 0.0 && figures.gate.empties(name));
-    emptied.sort_by(|a, b| b.1.total_cmp(&a.1));
+    emptied.sort_by_cached_key(|&(_, correct)| order::falling(correct as f32));
     let (lost, names) =
         (emptied.iter().map(|own| own.1).sum::<f64>(), emptied.iter().map(|own| own.0.clone()).collect::<Vec<_>>());
     figures

@@ -6,6 +6,7 @@ use super::words::count;
 use crate::calibrate::Method;
 use crate::figure::Figure;
 use crate::figures::{Effect, Figures};
+use crate::order;
 
 /// The first cell of each row is its heading. Cells are HTML.
 fn table(head: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
@@ -96,7 +97,7 @@ pub fn levels(figures: &Figures) -> String {
 
 pub fn classes(figures: &Figures) -> String {
     let mut classes: Vec<(&String, &Effect)> = figures.classes.iter().collect();
-    classes.sort_by(|a, b| b.1.counts.correct().total_cmp(&a.1.counts.correct()));
+    classes.sort_by_cached_key(|(_, effect)| order::falling(effect.counts.correct() as f32));
     let rows = classes.into_iter().map(|(name, own)| {
         let threshold = figures.gate.per_class.get(name).unwrap_or(&figures.gate.threshold);
         [effect(encode_text(name).into(), own), vec![points(own.shares.recall_before), format!("{threshold:.3}")]]

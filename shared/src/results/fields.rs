@@ -6,6 +6,7 @@ use serde::de::IgnoredAny;
 use crate::candidate::{Candidate, entropy_bits, logit, softmax};
 use crate::labels::loose::Number;
 use crate::labels::{Id, coco};
+use crate::order;
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with image_id, category_id, bbox and score")]
@@ -63,7 +64,7 @@ impl Fields {
         if !scores.iter().all(|score| (0.0..=1.001).contains(score)) {
             return Err("has class scores that are not between 0 and 1; logits go in `logits`".into());
         }
-        scores.sort_by(|a, b| b.total_cmp(a));
+        scores.sort_by_cached_key(|&score| order::falling(score));
         let total = scores.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         Ok(if scores.len() < 2 { Vec::new() } else { scores.iter().map(|score| score / total).collect() })
     }

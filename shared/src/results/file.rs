@@ -10,6 +10,7 @@ use super::numbering::Vocabulary;
 use crate::bbox::BBox;
 use crate::candidate::{Candidate, entropy_bits};
 use crate::labels::{Id, LabelError, MOST_IN_AN_IMAGE, are_shares, coco};
+use crate::order;
 use crate::profile::Profile;
 
 /// The most categories that a results file may have.
@@ -92,14 +93,14 @@ impl Results {
             ));
         }
         let files: BTreeMap<&Id, &String> =
-            document.images.iter().filter_map(|image| Some((&image.id, image.file_name.as_ref()?))).collect();
+            order::map(document.images.iter().filter_map(|image| Some((&image.id, image.file_name.as_ref()?))));
         let listed = document
             .categories
             .iter()
             .map(|listed| Category { id: listed.id.clone(), name: Some(listed.name.clone()) });
         let (mut images, mut categories, mut image_places) = (Vec::new(), listed.collect::<Vec<_>>(), BTreeMap::new());
         let mut category_places: BTreeMap<Id, usize> =
-            categories.iter().enumerate().map(|(place, category)| (category.id.clone(), place)).collect();
+            order::map(categories.iter().enumerate().map(|(place, category)| (category.id.clone(), place)));
         let mut rows = Vec::with_capacity(document.annotations.len());
         for (place, raw) in document.annotations.iter().enumerate() {
             let fault = |what: String| LabelError(format!("row {} {what}", place + 1));
@@ -204,7 +205,7 @@ impl Results {
         Ok(Vocabulary {
             has_names: kind.has_names,
             classes: profile.evidence.classes.clone(),
-            ids: kind.category_ids.iter().cloned().collect(),
+            ids: order::map(kind.category_ids.iter().cloned()),
         })
     }
 

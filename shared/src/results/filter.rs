@@ -13,6 +13,7 @@ use crate::candidate::{Candidate, Candidates};
 use crate::detection::Interval;
 use crate::gate::Gate;
 use crate::labels::LabelError;
+use crate::order;
 use crate::profile::{Assessment, INTERVAL_LEVEL, Profile};
 
 /// A results file's rows, each with what the profile and the gate say of it.
@@ -47,7 +48,7 @@ pub fn filter<'a>(
     for (place, row) in results.rows.into_iter().enumerate() {
         images[row.image].push((place, Candidate { class: places[row.candidate.class], ..row.candidate }));
     }
-    images.iter_mut().for_each(|image| image.sort_by(|a, b| b.1.score.total_cmp(&a.1.score)));
+    images.iter_mut().for_each(|image| image.sort_by_cached_key(|row| order::falling(row.1.score)));
     let covered = |image: &[(usize, Candidate)]| image.partition_point(|(_, item)| profile.covers(item.score));
     let assessed: Vec<Vec<Assessment>> = runner.each("images", &images, |image| {
         let assess = |rows: &[(usize, Candidate)]| {
@@ -68,7 +69,7 @@ pub fn filter<'a>(
         let keep = is_covered && gate.keeps(label.map_or("", String::as_str), assessment.risk);
         rows.push((*place, Judged { raw: document.annotations[*place], assessment, keep }));
     }
-    rows.sort_unstable_by_key(|row| row.0);
+    rows.sort_by_cached_key(|row| row.0);
     let mut warnings = results.notes;
     warnings.extend(gate.warning());
     if below > 0 {

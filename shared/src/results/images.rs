@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::file::Image;
 use crate::labels::{Id, LabelError, LabelledImage, list, stem};
+use crate::order;
 
 /// So many parts of a path, from its end, are compared.
 const DEPTH: usize = 4;
@@ -15,7 +16,7 @@ pub type Places = Vec<Option<usize>>;
 /// ids, or its ids as file names, which is how Ultralytics writes them.
 pub fn pairings(images: &[Image], labelled: &[LabelledImage]) -> Result<Vec<Places>, LabelError> {
     let ids: BTreeMap<&Id, usize> =
-        labelled.iter().enumerate().filter_map(|(place, image)| Some((image.id.as_ref()?, place))).collect();
+        order::map(labelled.iter().enumerate().filter_map(|(place, image)| Some((image.id.as_ref()?, place))));
     let names = Names::new(labelled);
     let is_some = |places: &Places| places.iter().any(Option::is_some);
     let by_file = names.places(&images.iter().map(|image| image.file.clone()).collect::<Vec<_>>());

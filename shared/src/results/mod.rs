@@ -19,6 +19,7 @@ use crate::candidate::{Candidate, Candidates, ModelIdentity};
 use crate::labels::coco::reads_as_corners;
 use crate::labels::{ClassMap, ClassMatch, Id, LabelError, Labels, Object};
 use crate::matching::Matching;
+use crate::order;
 use crate::profile::Profile;
 
 /// What a profile must know of the results file that it was fitted on, to read the next one.
@@ -139,7 +140,7 @@ impl Paired {
                 images.len()
             ));
         }
-        images.iter_mut().for_each(|image| image.0.sort_by(|a, b| b.score.total_cmp(&a.score)));
+        images.iter_mut().for_each(|image| image.0.sort_by_cached_key(|item| order::falling(item.score)));
         Ok(Self { overlaps: Overlaps::count(&images)?, categories: results.categories, images, notes })
     }
 
@@ -164,7 +165,7 @@ impl Paired {
         });
         let mut examples: Vec<Example> = examples.collect();
         // The fit then doesn't depend on the order of either file.
-        examples.sort_by(|a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
+        order::sort_by(&mut examples, |a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
         Ok(Corpus { examples, classes, matching: pairing.matching, notes: self.notes, below_floor: 0 })
     }
 }

@@ -8,6 +8,7 @@ use super::Pairing;
 use super::file::Category;
 use super::overlaps::Overlaps;
 use crate::labels::{ClassMatch, Id, LabelError, Labels, coco, place_of, plain_name};
+use crate::order;
 
 /// What `--category-ids` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,7 +78,7 @@ impl Vocabulary {
     fn new(names: Vec<(Id, String)>, categories: &[Category]) -> Self {
         let own =
             categories.iter().map(|Category { id, name }| (id.clone(), name.clone().unwrap_or_else(|| id.to_string())));
-        let mut names: BTreeMap<Id, String> = names.into_iter().collect();
+        let mut names = order::map(names);
         for (id, name) in own {
             names.entry(id).or_insert(name);
         }

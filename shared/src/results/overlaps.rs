@@ -6,6 +6,7 @@ use super::file::{CORNERS, Category, misread};
 use crate::bbox::BBox;
 use crate::candidate::Candidate;
 use crate::labels::{ClassMatch, LabelError, Labels, Object};
+use crate::order;
 
 /// So many objects settle both questions.
 const ENOUGH_OBJECTS: usize = 20_000;
@@ -100,7 +101,7 @@ impl Overlaps {
             return Ok(());
         }
         let mut pairs: Vec<(&(usize, usize), &usize)> = self.0.iter().collect();
-        pairs.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
+        order::sort_by(&mut pairs, |a, b| b.1.cmp(a.1));
         let mut named = std::collections::BTreeSet::new();
         let suggested =
             pairs.iter().filter(|((label, _), _)| named.insert(*label)).take(8).map(|&(&(label, category), _)| {
