@@ -1,6 +1,6 @@
 //! The wasm bundle. It is committed, so that the server builds with stable Rust alone.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
@@ -15,13 +15,23 @@ const SOURCES: [&str; 7] =
     ["Cargo.toml", "Cargo.lock", "shared/Cargo.toml", "shared/src", "web/Cargo.toml", "web/src", "xtask/src/tools.rs"];
 
 /// Compiles the web crate and writes its module, its JavaScript and its types into `folder`.
-pub fn build(shell: &Shell, toolchain: &WasmToolchain, folder: &Path) -> Result<()> {
+fn build(shell: &Shell, toolchain: &WasmToolchain, folder: &Path) -> Result<()> {
     toolchain.cargo(shell, "build")?.run()?;
     let module = shell.current_dir().join("target/wasm/wasm32-unknown-unknown/wasm/leeway_web.wasm");
     shell.remove_path(folder)?;
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).web(true)?.typescript(true).omit_default_module_path(false);
     bindgen.remove_name_section(true).remove_producers_section(true).generate(folder)
+}
+
+/// Builds one in `target/web`, beside the scripts that load it, and gives its folder.
+pub fn fresh(shell: &Shell, toolchain: &WasmToolchain) -> Result<PathBuf> {
+    let folder = shell.current_dir().join("target/web/pkg");
+    build(shell, toolchain, &folder)?;
+    for script in ["leeway.js", "worker.js"] {
+        shell.copy_file(Path::new("static/leeway").join(script), "target/web")?;
+    }
+    Ok(folder)
 }
 
 pub fn dist(shell: &Shell, toolchain: &WasmToolchain) -> Result<()> {

@@ -70,7 +70,7 @@ impl WasmToolchain {
 /// Installs Debian packages where this user may, and otherwise asks for them.
 fn install(shell: &Shell, what: &str, packages: &[&str]) -> Result<()> {
     if !has("apt-get") || cmd!(shell, "id -u").read()? != "0" {
-        bail!("the tests need {what} on PATH; on Debian: sudo apt-get install {}", packages.join(" "));
+        bail!("this task needs {what} on PATH; on Debian: sudo apt-get install {}", packages.join(" "));
     }
     cmd!(shell, "apt-get update -qq").run()?;
     Ok(cmd!(shell, "apt-get install -qq -y {packages...}").env("DEBIAN_FRONTEND", "noninteractive").run()?)
@@ -99,17 +99,20 @@ pub fn typescript(shell: &Shell) -> Result<PathBuf> {
     Ok(script)
 }
 
-/// A Python that can run the independent referee and the oracles in `tools`, if the reference data is there.
-pub fn peers_python(shell: &Shell) -> Result<Option<PathBuf>> {
+/// The list of the independent referee's packages, if the reference data is there.
+pub fn referee_requirements(shell: &Shell) -> Option<PathBuf> {
     let reference = PathBuf::from(shell.var_os("LEEWAY_REFERENCE").unwrap_or("../shared".into()));
-    let (requirements, environment) = (reference.join("tools/requirements.txt"), folder(shell, "referee"));
-    if !shell.path_exists(&requirements) {
-        return Ok(None);
-    }
+    Some(reference.join("tools/requirements.txt")).filter(|list| shell.path_exists(list))
+}
+
+/// A Python with the packages of these lists. The tests and the benchmark share it.
+pub fn python(shell: &Shell, requirements: &[PathBuf]) -> Result<PathBuf> {
+    let environment = folder(shell, "referee");
     let python = environment.join("bin/python");
     if !python.exists() {
-        cmd!(shell, "python3 -m venv {environment}").run().context("the referee needs Python 3 with venv")?;
+        cmd!(shell, "python3 -m venv {environment}").run().context("this task needs Python 3 with venv")?;
     }
-    cmd!(shell, "{python} -m pip install -q -r {requirements} -r tools/requirements.txt").run()?;
-    Ok(Some(python))
+    let lists = requirements.iter().flat_map(|list| ["-r".as_ref(), list.as_os_str()]);
+    cmd!(shell, "{python} -m pip install -q {lists...}").run()?;
+    Ok(python)
 }
