@@ -4,6 +4,7 @@
 
 mod api;
 mod browser;
+mod bundle;
 mod calibrate;
 mod detect;
 mod experiments;
