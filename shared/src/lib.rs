@@ -1,5 +1,7 @@
 //! Leeway's mathematics and the types that cross the wire. The same code runs on the server and in the browser, so
 //! it uses no files, network, clock, threads or hash order.
+//!
+//! Readers of JSON are `inline` in wasm. They are then compiled with the page, for size, and share its copy of the parser.
 
 pub mod adam;
 pub mod bbox;

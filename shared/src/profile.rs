@@ -99,8 +99,7 @@ pub enum ProfileError {
 
 impl Profile {
     /// Reads a stored profile.
-    // Inlined, it is compiled with the page: for size, and sharing the readers that the page has already.
-    #[inline]
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn from_json(json: &str) -> Result<Self, ProfileError> {
         #[derive(Deserialize)]
         #[serde(expecting = "an object")]

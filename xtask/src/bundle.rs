@@ -11,8 +11,16 @@ use crate::tools::WasmToolchain;
 
 const COMMITTED: &str = "static/leeway/pkg";
 const STAMP: &str = "static/leeway/pkg/GENERATED";
-const SOURCES: [&str; 7] =
-    ["Cargo.toml", "Cargo.lock", "shared/Cargo.toml", "shared/src", "web/Cargo.toml", "web/src", "xtask/src/tools.rs"];
+const SOURCES: [&str; 8] = [
+    "Cargo.toml",
+    "Cargo.lock",
+    "shared/Cargo.toml",
+    "shared/src",
+    "web/Cargo.toml",
+    "web/src",
+    "xtask/src/bundle.rs",
+    "xtask/src/tools.rs",
+];
 
 /// Compiles the web crate and writes its module, its JavaScript and its types into `folder`.
 fn build(shell: &Shell, toolchain: &WasmToolchain, folder: &Path) -> Result<()> {
@@ -20,8 +28,21 @@ fn build(shell: &Shell, toolchain: &WasmToolchain, folder: &Path) -> Result<()> 
     let module = shell.current_dir().join("target/wasm/wasm32-unknown-unknown/wasm/leeway_web.wasm");
     shell.remove_path(folder)?;
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen.input_path(module).web(true)?.typescript(true).omit_default_module_path(false);
-    bindgen.remove_name_section(true).remove_producers_section(true).generate(folder)
+    bindgen.input_module("leeway_web", read(&module)?).web(true)?.typescript(true).omit_default_module_path(false);
+    bindgen.generate(folder)
+}
+
+/// The module, set to be written without names and with its functions in the order of their names, serde's last. That
+/// puts the copies of a generic function side by side, where gzip sees what they share.
+fn read(path: &Path) -> Result<walrus::Module> {
+    let mut config = walrus::ModuleConfig::new();
+    config.generate_name_section(false).generate_producers_section(false).function_order(|module, functions| {
+        functions.sort_by_key(|function| {
+            let name = module.funcs.get(function.id()).name.as_deref().unwrap_or_default();
+            (name.contains("serde"), name.rsplit_once("::h").map_or(name, |(name, _hash)| name))
+        });
+    });
+    config.parse_file(path)
 }
 
 /// Builds one in `target/web`, beside the scripts that load it, and gives its folder.

@@ -9,6 +9,7 @@ pub struct ClassMap(Vec<[String; 2]>);
 
 impl ClassMap {
     /// Reads `Pedestrian=person,Van=car`, the same with one pair a line, or a JSON object of such pairs.
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn parse(text: &str) -> Result<Self, LabelError> {
         if text.trim_start().starts_with('{') {
             let pairs: std::collections::BTreeMap<String, Id> =

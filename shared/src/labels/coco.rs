@@ -93,6 +93,7 @@ pub(crate) fn reads_as_corners(bbox: BBox) -> bool {
 }
 
 /// Reads a labels file. The classes are in the order of their ids.
+#[cfg_attr(target_family = "wasm", inline)]
 pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
     if json.trim_start().starts_with('[') {
         return Err(LabelError(

@@ -66,6 +66,7 @@ pub(super) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn parse(json: &'a str) -> Result<Self, LabelError> {
         let rows = |annotations| Self { annotations, ..Self::default() };
         let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(json).into_iter().collect();
@@ -82,10 +83,12 @@ impl<'a> Document<'a> {
 
 impl Results {
     /// Reads a list of rows, one row a line, or an object with them as its `annotations`.
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn parse(json: &str) -> Result<Self, LabelError> {
         Self::of(&Document::parse(json)?)
     }
 
+    #[cfg_attr(target_family = "wasm", inline)]
     pub(super) fn of(document: &Document<'_>) -> Result<Self, LabelError> {
         if document.annotations.is_empty() {
             return Err(LabelError(

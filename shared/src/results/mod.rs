@@ -114,10 +114,10 @@ impl Paired {
             rows.flat_map(|(bbox, objects)| {
                 objects.iter().map(|object| f64::from(object.bbox.iou(bbox))).reduce(f64::max)
             })
-            .sum::<f64>() as u64
+            .sum::<f64>() as i32
         };
         let mut pairings = images::pairings(&results.images, &labels.images)?;
-        pairings.sort_by_cached_key(|places| std::cmp::Reverse(on_objects(places)));
+        pairings.sort_by_cached_key(|places| -on_objects(places));
         let places = pairings.swap_remove(0);
         for (image, place) in results.images.iter().zip(&places) {
             place.iter().for_each(|&place| images[place].0.reserve_exact(image.rows));
