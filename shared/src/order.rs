@@ -64,7 +64,7 @@ mod tests {
         }
 
         #[test]
-        fn the_sort_is_the_standard_stable_one(mut items in prop::collection::vec((0..9, 0..1000), 0..100)) {
+        fn the_sort_is_the_standard_stable_one(mut items in prop::collection::vec((0_u8..9, any::<u16>()), 0..100)) {
             let mut expected = items.clone();
             expected.sort_by_key(|item| item.0);
             sort_by(&mut items, |a, b| a.0.cmp(&b.0));

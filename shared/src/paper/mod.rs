@@ -95,11 +95,11 @@ impl Paper {
         let errors = |deviations_px: fn(Observed<'_>) -> Option<[f32; 4]>| {
             let edges = rows.iter().filter_map(|&(observed, verdict, _)| {
                 let (deviations, truth, candidate) = (deviations_px(observed)?, verdict.truth?, observed.candidate);
-                Some((0..4).map(move |edge| {
+                Some(std::array::from_fn::<_, 4, _>(|edge| {
                     (candidate.class, [deviations[edge], (candidate.bbox.0[edge] - truth.0[edge]).abs()])
                 }))
             });
-            Scalings::of_deviations(&edges.flatten().collect::<Vec<_>>())
+            Scalings::of_deviations(edges.collect::<Vec<_>>().as_flattened())
         };
         let judged = rows.iter().filter(|row| row.1.is_correct(0).is_some());
         let classes: Vec<_> =
