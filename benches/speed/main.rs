@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod detectors;
+mod fitting;
 mod limit;
 mod serving;
 #[allow(dead_code)]
@@ -15,7 +16,7 @@ mod table;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 2] = [("detectors", detectors::run), ("serving", serving::run)];
+const GROUPS: [(&str, fn()); 3] = [("detectors", detectors::run), ("serving", serving::run), ("fitting", fitting::run)];
 
 fn main() {
     let asked: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();

@@ -99,6 +99,7 @@ pub enum ProfileError {
 
 impl Profile {
     /// Reads a stored profile.
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn from_json(json: &str) -> Result<Self, ProfileError> {
         #[derive(Deserialize)]
         #[serde(expecting = "an object")]

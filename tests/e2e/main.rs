@@ -5,6 +5,7 @@
 mod api;
 mod back_ends;
 mod browser;
+mod bundle;
 mod calibrate;
 mod detect;
 mod experiments;

@@ -19,6 +19,7 @@ use crate::candidate::{Candidate, Candidates, ModelIdentity};
 use crate::labels::coco::reads_as_corners;
 use crate::labels::{ClassMap, ClassMatch, Id, LabelError, Labels, Object};
 use crate::matching::Matching;
+use crate::order;
 use crate::profile::Profile;
 
 /// What a profile must know of the results file that it was fitted on, to read the next one.
@@ -113,10 +114,10 @@ impl Paired {
             rows.flat_map(|(bbox, objects)| {
                 objects.iter().map(|object| f64::from(object.bbox.iou(bbox))).reduce(f64::max)
             })
-            .sum::<f64>() as u64
+            .sum::<f64>() as i32
         };
         let mut pairings = images::pairings(&results.images, &labels.images)?;
-        pairings.sort_by_cached_key(|places| std::cmp::Reverse(on_objects(places)));
+        pairings.sort_by_cached_key(|places| -on_objects(places));
         let places = pairings.swap_remove(0);
         for (image, place) in results.images.iter().zip(&places) {
             place.iter().for_each(|&place| images[place].0.reserve_exact(image.rows));
@@ -139,7 +140,7 @@ impl Paired {
                 images.len()
             ));
         }
-        images.iter_mut().for_each(|image| image.0.sort_by(|a, b| b.score.total_cmp(&a.score)));
+        images.iter_mut().for_each(|image| image.0.sort_by_cached_key(|item| order::falling(item.score)));
         Ok(Self { overlaps: Overlaps::count(&images)?, categories: results.categories, images, notes })
     }
 
@@ -164,7 +165,7 @@ impl Paired {
         });
         let mut examples: Vec<Example> = examples.collect();
         // The fit then doesn't depend on the order of either file.
-        examples.sort_by(|a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
+        order::sort_by(&mut examples, |a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
         Ok(Corpus { examples, classes, matching: pairing.matching, notes: self.notes, below_floor: 0 })
     }
 }
