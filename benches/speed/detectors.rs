@@ -37,7 +37,7 @@ const SIZES: [[u32; 2]; 12] = [
     [375, 500],
     [640, 360],
 ];
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 pub fn run() {
     let scratch = Scratch::new();

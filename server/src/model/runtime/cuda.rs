@@ -28,16 +28,12 @@ pub struct Cuda {
     lanes: Lanes,
 }
 
-fn knob(name: &str, usual: usize) -> usize {
-    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
-} // LAB
-
 impl Cuda {
     pub fn compile(graph: &ModelProto, origin: Origin<'_>) -> Result<Self> {
         let (plans, most) = match origin {
             Origin::BuiltIn => {
                 let model = typed(graph)?;
-                let most = if model.symbols.get(BATCH).is_some() { knob("MOST", MOST_BATCHED) } else { 1 };
+                let most = if model.symbols.get(BATCH).is_some() { MOST_BATCHED } else { 1 };
                 (Plans::One(prepare(model)?), most)
             }
             Origin::File(folder) => (Plans::by_size(graph, folder, prepare)?, 1),
@@ -56,7 +52,7 @@ impl Cuda {
                 outputs
             }
         };
-        Ok(Self { lanes: Lanes::start(knob("LANES", LANES), most, runner)?, plans })
+        Ok(Self { lanes: Lanes::start(LANES, most, runner)?, plans })
     }
 }
 
@@ -68,7 +64,7 @@ fn on_host(output: TValue) -> Result<Tensor> {
 
 /// Enough to fill every lane's batch, while as many again decode their pictures.
 pub fn callers() -> usize {
-    2 * knob("LANES", LANES) * knob("MOST", MOST_BATCHED)
+    2 * LANES * MOST_BATCHED
 }
 
 /// Fails where there is no GPU, or no driver.
@@ -94,16 +90,6 @@ impl Network for Cuda {
     fn fallbacks(&self) -> Vec<String> {
         let plan = self.plans.latest();
         let nodes = plan.iter().filter_map(|plan| plan.typed_model()).flat_map(|model| &model.nodes);
-        if std::env::var("OPS").is_ok() {
-            for node in nodes.clone().filter(|node| !node.inputs.is_empty()) {
-                eprintln!(
-                    "OP {} {} {:?}",
-                    node.name,
-                    node.op.name(),
-                    node.outputs[0].fact.as_device_fact().map(|it| it.shape.clone())
-                );
-            }
-        } // LAB
         let on_cpu = |node: &&TypedNode| {
             let is_on_gpu = node.outputs.iter().any(|output| output.fact.as_device_fact().is_some());
             !(is_on_gpu || node.inputs.is_empty() || node.op_is::<DeviceSync>())

@@ -105,7 +105,43 @@ fn together(
 
 #[cfg(test)]
 mod tests {
+    use safetensors::SafeTensors;
+    use tract_onnx::prelude::{IntoRunnable, IntoTensor, TValue};
+
     use super::*;
+    use crate::model::runtime::plans::typed;
+    use crate::model::runtime::{Origin, Runtime, floats};
+    use crate::model::{detr_graph, detr_seeded};
+
+    #[test]
+    fn each_picture_of_a_batch_gets_what_detr_gives_it_alone() {
+        let weights = detr_seeded::weights(0).unwrap();
+        let graph = detr_graph::graph(&SafeTensors::deserialize(&weights).unwrap(), 2).unwrap();
+        let job = |wave: f32| {
+            let pixels: Vec<f32> = (0..3 * 40 * 70).map(|place| (wave * place as f32).sin() + wave).collect();
+            let positions = Tensor::from_shape(&[1, 2, 3, 256], &detr_graph::positions(2, 3)).unwrap();
+            vec![Tensor::from_shape(&[1, 3, 40, 70], &pixels).unwrap(), positions]
+        };
+        let jobs = [0.01, 0.7, -2.0].map(job);
+        let batched = typed(&graph).unwrap().into_optimized().unwrap().into_runnable().unwrap();
+        let run = |inputs: Vec<Tensor>| {
+            Ok(batched
+                .run(inputs.into_iter().map(TValue::from).collect())?
+                .into_iter()
+                .map(IntoTensor::into_tensor)
+                .collect())
+        };
+        let found = together(jobs.to_vec(), run).unwrap();
+        let alone = Runtime::Tract.compile(&graph, Origin::BuiltIn).unwrap();
+        for (own, job) in jobs.into_iter().enumerate() {
+            let expected = floats(&alone.run(job).unwrap()).unwrap();
+            for (place, found) in found.iter().map(|found| floats(found).unwrap()).enumerate() {
+                let near =
+                    found.len() == expected.len() && found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-3);
+                assert_eq!(near, place == own);
+            }
+        }
+    }
 
     fn row(value: f32, width: usize) -> Vec<Tensor> {
         vec![Tensor::from_shape(&[1, width], &vec![value; width]).unwrap()]

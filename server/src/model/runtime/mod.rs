@@ -71,7 +71,3 @@ pub fn floats(tensors: &[Tensor]) -> Result<Vec<f32>> {
     }
     Ok(all)
 }
-pub fn lab(g: &ModelProto, o: Origin<'_>) -> Result<impl Fn(&[Tensor]) -> Result<plans::Plan> + use<>> {
-    let p = cpu::compile(g, o)?;
-    Ok(move |i: &[Tensor]| p.for_inputs(i))
-} // LAB

@@ -2,6 +2,7 @@
 //! time, and replace the steps around the products that it does slowly.
 
 mod attention;
+mod every_other;
 mod pool;
 mod product;
 mod sum;
@@ -40,7 +41,8 @@ fn prepare(mut model: TypedModel) -> Result<Plan> {
     let rules = Rewriter::default().with_rule_for("pool", pool::rule).with_rule_for("norm", fuse_layer_norm_affine);
     rules.rewrite(&(), &mut model)?;
     model.optimize()?;
-    Rewriter::default().with_rule_for("sum", sum::rule).rewrite(&(), &mut model)?;
+    let rules = Rewriter::default().with_rule_for("sum", sum::rule).with_rule_for("halve", every_other::rule);
+    rules.rewrite(&(), &mut model)?;
     tiled_conv::tile_between(&mut model);
     Ok(Arc::new(model.into_runnable()?))
 }

@@ -121,6 +121,16 @@ fn sums_are_tracts() {
 }
 
 #[test]
+fn every_other_row_and_column_are_tracts() {
+    for (axis, first) in [(1, 0), (2, 1), (3, 0), (3, 1)] {
+        compare("EveryOther", &["1", "4", "6", "10"], &[vec![1, 4, 6, 10]], |graph, x| {
+            let [first, end, axis, step] = [first, 99, axis, 2].map(|number| graph.integers(&[number]));
+            graph.op("Slice", &[x, &first, &end, &axis, &step], vec![])
+        });
+    }
+}
+
+#[test]
 fn pooling_is_tracts() {
     for (side, stride) in [(3, 2), (5, 1), (13, 1), (3, 3)] {
         check("Pool", |graph, x| graph.op("MaxPool", &[x], window(side, stride, side / 2)));
