@@ -1,5 +1,6 @@
 //! Runs the planner on all cores.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use clap::Args;
@@ -72,8 +73,18 @@ impl Host for Threads {
         self.0.elapsed().as_secs_f64() * 1e3
     }
 
+    fn threads(&self) -> usize {
+        rayon::current_num_threads()
+    }
+
+    /// Each thread takes the first job that is left, which leaves the small ones to even out the end.
     fn run<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
-        (0..count).into_par_iter().map(&job).collect()
+        let next = AtomicUsize::new(0);
+        let taken = || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&it| it < count);
+        let threads = (0..self.threads().min(count)).into_par_iter().with_max_len(1);
+        let mut done: Vec<(usize, T)> = threads.flat_map_iter(|_| taken().map(|it| (it, job(it)))).collect();
+        done.sort_unstable_by_key(|(number, _)| *number);
+        done.into_iter().map(|(_, result)| result).collect()
     }
 }
 

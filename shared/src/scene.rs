@@ -80,6 +80,33 @@ impl Part {
     pub const fn default_swing() -> f64 {
         FRAC_PI_2
     }
+
+    /// `index` is its place in the scene.
+    pub(crate) fn check(&self, index: usize) -> Result<(), SceneError> {
+        let (Panel { left, right, below, above }, sigma) = (self.panel, self.sigma.unwrap_or_default());
+        for (field, value, low, high) in [
+            ("handle[2]", self.handle[2], -10.0, 10.0),
+            ("yaw", self.yaw, -13.0, 13.0),
+            ("panel.left", left, 0.0, 5.0),
+            ("panel.right", right, 0.0, 5.0),
+            ("panel.below", below, 0.0, 5.0),
+            ("panel.above", above, 0.0, 5.0),
+            ("standoff", self.standoff, 0.0, 0.5),
+            ("travel", self.travel, 0.0, 2.0),
+            ("swing", self.swing, 0.0, 3.2),
+            ("sigma.out", sigma.out, 0.0, 2.0),
+            ("sigma.right", sigma.right, 0.0, 2.0),
+            ("sigma.up", sigma.up, 0.0, 2.0),
+            ("sigma.yaw", sigma.yaw, 0.0, 2.0),
+            ("sigma.radius", sigma.radius, 0.0, 2.0),
+        ] {
+            within(format!("parts[{index}].{field}"), value, low, high)?;
+        }
+        if sigma.dof.is_some_and(|dof| dof < 1.0) {
+            return Err(SceneError(format!("parts[{index}].sigma.dof must be at least 1")));
+        }
+        Ok(())
+    }
 }
 
 /// How a part opens. A hinge is that edge of the panel, on the face.
@@ -257,37 +284,10 @@ impl Scene {
 
     /// Refuses figures that no kitchen has, such as lengths in millimetres or angles in degrees.
     pub fn check(&self) -> Result<(), SceneError> {
-        let within = |name: String, value: f64, low: f64, high: f64| {
-            let fault = || SceneError(format!("{name} is {value}, and must be {low} to {high}, in metres or radians"));
-            (low..=high).contains(&value).then_some(()).ok_or_else(fault)
-        };
         if self.boxes.len() > MOST_BOXES || self.points.len() > MOST_POINTS {
             return Err(SceneError(format!("a scene may have at most {MOST_BOXES} boxes and {MOST_POINTS} points")));
         }
-        for (index, part) in self.parts.iter().enumerate() {
-            let (Panel { left, right, below, above }, sigma) = (part.panel, part.sigma.unwrap_or_default());
-            for (field, value, low, high) in [
-                ("handle[2]", part.handle[2], -10.0, 10.0),
-                ("yaw", part.yaw, -13.0, 13.0),
-                ("panel.left", left, 0.0, 5.0),
-                ("panel.right", right, 0.0, 5.0),
-                ("panel.below", below, 0.0, 5.0),
-                ("panel.above", above, 0.0, 5.0),
-                ("standoff", part.standoff, 0.0, 0.5),
-                ("travel", part.travel, 0.0, 2.0),
-                ("swing", part.swing, 0.0, 3.2),
-                ("sigma.out", sigma.out, 0.0, 2.0),
-                ("sigma.right", sigma.right, 0.0, 2.0),
-                ("sigma.up", sigma.up, 0.0, 2.0),
-                ("sigma.yaw", sigma.yaw, 0.0, 2.0),
-                ("sigma.radius", sigma.radius, 0.0, 2.0),
-            ] {
-                within(format!("parts[{index}].{field}"), value, low, high)?;
-            }
-            if sigma.dof.is_some_and(|dof| dof < 1.0) {
-                return Err(SceneError(format!("parts[{index}].sigma.dof must be at least 1")));
-            }
-        }
+        self.parts.iter().enumerate().try_for_each(|(index, part)| part.check(index))?;
         for (index, obstacle) in self.boxes.iter().enumerate() {
             within(format!("boxes[{index}].yaw"), obstacle.yaw, -13.0, 13.0)?;
             obstacle
@@ -297,4 +297,9 @@ impl Scene {
         }
         self.floor.free.iter().try_for_each(|free| within("floor.free.cell".into(), free.cell, 0.01, 1.0))
     }
+}
+
+fn within(name: String, value: f64, low: f64, high: f64) -> Result<(), SceneError> {
+    let fault = || SceneError(format!("{name} is {value}, and must be {low} to {high}, in metres or radians"));
+    (low..=high).contains(&value).then_some(()).ok_or_else(fault)
 }

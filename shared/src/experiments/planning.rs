@@ -12,7 +12,7 @@ use super::{Cell, HeldOutErrors, Table};
 use crate::calibrate::Runner;
 use crate::figure::Figure;
 use crate::lift::front::REAL_YAW_FACTOR;
-use crate::plan::study::{kitchen, partial_view};
+use crate::plan::study::{Sensor, kitchen, partial_view};
 use crate::plan::{Method, Odds, PlanOptions, Planner, Untimed};
 use crate::scene::{Kind, Scene, Sigma};
 
@@ -53,7 +53,7 @@ impl Case {
         let (handle, (_, yaw)) = (handles.choose(&mut random)?, yaws.choose(&mut random)?);
 
         let mut truth = kitchen(kind, &mut random);
-        let mut seen = partial_view(&truth, &mut random)?;
+        let mut seen = partial_view(&truth, Sensor::USUAL, &mut random)?;
         let (width, heavy) = (truth.parts[0].panel.left + truth.parts[0].panel.right, StudentT::new(errors.dof).ok()?);
         let sigma = |[right, up]: [f64; 2], yaw: f64| {
             let [right, up, yaw] = [width * right, width * up, REAL_YAW_FACTOR * yaw].map(|scale| scale.min(WIDEST));

@@ -1,5 +1,7 @@
 //! Runs setups against truths, in jobs that the host can spread over threads.
 
+use std::ops::Range;
+
 use fearless_simd::Level;
 
 use super::decode::{Cause, Fault, Outcome, decode};
@@ -7,9 +9,10 @@ use super::draws::Draw;
 use super::grid::rounded;
 use super::trial::{Motion, Setup, Start};
 use super::{Host, Planner, Strategy};
+use crate::robot::lanes::MOST_LANES;
 
-/// Trials a job.
-const CHUNK: usize = 256;
+/// The fewest trials that are worth a job, and the most. Large jobs keep more lanes filled as trials fail.
+const JOB: [usize; 2] = [2 * MOST_LANES, 256];
 
 impl Planner<'_> {
     /// A printed strategy's setup.
@@ -80,10 +83,20 @@ pub(super) fn weight(draws: &[Draw]) -> f64 {
 pub(super) fn in_jobs<T: Send>(
     host: &impl Host,
     total: usize,
-    job: impl Fn(std::ops::Range<usize>) -> Vec<T> + Sync,
+    job: impl Fn(Range<usize>) -> Vec<T> + Sync,
 ) -> Vec<T> {
-    let jobs = host.run(total.div_ceil(CHUNK), |chunk| job(chunk * CHUNK..total.min((chunk + 1) * CHUNK)));
+    let runs = runs(total, host.threads());
+    let jobs = host.run(runs.len(), |number| job(runs[number].clone()));
     let mut joined = Vec::with_capacity(total);
     joined.extend(jobs.into_iter().flatten());
     joined
+}
+
+/// With several threads the runs shrink towards the end, so that all threads finish together.
+fn runs(total: usize, threads: usize) -> Vec<Range<usize>> {
+    let run_from = |start: usize| {
+        let share = if threads > 1 { (total - start) / (2 * threads) } else { total };
+        (start < total).then(|| start..total.min(start + share.next_multiple_of(MOST_LANES).clamp(JOB[0], JOB[1])))
+    };
+    std::iter::successors(run_from(0), |last| run_from(last.end)).collect()
 }

@@ -4,13 +4,14 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::cloud::{Cloud, POINT_RADIUS};
+use super::field::SLACK;
 use super::world::{COLUMN_GAP, Solid, World};
 use crate::robot::Robot;
 use crate::robot::kinematics::{Links, Positions};
 use crate::robot::lanes::{Float, Mask, Vector, splat};
 use crate::robot::spheres::Group;
 
-/// Lanes whose groups lie this close share one search of the cloud.
+/// Lanes whose spheres lie this close share one search of the cloud.
 const SHARED_SEARCH: f32 = 0.04;
 
 /// The groups to test.
@@ -193,33 +194,48 @@ impl<'a, S: Simd> Arm<'a, S> {
         hit
     }
 
+    /// The field clears most groups, and most spheres of the rest. Only what it leaves in doubt meets the points.
     #[inline(always)]
     fn touches_cloud(&self, cloud: &Cloud, which: Which, asked: Mask<S>) -> Mask<S> {
-        let (mut clear, mut near) = (asked, Vec::new());
-        for (group, bound) in self.robot.groups.iter().zip(self.bounds) {
-            let reach = group.bound.radius + POINT_RADIUS;
-            let mut waiting = if which.takes(group) { clear.to_bitmask() } else { 0 };
-            while waiting != 0 {
-                let leader = waiting.trailing_zeros() as usize;
-                let middle = bound.lane(leader);
-                let with_leader =
-                    overlap(*bound, Vector::splat(self.simd, middle), SHARED_SEARCH).to_bitmask() | 1 << leader;
-                let mut lanes = Mask::<S>::from_bitmask(self.simd, waiting & with_leader);
-                waiting &= !with_leader;
-                let (middle, half) = (Vec3::from(middle), reach + SHARED_SEARCH);
-                cloud.near(middle - half, middle + half, &mut near);
-                for &row in &near {
-                    for &point in row {
-                        let point = Vector::splat(self.simd, point);
-                        if (lanes & overlap(*bound, point, reach)).any_true() {
-                            clear &= !self.group_touches_ball(group, point, POINT_RADIUS);
-                            lanes &= clear;
+        let (mut clear, mut near) = (asked.to_bitmask(), Vec::new());
+        for (group, &bound) in self.robot.groups.iter().zip(self.bounds) {
+            if !which.takes(group) {
+                continue;
+            }
+            let close = cloud.field.may_hold(self.simd, bound, group.bound.radius + POINT_RADIUS);
+            for sphere in &group.spheres {
+                if close & clear == 0 {
+                    break;
+                }
+                let center = self.links[group.link].place(self.simd, sphere.center);
+                let reach = sphere.radius + POINT_RADIUS;
+                let mut waiting = close & clear & cloud.field.may_hold(self.simd, center, reach);
+                while waiting != 0 {
+                    let leader = waiting.trailing_zeros() as usize;
+                    let middle = center.lane(leader);
+                    let with_leader = overlap(center, Vector::splat(self.simd, middle), SHARED_SEARCH);
+                    let mut lanes = waiting & (with_leader.to_bitmask() | 1 << leader);
+                    waiting &= !lanes;
+                    let (mut low, mut high, mut rest) = (Vec3::MAX, Vec3::MIN, lanes);
+                    while rest != 0 {
+                        let place = Vec3::from(center.lane(rest.trailing_zeros() as usize));
+                        (low, high, rest) = (low.min(place), high.max(place), rest & (rest - 1));
+                    }
+                    cloud.near(low - (reach + SLACK), high + (reach + SLACK), &mut near);
+                    for &row in &near {
+                        for &point in row {
+                            let point = Vector::splat(self.simd, point);
+                            if lanes & overlap(center, point, reach + SLACK).to_bitmask() != 0 {
+                                clear &= !self.group_touches_ball(group, point, POINT_RADIUS).to_bitmask();
+                                lanes &= clear;
+                            }
                         }
                     }
+                    waiting &= clear;
                 }
             }
         }
-        asked & !clear
+        asked & !Mask::<S>::from_bitmask(self.simd, clear)
     }
 }
 

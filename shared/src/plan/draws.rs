@@ -7,7 +7,7 @@ use rand_distr::StandardNormal;
 
 use super::Planner;
 use super::trial::{Displacement, Motion};
-use crate::scene::{Kind, Sigma};
+use crate::scene::{Kind, Part, Sigma};
 
 /// A turn counts as a shift of this many metres a radian when the size of an error is judged.
 const LEVER: f64 = 0.4;
@@ -73,9 +73,17 @@ impl Planner<'_> {
             .map(|error| error * moves)
     }
 
+    /// The truth that these errors make.
+    pub(super) fn draw(&self, errors: &Errors) -> Draw {
+        let (draw, part) = self.unstopped_draw(errors);
+        Draw { stop: self.sweep.stop(&self.world, &part).map(|(opened, _)| opened), ..draw }
+    }
+
+    /// A draw whose part's own way is taken to be clear, and that part.
+    ///
     /// A plain photo's obstacles were placed by the part, so they are wrong with it. Moving both one way is the same
     /// as moving the base the other way.
-    pub(super) fn draw(&self, errors: &Errors) -> Draw {
+    pub(super) fn unstopped_draw(&self, errors: &Errors) -> (Draw, Part) {
         let ([out, right, up, yaw, radius], sigma) = (errors.part, self.sigma());
         let (own, room) = match self.obstacles_follow {
             true => ([0.0, 0.0, up, 0.0, radius], [out * sigma.out, right * sigma.right, yaw * sigma.yaw]),
@@ -84,16 +92,17 @@ impl Planner<'_> {
         let (part, [x, y, turn]) = (self.part.shifted(own), self.parking(errors));
         let [turn, orbit] = [turn, -room[2]].map(|angle| Vec2::from_angle(angle as f32));
         let shift = Vec2::new((x - room[0]) as f32, (y - room[1]) as f32);
-        Draw {
+        let draw = Draw {
             motion: Motion::new(&self.world, &part),
             displacement: ([shift, turn, orbit] != [Vec2::ZERO, Vec2::X, Vec2::X]).then_some(Displacement {
                 shift,
                 turn,
                 orbit,
             }),
-            stop: self.sweep.stop(&self.world, &part).map(|(opened, _)| opened),
+            stop: None,
             weight: 1.0,
-        }
+        };
+        (draw, part)
     }
 
     /// Draws of the full error, thinned. Small errors tell strategies apart least, so most are dropped, and each that

@@ -8,6 +8,7 @@ mod comfort;
 pub mod decode;
 mod draws;
 mod duel;
+mod field;
 pub mod grid;
 mod impasse;
 mod map;
@@ -47,6 +48,11 @@ const PLAN_VERSION: u32 = 1;
 pub trait Host {
     /// Milliseconds since any fixed moment.
     fn now_ms(&self) -> f64;
+
+    /// How many jobs `run` does at once.
+    fn threads(&self) -> usize {
+        1
+    }
 
     /// `job(0)` to `job(count - 1)`, in order.
     fn run<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {

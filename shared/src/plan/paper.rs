@@ -37,7 +37,7 @@ impl Planner<'_> {
                 part: std::array::from_fn(|_| lambda * gaussian()),
                 parking: std::array::from_fn(|_| gaussian()),
             };
-            let samples: Vec<Draw> = (0..SAMPLES).map(|_| Draw { stop: None, ..self.draw(&sample()) }).collect();
+            let samples: Vec<Draw> = (0..SAMPLES).map(|_| self.unstopped_draw(&sample()).0).collect();
             self.shares(host, &screened.iter().map(|it| it.choice.setup).collect::<Vec<Setup>>(), &samples)
         } else {
             screened.iter().map(|it| f64::from(it.fault.is_none())).collect()

@@ -1,5 +1,7 @@
 //! From a scene to an answer.
 
+use std::sync::Arc;
+
 use super::grid::Prior;
 use super::impasse::Impasse;
 use super::sight::Sight;
@@ -13,7 +15,7 @@ use super::{
 };
 use crate::lift::is_plain_photo;
 use crate::robot::{Mount, Robot};
-use crate::scene::{FloorSource, KindSource, Part, Scene};
+use crate::scene::{FloorSource, KindSource, Part, Scene, Sigma};
 
 const PRINTED_PLANS: usize = 5;
 /// A shorter approach than this, in metres, doesn't bring the fingers in from clear of the handle.
@@ -26,7 +28,8 @@ pub struct Planner<'a> {
     /// With as much of its motion as is to be done.
     pub(super) part: Part,
     pub(super) estimate: Motion,
-    pub(super) world: World,
+    /// Clones share it.
+    pub(super) world: Arc<World>,
     pub(super) sweep: Sweep,
     pub(super) sight: Option<Sight>,
     pub(super) floor: FloorSource,
@@ -72,7 +75,7 @@ impl<'a> Planner<'a> {
         if let Some(kind) = options.kind {
             (part.kind, part.kind_source) = (kind, KindSource::Given);
         }
-        let world = World::new(scene, &part, robot);
+        let world = Arc::new(World::new(scene, &part, robot));
         Ok(Self {
             robot,
             estimate: Motion::new(&world, &part),
@@ -90,6 +93,18 @@ impl<'a> Planner<'a> {
     /// With another prior than the built-in one.
     pub fn with_prior(self, prior: &'a Prior) -> Self {
         Self { prior, ..self }
+    }
+
+    /// With another method. The obstacles' index is kept.
+    pub fn with_method(self, method: Method) -> Self {
+        Self { options: PlanOptions { method, ..self.options }, ..self }
+    }
+
+    /// With another error of the part. The obstacles' index is kept.
+    pub fn with_sigma(self, sigma: Option<Sigma>) -> Result<Self, PlanError> {
+        let part = Part { sigma, ..self.part };
+        part.check(self.options.part.unwrap_or(0)).map_err(|why| PlanError::Input(why.0))?;
+        Ok(Self { part, ..self })
     }
 
     /// Searches and ranks.

@@ -56,7 +56,8 @@ impl World {
         let points = points.filter(|&point| (point - handle).abs().max_element() < span && !part.owns(point - handle));
         let mut free_floor = scene.floor.free.clone();
         free_floor.iter_mut().for_each(|free| free.cells.sort_unstable());
-        let cloud = Cloud::new(points.map(|point| point.as_vec3().into()).collect());
+        let widest = robot.groups.iter().map(|group| group.bound.radius).fold(0.0, f32::max);
+        let cloud = Cloud::new(&points.map(|point| point.as_vec3().into()).collect::<Vec<_>>(), widest);
         let mut world = Self { local_from_scene, solids: Vec::new(), numbers: Vec::new(), cloud, free_floor };
         let solids = scene.boxes.iter().map(|obstacle| world.solid(obstacle)).enumerate();
         (world.numbers, world.solids) =

@@ -4,4 +4,4 @@ mod kitchen;
 mod view;
 
 pub use self::kitchen::kitchen;
-pub use self::view::partial_view;
+pub use self::view::{Sensor, partial_view};

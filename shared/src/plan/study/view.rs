@@ -8,13 +8,25 @@ use rand::{Rng, RngExt};
 use crate::plan::Pose;
 use crate::scene::{Camera, Floor, FloorSource, FreeFloor, Obstacle, Scene};
 
-/// A camera of 87 by 58 degrees, as is usual on a robot.
-const SIZE: [u32; 2] = [320, 188];
-const FOCAL: f64 = 169.0;
 const FARTHEST: f64 = 4.0;
-/// As in a lifted frame: one point a cube, and square cells of floor.
-const VOXEL: f64 = 0.02;
+/// As in a lifted frame.
 const FLOOR_CELL: f64 = 0.05;
+
+/// A depth camera, and how its readings are thinned.
+#[derive(Clone, Copy, Debug)]
+pub struct Sensor {
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// In pixels.
+    pub focal: f64,
+    /// One reading is kept in each cube of this side.
+    pub voxel: f64,
+}
+
+impl Sensor {
+    /// 87 by 58 degrees, as is usual on a robot, and thinned as a lifted frame is.
+    pub const USUAL: Self = Self { size: [320, 188], focal: 169.0, voxel: 0.02 };
+}
 
 /// A box in its own frame.
 struct Block(DAffine3, DVec3);
@@ -33,7 +45,7 @@ impl Block {
 }
 
 /// The scene with points in place of its boxes, from a random place that has the first part's handle in view.
-pub fn partial_view(scene: &Scene, random: &mut impl Rng) -> Option<Scene> {
+pub fn partial_view(scene: &Scene, Sensor { size, focal, voxel }: Sensor, random: &mut impl Rng) -> Option<Scene> {
     let (part, blocks) = (scene.parts.first()?, scene.boxes.iter().map(Block::new).collect::<Vec<_>>());
     let nearest =
         |eye: DVec3, ray: DVec3| blocks.iter().filter_map(|block| block.hit(eye, ray)).fold(f64::MAX, f64::min);
@@ -47,17 +59,17 @@ pub fn partial_view(scene: &Scene, random: &mut impl Rng) -> Option<Scene> {
     let right = forward.cross(DVec3::Z).normalize();
     let turn = DMat3::from_cols(right, forward.cross(right), forward);
 
-    let [cx, cy] = SIZE.map(|side| f64::from(side) / 2.0);
+    let [cx, cy] = size.map(|side| f64::from(side) / 2.0);
     let (mut cubes, mut points, mut seen, mut covered) =
         (BTreeSet::new(), Vec::new(), BTreeSet::new(), BTreeSet::new());
-    for (x, y) in (0..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| (f64::from(x) + 0.5, f64::from(y) + 0.5))) {
-        let ray = turn * DVec3::new((x - cx) / FOCAL, (y - cy) / FOCAL, 1.0);
+    for (x, y) in (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (f64::from(x) + 0.5, f64::from(y) + 0.5))) {
+        let ray = turn * DVec3::new((x - cx) / focal, (y - cy) / focal, 1.0);
         let (to_box, to_floor) = (nearest(eye, ray), if ray.z < 0.0 { -eye.z / ray.z } else { f64::MAX });
         let point = eye + ray * to_box.min(to_floor);
         let cell = (point.truncate() / FLOOR_CELL).floor().as_ivec2().to_array();
         if to_floor < to_box.min(FARTHEST) {
             seen.insert(cell);
-        } else if to_box < FARTHEST && cubes.insert((point / VOXEL).floor().as_ivec3().to_array()) {
+        } else if to_box < FARTHEST && cubes.insert((point / voxel).floor().as_ivec3().to_array()) {
             covered.insert(cell);
             points.push(point.as_vec3().into());
         }
@@ -68,7 +80,7 @@ pub fn partial_view(scene: &Scene, random: &mut impl Rng) -> Option<Scene> {
         parts: scene.parts.clone(),
         points,
         floor: Floor { source: FloorSource::Seen, free: Some(free) },
-        camera: Some(Camera { size: SIZE, intrinsics: [FOCAL, FOCAL, cx, cy], world_from_camera }),
+        camera: Some(Camera { size, intrinsics: [focal, focal, cx, cy], world_from_camera }),
         ..Scene::default()
     })
 }

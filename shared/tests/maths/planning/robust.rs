@@ -1,5 +1,5 @@
 use leeway_shared::lift::is_plain_photo;
-use leeway_shared::plan::study::partial_view;
+use leeway_shared::plan::study::{Sensor, partial_view};
 use leeway_shared::plan::{PlanOptions, Pose};
 use leeway_shared::scene::{FreeFloor, Kind, Scene, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -53,7 +53,7 @@ fn ties_go_to_clearance_and_joint_margin() {
 fn space_that_the_camera_saw_is_preferred() {
     let (mut random, mut unseen) = (Xoshiro256PlusPlus::seed_from_u64(3), [0.0; 2]);
     for seed in 0..9 {
-        let mut view = partial_view(&kitchen(Kind::Drawer, seed), &mut random).unwrap();
+        let mut view = partial_view(&kitchen(Kind::Drawer, seed), Sensor::USUAL, &mut random).unwrap();
         // Only the picture's left half counts as seen.
         view.camera.as_mut().unwrap().size[0] /= 2;
         for (sum, told) in unseen.iter_mut().zip([view.clone(), Scene { camera: None, ..view.clone() }]) {
@@ -66,7 +66,7 @@ fn space_that_the_camera_saw_is_preferred() {
 
 #[test]
 fn a_camera_that_faces_away_saw_none_of_the_sweep() {
-    let mut view = partial_view(&kitchen(Kind::Drawer, 4), &mut Xoshiro256PlusPlus::seed_from_u64(3)).unwrap();
+    let mut view = partial_view(&kitchen(Kind::Drawer, 4), Sensor::USUAL, &mut Xoshiro256PlusPlus::seed_from_u64(3)).unwrap();
     let best = plan(&view, PlanOptions::default()).plans.remove(0);
     for row in &mut view.camera.as_mut().unwrap().world_from_camera[..3] {
         (row[0], row[2]) = (-row[0], -row[2]);
@@ -81,7 +81,7 @@ fn a_plain_photos_obstacles_are_wrong_with_its_part() {
     scene.boxes.truncate(2);
     scene.parts[0].sigma = Some(Sigma { out: 0.15, right: 0.1, yaw: 0.25, ..Sigma::default() });
     let measured = plan(&scene, PlanOptions::default()).plans.remove(0);
-    scene.camera = partial_view(&scene, &mut random).unwrap().camera;
+    scene.camera = partial_view(&scene, Sensor::USUAL, &mut random).unwrap().camera;
     scene.floor.free = Some(FreeFloor { cell: 0.05, cells: Vec::new() });
     assert!(is_plain_photo(&scene));
     let best = plan(&scene, PlanOptions::default()).plans.remove(0);

@@ -1,0 +1,86 @@
+//! A lower bound on the distance to a cloud, for every cell of a fine grid. One byte shows that most balls are clear.
+
+use fearless_simd::prelude::*;
+use glam::{UVec3, Vec3};
+
+use crate::robot::lanes::{Float, Vector, splat};
+
+/// A point marks a cube of this many cells a side, so that a row of it is one vector of bytes.
+const STAMP: usize = 16;
+/// In cells, how far the bound reaches: wherever a point lies in its cell, its cube holds all within this.
+const RANGE: f32 = (STAMP - 1) as f32 / 2.0;
+/// A squared distance is counted in these parts of a cell's side squared, and `RANGE` fills a byte.
+const UNITS: f32 = u8::MAX as f32 / (RANGE * RANGE);
+/// A point's place in its cell is known to this many parts a side.
+const PARTS: usize = 16;
+/// A wider cloud gets larger cells. Single precision counts this far exactly.
+const MOST_CELLS: f32 = (1 << 23) as f32;
+/// In metres. It covers the rounding of places.
+pub const SLACK: f32 = 1e-4;
+
+/// Each cell's nearness: 255 less the squared gap between the cell and the nearest point, or more than that.
+#[derive(Clone, Debug)]
+pub struct Field {
+    low: Vec3,
+    cells_a_metre: f32,
+    cells: UVec3,
+    /// With x fastest.
+    nearness: Vec<u8>,
+}
+
+impl Field {
+    /// For balls of a radius up to `widest`. The points lie between `low` and `high`.
+    pub fn new(points: &[[f32; 3]], [low, high]: [Vec3; 2], widest: f32) -> Self {
+        let cells = |side: f32| ((high - low) / side).ceil() + (STAMP + 2) as f32;
+        let mut side = (widest + 2.0 * SLACK) / RANGE;
+        while cells(side).element_product() > MOST_CELLS {
+            side *= 1.1;
+        }
+        let (low, cells) = (low - (RANGE + 1.0) * side, cells(side).as_uvec3());
+        let nearness = vec![0; cells.element_product() as usize];
+        let mut field = Self { low, cells_a_metre: side.recip(), cells, nearness };
+        let gaps = std::array::from_fn(gaps);
+        points.iter().for_each(|&point| field.mark(point.into(), &gaps));
+        field
+    }
+
+    fn mark(&mut self, point: Vec3, gaps: &[[u8; STAMP]; PARTS]) {
+        let corner = (((point - self.low) * self.cells_a_metre - RANGE) * PARTS as f32).as_usizevec3();
+        let ([x, y, z], first) = ((corner % PARTS).to_array().map(|part| gaps[part]), corner / PARTS);
+        let (width, depth, along_x) = (self.cells.x as usize, self.cells.y as usize, x.map(|gap| u8::MAX - gap));
+        for (layer, z) in (first.z..).zip(z) {
+            for (row, y) in (layer * depth + first.y..).zip(y) {
+                let Some(across) = z.checked_add(y) else { continue };
+                for (cell, along) in self.nearness[row * width + first.x..][..STAMP].iter_mut().zip(along_x) {
+                    *cell = (*cell).max(along.saturating_sub(across));
+                }
+            }
+        }
+    }
+
+    /// A bit for each lane whose ball may hold a point. The others hold none.
+    #[inline(always)]
+    pub fn may_hold<S: Simd>(&self, simd: S, center: Vector<S>, radius: f32) -> u64 {
+        let reach = (radius + SLACK) * self.cells_a_metre;
+        let least = u8::MAX - (reach * reach * UNITS) as u8;
+        let [x, y, z] = [self.cell::<S>(center.x, 0), self.cell::<S>(center.y, 1), self.cell::<S>(center.z, 2)];
+        let index = z.mul_add(splat(simd, self.cells.y as f32), y).mul_add(splat(simd, self.cells.x as f32), x);
+        let mut lanes = 0;
+        for (lane, &index) in index.to_int::<S::i32s>().as_slice().iter().enumerate() {
+            lanes |= u64::from(self.nearness.get(index as usize).is_some_and(|&it| it >= least)) << lane;
+        }
+        lanes
+    }
+
+    /// A place outside the grid takes the nearest cell, which is no farther from any point.
+    #[inline(always)]
+    fn cell<S: Simd>(&self, place: Float<S>, axis: usize) -> Float<S> {
+        ((place - self.low[axis]) * self.cells_a_metre).max(0.0).min((self.cells[axis] - 1) as f32).floor()
+    }
+}
+
+/// Along one axis, the squared gap to each cell of its cube from a point in this part of a cell, rounded down.
+fn gaps(part: usize) -> [u8; STAMP] {
+    let [from, to] = [part, part + 1].map(|part| RANGE + part as f32 / PARTS as f32);
+    std::array::from_fn(|cell| ((cell as f32 - to).max(from - (cell + 1) as f32).max(0.0).powi(2) * UNITS) as u8)
+}
