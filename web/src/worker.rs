@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use leeway_shared::calibrate::InTurn;
 use leeway_shared::plan::{Answer, Host, MapCell, Method, PlanError, PlanOptions, Planner, Strategy};
-use leeway_shared::scene::Scene;
+use leeway_shared::scene::{Scene, Sigma};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, File, MessageEvent, Worker, WorkerOptions, WorkerType};
@@ -14,8 +14,12 @@ use crate::dom;
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
+    /// The worker keeps its planner.
     Plan(Box<Scene>, PlanOptions),
-    Map(Box<Scene>, PlanOptions),
+    /// The last plan again, with this error of its part.
+    Replan(Option<Sigma>, Method),
+    /// Of the last plan.
+    Map,
     /// Answered by its progress and then its outputs.
     Calibrate(Options),
 }
@@ -59,10 +63,9 @@ pub fn work(
         reply.call1(&JsValue::NULL, &serde_json::to_string(&message).map_err(JsError::from)?.into()).map(drop)
     };
     match serde_json::from_str(job).map_err(JsError::from)? {
-        Job::Plan(scene, options) => send(plan(&scene, options).unwrap_or_else(|why| Reply::Failed(why.to_string()))),
-        Job::Map(scene, options) => {
-            send(Reply::Map(Planner::new(&scene, options).map(|it| it.floor_map(&OneThread)).unwrap_or_default()))
-        }
+        Job::Plan(scene, options) => send(plan(Planner::new(&scene, options))),
+        Job::Replan(sigma, method) => send(plan(kept()?.with_method(method).with_sigma(sigma))),
+        Job::Map => send(Reply::Map(kept()?.floor_map(&OneThread))),
         Job::Calibrate(options) => {
             let runner = InTurn(|what: &str, done, all| drop(send(Reply::Progress(what.into(), done, all))));
             let outputs =
@@ -72,9 +75,21 @@ pub fn work(
     }
 }
 
-fn plan(scene: &Scene, options: PlanOptions) -> Result<Reply, PlanError> {
-    let trusting = Planner::new(scene, PlanOptions { method: Method::Mpao, ..options })?.best(&OneThread);
-    Ok(Reply::Plan(Box::new(Planner::new(scene, options)?.plan(&OneThread)), trusting))
+thread_local! {
+    /// That of the last plan, with its index of the obstacles.
+    static KEPT: RefCell<Option<Planner<'static>>> = const { RefCell::new(None) };
+}
+
+fn kept() -> Result<Planner<'static>, JsError> {
+    KEPT.with_borrow(Clone::clone).ok_or_else(|| JsError::new("no scene has been planned for"))
+}
+
+fn plan(planner: Result<Planner<'static>, PlanError>) -> Reply {
+    let reply = planner.map(|planner| {
+        KEPT.set(Some(planner.clone()));
+        Reply::Plan(Box::new(planner.plan(&OneThread)), planner.with_method(Method::Mpao).best(&OneThread))
+    });
+    reply.unwrap_or_else(|why| Reply::Failed(why.to_string()))
 }
 
 /// The page's end: one worker at a time.

@@ -80,11 +80,7 @@ pub(super) fn weight(draws: &[Draw]) -> f64 {
 }
 
 /// What `job` gives for each run of the numbers under `total`, joined.
-pub(super) fn in_jobs<T: Send>(
-    host: &impl Host,
-    total: usize,
-    job: impl Fn(Range<usize>) -> Vec<T> + Sync,
-) -> Vec<T> {
+pub(super) fn in_jobs<T: Send>(host: &impl Host, total: usize, job: impl Fn(Range<usize>) -> Vec<T> + Sync) -> Vec<T> {
     let runs = runs(total, host.threads());
     let jobs = host.run(runs.len(), |number| job(runs[number].clone()));
     let mut joined = Vec::with_capacity(total);

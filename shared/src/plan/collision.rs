@@ -243,3 +243,67 @@ impl<'a, S: Simd> Arm<'a, S> {
 fn overlap<S: Simd>(a: Vector<S>, b: Vector<S>, radii: f32) -> Mask<S> {
     (a - b).length_squared().simd_lt(radii * radii.abs())
 }
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+    use rand_distr::UnitSphere;
+
+    use super::*;
+    use crate::robot::kinematics::forward;
+    use crate::robot::lanes::Frame;
+    use crate::robot::{Joints, MOST_AXES};
+
+    /// The lanes that touch the points: by the index, and by trying every point with every sphere.
+    fn touching<S: Simd>(simd: S, postures: &[Joints], points: &[[f32; 3]], widest: f32) -> [u64; 2] {
+        let (robot, zero) = (Robot::panda(), Vector::splat(simd, [0.0; 3]));
+        let joints = std::array::from_fn(|joint| Float::<S>::from_fn(simd, |lane| postures[lane][joint]));
+        let mut links = [Frame::upright(simd, zero, zero.x, splat(simd, 1.0)); MOST_AXES + 1];
+        forward(simd, robot, &joints, &mut links);
+        let mut bounds = vec![zero; robot.groups.len()];
+        let arm = Arm::new(simd, robot, &links, &mut bounds);
+        let indexed = arm.touches_cloud(&Cloud::new(points, widest), Which::All, Mask::<S>::splat(simd, true));
+        let pairs = robot.groups.iter().flat_map(|group| points.iter().map(move |&point| (group, point)));
+        let hits = pairs.map(|(group, point)| arm.group_touches_ball(group, Vector::splat(simd, point), POINT_RADIUS));
+        [indexed.to_bitmask(), hits.fold(0, |lanes, hit| lanes | hit.to_bitmask())]
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 600, ..Default::default() })]
+
+        /// The points lie just inside or outside the first lane's spheres. A far one makes the field's cells larger.
+        #[test]
+        fn the_index_finds_just_the_lanes_that_brute_force_finds(
+            seed: u64,
+            count in 1_usize..40,
+            spread in prop::sample::select(vec![0.0_f32, 0.01, 0.1, 2.0]),
+            gap in prop::sample::select(vec![1e-7_f32, 1e-3, 0.03]),
+            widest in 0.02_f32..0.2,
+            far in prop::option::weighted(0.1, prop::array::uniform3(-4.0_f32..4.0)),
+        ) {
+            let (robot, mut random) = (Robot::panda(), Xoshiro256PlusPlus::seed_from_u64(seed));
+            let mut postures = [robot.any_posture(&mut random); 16];
+            for position in postures[1..].as_flattened_mut() {
+                *position += spread * random.random_range(-1.0..1.0);
+            }
+            let links = robot.posture(&postures[0]).base_from_link;
+            let spheres = robot.groups.iter().flat_map(|group| group.spheres.iter().map(|it| (group.link, it)));
+            let balls: Vec<(Vec3, f32)> =
+                spheres.map(|(link, it)| (links[link].transform_point3(it.center.into()), it.radius + POINT_RADIUS)).collect();
+            let grazing = std::iter::repeat_with(|| {
+                let (center, reach) = balls[random.random_range(0..balls.len())];
+                center + Vec3::from(random.sample::<[f32; 3], _>(UnitSphere)) * (reach + gap * random.random_range(-0.1..1.0))
+            });
+            let is_shallow = |point: &Vec3| balls.iter().all(|(center, reach)| center.distance(*point) > reach - gap);
+            let points: Vec<[f32; 3]> = grazing.filter(is_shallow).take(count).map(Vec3::into).chain(far).collect();
+            for level in [Level::baseline(), Level::new()] {
+                let [indexed, all] = dispatch!(level, simd => touching(simd, &postures, &points, widest));
+                prop_assert_eq!(indexed, all);
+            }
+        }
+    }
+}

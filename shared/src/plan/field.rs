@@ -47,12 +47,16 @@ impl Field {
     fn mark(&mut self, point: Vec3, gaps: &[[u8; STAMP]; PARTS]) {
         let corner = (((point - self.low) * self.cells_a_metre - RANGE) * PARTS as f32).as_usizevec3();
         let ([x, y, z], first) = ((corner % PARTS).to_array().map(|part| gaps[part]), corner / PARTS);
-        let (width, depth, along_x) = (self.cells.x as usize, self.cells.y as usize, x.map(|gap| u8::MAX - gap));
+        let (width, depth) = (self.cells.x as usize, self.cells.y as usize);
+        let (cells, mut square) = (self.nearness.as_mut_slice(), [x; STAMP]);
+        for (row, y) in square.iter_mut().zip(y) {
+            row.iter_mut().for_each(|x| *x = (u8::MAX - *x).saturating_sub(y));
+        }
         for (layer, z) in (first.z..).zip(z) {
-            for (row, y) in (layer * depth + first.y..).zip(y) {
-                let Some(across) = z.checked_add(y) else { continue };
-                for (cell, along) in self.nearness[row * width + first.x..][..STAMP].iter_mut().zip(along_x) {
-                    *cell = (*cell).max(along.saturating_sub(across));
+            let corner = (layer * depth + first.y) * width + first.x;
+            for (row, nearness) in square.iter().enumerate() {
+                for (cell, nearness) in cells[corner + row * width..][..STAMP].iter_mut().zip(nearness) {
+                    *cell = (*cell).max(nearness.saturating_sub(z));
                 }
             }
         }
@@ -83,4 +87,32 @@ impl Field {
 fn gaps(part: usize) -> [u8; STAMP] {
     let [from, to] = [part, part + 1].map(|part| RANGE + part as f32 / PARTS as f32);
     std::array::from_fn(|cell| ((cell as f32 - to).max(from - (cell + 1) as f32).max(0.0).powi(2) * UNITS) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn a_ball_that_holds_a_point_is_in_doubt_and_one_that_is_cells_away_is_not(
+            point in prop::array::uniform3(-0.1_f32..0.1),
+            center in prop::array::uniform3(-0.2_f32..0.2),
+            widest in 0.05_f32..0.3,
+        ) {
+            let field = Field::new(&[point], [Vec3::splat(-0.1), Vec3::splat(0.1)], widest);
+            let may_hold =
+                |radius| dispatch!(Level::new(), simd => field.may_hold(simd, Vector::splat(simd, center), radius)) != 0;
+            let distance = Vec3::from(point).distance(center.into());
+            prop_assert!(may_hold(distance));
+            let short = distance.min(widest) - 2.0 / field.cells_a_metre;
+            prop_assert!(short < 0.0 || !may_hold(short));
+        }
+    }
 }

@@ -3,8 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use leeway_shared::plan::{Method, PlanOptions, Planner, Round, Strategy};
-use leeway_shared::scene::Scene;
+use leeway_shared::plan::{Method, Planner, Round, Strategy};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
@@ -62,23 +61,22 @@ impl Duel {
 
     pub fn load(
         self: &Rc<Self>,
-        scene: &Scene,
-        options: PlanOptions,
+        planner: Option<Planner<'static>>,
+        method: Method,
         stage: Rc<Stage>,
         strategies: [Option<Strategy>; 2],
     ) {
-        let planner = Planner::new(scene, options).ok().filter(|_| strategies.iter().any(Option::is_some));
+        let planner = planner.filter(|_| strategies.iter().any(Option::is_some));
         self.page.show("duel", planner.is_some());
         let bases = strategies.each_ref().map(|strategy| strategy.as_ref().map(|it| it.base));
         let orbit = stage.first_orbit(bases[1].or(bases[0]));
         let backdrops = bases.map(|base| stage.backdrop(Raster::size_of(&self.canvas(0)), orbit, base));
-        let (method, results) = (options.method, Vec::new());
         self.contest.replace(planner.map(|planner| Contest {
             planner,
             method,
             strategies,
             backdrops,
-            results,
+            results: Vec::new(),
             round: None,
         }));
         self.count(BATCH);

@@ -8,6 +8,7 @@ mod map;
 mod player;
 mod ranker;
 mod raster;
+mod request;
 mod stage;
 mod text;
 

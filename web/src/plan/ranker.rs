@@ -4,7 +4,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use leeway_shared::plan::{Answer, Plan, PlanOptions, Pose, Strategy};
+use leeway_shared::plan::{Answer, Plan, PlanOptions, Planner, Pose, Strategy};
 use leeway_shared::robot::Robot;
 use leeway_shared::scene::Scene;
 use serde::Serialize;
@@ -13,18 +13,21 @@ use web_sys::Blob;
 
 use super::duel::Duel;
 use super::player::Player;
+use super::request::Request;
 use super::stage::{Actor, Stage};
 use super::{map, text};
 use crate::dom::{Page, State, set};
 use crate::worker::{Job, Jobs, Reply};
-
-type Request = (Box<Scene>, PlanOptions);
 
 pub struct Ranker {
     page: Page,
     jobs: Jobs,
     running: RefCell<Option<Request>>,
     waiting: RefCell<Option<Request>>,
+    /// The last that the worker was given.
+    sent: RefCell<Option<Request>>,
+    /// The one that is shown, with the duel's planner.
+    shown: RefCell<Option<(Request, Planner<'static>)>>,
     /// Where the plan that is shown parks.
     base: Cell<Option<Pose>>,
     player: Rc<Player>,
@@ -33,12 +36,14 @@ pub struct Ranker {
 
 impl Ranker {
     pub fn new(page: &Page) -> Rc<Self> {
-        let (jobs, running, waiting, base) = Default::default();
+        let (jobs, running, waiting, sent, shown, base) = Default::default();
         Rc::new(Self {
             page: page.clone(),
             jobs,
             running,
             waiting,
+            sent,
+            shown,
             base,
             player: Player::new(page),
             duel: Duel::new(page),
@@ -49,14 +54,14 @@ impl Ranker {
     pub fn cancel(&self) {
         self.jobs.cancel();
         self.duel.stop();
-        drop((self.running.take(), self.waiting.take()));
+        drop((self.running.take(), self.waiting.take(), self.sent.take(), self.shown.take()));
         self.page.show("answer", false);
         self.page.show("plan-result", false);
     }
 
     pub fn rank(self: &Rc<Self>, scene: Scene, options: PlanOptions) {
         self.page.status("plan-status", State::Busy, "Ranking plans in this browser…");
-        self.waiting.replace(Some((Box::new(scene), options)));
+        self.waiting.replace(Some(Request { scene: Rc::new(scene), options }));
         if self.running.borrow().is_none() {
             self.start_waiting();
         }
@@ -64,9 +69,9 @@ impl Ranker {
 
     /// False if nothing waits.
     fn start_waiting(self: &Rc<Self>) -> bool {
-        let Some((scene, options)) = self.waiting.take() else { return false };
-        let (job, ranker) = (Job::Plan(scene.clone(), options), self.clone());
-        self.running.replace(Some((scene, options)));
+        let Some(request) = self.waiting.take() else { return false };
+        let (job, ranker) = (request.job(self.sent.replace(Some(request.clone())).as_ref()), self.clone());
+        self.running.replace(Some(request));
         if !self.jobs.follow(&job) {
             self.jobs.start(&self.page.url("leeway/worker.js"), &job, &[], move |reply| ranker.hear(reply));
         }
@@ -74,24 +79,24 @@ impl Ranker {
     }
 
     fn hear(self: &Rc<Self>, reply: Reply) {
-        let Some((scene, options)) = self.running.take() else { return };
+        let Some(request) = self.running.take() else { return };
         if let Reply::Failed(why) = reply {
             self.cancel();
             return self.page.status("plan-status", State::Error, why);
         }
-        let (is_stale, picked) = (self.start_waiting(), options.part.unwrap_or(0));
+        let (is_stale, picked) = (self.start_waiting(), request.picked());
         match reply {
             Reply::Plan(answer, trusting) => {
-                self.show(&scene, options, &answer, trusting);
+                self.show(&request, &answer, trusting);
                 if !is_stale {
                     self.page.status("plan-status", State::Busy, "Mapping the odds from every place on the floor…");
-                    self.jobs.follow(&Job::Map(scene.clone(), options));
-                    self.running.replace(Some((scene, options)));
+                    self.jobs.follow(&Job::Map);
+                    self.running.replace(Some(request));
                 }
             }
             _ if is_stale => {}
             Reply::Map(cells) => {
-                map::draw(&self.page, &scene, &scene.parts[picked], &cells, self.base.get());
+                map::draw(&self.page, &request.scene, &request.scene.parts[picked], &cells, self.base.get());
                 let done = format!("Part {picked} can be opened all the way from {} places.", cells.len());
                 self.page.status("plan-status", State::Done, done);
             }
@@ -99,8 +104,8 @@ impl Ranker {
         }
     }
 
-    fn show(&self, scene: &Scene, options: PlanOptions, answer: &Answer, trusting: Option<Strategy>) {
-        let (page, (verdict, headline)) = (&self.page, text::headline(answer));
+    fn show(&self, request: &Request, answer: &Answer, trusting: Option<Strategy>) {
+        let (page, scene, (verdict, headline)) = (&self.page, &*request.scene, text::headline(answer));
         set(&page.get("verdict"), "data-verdict", verdict);
         page.text("verdict", headline);
         page.text("reason", text::for_page(&answer.reason));
@@ -116,7 +121,10 @@ impl Ranker {
         self.base.set(shown.map(|plan| plan.strategy.base));
         map::draw(page, scene, &part, &[], self.base.get());
         self.player.load(stage.clone(), shown.map(actor));
-        self.duel.load(scene, options, stage, [trusting, answer.plans.first().map(|best| best.strategy.clone())]);
+        let planner = request.planner(self.shown.take()).ok();
+        self.shown.replace(planner.clone().map(|planner| (request.clone(), planner)));
+        let strategies = [trusting, answer.plans.first().map(|best| best.strategy.clone())];
+        self.duel.load(planner, answer.method, stage, strategies);
     }
 }
 

@@ -66,7 +66,8 @@ fn space_that_the_camera_saw_is_preferred() {
 
 #[test]
 fn a_camera_that_faces_away_saw_none_of_the_sweep() {
-    let mut view = partial_view(&kitchen(Kind::Drawer, 4), Sensor::USUAL, &mut Xoshiro256PlusPlus::seed_from_u64(3)).unwrap();
+    let mut view =
+        partial_view(&kitchen(Kind::Drawer, 4), Sensor::USUAL, &mut Xoshiro256PlusPlus::seed_from_u64(3)).unwrap();
     let best = plan(&view, PlanOptions::default()).plans.remove(0);
     for row in &mut view.camera.as_mut().unwrap().world_from_camera[..3] {
         (row[0], row[2]) = (-row[0], -row[2]);
