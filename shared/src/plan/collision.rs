@@ -1,4 +1,4 @@
-//! Which lanes' arms touch something. Each group's bounding sphere is tested before its own spheres.
+//! Which lanes' arms touch something. A link's bound is tested before its groups', and theirs before their spheres.
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -8,8 +8,8 @@ use super::field::SLACK;
 use super::world::{COLUMN_GAP, Solid, World};
 use crate::robot::Robot;
 use crate::robot::kinematics::{Links, Positions};
-use crate::robot::lanes::{Float, Mask, Vector, splat};
-use crate::robot::spheres::Group;
+use crate::robot::lanes::{Float, Mask, Vector, positive, splat};
+use crate::robot::spheres::{Group, Limb, Pair};
 
 /// Lanes whose spheres lie this close share one search of the cloud.
 const SHARED_SEARCH: f32 = 0.04;
@@ -25,6 +25,11 @@ pub enum Which {
 }
 
 impl Which {
+    #[inline(always)]
+    fn skips(self, limb: &Limb) -> bool {
+        limb.link == 0 && !matches!(self, Self::All)
+    }
+
     #[inline(always)]
     fn takes(self, group: &Group) -> bool {
         match self {
@@ -62,7 +67,7 @@ impl<S: Simd> Boxes<S> {
         let offset = point - self.center;
         let x = offset.x.mul_add(self.cos, offset.y * self.sin).abs() - self.half.x;
         let y = offset.y.mul_sub(self.cos, offset.x * self.sin).abs() - self.half.y;
-        Vector { x: x.max(0.0), y: y.max(0.0), z: (offset.z.abs() - self.half.z).max(0.0) }
+        Vector { x: positive::<S>(x), y: positive::<S>(y), z: positive::<S>(offset.z.abs() - self.half.z) }
     }
 }
 
@@ -78,7 +83,7 @@ struct Floor;
 impl<S: Simd> Shape<S> for Floor {
     #[inline(always)]
     fn distance_squared(&self, point: Vector<S>) -> Float<S> {
-        let height = point.z.max(0.0);
+        let height = positive::<S>(point.z);
         height * height
     }
 }
@@ -90,8 +95,8 @@ impl<S: Simd> Shape<S> for Column<S> {
     #[inline(always)]
     fn distance_squared(&self, point: Vector<S>) -> Float<S> {
         let offset = point - self.0;
-        let beside = (offset.x.mul_add(offset.x, offset.y * offset.y).sqrt() - self.1).max(0.0);
-        let above = offset.z.max(0.0);
+        let beside = positive::<S>(offset.x.mul_add(offset.x, offset.y * offset.y).sqrt() - self.1);
+        let above = positive::<S>(offset.z);
         beside.mul_add(beside, above * above)
     }
 }
@@ -101,30 +106,45 @@ pub struct Arm<'a, S: Simd> {
     simd: S,
     robot: &'a Robot,
     links: &'a Links<S>,
+    /// The middles of the limbs' bounds, and of the groups'.
+    limbs: &'a [Vector<S>],
     bounds: &'a [Vector<S>],
 }
 
 impl<'a, S: Simd> Arm<'a, S> {
-    /// `bounds` is room for the middle of each group.
+    /// `middles` is room for one of each limb and each group.
     #[inline(always)]
-    pub fn new(simd: S, robot: &'a Robot, links: &'a Links<S>, bounds: &'a mut [Vector<S>]) -> Self {
-        for (bound, group) in bounds.iter_mut().zip(&robot.groups) {
-            *bound = links[group.link].place(simd, group.bound.center);
+    pub fn new(simd: S, robot: &'a Robot, links: &'a Links<S>, middles: &'a mut [Vector<S>]) -> Self {
+        let (limbs, bounds) = middles.split_at_mut(robot.limbs.len());
+        for (middle, limb) in limbs.iter_mut().zip(&robot.limbs) {
+            let link = links[limb.link];
+            *middle = link.place(simd, limb.bound.center);
+            for (bound, group) in bounds[limb.groups.clone()].iter_mut().zip(&robot.groups[limb.groups.clone()]) {
+                *bound = link.place(simd, group.bound.center);
+            }
         }
-        Self { simd, robot, links, bounds }
+        Self { simd, robot, links, limbs, bounds }
     }
 
     /// The lanes of `asked` in which one of those groups touches `shape`.
     #[inline(always)]
     fn touches(&self, shape: &impl Shape<S>, which: Which, asked: Mask<S>) -> Mask<S> {
         let mut clear = asked;
-        for (group, &bound) in self.robot.groups.iter().zip(self.bounds) {
-            if which.takes(group)
-                && (clear & shape.distance_squared(bound).simd_lt(group.bound.radius.powi(2))).any_true()
+        for (limb, &middle) in self.robot.limbs.iter().zip(self.limbs) {
+            if which.skips(limb)
+                || !(clear & shape.distance_squared(middle).simd_lt(limb.bound.radius.powi(2))).any_true()
             {
-                for sphere in &group.spheres {
-                    let center = self.links[group.link].place(self.simd, sphere.center);
-                    clear &= shape.distance_squared(center).simd_ge(sphere.radius.powi(2));
+                continue;
+            }
+            for (group, &bound) in self.robot.groups[limb.groups.clone()].iter().zip(&self.bounds[limb.groups.clone()])
+            {
+                if which.takes(group)
+                    && (clear & shape.distance_squared(bound).simd_lt(group.bound.radius.powi(2))).any_true()
+                {
+                    for sphere in &group.spheres {
+                        let center = self.links[group.link].place(self.simd, sphere.center);
+                        clear &= shape.distance_squared(center).simd_ge(sphere.radius.powi(2));
+                    }
                 }
             }
         }
@@ -163,23 +183,40 @@ impl<'a, S: Simd> Arm<'a, S> {
         if let Some(column) = self.robot.column() {
             clear &= !self.touches(&Column(self.links[0].origin, column.radius), Which::Free, asked);
         }
-        for pair in &self.robot.pairs {
-            let (near, far) = (&self.robot.groups[pair.near], &self.robot.groups[pair.far]);
-            let (far_bound, radii) = (self.bounds[pair.far], near.bound.radius + far.bound.radius);
-            let mut lanes = clear & overlap(self.bounds[pair.near], far_bound, radii);
-            if let Some((joint, position)) = pair.only_below {
-                lanes &= joints[joint].simd_lt(position);
-            }
-            if lanes.any_true() {
-                for sphere in &near.spheres {
-                    let center = self.links[near.link].place(self.simd, sphere.center);
-                    if (lanes & overlap(center, far_bound, sphere.radius + far.bound.radius)).any_true() {
-                        clear &= !(lanes & self.group_touches_ball(far, center, sphere.radius - pair.slack));
+        for (near, &middle) in self.robot.limbs.iter().zip(self.limbs) {
+            for (far, pairs) in &near.meets {
+                let radii = near.bound.radius + self.robot.limbs[*far].bound.radius;
+                if (clear & overlap(middle, self.limbs[*far], radii)).any_true() {
+                    for pair in pairs {
+                        clear &= !self.pair_touches(pair, joints, clear);
                     }
                 }
             }
         }
         asked & !clear
+    }
+
+    #[inline(always)]
+    fn pair_touches(&self, pair: &Pair, joints: &Positions<S>, mut asked: Mask<S>) -> Mask<S> {
+        let mut hit = Mask::<S>::splat(self.simd, false);
+        if let Some((joint, position)) = pair.only_below {
+            asked &= joints[joint].simd_lt(position);
+            if !asked.any_true() {
+                return hit;
+            }
+        }
+        let (near, far, far_bound) =
+            (&self.robot.groups[pair.near], &self.robot.groups[pair.far], self.bounds[pair.far]);
+        asked &= overlap(self.bounds[pair.near], far_bound, near.bound.radius + far.bound.radius);
+        if asked.any_true() {
+            for sphere in &near.spheres {
+                let center = self.links[near.link].place(self.simd, sphere.center);
+                if (asked & overlap(center, far_bound, sphere.radius + far.bound.radius)).any_true() {
+                    hit |= asked & self.group_touches_ball(far, center, sphere.radius - pair.slack);
+                }
+            }
+        }
+        hit
     }
 
     #[inline(always)]
@@ -264,7 +301,7 @@ mod tests {
         let joints = std::array::from_fn(|joint| Float::<S>::from_fn(simd, |lane| postures[lane][joint]));
         let mut links = [Frame::upright(simd, zero, zero.x, splat(simd, 1.0)); MOST_AXES + 1];
         forward(simd, robot, &joints, &mut links);
-        let mut bounds = vec![zero; robot.groups.len()];
+        let mut bounds = vec![zero; robot.limbs.len() + robot.groups.len()];
         let arm = Arm::new(simd, robot, &links, &mut bounds);
         let indexed = arm.touches_cloud(&Cloud::new(points, widest), Which::All, Mask::<S>::splat(simd, true));
         let pairs = robot.groups.iter().flat_map(|group| points.iter().map(move |&point| (group, point)));

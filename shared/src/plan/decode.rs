@@ -4,12 +4,13 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
+use glam::Vec3;
 
 use super::collision::{Arm, Boxes, Which};
 use super::trial::{Motion, Start};
 use super::world::World;
-use crate::robot::kinematics::{Links, Positions, forward, solve};
-use crate::robot::lanes::{Float, Frame, MOST_LANES, Vector, splat};
+use crate::robot::kinematics::{Columns, Links, Positions, forward, on_hand, solve};
+use crate::robot::lanes::{Float, Frame, Vector, splat};
 use crate::robot::{Joints, MOST_AXES, MOST_JOINTS, Robot, TOOL_OFFSET};
 
 /// From closed to open, evenly spaced.
@@ -82,42 +83,46 @@ struct Step<'a> {
 /// A bit for each lane that failed each check, in the order of the checks.
 type Failures = [(Cause, u64); 5];
 
-/// The numbers that a trial brings to a waypoint: see [`Step::fields`].
+/// The numbers that a trial brings to a waypoint: see [`Step::enter`].
 const FIELDS: usize = 21 + MOST_JOINTS;
 
+/// Room to work in, which one pack of trials leaves for the next.
+struct Room<S: Simd> {
+    links: Links<S>,
+    columns: Columns<S>,
+    middles: Vec<Vector<S>>,
+}
+
 impl Step<'_> {
-    fn fields(&self, trial: usize) -> [f32; FIELDS] {
+    /// Puts a trial's numbers in one lane of the table.
+    #[inline(always)]
+    fn enter<S: Simd>(&self, trial: usize, lane: usize, fields: &mut [Float<S>; FIELDS]) {
         let (start, motion) = &self.trials[trial];
         let (handle, solid, halfway) = &motion.steps[self.waypoint];
-        let mut fields = [0.0; FIELDS];
-        fields[..4].copy_from_slice(&[solid.sin, solid.cos, motion.sideways, self.rolls[trial]]);
-        fields[4..7].copy_from_slice(&start.top);
-        fields[7..9].copy_from_slice(&[start.heading.y, start.heading.x]);
-        fields[9..12].copy_from_slice(handle);
-        fields[12..15].copy_from_slice(halfway);
-        fields[15..18].copy_from_slice(&solid.center);
-        fields[18..21].copy_from_slice(&solid.half);
-        fields[21..].copy_from_slice(&self.outcomes[trial].path[self.waypoint.saturating_sub(1)]);
-        fields
+        put::<S>(&mut fields[..4], lane, &[solid.sin, solid.cos, motion.sideways, self.rolls[trial]]);
+        put::<S>(&mut fields[4..7], lane, &start.top);
+        put::<S>(&mut fields[7..9], lane, &[start.heading.y, start.heading.x]);
+        put::<S>(&mut fields[9..12], lane, handle);
+        put::<S>(&mut fields[12..15], lane, halfway);
+        put::<S>(&mut fields[15..18], lane, &solid.center);
+        put::<S>(&mut fields[18..21], lane, &solid.half);
+        put::<S>(&mut fields[21..], lane, &self.outcomes[trial].path[self.waypoint.saturating_sub(1)]);
     }
 
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, alive: &[usize]) {
         let (lanes, zero) = (Float::<S>::LEN, Vector::splat(simd, [0.0; 3]));
-        let mut links = [Frame::upright(simd, zero, zero.x, zero.x); MOST_AXES + 1];
-        let mut bounds = vec![zero; self.robot.groups.len()];
+        let mut room = Room {
+            links: [Frame::upright(simd, zero, zero.x, zero.x); MOST_AXES + 1],
+            columns: [[zero.x; 6]; MOST_JOINTS],
+            middles: vec![zero; self.robot.limbs.len() + self.robot.groups.len()],
+        };
+        let mut fields = [zero.x; FIELDS];
         for pack in alive.chunks(lanes) {
-            let mut table = [[0.0; MOST_LANES]; FIELDS];
             for lane in 0..lanes {
-                for (column, field) in table.iter_mut().zip(self.fields(pack[lane.min(pack.len() - 1)])) {
-                    column[lane] = field;
-                }
+                self.enter::<S>(pack[lane.min(pack.len() - 1)], lane, &mut fields);
             }
-            let mut fields = [splat(simd, 0.0); FIELDS];
-            for (field, column) in fields.iter_mut().zip(&table) {
-                *field = Float::<S>::from_slice(simd, &column[..lanes]);
-            }
-            let (joints, roll, failures) = self.advance(simd, &fields, &mut links, &mut bounds);
+            let (joints, roll, failures) = self.advance(simd, &fields, &mut room);
             for (lane, &trial) in pack.iter().enumerate() {
                 self.rolls[trial] = roll.as_slice()[lane];
                 let (outcome, failure) = (&mut self.outcomes[trial], failures.iter().find(|it| it.1 >> lane & 1 == 1));
@@ -127,16 +132,15 @@ impl Step<'_> {
         }
     }
 
-    /// The new joints, the grasp, and what failed. `links` and `bounds` are room to work in.
+    /// The new joints, the grasp, and what failed.
     #[inline(always)]
     fn advance<S: Simd>(
         &self,
         simd: S,
         fields: &[Float<S>; FIELDS],
-        links: &mut Links<S>,
-        bounds: &mut [Vector<S>],
+        Room { links, columns, middles }: &mut Room<S>,
     ) -> (Positions<S>, Float<S>, Failures) {
-        let ([sin, cos, sideways, mut roll, ..], robot) = (*fields, self.robot);
+        let (&[sin, cos, sideways, mut roll, ..], robot) = (fields, self.robot);
         let mut joints = [sin; MOST_JOINTS];
         joints.copy_from_slice(&fields[21..]);
         links[0] = Frame::upright(simd, vector(&fields[4..]), fields[7], fields[8]);
@@ -149,7 +153,7 @@ impl Step<'_> {
         let (y, z) = (fingers * roll, -part.x);
         let goal = Frame { x: y.cross(z), y, z, origin: z.mul_add(splat(simd, -TOOL_OFFSET), part.origin) };
         let mut between = joints;
-        let mut good = solve(simd, robot, &goal, &mut joints, links);
+        let mut good = solve(simd, robot, &goal, &mut joints, links, columns);
         let mut failures = [
             (Cause::Reach, !good.to_bitmask()),
             (Cause::Part, 0),
@@ -160,7 +164,7 @@ impl Step<'_> {
         if !good.any_true() {
             return (joints, roll, failures);
         }
-        let arm = Arm::new(simd, robot, links, bounds);
+        let arm = Arm::new(simd, robot, links, middles);
         good &=
             !arm.touches_part(&Boxes { center: vector(&fields[15..]), half: vector(&fields[18..]), sin, cos }, good);
         failures[1].1 = !good.to_bitmask();
@@ -177,11 +181,18 @@ impl Step<'_> {
             for (between, &after) in between.iter_mut().zip(&joints) {
                 *between = (*between + after) * 0.5;
             }
-            let tool = forward(simd, robot, &between, links).place(simd, [0.0, 0.0, TOOL_OFFSET]);
+            let tool = on_hand(simd, robot, &between, &links[0], Vec3::Z * TOOL_OFFSET);
             failures[4].1 =
                 !(tool - vector(&fields[12..])).length_squared().simd_lt(MIDPOINT_TOLERANCE.powi(2)).to_bitmask();
         }
         (joints, roll, failures)
+    }
+}
+
+#[inline(always)]
+fn put<S: Simd>(fields: &mut [Float<S>], lane: usize, numbers: &[f32]) {
+    for (field, &number) in fields.iter_mut().zip(numbers) {
+        field.as_mut_slice()[lane] = number;
     }
 }
 

@@ -1,9 +1,10 @@
 //! A lower bound on the distance to a cloud, for every cell of a fine grid. One byte shows that most balls are clear.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16};
 use glam::{UVec3, Vec3};
 
-use crate::robot::lanes::{Float, Vector, splat};
+use crate::robot::lanes::{Float, Vector, lesser, positive, splat};
 
 /// A point marks a cube of this many cells a side, so that a row of it is one vector of bytes.
 const STAMP: usize = 16;
@@ -40,24 +41,24 @@ impl Field {
         let nearness = vec![0; cells.element_product() as usize];
         let mut field = Self { low, cells_a_metre: side.recip(), cells, nearness };
         let gaps = std::array::from_fn(gaps);
-        points.iter().for_each(|&point| field.mark(point.into(), &gaps));
+        for &point in points {
+            dispatch!(Level::baseline(), simd => field.mark(simd, point.into(), &gaps));
+        }
         field
     }
 
-    fn mark(&mut self, point: Vec3, gaps: &[[u8; STAMP]; PARTS]) {
+    #[inline(always)]
+    fn mark<S: Simd>(&mut self, simd: S, point: Vec3, gaps: &[[u8; STAMP]; PARTS]) {
         let corner = (((point - self.low) * self.cells_a_metre - RANGE) * PARTS as f32).as_usizevec3();
         let ([x, y, z], first) = ((corner % PARTS).to_array().map(|part| gaps[part]), corner / PARTS);
-        let (width, depth) = (self.cells.x as usize, self.cells.y as usize);
-        let (cells, mut square) = (self.nearness.as_mut_slice(), [x; STAMP]);
-        for (row, y) in square.iter_mut().zip(y) {
-            row.iter_mut().for_each(|x| *x = (u8::MAX - *x).saturating_sub(y));
-        }
-        for (layer, z) in (first.z..).zip(z) {
-            let corner = (layer * depth + first.y) * width + first.x;
+        let (width, depth, cells) = (self.cells.x as usize, self.cells.y as usize, self.nearness.as_mut_slice());
+        let along = u8x16::splat(simd, u8::MAX) - u8x16::from_slice(simd, &x);
+        let square = y.map(|gap| along.saturating_sub(gap));
+        for (layer, gap) in (first.z..).zip(z) {
+            let (corner, gap) = ((layer * depth + first.y) * width + first.x, u8x16::splat(simd, gap));
             for (row, nearness) in square.iter().enumerate() {
-                for (cell, nearness) in cells[corner + row * width..][..STAMP].iter_mut().zip(nearness) {
-                    *cell = (*cell).max(nearness.saturating_sub(z));
-                }
+                let row = &mut cells[corner + row * width..][..STAMP];
+                nearness.saturating_sub(gap).max(u8x16::from_slice(simd, row)).store_slice(row);
             }
         }
     }
@@ -67,7 +68,7 @@ impl Field {
     pub fn may_hold<S: Simd>(&self, simd: S, center: Vector<S>, radius: f32) -> u64 {
         let reach = (radius + SLACK) * self.cells_a_metre;
         let least = u8::MAX - (reach * reach * UNITS) as u8;
-        let [x, y, z] = [self.cell::<S>(center.x, 0), self.cell::<S>(center.y, 1), self.cell::<S>(center.z, 2)];
+        let [x, y, z] = [self.cell(simd, center.x, 0), self.cell(simd, center.y, 1), self.cell(simd, center.z, 2)];
         let index = z.mul_add(splat(simd, self.cells.y as f32), y).mul_add(splat(simd, self.cells.x as f32), x);
         let mut lanes = 0;
         for (lane, &index) in index.to_int::<S::i32s>().as_slice().iter().enumerate() {
@@ -78,8 +79,9 @@ impl Field {
 
     /// A place outside the grid takes the nearest cell, which is no farther from any point.
     #[inline(always)]
-    fn cell<S: Simd>(&self, place: Float<S>, axis: usize) -> Float<S> {
-        ((place - self.low[axis]) * self.cells_a_metre).max(0.0).min((self.cells[axis] - 1) as f32).floor()
+    fn cell<S: Simd>(&self, simd: S, place: Float<S>, axis: usize) -> Float<S> {
+        let along = positive::<S>((place - self.low[axis]) * self.cells_a_metre);
+        lesser::<S>(along, splat(simd, (self.cells[axis] - 1) as f32)).floor()
     }
 }
 
@@ -91,7 +93,6 @@ fn gaps(part: usize) -> [u8; STAMP] {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 

@@ -8,7 +8,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use super::cover::grouped;
 use super::kinematics::Posture;
-use super::spheres::{Group, Pair, Sphere};
+use super::spheres::{Group, Limb, Pair, Sphere};
 use super::{Axis, Joint, Mount, Robot, TOOL_OFFSET, WRIST_OFFSET};
 use crate::metrics::quantile;
 
@@ -42,7 +42,7 @@ impl Chain {
             axes: self.axes,
             last_from_hand: self.last_from_tool * Affine3A::from_translation(Vec3::NEG_Z * TOOL_OFFSET),
             groups: Vec::new(),
-            pairs: Vec::new(),
+            limbs: Vec::new(),
             shoulder: 0.0,
             reach: 0.0,
             mount,
@@ -61,7 +61,7 @@ impl Chain {
             robot.groups.extend(grouped(link, &mut resting).into_iter().map(|group| Group { rests: true, ..group }));
             robot.groups.extend(grouped(link, &mut free));
         }
-        robot.pairs = pairs(&robot, &postures[..JUDGED]);
+        robot.limbs = Limb::all(&robot.groups, &pairs(&robot, &postures[..JUDGED]));
         robot
     }
 }

@@ -84,19 +84,17 @@ fn hull(triangles: &[[Vec3; 3]]) -> Vec<(Vec3A, f32)> {
 
 /// One link's spheres, halved along their longest side until each group is small.
 pub(super) fn grouped(link: usize, spheres: &mut [Sphere]) -> Vec<Group> {
-    let corner = |sign: f32| spheres.iter().map(move |sphere| Vec3::from(sphere.center) + sign * sphere.radius);
-    let (Some(low), Some(high)) = (corner(-1.0).reduce(Vec3::min), corner(1.0).reduce(Vec3::max)) else {
+    if spheres.is_empty() {
         return Vec::new();
-    };
+    }
     if spheres.len() > GROUP_SIZE {
+        let [low, high] = Sphere::corners(spheres);
         let axis = (high - low).max_position();
         spheres.sort_by(|a, b| a.center[axis].total_cmp(&b.center[axis]));
         let (first, second) = spheres.split_at_mut(spheres.len() / 2);
         return [grouped(link, first), grouped(link, second)].concat();
     }
-    let middle = (low + high) / 2.0;
-    let radius = spheres.iter().map(|sphere| middle.distance(sphere.center.into()) + sphere.radius).fold(0.0, f32::max);
-    vec![Group { link, bound: Sphere { center: middle.into(), radius }, spheres: spheres.into(), rests: false }]
+    vec![Group { link, bound: Sphere::around(spheres), spheres: spheres.into(), rests: false }]
 }
 
 /// The 12 triangles of a box around the origin.

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Vec3};
 
-use super::lanes::{Float, Frame, Mask, Vector, sin_cos, splat};
+use super::lanes::{Float, Frame, Mask, Vector, greater, lesser, sin_cos, splat};
 use super::{Joints, MOST_AXES, MOST_JOINTS, Robot};
 
 const ITERATIONS: usize = 30;
@@ -18,13 +18,15 @@ const LONGEST_STEP: f32 = 0.5;
 pub(crate) type Links<S> = [Frame<S>; MOST_AXES + 1];
 /// Each joint's position.
 pub(crate) type Positions<S> = [Float<S>; MOST_JOINTS];
+/// A Jacobian, joint by joint.
+pub(crate) type Columns<S> = [[Float<S>; 6]; MOST_JOINTS];
 
 /// Places the links that follow `links[0]`, and gives the hand's frame.
 #[inline(always)]
 pub(crate) fn forward<S: Simd>(simd: S, robot: &Robot, joints: &Positions<S>, links: &mut Links<S>) -> Frame<S> {
     let mut frame = links[0];
     for (axis, link) in robot.axes.iter().zip(&mut links[1..]) {
-        let origin = frame.place(simd, axis.origin.translation.into());
+        let origin = frame.place_sparse(simd, axis.origin.translation.into());
         frame = match axis.quarter_turns {
             Some(0) => Frame { origin, ..frame },
             Some(1) => Frame { x: frame.x, y: frame.z, z: -frame.y, origin },
@@ -43,24 +45,58 @@ pub(crate) fn forward<S: Simd>(simd: S, robot: &Robot, joints: &Positions<S>, li
     frame.then(simd, &robot.last_from_hand)
 }
 
+/// Where a point of the hand is. Carrying it down to the base takes less arithmetic than placing every link.
+#[inline(always)]
+pub(crate) fn on_hand<S: Simd>(
+    simd: S,
+    robot: &Robot,
+    joints: &Positions<S>,
+    base: &Frame<S>,
+    point: Vec3,
+) -> Vector<S> {
+    let mut point = Vector::splat(simd, robot.last_from_hand.transform_point3(point).into());
+    for axis in robot.axes.iter().rev() {
+        let (position, Vector { x, y, z }) = (joints[axis.joint].mul_add(axis.gain, axis.offset), point);
+        let Vector::<S> { x, y, z } = if axis.slides {
+            Vector { x, y, z: z + position }
+        } else {
+            let (sin, cos) = sin_cos(simd, position);
+            Vector { x: x.mul_sub(cos, y * sin), y: x.mul_add(sin, y * cos), z }
+        };
+        let turned = match axis.quarter_turns {
+            Some(0) => Vector { x, y, z },
+            Some(1) => Vector { x, y: -z, z: y },
+            Some(_) => Vector { x, y: z, z: -y },
+            None => {
+                let [a, b, c] = axis.origin.matrix3.to_cols_array_2d();
+                Vector::splat(simd, a).mul_add(x, Vector::splat(simd, b).mul_add(y, Vector::splat(simd, c) * z))
+            }
+        };
+        point = turned + Vector::splat(simd, axis.origin.translation.into());
+    }
+    base.x.mul_add(point.x, base.y.mul_add(point.y, base.z.mul_add(point.z, base.origin)))
+}
+
 /// For each joint, the velocity of the hand's origin and then its angular velocity, in the base's parent frame.
 #[inline(always)]
-fn jacobian<S: Simd>(simd: S, robot: &Robot, links: &Links<S>, hand: &Frame<S>) -> [[Float<S>; 6]; MOST_JOINTS] {
-    let (mut columns, still) = ([[splat(simd, 0.0); 6]; MOST_JOINTS], Vector::splat(simd, [0.0; 3]));
+fn jacobian<S: Simd>(simd: S, robot: &Robot, links: &Links<S>, hand: &Frame<S>, columns: &mut Columns<S>) {
+    let (mut begun, still) = (0_u32, Vector::splat(simd, [0.0; 3]));
     for (axis, link) in robot.axes.iter().zip(&links[1..]) {
         let (linear, angular) =
             if axis.slides { (link.z, still) } else { (link.z.cross(hand.origin - link.origin), link.z) };
-        let rates = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z];
-        for (sum, rate) in columns[axis.joint].iter_mut().zip(rates) {
-            *sum = rate.mul_add(axis.gain, *sum);
+        let (rates, column) =
+            ([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z], &mut columns[axis.joint]);
+        let is_first = begun >> axis.joint & 1 == 0;
+        for (sum, rate) in column.iter_mut().zip(rates) {
+            *sum = if is_first { rate * axis.gain } else { rate.mul_add(axis.gain, *sum) };
         }
+        begun |= 1 << axis.joint;
     }
-    columns
 }
 
 /// Moves the joints, within their limits, until the hand is at `goal`, by damped least squares:
 /// `dq = J^T (J J^T + damping I)^-1 e`. Gives the lanes that arrived, and leaves `links` there.
-/// What one lane does never depends on the others.
+/// What one lane does never depends on the others. `columns` is room to work in.
 #[inline(always)]
 pub(crate) fn solve<S: Simd>(
     simd: S,
@@ -68,6 +104,7 @@ pub(crate) fn solve<S: Simd>(
     goal: &Frame<S>,
     joints: &mut Positions<S>,
     links: &mut Links<S>,
+    columns: &mut Columns<S>,
 ) -> Mask<S> {
     let (mut moving, mut last_miss, mut iteration) = (Mask::<S>::splat(simd, true), splat(simd, f32::INFINITY), 0);
     loop {
@@ -76,7 +113,7 @@ pub(crate) fn solve<S: Simd>(
         // The sum of cross products is 2 sin(angle) along the axis, and 1 + trace is (2 cos(angle / 2))^2.
         let trace = hand.x.dot(goal.x) + hand.y.dot(goal.y) + hand.z.dot(goal.z);
         let turn = (hand.x.cross(goal.x) + hand.y.cross(goal.y) + hand.z.cross(goal.z))
-            * (trace + 1.0).max(1e-4).sqrt().recip();
+            * greater::<S>(trace + 1.0, splat(simd, 1e-4)).sqrt().recip();
         let miss = shift.length_squared() + turn.length_squared();
         let arrived = miss.simd_lt(TOLERANCE * TOLERANCE) & trace.simd_gt(0.0);
         moving &= !arrived;
@@ -88,16 +125,17 @@ pub(crate) fn solve<S: Simd>(
             return arrived;
         }
         last_miss = miss;
-        let columns = jacobian(simd, robot, links, &hand);
+        jacobian(simd, robot, links, &hand, columns);
         let steps =
             least_squares(simd, &columns[..robot.joints.len()], [shift.x, shift.y, shift.z, turn.x, turn.y, turn.z]);
         let mut longest = splat(simd, LONGEST_STEP);
         for step in steps {
-            longest = longest.max(step.abs());
+            longest = greater::<S>(longest, step.abs());
         }
         let scale = splat(simd, LONGEST_STEP) / longest;
         for ((position, step), joint) in joints.iter_mut().zip(steps).zip(&robot.joints) {
-            let moved = step.mul_add(scale, *position).max(joint.limits[0]).min(joint.limits[1]);
+            let moved = greater::<S>(step.mul_add(scale, *position), splat(simd, joint.limits[0]));
+            let moved = lesser::<S>(moved, splat(simd, joint.limits[1]));
             *position = moving.select(moved, *position);
         }
     }
@@ -119,16 +157,12 @@ fn least_squares<S: Simd>(simd: S, columns: &[[Float<S>; 6]], mut error: [Float<
             }
         }
     }
-    for i in 0..6 {
-        matrix[i][i] = matrix[i][i].recip();
-        for j in i + 1..6 {
-            let factor = -matrix[i][j] * matrix[i][i];
-            for k in j..6 {
-                matrix[j][k] = factor.mul_add(matrix[i][k], matrix[j][k]);
-            }
-            error[j] = factor.mul_add(error[i], error[j]);
-        }
-    }
+    eliminate::<S, 0>(&mut matrix, &mut error);
+    eliminate::<S, 1>(&mut matrix, &mut error);
+    eliminate::<S, 2>(&mut matrix, &mut error);
+    eliminate::<S, 3>(&mut matrix, &mut error);
+    eliminate::<S, 4>(&mut matrix, &mut error);
+    eliminate::<S, 5>(&mut matrix, &mut error);
     for i in (0..6).rev() {
         for j in i + 1..6 {
             error[i] -= matrix[i][j] * error[j];
@@ -142,6 +176,23 @@ fn least_squares<S: Simd>(simd: S, columns: &[[Float<S>; 6]], mut error: [Float<
         }
     }
     steps
+}
+
+/// Takes row `I` from those below it, and inverts its pivot. Every loop has a fixed length, so that all unroll in wasm.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "these are matrix indices")]
+fn eliminate<S: Simd, const I: usize>(matrix: &mut [[Float<S>; 6]; 6], error: &mut [Float<S>; 6]) {
+    matrix[I][I] = matrix[I][I].recip();
+    let pivot = matrix[I];
+    for j in I + 1..6 {
+        let factor = -pivot[j] * pivot[I];
+        for k in I + 1..6 {
+            if k >= j {
+                matrix[j][k] = factor.mul_add(pivot[k], matrix[j][k]);
+            }
+        }
+        error[j] = factor.mul_add(error[I], error[j]);
+    }
 }
 
 /// The arm at one set of joint positions, in the frame of its base.
@@ -170,7 +221,9 @@ impl Robot {
                 [frame.x, frame.y, frame.z, frame.origin].map(|vector| Vec3::from(vector.lane(0)).into());
             Affine3A::from_cols(x, y, z, origin)
         };
-        let jacobian = jacobian(simd, self, &links, &hand).map(|column| column.map(|lanes| lanes.as_slice()[0]));
+        let mut columns = [[splat(simd, 0.0); 6]; MOST_JOINTS];
+        jacobian(simd, self, &links, &hand, &mut columns);
+        let jacobian = columns.map(|column| column.map(|lanes| lanes.as_slice()[0]));
         Posture { base_from_link: links.map(affine), base_from_hand: affine(hand), jacobian }
     }
 }
@@ -208,6 +261,12 @@ mod tests {
             });
             let expected = moved.fold(Affine3A::IDENTITY, |chain, next| chain * next) * robot.last_from_hand;
             assert!(robot.posture(&joints).base_from_hand.abs_diff_eq(expected, 3e-5));
+            let point = Vec3::new(0.1, -0.2, 0.3);
+            let placed = dispatch!(Level::baseline(), simd => {
+                let base = Frame::upright(simd, Vector::splat(simd, [0.0; 3]), splat(simd, 0.0), splat(simd, 1.0));
+                on_hand(simd, &robot, &joints.map(|position| splat(simd, position)), &base, point).lane(0)
+            });
+            assert!(expected.transform_point3(point).abs_diff_eq(placed.into(), 5e-5));
         }
     }
 

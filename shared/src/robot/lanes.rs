@@ -20,17 +20,41 @@ pub fn splat<S: Simd>(simd: S, value: f32) -> Float<S> {
     Float::<S>::splat(simd, value)
 }
 
+/// The greater in each lane. Wasm's own `max` is slow on x86, where it takes many instructions to order NaNs and zeros.
+#[inline(always)]
+pub fn greater<S: Simd>(a: Float<S>, b: Float<S>) -> Float<S> {
+    a.simd_gt(b).select(a, b)
+}
+
+/// The lesser in each lane, as [`greater`] is found.
+#[inline(always)]
+pub fn lesser<S: Simd>(a: Float<S>, b: Float<S>) -> Float<S> {
+    a.simd_lt(b).select(a, b)
+}
+
+/// The number or zero, whichever is greater. A float with its sign bit set is a negative integer too.
+#[inline(always)]
+pub fn positive<S: Simd>(number: Float<S>) -> Float<S> {
+    number.bitcast::<S::i32s>().max(0).bitcast()
+}
+
 /// The sine and cosine within 2e-6: Taylor series of half of the angle within its turn, then doubled.
 #[inline(always)]
 pub fn sin_cos<S: Simd>(simd: S, angle: Float<S>) -> (Float<S>, Float<S>) {
-    const SINE: [f32; 6] = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
-    const COSINE: [f32; 6] = [-1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];
-    let half = (angle * TAU.recip()).round_ties_even().mul_add(-PI, angle * 0.5);
+    const SINE: [f32; 7] =
+        [1.0 / 6_227_020_800.0, -1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
+    const COSINE: [f32; 7] =
+        [1.0 / 479_001_600.0, -1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];
+    const CONSTANTS: &([f32; 7], [f32; 7], [f32; 3]) = &(SINE, COSINE, [1.0 / TAU, -PI, 0.5]);
+    // V8 builds a vector constant anew at each use, in four instructions, where one would load it.
+    let (sines, cosines, [turns, back, halve]) =
+        if cfg!(target_family = "wasm") { std::hint::black_box(CONSTANTS) } else { CONSTANTS };
+    let half = (angle * *turns).round_ties_even().mul_add(*back, angle * *halve);
     let square = half * half;
-    let (mut sine, mut cosine) = (splat(simd, 1.0 / 6_227_020_800.0), splat(simd, 1.0 / 479_001_600.0));
-    for term in 0..6 {
-        sine = sine.mul_add(square, SINE[term]);
-        cosine = cosine.mul_add(square, COSINE[term]);
+    let (mut sine, mut cosine) = (splat(simd, sines[0]), splat(simd, cosines[0]));
+    for term in 1..7 {
+        sine = sine.mul_add(square, sines[term]);
+        cosine = cosine.mul_add(square, cosines[term]);
     }
     sine *= half;
     (sine * cosine * 2.0, (cosine - sine) * (cosine + sine))
@@ -139,15 +163,27 @@ impl<S: Simd> Frame<S> {
         self.x.mul_add(splat(simd, x), self.y.mul_add(splat(simd, y), self.z.mul_add(splat(simd, z), self.origin)))
     }
 
+    /// As [`Self::place`], with no arithmetic for a zero. A robot's own offsets and turns are mostly zeros.
+    #[inline(always)]
+    pub fn place_sparse(&self, simd: S, [x, y, z]: [f32; 3]) -> Vector<S> {
+        let mut sum = self.origin;
+        for (axis, along) in [(&self.z, z), (&self.y, y), (&self.x, x)] {
+            if along != 0.0 {
+                sum = axis.mul_add(splat(simd, along), sum);
+            }
+        }
+        sum
+    }
+
     /// A frame of this frame, in its parent.
     #[inline(always)]
     pub fn then(&self, simd: S, local: &Affine3A) -> Self {
         let turn = Self { origin: Vector::splat(simd, [0.0; 3]), ..*self };
         Self {
-            x: turn.place(simd, local.x_axis.into()),
-            y: turn.place(simd, local.y_axis.into()),
-            z: turn.place(simd, local.z_axis.into()),
-            origin: self.place(simd, local.translation.into()),
+            x: turn.place_sparse(simd, local.x_axis.into()),
+            y: turn.place_sparse(simd, local.y_axis.into()),
+            z: turn.place_sparse(simd, local.z_axis.into()),
+            origin: self.place_sparse(simd, local.translation.into()),
         }
     }
 

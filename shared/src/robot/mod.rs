@@ -10,7 +10,7 @@ pub mod spheres;
 use glam::{Affine3A, Mat3A, Vec3A};
 use rand::{Rng, RngExt};
 
-use self::spheres::{Group, Pair};
+use self::spheres::{Group, Limb};
 use crate::plan::Pose;
 
 /// The most joints that an arm may drive.
@@ -37,8 +37,8 @@ pub struct Robot {
     pub last_from_hand: Affine3A,
     /// Its shape, by rising link.
     pub groups: Vec<Group>,
-    /// The groups that can meet.
-    pub pairs: Vec<Pair>,
+    /// Those groups link by link, and which of them can meet.
+    pub limbs: Vec<Limb>,
     /// The height of the point that the arm reaches out from.
     pub shoulder: f32,
     /// The wrist is never farther than this from there.

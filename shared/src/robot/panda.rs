@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::spheres::{Group, Pair};
+use super::spheres::{Group, Limb, Pair};
 use super::{Axis, Column, Joint, Mount, Robot, about_x};
 
 /// Each joint's origin in the link before it, the quarter turns about x that lead to its axis, its limits and its speed.
@@ -42,7 +42,7 @@ static PANDA: LazyLock<Robot> = LazyLock::new(|| {
         joints,
         axes,
         last_from_hand: Affine3A::from_rotation_translation(Quat::from_rotation_z(-FRAC_PI_4), Vec3::Z * 0.107),
-        pairs: pairs.collect(),
+        limbs: Limb::all(&groups, &pairs.collect::<Vec<_>>()),
         groups,
         shoulder: CHAIN[0].0[2],
         reach: 0.81,

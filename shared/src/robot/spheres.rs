@@ -1,6 +1,12 @@
 //! An arm's shape, as spheres.
 
+use std::ops::Range;
+
+use glam::Vec3;
 use serde::Deserialize;
+
+/// A limb's bound passes its spheres by this, in metres, to cover rounding.
+const LIMB_MARGIN: f32 = 1e-4;
 
 /// A ball, stored as `[x, y, z, radius]`.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -15,6 +21,22 @@ pub struct Sphere {
 impl From<[f32; 4]> for Sphere {
     fn from([x, y, z, radius]: [f32; 4]) -> Self {
         Self { center: [x, y, z], radius }
+    }
+}
+
+impl Sphere {
+    /// The low and high corners of the box that holds these.
+    pub(super) fn corners(spheres: &[Self]) -> [Vec3; 2] {
+        let corner = |sign: f32| spheres.iter().map(move |sphere| Vec3::from(sphere.center) + sign * sphere.radius);
+        [corner(-1.0).fold(Vec3::MAX, Vec3::min), corner(1.0).fold(Vec3::MIN, Vec3::max)]
+    }
+
+    /// One that encloses these, from the middle of their box.
+    pub(super) fn around(spheres: &[Self]) -> Self {
+        let [low, high] = Self::corners(spheres);
+        let middle = (low + high) / 2.0;
+        let radius = spheres.iter().map(|it| middle.distance(it.center.into()) + it.radius).fold(0.0, f32::max);
+        Self { center: middle.into(), radius }
     }
 }
 
@@ -58,5 +80,38 @@ impl Pair {
         let pairs = (0..groups.len()).flat_map(|near| (near..groups.len()).map(move |far| (near, far)));
         let apart = pairs.filter(|&(near, far)| groups[far].link > groups[near].link + 1);
         apart.map(|(near, far)| Self { near, far, slack: 0.0, only_below: None })
+    }
+}
+
+/// All of one link's groups. Its bound is tested before theirs.
+#[derive(Clone, Debug)]
+pub struct Limb {
+    /// From 0, the base.
+    pub link: usize,
+    /// Encloses the link's spheres.
+    pub bound: Sphere,
+    /// By their places among the robot's.
+    pub groups: Range<usize>,
+    /// The farther limbs that it can meet, each by its place and with the pairs of their groups.
+    pub meets: Vec<(usize, Vec<Pair>)>,
+}
+
+impl Limb {
+    /// `groups` are by rising link, and `pairs` are those of them that can meet.
+    pub(super) fn all(groups: &[Group], pairs: &[Pair]) -> Vec<Self> {
+        let mut limbs: Vec<Self> = Vec::new();
+        for of_link in groups.chunk_by(|a, b| a.link == b.link) {
+            let first = limbs.last().map_or(0, |last| last.groups.end);
+            let spheres: Vec<Sphere> = of_link.iter().flat_map(|group| &group.spheres).copied().collect();
+            let Sphere { center, radius } = Sphere::around(&spheres);
+            let bound = Sphere { center, radius: radius + LIMB_MARGIN };
+            limbs.push(Self { link: of_link[0].link, bound, groups: first..first + of_link.len(), meets: Vec::new() });
+        }
+        for (near, far) in (0..limbs.len()).flat_map(|far| (0..far).map(move |near| (near, far))) {
+            let joins = |it: &&Pair| limbs[near].groups.contains(&it.near) && limbs[far].groups.contains(&it.far);
+            let between: Vec<Pair> = pairs.iter().filter(joins).copied().collect();
+            limbs[near].meets.extend((!between.is_empty()).then_some((far, between)));
+        }
+        limbs
     }
 }
