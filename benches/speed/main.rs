@@ -2,13 +2,17 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod planner;
 #[allow(dead_code)]
 #[path = "../../tests/e2e/support.rs"]
 mod support;
 mod table;
+#[allow(dead_code)]
+#[path = "../../tests/e2e/webdriver.rs"]
+mod webdriver;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 0] = [];
+const GROUPS: [(&str, fn()); 1] = [("planner", planner::run)];
 
 fn main() {
     let asked: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();

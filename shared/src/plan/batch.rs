@@ -12,7 +12,7 @@ use super::{Host, Planner, Strategy};
 use crate::robot::lanes::MOST_LANES;
 
 /// The fewest trials that are worth a job, and the most. Large jobs keep more lanes filled as trials fail.
-const JOB: [usize; 2] = [2 * MOST_LANES, 256];
+const JOB: [usize; 2] = [MOST_LANES, 256];
 
 impl Planner<'_> {
     /// A printed strategy's setup.

@@ -60,13 +60,8 @@ pub struct Outcome {
 pub fn decode(level: Level, robot: &Robot, world: &World, trials: &[(Start, &Motion)]) -> Vec<Outcome> {
     let mut outcomes: Vec<Outcome> =
         trials.iter().map(|(start, _)| Outcome { path: [start.seed; WAYPOINTS], fault: None }).collect();
-    let mut rolls = vec![0.0; trials.len()];
-    let mut alive: Vec<usize> = (0..trials.len()).collect();
-    for waypoint in 0..WAYPOINTS {
-        let mut step = Step { robot, world, trials, waypoint, outcomes: &mut outcomes, rolls: &mut rolls };
-        dispatch!(level, simd => step.run(simd, &alive));
-        alive.retain(|&trial| outcomes[trial].fault.is_none());
-    }
+    let mut step = Step { robot, world, trials, waypoint: 0, outcomes: &mut outcomes, rolls: vec![0.0; trials.len()] };
+    dispatch!(level, simd => step.run(simd));
     outcomes
 }
 
@@ -77,7 +72,7 @@ struct Step<'a> {
     waypoint: usize,
     outcomes: &'a mut [Outcome],
     /// Which of the two grasps each trial took: 1 or -1.
-    rolls: &'a mut [f32],
+    rolls: Vec<f32>,
 }
 
 /// A bit for each lane that failed each check, in the order of the checks.
@@ -110,19 +105,29 @@ impl Step<'_> {
     }
 
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, alive: &[usize]) {
-        let (lanes, zero) = (Float::<S>::LEN, Vector::splat(simd, [0.0; 3]));
+    fn run<S: Simd>(&mut self, simd: S) {
+        let zero = Vector::splat(simd, [0.0; 3]);
         let mut room = Room {
             links: [Frame::upright(simd, zero, zero.x, zero.x); MOST_AXES + 1],
             columns: [[zero.x; 6]; MOST_JOINTS],
             middles: vec![zero; self.robot.limbs.len() + self.robot.groups.len()],
         };
-        let mut fields = [zero.x; FIELDS];
+        let mut alive: Vec<usize> = (0..self.trials.len()).collect();
+        for waypoint in 0..WAYPOINTS {
+            self.waypoint = waypoint;
+            self.take_waypoint(simd, &alive, &mut room);
+            alive.retain(|&trial| self.outcomes[trial].fault.is_none());
+        }
+    }
+
+    #[inline(always)]
+    fn take_waypoint<S: Simd>(&mut self, simd: S, alive: &[usize], room: &mut Room<S>) {
+        let (lanes, mut fields) = (Float::<S>::LEN, [splat(simd, 0.0); FIELDS]);
         for pack in alive.chunks(lanes) {
             for lane in 0..lanes {
                 self.enter::<S>(pack[lane.min(pack.len() - 1)], lane, &mut fields);
             }
-            let (joints, roll, failures) = self.advance(simd, &fields, &mut room);
+            let (joints, roll, failures) = self.advance(simd, &fields, room);
             for (lane, &trial) in pack.iter().enumerate() {
                 self.rolls[trial] = roll.as_slice()[lane];
                 let (outcome, failure) = (&mut self.outcomes[trial], failures.iter().find(|it| it.1 >> lane & 1 == 1));

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16};
 use glam::{UVec3, Vec3};
 
-use crate::robot::lanes::{Float, Vector, lesser, positive, splat};
+use crate::robot::lanes::{Float, Int, Vector, lesser, positive, splat};
 
 /// A point marks a cube of this many cells a side, so that a row of it is one vector of bytes.
 const STAMP: usize = 16;
@@ -71,7 +71,7 @@ impl Field {
         let [x, y, z] = [self.cell(simd, center.x, 0), self.cell(simd, center.y, 1), self.cell(simd, center.z, 2)];
         let index = z.mul_add(splat(simd, self.cells.y as f32), y).mul_add(splat(simd, self.cells.x as f32), x);
         let mut lanes = 0;
-        for (lane, &index) in index.to_int::<S::i32s>().as_slice().iter().enumerate() {
+        for (lane, &index) in index.to_int::<Int<S>>().as_slice().iter().enumerate() {
             lanes |= u64::from(self.nearness.get(index as usize).is_some_and(|&it| it >= least)) << lane;
         }
         lanes

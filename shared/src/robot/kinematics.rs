@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Vec3};
 
 use super::lanes::{Float, Frame, Mask, Vector, greater, lesser, sin_cos, splat};
-use super::{Joints, MOST_AXES, MOST_JOINTS, Robot};
+use super::{Axis, Joints, MOST_AXES, MOST_JOINTS, Robot};
 
 const ITERATIONS: usize = 30;
 /// A solve ends when the length of the error, in metres and radians together, is under this.
@@ -21,9 +21,21 @@ pub(crate) type Positions<S> = [Float<S>; MOST_JOINTS];
 /// A Jacobian, joint by joint.
 pub(crate) type Columns<S> = [[Float<S>; 6]; MOST_JOINTS];
 
+impl Axis {
+    #[inline(always)]
+    fn position<S: Simd>(&self, joints: &Positions<S>) -> Float<S> {
+        joints[self.joint].mul_add(self.gain, self.offset)
+    }
+}
+
 /// Places the links that follow `links[0]`, and gives the hand's frame.
 #[inline(always)]
 pub(crate) fn forward<S: Simd>(simd: S, robot: &Robot, joints: &Positions<S>, links: &mut Links<S>) -> Frame<S> {
+    // The sines don't wait for each other, so they are all found first. Each link holds its own until it is placed.
+    for (axis, link) in robot.axes.iter().zip(&mut links[1..]) {
+        let position = axis.position::<S>(joints);
+        (link.x.x, link.x.y) = if axis.slides { (position, position) } else { sin_cos(simd, position) };
+    }
     let mut frame = links[0];
     for (axis, link) in robot.axes.iter().zip(&mut links[1..]) {
         let origin = frame.place_sparse(simd, axis.origin.translation.into());
@@ -33,12 +45,10 @@ pub(crate) fn forward<S: Simd>(simd: S, robot: &Robot, joints: &Positions<S>, li
             Some(_) => Frame { x: frame.x, y: -frame.z, z: frame.y, origin },
             None => frame.then(simd, &axis.origin),
         };
-        let position = joints[axis.joint].mul_add(axis.gain, axis.offset);
         if axis.slides {
-            frame.origin = frame.z.mul_add(position, frame.origin);
+            frame.origin = frame.z.mul_add(link.x.x, frame.origin);
         } else {
-            let (sin, cos) = sin_cos(simd, position);
-            frame = frame.turned(sin, cos);
+            frame = frame.turned(link.x.x, link.x.y);
         }
         *link = frame;
     }
@@ -56,7 +66,7 @@ pub(crate) fn on_hand<S: Simd>(
 ) -> Vector<S> {
     let mut point = Vector::splat(simd, robot.last_from_hand.transform_point3(point).into());
     for axis in robot.axes.iter().rev() {
-        let (position, Vector { x, y, z }) = (joints[axis.joint].mul_add(axis.gain, axis.offset), point);
+        let (position, Vector { x, y, z }) = (axis.position::<S>(joints), point);
         let Vector::<S> { x, y, z } = if axis.slides {
             Vector { x, y, z: z + position }
         } else {
@@ -235,7 +245,6 @@ mod tests {
     use rand::rngs::Xoshiro256PlusPlus;
 
     use super::*;
-    use crate::robot::Axis;
 
     /// The Panda with a tilted slide, a mimic and a continuous joint.
     fn odd_arm() -> Robot {

@@ -8,10 +8,24 @@ use std::ops::{Add, Mul, Neg, Sub};
 use fearless_simd::prelude::*;
 use glam::Affine3A;
 
-/// One number a lane.
-pub type Float<S> = <S as Simd>::f32s;
-/// One truth a lane.
-pub type Mask<S> = <S as Simd>::mask32s;
+pub use self::width::{Float, Int, Mask};
+
+/// One number, or one truth, a lane.
+#[cfg(not(target_family = "wasm"))]
+mod width {
+    use fearless_simd::Simd;
+
+    pub type Float<S> = <S as Simd>::f32s;
+    pub type Int<S> = <S as Simd>::i32s;
+    pub type Mask<S> = <S as Simd>::mask32s;
+}
+
+/// Two vectors at once, so that the processor has other work while it waits for a result.
+#[cfg(target_family = "wasm")]
+mod width {
+    pub use fearless_simd::{f32x8 as Float, i32x8 as Int, mask32x8 as Mask};
+}
+
 /// The most lanes that any instruction set has.
 pub const MOST_LANES: usize = 16;
 
@@ -35,26 +49,29 @@ pub fn lesser<S: Simd>(a: Float<S>, b: Float<S>) -> Float<S> {
 /// The number or zero, whichever is greater. A float with its sign bit set is a negative integer too.
 #[inline(always)]
 pub fn positive<S: Simd>(number: Float<S>) -> Float<S> {
-    number.bitcast::<S::i32s>().max(0).bitcast()
+    number.bitcast::<Int<S>>().max(0).bitcast()
 }
 
 /// The sine and cosine within 2e-6: Taylor series of half of the angle within its turn, then doubled.
 #[inline(always)]
 pub fn sin_cos<S: Simd>(simd: S, angle: Float<S>) -> (Float<S>, Float<S>) {
-    const SINE: [f32; 7] =
-        [1.0 / 6_227_020_800.0, -1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
-    const COSINE: [f32; 7] =
-        [1.0 / 479_001_600.0, -1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];
-    const CONSTANTS: &([f32; 7], [f32; 7], [f32; 3]) = &(SINE, COSINE, [1.0 / TAU, -PI, 0.5]);
-    // V8 builds a vector constant anew at each use, in four instructions, where one would load it.
-    let (sines, cosines, [turns, back, halve]) =
-        if cfg!(target_family = "wasm") { std::hint::black_box(CONSTANTS) } else { CONSTANTS };
-    let half = (angle * *turns).round_ties_even().mul_add(*back, angle * *halve);
+    const TERMS: &[[f32; 2]] = &[
+        [1.0 / 6_227_020_800.0, 1.0 / 479_001_600.0],
+        [-1.0 / 39_916_800.0, -1.0 / 3_628_800.0],
+        [1.0 / 362_880.0, 1.0 / 40_320.0],
+        [-1.0 / 5040.0, -1.0 / 720.0],
+        [1.0 / 120.0, 1.0 / 24.0],
+        [-1.0 / 6.0, -0.5],
+        [1.0, 1.0],
+    ];
+    // Unrolled for wasm, the series run one after another, and V8 builds each constant anew in four instructions.
+    let terms = if cfg!(target_family = "wasm") { std::hint::black_box(TERMS) } else { TERMS };
+    let half = (angle * TAU.recip()).round_ties_even().mul_add(-PI, angle * 0.5);
     let square = half * half;
-    let (mut sine, mut cosine) = (splat(simd, sines[0]), splat(simd, cosines[0]));
-    for term in 1..7 {
-        sine = sine.mul_add(square, sines[term]);
-        cosine = cosine.mul_add(square, cosines[term]);
+    let (mut sine, mut cosine) = (splat(simd, terms[0][0]), splat(simd, terms[0][1]));
+    for &[of_sine, of_cosine] in &terms[1..] {
+        sine = sine.mul_add(square, of_sine);
+        cosine = cosine.mul_add(square, of_cosine);
     }
     sine *= half;
     (sine * cosine * 2.0, (cosine - sine) * (cosine + sine))
