@@ -9,11 +9,11 @@ use leeway_shared::plan::grid::{Prior, stances};
 use leeway_shared::plan::trial::{Motion, Start};
 use leeway_shared::plan::world::World;
 use leeway_shared::plan::{
-    Answer, Method, Parked, Plan, PlanOptions, Planner, Pose, Strategy, Untimed, Verdict, study,
+    Answer, Host, Method, Parked, Plan, PlanOptions, Planner, Pose, Strategy, Untimed, Verdict, study,
 };
 use leeway_shared::robot::kinematics::Posture;
 use leeway_shared::robot::{Column, Robot, TOOL_OFFSET};
-use leeway_shared::scene::{FreeFloor, Kind, KindSource, Obstacle, Scene};
+use leeway_shared::scene::{FreeFloor, Kind, KindSource, Obstacle, Scene, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -227,4 +227,35 @@ fn from_finds_its_part_again_in_a_second_look() {
     scene.parts.remove(0);
     assert!(decode(&scene).verdict != Verdict::Go && decode(&scene).reason.contains("far from"));
     assert!(Parked::from_json(&printed.replace(r#""version":1"#, r#""version":2"#)).is_err());
+}
+
+#[test]
+fn a_kept_planner_answers_a_new_sigma_and_method_as_a_new_one_does() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
+    let mut view = study::partial_view(&kitchen(Kind::LeftHinged, 1), study::Sensor::USUAL, &mut random).unwrap();
+    let kept = Planner::new(&view, PlanOptions { method: Method::Uap, ..PlanOptions::default() }).unwrap();
+    let sigma = Sigma { right: 0.05, ..view.parts[0].sigma.unwrap() };
+    let before = plan(&view, PlanOptions::default());
+    view.parts[0].sigma = Some(sigma);
+    let after = kept.clone().with_method(Method::Robust).with_sigma(Some(sigma)).unwrap().plan(&Untimed);
+    assert_eq!(after, plan(&view, PlanOptions::default()));
+    assert_ne!(after, before);
+    assert!(kept.with_sigma(Some(Sigma { up: 30.0, ..sigma })).is_err());
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    struct Threads(usize);
+    impl Host for Threads {
+        fn now_ms(&self) -> f64 {
+            0.0
+        }
+
+        fn threads(&self) -> usize {
+            self.0
+        }
+    }
+    let planner = Planner::new(&kitchen(Kind::RightHinged, 2), PlanOptions::default()).unwrap();
+    let alone = planner.plan(&Untimed);
+    assert!(!alone.plans.is_empty() && [2, 7, 64].iter().all(|&threads| planner.plan(&Threads(threads)) == alone));
 }
