@@ -190,7 +190,6 @@ fn least_squares<S: Simd>(simd: S, columns: &[[Float<S>; 6]], mut error: [Float<
 
 /// Takes row `I` from those below it, and inverts its pivot. Every loop has a fixed length, so that all unroll in wasm.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "these are matrix indices")]
 fn eliminate<S: Simd, const I: usize>(matrix: &mut [[Float<S>; 6]; 6], error: &mut [Float<S>; 6]) {
     matrix[I][I] = matrix[I][I].recip();
     let pivot = matrix[I];
