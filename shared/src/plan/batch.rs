@@ -66,9 +66,10 @@ impl Planner<'_> {
 
     /// The weighted share of `draws` that each setup opens.
     pub(super) fn shares(&self, host: &impl Host, setups: &[Setup], draws: &[Draw]) -> Vec<f64> {
+        let all = weight(draws);
         let share = |row: &[bool]| {
             let won = row.iter().zip(draws).map(|(&opened, draw)| f64::from(opened) * draw.weight);
-            won.sum::<f64>() / weight(draws)
+            won.sum::<f64>() / all
         };
         self.opened(host, setups, draws).chunks(draws.len()).map(share).collect()
     }
@@ -91,7 +92,7 @@ pub(super) fn in_jobs<T: Send>(host: &impl Host, total: usize, job: impl Fn(Rang
 /// With several threads the runs shrink towards the end, so that all threads finish together.
 fn runs(total: usize, threads: usize) -> Vec<Range<usize>> {
     let run_from = |start: usize| {
-        let share = if threads > 1 { (total - start) / (2 * threads) } else { total };
+        let share = if threads > 1 { (total - start) / threads } else { total };
         (start < total).then(|| start..total.min(start + share.next_multiple_of(MOST_LANES).clamp(JOB[0], JOB[1])))
     };
     std::iter::successors(run_from(0), |last| run_from(last.end)).collect()
