@@ -11,6 +11,9 @@ mod table;
 #[path = "../../tests/e2e/webdriver.rs"]
 mod webdriver;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The groups of cases, by the names that the command takes.
 const GROUPS: [(&str, fn()); 1] = [("planner", planner::run)];
 

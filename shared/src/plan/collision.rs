@@ -329,11 +329,14 @@ mod tests {
             }
             let links = robot.posture(&postures[0]).base_from_link;
             let spheres = robot.groups.iter().flat_map(|group| group.spheres.iter().map(|it| (group.link, it)));
-            let balls: Vec<(Vec3, f32)> =
-                spheres.map(|(link, it)| (links[link].transform_point3(it.center.into()), it.radius + POINT_RADIUS)).collect();
+            let balls: Vec<(Vec3, f32)> = spheres
+                .map(|(link, it)| (links[link].transform_point3(it.center.into()), it.radius + POINT_RADIUS))
+                .collect();
             let grazing = std::iter::repeat_with(|| {
                 let (center, reach) = balls[random.random_range(0..balls.len())];
-                center + Vec3::from(random.sample::<[f32; 3], _>(UnitSphere)) * (reach + gap * random.random_range(-0.1..1.0))
+                center
+                    + Vec3::from(random.sample::<[f32; 3], _>(UnitSphere))
+                        * (reach + gap * random.random_range(-0.1..1.0))
             });
             let is_shallow = |point: &Vec3| balls.iter().all(|(center, reach)| center.distance(*point) > reach - gap);
             let points: Vec<[f32; 3]> = grazing.filter(is_shallow).take(count).map(Vec3::into).chain(far).collect();

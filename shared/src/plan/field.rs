@@ -108,8 +108,9 @@ mod tests {
             widest in 0.05_f32..0.3,
         ) {
             let field = Field::new(&[point], [Vec3::splat(-0.1), Vec3::splat(0.1)], widest);
-            let may_hold =
-                |radius| dispatch!(Level::new(), simd => field.may_hold(simd, Vector::splat(simd, center), radius)) != 0;
+            let may_hold = |radius| {
+                dispatch!(Level::new(), simd => field.may_hold(simd, Vector::splat(simd, center), radius)) != 0
+            };
             let distance = Vec3::from(point).distance(center.into());
             prop_assert!(may_hold(distance));
             let short = distance.min(widest) - 2.0 / field.cells_a_metre;
