@@ -5,18 +5,23 @@
 mod detectors;
 mod fitting;
 mod limit;
+mod planner;
 mod serving;
 #[allow(dead_code)]
 #[path = "../../tests/e2e/support.rs"]
 mod support;
 mod table;
+#[allow(dead_code)]
+#[path = "../../tests/e2e/webdriver.rs"]
+mod webdriver;
 
 /// As in the binary.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 3] = [("detectors", detectors::run), ("serving", serving::run), ("fitting", fitting::run)];
+const GROUPS: [(&str, fn()); 4] =
+    [("planner", planner::run), ("detectors", detectors::run), ("serving", serving::run), ("fitting", fitting::run)];
 
 fn main() {
     let asked: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
