@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("binary")
     parser.add_argument("referee")
     parser.add_argument("--count", type=int, default=300)
-    parser.add_argument("--timed", type=int, default=12, help="how many of the kitchens both programs rank")
+    parser.add_argument("--ranked", type=int, default=12, help="how many of the kitchens both programs rank")
     parser.add_argument("--seed", type=int, default=8128)
     args = parser.parse_args()
     sys.dont_write_bytecode = True
@@ -38,8 +38,7 @@ def main() -> None:
 
     outcomes: dict[str, list[list[float]]] = {}
     faults: list[str | None] = []
-    ranks: list[list[float]] = []
-    good_ms: list[float] = []
+    gaps: list[float] = []
     with tempfile.TemporaryDirectory() as folder:
         printed = Path(folder) / "plan.json"
         for number, (truth, seen) in enumerate(referee.scene_pairs(args.count, args.seed)):
@@ -53,31 +52,22 @@ def main() -> None:
                     faults += [world.fault(referee.Part(scene["parts"][0]), each) for each in plans]
                 opens = bool(second) and faults[-len(second)] is None
                 odds = first[0]["success"]["estimate"] if first else 0
-                row = [bool(first), opens, odds, answer["verdict"] == "go", sum(answer["timing"].values())]
+                row = [bool(first), opens, odds, answer["verdict"] == "go"]
                 outcomes.setdefault(f"{method} {kind}", []).append(row)
-                if method == "mpao":
-                    all_good = [each["success"] for each in answer["strategies"]] == [1] * 100
-                if method == "uap" and all_good:
-                    good_ms.append(answer["timing"]["rank_ms"])
-            if number < args.timed:
+            if number < args.ranked:
                 answer = plan(args.binary, seen, "--method", "uap", "--lambda", "1", "--strategies")
-                shares, seconds = referee.rank(seen, answer["strategies"])
-                gap = np.abs([ours["success"] for ours in answer["strategies"]] - np.array(shares)).mean()
-                ours_ms = answer["timing"]["rank_ms"]
-                ranks.append([ours_ms, 1e3 * seconds, 1e3 * seconds / ours_ms, gap])
+                shares, _ = referee.rank(seen, answer["strategies"])
+                gaps.append(np.abs([ours["success"] for ours in answer["strategies"]] - np.array(shares)).mean())
 
     for name, rows in outcomes.items():
-        print(name, len(rows), "has a plan, opens the true part, stated odds, go, ms:", np.mean(rows, 0).round(3))
+        print(name, len(rows), "has a plan, opens the true part, stated odds, go:", np.mean(rows, 0).round(3))
     robust = np.array(outcomes["robust drawers"] + outcomes["robust doors"])
     planned = robust[robust[:, 0] == 1]
     lower, upper = np.array_split(planned[planned[:, 2].argsort()], 2)
     for name, rows in {"all": planned, "lower half": lower, "upper half": upper, "go": planned[planned[:, 3] == 1]}.items():
         print(f"robust, {name}: {len(rows)} plans state {rows[:, 2].mean():.3f} and open {rows[:, 1].mean():.3f}")
-    print(f"uap ranks 100 good strategies in {np.median(good_ms):.2f} ms, the median of {len(good_ms)} kitchens")
-    print("a whole robust plan, in ms (median, 95%, most):", np.percentile(planned[:, 4], [50, 95, 100]).round(1))
     print("plans that the referee fails:", sum(map(bool, faults)), "of", len(faults))
-    for name, values in zip(("our ms", "referee's ms", "ratio", "gap in shares"), np.transpose(ranks)):
-        print(f"{name}: least {values.min():.3f}, median {np.median(values):.3f}, mean {values.mean():.3f}, most {values.max():.3f}")
+    print(f"the gap in shares: mean {np.mean(gaps):.3f}, most {max(gaps):.3f}")
 
 
 if __name__ == "__main__":

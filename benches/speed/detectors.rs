@@ -50,6 +50,7 @@ pub fn run() {
     }
     trust();
     dropout();
+    parts();
 }
 
 /// A sample photo at this size.
@@ -73,9 +74,7 @@ fn folder(scratch: &Scratch, count: usize) -> Vec<(PathBuf, String)> {
 fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, goal: f64) {
     let (scratch, threads) = (Scratch::new(), rayon::current_num_threads());
     let images = folder(&scratch, count);
-    let engines = [None, onnxruntime()].map(|onnxruntime| {
-        Engine::load(model, None, &source(), &DeviceFlags { onnxruntime, ..DeviceFlags::CPU }).unwrap()
-    });
+    let engines = back_ends().map(|flags| Engine::load(model, None, &source(), &flags).unwrap());
     // Each gives its seconds and how many boxes it found.
     let ours = |engine: &Engine, images: &[(PathBuf, String)]| {
         let (gate, mut boxes) = (engine.gate(&BudgetOptions::default()).unwrap(), 0);
@@ -156,4 +155,25 @@ fn dropout() {
         "x",
         Goal::AtMost(1.5),
     );
+}
+
+fn parts() {
+    let [tract, other] = back_ends().map(|flags| ModelChoice::Parts.load(&source(), 0, &flags).unwrap());
+    let picture = photo(3, SIZES[0]);
+    let [tract, other] =
+        [&tract, &other].map(|detector| |_| timed(|| detector.detect(&picture, &OutputCache(None)).unwrap()));
+    let times = Paired::of(7, tract, other);
+    row(
+        "The parts model on one photo, on tract and on ONNX Runtime",
+        &time(times.ours),
+        &time(times.peer),
+        times.ratio,
+        "x",
+        Goal::None,
+    );
+}
+
+/// tract, and then ONNX Runtime.
+fn back_ends() -> [DeviceFlags; 2] {
+    [None, onnxruntime()].map(|onnxruntime| DeviceFlags { onnxruntime, ..DeviceFlags::CPU })
 }

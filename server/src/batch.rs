@@ -39,7 +39,7 @@ pub fn stream_images<T: Send>(
     let (send, results) = mpsc::sync_channel(rayon::current_num_threads());
     let run = |index: usize| (index, one_of(count, || work(index)));
     std::thread::scope(|scope| {
-        scope.spawn(move || (0..count).par_bridge().try_for_each(|index| send.send(run(index)).ok()));
+        scope.spawn(move || (0..count).par_bridge().panic_fuse().try_for_each(|index| send.send(run(index)).ok()));
         let (mut early, mut next) = (BTreeMap::new(), 0);
         for (index, result) in results {
             early.insert(index, result);

@@ -28,7 +28,7 @@ fn assert_near(found: &[f32], expected: &Value, tolerance: f64) {
 fn detr_matches_on_the_pattern() {
     let Some(path) = reference("oracles/detr.json") else { return };
     let oracle = &json_file(&path)["pattern"];
-    let detr = DeviceFlags::CPU.load(|device| Detr::load(&source(), 0, device), |_| Ok(())).unwrap();
+    let detr = DeviceFlags::CPU.load(|device| Detr::load(&source(), 0, device), |_| Ok(vec![])).unwrap();
     let flat = detr.run(&pattern(&oracle["input_hw"])).unwrap();
     for query in 0..5 {
         let (outputs, expected) = (Outputs::from_flat(&flat), &oracle["first_5_queries"]);
@@ -42,7 +42,7 @@ fn detr_matches_on_the_pattern() {
 fn dinov2_matches_on_the_pattern() {
     let Some(path) = reference("oracles/dinov2.json") else { return };
     let oracle = json_file(&path);
-    let backbone = DeviceFlags::CPU.load(|device| Dinov2::load(&source(), device), |_| Ok(())).unwrap();
+    let backbone = DeviceFlags::CPU.load(|device| Dinov2::load(&source(), device), |_| Ok(vec![])).unwrap();
     let tokens = backbone.tokens(&pattern(&oracle["input_hw"])).unwrap();
     for (index, expected) in oracle["tokens"].as_object().unwrap() {
         let end = (index.parse::<usize>().unwrap() + 1) * TAPS.len() * WIDTH;
@@ -95,7 +95,7 @@ fn dropout_passes_leave_detrs_boxes_alone_and_spread_as_pytorchs_do() {
     let picture = image::open(own("static/samples/coffee.jpg")).unwrap().into_rgb8();
     let input = Planes::normalised(&picture, [480, 320]).unwrap();
     let [plain, with_passes] = [0, 10].map(|passes| {
-        let detr = DeviceFlags::CPU.load(|device| Detr::load(&source(), passes, device), |_| Ok(())).unwrap();
+        let detr = DeviceFlags::CPU.load(|device| Detr::load(&source(), passes, device), |_| Ok(vec![])).unwrap();
         Outputs::from_flat(&detr.run(&input).unwrap()).candidates([600, 400]).items
     });
     assert!(

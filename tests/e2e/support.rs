@@ -159,6 +159,7 @@ pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -
 
 pub struct Server {
     pub url: String,
+    #[allow(dead_code, reason = "it stops the server when dropped, and only the benchmark reads it")]
     pub process: Process,
 }
 

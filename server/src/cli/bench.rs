@@ -3,23 +3,17 @@
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use tract_linalg::multithread::{Executor, multithread_tract_scope};
 use tract_onnx::prelude::Tensor;
 
 use super::machine::Machine;
 use super::printable;
-use crate::model::Detector;
-use crate::model::choice::{ModelChoice, built_in, warm_up};
+use crate::model::choice::ModelChoice;
 use crate::model::detr::Detr;
 use crate::model::device::{Device, DeviceFlags};
-use crate::model::runtime::{Runtime, floats};
-use crate::picture;
-
-/// The picture that is run. DETR takes it at 1066x800.
-const SAMPLE: &str = "samples/kitchen-1.jpg";
-/// The most by which an output may differ from the CPU's, as a share of that output's largest number.
-const TOLERANCE: f32 = 1e-3;
+use crate::model::runtime::{Network, Runtime};
+use crate::model::{Detector, agreement};
 
 #[derive(Debug, clap::Args)]
 pub struct Bench {
@@ -36,69 +30,67 @@ impl Bench {
         let load = |flags: &DeviceFlags| -> Result<Box<dyn Detector>> {
             match &self.model {
                 Some(model) => model.load(&machine.weights()?, 0, flags),
-                None => Ok(Box::new(flags.load(|device| Detr::seeded(machine.seed, device), |detr| warm_up(detr))?)),
+                None => Ok(Box::new(flags.load(|device| Detr::seeded(machine.seed, device), Detr::probe)?)),
             }
         };
         let (detector, mut out) = (load(&machine.device)?, std::io::stdout());
-        let Device { name, reason, runtime } = &detector.description().device;
-        let inputs = detector.inputs(&picture::decode(built_in(SAMPLE)?)?)?;
-        let run = || detector.network().run(inputs.clone());
+        let (Device { name, reason, runtime }, network) = (&detector.description().device, detector.network());
+        let inputs: Vec<Vec<Tensor>> =
+            agreement::samples()?.iter().map(|photo| detector.inputs(photo)).collect::<Result<_>>()?;
         let model = self.model.as_ref().map_or("DETR with seeded random weights".into(), ModelChoice::name);
-        writeln!(out, "model: {}, input {:?}\ndevice: {name} ({reason})", printable(&model), inputs[0].shape())?;
+        writeln!(out, "model: {}, input {:?}\ndevice: {name} ({reason})", printable(&model), inputs[0][0].shape())?;
 
-        // The reference comes first, so that every timed answer is checked, batched ones too.
-        let first = run()?;
+        // The first runs pay for what is set up on first use.
+        let first = network.run_all(inputs.clone())?;
         let expected = match runtime {
             Runtime::Tract => first,
-            _ => load(&DeviceFlags::CPU)?.network().run(inputs.clone())?,
+            _ => load(&DeviceFlags::CPU)?.network().run_all(inputs.clone())?,
         };
+        let runs = |caller: usize, span| Runs::of(network, &inputs[caller % 2], &expected[caller % 2], span);
         let span = Duration::from_secs(self.seconds.into());
-        let alone = Runs::of(span, &expected, run)?;
+        let alone = runs(0, span)?;
         writeln!(out, "latency: {:.2} ms, the median of {} runs", 1e3 * alone.median(), alone.seconds.len())?;
 
-        let callers = if *runtime == Runtime::Cuda { runtime.callers() } else { rayon::current_num_threads() };
-        let caller = |span| multithread_tract_scope(Executor::SingleThread, || Runs::of(span, &expected, run));
-        // The first round pays for what is set up on first use.
-        together(callers, || caller(span / 5))?;
+        // Twice as many callers as a GPU takes at once leave it a full batch whenever it is free.
+        let callers = if *runtime == Runtime::Cuda { 2 * runtime.callers() } else { rayon::current_num_threads() };
+        let crowd =
+            |span| together(callers, |caller| multithread_tract_scope(Executor::SingleThread, || runs(caller, span)));
+        crowd(span / 5)?;
         let start = Instant::now();
-        let crowd = together(callers, || caller(span))?;
+        let crowd = crowd(span)?;
         let rate = crowd.iter().map(|runs| runs.seconds.len()).sum::<usize>() as f64 / start.elapsed().as_secs_f64();
         writeln!(out, "throughput: {rate:.2} images a second, from {callers} callers")?;
 
         if *runtime == Runtime::Cuda {
-            let nodes = detector.network().fallbacks();
+            let nodes = network.fallbacks();
             writeln!(out, "nodes that fell back to the CPU: {}", nodes.len())?;
             nodes.iter().try_for_each(|node| writeln!(out, "  {}", printable(node)))?;
         }
-        let gap = crowd.iter().map(|runs| runs.gap).fold(alone.gap, f32::max);
         if *runtime != Runtime::Tract {
+            let gap = crowd.iter().map(|runs| runs.gap).fold(alone.gap, f32::max);
             writeln!(out, "difference from tract on the CPU: at most {gap:.1e} of an output's largest number")?;
         }
-        ensure!(gap <= TOLERANCE, "the outputs differ from the CPU's by {gap:.1e}, and may by {TOLERANCE:.0e}");
         Ok(())
     }
 }
 
 /// One caller's runs, one after another.
 struct Runs {
+    /// In rising order.
     seconds: Vec<f64>,
-    /// The worst of their [`gap`]s.
+    /// The worst that [`agreement::check`] found.
     gap: f32,
 }
 
 impl Runs {
-    /// At least one run, and as many as start within `span`.
-    fn of(span: Duration, expected: &[Tensor], run: impl Fn() -> Result<Vec<Tensor>>) -> Result<Self> {
+    /// At least one run, and as many as start within `span`. Each answer is checked.
+    fn of(network: &dyn Network, inputs: &[Tensor], expected: &[Tensor], span: Duration) -> Result<Self> {
         let (mut runs, end) = (Self { seconds: Vec::new(), gap: 0.0 }, Instant::now() + span);
         while runs.seconds.is_empty() || Instant::now() < end {
-            let start = Instant::now();
-            let outputs = run()?;
+            let (inputs, start) = (inputs.to_vec(), Instant::now());
+            let outputs = network.run(inputs)?;
             runs.seconds.push(start.elapsed().as_secs_f64());
-            for (found, expected) in outputs.iter().zip(expected) {
-                ensure!(found.shape() == expected.shape(), "an output's shape differs from the CPU's");
-                let [found, expected] = [found, expected].map(|tensor| floats(std::slice::from_ref(tensor)));
-                runs.gap = runs.gap.max(gap(&found?, &expected?));
-            }
+            runs.gap = runs.gap.max(agreement::check(&outputs, expected).context("this back end can't be trusted")?);
         }
         runs.seconds.sort_by(f64::total_cmp);
         Ok(runs)
@@ -109,32 +101,10 @@ impl Runs {
     }
 }
 
-fn together(callers: usize, caller: impl Fn() -> Result<Runs> + Sync) -> Result<Vec<Runs>> {
+fn together(callers: usize, runs: impl Fn(usize) -> Result<Runs> + Sync) -> Result<Vec<Runs>> {
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..callers).map(|_| scope.spawn(&caller)).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().map_err(|_| anyhow!("it panicked")).context("a run failed")?)
-            .collect()
+        let runs = &runs;
+        let threads: Vec<_> = (0..callers).map(|caller| scope.spawn(move || runs(caller))).collect();
+        threads.into_iter().map(|thread| thread.join().map_err(|_| anyhow!("a run panicked"))?).collect()
     })
-}
-
-/// The largest difference, as a share of the largest expected number. A NaN is infinitely far from everything.
-fn gap(found: &[f32], expected: &[f32]) -> f32 {
-    let largest =
-        expected.iter().filter(|value| value.is_finite()).fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
-    let apart = found.iter().zip(expected).filter(|(found, expected)| found != expected).map(|(a, b)| (a - b).abs());
-    apart.map(|apart| if apart.is_nan() { f32::INFINITY } else { apart / largest }).fold(0.0, f32::max)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_gap_is_relative_and_a_nan_is_never_near() {
-        assert_eq!(gap(&[1.0, -4.0, f32::INFINITY], &[2.0, -4.0, f32::INFINITY]), 0.25);
-        assert_eq!(gap(&[0.0], &[0.0]), 0.0);
-        assert_eq!(gap(&[f32::NAN, 1.0], &[1.0, 1.0]), f32::INFINITY);
-    }
 }

@@ -16,7 +16,6 @@ use crate::model::choice::ModelChoice;
 use crate::model::dinov2::Dinov2;
 use crate::model::head::Variant;
 use crate::model::parts::Parts;
-use crate::model::pixels::Planes;
 use crate::train::{self, Pictures};
 
 /// The failure-recognition paper's number of dropout passes.
@@ -82,6 +81,5 @@ impl Train {
 /// DINOv2, on the device that the flags choose.
 pub fn backbone(machine: &Machine) -> Result<Dinov2> {
     let source = machine.weights()?;
-    let warm_up = |backbone: &Dinov2| backbone.tokens(&Planes::from_fn(224, 224, |_, _, _| 0.0)).map(drop);
-    machine.device.load(|device| Dinov2::load(&source, device), warm_up)
+    machine.device.load(|device| Dinov2::load(&source, device), Dinov2::probe)
 }

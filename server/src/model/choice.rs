@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use image::RgbImage;
 use include_dir::{Dir, include_dir};
 use leeway_shared::profile::Profile;
 
 use super::Detector;
-use super::cache::OutputCache;
 use super::detr::Detr;
 use super::device::{Device, DeviceFlags};
 use super::onnx::Onnx;
@@ -70,7 +68,7 @@ impl ModelChoice {
                 _ => Box::new(Parts::load(&name, &bytes, source, device).context(name.clone())?),
             })
         };
-        let detector = device.load(load, |detector| warm_up(&**detector))?;
+        let detector = device.load(load, |detector| detector.probe())?;
         let Device { name, reason, .. } = &detector.description().device;
         tracing::info!("{} runs on {name}: {reason}", self.name());
         Ok(detector)
@@ -83,11 +81,6 @@ impl ModelChoice {
         }
         Ok(Some(Profile::from_json(&files::text(built_in(&format!("models/{}.profile.json", self.name()))?))?))
     }
-}
-
-/// Runs a blank picture.
-pub fn warm_up(detector: &dyn Detector) -> Result<()> {
-    detector.detect(&RgbImage::new(640, 480), &OutputCache(None)).map(drop)
 }
 
 /// A file of `static/`.

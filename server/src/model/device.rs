@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use tract_linalg::multithread::{Executor, set_default_executor};
+use tract_onnx::prelude::Tensor;
 
+use super::agreement;
 use super::runtime::{Runtime, cuda, onnxruntime};
 
 /// What `--device` asks for.
@@ -46,14 +48,21 @@ impl DeviceFlags {
     /// tract on the CPU.
     pub const CPU: Self = Self { device: DeviceChoice::Cpu, onnxruntime: None };
 
-    /// Runs `load` on the device that the flags lead to. On CUDA, `warm_up` must pass too: a missing header or
-    /// library shows only when a kernel first runs, and then as a panic.
-    pub fn load<T>(&self, load: impl Fn(&Device) -> Result<T>, warm_up: impl Fn(&T) -> Result<()>) -> Result<T> {
+    /// Runs `load` on the device that the flags lead to. On CUDA, `probe` must run too: a missing header or library
+    /// shows only when a kernel first runs, and then as a panic. Unless CUDA was asked for, it is taken only if `probe`
+    /// gives there what it gives on the CPU.
+    pub fn load<T>(&self, load: impl Fn(&Device) -> Result<T>, probe: impl Fn(&T) -> Result<Vec<Tensor>>) -> Result<T> {
+        set_default_executor(Executor::RayonGlobal);
         let on_cuda = || {
             cuda::runtime()?;
-            let reason = "CUDA loaded and ran a test image".into();
-            let loaded = load(&Device { name: "cuda", reason, runtime: Runtime::Cuda })?;
-            warm_up(&loaded)?;
+            let is_auto = self.device == DeviceChoice::Auto;
+            let reason = if is_auto { "CUDA agrees with the CPU on test images" } else { "--device cuda was given" };
+            let loaded = load(&Device { name: "cuda", reason: reason.into(), runtime: Runtime::Cuda })?;
+            let found = probe(&loaded)?;
+            if is_auto {
+                let reference = load(&Device { name: "cpu", reason: String::new(), runtime: Runtime::Tract })?;
+                agreement::check(&found, &probe(&reference)?)?;
+            }
             Ok(loaded)
         };
         let reason = match self.device {
@@ -66,7 +75,6 @@ impl DeviceFlags {
                 Err(why) => format!("CUDA can't be used: {why:#}"),
             },
         };
-        set_default_executor(Executor::RayonGlobal);
         let (reason, runtime) = match &self.onnxruntime {
             None => (reason, Runtime::Tract),
             Some(library) => {

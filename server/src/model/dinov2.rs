@@ -4,6 +4,7 @@ use anyhow::Result;
 use safetensors::SafeTensors;
 use tract_onnx::prelude::Tensor;
 
+use super::agreement;
 use super::device::Device;
 use super::graph::{Graph, Weight};
 use super::pixels::Planes;
@@ -71,6 +72,11 @@ impl Dinov2 {
     /// The class token and then each patch, row by row: `[1 + patches, TAPS.len() * WIDTH]`.
     pub fn tokens(&self, input: &Planes) -> Result<Vec<f32>> {
         floats(&self.network.run(self.tensors(input)?)?)
+    }
+
+    /// What [`agreement::probe`] gives.
+    pub fn probe(&self) -> Result<Vec<Tensor>> {
+        agreement::probe(&*self.network, |picture| self.tensors(&Planes::normalised(picture, [224; 2])?))
     }
 
     /// The patches and their positions.

@@ -1,5 +1,6 @@
 //! The detectors, their weights and the devices that run them.
 
+pub mod agreement;
 pub mod cache;
 pub mod choice;
 pub mod detr;
@@ -47,6 +48,11 @@ pub trait Detector: Send + Sync {
 
     /// What the network takes for a picture.
     fn inputs(&self, picture: &RgbImage) -> Result<Vec<Tensor>>;
+
+    /// What [`agreement::probe`] gives.
+    fn probe(&self) -> Result<Vec<Tensor>> {
+        agreement::probe(self.network(), |picture| self.inputs(picture))
+    }
 }
 
 /// The facts about a loaded detector.

@@ -7,7 +7,6 @@ use anyhow::{Context, Result};
 #[cfg(any(target_os = "linux", target_os = "windows"))]
 use tract_cuda as _;
 use tract_gpu::fact::DeviceTypedFactExt;
-use tract_gpu::sync::DeviceSync;
 use tract_onnx::pb::ModelProto;
 use tract_onnx::prelude::{IntoTensor, SymbolValues, TValue, Tensor, TypedModel, TypedNode};
 use tract_onnx::tract_core::runtime::{RunOptions, Runtime, State, runtime_for_name};
@@ -56,15 +55,15 @@ impl Cuda {
     }
 }
 
-/// tract fetches an output only when it is first read, and on the reader's stream, which doesn't wait for this one.
+/// tract fetches an output when it is first read. That is done here, since any other reader would open a stream for it.
 fn on_host(output: TValue) -> Result<Tensor> {
     output.try_as_plain_ram()?;
     Ok(output.into_tensor())
 }
 
-/// Enough to fill every lane's batch, while as many again decode their pictures.
+/// Enough to fill every lane's batch.
 pub fn callers() -> usize {
-    2 * LANES * MOST_BATCHED
+    LANES * MOST_BATCHED
 }
 
 /// Fails where there is no GPU, or no driver.
@@ -84,7 +83,11 @@ fn prepare(model: TypedModel) -> Result<Plan> {
 
 impl Network for Cuda {
     fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
-        self.lanes.run(inputs)
+        Ok(self.run_all(vec![inputs])?.remove(0))
+    }
+
+    fn run_all(&self, jobs: Vec<Vec<Tensor>>) -> Result<Vec<Vec<Tensor>>> {
+        self.lanes.run(jobs)
     }
 
     fn fallbacks(&self) -> Vec<String> {
@@ -92,7 +95,7 @@ impl Network for Cuda {
         let nodes = plan.iter().filter_map(|plan| plan.typed_model()).flat_map(|model| &model.nodes);
         let on_cpu = |node: &&TypedNode| {
             let is_on_gpu = node.outputs.iter().any(|output| output.fact.as_device_fact().is_some());
-            !(is_on_gpu || node.inputs.is_empty() || node.op_is::<DeviceSync>())
+            !(is_on_gpu || node.inputs.is_empty() || node.op.name().starts_with("DeviceSync"))
         };
         nodes.filter(on_cpu).map(|node| format!("{} ({})", node.name, node.op.name())).collect()
     }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
 use tract_onnx::prelude::Tensor;
@@ -45,7 +46,10 @@ impl Shared {
     }
 }
 
-pub struct Lanes(Arc<Shared>);
+pub struct Lanes {
+    shared: Arc<Shared>,
+    threads: Vec<JoinHandle<()>>,
+}
 
 impl Lanes {
     /// Starts `count` threads, each with its own `runner()`. With `most` above 1, the first axis of every input and
@@ -54,10 +58,10 @@ impl Lanes {
     where
         R: FnMut(Vec<Tensor>) -> Result<Vec<Tensor>> + Send + 'static,
     {
-        let lanes = Self(Arc::default());
+        let mut lanes = Self { shared: Arc::default(), threads: Vec::new() };
         for _ in 0..count {
-            let (shared, mut run) = (lanes.0.clone(), runner());
-            std::thread::Builder::new().spawn(move || {
+            let (shared, mut run) = (lanes.shared.clone(), runner());
+            lanes.threads.push(std::thread::Builder::new().spawn(move || {
                 while let Some(batch) = shared.next_batch(most) {
                     let (inputs, replies): (Vec<_>, Vec<_>) =
                         batch.into_iter().map(|job| (job.inputs, job.reply)).unzip();
@@ -66,27 +70,34 @@ impl Lanes {
                         Err(why) => replies.iter().for_each(|reply| drop(reply.send(Err(anyhow!("{why:#}"))))),
                     }
                 }
-            })?;
+            })?);
         }
         Ok(lanes)
     }
 
-    pub fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
-        self.submit(inputs).recv()?
+    /// Each job's outputs.
+    pub fn run(&self, jobs: Vec<Vec<Tensor>>) -> Result<Vec<Vec<Tensor>>> {
+        self.submit(jobs).iter().map(|answer| answer.recv()?).collect()
     }
 
-    fn submit(&self, inputs: Vec<Tensor>) -> mpsc::Receiver<Result<Vec<Tensor>>> {
-        let (reply, answer) = mpsc::channel();
-        self.0.queue().jobs.push_back(Job { inputs, reply });
-        self.0.changed.notify_one();
-        answer
+    fn submit(&self, jobs: Vec<Vec<Tensor>>) -> Vec<mpsc::Receiver<Result<Vec<Tensor>>>> {
+        let mut queue = self.shared.queue();
+        let submit = |inputs| {
+            let (reply, answer) = mpsc::channel();
+            queue.jobs.push_back(Job { inputs, reply });
+            self.shared.changed.notify_one();
+            answer
+        };
+        jobs.into_iter().map(submit).collect()
     }
 }
 
 impl Drop for Lanes {
+    /// Waits for the threads, which must let go of the GPU before the process's exit unloads its libraries.
     fn drop(&mut self) {
-        self.0.queue().is_closed = true;
-        self.0.changed.notify_all();
+        self.shared.queue().is_closed = true;
+        self.shared.changed.notify_all();
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
     }
 }
 
@@ -161,10 +172,10 @@ mod tests {
             }
         };
         let lanes = Lanes::start(1, 3, runner).unwrap();
-        let broken = lanes.submit(row(0.0, 9));
+        let broken = lanes.submit(vec![row(0.0, 9)]).remove(0);
         assert_eq!(seen.recv().unwrap(), [1, 9]);
         let jobs = [(1.0, 2), (2.0, 5), (3.0, 2), (4.0, 2), (5.0, 2), (6.0, 5)];
-        let answers = jobs.map(|(value, width)| lanes.submit(row(value, width)));
+        let answers = lanes.submit(jobs.map(|(value, width)| row(value, width)).into());
         (0..4).for_each(|_| release.send(()).unwrap());
         assert!(broken.recv().unwrap().unwrap_err().to_string().contains("on purpose"));
         for (answer, (value, width)) in answers.iter().zip(jobs) {

@@ -20,6 +20,11 @@ pub trait Network: Send + Sync {
     /// The outputs for one picture's inputs, in the graph's order.
     fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>>;
 
+    /// Of several pictures that are waiting at once.
+    fn run_all(&self, jobs: Vec<Vec<Tensor>>) -> Result<Vec<Vec<Tensor>>> {
+        jobs.into_iter().map(|inputs| self.run(inputs)).collect()
+    }
+
     /// The nodes that the CPU runs although the network is on a GPU.
     fn fallbacks(&self) -> Vec<String> {
         Vec::new()

@@ -64,7 +64,7 @@ impl Network for Sessions {
     }
 }
 
-/// Calls `$convert::<T>` for the type that `$kind` names, among `$variant`s of `$kinds`.
+/// Calls `$convert::<$type>` for the `$pattern` that `$kind` matches.
 macro_rules! by_kind {
     ($kind:expr, $convert:ident($value:expr), $($pattern:path => $type:ty),*) => {
         match $kind {
@@ -82,8 +82,9 @@ fn borrowed(input: &Tensor) -> Result<SessionInputValue<'_>> {
         Ok(TensorRef::from_array_view((input.shape(), input.try_as_plain_ram()?.as_slice::<T>()?))?.into())
     }
     use DatumType as Kind;
-    by_kind!(input.datum_type(), of(input), Kind::F32 => f32, Kind::F16 => half::f16, Kind::F64 => f64, Kind::U8 => u8,
-        Kind::I32 => i32, Kind::I64 => i64, Kind::Bool => bool)
+    by_kind!(input.datum_type(), of(input), Kind::F16 => half::f16, Kind::F32 => f32, Kind::F64 => f64,
+        Kind::U8 => u8, Kind::U16 => u16, Kind::U32 => u32, Kind::U64 => u64, Kind::Bool => bool,
+        Kind::I8 => i8, Kind::I16 => i16, Kind::I32 => i32, Kind::I64 => i64)
 }
 
 fn copied(output: &DynValue) -> Result<Tensor> {
@@ -92,7 +93,8 @@ fn copied(output: &DynValue) -> Result<Tensor> {
         Tensor::from_shape(&shape.iter().map(|&size| size as usize).collect::<Vec<_>>(), values)
     }
     use TensorElementType as Kind;
-    by_kind!(output.dtype().tensor_type().context("an output is no tensor")?, of(output), Kind::Float32 => f32,
-        Kind::Float16 => half::f16, Kind::Float64 => f64, Kind::Uint8 => u8, Kind::Int32 => i32, Kind::Int64 => i64,
-        Kind::Bool => bool)
+    let kind = output.dtype().tensor_type().context("an output is no tensor")?;
+    by_kind!(kind, of(output), Kind::Float16 => half::f16, Kind::Float32 => f32, Kind::Float64 => f64,
+        Kind::Uint8 => u8, Kind::Uint16 => u16, Kind::Uint32 => u32, Kind::Uint64 => u64, Kind::Bool => bool,
+        Kind::Int8 => i8, Kind::Int16 => i16, Kind::Int32 => i32, Kind::Int64 => i64)
 }

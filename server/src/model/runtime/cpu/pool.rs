@@ -83,7 +83,7 @@ fn widen(most: &mut Vec<f32>, spare: &mut Vec<f32>, span: usize, step: usize) {
         let more = covered.min(span - covered);
         spare.resize(most.len() - more * step, 0.0);
         for ((larger, &a), &b) in spare.iter_mut().zip(&*most).zip(&most[more * step..]) {
-            *larger = if b > a { b } else { a };
+            *larger = a.max(b);
         }
         std::mem::swap(most, spare);
         covered += more;
