@@ -1,8 +1,7 @@
 // Defines <leeway-demo>. Its views are in the wasm bundle.
 
-import init, { mount } from "./pkg/leeway_web.js";
-
-const ready = init();
+import { ready } from "./load.js";
+import { mount } from "./pkg/leeway_web.js";
 
 class LeewayDemo extends HTMLElement {
   /** @returns {Promise<void>} */

@@ -1,8 +1,7 @@
 // Plans and calibrates off the main thread. A message is a job as JSON text and then its files; replies are JSON text.
 
-import init, { work } from "./pkg/leeway_web.js";
-
-const ready = init();
+import { ready } from "./load.js";
+import { work } from "./pkg/leeway_web.js";
 
 addEventListener("message", (/** @type {MessageEvent<[string, ...(File | undefined)[]]>} */ event) => {
   const [job, ...files] = event.data;

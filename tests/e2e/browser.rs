@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::referee::Referee;
 use crate::simulated::Simulated;
-use crate::support::{INTRINSICS, Scratch, Server, items, leeway, number, numbers, own, reference};
+use crate::support::{INTRINSICS, Scratch, Server, bundle, items, leeway, number, numbers, own, reference};
 use crate::webdriver::Browser;
 
 const HOME_KEY: &str = "\u{E011}";
@@ -123,6 +123,27 @@ fn every_sample_works_with_one_click_and_a_bad_file_is_explained() {
     browser.click("#show-detect");
     browser.send("#photo-file", &scratch.write("scan.jpg", "%PDF-1.4"));
     browser.wait("$('#detect-status').textContent.includes('this is a PDF') && $('#detect-result').hidden");
+}
+
+#[test]
+fn the_module_for_browsers_without_relaxed_simd_plans_alike() {
+    let scratch = Scratch::new();
+    let read = |name: &str| std::fs::read(format!("{}/{name}", bundle())).unwrap();
+    assert!(read("leeway_web_bg.wasm") != read("leeway_web_fused.wasm"));
+    scratch.write("leeway_web.js", read("leeway_web.js"));
+    // Chromium has relaxed SIMD, so it asks for this file alone.
+    scratch.write("leeway_web_fused.wasm", read("leeway_web_bg.wasm"));
+    let [color, depth] = ["jpg", "depth.png"].map(|ending| own(&format!("static/samples/kitchen-2.{ending}")));
+    let [plain, fused] = [scratch.path(""), bundle()].map(|folder| {
+        let server = Server::with(&["--bundle", &folder]);
+        let browser = Browser::open(&server.url);
+        let [_, plan] =
+            plan_frame(&browser, &[("#color-file", &color), ("#depth-file", &depth), ("#intrinsics", INTRINSICS)]);
+        assert_eq!(browser.complaints(), Vec::<Value>::new());
+        serde_json::from_str::<Value>(&plan).unwrap()
+    });
+    let odds = |plan: &Value| number(&plan["plans"][0]["success"]["estimate"]);
+    assert!(plain["verdict"] == fused["verdict"] && (odds(&plain) - odds(&fused)).abs() <= 0.02, "{plain} {fused}");
 }
 
 #[test]

@@ -12,6 +12,11 @@ pub fn own(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// The folder of the wasm bundle that the server sends.
+pub fn bundle() -> String {
+    std::env::var("LEEWAY_BUNDLE").unwrap_or_else(|_| own("static/leeway/pkg"))
+}
+
 /// A file of the reference data. Without that data, says that the test is skipped.
 pub fn reference(path: &str) -> Option<String> {
     let folder =

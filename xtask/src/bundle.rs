@@ -8,10 +8,11 @@ use walkdir::WalkDir;
 use xshell::Shell;
 
 use crate::tools::WasmToolchain;
+use crate::unfuse::unfuse;
 
 const COMMITTED: &str = "static/leeway/pkg";
 const STAMP: &str = "static/leeway/pkg/GENERATED";
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 9] = [
     "Cargo.toml",
     "Cargo.lock",
     "shared/Cargo.toml",
@@ -20,16 +21,20 @@ const SOURCES: [&str; 8] = [
     "web/src",
     "xtask/src/bundle.rs",
     "xtask/src/tools.rs",
+    "xtask/src/unfuse.rs",
 ];
 
-/// Compiles the web crate and writes its module, its JavaScript and its types into `folder`.
+/// Compiles the web crate and writes its two modules, their JavaScript and its types into `folder`.
 fn build(shell: &Shell, toolchain: &WasmToolchain, folder: &Path) -> Result<()> {
     toolchain.cargo(shell, "build")?.run()?;
     let module = shell.current_dir().join("target/wasm/wasm32-unknown-unknown/wasm/leeway_web.wasm");
     shell.remove_path(folder)?;
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_module("leeway_web", read(&module)?).web(true)?.typescript(true).omit_default_module_path(false);
-    bindgen.generate(folder)
+    let mut output = bindgen.generate_output()?;
+    shell.write_file(folder.join("leeway_web_fused.wasm"), output.wasm_mut().emit_wasm())?;
+    unfuse(output.wasm_mut())?;
+    output.emit(folder)
 }
 
 /// The module, set to be written without names and with its functions in the order of their names, serde's last. That
@@ -49,7 +54,7 @@ fn read(path: &Path) -> Result<walrus::Module> {
 pub fn fresh(shell: &Shell, toolchain: &WasmToolchain) -> Result<PathBuf> {
     let folder = shell.current_dir().join("target/web/pkg");
     build(shell, toolchain, &folder)?;
-    for script in ["leeway.js", "worker.js"] {
+    for script in ["leeway.js", "load.js", "worker.js"] {
         shell.copy_file(Path::new("static/leeway").join(script), "target/web")?;
     }
     Ok(folder)

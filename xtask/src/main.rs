@@ -3,6 +3,7 @@
 
 mod bundle;
 mod tools;
+mod unfuse;
 
 use std::path::Path;
 

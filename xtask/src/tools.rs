@@ -49,7 +49,7 @@ impl WasmToolchain {
     /// A Cargo command on the web crate.
     pub fn cargo<'a>(&self, shell: &'a Shell, verb: &str) -> Result<Cmd<'a>> {
         // Panic messages hold source paths, which must not name the machine that built the bundle.
-        let mut flags = vec!["-Ctarget-feature=+simd128".to_owned()];
+        let mut flags = vec!["-Ctarget-feature=+simd128,+relaxed-simd".to_owned()];
         let home = shell.var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")));
         for registry in home.iter().flat_map(|home| shell.read_dir(home.join("registry/src"))).flatten() {
             flags.push(format!("--remap-path-prefix={}=crates", registry.display()));
