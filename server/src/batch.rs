@@ -10,14 +10,15 @@ use tract_linalg::multithread::{Executor, multithread_tract_scope};
 
 use crate::progress::Progress;
 
-/// One of `count` images. With images to spare, each network keeps to its own core, which is faster than sharing each
-/// image out.
-fn one_of<T>(count: usize, work: impl FnOnce() -> T) -> T {
-    if 2 * count <= rayon::current_num_threads() {
-        work()
-    } else {
-        multithread_tract_scope(Executor::SingleThread, work)
-    }
+/// Few images run one after another on the calling thread, each shared out over all cores. They can't overlap: a thread
+/// that waits inside one network would take up another, and tract's scratch memory is one a thread.
+fn are_few(count: usize) -> bool {
+    2 * count <= rayon::current_num_threads()
+}
+
+/// With images to spare, each network keeps to its own core, which is faster than sharing each image out.
+fn alone<T>(work: impl FnOnce() -> T) -> T {
+    multithread_tract_scope(Executor::SingleThread, work)
 }
 
 /// `work(index)` for each of `count` images, in order.
@@ -26,8 +27,11 @@ pub fn each_image<T: Send>(
     progress: &Progress,
     work: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let counted = |index: usize| one_of(count, || work(index)).inspect(|_| progress.advance());
-    (0..count).into_par_iter().with_max_len(1).map(counted).collect()
+    let counted = |index: usize| work(index).inspect(|_| progress.advance());
+    if are_few(count) {
+        return (0..count).map(counted).collect();
+    }
+    (0..count).into_par_iter().with_max_len(1).map(|index| alone(|| counted(index))).collect()
 }
 
 /// As [`each_image`], but hands each result to `take` once those before it are there, and stops if that fails.
@@ -36,8 +40,11 @@ pub fn stream_images<T: Send>(
     work: impl Fn(usize) -> T + Sync,
     mut take: impl FnMut(usize, T) -> Result<()>,
 ) -> Result<()> {
+    if are_few(count) {
+        return (0..count).try_for_each(|index| take(index, work(index)));
+    }
     let (send, results) = mpsc::sync_channel(rayon::current_num_threads());
-    let run = |index: usize| (index, one_of(count, || work(index)));
+    let run = |index: usize| (index, alone(|| work(index)));
     std::thread::scope(|scope| {
         scope.spawn(move || (0..count).par_bridge().panic_fuse().try_for_each(|index| send.send(run(index)).ok()));
         let (mut early, mut next) = (BTreeMap::new(), 0);

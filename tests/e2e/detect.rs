@@ -59,6 +59,17 @@ fn wrong_calls_exit_2_and_refusals_1() {
 }
 
 #[test]
+fn few_images_on_many_threads_get_what_they_get_on_two() {
+    let photos = ["cat", "coffee", "astronaut", "kitchen-1"].map(|name| own(&format!("static/samples/{name}.jpg")));
+    let [many, two] = ["8", "2"].map(|threads| {
+        let flags = ["detect", "--device", "cpu", "--format", "json", "--threads", threads];
+        leeway(&[&flags[..], photos.each_ref().map(String::as_str).as_slice()].concat())
+    });
+    assert!(many.code == 0 && many.lines().len() == photos.len(), "{}", many.err);
+    assert_eq!(many.out, two.out);
+}
+
+#[test]
 fn cuda_never_falls_back() {
     let detect =
         |device: &str| leeway(&["detect", &own("static/samples/cat.jpg"), "--format", "json", "--device", device]);
