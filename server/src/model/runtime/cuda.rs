@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 #[cfg(any(target_os = "linux", target_os = "windows"))]
 use tract_cuda as _;
 use tract_gpu::fact::DeviceTypedFactExt;
+use tract_linalg::multithread::{Executor, multithread_tract_scope};
 use tract_onnx::pb::ModelProto;
 use tract_onnx::prelude::{IntoTensor, SymbolValues, TValue, Tensor, TypedModel, TypedNode};
 use tract_onnx::tract_core::runtime::{RunOptions, Runtime, State, runtime_for_name};
@@ -45,7 +46,9 @@ impl Cuda {
                 let plan = plans.for_inputs(&inputs)?;
                 let fitting = kept.take().filter(|(own, _)| Arc::ptr_eq(own, &plan));
                 let mut state = fitting.map_or_else(|| plan.spawn(), |(_, state)| Ok(state))?;
-                let outputs = state.run(inputs.into_iter().map(TValue::from).collect())?;
+                // A node that fell back keeps to this thread: the pool's may all be waiting for this very batch.
+                let inputs = inputs.into_iter().map(TValue::from).collect();
+                let outputs = multithread_tract_scope(Executor::SingleThread, || state.run(inputs))?;
                 let outputs = outputs.into_iter().map(on_host).collect();
                 kept = Some((plan, state));
                 outputs
