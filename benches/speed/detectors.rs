@@ -143,34 +143,21 @@ fn trust() {
 }
 
 fn dropout() {
-    let [ten, one] = [10, 0].map(|passes| ModelChoice::Detr.load(&source(), passes, &DeviceFlags::CPU).unwrap());
-    let picture = photo(3, SIZES[0]);
-    let [ten, one] = [&ten, &one].map(|detector| |_| timed(|| detector.detect(&picture, &OutputCache(None)).unwrap()));
-    let times = Paired::of(7, ten, one);
-    row(
-        "DETR with 10 dropout passes, and with none",
-        &time(times.ours),
-        &time(times.peer),
-        times.ratio,
-        "x",
-        Goal::AtMost(1.5),
-    );
+    let detectors = [10, 0].map(|passes| ModelChoice::Detr.load(&source(), passes, &DeviceFlags::CPU).unwrap());
+    one_photo("DETR with 10 dropout passes, and with none", &detectors, Goal::AtMost(1.5));
 }
 
 fn parts() {
-    let [tract, other] = back_ends().map(|flags| ModelChoice::Parts.load(&source(), 0, &flags).unwrap());
+    let detectors = back_ends().map(|flags| ModelChoice::Parts.load(&source(), 0, &flags).unwrap());
+    one_photo("The parts model on one photo, on tract and on ONNX Runtime", &detectors, Goal::None);
+}
+
+/// The first detector's time over the second's, on all cores.
+fn one_photo(case: &str, detectors: &[Box<dyn model::Detector>; 2], goal: Goal) {
     let picture = photo(3, SIZES[0]);
-    let [tract, other] =
-        [&tract, &other].map(|detector| |_| timed(|| detector.detect(&picture, &OutputCache(None)).unwrap()));
-    let times = Paired::of(7, tract, other);
-    row(
-        "The parts model on one photo, on tract and on ONNX Runtime",
-        &time(times.ours),
-        &time(times.peer),
-        times.ratio,
-        "x",
-        Goal::None,
-    );
+    let seconds = |place: usize| timed(|| detectors[place].detect(&picture, &OutputCache(None)).unwrap());
+    let times = Paired::of(7, |_| seconds(0), |_| seconds(1));
+    row(case, &time(times.ours), &time(times.peer), times.ratio, "x", goal);
 }
 
 /// tract, and then ONNX Runtime.
