@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use image::RgbImage;
 use image::imageops::{FilterType, resize};
 use leeway::engine::Engine;
+use leeway::model;
 use leeway::model::cache::OutputCache;
 use leeway::model::choice::ModelChoice;
 use leeway::model::detr_graph;
 use leeway::model::device::DeviceFlags;
 use leeway::model::runtime::floats;
 use leeway::options::BudgetOptions;
-use leeway::{model, picture};
 use leeway_shared::decode::detr::Outputs;
 use leeway_shared::profile::detections;
+use leeway_vision::picture;
 use prost::Message;
 use safetensors::SafeTensors;
 

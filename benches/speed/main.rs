@@ -5,8 +5,12 @@
 mod detectors;
 mod fitting;
 mod limit;
+mod page;
 mod planner;
 mod serving;
+#[allow(dead_code)]
+#[path = "../../tests/e2e/simulated.rs"]
+mod simulated;
 #[allow(dead_code)]
 #[path = "../../tests/e2e/support.rs"]
 mod support;
@@ -20,8 +24,13 @@ mod webdriver;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 4] =
-    [("planner", planner::run), ("detectors", detectors::run), ("serving", serving::run), ("fitting", fitting::run)];
+const GROUPS: [(&str, fn()); 5] = [
+    ("planner", planner::run),
+    ("detectors", detectors::run),
+    ("serving", serving::run),
+    ("fitting", fitting::run),
+    ("page", page::run),
+];
 
 fn main() {
     let asked: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();

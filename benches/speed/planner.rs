@@ -187,32 +187,28 @@ struct Worker(Browser);
 impl Worker {
     fn start(server: &Server) -> Self {
         let browser = Browser::open(&server.url);
-        browser.wait("['done', 'error'].includes($('#detect-status').dataset.state)");
-        browser.eval("void (window.worker = new Worker('leeway/worker.js', {type: 'module'}))");
+        browser.settle("detect");
+        browser.eval("import('/leeway/line.js').then(({Line}) => void (window.line = new Line('worker.js')))");
         Self(browser)
     }
 
     /// The answer, and the seconds until it came.
-    fn ask(&self, job: Value) -> (Answer, f64) {
+    fn ask(&self, job: &str, arguments: [Value; 2]) -> (Answer, f64) {
         let reply = self.0.eval(&format!(
-            "new Promise(done => {{
-                const began = performance.now();
-                worker.onmessage = reply => done([reply.data, performance.now() - began]);
-                worker.postMessage([{}]);
-            }})",
-            json!(job.to_string())
+            "(async (given, began = performance.now()) =>
+                [await line.ask('{job}', given, new AbortController().signal, () => {{}}), performance.now() - began])({})",
+            json!(arguments.map(|argument| argument.to_string()))
         ));
-        let mut message: Value = serde_json::from_str(reply[0].as_str().unwrap()).unwrap();
-        (serde_json::from_value(message["Plan"][0].take()).unwrap(), number(&reply[1]) / 1e3)
+        (serde_json::from_str(reply[0].as_str().unwrap()).unwrap(), number(&reply[1]) / 1e3)
     }
 
     fn plan(&self, scene: &Scene, method: Method) -> (Answer, f64) {
-        self.ask(json!({"Plan": [scene, options(method)]}))
+        self.ask("rank", [json!(scene), json!(options(method))])
     }
 
     /// As when the slider moves.
     fn replan(&self, scene: &Scene, method: Method) -> (Answer, f64) {
-        self.ask(json!({"Replan": [scene.parts[0].sigma, method]}))
+        self.ask("rerank", [json!(scene.parts[0].sigma), json!(method)])
     }
 }
 

@@ -15,10 +15,11 @@ use leeway_shared::results::Results;
 
 use crate::batch::{Cores, each_image};
 use crate::dataset::{Dataset, Labelled};
+use crate::files;
 use crate::model::Detector;
 use crate::model::cache::OutputCache;
 use crate::progress::Progress;
-use crate::{files, picture};
+use leeway_vision::picture;
 
 /// The long side of a report's crops, in pixels.
 const CROP_SIDE: f32 = 240.0;

@@ -10,7 +10,7 @@ use ndarray::ArrayD;
 use ndarray_npy::ReadNpyExt;
 use tiff::decoder::DecodingResult;
 
-use crate::picture::{check_size, decode_upright};
+use leeway_vision::picture::{check_size, decode_upright};
 
 const NO_DISTANCES: &str =
     "this is a picture of depth, which holds no distances; give the sensor's own one-channel 16-bit or float file";

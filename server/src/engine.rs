@@ -12,6 +12,7 @@ use leeway_shared::profile::{Profile, detections};
 use leeway_shared::scene::Scene;
 
 use crate::batch::stream_images;
+use crate::files;
 use crate::model::cache::OutputCache;
 use crate::model::choice::ModelChoice;
 use crate::model::device::DeviceFlags;
@@ -19,7 +20,7 @@ use crate::model::weights::WeightSource;
 use crate::model::{Detector, MOST_PASSES};
 use crate::options::{BudgetOptions, SceneOptions};
 use crate::progress::Progress;
-use crate::{files, picture};
+use leeway_vision::picture;
 
 /// Reads a stored profile.
 pub fn read_profile(path: &Path) -> Result<Profile> {

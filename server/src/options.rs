@@ -2,7 +2,7 @@
 
 use clap::Args;
 use leeway_shared::calibrate::{GateMethod, Settings};
-use leeway_shared::gate::{Budget, BudgetError, Gate, GateRequest, IouLevels};
+use leeway_shared::gate::{BudgetError, Gate, GateRequest, IouLevels};
 use leeway_shared::lift::{Ground, Intrinsics, Lens, Photo, Rig};
 use leeway_shared::matching::Matching;
 use leeway_shared::paper::{Recipe, Scaling};
@@ -43,18 +43,7 @@ impl BudgetOptions {
 
     /// The request. With no budget, the parts that aren't given come from `default`.
     pub fn request(&self, default: GateRequest) -> Result<GateRequest, BudgetError> {
-        let budgets = [
-            self.keep.map(Budget::Keep),
-            self.remove.map(Budget::Remove),
-            self.precision.map(Budget::Precision),
-            self.miss_cost.map(Budget::MissCost),
-        ];
-        let base = match budgets.into_iter().flatten().collect::<Vec<_>>()[..] {
-            [] => default,
-            [budget] => GateRequest { budget: budget.checked()?, ..GateRequest::default() },
-            _ => return Err(BudgetError::Invalid("give only one of keep, remove, precision and miss-cost".into())),
-        };
-        Ok(GateRequest { iou: self.iou.unwrap_or(base.iou), per_class: self.per_class || base.per_class, ..base })
+        default.changed([self.keep, self.remove, self.precision, self.miss_cost], self.iou, self.per_class)
     }
 }
 
@@ -89,21 +78,21 @@ impl FitOptions {
 }
 
 /// The sensor, and what the user knows of the scene.
-#[derive(Clone, Copy, Debug, Args)]
+#[derive(Clone, Copy, Debug, Default, Args)]
 #[command(next_help_heading = "Camera")]
 pub struct SceneOptions {
     /// The colour camera's focal lengths and centre, in pixels. Needed with depth [default: from EXIF, else a phone's]
     #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>)]
-    intrinsics: Option<[f64; 4]>,
+    pub intrinsics: Option<[f64; 4]>,
     /// The depth camera's, where depth is not registered to colour
     #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>)]
-    depth_intrinsics: Option<[f64; 4]>,
+    pub depth_intrinsics: Option<[f64; 4]>,
     /// One unit of the depth file [default: 0.001 for whole numbers, 1 for floats]
     #[arg(long, value_name = "METRES", value_parser = positive)]
     pub depth_scale: Option<f64>,
     /// The colour camera's place in the depth camera's frame: right, down, forward
     #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true)]
-    color_offset: Option<[f64; 3]>,
+    pub color_offset: Option<[f64; 3]>,
     /// The camera's height, in place of the search for the floor
     #[arg(long, value_name = "M", value_parser = positive)]
     pub camera_height: Option<f64>,
@@ -112,16 +101,16 @@ pub struct SceneOptions {
     pub kind: Option<Kind>,
     /// The width of the front at --corners, else of the one nearest the photo's middle
     #[arg(long, value_name = "M", value_parser = positive, help_heading = PLAIN)]
-    front_width: Option<f64>,
+    pub front_width: Option<f64>,
     /// That front's height
     #[arg(long, value_name = "M", value_parser = positive, help_heading = PLAIN)]
-    front_height: Option<f64>,
+    pub front_height: Option<f64>,
     /// A front's top left, top right, bottom right and bottom left corner, in pixels [default: its detected box]
     #[arg(long, value_name = "X,Y,X,Y,X,Y,X,Y", value_parser = numbers::<8>, allow_hyphen_values = true, help_heading = PLAIN)]
-    corners: Option<[f64; 8]>,
+    pub corners: Option<[f64; 8]>,
     /// That front's handle, in pixels [default: the one detected within the corners]
     #[arg(long, value_name = "X,Y", value_parser = numbers::<2>, requires = "corners", help_heading = PLAIN)]
-    handle: Option<[f64; 2]>,
+    pub handle: Option<[f64; 2]>,
 }
 
 const PLAIN: &str = "A plain photo, with no depth (give one length: either of the first two, or --camera-height)";

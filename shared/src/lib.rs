@@ -26,3 +26,4 @@ pub mod report;
 pub mod results;
 pub mod robot;
 pub mod scene;
+pub mod site;

@@ -1,20 +1,163 @@
-// Defines <leeway-demo>. Its views are in the wasm bundle.
+// Defines <leeway-demo>. Nothing else is fetched until one comes near the screen; its views are in the page's wasm module.
 
-import { ready } from "./load.js";
-import { mount } from "./pkg/leeway_web.js";
+const SITE = new URL("..", import.meta.url).href;
+
+/** The element until it has loaded, about as tall as it will be. */
+const WAITING = new CSSStyleSheet();
+WAITING.replaceSync(`:host { display: block } :host([hidden]) { display: none }
+  .waiting { display: grid; place-content: center; gap: 1em; min-height: 640px; padding: 0 1em; text-align: center }`);
+
+/**
+ * @param {string} path
+ * @returns {Promise<Response>}
+ */
+async function get(path) {
+  const response = await fetch(SITE + path, { credentials: "omit" });
+  if (response.status === 403) throw new Error((await response.json()).error);
+  if (!response.ok) throw new Error(`${SITE + path} answered ${response.status}`);
+  return response;
+}
+
+/** @returns {Promise<{Demo: typeof import("./pkg/page.js").Demo, site: string, markup: string, sheet: CSSStyleSheet}>} */
+async function load() {
+  const texts = ["site.json", "leeway/demo.html", "leeway/demo.css"].map(async (path) => (await get(path)).text());
+  const [page, wasm, site, markup, style] = await Promise.all([import("./pkg/page.js"), get("leeway/pkg/page_bg.wasm"), ...texts]);
+  await page.default({ module_or_path: wasm });
+  return { Demo: page.Demo, site, markup, sheet: await new CSSStyleSheet().replace(style) };
+}
+
+/** @type {ReturnType<typeof load> | undefined} */
+let loaded;
 
 class LeewayDemo extends HTMLElement {
+  static observedAttributes = ["api", "view", "src", "scene", "profile", "budget", "front", "loading"];
+
+  #root = this.attachShadow({ mode: "open" });
+  /** @type {import("./pkg/page.js").Demo | undefined} */
+  #demo;
+  /** Lasts while the element is in a document. @type {AbortController | undefined} */
+  #stay;
+  #hasStarted = false;
+  #isVisible = false;
+  /** @type {string[]} */
+  #changed = [];
+
+  static {
+    for (const name of this.observedAttributes.concat("theme")) {
+      Object.defineProperty(this.prototype, name, {
+        /** @this {LeewayDemo} @returns {string | null} */
+        get() {
+          return this.getAttribute(name);
+        },
+        /** @this {LeewayDemo} @param {string | null | undefined} value */
+        set(value) {
+          if (value === null || value === undefined) this.removeAttribute(name);
+          else this.setAttribute(name, value);
+        },
+      });
+    }
+  }
+
+  /** @returns {void} */
+  connectedCallback() {
+    if (this.#stay) return;
+    const { signal } = (this.#stay = new AbortController());
+    this.#root.adoptedStyleSheets = [WAITING];
+    this.#wait("Loading Leeway…", document.createElement("progress"));
+    const watcher = new IntersectionObserver((entries) => this.#see(entries.at(-1)?.isIntersecting ?? false), { rootMargin: "200px" });
+    watcher.observe(this);
+    signal.addEventListener("abort", () => watcher.disconnect());
+    document.addEventListener("paste", (event) => this.#paste(event), { signal });
+    if (this.getAttribute("loading") === "eager") this.#start();
+  }
+
+  /** An element that is only moved keeps its state. @returns {void} */
+  disconnectedCallback() {
+    queueMicrotask(() => {
+      if (this.isConnected) return;
+      this.#stay?.abort();
+      this.#demo?.stop();
+      this.#demo?.free();
+      [this.#stay, this.#demo, this.#hasStarted] = [undefined, undefined, false];
+    });
+  }
+
+  /**
+   * @param {string} name
+   * @returns {void}
+   */
+  attributeChangedCallback(name) {
+    if (name === "loading" && this.getAttribute(name) === "eager") this.#start();
+    if (this.#demo && this.#changed.push(name) === 1) {
+      queueMicrotask(() => {
+        const names = this.#changed.splice(0);
+        this.#demo?.change(names);
+      });
+    }
+  }
+
+  /**
+   * @param {boolean} isVisible
+   * @returns {void}
+   */
+  #see(isVisible) {
+    this.#isVisible = isVisible;
+    if (isVisible) this.#start();
+  }
+
   /** @returns {Promise<void>} */
-  async connectedCallback() {
-    if (this.shadowRoot) return;
-    const root = this.attachShadow({ mode: "open" });
+  async #start() {
+    const stay = this.#stay;
+    if (this.#hasStarted || !stay) return;
+    this.#hasStarted = true;
     try {
-      await ready;
-      mount(root, new URL("..", import.meta.url).href);
-    } catch (error) {
-      root.textContent = `Leeway can't start. It needs a browser with WebAssembly SIMD. (${error})`;
+      const { Demo, site, markup, sheet } = await (loaded ??= load());
+      if (stay.signal.aborted) return;
+      this.#root.adoptedStyleSheets = [WAITING, sheet];
+      this.#root.innerHTML = markup;
+      this.#demo = new Demo(this, /** @type {Element} */ (this.#root.firstElementChild), SITE, site);
+      this.dispatchEvent(new CustomEvent("load"));
+      this.#demo.change([]);
+    } catch (why) {
+      loaded = undefined;
+      const needs = "It needs a browser with WebAssembly SIMD, and a security policy that allows its files.";
+      const message = `Leeway can't start: ${why instanceof Error ? why.message : why}. ${needs}`;
+      const again = Object.assign(document.createElement("button"), { textContent: "Try again" });
+      again.onclick = () => ((this.#hasStarted = false), this.#start());
+      this.#wait(message, again);
+      this.dispatchEvent(new CustomEvent("error", { detail: { message } }));
+    }
+  }
+
+  /**
+   * @param {string} message
+   * @param {HTMLElement} control
+   * @returns {void}
+   */
+  #wait(message, control) {
+    const box = Object.assign(document.createElement("div"), { className: "waiting", role: "status" });
+    control.ariaLabel = control.textContent || message;
+    control.style.justifySelf = "center";
+    box.append(message, control);
+    this.#root.replaceChildren(box);
+  }
+
+  /**
+   * Takes pasted files if the focus is here, or if nothing has it and this is the one that the visitor can mean.
+   * @param {ClipboardEvent} event
+   * @returns {void}
+   */
+  #paste(event) {
+    const files = [...(event.clipboardData?.files ?? [])];
+    const isAlone = document.querySelectorAll("leeway-demo").length === 1;
+    const isMeant = document.activeElement === document.body && (this.matches(":hover") || (isAlone && this.#isVisible));
+    if (this.#demo && files.length && (event.composedPath().includes(this) || isMeant)) {
+      event.preventDefault();
+      this.#demo.take(files);
     }
   }
 }
 
-customElements.define("leeway-demo", LeewayDemo);
+if (!customElements.get("leeway-demo")) customElements.define("leeway-demo", LeewayDemo);
+
+export {};

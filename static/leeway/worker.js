@@ -1,14 +1,43 @@
-// Plans and calibrates off the main thread. A message is a job as JSON text and then its files; replies are JSON text.
+// Plans and calibrates off the main thread. Large answers cross as blobs, which the page never has to copy.
 
-import { ready } from "./load.js";
-import { work } from "./pkg/leeway_web.js";
+import { serve, text } from "./jobs.js";
+import { modules } from "./load.js";
 
-addEventListener("message", (/** @type {MessageEvent<[string, ...(File | undefined)[]]>} */ event) => {
-  const [job, ...files] = event.data;
-  ready
-    .then(() => {
-      const [labels, results, profile] = files.map((file) => file && new FileReaderSync().readAsText(file));
-      work(job, labels, results, profile, (/** @type {string} */ reply) => postMessage(reply));
-    })
-    .catch(reportError);
+const { planner, fitter } = modules(fetch);
+
+/**
+ * @param {string | undefined} content
+ * @param {string} type
+ * @returns {Blob | undefined}
+ */
+function blob(content, type = "application/json") {
+  return content === undefined ? undefined : new Blob([content], { type });
+}
+
+serve({
+  rank: async (_, /** @type {string} */ scene, /** @type {string} */ options) => (await planner()).rank(scene, options),
+  rerank: async (_, /** @type {string} */ sigma, /** @type {string} */ method) => (await planner()).rerank(sigma, method),
+  map: async () => (await planner()).map(),
+  duel: async (_, /** @type {number} */ first, /** @type {number} */ end) => (await planner()).duel(first, end),
+  sample: async () => (await fitter()).sample().map((content) => blob(content)),
+
+  /**
+   * Labels without a profile fit one, labels with a profile measure it, and the results are filtered by either.
+   * @param {string} options
+   * @param {(Blob | undefined)[]} files
+   */
+  async fit(progress, options, ...files) {
+    const wasm = await fitter();
+    const [labels, results = "", given] = files.map((file) => file && text(file));
+    /** @type {import("./pkg/fitter.js").Measured | undefined} */
+    let fit;
+    if (labels !== undefined && given !== undefined) fit = wasm.evaluate(labels, results, given, options, progress);
+    else if (labels !== undefined) fit = wasm.calibrate(labels, results, options, progress);
+    const { profile, figures, html, article, style, findings = [] } = fit ?? {};
+    const filtered = wasm.filter(results, profile ?? given ?? "", options, progress);
+    const { kept, all, warnings } = filtered;
+    const saves = [blob(profile), blob(html, "text/html"), blob(figures), blob(filtered.results)];
+    [fit, filtered].forEach((answer) => answer?.free());
+    return { saves, figures, article, style, findings, kept, all, warnings };
+  },
 });

@@ -1,6 +1,6 @@
 //! The routes.
 
-use crate::support::{INTRINSICS, Server, items, leeway, own};
+use crate::support::{INTRINSICS, Server, items, leeway, own, response};
 
 fn read(path: &str) -> Vec<u8> {
     std::fs::read(own(path)).unwrap()
@@ -85,4 +85,37 @@ fn refusals_say_what_to_mend() {
         );
     }
     assert_eq!(server.get("/v1/info", &[("origin", &server.url)]).0, 200);
+}
+
+#[test]
+fn the_pages_files_are_open_to_all_and_the_api_to_allowed_origins() {
+    let (friend, stranger) = ("https://friend.test", "https://stranger.test");
+    let server = Server::with(&["--allow-origin", friend]);
+    let ask = |server: &Server, method: &str, path: &str, headers: &[(&str, &str)]| {
+        let answer = response(method, &format!("{}{path}", server.url), headers, b"");
+        let header = |name: &str| answer.headers().get(name).map(|value| value.to_str().unwrap().to_owned());
+        (answer.status().as_u16(), ["access-control-allow-origin", "etag", "content-encoding"].map(header))
+    };
+    for path in ["/leeway/leeway.js", "/leeway/pkg/page_bg.wasm", "/site.json", "/worked/evidence.json"] {
+        let (status, [open, tag, encoding]) =
+            ask(&server, "GET", path, &[("origin", stranger), ("accept-encoding", "gzip")]);
+        assert_eq!((status, open.as_deref(), encoding.as_deref()), (200, Some("*"), Some("gzip")), "{path}");
+        assert_eq!(ask(&server, "GET", path, &[("if-none-match", &tag.unwrap())]).0, 304);
+    }
+    for (method, path) in [("GET", "/v1/info"), ("OPTIONS", "/v1/detect")] {
+        let from =
+            |origin| ask(&server, method, path, &[("origin", origin), ("access-control-request-method", "POST")]);
+        let (status, [open, ..]) = from(friend);
+        assert_eq!((status, open.as_deref(), from(stranger).0), (200, Some(friend), 403), "{method}");
+    }
+
+    let own = Server::with(&["--allow-origin", friend, "--profile", &own("static/models/detr.profile.json")]);
+    for (path, origin, status) in [
+        ("/site.json", stranger, 403),
+        ("/worked/evidence.json", stranger, 403),
+        ("/worked/evidence.json", friend, 200),
+        ("/leeway/leeway.js", stranger, 200),
+    ] {
+        assert_eq!(ask(&own, "GET", path, &[("origin", origin)]).0, status, "{path} from {origin}");
+    }
 }

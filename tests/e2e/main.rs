@@ -4,15 +4,17 @@
 
 mod api;
 mod back_ends;
-mod browser;
-mod bundle;
 mod calibrate;
 mod detect;
+mod docs;
 mod experiments;
+mod export;
 mod fitting;
 mod labels;
+mod library;
 mod onnx;
 mod oracles;
+mod page;
 mod peers;
 mod referee;
 mod results;
@@ -21,6 +23,7 @@ mod scenes;
 mod simulated;
 mod stored;
 mod support;
+mod toy;
 mod urdf;
 mod webdriver;
 mod weights;

@@ -4,10 +4,10 @@ use glam::{Quat, Vec3};
 use leeway::model::detr::Detr;
 use leeway::model::device::DeviceFlags;
 use leeway::model::dinov2::{Dinov2, TAPS, WIDTH};
-use leeway::model::pixels::Planes;
 use leeway_shared::bbox::BBox;
 use leeway_shared::decode::detr::{LAYERS, Outputs};
 use leeway_shared::robot::Robot;
+use leeway_vision::pixels::Planes;
 use serde_json::Value;
 
 use crate::support::{items, json_file, leeway, number, numbers, own, reference, source};

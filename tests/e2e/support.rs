@@ -17,6 +17,14 @@ pub fn bundle() -> String {
     std::env::var("LEEWAY_BUNDLE").unwrap_or_else(|_| own("static/leeway/pkg"))
 }
 
+/// A file of the npm packages that the tests use.
+pub fn node_module(path: &str) -> Option<String> {
+    let folder = std::env::var("LEEWAY_NODE_MODULES").ok();
+    folder
+        .map(|folder| format!("{folder}/{path}"))
+        .or_else(|| skipped("the npm packages that `cargo xtask test` sets up"))
+}
+
 /// A file of the reference data. Without that data, says that the test is skipped.
 pub fn reference(path: &str) -> Option<String> {
     let folder =
@@ -151,14 +159,19 @@ impl Drop for Process {
     }
 }
 
-/// The status and JSON of a request on loopback.
-pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -> (u16, Value) {
+/// The answer to a request on loopback.
+pub fn response(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -> ureq::http::Response<ureq::Body> {
     let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
     let request =
         headers.iter().fold(ureq::http::Request::builder().method(method).uri(url), |request, (name, value)| {
             request.header(*name, *value)
         });
-    let response = agent.run(request.body(body).unwrap()).unwrap();
+    agent.run(request.body(body).unwrap()).unwrap()
+}
+
+/// Its status and JSON.
+pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -> (u16, Value) {
+    let response = response(method, url, headers, body);
     (response.status().as_u16(), serde_json::from_reader(BufReader::new(response.into_body().into_reader())).unwrap())
 }
 

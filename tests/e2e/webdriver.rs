@@ -5,15 +5,30 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::{Process, items, request};
+use crate::support::{Process, Scratch, items, request};
 
 pub struct Browser {
     session: String,
+    downloads: Scratch,
     _driver: Process,
 }
 
+/// Every page keeps its demos' events in `heard`, from before its own scripts run.
+const LISTEN: &str = "window.heard = [];
+    for (const type of ['load', 'progress', 'result', 'error']) document.addEventListener(type, event => {
+        if (event.target.localName === 'leeway-demo') heard.push({type, id: event.target.id, ...event.detail});
+    }, true);";
+
 impl Browser {
+    /// Once the page's demo has loaded.
     pub fn open(url: &str) -> Self {
+        let browser = Self::start();
+        browser.go(url);
+        browser.wait("$('#show-plan')");
+        browser
+    }
+
+    pub fn start() -> Self {
         let (_driver, port) =
             Process::start(Command::new("chromedriver").arg("--port=0").stderr(Stdio::null()), "successfully on port ");
         let mut flags = vec![
@@ -27,13 +42,37 @@ impl Browser {
         if Command::new("id").arg("-u").output().is_ok_and(|user| user.stdout == b"0\n") {
             flags.push("--no-sandbox");
         }
-        let wanted = json!({"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "WARNING"}});
-        let mut browser = Self { session: format!("http://127.0.0.1:{}/session", port.trim_end_matches('.')), _driver };
+        let downloads = Scratch::new();
+        let preferences = json!({
+            "download.default_directory": downloads.path(""),
+            "profile.default_content_setting_values.automatic_downloads": 1,
+        });
+        let wanted = json!({
+            "goog:chromeOptions": {"args": flags, "prefs": preferences},
+            "goog:loggingPrefs": {"browser": "WARNING"},
+            "acceptInsecureCerts": true,
+            "timeouts": {"script": 180_000},
+        });
+        let session = format!("http://127.0.0.1:{}/session", port.trim_end_matches('.'));
+        let mut browser = Self { session, downloads, _driver };
         let started = browser.post("", json!({"capabilities": {"alwaysMatch": wanted}}));
         browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
-        browser.post("/url", json!({"url": url}));
-        browser.wait("$('#show-plan')");
+        browser.devtools("Page.addScriptToEvaluateOnNewDocument", json!({"source": LISTEN}));
         browser
+    }
+
+    pub fn go(&self, url: &str) {
+        self.post("/url", json!({"url": url}));
+    }
+
+    /// Later commands go to the page's first frame.
+    pub fn enter_frame(&self) {
+        self.post("/frame", json!({"id": 0}));
+    }
+
+    /// A command of Chromium's own protocol.
+    pub fn devtools(&self, command: &str, parameters: Value) -> Value {
+        self.post("/goog/cdp/execute", json!({"cmd": command, "params": parameters}))
     }
 
     #[track_caller]
@@ -43,20 +82,68 @@ impl Browser {
         reply["value"].take()
     }
 
-    /// An expression's value. In it, `$` and `$$` search the demo's shadow tree.
+    /// An expression's value. In it, `demo` is the element that the page's `chosen` selects, or else the first, and `$`
+    /// and `$$` search its shadow tree.
     #[track_caller]
     pub fn eval(&self, expression: &str) -> Value {
-        let helpers = "const root = document.querySelector('leeway-demo').shadowRoot, $ = s => root?.querySelector(s), $$ = s => [...root.querySelectorAll(s)];";
+        let helpers = "const demo = document.querySelector(window.chosen ?? 'leeway-demo'), root = demo?.shadowRoot, $ = s => root?.querySelector(s), $$ = s => [...root?.querySelectorAll(s) ?? []];";
         self.post("/execute/sync", json!({"script": format!("{helpers} return {expression}"), "args": []}))
     }
 
     #[track_caller]
     pub fn wait(&self, condition: &str) {
-        let held = (0..1800).any(|_| {
-            std::thread::sleep(Duration::from_millis(100));
-            self.eval(&format!("Boolean({condition})")) == true
-        });
-        assert!(held, "never: {condition}; the page says {}", self.eval("$$('.status').map(line => line.textContent)"));
+        let held = eventually(|| self.eval(&format!("Boolean({condition})")) == true);
+        assert!(
+            held,
+            "never: {condition}; the page says {}",
+            self.eval("$$('.status, .waiting').map(line => line.textContent)")
+        );
+    }
+
+    /// Waits for a view's work to end, and says how it did: `done`, `error` or `cancelled`, and its text.
+    #[track_caller]
+    pub fn outcome(&self, view: &str) -> [String; 2] {
+        let line = format!("$('#{view}-status')");
+        self.wait(&format!("{line}?.dataset.state && {line}.dataset.state !== 'busy'"));
+        serde_json::from_value(self.eval(&format!("[{line}.dataset.state, {line}.textContent]"))).unwrap()
+    }
+
+    #[track_caller]
+    pub fn settle(&self, view: &str) {
+        let [state, text] = self.outcome(view);
+        assert_eq!(state, "done", "{text}");
+    }
+
+    /// Waits for a view to fail with a message that holds `cause`.
+    #[track_caller]
+    pub fn refuses(&self, view: &str, cause: &str) {
+        self.wait(&format!("$('#{view}-status')?.dataset.state === 'error'"));
+        let [_, text] = self.outcome(view);
+        assert!(text.contains(cause), "{text}");
+    }
+
+    /// What the view's latest `result` event held.
+    pub fn result(&self, view: &str) -> Value {
+        self.eval(&format!(
+            "heard.findLast(it => it.type === 'result' && it.id === demo.id && it.view === '{view}').result"
+        ))
+    }
+
+    /// Clicks a button, and gives the file that it saves under `name`.
+    #[track_caller]
+    pub fn download(&self, selector: &str, name: &str) -> Vec<u8> {
+        let path = self.downloads.path(name);
+        self.click(selector);
+        assert!(eventually(|| std::fs::metadata(&path).is_ok_and(|file| file.len() > 0)), "{name} never came");
+        let bytes = std::fs::read(&path).unwrap();
+        std::fs::remove_file(path).unwrap();
+        bytes
+    }
+
+    /// Presses keys, at whatever has the focus.
+    pub fn press(&self, keys: &str) {
+        let steps = keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
+        self.post("/actions", json!({"actions": [{"type": "key", "id": "keys", "actions": steps.collect::<Value>()}]}));
     }
 
     fn element(&self, selector: &str) -> String {
@@ -65,6 +152,7 @@ impl Browser {
     }
 
     pub fn click(&self, selector: &str) {
+        self.eval(&format!("$({selector:?}).scrollIntoView({{block: 'center'}})"));
         self.post(&format!("{}/click", self.element(selector)), json!({}));
     }
 
@@ -89,6 +177,13 @@ impl Browser {
     pub fn complaints(&self) -> Vec<Value> {
         items(&self.post("/se/log", json!({"type": "browser"}))).to_vec()
     }
+}
+
+fn eventually(holds: impl Fn() -> bool) -> bool {
+    (0..3600).any(|_| {
+        std::thread::sleep(Duration::from_millis(50));
+        holds()
+    })
 }
 
 impl Drop for Browser {

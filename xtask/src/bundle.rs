@@ -7,34 +7,71 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 use xshell::Shell;
 
-use crate::tools::WasmToolchain;
+use crate::tools::{Profile, WasmToolchain};
 use crate::unfuse::unfuse;
 
 const COMMITTED: &str = "static/leeway/pkg";
-const STAMP: &str = "static/leeway/pkg/GENERATED";
-const SOURCES: [&str; 9] = [
+const COMMON_SOURCES: [&str; 7] = [
     "Cargo.toml",
     "Cargo.lock",
     "shared/Cargo.toml",
     "shared/src",
-    "web/Cargo.toml",
-    "web/src",
     "xtask/src/bundle.rs",
     "xtask/src/tools.rs",
     "xtask/src/unfuse.rs",
 ];
 
-/// Compiles the web crate and writes its two modules, their JavaScript and its types into `folder`.
-fn build(shell: &Shell, toolchain: &WasmToolchain, folder: &Path) -> Result<()> {
-    toolchain.cargo(shell, "build")?.run()?;
-    let module = shell.current_dir().join("target/wasm/wasm32-unknown-unknown/wasm/leeway_web.wasm");
-    shell.remove_path(folder)?;
-    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen.input_module("leeway_web", read(&module)?).web(true)?.typescript(true).omit_default_module_path(false);
-    let mut output = bindgen.generate_output()?;
-    shell.write_file(folder.join("leeway_web_fused.wasm"), output.wasm_mut().emit_wasm())?;
-    unfuse(output.wasm_mut())?;
-    output.emit(folder)
+/// A crate of `web/`. Each of its files in the bundle starts with its name.
+pub struct Module {
+    pub name: &'static str,
+    pub profile: Profile,
+    /// Beside its own folder and [`COMMON_SOURCES`].
+    sources: &'static [&'static str],
+}
+
+const PLANNER: Module = Module { name: "planner", profile: Profile::Fast, sources: &[] };
+const DETECTOR: Module = Module { name: "detector", profile: Profile::Small, sources: &["vision"] };
+pub const MODULES: [Module; 4] = [
+    Module { name: "page", profile: Profile::Small, sources: &["web/raster"] },
+    PLANNER,
+    Module { name: "fitter", profile: Profile::Fast, sources: &[] },
+    DETECTOR,
+];
+
+impl Module {
+    /// Compiles it, and writes its wasm, its JavaScript and its types into `folder`.
+    fn build(&self, shell: &Shell, toolchain: &WasmToolchain, folder: &Path) -> Result<()> {
+        let name = self.name;
+        toolchain.cargo(shell, "build", self.profile, &[name])?.run()?;
+        let module = shell.current_dir().join(self.profile.folder()).join(format!("leeway_{name}.wasm"));
+        let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+        bindgen.input_module(name, read(&module)?).web(true)?.typescript(true).omit_default_module_path(true);
+        let mut output = bindgen.generate_output()?;
+        if name == PLANNER.name {
+            shell.write_file(folder.join(format!("{name}_fused.wasm")), output.wasm_mut().emit_wasm())?;
+        }
+        unfuse(output.wasm_mut())?;
+        output.emit(folder)?;
+        Ok(shell.remove_path(folder.join(format!("{name}_bg.wasm.d.ts")))?)
+    }
+
+    /// Its line in the committed bundle's list of what it was made from.
+    fn stamp(&self, shell: &Shell) -> Result<String> {
+        let (root, own, mut hash) = (shell.current_dir(), format!("web/{}", self.name), Sha256::new());
+        let sources = COMMON_SOURCES.iter().chain(self.sources).copied().chain([own.as_str()]);
+        for entry in sources.flat_map(|source| WalkDir::new(root.join(source)).sort_by_file_name()) {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                hash.update(entry.path().strip_prefix(&root)?.to_string_lossy().replace('\\', "/"));
+                hash.update(shell.read_binary_file(entry.path())?);
+            }
+        }
+        Ok(format!("{:x} {}\n", hash.finalize(), self.name))
+    }
+
+    fn is_fresh(&self, shell: &Shell) -> Result<bool> {
+        Ok(shell.read_file(Path::new(COMMITTED).join("GENERATED"))?.contains(&self.stamp(shell)?))
+    }
 }
 
 /// The module, set to be written without names and with its functions in the order of their names, serde's last. That
@@ -50,39 +87,45 @@ fn read(path: &Path) -> Result<walrus::Module> {
     config.parse_file(path)
 }
 
-/// Builds one in `target/web`, beside the scripts that load it, and gives its folder.
+/// Builds one in `target/web`, beside the scripts that load it, and gives its folder. The detector takes minutes, so
+/// the committed one stands in for it while that matches its sources.
 pub fn fresh(shell: &Shell, toolchain: &WasmToolchain) -> Result<PathBuf> {
-    let folder = shell.current_dir().join("target/web/pkg");
-    build(shell, toolchain, &folder)?;
-    for script in ["leeway.js", "load.js", "worker.js"] {
-        shell.copy_file(Path::new("static/leeway").join(script), "target/web")?;
+    let site = shell.current_dir().join("target/web");
+    shell.remove_path(&site)?;
+    let folder = shell.create_dir(site.join("leeway/pkg"))?;
+    shell.copy_file("static/embed.js", &site)?;
+    for file in shell.read_dir("static/leeway")?.iter().filter(|path| path.is_file()) {
+        shell.copy_file(file, site.join("leeway"))?;
+    }
+    shell.read_dir(COMMITTED)?.iter().try_for_each(|file| shell.copy_file(file, &folder))?;
+    for module in MODULES {
+        if module.name != DETECTOR.name || !module.is_fresh(shell)? {
+            module.build(shell, toolchain, &folder)?;
+        }
     }
     Ok(folder)
 }
 
-pub fn dist(shell: &Shell, toolchain: &WasmToolchain) -> Result<()> {
-    build(shell, toolchain, &shell.current_dir().join(COMMITTED))?;
-    shell.remove_path(Path::new(COMMITTED).join("leeway_web_bg.wasm.d.ts"))?;
-    Ok(shell.write_file(STAMP, stamp(shell)?)?)
+/// Builds the committed modules of these names, or with none, all that are stale.
+pub fn dist(shell: &Shell, toolchain: &WasmToolchain, names: &[&str]) -> Result<()> {
+    let known = MODULES.map(|module| module.name);
+    ensure!(names.iter().all(|name| known.contains(name)), "the modules are {}", known.join(", "));
+    let mut stamps = "Generated by `cargo xtask dist`; do not edit. The SHA-256 of each module's sources:\n".to_owned();
+    for module in MODULES {
+        let (stamp, is_fresh) = (module.stamp(shell)?, module.is_fresh(shell)?);
+        let is_wanted = if names.is_empty() { !is_fresh } else { names.contains(&module.name) };
+        if is_wanted {
+            module.build(shell, toolchain, &shell.current_dir().join(COMMITTED))?;
+        }
+        stamps += if is_wanted || is_fresh { &stamp } else { "" };
+    }
+    Ok(shell.write_file(Path::new(COMMITTED).join("GENERATED"), stamps)?)
 }
 
 pub fn check(shell: &Shell) -> Result<()> {
-    ensure!(
-        shell.read_file(STAMP)? == stamp(shell)?,
-        "the bundle in {COMMITTED} is stale; `cargo xtask dist` refreshes it"
-    );
+    for module in MODULES {
+        ensure!(module.is_fresh(shell)?, "{} in {COMMITTED} is stale; `cargo xtask dist` refreshes it", module.name);
+    }
     println!("the bundle in {COMMITTED} is fresh");
     Ok(())
-}
-
-fn stamp(shell: &Shell) -> Result<String> {
-    let (root, mut hash) = (shell.current_dir(), Sha256::new());
-    for entry in SOURCES.iter().flat_map(|source| WalkDir::new(root.join(source)).sort_by_file_name()) {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            hash.update(entry.path().strip_prefix(&root)?.to_string_lossy().replace('\\', "/"));
-            hash.update(shell.read_binary_file(entry.path())?);
-        }
-    }
-    Ok(format!("Generated by `cargo xtask dist`; do not edit.\nSHA-256 of its sources: {:x}\n", hash.finalize()))
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use xshell::{Cmd, Shell, cmd};
 
-use self::tools::WasmToolchain;
+use self::tools::{Profile, WasmToolchain};
 
 fn main() -> Result<()> {
     let shell = Shell::new()?;
@@ -19,9 +19,9 @@ fn main() -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["test"] => test(&shell),
         ["bench", ref groups @ ..] => bench(&shell, groups),
-        ["dist"] => bundle::dist(&shell, &WasmToolchain::find(&shell)?),
         ["dist", "--check"] => bundle::check(&shell),
-        _ => bail!("usage: cargo xtask test | cargo xtask bench [GROUP...] | cargo xtask dist [--check]"),
+        ["dist", ref modules @ ..] => bundle::dist(&shell, &WasmToolchain::find(&shell)?, modules),
+        _ => bail!("usage: cargo xtask test | cargo xtask bench [GROUP...] | cargo xtask dist [--check | MODULE...]"),
     }
 }
 
@@ -29,19 +29,35 @@ fn main() -> Result<()> {
 fn test(shell: &Shell) -> Result<()> {
     let wasm = WasmToolchain::find(shell)?;
     tools::browser(shell)?;
-    let typescript = tools::typescript(shell)?;
+    let node_modules = tools::node_modules(shell)?;
     if let Some(referee) = tools::referee_requirements(shell) {
         shell.set_var("LEEWAY_PYTHON", tools::python(shell, &[referee, "tools/requirements.txt".into()])?);
     }
     cmd!(shell, "cargo fmt --all --check").run()?;
-    cargo(shell, "clippy --locked --release --workspace --exclude leeway-web --all-targets -- -D warnings").run()?;
-    wasm.cargo(shell, "clippy")?.args(["--all-targets", "--", "-D", "warnings"]).run()?;
+    let native = "-p leeway -p leeway-shared -p leeway-vision";
+    cargo(shell, &format!("clippy --locked --release {native} -p xtask --all-targets -- -D warnings")).run()?;
+    let modules = bundle::MODULES.map(|module| module.name);
+    wasm.cargo(shell, "clippy", Profile::Small, &modules)?.args(["--all-targets", "--", "-D", "warnings"]).run()?;
     shell.set_var("LEEWAY_BUNDLE", bundle::fresh(shell, &wasm)?);
-    for (script, library) in [("target/web/leeway.js", "es2022,dom"), ("target/web/worker.js", "es2022,webworker")] {
-        let flags = "--noEmit --strict --allowJs --checkJs --skipLibCheck --target es2022 --module es2022 --moduleResolution bundler";
-        cmd!(shell, "node {typescript} --lib {library} {script}").args(flags.split(' ')).run()?;
+    check_types(shell, &node_modules)?;
+    shell.set_var("LEEWAY_NODE_MODULES", node_modules);
+    Ok(cargo(shell, &format!("test --locked --release --no-fail-fast {native}")).run()?)
+}
+
+/// Of every script, from those that nothing imports, against the bundle that was just built.
+fn check_types(shell: &Shell, node_modules: &Path) -> Result<()> {
+    let (compiler, types) = (node_modules.join("typescript/bin/tsc"), node_modules.join("@types"));
+    let flags = "--noEmit --strict --allowJs --checkJs --target es2022 --module es2022 --moduleResolution bundler";
+    let _within = shell.push_dir("target/web");
+    for (library, scripts) in [
+        ("esnext,dom,dom.iterable", "embed.js leeway/line.js leeway/index.js leeway/index.d.ts"),
+        ("esnext,webworker", "leeway/worker.js leeway/detector-worker.js"),
+        ("esnext,dom", "leeway/node.js --types node --skipLibCheck"),
+    ] {
+        let command = cmd!(shell, "node {compiler} --lib {library} --typeRoots {types}");
+        command.args(flags.split(' ').chain(scripts.split(' '))).run()?;
     }
-    Ok(cargo(shell, "test --locked --release --no-fail-fast -p leeway -p leeway-shared").run()?)
+    Ok(())
 }
 
 fn bench(shell: &Shell, groups: &[&str]) -> Result<()> {

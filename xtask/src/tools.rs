@@ -8,7 +8,8 @@ use xshell::{Cmd, Shell, cmd};
 const WASM: &str = "wasm32-unknown-unknown";
 /// A release for which conda-forge has the wasm standard library.
 const CONDA_RUST: &str = "1.96.0";
-const TYPESCRIPT: &str = "typescript@5.9.3";
+/// The compiler and Node's types for the type check, and what the tests run the page and the library with.
+const NPM_PACKAGES: [&str; 4] = ["typescript@5.9.3", "@types/node@20.19.25", "axe-core@4.14.1", "vite@8.3.4"];
 
 fn has(program: &str) -> bool {
     which::which(program).is_ok()
@@ -16,6 +17,26 @@ fn has(program: &str) -> bool {
 
 fn folder(shell: &Shell, name: &str) -> PathBuf {
     shell.current_dir().join("target/tools").join(name)
+}
+
+/// How a wasm module is compiled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Profile {
+    /// For size.
+    Small,
+    /// With the shared mathematics built for speed, and with relaxed SIMD.
+    Fast,
+}
+
+impl Profile {
+    fn name(self) -> &'static str {
+        if self == Self::Fast { "wasm-fast" } else { "wasm" }
+    }
+
+    /// Where Cargo puts its modules.
+    pub fn folder(self) -> PathBuf {
+        ["target/wasm", WASM, self.name()].iter().collect()
+    }
 }
 
 /// A Rust that compiles to wasm.
@@ -46,10 +67,12 @@ impl WasmToolchain {
         Ok(Self { programs: Some(prefix.join("bin")) })
     }
 
-    /// A Cargo command on the web crate.
-    pub fn cargo<'a>(&self, shell: &'a Shell, verb: &str) -> Result<Cmd<'a>> {
+    /// A Cargo command on the crates of `web/` that have these names.
+    pub fn cargo<'a>(&self, shell: &'a Shell, verb: &str, profile: Profile, names: &[&str]) -> Result<Cmd<'a>> {
+        let relaxed = if profile == Profile::Fast { ",+relaxed-simd" } else { "" };
+        let (profile, packages) = (profile.name(), names.iter().map(|name| format!("--package=leeway-{name}")));
         // Panic messages hold source paths, which must not name the machine that built the bundle.
-        let mut flags = vec!["-Ctarget-feature=+simd128,+relaxed-simd".to_owned()];
+        let mut flags = vec![format!("-Ctarget-feature=+simd128{relaxed}")];
         let home = shell.var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")));
         for registry in home.iter().flat_map(|home| shell.read_dir(home.join("registry/src"))).flatten() {
             flags.push(format!("--remap-path-prefix={}=crates", registry.display()));
@@ -61,7 +84,7 @@ impl WasmToolchain {
         let program = if verb == "clippy" { cargo.with_file_name("cargo-clippy") } else { cargo.clone() };
         let command = cmd!(
             shell,
-            "{program} {verb} --locked -p leeway-web --target {WASM} --profile wasm --target-dir target/wasm"
+            "{program} {verb} --locked {packages...} --target {WASM} --profile {profile} --target-dir target/wasm"
         );
         Ok(command.env("PATH", path).env("CARGO", cargo).env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))
     }
@@ -84,19 +107,17 @@ pub fn browser(shell: &Shell) -> Result<()> {
     }
 }
 
-/// The TypeScript compiler's script.
-pub fn typescript(shell: &Shell) -> Result<PathBuf> {
+/// The folder that has [`NPM_PACKAGES`].
+pub fn node_modules(shell: &Shell) -> Result<PathBuf> {
     let Ok(npm) = which::which("npm") else {
         install(shell, "Node.js and npm", &["nodejs", "npm"])?;
         which::which("npm")?;
-        return typescript(shell);
+        return node_modules(shell);
     };
-    let prefix = folder(shell, TYPESCRIPT);
-    let script = prefix.join("node_modules/typescript/bin/tsc");
-    if !script.exists() {
-        cmd!(shell, "{npm} install --silent --no-save --no-audit --prefix {prefix} {TYPESCRIPT}").run()?;
-    }
-    Ok(script)
+    let prefix = folder(shell, "npm");
+    cmd!(shell, "{npm} install --silent --save-exact --no-audit --prefer-offline --prefix {prefix} {NPM_PACKAGES...}")
+        .run()?;
+    Ok(prefix.join("node_modules"))
 }
 
 /// The list of the independent referee's packages, if the reference data is there.

@@ -9,7 +9,7 @@ use leeway_shared::export;
 
 use super::machine::Machine;
 use super::{ModelOptions, print_json, printable};
-use crate::dataset::images_in;
+use crate::dataset::images_at;
 use crate::model::cache::OutputCache;
 use crate::options::BudgetOptions;
 
@@ -46,10 +46,7 @@ pub struct Detect {
 
 impl Detect {
     pub fn run(self, machine: &Machine) -> Result<()> {
-        let mut paths = Vec::new();
-        for path in &self.paths {
-            paths.extend(if path.is_dir() { images_in(path)? } else { vec![path.clone()] });
-        }
+        let paths = images_at(&self.paths)?;
         let engine = self.model.load(machine)?;
         let gate = engine.gate(&self.budget)?;
         let images: Vec<(PathBuf, String)> =

@@ -6,6 +6,7 @@ mod calibrate;
 mod data;
 mod detect;
 mod experiments;
+mod export;
 mod filter;
 mod machine;
 mod out;
@@ -60,6 +61,8 @@ enum Command {
     Triage(triage::Triage),
     /// Train the model of panels and handles, and its profile
     Train(train::Train),
+    /// Write the demo as a static site
+    Export(export::Export),
     /// Repeat the UfC paper's experiments, and write their tables
     Experiments(experiments::Experiments),
     /// Time a network on this machine, and compare its outputs with tract's on the CPU
@@ -121,6 +124,7 @@ fn run(Cli { command, machine }: Cli) -> Result<()> {
         Some(Command::Filter(filter)) => filter.run(),
         Some(Command::Triage(triage)) => triage.run(&machine),
         Some(Command::Train(train)) => train.run(&machine),
+        Some(Command::Export(export)) => export.run(&machine),
         Some(Command::Experiments(experiments)) => experiments.run(&machine),
         Some(Command::Bench(bench)) => bench.run(&machine),
     }

@@ -9,7 +9,8 @@ use crate::files::{read, sha256, temporary_beside, write_atomically};
 
 pub struct OwnedFolder {
     folder: PathBuf,
-    /// Holds the SHA-256 of each file that the command's last run wrote, by its path within the folder.
+    /// Holds the SHA-256 of each file that the command's last run wrote, by its path within the folder. While
+    /// files are being replaced it holds the old hashes too, so that a run that was killed can be repeated.
     manifest: &'static str,
     earlier: BTreeMap<PathBuf, String>,
 }
@@ -28,11 +29,11 @@ impl OwnedFolder {
             match (own.is_unchanged(path), overwrite) {
                 (true, true) => {}
                 (true, false) => bail!(
-                    "{} is an earlier run's; choose another --out, or add --overwrite",
+                    "{} is an earlier run's; choose another folder, or add --overwrite",
                     folder.join(path).display()
                 ),
                 (false, _) => bail!(
-                    "{} exists, and is not as Leeway wrote it; move it, or choose another --out",
+                    "{} exists, and is not as Leeway wrote it; move it, or choose another folder",
                     folder.join(path).display()
                 ),
             }
@@ -44,20 +45,23 @@ impl OwnedFolder {
     fn is_unchanged(&self, path: &Path) -> bool {
         self.earlier
             .get(path)
-            .is_some_and(|hash| read(&self.folder.join(path)).is_ok_and(|bytes| sha256(&bytes) == *hash))
+            .is_some_and(|hashes| read(&self.folder.join(path)).is_ok_and(|bytes| hashes.contains(&sha256(&bytes))))
     }
 
     /// Writes these files, and removes the earlier run's others, which would contradict them.
-    pub fn replace(self, files: &BTreeMap<PathBuf, String>) -> Result<()> {
+    pub fn replace(self, files: &BTreeMap<PathBuf, impl AsRef<[u8]>>) -> Result<()> {
+        let hashes: BTreeMap<&PathBuf, String> =
+            files.iter().map(|(path, bytes)| (path, sha256(bytes.as_ref()))).collect();
+        let (mut both, manifest) = (self.earlier.clone(), self.folder.join(self.manifest));
+        hashes.iter().for_each(|(&path, hash)| *both.entry(path.clone()).or_default() += &format!(" {hash}"));
+        write_atomically(&manifest, &serde_json::to_vec(&both)?)?;
+        files.iter().try_for_each(|(path, bytes)| write_atomically(&self.folder.join(path), bytes.as_ref()))?;
         let is_within = |path: &Path| path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
         for path in
             self.earlier.keys().filter(|path| !files.contains_key(*path) && is_within(path) && self.is_unchanged(path))
         {
             std::fs::remove_file(self.folder.join(path))?;
         }
-        files.iter().try_for_each(|(path, text)| write_atomically(&self.folder.join(path), text.as_bytes()))?;
-        let hashes: BTreeMap<&PathBuf, String> =
-            files.iter().map(|(path, text)| (path, sha256(text.as_bytes()))).collect();
-        write_atomically(&self.folder.join(self.manifest), &serde_json::to_vec(&hashes)?)
+        write_atomically(&manifest, &serde_json::to_vec(&hashes)?)
     }
 }

@@ -10,7 +10,8 @@ use super::{WrongCall, print_json};
 use crate::engine::{Engine, read_profile};
 use crate::model::choice::ModelChoice;
 use crate::options::SceneOptions;
-use crate::{depth, files, picture};
+use crate::{depth, files};
+use leeway_vision::picture;
 
 #[derive(Debug, clap::Args)]
 pub struct SceneCommand {

@@ -1,15 +1,15 @@
 //! `leeway serve`.
 
 use std::net::TcpListener;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
 use super::ModelOptions;
 use super::machine::Machine;
 use crate::engine::{Engine, read_profile};
-use crate::http::{self, Served};
+use crate::http::{self, Served, Settings};
 use crate::model::choice::ModelChoice;
+use crate::site::assets::Assets;
 use crate::urdf::RobotFlags;
 
 #[derive(Debug, clap::Parser)]
@@ -23,9 +23,11 @@ pub struct Serve {
     /// Allow an address that other machines can reach. Anyone who reaches it can use it
     #[arg(long)]
     public: bool,
-    /// Serve a freshly built wasm bundle from this folder, as the tests do
-    #[arg(long, hide = true, env = "LEEWAY_BUNDLE")]
-    bundle: Option<PathBuf>,
+    /// A site whose pages may use the API, such as https://example.org, or * for all. Repeat it for more
+    #[arg(long, value_name = "ORIGIN", value_parser = http::origin, value_delimiter = ',', env = "LEEWAY_ALLOW_ORIGIN")]
+    allow_origin: Vec<String>,
+    #[command(flatten)]
+    assets: Assets,
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
@@ -61,14 +63,25 @@ impl Serve {
         };
         let (name, profile) = for_model.unzip();
         let engine = Engine::load(&self.model.model, profile, &machine.weights()?, &machine.device)?;
-        let mut models =
-            vec![Served { name: self.model.model.name(), profile: name.unwrap_or("built-in".into()), engine }];
+        let is_built_in = name.is_none() && !matches!(self.model.model, ModelChoice::File(_));
+        let mut models = vec![Served {
+            name: self.model.model.name(),
+            profile: name.unwrap_or("built-in".into()),
+            engine,
+            is_built_in,
+        }];
         if !models[0].engine.finds_parts() || models[0].engine.profile.is_none() {
             let engine = Engine::load(&ModelChoice::Parts, None, &machine.weights()?, &machine.device)?;
-            models.push(Served { name: ModelChoice::Parts.name(), profile: "built-in".into(), engine });
+            models.push(Served {
+                name: ModelChoice::Parts.name(),
+                profile: "built-in".into(),
+                engine,
+                is_built_in: true,
+            });
         }
         let listener = listen()?;
         println!("Leeway is at http://{}", listener.local_addr()?);
-        http::serve(listener, models, for_results, robots, machine.seed, self.bundle)
+        let (origins, assets) = (self.allow_origin, self.assets);
+        http::serve(listener, models, Settings { for_results, robots, seed: machine.seed, origins, assets })
     }
 }

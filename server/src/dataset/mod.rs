@@ -12,9 +12,9 @@ use leeway_shared::bbox::BBox;
 use leeway_shared::calibrate::Origin;
 use leeway_shared::labels::{ClassMap, ClassMatch, GroupBy, Labels, Object, coco};
 
-use self::walk::extension;
-pub use self::walk::{images_in, within};
-use crate::{files, picture};
+pub use self::walk::{extension, images_at, images_in, within};
+use crate::files;
+use leeway_vision::picture;
 
 /// Labels in any format, and where their images are.
 pub struct Labelled {

@@ -35,6 +35,12 @@ pub fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// These files, and the images in those that are folders.
+pub fn images_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let each = paths.iter().map(|path| if path.is_dir() { images_in(path) } else { Ok(vec![path.clone()]) });
+    Ok(each.collect::<Result<Vec<_>>>()?.concat())
+}
+
 /// A path within a folder, with `/` between its parts on every system.
 pub fn within(path: &Path, folder: &Path) -> String {
     path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")

@@ -11,7 +11,8 @@ use crate::batch::each_image;
 use crate::engine::Engine;
 use crate::model::cache::OutputCache;
 use crate::progress::Progress;
-use crate::{depth, files, picture};
+use crate::{depth, files};
+use leeway_vision::picture;
 
 /// The data set's Kinect, whose depth isn't registered to its colour.
 const KINECT: Rig = Rig {

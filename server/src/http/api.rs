@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, Uri};
+use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use leeway_shared::lift::Ground;
 use leeway_shared::profile::Profile;
@@ -15,7 +15,8 @@ use super::request::{options, required, uploads};
 use super::{App, Served};
 use crate::model::cache::OutputCache;
 use crate::options::{BudgetOptions, SceneOptions};
-use crate::{depth, files, picture};
+use crate::{depth, files};
+use leeway_vision::picture;
 
 /// Names among what the server has loaded, never paths.
 #[derive(clap::Args)]
@@ -81,9 +82,23 @@ pub async fn detect(State(app): State<Arc<App>>, request: Request) -> Result<Res
     place.run(work).await
 }
 
+/// The picture as the detectors read it, for a format that browsers don't show, or don't turn upright.
+pub async fn preview(State(app): State<Arc<App>>, request: Request) -> Result<Response, ApiError> {
+    #[derive(clap::Args)]
+    struct NoOptions {}
+    let (NoOptions {}, place) = (options(request.uri())?, app.networks.join()?);
+    let [image] = uploads(request, ["image"]).await?;
+    let image = required(image, "image")?;
+    let work = move || {
+        let jpeg = picture::for_showing(&picture::decode(&image.bytes).map_err(ApiError::bad_input)?)?;
+        Ok(([(header::CONTENT_TYPE, "image/jpeg")], jpeg).into_response())
+    };
+    place.run(work).await
+}
+
 pub async fn scene(State(app): State<Arc<App>>, request: Request) -> Result<Response, ApiError> {
     let WithModel::<SceneOptions> { which, own: options } = options(request.uri())?;
-    let model = app.find(&which, |served| served.engine.finds_parts() && served.engine.profile.is_some())?;
+    let model = app.find(&which, Served::builds_scenes)?;
     let place = app.networks.join()?;
     let [image, depth, pose] = uploads(request, ["image", "depth", "camera-pose"]).await?;
     let image = required(image, "image")?;
@@ -120,7 +135,7 @@ pub async fn info(State(app): State<Arc<App>>) -> Json<Value> {
             |profile| json!({"name": served.profile, "images": profile.evidence.images, "default": profile.default}),
         );
         json!({
-            "name": served.name, "id": model.identity.name, "classes": model.classes,
+            "name": served.name, "id": model.identity.name, "classes": model.classes, "category_ids": model.category_ids,
             "device": model.device.name, "device_reason": model.device.reason, "profile": profile,
         })
     };

@@ -5,9 +5,9 @@ use image::RgbImage;
 use image::imageops::{crop_imm, rotate180};
 use tract_onnx::prelude::Tensor;
 
-use super::choice::built_in;
 use super::runtime::{Network, floats};
-use crate::picture;
+use crate::site::assets::built_in;
+use leeway_vision::picture;
 
 /// The most by which an output may differ, as a share of its largest number.
 const TOLERANCE: f32 = 1e-3;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use bytemuck::Pod;
 
-use super::pixels::Planes;
 use crate::files::{sha256, write_atomically};
+use leeway_vision::pixels::Planes;
 
 const CHECKSUM_LENGTH: usize = 64;
 

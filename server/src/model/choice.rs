@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use include_dir::{Dir, include_dir};
 use leeway_shared::profile::Profile;
 
 use super::Detector;
@@ -13,9 +12,7 @@ use super::onnx::Onnx;
 use super::parts::Parts;
 use super::weights::{self, WeightSource};
 use crate::files;
-
-/// The page, the samples, and the built-in head and profiles.
-pub static STATIC: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/static");
+use crate::site::assets::built_in;
 
 /// What `--model` names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,9 +78,4 @@ impl ModelChoice {
         }
         Ok(Some(Profile::from_json(&files::text(built_in(&format!("models/{}.profile.json", self.name()))?))?))
     }
-}
-
-/// A file of `static/`.
-pub fn built_in(path: &str) -> Result<&'static [u8]> {
-    Ok(STATIC.get_file(path).with_context(|| format!("this build lacks static/{path}"))?.contents())
 }

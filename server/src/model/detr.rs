@@ -11,10 +11,10 @@ use tract_onnx::prelude::Tensor;
 use super::cache::OutputCache;
 use super::detr_graph::{self, STRIDE};
 use super::device::Device;
-use super::pixels::Planes;
 use super::runtime::{Network, Origin, floats};
 use super::weights::{self, WeightSource};
 use super::{Description, Detector, detr_seeded};
+use leeway_vision::pixels::Planes;
 
 /// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
 const PREPROCESSING: &str = "bilinear to 800 short and at most 1333 long, ImageNet normalisation, DETR signals 1";

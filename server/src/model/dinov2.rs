@@ -7,9 +7,9 @@ use tract_onnx::prelude::Tensor;
 use super::agreement;
 use super::device::Device;
 use super::graph::{Graph, Weight};
-use super::pixels::Planes;
 use super::runtime::{Network, Origin, floats};
 use super::weights::{self, WeightSource};
+use leeway_vision::pixels::Planes;
 
 /// A patch's side in pixels.
 pub const PATCH: usize = 14;

@@ -12,15 +12,16 @@ mod graph;
 pub mod head;
 pub mod onnx;
 pub mod parts;
-pub mod pixels;
 pub mod runtime;
 pub mod weights;
 
 use anyhow::Result;
 use image::RgbImage;
 use leeway_shared::candidate::{Candidates, ModelIdentity};
+use leeway_shared::decode::onnx::Recipe;
 use leeway_shared::export::Categories;
 use leeway_shared::labels::place_of;
+use leeway_shared::site::Model;
 use tract_onnx::prelude::Tensor;
 
 use self::cache::OutputCache;
@@ -42,6 +43,11 @@ pub trait Detector: Send + Sync {
 
     /// The candidates above the score floor.
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates>;
+
+    /// How it is read, if it is an ONNX file.
+    fn recipe(&self) -> Option<&Recipe> {
+        None
+    }
 
     /// Its network, to be timed and compared alone.
     fn network(&self) -> &dyn Network;
@@ -71,6 +77,12 @@ pub struct Description {
 }
 
 impl Description {
+    /// As a page names it.
+    pub fn model(&self) -> Model {
+        let (name, classes, category_ids) = (&self.identity.name, self.classes.clone(), self.category_ids.clone());
+        Model { name: name.clone(), id: name.clone(), classes, category_ids }
+    }
+
     /// Its classes, as exports need them.
     pub fn categories(&self) -> Categories<'_> {
         Categories { names: &self.classes, ids: &self.category_ids }

@@ -2,25 +2,24 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
 use leeway_shared::candidate::{Candidates, ModelIdentity};
-use leeway_shared::decode::detr::input_size;
-use leeway_shared::decode::onnx::{Clues, Described, Letterbox, Output, Recipe, recognise};
+use leeway_shared::decode::onnx::{Clues, Described, Recipe, recognise};
 use leeway_shared::labels::{coco, plain_name};
-use tract_onnx::pb::tensor_shape_proto::dimension::Value::DimValue;
-use tract_onnx::pb::type_proto::Value::TensorType;
-use tract_onnx::pb::{ModelProto, NodeProto, ValueInfoProto};
-use tract_onnx::prelude::{DatumType, Framework, Tensor};
+use leeway_vision::runner::{Runner, planes};
+use prost::Message;
+use tract_onnx::pb::{GraphProto, ModelProto, NodeProto, ValueInfoProto};
+use tract_onnx::prelude::{Framework, Tensor};
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::cache::OutputCache;
 use super::device::Device;
-use super::pixels::Planes;
-use super::runtime::{Network, Origin, floats};
+use super::runtime::{Network, Origin};
 use super::{Description, Detector};
 use crate::dataset::yaml;
 use crate::files::{read, read_text, sha256};
+use leeway_vision::pixels::Planes;
 
 /// Profiles hold this text. Change it with anything that moves the boxes or the signals.
 const SIGNALS: &str = "ONNX signals 1";
@@ -34,87 +33,6 @@ pub struct Onnx {
     description: Description,
     recipe: Recipe,
     runner: Runner,
-}
-
-/// The network and its inputs.
-struct Runner {
-    network: Box<dyn Network>,
-    inputs: Vec<Input>,
-    outputs: Vec<String>,
-}
-
-struct Input {
-    is_mask: bool,
-    kind: DatumType,
-    /// Its last two sizes, where they are fixed: rows, then columns.
-    fixed: Option<[usize; 2]>,
-}
-
-impl Input {
-    fn shape(&self, width: usize, height: usize) -> Vec<usize> {
-        if self.is_mask {
-            [&[1][..], &self.fixed.unwrap_or([height, width])].concat()
-        } else {
-            vec![1, 3, height, width]
-        }
-    }
-
-    fn of(input: &ValueInfoProto) -> Result<Self> {
-        let Some(TensorType(tensor)) = input.r#type.as_ref().and_then(|kind| kind.value.as_ref()) else {
-            bail!("its input `{}` is no tensor", input.name)
-        };
-        let sizes = tensor.shape.iter().flat_map(|shape| &shape.dim);
-        let sizes: Vec<Option<usize>> = sizes
-            .map(|size| if let Some(DimValue(size @ 1..)) = size.value { Some(size as usize) } else { None })
-            .collect();
-        let kind = tract_onnx::pb::tensor_proto::DataType::try_from(tensor.elem_type)?.try_into()?;
-        match sizes[..] {
-            [Some(1) | None, Some(3) | None, rows, columns] => {
-                Ok(Self { is_mask: false, kind, fixed: rows.zip(columns).map(Into::into) })
-            }
-            [_, rows, columns] if input.name.contains("mask") => {
-                Ok(Self { is_mask: true, kind, fixed: rows.zip(columns).map(Into::into) })
-            }
-            _ => bail!(
-                "Leeway gives a network one picture as [1, 3, height, width], and a pixel_mask; this one has the input `{}` of [{}]",
-                input.name,
-                sizes
-                    .iter()
-                    .map(|size| size.map_or("?".into(), |size| size.to_string()))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
-        }
-    }
-}
-
-impl Runner {
-    fn new(proto: &ModelProto, folder: &Path, device: &Device) -> Result<Self> {
-        let graph = proto.graph.as_ref().context("it holds no graph")?;
-        let inputs =
-            graph.input.iter().filter(|input| !graph.initializer.iter().any(|weight| weight.name == input.name));
-        let inputs: Vec<Input> = inputs.map(Input::of).collect::<Result<_>>()?;
-        ensure!(inputs.iter().filter(|input| !input.is_mask).count() == 1, "it must take just one picture");
-        let network = device.runtime.compile(proto, Origin::File(folder))?;
-        Ok(Self { network, inputs, outputs: graph.output.iter().map(|output| output.name.clone()).collect() })
-    }
-
-    fn tensors(&self, planes: &Planes) -> Result<Vec<Tensor>> {
-        let tensor = |input: &Input| {
-            let shape = input.shape(planes.width, planes.height);
-            let ones = if input.is_mask { vec![1.0; shape.iter().product()] } else { Vec::new() };
-            let tensor = Tensor::from_shape(&shape, if input.is_mask { &ones } else { &planes.values })?;
-            Ok(if input.kind == DatumType::F32 { tensor } else { tensor.cast_to_dt(input.kind)?.into_owned() })
-        };
-        self.inputs.iter().map(tensor).collect()
-    }
-
-    fn run(&self, planes: &Planes) -> Result<Vec<Output>> {
-        let output = |(tensor, name): (Tensor, &String)| {
-            Ok(Output { name: name.clone(), shape: tensor.shape().to_vec(), values: floats(&[tensor])? })
-        };
-        self.network.run(self.tensors(planes)?)?.into_iter().zip(&self.outputs).map(output).collect()
-    }
 }
 
 impl Onnx {
@@ -131,7 +49,7 @@ impl Onnx {
             }
             false => Described::default(),
         };
-        let runner = Runner::new(&proto, folder, device)?;
+        let runner = Runner::new(&proto, || device.runtime.compile(&proto, Origin::File(folder)))?;
         let recipe = recognise(&clues(&proto, &runner, &described)?, &described)
             .map_err(|why| anyhow!("{why} (a description goes in {})", described_in.display()))?;
         let classes: Vec<String> = recipe.classes.iter().map(|(_, name)| name.clone()).collect();
@@ -160,12 +78,24 @@ impl Onnx {
         );
         Ok(Self { description, recipe, runner })
     }
+}
 
-    fn planes(&self, picture: &RgbImage) -> Result<(Letterbox, Planes)> {
-        let (size, recipe) = ([picture.width(), picture.height()], &self.recipe);
-        let letterbox = Letterbox::new(size, recipe.size.unwrap_or(input_size(size)), recipe.resize);
-        Planes::letterboxed(picture, &letterbox, recipe.pixels).map(|planes| (letterbox, planes))
+/// The graph that [`Onnx`] runs, without the exporter's notes, which can name paths and people.
+pub fn bare_graph(mut bytes: &[u8]) -> Result<Vec<u8>> {
+    fn strip(graph: &mut GraphProto) {
+        graph.doc_string.clear();
+        for node in &mut graph.node {
+            node.doc_string.clear();
+            node.attribute.iter_mut().flat_map(|attribute| &mut attribute.g).for_each(strip);
+        }
     }
+    let mut proto = tract_onnx::onnx().proto_model_for_read(&mut bytes)?;
+    stop_before_suppression(&mut proto);
+    let ModelProto { ir_version, opset_import, mut graph, .. } = proto;
+    let mut weights = graph.iter().flat_map(|graph| &graph.initializer);
+    ensure!(weights.all(|weight| weight.external_data.is_empty()), "it keeps its weights in other files");
+    graph.iter_mut().for_each(strip);
+    Ok(ModelProto { ir_version, opset_import, graph, ..Default::default() }.encode_to_vec())
 }
 
 /// Ultralytics' `nms=True` appends suppression to the network, starting with a transpose of the head's joined rows.
@@ -186,8 +116,7 @@ fn clues(proto: &ModelProto, runner: &Runner, described: &Described) -> Result<C
     let literal = |key: &str| YamlLoader::load_from_str(&entry(key)?).ok()?.into_iter().next();
     let trained_at =
         literal("imgsz").and_then(|size: Yaml| Some([size[1].as_i64()?, size[0].as_i64()?].map(|side| side as u32)));
-    let fixed = runner.inputs.iter().find(|input| !input.is_mask).and_then(|input| input.fixed);
-    let fixed = fixed.map(|[rows, columns]| [columns as u32, rows as u32]);
+    let fixed = runner.fixed_size();
     ensure!(
         fixed.zip(described.size).is_none_or(|(own, given)| own == given),
         "its input has a fixed size, which is not the description's"
@@ -227,14 +156,15 @@ impl Detector for Onnx {
     }
 
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
-        let ((letterbox, input), recipe) = (self.planes(picture)?, &self.recipe);
+        let ((letterbox, input), recipe) = (planes(&self.recipe, picture)?, &self.recipe);
         let ModelIdentity { weights, preprocessing, .. } = &self.description.identity;
-        let table = cache.remember(&format!("{weights} {preprocessing} {}", recipe.classes.len()), &input, || {
-            let outputs = self.runner.run(&input)?;
-            let table = recipe.table(letterbox.input, |place, transposed| outputs[place].rows(transposed));
-            table.context("the network's outputs don't fit its layout, or name a class that it has no name for")
-        })?;
+        let key = format!("{weights} {preprocessing} {}", recipe.classes.len());
+        let table = cache.remember(&key, &input, || self.runner.table(recipe, &letterbox, &input))?;
         Ok(recipe.candidates(&table, &letterbox))
+    }
+
+    fn recipe(&self) -> Option<&Recipe> {
+        Some(&self.recipe)
     }
 
     fn network(&self) -> &dyn Network {
@@ -242,6 +172,6 @@ impl Detector for Onnx {
     }
 
     fn inputs(&self, picture: &RgbImage) -> Result<Vec<Tensor>> {
-        self.runner.tensors(&self.planes(picture)?.1)
+        self.runner.tensors(&planes(&self.recipe, picture)?.1)
     }
 }

@@ -15,11 +15,11 @@ use super::cache::OutputCache;
 use super::device::Device;
 use super::dinov2::{Dinov2, PATCH, TAPS, WIDTH};
 use super::head::{Head, INPUTS};
-use super::pixels::Planes;
 use super::runtime::Network;
 use super::weights::{self, WeightSource};
 use super::{Description, Detector};
 use crate::files::sha256;
+use leeway_vision::pixels::Planes;
 
 /// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
 pub const PREPROCESSING: &str = "DINOv2-small at 644 long, bilinear, ImageNet normalisation, parts signals 1";

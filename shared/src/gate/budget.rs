@@ -147,6 +147,26 @@ pub struct GateRequest {
     pub per_class: bool,
 }
 
+impl GateRequest {
+    /// The request for these figures of `keep`, `remove`, `precision` and `miss-cost`, of which one at most is given. With
+    /// none, the parts that aren't given are this request's.
+    pub fn changed(
+        self,
+        figures: [Option<f64>; 4],
+        iou: Option<IouLevels>,
+        per_class: bool,
+    ) -> Result<Self, BudgetError> {
+        let kinds = [Budget::Keep, Budget::Remove, Budget::Precision, Budget::MissCost];
+        let base = match kinds.iter().zip(figures).filter_map(|(kind, figure)| figure.map(kind)).collect::<Vec<_>>()[..]
+        {
+            [] => self,
+            [budget] => Self { budget: budget.checked()?, ..Self::default() },
+            _ => return Err(BudgetError::Invalid("give only one of keep, remove, precision and miss-cost".into())),
+        };
+        Ok(Self { iou: iou.unwrap_or(base.iou), per_class: per_class || base.per_class, ..base })
+    }
+}
+
 /// Why there is no gate.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum BudgetError {

@@ -7,6 +7,7 @@ mod drift;
 mod evidence;
 mod score;
 mod search;
+mod standing;
 
 use std::collections::BTreeMap;
 
@@ -17,6 +18,7 @@ pub use budget::{Budget, BudgetError, GateRequest, IouLevels};
 pub use drift::Drift;
 pub use evidence::{Evidence, Judged, Outcome};
 pub use score::ScoreThreshold;
+pub use standing::{Risks, Standing};
 
 /// How sure the `keep`, `remove` and `precision` budgets are to hold.
 pub const CONFIDENCE: f64 = 0.9;

@@ -22,7 +22,7 @@ const MIDPOINT_TOLERANCE: f32 = 0.0198;
 pub type Path = [Joints; WAYPOINTS];
 
 /// Why a trial failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Cause {
     /// The column has no room.
     Stance,

@@ -1,12 +1,15 @@
 //! Strategies side by side, against one random truth after another.
 
+use std::ops::Range;
+
 use rand::RngExt;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
+use serde::{Deserialize, Serialize};
 
 use super::decode::{Cause, Fault, Outcome, WAYPOINTS};
 use super::draws::Stream;
-use super::{Planner, Strategy};
+use super::{Planner, Pose, Strategy};
 use crate::robot::Joints;
 use crate::scene::Part;
 
@@ -20,7 +23,7 @@ pub struct Round {
 }
 
 /// What `--from` makes of one strategy.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attempt {
     /// The waypoints' joints, up to and with the one that failed.
     pub joints: Vec<Joints>,
@@ -28,7 +31,41 @@ pub struct Attempt {
     pub failure: Option<Cause>,
 }
 
+/// Two strategies over a run of truths.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Duel {
+    /// In order.
+    pub truths: Vec<Truth>,
+    /// The last of them.
+    pub part: Part,
+    /// Where each side parks, and what it makes of that truth; `None` for a side with no strategy.
+    pub sides: [Option<(Pose, Attempt)>; 2],
+}
+
+/// One truth of a duel.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Truth {
+    /// Where its handle is.
+    pub handle: [f32; 3],
+    /// Whether each side opened it. A side with no strategy never does.
+    pub opened: [bool; 2],
+}
+
 impl Planner<'_> {
+    /// The truths of these numbers, as [`Self::round`] draws them.
+    pub fn duel(&self, numbers: Range<u64>, sides: &[Option<Strategy>; 2]) -> Duel {
+        let mut duel = Duel { truths: Vec::new(), part: self.part.clone(), sides: [None, None] };
+        for number in numbers {
+            let Round { truth, attempts } = self.round(number, &Vec::from_iter(sides.iter().flatten()));
+            let mut attempts = attempts.into_iter();
+            duel.sides = sides.each_ref().map(|side| Some((side.as_ref()?.base, attempts.next()?)));
+            let opened = duel.sides.each_ref().map(|side| side.as_ref().is_some_and(|(_, it)| it.failure.is_none()));
+            duel.truths.push(Truth { handle: truth.handle.map(|metres| metres as f32), opened });
+            duel.part = truth;
+        }
+        duel
+    }
+
     /// The truth of this number, from the part's full error. No ranking and no stated odds saw it.
     pub fn round(&self, number: u64, strategies: &[&Strategy]) -> Round {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.random(Stream::Duel).random::<u64>() ^ number);

@@ -32,7 +32,7 @@ pub mod world;
 use serde::{Deserialize, Serialize};
 
 pub use self::answer::{Answer, Odds, Plan, Ranked, Strategy, Target, Timing, Verdict};
-pub use self::duel::{Attempt, Round};
+pub use self::duel::{Attempt, Duel, Round, Truth};
 pub use self::map::MapCell;
 pub use self::motion::Pose;
 pub use self::odds::{ErrorSource, Limit};
@@ -83,8 +83,9 @@ pub enum Method {
     Mpao,
 }
 
-/// The flags of `plan`, which are also the route's query parameters.
+/// The flags of `plan`, which are also the route's query parameters and the JavaScript library's options.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct PlanOptions {
     /// Which of the scene's parts, from 0; `None` takes the first.
     pub part: Option<usize>,

@@ -16,6 +16,8 @@ use crate::figures::{Figures, Specimen};
 
 /// Every report holds this near its start, by which an earlier one may be replaced.
 pub const MARKER: &str = "leeway_report";
+/// The report's style sheet.
+pub const STYLE: &str = include_str!("report.css");
 
 /// A picture of part of an image.
 #[derive(Clone, Debug)]
@@ -28,6 +30,17 @@ pub struct Crop {
 
 /// The report. `crop` gives the picture of a box's [`Specimen::window`], where the images are at hand.
 pub fn html(figures: &Figures, crop: impl Fn(&Specimen) -> Option<Crop>) -> String {
+    format!(
+        include_str!("page.html"),
+        marker = MARKER,
+        style = STYLE,
+        model = encode_text(&figures.model),
+        article = article(figures, crop)
+    )
+}
+
+/// The report as one element, for a shadow tree that has [`STYLE`].
+pub fn article(figures: &Figures, crop: impl Fn(&Specimen) -> Option<Crop>) -> String {
     let list = |sentences: &[String]| {
         sentences.iter().map(|sentence| format!("<li>{}</li>", encode_text(sentence))).collect::<String>()
     };
@@ -54,9 +67,7 @@ pub fn html(figures: &Figures, crop: impl Fn(&Specimen) -> Option<Crop>) -> Stri
         format!("<h2>While reading the files</h2><ul>{}</ul>", list(&figures.notes))
     };
     format!(
-        include_str!("page.html"),
-        marker = MARKER,
-        style = include_str!("report.css"),
+        include_str!("article.html"),
         model = encode_text(&figures.model),
         boxes = count(figures.detections as f64),
         images = count(figures.images as f64) + " images" + &groups,

@@ -14,8 +14,8 @@ use tract_onnx::tract_core::runtime::{RunOptions, Runtime, State, runtime_for_na
 use tract_onnx::tract_core::tract_data::knobs::KnobScope;
 
 use super::lanes::Lanes;
-use super::plans::{Plan, Plans, typed};
 use super::{BATCH, Network, Origin};
+use leeway_vision::plans::{Plan, Plans, typed};
 
 /// Threads that feed the GPU, each on a stream of its own, so that one's copies and launches hide behind another's
 /// arithmetic.

@@ -120,9 +120,9 @@ mod tests {
     use tract_onnx::prelude::{IntoRunnable, IntoTensor, TValue};
 
     use super::*;
-    use crate::model::runtime::plans::typed;
     use crate::model::runtime::{Origin, Runtime, floats};
     use crate::model::{detr_graph, detr_seeded};
+    use leeway_vision::plans::typed;
 
     #[test]
     fn each_picture_of_a_batch_gets_what_detr_gives_it_alone() {

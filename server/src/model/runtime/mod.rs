@@ -4,32 +4,15 @@ mod cpu;
 pub(super) mod cuda;
 mod lanes;
 pub(super) mod onnxruntime;
-mod plans;
 
 use std::path::Path;
 
 use anyhow::Result;
+pub use leeway_vision::network::{Network, floats};
 use tract_onnx::pb::ModelProto;
-use tract_onnx::prelude::Tensor;
 
 /// The name of the first dimension of a graph that can take several pictures at once.
 pub const BATCH: &str = "batch";
-
-/// A graph that is ready to run, from any thread.
-pub trait Network: Send + Sync {
-    /// The outputs for one picture's inputs, in the graph's order.
-    fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>>;
-
-    /// Of several pictures that are waiting at once.
-    fn run_all(&self, jobs: Vec<Vec<Tensor>>) -> Result<Vec<Vec<Tensor>>> {
-        jobs.into_iter().map(|inputs| self.run(inputs)).collect()
-    }
-
-    /// The nodes that the CPU runs although the network is on a GPU.
-    fn fallbacks(&self) -> Vec<String> {
-        Vec::new()
-    }
-}
 
 /// Where a graph comes from.
 #[derive(Clone, Copy, Debug)]
@@ -66,13 +49,4 @@ impl Runtime {
             Self::OnnxRuntime => Box::new(onnxruntime::Sessions::compile(graph, origin)?),
         })
     }
-}
-
-/// The numbers of tensors as float32, end to end.
-pub fn floats(tensors: &[Tensor]) -> Result<Vec<f32>> {
-    let mut all = Vec::new();
-    for tensor in tensors {
-        all.extend_from_slice(tensor.cast_to::<f32>()?.try_as_plain_ram()?.as_slice()?);
-    }
-    Ok(all)
 }

@@ -96,7 +96,7 @@ pub enum DeviationForm {
 }
 
 /// All that is needed to run a network and read it. A profile is tied to this, as JSON.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
     /// Of the outputs.
     pub layout: Layout,

@@ -17,8 +17,8 @@ use tract_gpu::rewrite_rules::layer_norm::fuse_layer_norm_affine;
 use tract_onnx::pb::ModelProto;
 use tract_onnx::tract_core::internal::*;
 
-use super::plans::{Plan, Plans, typed};
 use super::{BATCH, Origin};
+use leeway_vision::plans::{Plan, Plans, typed};
 
 pub fn compile(graph: &ModelProto, origin: Origin<'_>) -> Result<Plans> {
     match origin {

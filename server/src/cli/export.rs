@@ -1,0 +1,125 @@
+//! `leeway export`.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use axum::http::Uri;
+use leeway_shared::gate::GateRequest;
+use leeway_shared::site::{MANIFEST, Site};
+
+use super::machine::Machine;
+use super::owned::OwnedFolder;
+use super::{ModelOptions, WrongCall};
+use crate::dataset::images_at;
+use crate::engine::Engine;
+use crate::model::choice::ModelChoice;
+use crate::options::BudgetOptions;
+use crate::site::assets::{self, Assets};
+use crate::site::own::{DETECTOR, Folder};
+use crate::site::{self, Maker, OPENING_BUDGET};
+
+const HASHES: &str = ".leeway-export.json";
+/// The most photos, and the most scenes, that a site may have: each is a button on its page.
+const MOST_SAMPLES: usize = 200;
+
+#[derive(Debug, clap::Args)]
+pub struct Export {
+    /// The site's folder. An earlier export's files are replaced, and no others
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Photos, or folders of them, in place of the samples. They are published without their metadata
+    #[arg(long, alias = "image", value_name = "IMAGE_OR_DIR", num_args = 1..)]
+    images: Vec<PathBuf>,
+    /// Scene files in place of the sample kitchens and, under the same names, their photos
+    #[arg(long, alias = "scene", value_name = "FILE", num_args = 1..)]
+    scenes: Vec<PathBuf>,
+    /// A Leeway server that takes the visitors' uploads
+    #[arg(long, value_name = "URL", value_parser = address)]
+    api: Option<String>,
+    /// Don't publish the ONNX file of --model, with which browsers would detect in the visitors' uploads
+    #[arg(long)]
+    private_model: bool,
+    #[command(flatten)]
+    assets: Assets,
+    #[command(flatten)]
+    model: ModelOptions,
+    #[command(flatten)]
+    budget: BudgetOptions,
+}
+
+impl Export {
+    pub fn run(self, machine: &Machine) -> Result<()> {
+        ensure!(
+            self.model.profile.is_some() || !matches!(self.model.model, ModelChoice::File(_)),
+            WrongCall("a demo of your own model needs its --profile, which `leeway calibrate` fits".into())
+        );
+        let photos = images_at(&self.images)?;
+        ensure!(
+            photos.len() <= MOST_SAMPLES && self.scenes.len() <= 2 * MOST_SAMPLES,
+            "a site takes up to {MOST_SAMPLES} photos, and as many scenes"
+        );
+        OwnedFolder::claim(&self.folder, HASHES, &["index.html".into()], true)?;
+        let mut folder = Folder::default();
+        let scenes = folder.add_scenes(&self.scenes)?;
+        let engine = self.model.load(machine)?;
+        let mut profile = engine.profile.clone().context("this model has no profile")?;
+        let opening = GateRequest { budget: OPENING_BUDGET, ..GateRequest::default() };
+        profile.default = self.budget.request(if self.model.profile.is_some() { profile.default } else { opening })?;
+        let maker = Maker { detector: &engine, request: Some(profile.default) };
+        maker.gate()?;
+
+        let mut site = Site { api: self.api.clone(), ..maker.site() };
+        if let (ModelChoice::File(path), Some(recipe), false) =
+            (&self.model.model, engine.detector.recipe(), self.private_model)
+        {
+            let advice = || format!("a browser can't run {}; --private-model exports without it", path.display());
+            site.detector = Some(folder.add_detector(path, recipe, &profile, &self.assets).with_context(advice)?);
+            tracing::info!("the site holds {} and its profile, which any visitor can download", site.model.name);
+        }
+        if !photos.is_empty() {
+            site.photos = folder.add_photos(&maker, &photos)?;
+        }
+        if !scenes.is_empty() {
+            site.scenes = scenes;
+        }
+        self.add_the_rest(&mut folder, &site, &maker, machine)?;
+        OwnedFolder::claim(&self.folder, HASHES, folder.0.keys(), true)?.replace(&folder.0)?;
+        tracing::info!("wrote the site to {}; any file server can serve it", self.folder.display());
+        Ok(())
+    }
+
+    /// The page, and the built-in samples that the site has kept.
+    fn add_the_rest(&self, folder: &mut Folder, site: &Site, maker: &Maker<'_>, machine: &Machine) -> Result<()> {
+        let built_in = OnceCell::new();
+        let parts = || match built_in.get() {
+            _ if maker.detector.finds_parts() => Ok(maker.detector),
+            Some(engine) => Ok(engine),
+            None => Engine::load(&ModelChoice::Parts, None, &machine.weights()?, &machine.device)
+                .map(|engine| built_in.get_or_init(|| engine)),
+        };
+        for path in site::results(site) {
+            if !folder.0.contains_key(&PathBuf::from(path)) {
+                folder.add(path, maker.work_out(path, parts)?);
+            }
+        }
+        let is_used = |path: &String| match path.split_once('/') {
+            Some(("models", _)) => false,
+            Some(("samples", _)) => site.photos.iter().chain(&site.scenes).any(|it| it.picture.as_ref() == Some(path)),
+            Some((_, "README.md" | "package.json" | "node.js")) => false,
+            _ => site.detector.is_some() || !path.contains(DETECTOR),
+        };
+        for path in assets::paths().into_iter().filter(is_used) {
+            folder.add(&path, self.assets.read(&path)?.into_owned());
+        }
+        folder.add(MANIFEST, serde_json::to_vec(site)?);
+        Ok(())
+    }
+}
+
+/// It will be public, so it may hold no password and no query.
+fn address(text: &str) -> Result<String, &'static str> {
+    let is_web = text.parse::<Uri>().is_ok_and(|address| matches!(address.scheme_str(), Some("http" | "https")));
+    let is_plain = is_web && !text.contains(['@', '?', '#']);
+    is_plain.then(|| text.into()).ok_or("it takes an address such as https://leeway.example.org, with no key in it")
+}

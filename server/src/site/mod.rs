@@ -1,0 +1,76 @@
+//! The demo's files, as the server sends them and as `leeway export` writes them.
+
+pub mod assets;
+pub mod own;
+pub mod samples;
+
+use anyhow::Result;
+use image::RgbImage;
+use leeway_shared::gate::{Budget, Evidence, Gate, GateRequest};
+use leeway_shared::site::Site;
+use leeway_vision::picture;
+
+use crate::engine::Engine;
+use crate::model::cache::OutputCache;
+
+const EVIDENCE: &str = "worked/evidence.json";
+/// What the page opens with on a built-in profile, since a visitor grasps a share sooner than a cost.
+pub const OPENING_BUDGET: Budget = Budget::Remove(0.9);
+
+/// What works out a site's results.
+pub struct Maker<'a> {
+    /// For the photos.
+    pub detector: &'a Engine,
+    /// The budget that the page opens with; `None` for the profile's own.
+    pub request: Option<GateRequest>,
+}
+
+impl Maker<'_> {
+    /// The site with the built-in samples, and nothing that takes uploads.
+    pub fn site(&self) -> Site {
+        Site {
+            api: None,
+            model: self.detector.detector.description().model(),
+            evidence: self.detector.profile.as_ref().map(|_| EVIDENCE.into()),
+            detector: None,
+            photos: samples::PHOTOS.iter().map(samples::Photo::listed).collect(),
+            scenes: samples::KITCHENS.iter().map(samples::Kitchen::listed).collect(),
+        }
+    }
+
+    /// The profile's held-out boxes, without what only a score threshold needs.
+    pub fn evidence(&self) -> Result<Vec<u8>> {
+        let slim = |all: &Evidence| Evidence { scores: Vec::new(), objects_by_image: Vec::new(), ..all.clone() };
+        Ok(serde_json::to_vec(&self.detector.profile.as_ref().map(|profile| slim(&profile.evidence)))?)
+    }
+
+    /// The gate that the page opens with.
+    pub fn gate(&self) -> Result<Option<Gate>> {
+        let profile = self.detector.profile.as_ref();
+        Ok(profile.map(|profile| profile.evidence.gate(&self.request.unwrap_or(profile.default))).transpose()?)
+    }
+
+    /// The detections in a picture whose file has this name.
+    pub fn detections(&self, name: &str, picture: &RgbImage) -> Result<Vec<u8>> {
+        let (engine, gate) = (self.detector, self.gate()?);
+        let trust = engine.profile.as_ref().zip(gate.as_ref());
+        Ok(serde_json::to_vec(&engine.detect(Some(name.into()), picture, trust, &OutputCache(None))?)?)
+    }
+
+    /// A result that [`Self::site`] names. `parts` is asked for the model that builds scenes, if it is needed.
+    pub fn work_out<'e>(&self, path: &str, parts: impl FnOnce() -> Result<&'e Engine>) -> Result<Vec<u8>> {
+        if let Some(photo) = samples::PHOTOS.iter().find(|photo| photo.listed().result == path) {
+            self.detections(photo.file, &picture::decode(photo.bytes()?)?)
+        } else if let Some(kitchen) = samples::KITCHENS.iter().find(|kitchen| kitchen.listed().result == path) {
+            Ok(serde_json::to_vec(&kitchen.scene(parts()?)?)?)
+        } else {
+            anyhow::ensure!(path == EVIDENCE, "{path} is no sample's result");
+            self.evidence()
+        }
+    }
+}
+
+/// The addresses of a site's evidence, detections and scenes.
+pub fn results(site: &Site) -> impl Iterator<Item = &String> {
+    site.photos.iter().chain(&site.scenes).map(|sample| &sample.result).chain(&site.evidence)
+}

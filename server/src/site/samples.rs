@@ -1,0 +1,90 @@
+//! The built-in sample pictures.
+
+use anyhow::Result;
+use leeway_shared::scene::Scene;
+use leeway_shared::site::Sample;
+use leeway_vision::picture;
+
+use super::assets::built_in;
+use crate::depth;
+use crate::engine::Engine;
+use crate::options::SceneOptions;
+
+const RENDERED: &str = "A rendered kitchen.";
+const INTRINSICS: [f64; 4] = [560.0, 560.0, 399.5, 299.5];
+
+/// For the Detect view.
+pub struct Photo {
+    name: &'static str,
+    /// Its name among the samples.
+    pub file: &'static str,
+    credit: &'static str,
+}
+
+/// The page opens on the first.
+pub const PHOTOS: [Photo; 4] = [
+    Photo { name: "Astronaut", file: "astronaut.jpg", credit: "Photo: NASA, public domain." },
+    Photo { name: "Coffee", file: "coffee.jpg", credit: "Photo: Rachel Michetti, CC0." },
+    Photo { name: "Cat", file: "cat.jpg", credit: "Photo: Stéfan van der Walt, CC0." },
+    Photo { name: "Kitchen", file: "kitchen-1.jpg", credit: RENDERED },
+];
+
+impl Photo {
+    /// Its entry in the site.
+    pub fn listed(&self) -> Sample {
+        Sample {
+            name: self.name.into(),
+            credit: self.credit.into(),
+            picture: Some(format!("samples/{}", self.file)),
+            result: format!("worked/{}.json", self.file),
+            front_width: None,
+        }
+    }
+
+    /// Its file.
+    pub fn bytes(&self) -> Result<&'static [u8]> {
+        built_in(&format!("samples/{}", self.file))
+    }
+}
+
+/// For the Plan view.
+pub struct Kitchen {
+    name: &'static str,
+    stem: &'static str,
+    /// In place of the depth, what a visitor would say of one front: its width and its corners.
+    front: Option<(f64, [f64; 8])>,
+}
+
+/// The page opens on the first.
+pub const KITCHENS: [Kitchen; 4] = [
+    Kitchen { name: "Navy", stem: "kitchen-3", front: None },
+    Kitchen { name: "Sage", stem: "kitchen-1", front: None },
+    Kitchen { name: "Oak", stem: "kitchen-2", front: None },
+    Kitchen {
+        name: "Sage, no depth",
+        stem: "kitchen-1",
+        front: Some((0.49, [133., 177., 253., 182., 272., 356., 166., 347.])),
+    },
+];
+
+impl Kitchen {
+    /// Its entry in the site.
+    pub fn listed(&self) -> Sample {
+        Sample {
+            name: self.name.into(),
+            credit: RENDERED.into(),
+            picture: Some(format!("samples/{}.jpg", self.stem)),
+            result: format!("worked/{}{}.scene.json", self.stem, if self.front.is_some() { "-photo" } else { "" }),
+            front_width: self.front.map(|(width, _)| width),
+        }
+    }
+
+    /// What a parts model finds in it.
+    pub fn scene(&self, parts: &Engine) -> Result<Scene> {
+        let file = |ending: &str| built_in(&format!("samples/{}.{ending}", self.stem));
+        let depth = if self.front.is_none() { Some(depth::decode(file("depth.png")?, None)?) } else { None };
+        let (front_width, corners) = self.front.unzip();
+        let options = SceneOptions { intrinsics: Some(INTRINSICS), front_width, corners, ..SceneOptions::default() };
+        parts.scene(&picture::decode(file("jpg")?)?, None, depth.as_ref(), &options, None)
+    }
+}

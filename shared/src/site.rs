@@ -1,0 +1,81 @@
+//! What the page reads at its start: the samples that are worked out, and what detects a visitor's own photo.
+//!
+//! The server and `leeway export` write these for the page of their own release, so they have no version. Addresses are
+//! relative to the site.
+
+use serde::{Deserialize, Serialize};
+
+use crate::candidate::ModelIdentity;
+use crate::decode::onnx::Recipe;
+
+/// Where a site has its [`Site`].
+pub const MANIFEST: &str = "site.json";
+
+/// The demo's contents.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    /// The server that takes uploads where the element names none.
+    pub api: Option<String>,
+    /// What found the photos' boxes.
+    pub model: Model,
+    /// Its profile's [`Evidence`](crate::gate::Evidence), if it has a profile.
+    pub evidence: Option<String>,
+    /// Set if that model also runs in the browser.
+    pub detector: Option<DetectorFiles>,
+    /// For the Detect view.
+    pub photos: Vec<Sample>,
+    /// For the Plan view.
+    pub scenes: Vec<Sample>,
+}
+
+/// A detector, as the page and `/v1/info` name it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    /// What a request's `model` takes.
+    pub name: String,
+    /// What its answers and profiles call it.
+    pub id: String,
+    /// The labels that it gives.
+    pub classes: Vec<String>,
+    /// Each one's id in COCO results.
+    pub category_ids: Vec<usize>,
+}
+
+/// A picture and what was found in it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    /// Its button's text.
+    pub name: String,
+    /// Whose picture it is.
+    pub credit: String,
+    /// A scene may have none.
+    pub picture: Option<String>,
+    /// Its detections or its scene.
+    pub result: String,
+    /// For a plain photo's scene, the width that its front was given.
+    pub front_width: Option<f64>,
+}
+
+/// The addresses of a detector that runs in the browser.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DetectorFiles {
+    /// Its [`Reading`].
+    pub reading: String,
+    /// Its ONNX graph.
+    pub network: String,
+    /// Its profile.
+    pub profile: String,
+    /// Of those and the wasm module together, by which their download shows its progress.
+    pub bytes: usize,
+}
+
+/// How an ONNX file was recognised.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// What its profiles are tied to.
+    pub identity: ModelIdentity,
+    /// Without its classes.
+    pub recipe: Recipe,
+    /// The recipe's.
+    pub classes: Vec<(usize, String)>,
+}

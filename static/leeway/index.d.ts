@@ -1,0 +1,193 @@
+// Leeway's planner, calibration and filter. Each function works on the thread that calls it, and rejects with an Error
+// that says what is wrong.
+
+/** A value, or its JSON text. */
+export type Json<T> = T | string;
+export type Vector = [x: number, y: number, z: number];
+/** Left, top, right and bottom, in pixels. */
+export type Edges = [left: number, top: number, right: number, bottom: number];
+
+export type Kind = "drawer" | "left_hinged" | "right_hinged";
+export type Method = "robust" | "uap" | "mpao";
+
+/** A drawer or door, in metres and radians, with z up and the floor at 0. */
+export interface Part {
+  kind: Kind;
+  kind_source?: "given" | "inferred" | "ambiguous";
+  /** The grasp point. */
+  handle: Vector;
+  /** The heading of the face's outward normal. */
+  yaw: number;
+  handle_axis: "horizontal" | "vertical";
+  /** From the handle to each edge of the front. */
+  panel: { left: number; right: number; below: number; above: number };
+  standoff?: number;
+  travel?: number;
+  swing?: number;
+  /** With `dof`, the scales of a Student t, and otherwise a Gaussian's deviations. */
+  sigma?: { out?: number; right?: number; up?: number; yaw?: number; radius?: number; dof?: number };
+  picture?: object;
+}
+
+/** What `leeway scene` prints. */
+export interface Scene {
+  version?: number;
+  parts: Part[];
+  boxes?: { center: Vector; size: Vector; yaw?: number }[];
+  points?: Vector[];
+  floor?: object;
+  camera?: object;
+  notes?: string[];
+}
+
+export interface PlanOptions {
+  /** Which of the scene's parts, from 0. */
+  part?: number;
+  /** `robust` by default, or `uap` with `lambda`. */
+  method?: Method;
+  lambda?: number;
+  kind?: Kind;
+  /** The share of the travel or swing to open. */
+  opening?: number;
+  /** The least lower bound on success for `go`; 0.9 by default. */
+  minSuccess?: number;
+  parkingSigma?: number;
+  parkingYawSigma?: number;
+  /** Also list every strategy that was ranked. */
+  strategies?: boolean;
+  /** Also give the best plan as a ROS 2 JointTrajectory. */
+  trajectory?: boolean;
+  seed?: number;
+  /** Decode this answer's first plan for the scene, as a parked robot does after a closer look. */
+  from?: Json<Answer>;
+}
+
+/** A chance and its 90% interval. */
+export interface Odds {
+  estimate: number;
+  low: number;
+  high: number;
+}
+
+/** A place to park, and a seed for the arm. */
+export interface Strategy {
+  base: { position: Vector; yaw: number };
+  seed: number[];
+}
+
+export interface Plan extends Strategy {
+  /** From closed to open, evenly spaced. */
+  joints: number[][];
+  success: Odds;
+  blind_success: Odds;
+  clearance: number;
+  joint_margin: number;
+  unseen?: number;
+}
+
+/** What `leeway plan` prints. */
+export interface Answer {
+  version: number;
+  method: Method;
+  part: { index: number; handle: Vector; kind: Kind; kind_source: string; opening?: number };
+  verdict: "go" | "look_again" | "infeasible";
+  reason: string;
+  /** Best first, and empty only when infeasible. */
+  plans: Plan[];
+  limit?: object;
+  can_open?: number;
+  partial?: Plan;
+  trajectory?: object;
+  strategies?: (Strategy & { success: number })[];
+  timing: { screen_ms: number; rank_ms: number; score_ms: number };
+}
+
+/** Ranks the ways for the built-in robot to open a part. */
+export function plan(scene: Json<Scene>, options?: PlanOptions): Promise<Answer>;
+
+/** COCO labels. */
+export interface Labels {
+  images: object[];
+  annotations: object[];
+  categories: object[];
+}
+
+/** A row of COCO results. Its other fields are kept. */
+export interface Row {
+  image_id: number | string;
+  category_id: number | string;
+  /** Left, top, width and height. */
+  bbox: number[];
+  score: number;
+}
+
+export interface Judged extends Row {
+  /** The chance that the box is false, averaged over IoU 0.5 to 0.75. */
+  risk: number;
+  keep: boolean;
+  sigma: Edges;
+  interval: { level: number; margin: Edges };
+}
+
+/** What `leeway calibrate` writes. Store it as JSON. */
+export interface Profile {
+  leeway_profile: number;
+  [field: string]: unknown;
+}
+
+/** What `leeway calibrate` prints. */
+export interface Report {
+  /** The main findings, in sentences. */
+  summary: string[];
+  notes: string[];
+  images: number;
+  detections: number;
+  gate: { threshold: number };
+  [figure: string]: unknown;
+}
+
+/** One of the first four at most. With none it is the profile's own, or a `missCost` of 1. */
+export interface Budget {
+  keep?: number;
+  remove?: number;
+  precision?: number;
+  missCost?: number;
+  /** A level such as 0.5, or a range such as "0.5:0.75". */
+  iou?: number | string;
+  perClass?: boolean;
+}
+
+export interface Progress {
+  onProgress?: (what: string, done: number, all: number) => void;
+}
+
+/** How results are paired with labels. */
+export interface Pairing {
+  categoryIds?: "labels" | "from-0" | "from-1" | "less-1" | "coco80" | "coco91";
+  /** Such as "Pedestrian=person,Van=car". */
+  classMap?: string;
+  /** What marks the frames of one video: a field of the images, "folder", "prefix" or "none". */
+  groupBy?: string;
+}
+
+/** Fits a profile on a detector's results and their labels. */
+export function calibrate(
+  labels: Json<Labels>,
+  results: Json<Row[]>,
+  options?: Budget & Pairing & Progress & { gate?: "score" | "sum" | "optimised" | "learned"; seed?: number },
+): Promise<{ profile: Profile; report: Report; reportHtml: string }>;
+
+/** Measures a profile on other labels. */
+export function evaluate(
+  labels: Json<Labels>,
+  results: Json<Row[]>,
+  profile: Json<Profile>,
+  options?: Budget & Pairing & Progress,
+): Promise<{ report: Report; reportHtml: string }>;
+
+/** Adds a risk, a verdict and error bars to each row, in order. */
+export function filter(
+  results: Json<Row[]>,
+  profile: Json<Profile>,
+  options?: Budget & Progress & { keptOnly?: boolean },
+): Promise<{ rows: Judged[]; warnings: string[] }>;

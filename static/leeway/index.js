@@ -1,0 +1,5 @@
+// The library, for browsers, their workers and their bundlers.
+
+import { library } from "./library.js";
+
+export const { plan, calibrate, evaluate, filter } = library(fetch);

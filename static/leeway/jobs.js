@@ -1,0 +1,29 @@
+// A worker's end of the line.
+
+/** @typedef {(what: string, done: number, all: number) => void} Progress */
+
+/**
+ * Does the jobs that the page asks for. A plain Error is the Rust code's refusal of its input. After any other, such as
+ * a trap or a failed download, the page ends this worker.
+ * @param {Record<string, (progress: Progress, ...args: any[]) => Promise<unknown>>} jobs
+ * @returns {void}
+ */
+export function serve(jobs) {
+  addEventListener("message", async (/** @type {MessageEvent<[string, unknown[]]>} */ { data: [job, args], ports }) => {
+    const [port] = ports;
+    try {
+      port.postMessage({ answer: await jobs[job]((...progress) => port.postMessage({ progress }), ...args) });
+    } catch (why) {
+      port.postMessage(why instanceof Error && why.name === "Error" ? { refusal: why.message } : { fault: `${why}` });
+    }
+  });
+}
+
+/**
+ * A file as text, by its byte-order mark or else as UTF-8.
+ * @param {Blob} file
+ * @returns {string}
+ */
+export function text(file) {
+  return new FileReaderSync().readAsText(file);
+}

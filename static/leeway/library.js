@@ -1,0 +1,62 @@
+// The library's functions, over the wasm modules. index.d.ts describes them.
+
+import { modules } from "./load.js";
+
+/** @import * as Leeway from "./index.js" */
+
+/**
+ * @param {Leeway.Json<unknown>} input
+ * @returns {string}
+ */
+function text(input) {
+  return typeof input === "string" ? input.replace(/^\uFEFF/, "") : JSON.stringify(input);
+}
+
+/**
+ * JSON would write NaN as null, which reads as an option that wasn't given.
+ * @param {Record<string, unknown>} options
+ * @returns {string}
+ */
+function flags({ iou, categoryIds, ...rest }) {
+  for (const [name, value] of Object.entries(rest)) {
+    if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`the options: ${name} is ${value}`);
+  }
+  return JSON.stringify({ ...rest, iou: iou?.toString(), categoryIds: categoryIds?.toString().replace("-", "_") });
+}
+
+/**
+ * @param {import("./load.js").Read} read
+ * @returns {Pick<typeof Leeway, "plan" | "calibrate" | "evaluate" | "filter">}
+ */
+export function library(read) {
+  const { planner, fitter } = modules(read);
+  return {
+    async plan(scene, { from, ...options } = {}) {
+      const method = options.method ?? (options.lambda === undefined ? "robust" : "uap");
+      const parked = from === undefined ? undefined : text(from);
+      return JSON.parse((await planner()).plan(text(scene), flags({ ...options, method }), parked));
+    },
+
+    async calibrate(labels, results, { onProgress = () => {}, ...options } = {}) {
+      const fit = (await fitter()).calibrate(text(labels), text(results), flags(options), onProgress);
+      const answer = { profile: JSON.parse(fit.profile ?? ""), report: JSON.parse(fit.figures), reportHtml: fit.html };
+      fit.free();
+      return answer;
+    },
+
+    async evaluate(labels, results, profile, { onProgress = () => {}, ...options } = {}) {
+      const fit = (await fitter()).evaluate(text(labels), text(results), text(profile), flags(options), onProgress);
+      const answer = { report: JSON.parse(fit.figures), reportHtml: fit.html };
+      fit.free();
+      return answer;
+    },
+
+    async filter(results, profile, { onProgress = () => {}, ...options } = {}) {
+      const filtered = (await fitter()).filter(text(results), text(profile), flags(options), onProgress);
+      const rows = JSON.parse(filtered.results);
+      const answer = { rows: rows.annotations ?? rows, warnings: filtered.warnings };
+      filtered.free();
+      return answer;
+    },
+  };
+}

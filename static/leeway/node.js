@@ -1,0 +1,6 @@
+// The library, for Node.js.
+
+import { readFile } from "node:fs/promises";
+import { library } from "./library.js";
+
+export const { plan, calibrate, evaluate, filter } = library(readFile);

@@ -1,0 +1,66 @@
+/* tslint:disable */
+/* eslint-disable */
+
+/**
+ * The last plan beside the one that trusts the estimate, against the truths from `first` to before `end`.
+ */
+export function duel(first: number, end: number): string;
+
+/**
+ * The last plan's odds from each place on the floor.
+ */
+export function map(): string;
+
+/**
+ * As `leeway plan`, for the built-in robot.
+ */
+export function plan(scene: string, options: string, from?: string | null): string;
+
+/**
+ * Plans, and keeps the planner for the functions below.
+ */
+export function rank(scene: string, options: string): string;
+
+/**
+ * The last plan again, with this error of its part and this method.
+ */
+export function rerank(sigma: string, method: string): string;
+
+export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
+
+export interface InitOutput {
+    readonly memory: WebAssembly.Memory;
+    readonly duel: (a: number, b: number) => [number, number, number, number];
+    readonly map: () => [number, number, number, number];
+    readonly plan: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number, number, number];
+    readonly rank: (a: number, b: number, c: number, d: number) => [number, number, number, number];
+    readonly rerank: (a: number, b: number, c: number, d: number) => [number, number, number, number];
+    readonly __wbindgen_externrefs: WebAssembly.Table;
+    readonly __externref_table_dealloc: (a: number) => void;
+    readonly __wbindgen_free: (a: number, b: number, c: number) => void;
+    readonly __wbindgen_malloc: (a: number, b: number) => number;
+    readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
+    readonly __wbindgen_start: () => void;
+}
+
+export type SyncInitInput = BufferSource | WebAssembly.Module;
+
+/**
+ * Instantiates the given `module`, which can either be bytes or
+ * a precompiled `WebAssembly.Module`.
+ *
+ * @param {{ module: SyncInitInput }} module - Passing `SyncInitInput` directly is deprecated.
+ *
+ * @returns {InitOutput}
+ */
+export function initSync(module: { module: SyncInitInput } | SyncInitInput): InitOutput;
+
+/**
+ * If `module_or_path` is {RequestInfo} or {URL}, makes a request and
+ * for everything else, calls `WebAssembly.instantiate` directly.
+ *
+ * @param {{ module_or_path: InitInput | Promise<InitInput> }} module_or_path - Passing `InitInput` directly is deprecated.
+ *
+ * @returns {Promise<InitOutput>}
+ */
+export default function __wbg_init (module_or_path: { module_or_path: InitInput | Promise<InitInput> } | InitInput | Promise<InitInput>): Promise<InitOutput>;

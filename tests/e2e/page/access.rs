@@ -1,0 +1,76 @@
+//! Every view for every visitor: axe-core, a phone's width, the keyboard and reduced motion.
+
+use serde_json::json;
+
+use super::assert_quiet;
+use crate::support::{Server, node_module};
+use crate::webdriver::Browser;
+
+const TAB: &str = "\u{E004}";
+const ENTER: &str = "\u{E007}";
+const LEFT: &str = "\u{E012}";
+const UP: &str = "\u{E013}";
+
+#[test]
+fn axe_finds_nothing_serious_and_nothing_overflows() {
+    let Some(axe) = node_module("axe-core/axe.min.js") else { return };
+    let server = Server::start();
+    let browser = Browser::open(&server.url);
+    browser.devtools("Runtime.evaluate", json!({"expression": std::fs::read_to_string(axe).unwrap()}));
+    for view in ["detect", "plan", "calibrate"] {
+        browser.click(&format!("#show-{view}"));
+        browser.settle(view);
+        browser.eval("$$('details').forEach(it => it.open = true)");
+        browser.click("#embed");
+        for (width, theme) in [(360, "dark"), (1280, "light")] {
+            let screen = json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
+            browser.devtools("Emulation.setDeviceMetricsOverride", screen);
+            browser.devtools(
+                "Emulation.setEmulatedMedia",
+                json!({"features": [{"name": "prefers-color-scheme", "value": theme}]}),
+            );
+            let found = browser.eval(
+                "axe.run().then(({violations, passes}) => [
+                    violations.filter(it => ['serious', 'critical'].includes(it.impact)).map(it => [it.id, it.nodes[0].html]),
+                    passes.some(it => it.id === 'color-contrast' && it.nodes.length > 20),
+                    document.documentElement.scrollWidth <= innerWidth,
+                ])",
+            );
+            assert_eq!(found, json!([[], true, true]), "{view} at {width} px, {theme}");
+        }
+    }
+    assert_quiet(&browser);
+}
+
+#[test]
+fn the_keyboard_alone_works_it_and_reduced_motion_stills_it() {
+    let (server, browser) = (Server::start(), Browser::start());
+    browser.devtools(
+        "Emulation.setEmulatedMedia",
+        json!({"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}),
+    );
+    browser.go(&server.url);
+    browser.settle("detect");
+    let changes = |control: &str, keys: &str, what: &str| {
+        let is_reached = (0..80).any(|_| {
+            browser.press(TAB);
+            browser.eval(&format!("Boolean(root.activeElement?.matches({control:?}))")) == true
+        });
+        assert!(is_reached, "Tab never reaches {control}");
+        let before = browser.eval(what);
+        browser.press(keys);
+        browser.wait(&format!("{what} !== {before}"));
+    };
+    changes("#budget", &LEFT.repeat(40), "$('#count').textContent");
+    changes("#rows input", UP, "$('#why-title').textContent");
+    changes("#show-plan", ENTER, "$('#plan').hidden");
+    browser.settle("plan");
+    assert_eq!(
+        browser.eval("['#play', '#duel-run', '#duel-count-1'].map(it => $(it).textContent.split(' ').at(-1))"),
+        json!(["Play", "Run", "100"])
+    );
+    changes("#stage", LEFT, "$('#stage').toDataURL()");
+    changes("#parts [aria-pressed=false]", ENTER, "$('#part-text').textContent");
+    changes("#sigma", LEFT, "$('#part-text').textContent");
+    assert_quiet(&browser);
+}

@@ -1,0 +1,116 @@
+//! The Detect view.
+
+use image::{ImageEncoder, ImageFormat};
+use serde_json::{Value, json};
+
+use super::{END_KEY, HOME_KEY, HOSTILE_NAME, assert_quiet, give_files, requests};
+use crate::support::{Scratch, Server, items, json_file, leeway, number, numbers, own};
+use crate::webdriver::Browser;
+
+#[test]
+fn it_opens_worked_out_explains_a_box_and_gates_as_the_server_does() {
+    let (server, photo) = (Server::start(), own("static/samples/astronaut.jpg"));
+    let browser = Browser::open(&server.url);
+    browser.settle("detect");
+    let (before, mut verdicts) = (requests(&browser, "/"), Vec::new());
+    assert_eq!(requests(&browser, "/v1/"), 0);
+    let shown = browser.result("detect");
+    let rejected = items(&shown["detections"]).iter().find(|detection| detection["keep"] == false).unwrap();
+    let words = browser.eval("$('#why').textContent").to_string();
+    for part in [
+        format!("Rejected: {}", rejected["label"].as_str().unwrap()),
+        format!("wrong is {:.0}%, past", 100.0 * number(&rejected["risk"])),
+        format!("limit of {:.0}%", 100.0 * number(&shown["gate"]["threshold"])),
+    ] {
+        assert!(words.contains(&part), "{part} is not in {words}");
+    }
+    browser.click("#photo");
+    assert_eq!(browser.eval("$('#why-title').textContent"), "✓ Kept: person");
+
+    browser.click("#budget-kind option[value=keep]");
+    for (key, keep) in [(HOME_KEY, 0.5), (END_KEY, 0.995)] {
+        browser.send("#budget", key);
+        let (_, served) = server.post(&format!("/v1/detect?keep={keep}"), &std::fs::read(&photo).unwrap());
+        let keeps = |found: &Value| Vec::from_iter(items(&found["detections"]).iter().map(|it| it["keep"] == true));
+        assert_eq!(keeps(&browser.result("detect")), keeps(&served));
+        assert_eq!(browser.eval("$$('#rows .kept').length"), keeps(&served).iter().filter(|&&keep| keep).count());
+        verdicts.push(keeps(&served));
+    }
+    assert!(verdicts[0] != verdicts[1] && requests(&browser, "/") == before);
+
+    let saved = |button: &str, name: &str| serde_json::from_slice::<Value>(&browser.download(button, name)).unwrap();
+    let printed = |format: &str| leeway(&["detect", &photo, "--keep", "0.995", "--format", format]).json();
+    assert_eq!(saved("#save-json", "astronaut.json")["detections"], printed("json")["detections"]);
+    let mut rows = printed("coco");
+    rows.as_array_mut().unwrap().iter_mut().for_each(|row| row["file_name"] = json!("astronaut.jpg"));
+    assert_eq!(saved("#save-coco", "astronaut.coco.json"), rows);
+    let picture = image::load_from_memory(&browser.download("#save-png", "astronaut.boxes.png")).unwrap().into_rgb8();
+    let ([_, top, right, bottom], scale) =
+        (numbers(&shown["detections"][0]["box"]).try_into().unwrap(), 1200.0 / 512.0);
+    assert_eq!(picture.get_pixel((right * scale) as u32, ((top + bottom) / 3.0 * scale) as u32).0, [0x2e, 0xe6, 0xc8]);
+    assert_quiet(&browser);
+}
+
+#[test]
+fn a_photo_comes_by_picker_drop_or_paste_and_is_shown_as_the_server_read_it() {
+    let (server, scratch) = (Server::start(), Scratch::new());
+    let browser = Browser::open(&server.url);
+    let cat = image::open(own("static/samples/cat.jpg")).unwrap();
+    let shows = |name: &str| {
+        browser.wait(&format!("$('#credit').textContent === {name:?}"));
+        browser.settle("detect");
+        assert_eq!(browser.result("detect")["detections"][0]["label"], "cat");
+        let pixels = "(pen => (pen.drawImage($('#photo'), 0, 0), pen.getImageData(0, 0, 600, 150).data))(new OffscreenCanvas(600, 150).getContext('2d'))";
+        number(&browser.eval(&format!("{pixels}.reduce((sum, level, _, all) => sum + level / all.length, 0)")))
+    };
+    let name = format!("{HOSTILE_NAME}.jpg");
+    browser.send("#photo-file", &scratch.write(&name, std::fs::read(own("static/samples/cat.jpg")).unwrap()));
+    let upright = shows(&name);
+
+    cat.save_with_format(scratch.path("scan.tif"), ImageFormat::Tiff).unwrap();
+    give_files(&browser, "drop", &[&scratch.path("scan.tif")]);
+    assert!((shows("scan.tif") - upright).abs() < 1.0);
+
+    let (mut bytes, turned) = (Vec::new(), cat.rotate180().into_rgb8());
+    let mut encoder = image::codecs::webp::WebPEncoder::new_lossless(&mut bytes);
+    encoder.set_exif_metadata(b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x03\0\0\0\0\0\0\0".into()).unwrap();
+    encoder.write_image(&turned, turned.width(), turned.height(), image::ExtendedColorType::Rgb8).unwrap();
+    give_files(&browser, "paste", &[&scratch.write("turned.webp", bytes)]);
+    assert!((shows("turned.webp") - upright).abs() < 1.0);
+
+    let mut strict = json_file(&own("static/models/detr.profile.json"));
+    strict["default"]["budget"] = json!({"remove": 0.99});
+    give_files(&browser, "drop", &[&scratch.write("strict.json", strict.to_string())]);
+    browser.wait("$('#budget-text').textContent.includes('Remove at least 99%')");
+    assert_quiet(&browser);
+
+    browser.send("#photo-file", &scratch.write("scan.jpg", "%PDF-1.4"));
+    browser.refuses("detect", "is a PDF");
+}
+
+#[test]
+fn a_wait_can_be_cancelled_and_tried_again() {
+    let server = Server::start();
+    let browser = Browser::open(&server.url);
+    for (view, start) in [
+        ("detect", "#photo-samples button:nth-child(3)"),
+        ("plan", "#parts button:nth-child(3)"),
+        ("calibrate", "#fit-sample"),
+    ] {
+        browser.click(&format!("#show-{view}"));
+        browser.settle(view);
+        let first = browser.result(view);
+        let shown = browser.eval(&format!(
+            "(heard.length = 0, $('{start}').click(), new Promise(done => setTimeout(() => {{
+                done(['progress', 'cancel'].map(part => $('#{view}-' + part).checkVisibility()));
+                $('#{view}-cancel').click();
+            }})))"
+        ));
+        assert!(shown == json!([true, true]) && browser.outcome(view)[0] == "cancelled", "{view}: {shown}");
+        assert_eq!(browser.eval("heard.some(it => it.type === 'result')"), false);
+        browser.click(&format!("#{view}-retry"));
+        browser.settle(view);
+        assert_eq!(browser.result(view) == first, view == "calibrate", "{view}");
+    }
+    assert_quiet(&browser);
+}

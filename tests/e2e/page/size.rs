@@ -1,0 +1,28 @@
+//! The wasm bundle's size.
+
+use std::io::Write;
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::support::bundle;
+
+#[test]
+fn no_view_needs_600_kb_of_the_bundle_and_the_first_needs_under_300() {
+    let folder = bundle();
+    let gzipped = |name: &&str| {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+        encoder.write_all(&std::fs::read(Path::new(&folder).join(name)).unwrap()).unwrap();
+        encoder.finish().unwrap().len()
+    };
+    for (worker, most) in [
+        (&[][..], 300_000),
+        (&["planner.js", "fitter.js", "planner_bg.wasm"], 600_000),
+        (&["planner.js", "fitter.js", "planner_fused.wasm"], 600_000),
+        (&["planner.js", "fitter.js", "fitter_bg.wasm"], 600_000),
+    ] {
+        let bytes: usize = ["page.js", "page_bg.wasm"].iter().chain(worker).map(gzipped).sum();
+        assert!(bytes < most, "the page and {worker:?} in {folder} are {bytes} bytes with gzip");
+    }
+}

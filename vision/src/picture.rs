@@ -1,0 +1,194 @@
+//! From an image file's bytes to upright RGB pixels.
+
+use std::io::Cursor;
+
+use anyhow::{Context, Result, bail, ensure};
+use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::{PixelType, Resizer};
+use image::codecs::jpeg::JpegEncoder;
+use image::metadata::Orientation;
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageFormat, ImageReader, Limits, Rgb, RgbImage};
+
+/// The most pixels that an image may have.
+pub const MOST_PIXELS: u64 = 150_000_000;
+/// The longest side of a picture that is made for a page.
+pub const SHOWN_SIDE: u32 = 1600;
+
+/// The picture as it is displayed: turned by its EXIF orientation, with any transparency on white.
+pub fn decode(bytes: &[u8]) -> Result<RgbImage> {
+    let image = decode_upright(bytes)?;
+    if !image.color().has_alpha() {
+        return Ok(image.into_rgb8());
+    }
+    let image = image.into_rgba8();
+    Ok(RgbImage::from_fn(image.width(), image.height(), |x, y| {
+        let [red, green, blue, alpha] = image.get_pixel(x, y).0.map(u32::from);
+        Rgb([red, green, blue].map(|value| ((value * alpha + 255 * (255 - alpha) + 127) / 255) as u8))
+    }))
+}
+
+/// The picture as a JPEG file that any browser shows alike: upright, with no metadata, and no side over [`SHOWN_SIDE`].
+pub fn for_showing(picture: &RgbImage) -> Result<Vec<u8>> {
+    let (size, mut bytes) = ([picture.width(), picture.height()], Vec::new());
+    let scale = (f64::from(SHOWN_SIDE) / f64::from(size[0].max(size[1]))).min(1.0);
+    let [width, height] = size.map(|side| ((f64::from(side) * scale).round() as u32).max(1));
+    let mut shown = Image::new(width, height, PixelType::U8x3);
+    Resizer::new().resize(&ImageRef::new(size[0], size[1], picture.as_raw(), PixelType::U8x3)?, &mut shown, None)?;
+    JpegEncoder::new_with_quality(&mut bytes, 85).encode(shown.buffer(), width, height, ExtendedColorType::Rgb8)?;
+    Ok(bytes)
+}
+
+/// The file's own channels and bit depth, turned by its EXIF orientation. The format is told by content.
+pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
+    ensure!(!bytes.is_empty(), "the file is empty");
+    let format = match image::guess_format(bytes) {
+        Ok(format) if format.reading_enabled() => format,
+        _ if bytes.starts_with(b"%PDF") => bail!("this is a PDF, not an image; save its page as JPEG or PNG"),
+        _ if bytes.get(4..8) == Some(b"ftyp") => {
+            bail!("this is HEIC, AVIF or a video, which Leeway can't read; save it as JPEG or PNG")
+        }
+        _ => bail!("this is not an image that Leeway reads (JPEG, PNG, WebP, BMP, GIF or TIFF)"),
+    };
+    let damaged = || format!("the {} file is cut off or damaged", format!("{format:?}").to_uppercase());
+    ensure!(format != ImageFormat::Jpeg || jpeg_is_whole(bytes), damaged());
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(16 * MOST_PIXELS);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder().with_context(damaged)?;
+    check_size(decoder.dimensions().into())?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut image = DynamicImage::from_decoder(decoder).with_context(damaged)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+/// Refuses a colour image that EXIF flips or turns upside down, unless it does the same to the depth image, which may
+/// otherwise lie either way. A quarter turn shows in the depth image's shape.
+pub fn check_turned_alike(color: &[u8], depth: &[u8]) -> Result<()> {
+    let orientation = |bytes: &[u8]| {
+        let decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_decoder();
+        decoder.ok()?.orientation().ok().filter(|turn| {
+            matches!(turn, Orientation::Rotate180 | Orientation::FlipHorizontal | Orientation::FlipVertical)
+        })
+    };
+    ensure!(
+        orientation(color) == orientation(depth),
+        "EXIF turns the colour and depth images differently, so they may not line up: save both upright, with no orientation tag"
+    );
+    Ok(())
+}
+
+/// The 35 mm equivalent focal length in the file's EXIF data, if it has a plausible one. There 0 stands for unknown.
+pub fn focal_mm(bytes: &[u8]) -> Option<f64> {
+    let read = exif::Reader::new().continue_on_error(true).read_from_container(&mut Cursor::new(bytes));
+    let fields = read.or_else(|why| why.distill_partial_result(drop)).ok()?;
+    let focal = fields.get_field(exif::Tag::FocalLengthIn35mmFilm, exif::In::PRIMARY)?.value.get_uint(0)?;
+    (8..=600).contains(&focal).then_some(focal.into())
+}
+
+/// A file's width and height as it is displayed, from its header alone.
+pub fn size(path: &std::path::Path) -> Result<[u32; 2]> {
+    let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    let is_turned = matches!(
+        decoder.orientation(),
+        Ok(Orientation::Rotate90 | Orientation::Rotate270 | Orientation::Rotate90FlipH | Orientation::Rotate270FlipH)
+    );
+    Ok(if is_turned { [height, width] } else { [width, height] })
+}
+
+/// The width and height, if Leeway takes an image of that size.
+pub fn check_size([width, height]: [u32; 2]) -> Result<[u32; 2]> {
+    ensure!(
+        (1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))),
+        "the image is {width}x{height}, and Leeway takes 1 pixel to {} megapixels",
+        MOST_PIXELS / 1_000_000
+    );
+    Ok([width, height])
+}
+
+/// Whether an end marker follows the first scan. The decoder fills a missing rest with grey and says nothing.
+fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    let mut rest = &bytes[2..];
+    loop {
+        rest = match *rest {
+            [0xFF, 0xDA, ..] => return rest.windows(2).any(|pair| pair == [0xFF, 0xD9]),
+            // Segments are stepped over whole, because one may hold a thumbnail with its own scan and end.
+            [0xFF, 0xC0..=0xFE, high, low, ..] => {
+                rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default()
+            }
+            [_, ..] => &rest[1..],
+            [] => return false,
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::codecs::png::PngEncoder;
+    use image::{ImageEncoder, Rgba, RgbaImage};
+
+    use super::*;
+
+    fn picture() -> RgbImage {
+        RgbImage::from_fn(48, 32, |x, y| Rgb([5 * x as u8, 7 * y as u8, (x * y % 251) as u8]))
+    }
+
+    fn saved(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+        let mut bytes = Cursor::new(Vec::new());
+        image.into().write_to(&mut bytes, format).unwrap();
+        bytes.into_inner()
+    }
+
+    #[test]
+    fn all_eight_orientations_come_upright() {
+        for tag in 1..=8_u8 {
+            let mut stored = DynamicImage::from(picture());
+            stored.apply_orientation(Orientation::from_exif([1, 2, 3, 4, 5, 8, 7, 6][usize::from(tag) - 1]).unwrap());
+            let mut bytes = Vec::new();
+            let mut encoder = PngEncoder::new(&mut bytes);
+            let exif = [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0".as_slice(), &[tag, 0, 0, 0, 0, 0, 0, 0]];
+            encoder.set_exif_metadata(exif.concat()).unwrap();
+            encoder.write_image(stored.as_bytes(), stored.width(), stored.height(), ExtendedColorType::Rgb8).unwrap();
+            assert!(decode(&bytes).unwrap() == picture(), "orientation {tag}");
+        }
+    }
+
+    #[test]
+    fn formats_and_depths_give_the_same_pixels() {
+        for format in [ImageFormat::Png, ImageFormat::Bmp, ImageFormat::Tiff, ImageFormat::WebP] {
+            assert!(decode(&saved(picture(), format)).unwrap() == picture(), "{format:?}");
+        }
+        assert!(decode(&saved(DynamicImage::from(picture()).into_rgb16(), ImageFormat::Png)).unwrap() == picture());
+    }
+
+    #[test]
+    fn transparency_goes_onto_white() {
+        let image = RgbaImage::from_fn(2, 1, |x, _| Rgba([0, 100, 0, 255 * x as u8]));
+        assert_eq!(decode(&saved(image, ImageFormat::Png)).unwrap().as_raw(), &[255, 255, 255, 0, 100, 0]);
+    }
+
+    #[test]
+    fn what_is_no_whole_image_is_named() {
+        let mut jpeg = Vec::new();
+        let mut encoder = JpegEncoder::new(&mut jpeg);
+        encoder.set_exif_metadata(saved(picture(), ImageFormat::Jpeg)).unwrap();
+        encoder.encode_image(&picture()).unwrap();
+        assert!(decode(&[&jpeg, b"trailing data".as_slice()].concat()).is_ok());
+        let mut huge = saved(picture(), ImageFormat::Bmp);
+        huge[18..26].copy_from_slice(&[0, 0x80, 0, 0, 0, 0x80, 0, 0]);
+        let png = saved(picture(), ImageFormat::Png);
+        for (bytes, cause) in [
+            (&jpeg[..jpeg.len() - 100], "cut off"),
+            (&png[..png.len() / 2], "cut off"),
+            (&huge, "megapixels"),
+            (b"", "empty"),
+            (b"%PDF-1.7", "PDF"),
+            (b"\0\0\0\x18ftypheic\0\0\0\0", "HEIC"),
+        ] {
+            let message = format!("{:#}", decode(bytes).unwrap_err());
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}

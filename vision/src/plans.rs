@@ -1,0 +1,89 @@
+//! tract's plans of a graph: one for all sizes, or one for each size of the inputs.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use tract_onnx::pb::ModelProto;
+use tract_onnx::prelude::{Framework, InferenceFact, InferenceModel, InferenceModelExt, TValue, Tensor, TypedModel};
+use tract_onnx::tract_core::runtime::Runnable;
+
+use crate::network::Network;
+
+/// How many sizes stay compiled. Each holds its own copy of the weights.
+const KEPT_SIZES: usize = 4;
+
+/// A compiled graph.
+pub type Plan = Arc<dyn Runnable>;
+/// Each input's shape.
+type Shapes = Vec<Vec<usize>>;
+
+/// A graph on tract.
+pub enum Plans {
+    /// For all sizes.
+    One(Plan),
+    /// Compiled for each size as it comes.
+    #[expect(missing_docs, reason = "`Plans::by_size` fills them in")]
+    BySize {
+        model: Box<InferenceModel>,
+        prepare: fn(TypedModel) -> Result<Plan>,
+        recent: Mutex<VecDeque<(Shapes, Plan)>>,
+    },
+}
+
+/// A built-in graph, with its symbols.
+pub fn typed(graph: &ModelProto) -> Result<TypedModel> {
+    tract_onnx::onnx().model_for_proto_model(graph)?.into_typed()
+}
+
+impl Plans {
+    /// `folder` holds any weights that the graph keeps in other files.
+    pub fn by_size(graph: &ModelProto, folder: &Path, prepare: fn(TypedModel) -> Result<Plan>) -> Result<Self> {
+        // The shapes that an exporter notes hold its symbols, which tract can't square with the sizes that are set here.
+        let reader = tract_onnx::onnx().with_ignore_output_shapes(true).with_ignore_value_info(true);
+        let model = Box::new(reader.parse(graph, folder.to_str())?.model);
+        Ok(Self::BySize { model, prepare, recent: Mutex::default() })
+    }
+
+    /// The one for inputs of these sizes.
+    pub fn for_inputs(&self, inputs: &[Tensor]) -> Result<Plan> {
+        let (model, prepare, recent) = match self {
+            Self::One(plan) => return Ok(plan.clone()),
+            Self::BySize { model, prepare, recent } => (model, prepare, recent),
+        };
+        let shapes: Shapes = inputs.iter().map(|input| input.shape().to_vec()).collect();
+        let recent = || recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let compile = || {
+            let mut model = model.clone();
+            for (place, input) in inputs.iter().enumerate() {
+                model.set_input_fact(place, InferenceFact::dt_shape(input.datum_type(), input.shape()))?;
+            }
+            prepare(model.into_typed()?)
+        };
+        let known = recent().iter().find(|(own, _)| *own == shapes).map(|(_, plan)| plan.clone());
+        let plan = known.map_or_else(compile, Ok).context("tract, Leeway's runtime, can't compile it")?;
+        let mut recent = recent();
+        recent.retain(|(own, _)| *own != shapes);
+        recent.push_front((shapes, plan.clone()));
+        recent.truncate(KEPT_SIZES);
+        Ok(plan)
+    }
+
+    /// The one that ran last.
+    pub fn latest(&self) -> Option<Plan> {
+        match self {
+            Self::One(plan) => Some(plan.clone()),
+            Self::BySize { recent, .. } => {
+                recent.lock().unwrap_or_else(PoisonError::into_inner).front().map(|(_, plan)| plan.clone())
+            }
+        }
+    }
+}
+
+impl Network for Plans {
+    fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
+        let outputs = self.for_inputs(&inputs)?.run(inputs.into_iter().map(TValue::from).collect())?;
+        Ok(outputs.into_iter().map(tract_onnx::prelude::IntoTensor::into_tensor).collect())
+    }
+}

@@ -1,0 +1,243 @@
+//! The Calibrate view. A worker reads the files and does all the work, so they never leave the browser.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use js_sys::Array;
+use leeway_shared::report::words::count;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, CssStyleSheet, File, ShadowRootInit, ShadowRootMode};
+
+use crate::detect::slider;
+use crate::dom::{self, Page, act, add, field};
+use crate::embed::OnScreen;
+use crate::source::{self, Source};
+use crate::status::{Status, Task};
+use crate::worker::Line;
+
+/// The three files, in the order that the worker takes them. Each name starts its controls' ids.
+const SLOTS: [&str; 3] = ["labels", "results", "profile"];
+/// What the worker gives to save: each one's button and file name.
+const SAVES: [(&str, &str); 4] = [
+    ("save-profile", "profile.json"),
+    ("save-report", "report.html"),
+    ("save-figures", "report.json"),
+    ("save-filtered", "filtered.json"),
+];
+/// The controls whose text is an option, with that option's name.
+const OPTIONS: [(&str, &str); 4] =
+    [("fit-gate", "gate"), ("fit-ids", "categoryIds"), ("fit-map", "classMap"), ("fit-group", "groupBy")];
+
+struct View {
+    page: Page,
+    status: Rc<Status>,
+    line: Line,
+    files: RefCell<[Option<Source>; 3]>,
+    /// Whether the labels and the results are the made-up detector's.
+    is_sample: Cell<bool>,
+    saves: RefCell<Array>,
+}
+
+pub fn start(page: &Page) -> Rc<dyn crate::View> {
+    let (files, is_sample, saves) = Default::default();
+    let (status, line) = (Status::new(page, "calibrate"), Line::new("worker.js"));
+    let view = Rc::new(View { page: page.clone(), status, line, files, is_sample, saves });
+    for (slot, name) in SLOTS.into_iter().enumerate() {
+        page.on_choice(&view, &format!("{name}-file"), move |view, mut files| {
+            view.put(slot, files.pop().map(Source::File));
+            view.run();
+        });
+        act(&view, &page.get(&format!("{name}-remove")), "click", move |view| {
+            view.put(slot, None);
+            dom::focus(&view.page.get(&format!("{name}-file")));
+            view.run();
+        });
+    }
+    for (place, (id, name)) in (0..).zip(SAVES) {
+        act(&view, &page.get(id), "click", move |view| source::save(name, &view.saves.borrow().get(place).into()));
+    }
+    act(&view, &page.get("fit-budget"), "change", |view| {
+        let usual = slider::usual(&view.page.value("fit-budget"));
+        view.page.set_value("fit-figure", usual.map_or(1.0, |usual| slider::parts(usual).1));
+    });
+    for id in ["fit-budget", "fit-figure", "fit-iou", "fit-per-class"].into_iter().chain(OPTIONS.map(|it| it.0)) {
+        act(&view, &page.get(id), "change", View::run);
+    }
+    act(&view, &page.get("fit-sample"), "click", View::open_sample);
+    view.status.on_retry(&view, View::run);
+    view
+}
+
+impl crate::View for View {
+    fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
+        if is_new("budget")
+            && let Some(Ok(budget)) = slider::asked(&self.page)
+        {
+            let (kind, figure) = slider::parts(budget);
+            self.page.set_value("fit-budget", kind);
+            self.page.set_value("fit-figure", figure);
+        }
+        match self.page.address("profile").map(Source::Address) {
+            _ if !is_new("profile") => drop(is_new("budget").then(|| self.run())),
+            None => self.open_sample(),
+            Some(profile) => self.status.begin("Fetching the profile").run(async move |task| {
+                #[derive(Deserialize)]
+                struct Header {
+                    results: Option<IgnoredAny>,
+                }
+                let is_of_model =
+                    serde_json::from_str::<Header>(&profile.text(task).await?).is_ok_and(|it| it.results.is_none());
+                task.check()?;
+                // A model's profile is the Detect view's.
+                if is_of_model {
+                    self.open_sample();
+                } else {
+                    self.put(2, Some(profile));
+                    self.run();
+                }
+                Ok(String::new())
+            }),
+        }
+    }
+
+    /// Tells the files apart by how they start. Of two objects, the results are the one whose name says so.
+    fn take(self: Rc<Self>, files: Vec<File>) {
+        wasm_bindgen_futures::spawn_local(async move {
+            for file in files {
+                let (start, name) = (source::start_of(&file).await, file.name().to_ascii_lowercase());
+                if !start.starts_with(['[', '{']) {
+                    let advice = "This view takes COCO labels and results, or a profile; a photo goes on Detect.";
+                    return self.status.settle(Err(format!("{} isn't JSON. {advice}", file.name())));
+                }
+                let is_results = start.starts_with('[')
+                    || (["result", "pred"].iter().any(|word| name.contains(word)) && !name.contains("label"));
+                self.put(
+                    if start.contains("leeway_profile") { 2 } else { usize::from(is_results) },
+                    Some(Source::File(file)),
+                );
+            }
+            self.run();
+        });
+    }
+
+    fn on_screen(&self) -> OnScreen {
+        let (mut shown, files) = (OnScreen::default(), self.files.borrow());
+        shown.has_own = !self.is_sample.get() && files[..2].iter().any(Option::is_some);
+        files[2].iter().for_each(|profile| shown.add_file("profile", profile));
+        if !self.page.value("fit-budget").is_empty() {
+            shown.add("budget", format!("{}={}", self.page.value("fit-budget"), self.page.value("fit-figure")));
+        }
+        shown
+    }
+
+    fn stop(&self) {
+        self.status.end();
+        self.line.close("");
+    }
+}
+
+impl View {
+    /// A visitor's file never meets the sample's.
+    fn put(&self, slot: usize, file: Option<Source>) {
+        if self.is_sample.take() {
+            self.files.take();
+        }
+        self.files.borrow_mut()[slot] = file;
+    }
+
+    fn open_sample(self: &Rc<Self>) {
+        self.files.take();
+        self.is_sample.set(true);
+        self.run();
+    }
+
+    /// As the library's `calibrate` takes them, in JSON.
+    fn options(&self) -> Result<JsValue, String> {
+        let (page, kind) = (&self.page, self.page.value("fit-budget"));
+        let texts = OPTIONS.map(|(id, name)| (name, page.value(id))).into_iter().filter(|(_, text)| !text.is_empty());
+        let mut options: Vec<(&str, JsValue)> = texts.map(|(name, text)| (name, text.into())).collect();
+        page.show("fit-request", !kind.is_empty());
+        if !kind.is_empty() {
+            let figure = page.number("fit-figure").ok_or("Give the budget's figure.")?;
+            options.extend([
+                (if kind == "miss-cost" { "missCost" } else { &kind }, figure.into()),
+                ("iou", page.value("fit-iou").into()),
+                ("perClass", page.input("fit-per-class").checked().into()),
+            ]);
+        }
+        Ok(js_sys::JSON::stringify(&dom::object(&options)).unwrap_throw().into())
+    }
+
+    fn run(self: &Rc<Self>) {
+        let (view, page, files, is_sample) =
+            (self.clone(), &self.page, self.files.borrow().clone(), self.is_sample.get());
+        for (name, file) in SLOTS.iter().zip(&files) {
+            page.text(&format!("{name}-name"), file.as_ref().map(Source::name).unwrap_or_default());
+            page.show(&format!("{name}-remove"), file.is_some());
+        }
+        dom::set(&page.get("fit-sample"), "aria-pressed", is_sample);
+        page.show("fit-result", false);
+        let ask = |text: &str| Ok(text.to_owned());
+        match (self.options(), &files) {
+            (Err(why), _) => self.status.settle(Err(why)),
+            (_, [_, None, _]) if !is_sample => self.status.settle(ask("Now add the detector's results.")),
+            (_, [None, _, None]) if !is_sample => {
+                self.status.settle(ask("Now add the labels to fit a profile, or a profile to filter the results."));
+            }
+            (Ok(options), _) => self.status.begin("Reading the files").run(async move |task| {
+                let answer = view.fit(task, options, files).await.map_err(|why| why.replace("--", ""))?;
+                task.check()?;
+                Ok(view.show(&answer))
+            }),
+        }
+    }
+
+    async fn fit(&self, task: &Task, options: JsValue, files: [Option<Source>; 3]) -> Result<JsValue, String> {
+        let mut arguments = vec![options];
+        if self.is_sample.get() {
+            arguments.extend(Array::from(&self.line.ask(Some(task), "sample", &[], |what| what).await?));
+        } else {
+            for file in files {
+                arguments.push(if let Some(file) = file { file.blob(task).await?.into() } else { JsValue::UNDEFINED });
+            }
+        }
+        self.line.ask(Some(task), "fit", &arguments, |what| format!("Working through the {what} in this browser")).await
+    }
+
+    /// Gives the status line's text.
+    fn show(&self, answer: &JsValue) -> String {
+        let (page, saves) = (&self.page, Array::from(&field(answer, "saves")));
+        let texts =
+            |name: &str| Vec::from_iter(Array::from(&field(answer, name)).iter().filter_map(|it| it.as_string()));
+        SAVES.iter().zip(saves.iter()).for_each(|((id, _), file)| page.show(id, file.is_instance_of::<Blob>()));
+        self.saves.replace(saves);
+        let tiles = page.emptied("findings");
+        for [figure, meaning] in texts("findings").as_chunks().0 {
+            let tile = add(&tiles, "p", &[("class", &"card")], "");
+            add(&tile, "b", &[], figure);
+            add(&tile, "span", &[], &format!(" {meaning}"));
+        }
+        let [article, style, figures] = ["article", "style", "figures"].map(|name| field(answer, name).as_string());
+        page.show("report-card", article.is_some());
+        dom::flag(&page.get("report-card"), "open", !self.is_sample.get());
+        self.show_report(&article.unwrap_or_default(), &style.unwrap_or_default());
+        page.show("fit-result", true);
+        self.status.announce(figures.as_deref().unwrap_or("null"));
+        let [kept, all] = ["kept", "all"].map(|name| count(field(answer, name).as_f64().unwrap_or_default()));
+        let whose = if self.is_sample.get() { "This detector and its labels are made up. " } else { "" };
+        format!("{whose}The gate keeps {kept} of the {all} results. {}", texts("warnings").join(" "))
+    }
+
+    /// In a shadow tree of its own, since a frame's inline style would need more of the page's security policy. The report
+    /// has escaped its users' text.
+    fn show_report(&self, article: &str, style: &str) {
+        let (holder, sheet) = (self.page.get("report"), CssStyleSheet::new().unwrap_throw());
+        let attach = || holder.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Open)).unwrap_throw();
+        let tree = holder.shadow_root().unwrap_or_else(attach);
+        sheet.replace_sync(style).unwrap_throw();
+        tree.set_adopted_style_sheets(&Array::of1(&sheet));
+        tree.set_inner_html(article);
+    }
+}

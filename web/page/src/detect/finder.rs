@@ -1,0 +1,149 @@
+//! Gets a photo's detections: those that the site has worked out, an exported model's in a worker, or a server's.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use leeway_shared::detection::Detections;
+use leeway_shared::gate::Evidence;
+use leeway_shared::site::{DetectorFiles, Model};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use web_sys::{Blob, HtmlCanvasElement};
+
+use crate::dom::{Page, add};
+use crate::source::{self, Source};
+use crate::status::Task;
+use crate::worker::Line;
+use crate::{net, picture, uploads};
+
+pub struct Finder {
+    page: Page,
+    pub line: Line,
+    /// A server's address, and its models.
+    models: RefCell<Option<(String, Vec<Model>)>>,
+    /// The latest, with where it came from.
+    evidence: RefCell<Option<(String, Rc<Evidence>)>>,
+}
+
+/// A photo and its boxes.
+pub struct Found {
+    pub detections: Detections,
+    pub picture: Option<HtmlCanvasElement>,
+    pub model: Model,
+    /// Where the profile's labelled boxes are, unless it is the visitor's own.
+    pub evidence: Option<String>,
+    /// How it came about, in words.
+    pub how: &'static str,
+}
+
+/// What the page reads of a profile. Its networks go with each photo, since they read the detector's features.
+#[derive(Deserialize)]
+pub struct Profile {
+    model: Named,
+    pub results: Option<IgnoredAny>,
+    pub evidence: Evidence,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+impl Profile {
+    pub async fn read(task: &Task, source: &Source) -> Result<(Blob, Self), String> {
+        let file = source.blob(task).await?;
+        let profile = net::json::<Self>(&file).await.ok().filter(|profile| profile.evidence.is_whole());
+        let advice =
+            || format!("{} is no profile that this release reads. `leeway calibrate` makes one.", source.name());
+        Ok((file, profile.ok_or_else(advice)?))
+    }
+}
+
+impl Finder {
+    pub fn new(page: &Page) -> Self {
+        let (models, evidence) = Default::default();
+        Self { page: page.clone(), line: Line::new("detector-worker.js"), models, evidence }
+    }
+
+    /// The site's own model, unless the element names a server.
+    pub fn in_browser(&self) -> Option<&DetectorFiles> {
+        self.page.site.detector.as_ref().filter(|_| self.page.attribute("api").is_none())
+    }
+
+    pub async fn find(&self, task: &Task, photo: &Source, profile: Option<&(Blob, Profile)>) -> Result<Found, String> {
+        let (page, site) = (&self.page, &self.page.site);
+        let sample = photo.among(page, &site.photos, |sample| sample.picture.as_ref());
+        let of_site = |detections, picture, how| {
+            let evidence = site.evidence.as_ref().map(|path| page.url(path));
+            Found { detections, picture, model: site.model.clone(), evidence, how }
+        };
+        if let Some(sample) = sample.filter(|_| profile.is_none() && page.value("model").is_empty()) {
+            let detections = net::json(&net::fetch(task, &page.url(&site.photos[sample].result), &[]).await?).await?;
+            return Ok(of_site(detections, picture::decode(&photo.blob(task).await?).await, "worked out in advance"));
+        }
+        let Some(files) = self.in_browser() else { return self.ask_server(task, photo, profile).await };
+        let image = photo.blob(task).await?;
+        let own = profile.map(|(file, _)| file.clone());
+        let arguments = [source::json(files).into(), photo.name().into(), image.clone().into(), own.into()];
+        let detections = net::parse(&self.line.ask_text(Some(task), "detect", &arguments).await?)?;
+        let shown = match picture::is_jpeg(&image).await {
+            true => image,
+            false => self.line.ask(Some(task), "preview", &[image.into()], |what| what).await?.into(),
+        };
+        Ok(of_site(detections, picture::decode(&shown).await, "run in this browser"))
+    }
+
+    async fn ask_server(
+        &self,
+        task: &Task,
+        photo: &Source,
+        profile: Option<&(Blob, Profile)>,
+    ) -> Result<Found, String> {
+        let api = uploads::api(&self.page)?;
+        let (models, chosen) = (self.models(task).await?, self.page.value("model"));
+        let fitted_on = profile.and_then(|(_, profile)| models.iter().find(|model| model.id == profile.model.name));
+        let model = fitted_on.or(models.iter().find(|model| model.name == chosen)).or(models.first());
+        let model = model.ok_or("That server has no model.")?.clone();
+        let route = |name: &str| net::with_query(&format!("{api}v1/{name}"), &[("model", model.name.clone())]);
+        let image = photo.blob(task).await?;
+        task.progress("Detecting on the server", 0, 0);
+        let fields = Vec::from_iter([("image", &image)].into_iter().chain(profile.map(|(file, _)| ("profile", file))));
+        let detections: Detections = net::json(&net::fetch(task, &route("detect"), &fields).await?).await?;
+        Ok(Found {
+            picture: uploads::picture(task, &api, image).await?,
+            evidence: detections.gate.as_ref().map(|_| route("evidence")),
+            detections: Detections { image: Some(photo.name()), ..detections },
+            model,
+            how: "run on the server",
+        })
+    }
+
+    /// The server's, which also fill the list to choose from.
+    pub async fn models(&self, task: &Task) -> Result<Vec<Model>, String> {
+        #[derive(Deserialize)]
+        struct Info {
+            models: Vec<Model>,
+        }
+        let api = uploads::api(&self.page)?;
+        if let Some((_, models)) = self.models.borrow().clone().filter(|known| known.0 == api) {
+            return Ok(models);
+        }
+        let Info { models } = net::json(&net::fetch(task, &format!("{api}v1/info"), &[]).await?).await?;
+        let list = self.page.emptied("model");
+        for (place, Model { name, .. }) in models.iter().enumerate() {
+            add(&list, "option", &[("value", &if place == 0 { "" } else { name })], name);
+        }
+        self.models.replace(Some((api, models.clone())));
+        Ok(models)
+    }
+
+    pub async fn evidence(&self, task: &Task, url: String) -> Result<Rc<Evidence>, String> {
+        if let Some((_, evidence)) = self.evidence.borrow().clone().filter(|known| known.0 == url) {
+            return Ok(evidence);
+        }
+        task.progress("Fetching the labelled boxes, for the slider", 0, 0);
+        let evidence: Rc<Evidence> = Rc::new(net::json(&net::fetch(task, &url, &[]).await?).await?);
+        self.evidence.replace(Some((url, evidence.clone())));
+        Ok(evidence)
+    }
+}

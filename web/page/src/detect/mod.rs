@@ -1,0 +1,190 @@
+//! The Detect view: a photo's boxes, each with its error band, its risk and the gate's verdict.
+
+mod board;
+mod draw;
+mod explain;
+mod finder;
+pub mod slider;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use web_sys::File;
+
+use self::board::Board;
+use self::finder::{Finder, Profile};
+use crate::dom::{self, Page, act, add};
+use crate::embed::OnScreen;
+use crate::source::{self, Source};
+use crate::status::{Status, Task};
+use crate::uploads;
+
+struct View {
+    page: Page,
+    status: Rc<Status>,
+    finder: Finder,
+    board: Rc<Board>,
+    /// The newest that was asked for, whether or not it has been answered.
+    photo: RefCell<Option<Source>>,
+    /// In place of the model's own.
+    profile: RefCell<Option<Source>>,
+    /// The photo and the profile that are on screen.
+    shown: RefCell<Option<(Source, Option<Source>)>>,
+}
+
+pub fn start(page: &Page) -> Rc<dyn crate::View> {
+    let ((photo, profile, shown), status) = (Default::default(), Status::new(page, "detect"));
+    let (finder, board) = (Finder::new(page), Board::new(page, status.clone()));
+    let view = Rc::new(View { page: page.clone(), status, finder, board, photo, profile, shown });
+    for (index, sample) in page.site.photos.iter().enumerate() {
+        act(&view, &add(&page.get("photo-samples"), "button", &[], &sample.name), "click", move |view| {
+            view.photo.replace(view.sample(index));
+            view.run();
+        });
+    }
+    for id in ["photo-file", "camera-file"] {
+        page.on_choice(&view, id, crate::View::take);
+    }
+    page.on_choice(&view, "own-profile-file", |view, mut files| view.use_profile(files.pop().map(Source::File)));
+    act(&view, &page.get("own-profile"), "click", |view| {
+        dom::focus(&view.page.get("own-profile-file"));
+        view.use_profile(None);
+    });
+    act(&view, &page.get("model"), "change", View::run);
+    act(&view, &page.get("list-models"), "click", |view| {
+        let view = view.clone();
+        view.status.begin("Asking the server for its models").run(async move |task| {
+            let models = view.finder.models(task).await?;
+            view.page.show("list-models", false);
+            dom::focus(&view.page.get("model"));
+            Ok(format!("The server has {} to choose from.", models.len()))
+        });
+    });
+    view.status.on_retry(&view, View::run);
+    view
+}
+
+impl crate::View for View {
+    fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
+        let (page, in_browser) = (&self.page, self.finder.in_browser());
+        let staying = in_browser.map(|files| {
+            format!(
+                "Your picture stays in this browser, which first fetches a {} MB detector.",
+                files.bytes.div_ceil(1_000_000)
+            )
+        });
+        page.text("photo-note", staying.unwrap_or_else(|| uploads::note(page)));
+        page.show("model-row", in_browser.is_none() && uploads::api(page).is_ok());
+        page.show("photo-pickers", in_browser.is_some() || uploads::api(page).is_ok());
+        if is_new("src") {
+            // Beside a scene it is that scene's photo, which this view may have no way to detect in.
+            let asked = page.address("src").filter(|_| page.attribute("scene").is_none());
+            self.photo.replace(asked.map(Source::Address).or_else(|| self.sample(0)));
+        }
+        if is_new("profile") {
+            self.profile.replace(page.address("profile").map(Source::Address));
+        }
+        if is_new("budget") || is_new("profile") {
+            self.board.set_budget(slider::asked(page).and_then(Result::ok));
+        }
+        if ["src", "profile", "api"].into_iter().any(is_new) {
+            self.run();
+        } else if let Some(Err(why)) = slider::asked(page).filter(|_| is_new("budget")) {
+            self.status.settle(Err(why));
+        }
+    }
+
+    fn take(self: Rc<Self>, files: Vec<File>) {
+        let (profiles, photos): (Vec<File>, Vec<File>) = files.into_iter().partition(source::is_json);
+        if photos.len() > 1 {
+            return self.status.settle(Err("Give one photo at a time here. `leeway detect` takes a folder.".into()));
+        }
+        photos.into_iter().for_each(|photo| drop(self.photo.replace(Some(Source::File(photo)))));
+        match profiles.into_iter().next() {
+            Some(profile) => self.use_profile(Some(Source::File(profile))),
+            None => self.run(),
+        }
+    }
+
+    fn on_screen(&self) -> OnScreen {
+        let mut shown = OnScreen::default();
+        if let Some((photo, profile)) = &*self.shown.borrow() {
+            shown.add_file("src", photo);
+            profile.iter().for_each(|profile| shown.add_file("profile", profile));
+        }
+        self.board
+            .budget
+            .get()
+            .map(slider::parts)
+            .inspect(|(kind, figure)| shown.add("budget", format!("{kind}={figure}")));
+        shown
+    }
+
+    fn stop(&self) {
+        self.status.end();
+        self.finder.line.close("");
+    }
+}
+
+impl View {
+    fn sample(&self, index: usize) -> Option<Source> {
+        Some(Source::Address(self.page.url(self.page.site.photos.get(index)?.picture.as_ref()?)))
+    }
+
+    fn use_profile(self: &Rc<Self>, profile: Option<Source>) {
+        self.profile.replace(profile);
+        self.board.budget.set(None);
+        self.run();
+    }
+
+    fn run(self: &Rc<Self>) {
+        let (Some(photo), profile, view) = (self.photo.borrow().clone(), self.profile.borrow().clone(), self.clone())
+        else {
+            return;
+        };
+        self.page.show("own-profile", profile.is_some());
+        self.page.text("own-profile", format!("Remove {}", profile.as_ref().map(Source::name).unwrap_or_default()));
+        self.status.begin("Opening the photo").run(async move |task| view.detect(task, photo, profile).await);
+    }
+
+    /// A file that is no model's profile is let go, so that the next photo doesn't fail on it too.
+    async fn read_profile(&self, task: &Task, source: &Source) -> Result<Option<(web_sys::Blob, Profile)>, String> {
+        let read = Profile::read(task, source).await;
+        task.check()?;
+        let fault = match read {
+            Ok(read) if read.1.results.is_none() => return Ok(Some(read)),
+            // The attribute is then meant for Calibrate.
+            Ok(_) if source.address().is_some() => Ok(None),
+            Ok(_) => Err("This profile is of a results file. Drop it on Calibrate, with such results.".into()),
+            Err(why) if source.address().is_some() => return Err(why),
+            Err(why) => Err(why),
+        };
+        self.profile.take();
+        self.page.show("own-profile", false);
+        fault
+    }
+
+    /// Gives the status line's text.
+    async fn detect(&self, task: &Task, photo: Source, source: Option<Source>) -> Result<String, String> {
+        let (page, profile) =
+            (&self.page, if let Some(it) = &source { self.read_profile(task, it).await? } else { None });
+        let found = self.finder.find(task, &photo, profile.as_ref()).await?;
+        task.check()?;
+        let sample = photo.among(page, &page.site.photos, |sample| sample.picture.as_ref());
+        let credit = sample.map(|index| page.site.photos[index].credit.clone()).filter(|credit| !credit.is_empty());
+        page.press("photo-samples", sample);
+        page.text("credit", credit.or(found.detections.image.clone()).unwrap_or_default());
+        let (url, (width, height)) = (found.evidence.clone(), (found.detections.width, found.detections.height));
+        let done = format!("Boxes by {}, {}, at {width}×{height} px.", found.detections.model, found.how);
+        self.shown.replace(Some((photo, source.filter(|_| profile.is_some()))));
+        self.board.show(found);
+        let evidence = match (profile, url) {
+            (Some((_, profile)), _) => Some(Rc::new(profile.evidence)),
+            (None, Some(url)) => Some(self.finder.evidence(task, url).await?),
+            (None, None) => None,
+        };
+        task.check()?;
+        self.board.add_evidence(evidence);
+        slider::asked(page).transpose().map(|_| done)
+    }
+}

@@ -1,0 +1,89 @@
+//! The budget: its controls, its attribute and its words.
+
+use leeway_shared::gate::{Budget, BudgetError, Gate};
+use leeway_shared::report::words::count;
+
+use crate::dom::{self, Page, percent};
+
+/// The budget of the kind that has this flag's name.
+fn of_kind(kind: &str, figure: f64) -> Option<Budget> {
+    let all = [Budget::Keep, Budget::Remove, Budget::Precision, Budget::MissCost].map(|kind| kind(figure));
+    all.into_iter().find(|&budget| parts(budget).0 == kind)
+}
+
+/// Its flag's name, and its figure.
+pub fn parts(budget: Budget) -> (&'static str, f64) {
+    match budget {
+        Budget::Keep(share) => ("keep", share),
+        Budget::Remove(share) => ("remove", share),
+        Budget::Precision(share) => ("precision", share),
+        Budget::MissCost(cost) => ("miss-cost", cost),
+    }
+}
+
+/// What a kind of budget starts at.
+pub fn usual(kind: &str) -> Option<Budget> {
+    of_kind(kind, if kind == "miss-cost" { 1.0 } else { 0.9 })
+}
+
+/// The element's `budget`, if it has one.
+pub fn asked(page: &Page) -> Option<Result<Budget, String>> {
+    let text = page.attribute("budget")?;
+    let budget = text.split_once('=').and_then(|(kind, figure)| of_kind(kind, dom::number(figure)?)?.checked().ok());
+    let advice =
+        "The budget attribute takes keep=0.95, remove=0.9, precision=0.9 or miss-cost=3, with your own figure.";
+    Some(budget.ok_or_else(|| advice.into()))
+}
+
+/// The budget that the controls show. The cost's slider is logarithmic.
+pub fn read(page: &Page) -> Budget {
+    let (kind, value) = (page.value("budget-kind"), page.number("budget").unwrap_or_default());
+    of_kind(&kind, if kind == "miss-cost" { (10_f64.powf(value) * 100.0).round() / 100.0 } else { value })
+        .unwrap_or_default()
+}
+
+/// Sets the controls to a budget.
+pub fn write(page: &Page, budget: Budget) {
+    let ([min, max, step], value) = match budget {
+        Budget::Keep(share) | Budget::Precision(share) => ([0.5, 0.995, 0.005], share),
+        Budget::Remove(share) => ([0.1, 0.995, 0.005], share),
+        Budget::MissCost(cost) => ([-1.3, 1.3, 0.05], cost.log10()),
+    };
+    page.set_value("budget-kind", parts(budget).0);
+    for (name, number) in [("min", min), ("max", max), ("step", step)] {
+        dom::set(&page.get("budget"), name, number);
+    }
+    page.set_value("budget", value);
+}
+
+/// A share with a decimal only if it needs one.
+fn share(share: f64) -> String {
+    percent(share, 1).replace(".0%", "%")
+}
+
+/// Says a budget in words, and what lies towards each end of its slider.
+pub fn describe(page: &Page, budget: Budget) {
+    let text = match budget {
+        Budget::Keep(least) => format!("Keep at least {} of the correct boxes", share(least)),
+        Budget::Remove(least) => format!("Remove at least {} of the false boxes", share(least)),
+        Budget::Precision(least) => format!("At least {} of what is kept is correct", share(least)),
+        Budget::MissCost(cost) => format!("A missed object costs {cost}× as much as a false box"),
+    };
+    dom::set(&page.get("budget"), "aria-valuetext", &text);
+    page.text("budget-text", text);
+    let rises_with_risk = matches!(budget, Budget::Keep(_) | Budget::MissCost(_));
+    page.text("budget-low", if rises_with_risk { "strict" } else { "lenient" });
+    page.text("budget-high", if rises_with_risk { "lenient" } else { "strict" });
+}
+
+pub fn outcome(gate: &Gate) -> String {
+    let [kept, removed] = [gate.held_out.correct_kept, gate.held_out.false_removed]
+        .map(|share| share.map_or("none".into(), |share| percent(share, 0)));
+    format!("On labelled photos, this keeps {kept} of the correct boxes and removes {removed} of the false ones.")
+}
+
+pub fn refusal(why: &BudgetError) -> String {
+    let BudgetError::Unbacked { best, images, unit, .. } = why else { return dom::sentence(&why.to_string()) };
+    let (images, best) = (count(*images as f64), share((parts(*best).1 * 1e3).floor() / 1e3));
+    format!("The {images} labelled {unit} can't promise this, so nothing is judged. Move the slider to {best} or less.")
+}

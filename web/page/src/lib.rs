@@ -1,0 +1,130 @@
+//! The `<leeway-demo>` element's views. `static/leeway/leeway.js` defines the element, and `demo.html` is its markup.
+
+mod calibrate;
+mod detect;
+mod dom;
+mod embed;
+mod net;
+mod picture;
+mod plan;
+mod source;
+mod status;
+mod uploads;
+mod worker;
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use wasm_bindgen::prelude::*;
+use web_sys::{DragEvent, Element, Event, File};
+
+use self::dom::{Page, act};
+use self::embed::OnScreen;
+
+/// One of the demo's tabs.
+trait View {
+    /// Opens what the element's attributes name. `is_new` tells those that it hasn't seen yet.
+    fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool);
+
+    /// Takes files that were dropped or pasted.
+    fn take(self: Rc<Self>, files: Vec<File>);
+
+    /// What an embed needs to show the same.
+    fn on_screen(&self) -> OnScreen;
+
+    /// Ends its work and its workers.
+    fn stop(&self);
+}
+
+type Start = fn(&Page) -> Rc<dyn View>;
+const VIEWS: [(&str, Start); 3] = [("detect", detect::start), ("plan", plan::start), ("calibrate", calibrate::start)];
+
+/// Each view starts when it is first shown.
+struct Tabs {
+    page: Page,
+    views: [OnceCell<Rc<dyn View>>; 3],
+    shown: Cell<usize>,
+}
+
+impl Tabs {
+    fn show(&self, chosen: usize) {
+        self.shown.set(chosen);
+        for (index, (name, _)) in VIEWS.iter().enumerate() {
+            self.page.show(name, index == chosen);
+            dom::set(&self.page.get(&format!("show-{name}")), "aria-pressed", index == chosen);
+        }
+        embed::close(&self.page);
+        if self.views[chosen].get().is_none() {
+            self.views[chosen].get_or_init(|| VIEWS[chosen].1(&self.page)).clone().follow(&|_| true);
+        }
+    }
+
+    fn current(&self) -> Option<Rc<dyn View>> {
+        self.views[self.shown.get()].get().cloned()
+    }
+
+    fn started(&self) -> impl Iterator<Item = &Rc<dyn View>> {
+        self.views.iter().filter_map(OnceCell::get)
+    }
+
+    fn listen_for_drops(self: &Rc<Self>) {
+        for name in ["dragover", "dragleave", "drop"] {
+            let tabs = self.clone();
+            dom::on(&self.page.root, name, move |event: DragEvent| {
+                let Some(held) = event.data_transfer().filter(|held| held.types().includes(&"Files".into(), 0)) else {
+                    return;
+                };
+                event.prevent_default();
+                tabs.page.show("drop-here", name == "dragover");
+                if let ("drop", Some(view)) = (name, tabs.current()) {
+                    view.take(dom::files(held.files()));
+                }
+            });
+        }
+    }
+}
+
+/// One element's demo.
+#[wasm_bindgen]
+pub struct Demo(Rc<Tabs>);
+
+#[wasm_bindgen]
+impl Demo {
+    /// `root` holds the markup, within `host`. `site` is the manifest that lies at `base`, which ends in a slash.
+    #[wasm_bindgen(constructor)]
+    pub fn new(host: Element, root: Element, base: String, site: &str) -> Result<Demo, JsError> {
+        let page = Page::new(host, root, base, serde_json::from_str(site)?);
+        let tabs = Rc::new(Tabs { page: page.clone(), views: Default::default(), shown: Cell::default() });
+        for (index, (name, _)) in VIEWS.iter().enumerate() {
+            act(&tabs, &page.get(&format!("show-{name}")), "click", move |tabs| tabs.show(index));
+        }
+        tabs.listen_for_drops();
+        let shown = tabs.clone();
+        embed::offer(&page, move || {
+            (VIEWS[shown.shown.get()].0, shown.current().map(|it| it.on_screen()).unwrap_or_default())
+        });
+        dom::on(&page.get("frame"), "submit", |event: Event| event.prevent_default());
+        Ok(Self(tabs))
+    }
+
+    /// These attributes have changed. The first call shows a view.
+    pub fn change(&self, names: Vec<String>) {
+        let (tabs, is_new) = (&self.0, |name: &str| names.iter().any(|changed| changed == name));
+        tabs.started().for_each(|view| view.clone().follow(&is_new));
+        if is_new("view") || tabs.current().is_none() {
+            let implied = tabs.page.attribute("scene").map(|_| "plan".to_owned());
+            let asked = tabs.page.attribute("view").or(implied).unwrap_or_default().to_ascii_lowercase();
+            tabs.show(VIEWS.iter().position(|(name, _)| *name == asked).unwrap_or(0));
+        }
+    }
+
+    /// Gives pasted files to the view that is shown.
+    pub fn take(&self, files: Vec<File>) {
+        self.0.current().into_iter().for_each(|view| view.take(files.clone()));
+    }
+
+    /// The element has left its document.
+    pub fn stop(&self) {
+        self.0.started().for_each(|view| view.stop());
+    }
+}

@@ -1,0 +1,96 @@
+//! Requests, which carry no cookies. An error is a sentence for the visitor.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, FormData, RequestCredentials, RequestInit, Response, Url, UrlSearchParams};
+
+use crate::dom;
+use crate::source::text_of;
+use crate::status::Task;
+
+/// Gets an address or, with `fields`, posts them to it.
+pub async fn fetch(task: &Task, url: &str, fields: &[(&str, &Blob)]) -> Result<Blob, String> {
+    #[derive(Deserialize)]
+    struct Refusal {
+        error: String,
+    }
+    let init = RequestInit::new();
+    init.set_credentials(RequestCredentials::Omit);
+    init.set_signal(Some(&task.signal));
+    if !fields.is_empty() {
+        let form = FormData::new().unwrap_throw();
+        fields.iter().for_each(|(name, blob)| form.append_with_blob(name, blob).unwrap_throw());
+        init.set_method("POST");
+        init.set_body(&form);
+    }
+    let silent = |_| no_answer(url);
+    let response: Response =
+        JsFuture::from(dom::window().fetch_with_str_and_init(url, &init)).await.map_err(silent)?.into();
+    let body: Blob = JsFuture::from(response.blob().map_err(silent)?).await.map_err(silent)?.into();
+    if response.ok() {
+        return Ok(body);
+    }
+    let other = |_| format!("{} answered {}. Check that address, or try again later.", public(url), response.status());
+    Err(json::<Refusal>(&body).await.map_or_else(other, |refusal| refusal.error))
+}
+
+pub async fn json<T: DeserializeOwned>(body: &Blob) -> Result<T, String> {
+    parse(&text_of(body).await?)
+}
+
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|why| {
+        format!("The answer isn't what this release of Leeway reads ({why}). Check the address, and reload the page.")
+    })
+}
+
+/// A browser doesn't tell a page why a request failed, so this lists the causes that are possible.
+fn no_answer(url: &str) -> String {
+    let (origin, own) = (Url::new(url).map(|url| url.origin()).unwrap_or_default(), dom::window().origin());
+    match origin {
+        _ if origin == own => "The server didn't answer. Check the connection and that it is still running.".into(),
+        _ if is_mixed(url) => mixed_content(url),
+        _ => format!(
+            "{} didn't answer. Check that it is running, that it allows requests from {own}, and that this page's \
+             connect-src allows it.",
+            public(url)
+        ),
+    }
+}
+
+/// Whether it is a plain `http:` address on an HTTPS page.
+pub fn is_mixed(url: &str) -> bool {
+    url.starts_with("http:") && dom::window().origin().starts_with("https:")
+}
+
+pub fn mixed_content(url: &str) -> String {
+    format!(
+        "This page is on HTTPS, so the browser blocks its requests to {}, which is not. Put that server behind HTTPS \
+         and give its https: address, or open this page over http:.",
+        public(url)
+    )
+}
+
+/// Whether only this machine reaches it.
+pub fn is_loopback(url: &str) -> bool {
+    let host = Url::new(url).map(|url| url.hostname()).unwrap_or_default();
+    ["localhost", "[::1]"].contains(&host.as_str()) || host.starts_with("127.")
+}
+
+/// The address without the parts that can hold a key: its user, password, query and fragment. Empty if it isn't of the web.
+pub fn public(url: &str) -> String {
+    let on_web = Url::new(url).ok().filter(|url| url.protocol().starts_with("http"));
+    on_web.map(|url| url.origin() + &url.pathname()).unwrap_or_default()
+}
+
+/// `path` with the parameters that have a value.
+pub fn with_query(path: &str, parameters: &[(&str, String)]) -> String {
+    let query = UrlSearchParams::new().unwrap_throw();
+    parameters
+        .iter()
+        .filter(|(_, value)| !value.trim().is_empty())
+        .for_each(|(name, value)| query.append(name, value.trim()));
+    format!("{path}?{}", String::from(query.to_string()))
+}

@@ -1,0 +1,179 @@
+//! The plan that trusts the estimate beside the chosen method's, against one random truth after another.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use leeway_raster::Raster;
+use leeway_shared::plan::{Duel as Truths, Method};
+
+use super::stage::{Actor, Stage, draw_motion, show};
+use super::text;
+use crate::dom::{self, Page, act, add};
+use crate::net;
+use crate::worker::Line;
+
+/// One truth's opening, and then the look at how it ended.
+const OPENING_MS: f64 = 900.0;
+const ROUND_MS: f64 = 1300.0;
+/// The truths that are counted at once, at the start and by the button.
+pub const BATCH: u32 = 100;
+/// How many of the latest results have a tick.
+const TICKS: usize = 100;
+/// It pauses after this many truths, so that a page that is left open costs nothing.
+const PLAYED: usize = 30;
+
+struct Contest {
+    method: Method,
+    stage: Rc<Stage>,
+    /// Each is drawn when it is first seen.
+    backdrops: [Option<Raster>; 2],
+    /// All so far.
+    truths: Truths,
+}
+
+pub struct Duel {
+    page: Page,
+    line: Rc<Line>,
+    contest: RefCell<Option<Contest>>,
+    /// How many truths have been asked for; `None` while the worker's plan is not the one on screen.
+    asked: Cell<Option<u32>>,
+    /// While it runs, when the latest truth began and how many more will follow.
+    running: Cell<Option<(f64, usize)>>,
+    /// Whether the visitor has paused it, which a new plan respects.
+    is_paused: Cell<bool>,
+    /// Out of sight it stands still.
+    is_in_sight: Cell<bool>,
+    frame_requested: Cell<bool>,
+}
+
+impl Duel {
+    pub fn new(page: &Page, line: Rc<Line>) -> Rc<Self> {
+        let (contest, asked, running, is_paused, is_in_sight, frame_requested) = Default::default();
+        let duel = Rc::new(Self {
+            page: page.clone(),
+            line,
+            contest,
+            asked,
+            running,
+            is_paused,
+            is_in_sight,
+            frame_requested,
+        });
+        act(&duel, &page.get("duel-run"), "click", |duel| {
+            duel.is_paused.set(duel.running.get().is_some());
+            duel.run(!duel.is_paused.get());
+        });
+        act(&duel, &page.get("duel-more"), "click", |duel| {
+            duel.run(false);
+            duel.meet(BATCH);
+        });
+        page.on_sight(&duel, "duel", |duel, is_in_sight| {
+            duel.is_in_sight.set(is_in_sight);
+            duel.request_frame();
+        });
+        duel
+    }
+
+    /// Asks the worker for nothing until the next [`Self::load`].
+    pub fn hold(&self) {
+        self.asked.set(None);
+        self.running.set(None);
+    }
+
+    pub fn load(self: &Rc<Self>, method: Method, stage: Rc<Stage>, truths: Truths) {
+        self.page.show("duel", truths.sides.iter().any(Option::is_some));
+        self.asked.set(Some(BATCH));
+        self.contest.replace(Some(Contest { method, stage, backdrops: [None, None], truths }));
+        self.tally();
+        self.run(!dom::wants_stillness() && !self.is_paused.get());
+    }
+
+    fn run(self: &Rc<Self>, runs: bool) {
+        self.running.set(runs.then(|| (js_sys::Date::now(), PLAYED)));
+        self.page.text("duel-run", if runs { "Pause" } else { "Run" });
+        self.request_frame();
+    }
+
+    fn request_frame(self: &Rc<Self>) {
+        if !self.frame_requested.replace(true) {
+            let duel = self.clone();
+            dom::next_frame(move || duel.draw());
+        }
+    }
+
+    /// Has the worker meet this many more truths. It answers in order, so these come before any newer plan.
+    fn meet(self: &Rc<Self>, count: u32) {
+        let (Some(first), duel) = (self.asked.get(), self.clone()) else { return };
+        self.asked.set(Some(first + count));
+        wasm_bindgen_futures::spawn_local(async move {
+            let answer = duel.line.ask_text(None, "duel", &[first.into(), (first + count).into()]).await;
+            let (Ok(more), Some(_)) = (answer.and_then(|text| net::parse::<Truths>(&text)), duel.asked.get()) else {
+                return;
+            };
+            if let Some(Contest { truths, .. }) = &mut *duel.contest.borrow_mut() {
+                *truths = Truths { truths: [&truths.truths[..], &more.truths].concat(), ..more };
+            }
+            duel.running.set(duel.running.get().map(|(_, left)| (js_sys::Date::now(), left)));
+            duel.tally();
+            duel.request_frame();
+        });
+    }
+
+    fn tally(&self) {
+        let Some(Contest { method, truths: Truths { truths, sides, .. }, .. }) = &*self.contest.borrow() else {
+            return;
+        };
+        for (side, method) in [Method::Mpao, *method].into_iter().enumerate() {
+            let (opened, all) = (truths.iter().filter(|truth| truth.opened[side]).count(), truths.len());
+            self.page.text(&format!("duel-name-{side}"), text::method(method));
+            self.page.text(&format!("duel-count-{side}"), format!("opens {opened} of {all}"));
+            let ticks = self.page.emptied(&format!("duel-ticks-{side}"));
+            for truth in &truths[all.saturating_sub(TICKS)..] {
+                add(&ticks, "i", &[("class", &if truth.opened[side] { "" } else { "failed" })], "");
+            }
+            let outcome =
+                sides[side].as_ref().map_or("no plan", |(_, it)| it.failure.map_or("opens it", text::failure));
+            self.page.text(&format!("duel-text-{side}"), format!("This time: {outcome}."));
+        }
+    }
+
+    fn draw(self: &Rc<Self>) {
+        self.frame_requested.set(false);
+        let running = self.running.get().filter(|_| self.is_in_sight.get());
+        let since_ms = running.map_or(ROUND_MS, |(began_ms, _)| js_sys::Date::now() - began_ms);
+        let count = self.contest.borrow().as_ref().map(|contest| contest.truths.truths.len() as u32);
+        match running {
+            Some(_) if since_ms < ROUND_MS => self.request_frame(),
+            Some((_, 0)) => self.run(false),
+            Some((began_ms, left)) if count == self.asked.get() => {
+                self.running.set(Some((began_ms, left - 1)));
+                self.meet(1);
+            }
+            _ => {}
+        }
+        let Some(Contest { stage, backdrops, truths, .. }) = &mut *self.contest.borrow_mut() else { return };
+        let bases = truths.sides.each_ref().map(|side| side.as_ref().map(|(base, _)| *base));
+        let mut is_spent = false;
+        for (side, (tried, backdrop)) in truths.sides.iter().zip(backdrops).enumerate() {
+            let canvas = self.page.canvas(&format!("duel-{side}"));
+            let draw = || stage.backdrop(&canvas, stage.first_orbit(bases[1].or(bases[0])), bases[side]);
+            // A backdrop takes most of a frame, so the two are made in two.
+            if backdrop.is_none() && std::mem::replace(&mut is_spent, true) {
+                return self.request_frame();
+            }
+            let mut raster = backdrop.get_or_insert_with(draw).clone();
+            let actor = tried.as_ref().map(|(base, it)| Actor {
+                base: *base,
+                rows: it.joints.clone(),
+                fails: it.failure.is_some(),
+            });
+            draw_motion(
+                &mut raster,
+                &truths.part,
+                actor.as_ref(),
+                if actor.is_some() { since_ms / OPENING_MS } else { 0.0 },
+            );
+            show(&raster, &canvas);
+        }
+    }
+}

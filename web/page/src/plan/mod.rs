@@ -1,0 +1,302 @@
+//! The Plan view. The visitor picks and corrects a part of a scene, and a worker ranks the plans for it.
+
+mod answer;
+mod duel;
+mod frame;
+mod grips;
+mod map;
+mod player;
+mod ranker;
+mod request;
+mod stage;
+mod text;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use leeway_shared::calibrate::T4_AT_90;
+use leeway_shared::lift::{Length, Outline, corrected, is_plain_photo, outline};
+use leeway_shared::plan::{Method, PlanOptions};
+use leeway_shared::scene::{Kind, KindSource, Part, Scene};
+use web_sys::{Element, File};
+
+use self::frame::{Frame, Lifted};
+use self::grips::Grips;
+use self::ranker::Ranker;
+use self::request::Request;
+use crate::dom::{self, Page, act, add, set};
+use crate::embed::OnScreen;
+use crate::status::Status;
+use crate::{picture, uploads};
+
+const NO_PARTS: &str = "No drawer or door was found. Add a front, and drag it into place.";
+const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
+
+struct View {
+    page: Page,
+    status: Rc<Status>,
+    /// The newest that was asked for, and the part of it to pick.
+    frame: RefCell<Option<(Frame, Option<usize>)>>,
+    /// That frame's scene as it came, once it has.
+    found: RefCell<Option<Lifted>>,
+    /// With the visitor's corrections.
+    scene: RefCell<Scene>,
+    picked: Cell<usize>,
+    /// The last part whose corners were dragged, with that outline. The scene holds only a rectangle near that.
+    drawn: Cell<Option<(usize, Outline)>>,
+    grips: Rc<Grips>,
+    ranker: Rc<Ranker>,
+}
+
+pub fn start(page: &Page) -> Rc<dyn crate::View> {
+    let ((frame, found, scene, picked, drawn), status) = (Default::default(), Status::new(page, "plan"));
+    let (grips, ranker) = (Grips::new(page), Ranker::new(page, status.clone()));
+    let view = Rc::new(View { page: page.clone(), status, frame, found, scene, picked, drawn, grips, ranker });
+    for (index, sample) in page.site.scenes.iter().enumerate() {
+        act(&view, &add(&page.get("kitchen-samples"), "button", &[], &sample.name), "click", move |view| {
+            Frame::sample(&view.page, index).into_iter().for_each(|frame| view.open(Ok(frame), None));
+        });
+    }
+    for id in ["frame-file", "frame-camera"] {
+        page.on_choice(&view, id, crate::View::take);
+    }
+    act(&view, &page.get("with-depth"), "click", |view| {
+        dom::flag(&view.page.get("own"), "open", true);
+        dom::focus(&view.page.get("color-file"));
+    });
+    act(&view, &page.get("own"), "toggle", |view| {
+        if !view.page.get("own").has_attribute("open") {
+            dom::focus(&view.page.get("with-depth"));
+        }
+    });
+    act(&view, &page.get("frame"), "submit", |view| view.open(Frame::entered(&view.page), None));
+    for (id, event) in [("kind", "change"), ("method", "change"), ("sigma", "input")] {
+        act(&view, &page.get(id), event, View::plan);
+    }
+    for id in ["length", "length-kind"] {
+        act(&view, &page.get(id), "change", |view| view.correct(view.picked.get(), None));
+    }
+    act(&view, &page.get("add-part"), "click", View::add_part);
+    act(&view, &page.get("undo"), "click", |view| {
+        dom::focus(&view.page.get("add-part"));
+        view.show_found(Some(view.picked.get()));
+    });
+    let dragged = view.clone();
+    view.grips.listen(move |outline| dragged.correct(dragged.picked.get(), Some(outline)));
+    view.status.on_retry(&view, |view| if view.found.borrow().is_some() { view.plan() } else { view.lift() });
+    view
+}
+
+impl crate::View for View {
+    fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
+        let (page, has_api) = (&self.page, uploads::api(&self.page).is_ok());
+        page.text("frame-note", uploads::note(page) + " A scene file stays in this browser.");
+        ["frame-camera-button", "with-depth", "own"].iter().for_each(|id| page.show(id, has_api));
+        page.text("frame-file-text", if has_api { "Your photo or scene…" } else { "Your scene…" });
+        let front = page.attribute("front").and_then(|front| front.parse().ok());
+        if is_new("scene")
+            || is_new("src") && (page.attribute("scene").is_some() || !page.get("plan").has_attribute("hidden"))
+        {
+            Frame::asked(page).into_iter().for_each(|frame| self.open(Ok(frame), front));
+        } else if is_new("front") {
+            self.frame.borrow_mut().iter_mut().for_each(|(_, asked)| *asked = front);
+            self.show_found(front);
+        }
+    }
+
+    fn take(self: Rc<Self>, files: Vec<File>) {
+        self.open(Frame::of_files(&self.page, &files), None);
+    }
+
+    fn on_screen(&self) -> OnScreen {
+        let (mut shown, frame) = (OnScreen::default(), self.frame.borrow());
+        match frame.as_ref().map(|(frame, _)| frame) {
+            Some(frame @ Frame::Scene { scene, photo }) => {
+                shown.add_file("scene", scene);
+                photo.iter().filter(|_| frame.place(&self.page).is_none()).for_each(|it| shown.add_file("src", it));
+            }
+            Some(Frame::Photo { photo, .. }) => shown.add_file("src", photo),
+            None => {}
+        }
+        if !shown.has_own {
+            shown.add("front", self.picked.get().to_string());
+        }
+        shown
+    }
+
+    fn stop(&self) {
+        self.status.end();
+        self.ranker.stop();
+    }
+}
+
+impl View {
+    fn open(self: &Rc<Self>, frame: Result<Frame, String>, front: Option<usize>) {
+        match frame {
+            Ok(frame) => {
+                self.frame.replace(Some((frame, front)));
+                self.lift();
+            }
+            Err(why) => self.status.settle(Err(why)),
+        }
+    }
+
+    fn lift(self: &Rc<Self>) {
+        let (view, Some((frame, _))) = (self.clone(), self.frame.borrow().clone()) else { return };
+        self.found.take();
+        self.ranker.clear();
+        self.page.show("scene-result", false);
+        self.page.press("kitchen-samples", frame.place(&self.page));
+        self.status.begin("Opening the scene").run(async move |task| {
+            let lifted = frame.lift(&view.page, task).await?;
+            task.check()?;
+            let canvas = view.page.canvas("kitchen");
+            picture::resize(&canvas, lifted.picture.as_ref().map_or([1, 1], |it| [it.width(), it.height()]));
+            lifted
+                .picture
+                .as_ref()
+                .inspect(|it| drop(dom::context(&canvas).draw_image_with_html_canvas_element(it, 0.0, 0.0)));
+            view.page.show("kitchen-figure", lifted.scene.camera.is_some());
+            view.page.show("add-part", lifted.scene.camera.is_some());
+            view.page
+                .text("kitchen-credit", frame.place(&view.page).map_or("", |it| &view.page.site.scenes[it].credit));
+            view.found.replace(Some(lifted));
+            let front = view.frame.borrow().as_ref().and_then(|(_, front)| *front);
+            view.show_found(front);
+            Ok(String::new())
+        });
+    }
+
+    /// Picks `front`, or else the first part whose kind is settled.
+    fn show_found(self: &Rc<Self>, front: Option<usize>) {
+        let Some(Lifted { scene, length, .. }) = &*self.found.borrow() else { return };
+        let (name, metres) = length.clone().unwrap_or(("front-width", String::new()));
+        self.page.set_value("length-kind", name);
+        self.page.set_value("length", metres);
+        let settled = scene.parts.iter().position(|part| part.kind_source != KindSource::Ambiguous);
+        self.scene.replace(scene.clone());
+        self.drawn.set(None);
+        self.page.show("undo", false);
+        self.page.set_value("sigma", 0);
+        self.pick(front.filter(|&front| front < scene.parts.len()).or(settled).unwrap_or(0), "");
+    }
+
+    /// Draws the scene's parts and plans for one. `kind` is the choice to make in the list of kinds.
+    fn pick(self: &Rc<Self>, picked: usize, kind: &str) {
+        let (page, scene) = (&self.page, self.scene.borrow());
+        self.picked.set(picked);
+        let (marks, buttons, kinds) = (page.emptied("marks"), page.emptied("parts"), page.emptied("kind"));
+        let [width, height] = scene.camera.map_or([1, 1], |camera| camera.size);
+        let font = width.max(height) as f32 / 40.0;
+        set(&page.get("handles"), "viewBox", format!("0 0 {width} {height}"));
+        set(&marks, "font-size", font);
+        for (index, part) in scene.parts.iter().enumerate() {
+            let (mark, is_picked) = (mark(&marks, index, part, font), index == picked);
+            set(&mark, "class", if is_picked { "picked" } else { "" });
+            let button = add(&buttons, "button", &[("aria-pressed", &is_picked)], &text::name(index, part));
+            act(self, &mark, "click", move |view| view.pick(index, ""));
+            act(self, &button, "click", move |view| {
+                view.pick(index, "");
+                dom::children(&view.page.get("parts")).nth(index).iter().for_each(dom::focus);
+            });
+        }
+        self.grips.show(self.outline(picked), [width, height]);
+        page.text("notes", text::notes(&scene));
+        page.show("scene-result", true);
+        page.show("length-row", is_plain_photo(&scene) && !scene.parts.is_empty());
+        page.show("part-options", !scene.parts.is_empty());
+        let Some(part) = scene.parts.get(picked) else {
+            self.ranker.clear();
+            page.text("notes", NO_PARTS);
+            return self.status.settle(Ok(NO_PARTS.into()));
+        };
+        add(&kinds, "option", &[("value", &"")], &text::kind_as_seen(part));
+        for (index, kind) in KINDS.into_iter().enumerate() {
+            add(&kinds, "option", &[("value", &index)], text::kind(kind));
+        }
+        page.set_value("kind", kind);
+        self.plan();
+    }
+
+    fn outline(&self, index: usize) -> Option<Outline> {
+        let drawn = self.drawn.get().filter(|(part, _)| *part == index);
+        drawn.map(|(_, outline)| outline).or_else(|| outline(&self.scene.borrow(), index))
+    }
+
+    /// Puts a part where it was dragged, or with no outline, only takes the length again.
+    fn correct(self: &Rc<Self>, index: usize, dragged: Option<Outline>) {
+        let length = self.page.number("length").map(match self.page.value("length-kind").as_str() {
+            "front-width" => Length::FrontWidth,
+            "front-height" => Length::FrontHeight,
+            _ => Length::CameraHeight,
+        });
+        let Some(to) = dragged.or_else(|| self.outline(index)) else { return };
+        // Corners that nobody has moved must follow the scene, or the next correction would take them for drawn ones.
+        let is_drawn = outline(&self.scene.borrow(), index).is_none_or(|own| own.corners_px != to.corners_px);
+        let result = corrected(&self.scene.borrow(), index, &to, length);
+        match result {
+            Ok(scene) => {
+                self.scene.replace(scene);
+                self.drawn.set(is_drawn.then_some((index, to)));
+                self.page.show("undo", true);
+                self.pick(index, &if index == self.picked.get() { self.page.value("kind") } else { String::new() });
+            }
+            Err(why) => {
+                self.grips.restore();
+                self.status.settle(Err(text::for_page(&why.0)));
+            }
+        }
+    }
+
+    /// A door in the middle of the picture.
+    fn add_part(self: &Rc<Self>) {
+        let (count, camera) = (self.scene.borrow().parts.len(), self.scene.borrow().camera);
+        let at =
+            |x: f32, y: f32| camera.map_or([x, y], |camera| [x * camera.size[0] as f32, y * camera.size[1] as f32]);
+        let corners_px = [at(0.4, 0.35), at(0.6, 0.35), at(0.6, 0.7), at(0.4, 0.7)];
+        self.correct(count, Some(Outline { corners_px, handle_px: at(0.57, 0.42) }));
+    }
+
+    fn plan(self: &Rc<Self>) {
+        let (mut scene, picked) = (self.scene.borrow().clone(), self.picked.get());
+        let Some(part) = scene.parts.get_mut(picked) else { return };
+        let factor = self.page.number("sigma").unwrap_or(0.0).exp2();
+        if let Ok(index) = self.page.value("kind").parse::<usize>() {
+            (part.kind, part.kind_source) = (KINDS[index], KindSource::Given);
+        }
+        if let Some(sigma) = &mut part.sigma {
+            for scale in [&mut sigma.out, &mut sigma.right, &mut sigma.up, &mut sigma.yaw, &mut sigma.radius] {
+                *scale = (*scale * factor).min(2.0);
+            }
+        }
+        self.page.text("sigma-text", format!("× {factor:.2}"));
+        set(&self.page.get("sigma"), "aria-valuetext", format!("{factor:.2} times"));
+        self.page.text("part-text", text::describe(part));
+        let method = match self.page.value("method").as_str() {
+            "mpao" => Method::Mpao,
+            "uap" => Method::Uap,
+            _ => Method::Robust,
+        };
+        let options = PlanOptions { part: Some(picked), method, trajectory: true, ..PlanOptions::default() };
+        let picture = self.found.borrow().as_ref().and_then(|found| found.picture.clone());
+        self.ranker.rank(Request { scene: Rc::new(scene), options, picture });
+    }
+}
+
+fn mark(parent: &Element, index: usize, part: &Part, font: f32) -> Element {
+    let group = add(parent, "g", &[], "");
+    if let Some(picture) = part.picture {
+        let ([x, y], [across, down], front) =
+            (picture.handle_px, picture.sigma_px.map(|scale| T4_AT_90 * scale), picture.panel_px);
+        let [left, top, ..] = front.0;
+        add(
+            &group,
+            "rect",
+            &[("class", &"front"), ("x", &left), ("y", &top), ("width", &front.width()), ("height", &front.height())],
+            "",
+        );
+        add(&group, "ellipse", &[("cx", &x), ("cy", &y), ("rx", &across), ("ry", &down)], "");
+        add(&group, "text", &[("x", &(left + 0.4 * font)), ("y", &(top + 1.2 * font))], &index.to_string());
+    }
+    group
+}

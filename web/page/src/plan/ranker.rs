@@ -1,0 +1,151 @@
+//! Has the worker rank plans, and shows them. While it is busy, only the newest request waits, so that the answers
+//! follow a slider as fast as they can be made. The map is drawn once nothing waits.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use leeway_shared::plan::{Duel as Truths, MapCell, Pose};
+use leeway_shared::robot::Robot;
+use leeway_shared::scene::Part;
+
+use super::answer::{Answer, Plan};
+use super::duel::{BATCH, Duel};
+use super::player::Player;
+use super::request::Request;
+use super::stage::{Actor, Scenery, Stage};
+use super::{map, text};
+use crate::dom::{self, Page, act, set};
+use crate::status::{Status, Task};
+use crate::worker::Line;
+use crate::{net, source};
+
+pub struct Ranker {
+    page: Page,
+    status: Rc<Status>,
+    line: Rc<Line>,
+    /// The latest that took requests.
+    task: RefCell<Option<Task>>,
+    waiting: RefCell<Option<Request>>,
+    /// What the worker has planned for, while it is known to be alive.
+    kept: RefCell<Option<Request>>,
+    shown: RefCell<Option<Shown>>,
+    player: Rc<Player>,
+    duel: Rc<Duel>,
+}
+
+struct Shown {
+    request: Request,
+    /// As JSON.
+    answer: String,
+    scenery: Rc<Scenery>,
+}
+
+impl Ranker {
+    pub fn new(page: &Page, status: Rc<Status>) -> Rc<Self> {
+        let ((task, waiting, kept, shown), line) = (Default::default(), Rc::new(Line::new("worker.js")));
+        let (player, duel) = (Player::new(page), Duel::new(page, line.clone()));
+        let ranker = Rc::new(Self { page: page.clone(), status, line, task, waiting, kept, shown, player, duel });
+        act(&ranker, &page.get("save-plan"), "click", |ranker| {
+            ranker.shown.borrow().iter().for_each(|shown| source::save_json("plan.json", &shown.answer));
+        });
+        act(&ranker, &page.get("save-scene"), "click", |ranker| {
+            ranker
+                .shown
+                .borrow()
+                .iter()
+                .for_each(|it| source::save_json("scene.json", &source::json(&*it.request.scene)));
+        });
+        act(&ranker, &page.get("save-stage"), "click", |it| {
+            source::save_png("plan.png".into(), &it.page.canvas("stage"))
+        });
+        ranker
+    }
+
+    /// Takes the last answer away.
+    pub fn clear(&self) {
+        self.duel.hold();
+        drop((self.waiting.take(), self.shown.take()));
+        ["answer", "stage-figure", "plan-result"].iter().for_each(|id| self.page.show(id, false));
+    }
+
+    pub fn stop(&self) {
+        self.kept.take();
+        self.line.close("");
+    }
+
+    pub fn rank(self: &Rc<Self>, request: Request) {
+        self.waiting.replace(Some(request));
+        if self.task.borrow().as_ref().is_none_or(Task::is_over) {
+            let (ranker, task) = (self.clone(), self.status.begin("Ranking plans in this browser"));
+            self.task.replace(Some(task.clone()));
+            task.run(async move |task| {
+                let outcome = ranker.answer_all(task).await;
+                // What is on screen is for other settings than the controls now have.
+                if outcome.is_err() && ranker.task.borrow().as_ref().is_some_and(|latest| latest.signal == task.signal)
+                {
+                    ranker.clear();
+                }
+                outcome
+            });
+        }
+    }
+
+    /// Gives the status line's text.
+    async fn answer_all(&self, task: &Task) -> Result<String, String> {
+        let mut done = String::new();
+        dom::pause().await;
+        task.check()?;
+        while let Some(request) = self.waiting.take() {
+            self.duel.hold();
+            task.progress("Ranking plans in this browser", 0, 0);
+            let (job, arguments) = request.job(self.kept.take().as_ref());
+            let text = self.line.ask_text(Some(task), job, &arguments).await.map_err(|why| text::for_page(&why))?;
+            let truths = net::parse(&self.line.ask_text(Some(task), "duel", &[0.into(), BATCH.into()]).await?)?;
+            task.check()?;
+            let (part, base) = self.show(&request, text, truths)?;
+            if self.waiting.borrow().is_none() {
+                task.progress("Mapping the odds from every place on the floor", 0, 0);
+                let cells: Vec<MapCell> = net::parse(&self.line.ask_text(Some(task), "map", &[]).await?)?;
+                task.check()?;
+                map::draw(&self.page, &request.scene, &part, &cells, base);
+                done = format!("Planned in this browser. It can be opened all the way from {} places.", cells.len());
+            }
+            self.kept.replace(Some(request));
+        }
+        Ok(done)
+    }
+
+    /// Gives the part, with as much of its motion as is shown, and where the robot parks.
+    fn show(&self, request: &Request, json: String, truths: Truths) -> Result<(Part, Option<Pose>), String> {
+        let answer: Answer = net::parse(&json)?;
+        let (page, scene, (verdict, headline)) = (&self.page, &*request.scene, text::headline(&answer));
+        set(&page.get("verdict"), "data-verdict", verdict);
+        page.text("verdict", headline);
+        page.text("reason", text::for_page(&answer.reason));
+        page.text("against", text::against(&answer, &truths));
+        page.text("details", text::details(&answer));
+        ["answer", "stage-figure", "plan-result"].iter().for_each(|id| page.show(id, true));
+
+        let shown = answer.plans.first().or(answer.partial.as_ref());
+        let part = scene.parts[request.picked()].opening(shown.and(answer.can_open).unwrap_or(1.0));
+        let earlier =
+            self.shown.take().filter(|it| request.is_like(&it.request) && it.request.picture == request.picture);
+        let (base, is_new) = (shown.map(|plan| plan.base), earlier.is_none());
+        let scenery =
+            earlier.map_or_else(|| Rc::new(Scenery::new(scene, &part, request.picture.as_ref())), |it| it.scenery);
+        let stage = Rc::new(Stage { scenery: scenery.clone(), part: part.clone() });
+        if is_new {
+            map::draw(page, scene, &part, &[], base);
+        }
+        self.player.load(stage.clone(), shown.map(actor), truths.truths.clone(), is_new);
+        self.duel.load(answer.method, stage, truths);
+        self.status.announce(&json);
+        self.shown.replace(Some(Shown { request: request.clone(), answer: json, scenery }));
+        Ok((part, base))
+    }
+}
+
+fn actor(plan: &Plan) -> Actor {
+    let rows = plan.joints.iter().map(|row| Robot::panda().limited(row.iter().copied()));
+    Actor { base: plan.base, rows: rows.collect(), fails: false }
+}

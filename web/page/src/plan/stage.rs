@@ -1,0 +1,218 @@
+//! The 3D picture: the depth cloud in colour, the part, and the robot following its plan.
+
+use std::f32::consts::TAU;
+use std::rc::Rc;
+
+use glam::{Affine3A, DVec3, Vec2, Vec3};
+use leeway_raster::Raster;
+use leeway_shared::plan::decode::WAYPOINTS;
+use leeway_shared::plan::{Pose, Truth};
+use leeway_shared::robot::{Column, Joints, Robot};
+use leeway_shared::scene::{Camera, HandleAxis, Kind, Panel, Part, Scene};
+use wasm_bindgen::{Clamped, UnwrapThrowExt};
+use web_sys::{HtmlCanvasElement, ImageData};
+
+use crate::dom;
+
+const PART: Vec3 = Vec3::new(240.0, 130.0, 60.0);
+const HANDLE: Vec3 = Vec3::new(255.0, 240.0, 80.0);
+const OPENED: Vec3 = Vec3::new(46.0, 230.0, 200.0);
+const ARM: Vec3 = Vec3::splat(250.0);
+const FAILED: Vec3 = Vec3::new(255.0, 96.0, 84.0);
+const METAL: Vec3 = Vec3::new(110.0, 122.0, 134.0);
+const SEEN_FLOOR: Vec3 = Vec3::new(84.0, 98.0, 104.0);
+const EYE_DISTANCE: f32 = 3.0;
+
+/// A denser cloud is thinned to this, since it looks no different.
+const MOST_POINTS: usize = 30_000;
+
+/// What stands around a part, whatever its sigma.
+pub struct Scenery {
+    /// Each with its colour.
+    points: Vec<(Vec3, Vec3)>,
+    /// The corner of each cell of seen floor, and their side.
+    floor: (Vec<Vec3>, f32),
+}
+
+/// What there is to draw.
+pub struct Stage {
+    pub scenery: Rc<Scenery>,
+    pub part: Part,
+}
+
+/// Where the stage is seen from.
+#[derive(Clone, Copy, Default)]
+pub struct Orbit {
+    pub heading: f32,
+    pub elevation: f32,
+    /// From 0, which shows all of the robot, to 1, close to the handle.
+    pub zoom: f32,
+}
+
+/// The robot, parked, and its joints at the waypoints. With too few of them, it fails at the last.
+pub struct Actor {
+    pub base: Pose,
+    pub rows: Vec<Joints>,
+    pub fails: bool,
+}
+
+impl Scenery {
+    /// `picture` gives the points their colours.
+    pub fn new(scene: &Scene, part: &Part, picture: Option<&HtmlCanvasElement>) -> Self {
+        let part_from_scene = part.pose(0.0).inverse().affine();
+        let colors = scene.camera.and_then(|camera| colors(camera, picture?));
+        let obstacles = obstacle_points(scene, part);
+        let obstacles = obstacles.iter().copied().step_by(obstacles.len().div_ceil(MOST_POINTS).max(1));
+        let obstacles = obstacles.filter(|&point| !part.owns(part_from_scene.transform_point3(point.into())));
+        let points =
+            obstacles.map(|point| (point, colors.as_ref().and_then(|color| color(point)).unwrap_or(METAL))).collect();
+        let floor = scene.floor.free.as_ref().map_or((Vec::new(), 0.0), |free| {
+            let corner = |&[i, j]: &[i32; 2]| Vec3::new(i as f32, j as f32, 0.0) * free.cell as f32;
+            (free.cells.iter().map(corner).collect(), free.cell as f32)
+        });
+        Self { points, floor }
+    }
+}
+
+impl Stage {
+    /// One from which the grasp shows: a door's hinge side, or the side that the robot isn't on.
+    pub fn first_orbit(&self, base: Option<Pose>) -> Orbit {
+        let base_side = |base: Pose| self.part.pose(0.0).inverse().then(base).position[1];
+        let side = match self.part.kind {
+            Kind::Drawer => base.map_or(1.0, base_side),
+            Kind::LeftHinged => 1.0,
+            Kind::RightHinged => -1.0,
+        };
+        Orbit { heading: (self.part.yaw - 0.9 * side.signum()) as f32, elevation: 0.42, zoom: 0.0 }
+    }
+
+    /// What stands still.
+    pub fn backdrop(&self, canvas: &HtmlCanvasElement, orbit: Orbit, base: Option<Pose>) -> Raster {
+        let target = DVec3::from(self.part.pose(0.7).position).as_vec3();
+        let handle = DVec3::from(self.part.handle).as_vec3();
+        let target = target.with_z(0.35 + 0.45 * target.z).lerp(handle, orbit.zoom.max(0.0));
+        let towards_eye = (Vec2::from_angle(orbit.heading) * orbit.elevation.cos()).extend(orbit.elevation.sin());
+        let distance = EYE_DISTANCE * 0.3_f32.powf(orbit.zoom);
+        let mut raster = Raster::new(
+            [canvas.width(), canvas.height()].map(|side| side as usize),
+            target + towards_eye * distance,
+            target,
+        );
+        let Scenery { points, floor: (cells, side) } = &*self.scenery;
+        cells
+            .iter()
+            .for_each(|&corner| raster.face(corner, [Vec3::X * *side * 0.94, Vec3::Y * *side * 0.94], SEEN_FLOOR));
+        // Points well in front of the part would hide it.
+        let shown = points.iter().filter(|(point, _)| (*point - target).dot(towards_eye) < 0.45 * distance);
+        shown.for_each(|&(point, color)| raster.ball(point, 0.019, color, 0.0));
+        if let Some(base) = base {
+            let top = DVec3::from(base.position).as_vec3();
+            let rim = |step: usize| top + Vec2::from_angle(step as f32 * TAU / 48.0).extend(0.0) * Column::USUAL.radius;
+            for step in 0..48 {
+                raster.face(rim(step), [rim(step + 1) - rim(step), Vec3::NEG_Z * top.z], METAL);
+                raster.face(rim(step), [rim(step + 1) - rim(step), rim(step + 25) - rim(step)], METAL);
+            }
+        }
+        raster
+    }
+
+    /// The front at steps of its motion, as glass, and the paths of its corners and its handle.
+    pub fn draw_sweep(&self, raster: &mut Raster) {
+        const STEPS: u8 = 9;
+        let Part { panel: Panel { left, right, below, above }, standoff, .. } = self.part;
+        let corners = [[-left, -below], [right, -below], [right, above], [-left, above]]
+            .map(|[y, z]| DVec3::new(-standoff, y, z));
+        let at = |opened: f64, point: DVec3| self.part.pose(opened).affine().transform_point3(point).as_vec3();
+        for step in 0..STEPS {
+            let [a, b, _, d] = corners.map(|corner| at(f64::from(step) / f64::from(STEPS), corner));
+            raster.glass(a, [b - a, d - a], PART, 0.07);
+        }
+        for share in (0..=200).map(|step| f64::from(step) / 200.0) {
+            let rim = (0..4).map(|corner| at(0.0, corners[corner].lerp(corners[(corner + 1) % 4], share)));
+            rim.chain(corners.map(|corner| at(share, corner))).for_each(|point| raster.ball(point, 0.003, PART, 0.0));
+            raster.ball(at(share, DVec3::ZERO), 0.003, HANDLE, 0.0);
+        }
+    }
+}
+
+/// Puts it on the canvas that its backdrop was made for.
+pub fn show(raster: &Raster, canvas: &HtmlCanvasElement) {
+    let image = ImageData::new_with_u8_clamped_array(Clamped(raster.bytes()), canvas.width());
+    dom::context(canvas).put_image_data(&image.unwrap_throw(), 0.0, 0.0).unwrap_throw();
+}
+
+/// Where the closed part's handle may really be: a dot where the plan opens it, and a cross where it doesn't.
+pub fn draw_handles(raster: &mut Raster, truths: &[Truth]) {
+    for (is_opened, color) in [(true, OPENED), (false, FAILED)] {
+        for truth in truths.iter().filter(|truth| truth.opened[1] == is_opened) {
+            raster.mark(truth.handle.into(), color, |offset| match is_opened {
+                true => offset.length() < 2.0,
+                false => (offset.x.abs() - offset.y.abs()).abs() < 1.3,
+            });
+        }
+    }
+}
+
+/// Adds a part and the arm, with this share of the motion done, or as much of it as the arm gets through.
+pub fn draw_motion(raster: &mut Raster, part: &Part, actor: Option<&Actor>, opened: f64) {
+    let (frame, steps) = (|pose: Pose| -> Affine3A { pose.affine().as_affine3a() }, (WAYPOINTS - 1) as f64);
+    let end = actor.map_or(1.0, |actor| (actor.rows.len() - 1) as f64 / steps);
+    let (opened, robot) = (opened.min(end), Robot::panda());
+    let solid = part.solid(opened);
+    raster.cuboid(frame(Pose { position: solid.center, yaw: solid.yaw }), DVec3::from(solid.size).as_vec3(), PART);
+    let bar = if part.handle_axis == HandleAxis::Vertical { Vec3::Z } else { Vec3::Y };
+    raster.cuboid(frame(part.pose(opened)), bar * 0.13 + 0.014, HANDLE);
+    let Some(Actor { base, rows, fails }) = actor else { return };
+    let along = (opened * steps) as f32;
+    let [from, to] = [0, 1].map(|next| rows[(along as usize + next).min(rows.len() - 1)]);
+    let joints = std::array::from_fn(|joint| from[joint] + (to[joint] - from[joint]) * along.fract());
+    let links = robot.posture(&joints).base_from_link.map(|link| frame(*base) * link);
+    let paint = if *fails && opened == end { FAILED } else { ARM };
+    for group in &robot.groups {
+        let color = if group.link % 2 == 0 { paint } else { paint * Vec3::new(0.72, 0.86, 0.9) };
+        for sphere in &group.spheres {
+            raster.ball(links[group.link].transform_point3(sphere.center.into()), sphere.radius, color, 0.6);
+        }
+    }
+}
+
+/// The scene's points, and more on the face of each box that is turned to the part's way, as a plain photo's wall is.
+fn obstacle_points(scene: &Scene, part: &Part) -> Vec<Vec3> {
+    const STEPS: i32 = 60;
+    const STEP: f64 = 0.022;
+    let mut points: Vec<Vec3> = scene.points.iter().map(|&point| point.into()).collect();
+    for solid in &scene.boxes {
+        let (frame, half) = (Pose { position: solid.center, yaw: solid.yaw }.affine(), DVec3::from(solid.size) / 2.0);
+        let from = frame.inverse().transform_point3(part.pose(1.0).position.into());
+        let (nearest, out) = (from.clamp(-half, half), (from.abs() - half).max_position());
+        let [(u, across), (v, along)] = [1, 2].map(|next| {
+            let (axis, side) = (DVec3::AXES[(out + next) % 3], solid.size[(out + next) % 3]);
+            (axis * STEP, STEPS.min((side / STEP) as i32 + 1))
+        });
+        let lattice =
+            (-across..across).flat_map(|i| (-along..along).map(move |j| nearest + u * f64::from(i) + v * f64::from(j)));
+        let on_face = lattice.filter(|point| point.abs().cmple(half).all()).map(|point| frame.transform_point3(point));
+        points.extend(on_face.filter(|point| point.z > 0.0).map(|point| point.as_vec3()));
+    }
+    points
+}
+
+/// The picture's colour at each point of the scene that it shows.
+fn colors(camera: Camera, picture: &HtmlCanvasElement) -> Option<impl Fn(Vec3) -> Option<Vec3> + use<>> {
+    const SIDE: u32 = 512;
+    let canvas = crate::picture::blank([SIDE; 2]);
+    let (pen, side) = (dom::context(&canvas), f64::from(SIDE));
+    pen.draw_image_with_html_canvas_element_and_dw_and_dh(picture, 0.0, 0.0, side, side).ok()?;
+    let bytes = pen.get_image_data(0.0, 0.0, side, side).ok()?.data();
+    let camera_from_world = camera.pose().inverse();
+    Some(move |point: Vec3| {
+        let (seen, [fx, fy, cx, cy]) = (camera_from_world.transform_point3(point.into()), camera.intrinsics);
+        let shares = [
+            (seen.x / seen.z * fx + cx) / f64::from(camera.size[0]),
+            (seen.y / seen.z * fy + cy) / f64::from(camera.size[1]),
+        ];
+        let [x, y] = shares.map(|share| (0.0..1.0).contains(&share).then_some((share * side) as usize));
+        let pixel = &bytes[4 * (y? * SIDE as usize + x?)..];
+        Some(Vec3::new(pixel[0].into(), pixel[1].into(), pixel[2].into()))
+    })
+}

@@ -1,0 +1,113 @@
+//! The Plan view's sentences.
+
+use leeway_shared::lift::is_plain_photo;
+use leeway_shared::plan::decode::Cause;
+use leeway_shared::plan::{Duel, Method, Verdict};
+use leeway_shared::scene::{Kind, KindSource, Part, Scene};
+
+use super::answer::Answer;
+use crate::dom::percent;
+
+pub fn kind(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Drawer => "drawer",
+        Kind::LeftHinged => "door, hinged left",
+        Kind::RightHinged => "door, hinged right",
+    }
+}
+
+pub fn name(index: usize, part: &Part) -> String {
+    let unsure = if part.kind_source == KindSource::Ambiguous { "?" } else { "" };
+    format!("{index} {}{unsure}", if part.kind == Kind::Drawer { "drawer" } else { "door" })
+}
+
+pub fn kind_as_seen(part: &Part) -> String {
+    format!("{}: {}", if part.kind_source == KindSource::Ambiguous { "a guess" } else { "as seen" }, kind(part.kind))
+}
+
+pub fn describe(part: &Part) -> String {
+    let Some(sigma) = part.sigma else { return "This part has no sigma, so its estimate counts as exact.".into() };
+    let [out, right, up] = [sigma.out, sigma.right, sigma.up].map(|metres| (metres * 1e3).round());
+    format!(
+        "The handle is {:.2} m high. Its sigma is {out} mm out, {right} mm across, {up} mm up and {:.1}° in heading.",
+        part.handle[2],
+        sigma.yaw.to_degrees()
+    )
+}
+
+/// What the picture didn't settle. A plain photo's own notes name flags, for which the page has other controls.
+pub fn notes(scene: &Scene) -> String {
+    if is_plain_photo(scene) {
+        let advice = "With no depth, sigma is wide: drag the corners onto the front's own, and give one length.";
+        return format!("{advice} The only obstacles are the units and the wall behind it.");
+    }
+    for_page(&scene.notes.join(" "))
+}
+
+/// The verdict's name, and a headline with the odds.
+pub fn headline(answer: &Answer) -> (&'static str, String) {
+    let odds = answer.plans.first().map(|plan| percent(plan.success.estimate, 1)).unwrap_or_default();
+    match answer.verdict {
+        Verdict::Go => ("go", format!("✓ Go: odds of {odds}")),
+        Verdict::LookAgain => ("look_again", format!("? Look again: odds of {odds}")),
+        Verdict::Infeasible => ("infeasible", "✕ It can't be opened".into()),
+    }
+}
+
+/// What is gained over trusting the estimate.
+pub fn against(answer: &Answer, Duel { truths, .. }: &Duel) -> String {
+    let [trusting, own] = [0, 1].map(|side| truths.iter().filter(|truth| truth.opened[side]).count());
+    if answer.plans.is_empty() || answer.method == Method::Mpao {
+        return String::new();
+    }
+    format!("In {} random tries it opens {own}. A plan that trusts the estimate opens {trusting}.", truths.len())
+}
+
+pub fn details(answer: &Answer) -> String {
+    let blind = answer.plans.first().map(|best| {
+        format!(
+            "With no second look, the grasp would land on the handle {} of the time. ",
+            percent(best.blind_success.estimate, 0)
+        )
+    });
+    format!(
+        "{}This browser ranked the strategies in {:.0} ms.",
+        blind.unwrap_or_default(),
+        answer.timing.screen_ms + answer.timing.rank_ms
+    )
+}
+
+pub fn method(method: Method) -> &'static str {
+    match method {
+        Method::Robust => "Allows for the error",
+        Method::Uap => "Re-ranks by UAP",
+        Method::Mpao => "Trusts the estimate",
+    }
+}
+
+pub fn failure(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Stance => "no room to park",
+        Cause::Reach => "can't reach the handle",
+        Cause::Flip => "a joint flips",
+        Cause::Part => "the part hits the robot",
+        Cause::Obstacle => "hits an obstacle",
+        Cause::Itself => "the arm hits itself",
+    }
+}
+
+/// Names the page's controls where a message names the command line's flags.
+pub fn for_page(message: &str) -> String {
+    let controls = [
+        ("give --kind", "set the kind"),
+        ("--camera-height or --camera-pose", "the camera's height"),
+        ("--min-success ", "the bar of "),
+        ("run --from", "solve the arm's path for what is seen"),
+        ("--corners are", "the corners must be"),
+        (": --handle must be within --corners", ""),
+        (", with --opening", ", which is the share"),
+    ];
+    let text = controls.iter().fold(message.to_owned(), |text, (flag, control)| text.replace(flag, control));
+    // This flag is the server's, and the page has nothing in its place.
+    if text.contains("--allow-origin") { text } else { text.replace("--", "") }
+}
