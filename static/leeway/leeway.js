@@ -1,6 +1,7 @@
 // Defines <leeway-demo>. Nothing else is fetched until one comes near the screen; its views are in the page's wasm module.
 
 const SITE = new URL("..", import.meta.url).href;
+const ATTRIBUTES = ["api", "view", "src", "scene", "profile", "budget", "front", "method", "sigma", "theme", "loading"];
 
 /** The element until it has loaded, about as tall as it will be. */
 const WAITING = new CSSStyleSheet();
@@ -30,7 +31,7 @@ async function load() {
 let loaded;
 
 class LeewayDemo extends HTMLElement {
-  static observedAttributes = ["api", "view", "src", "scene", "profile", "budget", "front", "loading"];
+  static observedAttributes = ATTRIBUTES;
 
   #root = this.attachShadow({ mode: "open" });
   /** @type {import("./pkg/page.js").Demo | undefined} */
@@ -43,7 +44,7 @@ class LeewayDemo extends HTMLElement {
   #changed = [];
 
   static {
-    for (const name of this.observedAttributes.concat("theme")) {
+    for (const name of ATTRIBUTES) {
       Object.defineProperty(this.prototype, name, {
         /** @this {LeewayDemo} @returns {string | null} */
         get() {
@@ -61,6 +62,12 @@ class LeewayDemo extends HTMLElement {
   /** @returns {void} */
   connectedCallback() {
     if (this.#stay) return;
+    // A property that was set before this class was defined hides the class's own.
+    for (const name of ATTRIBUTES.filter((name) => Object.hasOwn(this, name))) {
+      const value = Reflect.get(this, name);
+      Reflect.deleteProperty(this, name);
+      Reflect.set(this, name, value);
+    }
     const { signal } = (this.#stay = new AbortController());
     this.#root.adoptedStyleSheets = [WAITING];
     this.#wait("Loading Leeway…", document.createElement("progress"));

@@ -137,6 +137,9 @@ fn the_copied_snippets_show_the_same_and_hold_no_key() {
     browser.settle("plan");
     browser.click("#parts button:nth-child(3)");
     browser.settle("plan");
+    browser.click("#method option[value=uap]");
+    browser.send("#sigma", "\u{E012}");
+    browser.settle("plan");
     let (frame, planned) = (copied("iframe"), browser.result("plan"));
     drop(browser);
 

@@ -74,12 +74,12 @@ impl<F: Fn() -> (&'static str, OnScreen)> Panel<F> {
         let api = page.address("api").map(Source::Address);
         api.as_ref().filter(|_| !is_frame).inspect(|api| shown.add_file("api", api));
         let notes = [
-            (shown.has_own, "Your own files aren't in it: `leeway export` puts photos and scenes on a site."),
+            (shown.has_own, "Your own files aren't in it: “leeway export” puts photos and scenes on a site."),
             (shown.was_cut, "Addresses are given without their queries, which may hold keys."),
             (is_frame && api.is_some(), "A frame sends uploads where its own site does, and takes no api."),
             (
                 net::is_loopback(&page.url("")),
-                "These addresses work on this machine alone: `leeway export` writes a site to publish.",
+                "These addresses work on this machine alone: “leeway export” writes a site to publish.",
             ),
         ];
         let notes = String::from_iter(notes.into_iter().filter(|note| note.0).flat_map(|note| [" ", note.1]));

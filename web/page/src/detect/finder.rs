@@ -54,7 +54,7 @@ impl Profile {
         let file = source.blob(task).await?;
         let profile = net::json::<Self>(&file).await.ok().filter(|profile| profile.evidence.is_whole());
         let advice =
-            || format!("{} is no profile that this release reads. `leeway calibrate` makes one.", source.name());
+            || format!("{} is no profile that this release reads. “leeway calibrate” makes one.", source.name());
         Ok((file, profile.ok_or_else(advice)?))
     }
 }

@@ -97,7 +97,7 @@ impl crate::View for View {
     fn take(self: Rc<Self>, files: Vec<File>) {
         let (profiles, photos): (Vec<File>, Vec<File>) = files.into_iter().partition(source::is_json);
         if photos.len() > 1 {
-            return self.status.settle(Err("Give one photo at a time here. `leeway detect` takes a folder.".into()));
+            return self.status.settle(Err("Give one photo at a time here. “leeway detect” takes a folder.".into()));
         }
         photos.into_iter().for_each(|photo| drop(self.photo.replace(Some(Source::File(photo)))));
         match profiles.into_iter().next() {

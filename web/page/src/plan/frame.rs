@@ -110,7 +110,7 @@ impl Frame {
         match self {
             Self::Scene { scene: source, photo } => {
                 let scene = Scene::from_json(&source.text(task).await?).and_then(|scene| scene.check().map(|()| scene));
-                let advice = |why| format!("{}: {why}. `leeway scene` makes one.", source.name());
+                let advice = |why| format!("{}: {why}. “leeway scene” makes one.", source.name());
                 let scene = scene.map_err(advice)?;
                 let picture =
                     if let Some(photo) = photo { picture::decode(&photo.blob(task).await?).await } else { None };

@@ -93,6 +93,13 @@ impl crate::View for View {
         page.text("frame-note", uploads::note(page) + " A scene file stays in this browser.");
         ["frame-camera-button", "with-depth", "own"].iter().for_each(|id| page.show(id, has_api));
         page.text("frame-file-text", if has_api { "Your photo or scene…" } else { "Your scene…" });
+        if is_new("method") {
+            let known = page.attribute("method").filter(|method| method == "uap" || method == "mpao");
+            page.set_value("method", known.as_deref().unwrap_or("robust"));
+        }
+        if is_new("sigma") {
+            self.reset_sigma();
+        }
         let front = page.attribute("front").and_then(|front| front.parse().ok());
         if is_new("scene")
             || is_new("src") && (page.attribute("scene").is_some() || !page.get("plan").has_attribute("hidden"))
@@ -101,6 +108,8 @@ impl crate::View for View {
         } else if is_new("front") {
             self.frame.borrow_mut().iter_mut().for_each(|(_, asked)| *asked = front);
             self.show_found(front);
+        } else if (is_new("method") || is_new("sigma")) && self.found.borrow().is_some() {
+            self.plan();
         }
     }
 
@@ -121,6 +130,9 @@ impl crate::View for View {
         if !shown.has_own {
             shown.add("front", self.picked.get().to_string());
         }
+        let (method, doublings) = (self.page.value("method"), self.page.number("sigma").filter(|&it| it != 0.0));
+        shown.add("method", if method == "robust" { String::new() } else { method });
+        shown.add("sigma", doublings.map(|it| format!("{:.2}", it.exp2())).unwrap_or_default());
         shown
     }
 
@@ -177,7 +189,7 @@ impl View {
         self.scene.replace(scene.clone());
         self.drawn.set(None);
         self.page.show("undo", false);
-        self.page.set_value("sigma", 0);
+        self.reset_sigma();
         self.pick(front.filter(|&front| front < scene.parts.len()).or(settled).unwrap_or(0), "");
     }
 
@@ -216,6 +228,12 @@ impl View {
         }
         page.set_value("kind", kind);
         self.plan();
+    }
+
+    /// To the element's `sigma`, or else to the scene's own.
+    fn reset_sigma(&self) {
+        let factor = self.page.attribute("sigma").as_deref().and_then(dom::number).filter(|&factor| factor > 0.0);
+        self.page.set_value("sigma", factor.map_or(0.0, f64::log2));
     }
 
     fn outline(&self, index: usize) -> Option<Outline> {

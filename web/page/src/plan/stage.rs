@@ -123,9 +123,12 @@ impl Stage {
         let corners = [[-left, -below], [right, -below], [right, above], [-left, above]]
             .map(|[y, z]| DVec3::new(-standoff, y, z));
         let at = |opened: f64, point: DVec3| self.part.pose(opened).affine().transform_point3(point).as_vec3();
-        for step in 0..STEPS {
-            let [a, b, _, d] = corners.map(|corner| at(f64::from(step) / f64::from(STEPS), corner));
-            raster.glass(a, [b - a, d - a], PART, 0.07);
+        for step in 0..=STEPS {
+            let [a, b, c, d] = corners.map(|corner| at(f64::from(step) / f64::from(STEPS), corner));
+            raster.glass(a, [b - a, d - a], PART, 0.09);
+            for share in (0..=200_u8).map(|step| f32::from(step) / 200.0) {
+                [a.lerp(b, share), d.lerp(c, share)].into_iter().for_each(|point| raster.ball(point, 0.002, PART, 0.0));
+            }
         }
         for share in (0..=200).map(|step| f64::from(step) / 200.0) {
             let rim = (0..4).map(|corner| at(0.0, corners[corner].lerp(corners[(corner + 1) % 4], share)));

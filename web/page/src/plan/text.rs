@@ -46,7 +46,12 @@ pub fn notes(scene: &Scene) -> String {
 
 /// The verdict's name, and a headline with the odds.
 pub fn headline(answer: &Answer) -> (&'static str, String) {
-    let odds = answer.plans.first().map(|plan| percent(plan.success.estimate, 1)).unwrap_or_default();
+    // Rounded down, as the reason has it.
+    let odds = answer
+        .plans
+        .first()
+        .map(|plan| percent((plan.success.estimate * 1e3 + 1e-9).floor() / 1e3, 1))
+        .unwrap_or_default();
     match answer.verdict {
         Verdict::Go => ("go", format!("✓ Go: odds of {odds}")),
         Verdict::LookAgain => ("look_again", format!("? Look again: odds of {odds}")),
