@@ -1,8 +1,8 @@
 // Leeway's planner, calibration and filter. Each function works on the thread that calls it, and rejects with an Error
 // that says what is wrong.
 
-/** A value, or its JSON text. */
-export type Json<T> = T | string;
+/** A value, or its JSON as text or in UTF-8. */
+export type Json<T> = T | string | Uint8Array;
 export type Vector = [x: number, y: number, z: number];
 /** Left, top, right and bottom, in pixels. */
 export type Edges = [left: number, top: number, right: number, bottom: number];

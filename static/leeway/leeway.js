@@ -5,7 +5,7 @@ const ATTRIBUTES = ["api", "view", "src", "scene", "profile", "budget", "front",
 
 /** The element until it has loaded, about as tall as it will be. */
 const WAITING = new CSSStyleSheet();
-WAITING.replaceSync(`:host { display: block } :host([hidden]) { display: none }
+WAITING.replaceSync(`:host { display: grid; grid-template-columns: minmax(0, auto) } :host([hidden]) { display: none }
   .waiting { display: grid; place-content: center; gap: 1em; min-height: 640px; padding: 0 1em; text-align: center }`);
 
 /**
@@ -122,7 +122,7 @@ class LeewayDemo extends HTMLElement {
       if (stay.signal.aborted) return;
       this.#root.adoptedStyleSheets = [WAITING, sheet];
       this.#root.innerHTML = markup;
-      this.#demo = new Demo(this, /** @type {Element} */ (this.#root.firstElementChild), SITE, site);
+      this.#demo = new Demo(this, /** @type {Element} */ (this.#root.firstElementChild), SITE, site, stay.signal);
       this.dispatchEvent(new CustomEvent("load"));
       this.#demo.change([]);
     } catch (why) {

@@ -9,6 +9,8 @@ import { modules } from "./load.js";
  * @returns {string}
  */
 function text(input) {
+  if (input === undefined) throw new Error("an argument is missing");
+  if (input instanceof Uint8Array) return new TextDecoder().decode(input);
   return typeof input === "string" ? input.replace(/^\uFEFF/, "") : JSON.stringify(input);
 }
 

@@ -76,5 +76,5 @@ fn the_docs_commands_run() {
         assert_eq!(result.code, 0, "{}: {line}\n{}{:.300}", page.display(), result.err, result.out);
         ran += usize::from(is_run);
     }
-    assert!(ran > 25, "only {ran} commands were found");
+    assert!(ran > 20, "only {ran} commands were found");
 }

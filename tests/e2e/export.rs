@@ -45,6 +45,10 @@ fn own_photos_and_scenes_are_published_upright_with_no_metadata_and_no_path() {
     assert_eq!(json_file(&within(&manifest["scenes"][0]["result"])), json_file(&scene));
     assert!(!std::fs::exists(format!("{site}/samples")).unwrap());
 
+    std::fs::remove_file(&photos[1]).unwrap();
+    assert_eq!(leeway(&["export", &site, "--images", &scratch.path(""), "--scenes", &scene]).code, 0);
+    assert_eq!(items(&json_file(&format!("{site}/site.json"))["photos"]).len(), 1, "its own copies are no photos");
+
     scratch.write("site/CNAME", "mine");
     assert_eq!(leeway(&["export", &site, "--images", &photos[0], "--scenes", &scene]).code, 0);
     let is_there = |path: String| std::fs::exists(path).unwrap();

@@ -54,12 +54,14 @@ impl Export {
             self.model.profile.is_some() || !matches!(self.model.model, ModelChoice::File(_)),
             WrongCall("a demo of your own model needs its --profile, which `leeway calibrate` fits".into())
         );
-        let photos = images_at(&self.images)?;
+        let (earlier, mut photos) =
+            (OwnedFolder::claim(&self.folder, HASHES, &["index.html".into()], true)?, images_at(&self.images)?);
+        // Where the site lies within a folder of photos, its copies would keep one published after its original has gone.
+        photos.retain(|path| !earlier.wrote(path));
         ensure!(
             photos.len() <= MOST_SAMPLES && self.scenes.len() <= 2 * MOST_SAMPLES,
             "a site takes up to {MOST_SAMPLES} photos, and as many scenes"
         );
-        OwnedFolder::claim(&self.folder, HASHES, &["index.html".into()], true)?;
         let mut folder = Folder::default();
         let scenes = folder.add_scenes(&self.scenes)?;
         let engine = self.model.load(machine)?;
@@ -79,6 +81,7 @@ impl Export {
         }
         if !photos.is_empty() {
             site.photos = folder.add_photos(&maker, &photos)?;
+            photos.iter().for_each(|path| tracing::info!("the site holds a copy of {}", path.display()));
         }
         if !scenes.is_empty() {
             site.scenes = scenes;

@@ -42,6 +42,12 @@ impl OwnedFolder {
         Ok(own)
     }
 
+    /// Whether the earlier run wrote the file at this path, which needn't be relative to the folder.
+    pub fn wrote(&self, path: &Path) -> bool {
+        let within = || Some(path.canonicalize().ok()?.strip_prefix(self.folder.canonicalize().ok()?).ok()?.to_owned());
+        within().is_some_and(|path| self.earlier.contains_key(&path))
+    }
+
     fn is_unchanged(&self, path: &Path) -> bool {
         self.earlier
             .get(path)

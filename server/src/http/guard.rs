@@ -70,17 +70,19 @@ pub async fn refuse_foreign_origin(
     Ok(next.run(request).await)
 }
 
-/// On loopback, a foreign `Host` is how a site that has pointed its own name at this machine arrives.
+/// On loopback, a foreign `Host` is how a site that has pointed its own name at this machine arrives. An allowed
+/// origin's name passes, which is how a proxy does.
 pub async fn refuse_foreign_host(
     State(app): State<Arc<App>>,
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    if app.guard.on_loopback && !value(request.headers(), header::HOST).as_deref().is_none_or(is_loopback) {
-        return Err(ApiError::new(
-            StatusCode::FORBIDDEN,
-            "this server answers only as localhost or a loopback address",
-        ));
+    let is_known =
+        |host: &str| is_loopback(host) || app.guard.origins.iter().any(|it| it.ends_with(&format!("://{host}")));
+    if app.guard.on_loopback && !value(request.headers(), header::HOST).as_deref().is_none_or(is_known) {
+        let advice =
+            "this server answers only as localhost or a loopback address; give --allow-origin a proxy's origin";
+        return Err(ApiError::new(StatusCode::FORBIDDEN, advice));
     }
     Ok(next.run(request).await)
 }

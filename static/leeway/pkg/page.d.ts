@@ -13,8 +13,9 @@ export class Demo {
     change(names: string[]): void;
     /**
      * `root` holds the markup, within `host`. `site` is the manifest that lies at `base`, which ends in a slash.
+     * `life` is aborted when the element leaves its document.
      */
-    constructor(host: Element, root: Element, base: string, site: string);
+    constructor(host: Element, root: Element, base: string, site: string, life: AbortSignal);
     /**
      * The element has left its document.
      */
@@ -31,17 +32,17 @@ export interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly __wbg_demo_free: (a: number, b: number) => void;
     readonly demo_change: (a: number, b: number, c: number) => void;
-    readonly demo_new: (a: any, b: any, c: number, d: number, e: number, f: number) => [number, number, number];
+    readonly demo_new: (a: any, b: any, c: number, d: number, e: number, f: number, g: any) => [number, number, number];
     readonly demo_stop: (a: number) => void;
     readonly demo_take: (a: number, b: number, c: number) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__hec8d7eae8a2f7801: (a: number, b: number, c: number, d: number, e: number, f: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h905290d4d9ffaf49: (a: number, b: number, c: number, d: number, e: number, f: number) => void;
     readonly wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383: (a: number, b: number, c: any, d: any) => void;
     readonly wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h34b83191c6465710: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h34b83191c6465710_8: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__hc59de46db419d0dd: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h0a5217ef33789d62: (a: number, b: number) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h770a7faebd6d0f21: (a: number, b: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h047f3f3f1d996fbb: (a: number, b: number, c: any) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5: (a: number, b: number, c: any) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5_8: (a: number, b: number, c: any) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h4cfee1001c49664e: (a: number, b: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h5b5f8bf753a1eace: (a: number, b: number) => void;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

@@ -27,12 +27,14 @@ export class Demo {
     }
     /**
      * `root` holds the markup, within `host`. `site` is the manifest that lies at `base`, which ends in a slash.
+     * `life` is aborted when the element leaves its document.
      * @param {Element} host
      * @param {Element} root
      * @param {string} base
      * @param {string} site
+     * @param {AbortSignal} life
      */
-    constructor(host, root, base, site) {
+    constructor(host, root, base, site, life) {
         let ptr0, len0, ptr1, len1;
         try {
             ptr0 = passStringToWasm0(base, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -44,7 +46,7 @@ export class Demo {
             if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
             throw e;
         }
-        const ret = wasm.demo_new(host, root, ptr0, len0, ptr1, len1);
+        const ret = wasm.demo_new(host, root, ptr0, len0, ptr1, len1, life);
         if (ret[2]) {
             throw takeFromExternrefTable0(ret[1]);
         }
@@ -115,8 +117,8 @@ function __wbg_get_imports() {
             const ret = arg0.aborted;
             return ret;
         },
-        __wbg_addEventListener_a409fe8fd88372b4: function() { return handleError(function (arg0, arg1, arg2, arg3) {
-            arg0.addEventListener(getStringFromWasm0(arg1, arg2), arg3);
+        __wbg_addEventListener_55bd790c5375d8d3: function() { return handleError(function (arg0, arg1, arg2, arg3, arg4) {
+            arg0.addEventListener(getStringFromWasm0(arg1, arg2), arg3, arg4);
         }, arguments); },
         __wbg_add_8a4dd80b965412ed: function() { return handleError(function (arg0, arg1) {
             const ret = arg0.add(arg1);
@@ -194,6 +196,10 @@ function __wbg_get_imports() {
         __wbg_close_d28761068889f111: function(arg0) {
             arg0.close();
         },
+        __wbg_closest_99f74b376cf8bcbf: function() { return handleError(function (arg0, arg1, arg2) {
+            const ret = arg0.closest(getStringFromWasm0(arg1, arg2));
+            return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
+        }, arguments); },
         __wbg_createElementNS_6a9182527566bbc8: function() { return handleError(function (arg0, arg1, arg2, arg3, arg4) {
             const ret = arg0.createElementNS(arg1 === 0 ? undefined : getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
             return ret;
@@ -231,6 +237,12 @@ function __wbg_get_imports() {
         __wbg_devicePixelRatio_96d662ff77b2c4ba: function(arg0) {
             const ret = arg0.devicePixelRatio;
             return ret;
+        },
+        __wbg_disconnect_7a5647126e53476a: function(arg0) {
+            arg0.disconnect();
+        },
+        __wbg_disconnect_d0b9499cbae9a3b2: function(arg0) {
+            arg0.disconnect();
         },
         __wbg_dispatchEvent_fb7e850f2d6badc3: function() { return handleError(function (arg0, arg1) {
             const ret = arg0.dispatchEvent(arg1);
@@ -720,8 +732,14 @@ function __wbg_get_imports() {
         __wbg_set_mode_dd86f0b0ac056f97: function(arg0, arg1) {
             arg0.mode = __wbindgen_enum_ShadowRootMode[arg1];
         },
+        __wbg_set_once_2550ac503c5342de: function(arg0, arg1) {
+            arg0.once = arg1 !== 0;
+        },
         __wbg_set_onloadend_d6961dd503bc3051: function(arg0, arg1) {
             arg0.onloadend = arg1;
+        },
+        __wbg_set_signal_5e32d95a56a83dcb: function(arg0, arg1) {
+            arg0.signal = arg1;
         },
         __wbg_set_signal_61c766c950d3e7bb: function(arg0, arg1) {
             arg0.signal = arg1;
@@ -848,32 +866,32 @@ function __wbg_get_imports() {
         },
         __wbindgen_generic_0000000000000002: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h34b83191c6465710);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5);
             return ret;
         },
         __wbindgen_generic_0000000000000003: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 50, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hc59de46db419d0dd);
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h047f3f3f1d996fbb);
             return ret;
         },
         __wbindgen_generic_0000000000000004: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h34b83191c6465710_8);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5_8);
             return ret;
         },
         __wbindgen_generic_0000000000000005: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 54, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hec8d7eae8a2f7801);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h905290d4d9ffaf49);
             return ret;
         },
         __wbindgen_generic_0000000000000006: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 33, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h770a7faebd6d0f21);
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h4cfee1001c49664e);
             return ret;
         },
         __wbindgen_generic_0000000000000007: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 48, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h0a5217ef33789d62);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h5b5f8bf753a1eace);
             return ret;
         },
         __wbindgen_generic_0000000000000008: function(arg0) {
@@ -901,24 +919,24 @@ function __wbg_get_imports() {
     };
 }
 
-function wasm_bindgen__convert__closures_____invoke__h770a7faebd6d0f21(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h770a7faebd6d0f21(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h4cfee1001c49664e(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h4cfee1001c49664e(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h0a5217ef33789d62(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h0a5217ef33789d62(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h5b5f8bf753a1eace(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h5b5f8bf753a1eace(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h34b83191c6465710(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h34b83191c6465710(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__hc59de46db419d0dd(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__hc59de46db419d0dd(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h047f3f3f1d996fbb(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h047f3f3f1d996fbb(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h34b83191c6465710_8(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h34b83191c6465710_8(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5_8(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5_8(arg0, arg1, arg2);
 }
 
 function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
@@ -932,12 +950,12 @@ function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg
     wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
 }
 
-function wasm_bindgen__convert__closures_____invoke__hec8d7eae8a2f7801(arg0, arg1, arg2, arg3, arg4) {
+function wasm_bindgen__convert__closures_____invoke__h905290d4d9ffaf49(arg0, arg1, arg2, arg3, arg4) {
     const val2 = +arg3;
     const val3 = +arg4;
     const ptr0 = passStringToWasm0(arg2, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    wasm.wasm_bindgen__convert__closures_____invoke__hec8d7eae8a2f7801(arg0, arg1, ptr0, len0, val2, val3);
+    wasm.wasm_bindgen__convert__closures_____invoke__h905290d4d9ffaf49(arg0, arg1, ptr0, len0, val2, val3);
 }
 
 

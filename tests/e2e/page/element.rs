@@ -13,6 +13,7 @@ const HOSTILE_CSS: &str = "
     button, canvas, p, .card, [hidden] { display: none !important }
     html { font-size: 3px; direction: rtl }
     #second { --leeway-accent: rgb(120, 0, 160) }
+    main { display: grid; place-items: center }
     hr { height: 5000px }";
 
 /// The policy of docs/embedding.md for a Leeway at this address, and nothing more but the host's own style sheet.
@@ -56,7 +57,7 @@ impl Sites {
 #[test]
 fn two_work_on_another_origin_under_the_documented_policy_beside_hostile_css() {
     let sites = Sites::start(true);
-    let body = r#"<hr><leeway-demo id="first" theme="light"></leeway-demo><hr><leeway-demo id="second" view="plan" theme="dark"></leeway-demo>"#;
+    let body = r#"<hr><leeway-demo id="first" theme="light"></leeway-demo><hr><main><leeway-demo id="second" view="plan" theme="dark"></leeway-demo></main>"#;
     let browser = sites.open(&(sites.script() + body));
     browser.wait("$('.waiting')");
     assert_eq!(requests(&browser, &sites.leeway.url), 1, "only the script comes before the element is near");
@@ -76,6 +77,7 @@ fn two_work_on_another_origin_under_the_documented_policy_beside_hostile_css() {
     browser.eval("(window.chosen = '#second', second.scrollIntoView())");
     browser.settle("plan");
     assert_eq!(browser.result("plan")["verdict"], "go");
+    assert_eq!(browser.eval("demo.clientWidth > 1000 && demo.clientWidth < innerWidth"), true);
     let colors = "[getComputedStyle($('.primary')).backgroundColor, getComputedStyle($('.demo')).backgroundColor]";
     assert_eq!(browser.eval(colors), json!(["rgb(120, 0, 160)", "rgb(20, 24, 27)"]));
     let draws_after = |scroll: &str| {
@@ -98,6 +100,12 @@ fn two_work_on_another_origin_under_the_documented_policy_beside_hostile_css() {
     browser.eval("Object.assign(demo, {view: 'detect', src: null, budget: 'precision=0.8'}).scrollIntoView()");
     browser.settle("detect");
     assert_eq!(browser.result("detect")["gate"]["budget"], json!({"precision": 0.8}));
+    browser.eval(&format!(
+        "void Object.assign(demo, {{view: 'plan', src: '{}/samples/kitchen-2.jpg'}})",
+        sites.leeway.url
+    ));
+    browser.wait("$('#kitchen-samples [aria-pressed=true]').textContent === 'Oak'");
+    browser.eval("void Object.assign(demo, {view: 'detect', src: null})");
     browser.eval("(window.taken = demo, demo.remove())");
     browser.eval("(document.body.append(taken), taken.scrollIntoView())");
     browser.settle("detect");

@@ -89,6 +89,13 @@ fn a_model_is_fetched_for_the_first_upload_and_its_names_are_text() {
     browser.refuses("detect", "is a PDF");
     assert_agree(&detected(&browser, &upload), &native);
     assert_eq!(server.asked("network.onnx").len(), 1);
+
+    give_files(&browser, "drop", &[&crate::support::own("static/models/detr.profile.json")]);
+    browser.refuses("detect", "whose weights are not those of own.onnx");
+    assert_agree(&detected(&browser, &upload), &native);
+    browser.eval("void (demo.api = location.origin)");
+    browser.wait("$('#detect-status').textContent.includes('in advance')");
+    assert!(server.asked("/v1").is_empty(), "a photo that was to stay in the browser does");
     assert_quiet(&browser);
 }
 

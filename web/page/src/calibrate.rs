@@ -37,13 +37,15 @@ struct View {
     files: RefCell<[Option<Source>; 3]>,
     /// Whether the labels and the results are the made-up detector's.
     is_sample: Cell<bool>,
+    /// The element's `profile`, until it is known whose it is.
+    unread: RefCell<Option<Source>>,
     saves: RefCell<Array>,
 }
 
 pub fn start(page: &Page) -> Rc<dyn crate::View> {
-    let (files, is_sample, saves) = Default::default();
+    let (files, is_sample, unread, saves) = Default::default();
     let (status, line) = (Status::new(page, "calibrate"), Line::new("worker.js"));
-    let view = Rc::new(View { page: page.clone(), status, line, files, is_sample, saves });
+    let view = Rc::new(View { page: page.clone(), status, line, files, is_sample, unread, saves });
     for (slot, name) in SLOTS.into_iter().enumerate() {
         page.on_choice(&view, &format!("{name}-file"), move |view, mut files| {
             view.put(slot, files.pop().map(Source::File));
@@ -79,26 +81,12 @@ impl crate::View for View {
             self.page.set_value("fit-budget", kind);
             self.page.set_value("fit-figure", figure);
         }
-        match self.page.address("profile").map(Source::Address) {
-            _ if !is_new("profile") => drop(is_new("budget").then(|| self.run())),
-            None => self.open_sample(),
-            Some(profile) => self.status.begin("Fetching the profile").run(async move |task| {
-                #[derive(Deserialize)]
-                struct Header {
-                    results: Option<IgnoredAny>,
-                }
-                let is_of_model =
-                    serde_json::from_str::<Header>(&profile.text(task).await?).is_ok_and(|it| it.results.is_none());
-                task.check()?;
-                // A model's profile is the Detect view's.
-                if is_of_model {
-                    self.open_sample();
-                } else {
-                    self.put(2, Some(profile));
-                    self.run();
-                }
-                Ok(String::new())
-            }),
+        if is_new("profile") {
+            self.unread.replace(self.page.address("profile").map(Source::Address));
+            self.files.borrow_mut()[2].take_if(|profile| profile.address().is_some());
+        }
+        if is_new("profile") || is_new("budget") {
+            self.run();
         }
     }
 
@@ -139,17 +127,15 @@ impl crate::View for View {
 }
 
 impl View {
-    /// A visitor's file never meets the sample's.
     fn put(&self, slot: usize, file: Option<Source>) {
-        if self.is_sample.take() {
-            self.files.take();
+        if slot == 2 {
+            self.unread.take();
         }
         self.files.borrow_mut()[slot] = file;
     }
 
     fn open_sample(self: &Rc<Self>) {
-        self.files.take();
-        self.is_sample.set(true);
+        drop((self.files.take(), self.unread.take()));
         self.run();
     }
 
@@ -159,6 +145,7 @@ impl View {
         let texts = OPTIONS.map(|(id, name)| (name, page.value(id))).into_iter().filter(|(_, text)| !text.is_empty());
         let mut options: Vec<(&str, JsValue)> = texts.map(|(name, text)| (name, text.into())).collect();
         page.show("fit-request", !kind.is_empty());
+        slider::asked(page).filter(|_| kind.is_empty()).transpose()?;
         if !kind.is_empty() {
             let figure = page.number("fit-figure").ok_or("Give the budget's figure.")?;
             options.extend([
@@ -170,7 +157,32 @@ impl View {
         Ok(js_sys::JSON::stringify(&dom::object(&options)).unwrap_throw().into())
     }
 
+    /// Takes the element's profile, unless it is a model's, which is the Detect view's.
+    async fn read_profile(&self, task: &Task, profile: Source) -> Result<(), String> {
+        #[derive(Deserialize)]
+        struct Header {
+            results: Option<IgnoredAny>,
+        }
+        let is_of_model =
+            serde_json::from_str::<Header>(&profile.text(task).await?).is_ok_and(|it| it.results.is_none());
+        task.check()?;
+        self.unread.take();
+        if !is_of_model {
+            self.put(2, Some(profile));
+        }
+        Ok(())
+    }
+
+    /// With no file at all, it runs the sample.
     fn run(self: &Rc<Self>) {
+        if let (Some(profile), view) = (self.unread.borrow().clone(), self.clone()) {
+            return self.status.begin("Fetching the profile").run(async move |task| {
+                view.read_profile(task, profile).await?;
+                view.run();
+                Ok(String::new())
+            });
+        }
+        self.is_sample.set(self.files.borrow().iter().all(Option::is_none));
         let (view, page, files, is_sample) =
             (self.clone(), &self.page, self.files.borrow().clone(), self.is_sample.get());
         for (name, file) in SLOTS.iter().zip(&files) {
@@ -187,7 +199,7 @@ impl View {
                 self.status.settle(ask("Now add the labels to fit a profile, or a profile to filter the results."));
             }
             (Ok(options), _) => self.status.begin("Reading the files").run(async move |task| {
-                let answer = view.fit(task, options, files).await.map_err(|why| why.replace("--", ""))?;
+                let answer = view.fit(task, options, files).await?;
                 task.check()?;
                 Ok(view.show(&answer))
             }),

@@ -8,9 +8,13 @@ use js_sys::{Object, Reflect};
 use leeway_shared::site::Site;
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    CanvasRenderingContext2d, Document, Element, Event, File, FileList, HtmlCanvasElement, HtmlElement,
-    HtmlInputElement, IntersectionObserver, IntersectionObserverEntry, KeyboardEvent, MouseEvent, Url, Window,
+    AbortSignal, AddEventListenerOptions, CanvasRenderingContext2d, Document, Element, Event, File, FileList,
+    HtmlCanvasElement, HtmlElement, HtmlInputElement, IntersectionObserver, IntersectionObserverEntry, KeyboardEvent,
+    MouseEvent, Url, Window,
 };
+
+/// The property of a demo's root that holds the signal of its end.
+const LIFE: &str = "life";
 
 /// One demo's element, its markup and its site.
 #[derive(Clone)]
@@ -22,7 +26,8 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn new(host: Element, root: Element, base: String, site: Site) -> Self {
+    pub fn new(host: Element, root: Element, base: String, site: Site, life: &AbortSignal) -> Self {
+        Reflect::set(&root, &LIFE.into(), life).unwrap_throw();
         Self { host, root, base: base.into(), site: Rc::new(site) }
     }
 
@@ -39,6 +44,27 @@ impl Page {
     /// An attribute that is an address, in full.
     pub fn address(&self, name: &str) -> Option<String> {
         Some(resolve(&self.attribute(name)?, &self.host.base_uri().ok()??))
+    }
+
+    /// The view that the attributes name or imply.
+    pub fn asked_view(&self) -> String {
+        let implied = if self.attribute("scene").is_some() { "plan" } else { "detect" };
+        self.attribute("view").map_or(implied.into(), |view| view.to_ascii_lowercase())
+    }
+
+    /// `src` as the Detect view's, and as the Plan view's. It is one's or the other's.
+    pub fn photos(&self) -> [Option<String>; 2] {
+        let is_plans = self.attribute("scene").is_some() || self.asked_view() == "plan";
+        [!is_plans, is_plans].map(|is_own| self.address("src").filter(|_| is_own))
+    }
+
+    /// Calls `end` when the element leaves its document.
+    pub fn at_end(&self, end: impl FnOnce() + 'static) {
+        let (life, once) = (field(&self.root, LIFE).unchecked_into::<AbortSignal>(), AddEventListenerOptions::new());
+        once.set_once(true);
+        let end = Closure::once_into_js(end);
+        life.add_event_listener_with_callback_and_add_event_listener_options("abort", end.unchecked_ref(), &once)
+            .unwrap_throw();
     }
 
     pub fn get(&self, id: &str) -> Element {
@@ -73,7 +99,9 @@ impl Page {
         let listener = Closure::<dyn Fn(js_sys::Array)>::new(move |changes: js_sys::Array| {
             handle(&view, changes.pop().unchecked_into::<IntersectionObserverEntry>().is_intersecting());
         });
-        IntersectionObserver::new(listener.into_js_value().unchecked_ref()).unwrap_throw().observe(&self.get(id));
+        let observer = IntersectionObserver::new(listener.into_js_value().unchecked_ref()).unwrap_throw();
+        observer.observe(&self.get(id));
+        self.at_end(move || observer.disconnect());
     }
 
     /// Of a form's control.
@@ -206,10 +234,14 @@ pub fn add(parent: &Element, tag: &str, attributes: &[(&str, &dyn Display)], tex
     child
 }
 
-/// Listens for as long as the target lives.
-pub fn on<E: JsCast>(target: &web_sys::EventTarget, event: &str, handle: impl Fn(E) + 'static) {
-    let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| handle(event.unchecked_into()));
-    target.add_event_listener_with_callback(event, listener.into_js_value().unchecked_ref()).unwrap_throw();
+/// Listens until the demo ends. A listener holds its view, and that the DOM, which no collector would see through.
+pub fn on<E: JsCast>(target: &Element, event: &str, handle: impl Fn(E) + 'static) {
+    let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| handle(event.unchecked_into())).into_js_value();
+    let (root, options) = (target.closest(".demo").ok().flatten().unwrap_throw(), AddEventListenerOptions::new());
+    options.set_signal(field(&root, LIFE).unchecked_ref());
+    target
+        .add_event_listener_with_callback_and_add_event_listener_options(event, listener.unchecked_ref(), &options)
+        .unwrap_throw();
 }
 
 /// [`on`], for a view that needs nothing of the event.

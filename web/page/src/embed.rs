@@ -16,6 +16,8 @@ pub struct OnScreen {
     attributes: Vec<(&'static str, String)>,
     /// Whether it rests on a file that has no address.
     pub has_own: bool,
+    /// Whether the visitor has changed a scene.
+    pub is_corrected: bool,
     /// Whether an address had more to it than may be passed on.
     was_cut: bool,
 }
@@ -75,6 +77,7 @@ impl<F: Fn() -> (&'static str, OnScreen)> Panel<F> {
         api.as_ref().filter(|_| !is_frame).inspect(|api| shown.add_file("api", api));
         let notes = [
             (shown.has_own, "Your own files aren't in it: “leeway export” puts photos and scenes on a site."),
+            (shown.is_corrected, "Your corrections aren't in it: download the scene, and publish that."),
             (shown.was_cut, "Addresses are given without their queries, which may hold keys."),
             (is_frame && api.is_some(), "A frame sends uploads where its own site does, and takes no api."),
             (
@@ -113,6 +116,6 @@ fn element(page: &Page, shown: &OnScreen) -> String {
 fn frame(page: &Page, shown: &OnScreen) -> String {
     let address = quoted(&net::with_query(&net::public(&page.url("embed.html")), &shown.attributes));
     format!(
-        "<iframe src={address} title=\"Leeway\" width=\"100%\" height=\"820\" loading=\"lazy\" frameborder=\"0\"></iframe>"
+        "<iframe src={address} title=\"Leeway\" width=\"100%\" height=\"820\" allow=\"clipboard-write\" loading=\"lazy\" frameborder=\"0\"></iframe>"
     )
 }

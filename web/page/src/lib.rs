@@ -91,9 +91,16 @@ pub struct Demo(Rc<Tabs>);
 #[wasm_bindgen]
 impl Demo {
     /// `root` holds the markup, within `host`. `site` is the manifest that lies at `base`, which ends in a slash.
+    /// `life` is aborted when the element leaves its document.
     #[wasm_bindgen(constructor)]
-    pub fn new(host: Element, root: Element, base: String, site: &str) -> Result<Demo, JsError> {
-        let page = Page::new(host, root, base, serde_json::from_str(site)?);
+    pub fn new(
+        host: Element,
+        root: Element,
+        base: String,
+        site: &str,
+        life: &web_sys::AbortSignal,
+    ) -> Result<Demo, JsError> {
+        let page = Page::new(host, root, base, serde_json::from_str(site)?, life);
         let tabs = Rc::new(Tabs { page: page.clone(), views: Default::default(), shown: Cell::default() });
         for (index, (name, _)) in VIEWS.iter().enumerate() {
             act(&tabs, &page.get(&format!("show-{name}")), "click", move |tabs| tabs.show(index));
@@ -111,9 +118,9 @@ impl Demo {
     pub fn change(&self, names: Vec<String>) {
         let (tabs, is_new) = (&self.0, |name: &str| names.iter().any(|changed| changed == name));
         tabs.started().for_each(|view| view.clone().follow(&is_new));
-        if is_new("view") || tabs.current().is_none() {
-            let implied = tabs.page.attribute("scene").map(|_| "plan".to_owned());
-            let asked = tabs.page.attribute("view").or(implied).unwrap_or_default().to_ascii_lowercase();
+        let is_implied = is_new("scene") && tabs.page.attribute("view").is_none();
+        if is_new("view") || is_implied || tabs.current().is_none() {
+            let asked = tabs.page.asked_view();
             tabs.show(VIEWS.iter().position(|(name, _)| *name == asked).unwrap_or(0));
         }
     }

@@ -62,7 +62,9 @@ impl Board {
         });
         let resized = board.clone();
         let on_resize = Closure::<dyn Fn()>::new(move || resized.paint()).into_js_value();
-        ResizeObserver::new(on_resize.unchecked_ref()).unwrap_throw().observe(&page.get("photo"));
+        let observer = ResizeObserver::new(on_resize.unchecked_ref()).unwrap_throw();
+        observer.observe(&page.get("photo"));
+        page.at_end(move || observer.disconnect());
         for id in ["save-json", "save-coco", "save-png"] {
             act(&board, &page.get(id), "click", move |board| board.save(id));
         }
@@ -70,8 +72,9 @@ impl Board {
     }
 
     pub fn set_budget(&self, budget: Option<Budget>) {
+        let served = self.shown.borrow().as_ref().and_then(|shown| shown.request).map(|served| served.budget);
         self.budget.set(budget);
-        budget.inspect(|&budget| slider::write(&self.page, budget));
+        budget.or(served).inspect(|&budget| slider::write(&self.page, budget));
         self.judge();
     }
 
@@ -85,9 +88,10 @@ impl Board {
         let shape = (f64::from(*width) / f64::from(*height)).clamp(0.75, 2.5).to_string();
         page.get("photo-frame").unchecked_into::<HtmlElement>().style().set_property("--shape", &shape).unwrap_throw();
         page.show("detect-result", true);
-        page.show("gate", request.is_some());
+        ["gate", "verdict-keys"].iter().for_each(|id| page.show(id, request.is_some()));
+        page.show("no-gate", request.is_none());
         request.inspect(|served| {
-            slider::write(page, self.budget.get().unwrap_or(served.budget));
+            slider::write(page, served.budget);
             slider::describe(page, served.budget);
         });
         page.text("outcome", gate.as_ref().map(slider::outcome).unwrap_or_default());
@@ -107,7 +111,7 @@ impl Board {
             dom::flag(&self.page.get("budget-controls"), "disabled", shown.labelled.is_none());
         }
         self.picked.set(None);
-        self.judge();
+        self.set_budget(self.budget.get());
     }
 
     fn list(self: &Rc<Self>, detections: &[Detection], order: &[usize]) {

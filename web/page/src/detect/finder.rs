@@ -130,8 +130,11 @@ impl Finder {
         }
         let Info { models } = net::json(&net::fetch(task, &format!("{api}v1/info"), &[]).await?).await?;
         let list = self.page.emptied("model");
+        add(&list, "option", &[("value", &"")], "the usual one");
         for (place, Model { name, .. }) in models.iter().enumerate() {
-            add(&list, "option", &[("value", &if place == 0 { "" } else { name })], name);
+            if models[..place].iter().all(|earlier| earlier.name != *name) {
+                add(&list, "option", &[("value", name)], name);
+            }
         }
         self.models.replace(Some((api, models.clone())));
         Ok(models)

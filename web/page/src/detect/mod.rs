@@ -6,7 +6,7 @@ mod explain;
 mod finder;
 pub mod slider;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use web_sys::File;
@@ -28,14 +28,18 @@ struct View {
     photo: RefCell<Option<Source>>,
     /// In place of the model's own.
     profile: RefCell<Option<Source>>,
+    /// What the attributes last named, once they have been read.
+    asked: RefCell<Option<Option<String>>>,
+    has_wrong_budget: Cell<bool>,
     /// The photo and the profile that are on screen.
     shown: RefCell<Option<(Source, Option<Source>)>>,
 }
 
 pub fn start(page: &Page) -> Rc<dyn crate::View> {
-    let ((photo, profile, shown), status) = (Default::default(), Status::new(page, "detect"));
+    let ((photo, profile, asked, has_wrong_budget, shown), status) = (Default::default(), Status::new(page, "detect"));
     let (finder, board) = (Finder::new(page), Board::new(page, status.clone()));
-    let view = Rc::new(View { page: page.clone(), status, finder, board, photo, profile, shown });
+    let view =
+        Rc::new(View { page: page.clone(), status, finder, board, photo, profile, asked, has_wrong_budget, shown });
     for (index, sample) in page.site.photos.iter().enumerate() {
         act(&view, &add(&page.get("photo-samples"), "button", &[], &sample.name), "click", move |view| {
             view.photo.replace(view.sample(index));
@@ -75,21 +79,28 @@ impl crate::View for View {
         });
         page.text("photo-note", staying.unwrap_or_else(|| uploads::note(page)));
         page.show("model-row", in_browser.is_none() && uploads::api(page).is_ok());
-        page.show("photo-pickers", in_browser.is_some() || uploads::api(page).is_ok());
-        if is_new("src") {
-            // Beside a scene it is that scene's photo, which this view may have no way to detect in.
-            let asked = page.address("src").filter(|_| page.attribute("scene").is_none());
+        ["photo-pickers", "models"]
+            .iter()
+            .for_each(|id| page.show(id, in_browser.is_some() || uploads::api(page).is_ok()));
+        let [asked, _] = page.photos();
+        let is_another = self.asked.replace(Some(asked.clone())) != Some(asked.clone());
+        // A visitor's files go only where the page said that they would when they were chosen.
+        let is_own =
+            |source: &RefCell<Option<Source>>| is_new("api") && matches!(*source.borrow(), Some(Source::File(_)));
+        if is_another || is_own(&self.photo) {
             self.photo.replace(asked.map(Source::Address).or_else(|| self.sample(0)));
         }
-        if is_new("profile") {
+        if is_new("profile") || is_own(&self.profile) {
             self.profile.replace(page.address("profile").map(Source::Address));
         }
         if is_new("budget") || is_new("profile") {
             self.board.set_budget(slider::asked(page).and_then(Result::ok));
         }
-        if ["src", "profile", "api"].into_iter().any(is_new) {
+        let (fault, had_fault) = (slider::asked(page).and_then(Result::err), self.has_wrong_budget.get());
+        self.has_wrong_budget.set(fault.is_some());
+        if is_another || is_new("profile") || is_new("api") || had_fault && fault.is_none() {
             self.run();
-        } else if let Some(Err(why)) = slider::asked(page).filter(|_| is_new("budget")) {
+        } else if let Some(why) = fault.filter(|_| is_new("budget")) {
             self.status.settle(Err(why));
         }
     }
@@ -142,32 +153,44 @@ impl View {
         else {
             return;
         };
-        self.page.show("own-profile", profile.is_some());
-        self.page.text("own-profile", format!("Remove {}", profile.as_ref().map(Source::name).unwrap_or_default()));
-        self.status.begin("Opening the photo").run(async move |task| view.detect(task, photo, profile).await);
+        self.name_profile();
+        self.status.begin("Opening the photo").run(async move |task| {
+            let outcome = view.detect(task, photo, profile).await;
+            if outcome.is_err() && !task.is_over() {
+                view.let_go_of_untried_profile();
+            }
+            outcome
+        });
     }
 
-    /// A file that is no model's profile is let go, so that the next photo doesn't fail on it too.
-    async fn read_profile(&self, task: &Task, source: &Source) -> Result<Option<(web_sys::Blob, Profile)>, String> {
-        let read = Profile::read(task, source).await;
-        task.check()?;
-        let fault = match read {
-            Ok(read) if read.1.results.is_none() => return Ok(Some(read)),
-            // The attribute is then meant for Calibrate.
-            Ok(_) if source.address().is_some() => Ok(None),
-            Ok(_) => Err("This profile is of a results file. Drop it on Calibrate, with such results.".into()),
-            Err(why) if source.address().is_some() => return Err(why),
-            Err(why) => Err(why),
-        };
-        self.profile.take();
-        self.page.show("own-profile", false);
-        fault
+    /// `None` for a results file's that the attribute names, which is then meant for Calibrate.
+    async fn read_profile(task: &Task, source: &Source) -> Result<Option<(web_sys::Blob, Profile)>, String> {
+        match Profile::read(task, source).await? {
+            read if read.1.results.is_none() => Ok(Some(read)),
+            _ if source.address().is_some() => Ok(None),
+            _ => Err("This profile is of a results file. Drop it on Calibrate, with such results.".into()),
+        }
+    }
+
+    /// A visitor's profile that has never worked is let go, so that the next photo doesn't fail on it too.
+    fn let_go_of_untried_profile(&self) {
+        let worked = self.shown.borrow().as_ref().and_then(|(_, profile)| profile.clone());
+        if matches!(*self.profile.borrow(), Some(Source::File(_))) && *self.profile.borrow() != worked {
+            self.profile.replace(worked);
+            self.name_profile();
+        }
+    }
+
+    fn name_profile(&self) {
+        let name = self.profile.borrow().as_ref().map(Source::name);
+        self.page.show("own-profile", name.is_some());
+        self.page.text("own-profile", format!("Remove {}", name.unwrap_or_default()));
     }
 
     /// Gives the status line's text.
     async fn detect(&self, task: &Task, photo: Source, source: Option<Source>) -> Result<String, String> {
         let (page, profile) =
-            (&self.page, if let Some(it) = &source { self.read_profile(task, it).await? } else { None });
+            (&self.page, if let Some(it) = &source { Self::read_profile(task, it).await? } else { None });
         let found = self.finder.find(task, &photo, profile.as_ref()).await?;
         task.check()?;
         let sample = photo.among(page, &page.site.photos, |sample| sample.picture.as_ref());

@@ -81,7 +81,7 @@ impl Duel {
     }
 
     pub fn load(self: &Rc<Self>, method: Method, stage: Rc<Stage>, truths: Truths) {
-        self.page.show("duel", truths.sides.iter().any(Option::is_some));
+        self.page.show("duel-card", truths.sides.iter().any(Option::is_some));
         self.asked.set(Some(BATCH));
         self.contest.replace(Some(Contest { method, stage, backdrops: [None, None], truths }));
         self.tally();

@@ -34,21 +34,27 @@ impl Frame {
         Some(Self::Scene { scene: at(&sample.result), photo: sample.picture.as_ref().map(at) })
     }
 
-    /// What the element's attributes name, or else the first sample.
+    /// The scene and the photo that the element's attributes name.
+    pub fn addresses(page: &Page) -> [Option<String>; 2] {
+        let [_, photo] = page.photos();
+        [page.address("scene"), photo]
+    }
+
+    /// What those name, or else the first sample.
     pub fn asked(page: &Page) -> Option<Self> {
-        let [scene, photo] = ["scene", "src"].map(|name| page.address(name).map(Source::Address));
+        let [scene, photo] = Self::addresses(page).map(|address| address.map(Source::Address));
         match (scene, photo) {
             (Some(scene), photo) => {
                 let frame = Self::Scene { scene, photo };
                 frame.place(page).map_or(Some(frame), |index| Self::sample(page, index))
             }
-            (None, Some(photo)) if page.attribute("view").as_deref() == Some("plan") => {
+            (None, Some(photo)) => {
                 let worked = photo.among(page, &page.site.scenes, |sample| sample.picture.as_ref());
                 worked.map_or(Some(Self::Photo { photo, depth: None, camera: Vec::new() }), |index| {
                     Self::sample(page, index)
                 })
             }
-            (None, _) => Self::sample(page, 0),
+            (None, None) => Self::sample(page, 0),
         }
     }
 
@@ -76,6 +82,7 @@ impl Frame {
             [scene, photo] | [photo, scene] if source::is_json(scene) => {
                 return Ok(Self::Scene { scene: own(scene), photo: Some(own(photo)) });
             }
+            _ if uploads::api(page).is_err() => return Err(uploads::note(page)),
             [photo] if !is_depth(photo) => [Some(photo), None],
             [a, b] | [b, a] if is_color(a) && !is_color(b) || is_depth(b) && !is_depth(a) => [Some(a), Some(b)],
             _ => {
@@ -114,6 +121,18 @@ impl Frame {
                 let scene = scene.map_err(advice)?;
                 let picture =
                     if let Some(photo) = photo { picture::decode(&photo.blob(task).await?).await } else { None };
+                let shape = |[width, height]: [u32; 2]| f64::from(width) / f64::from(height);
+                let fits = picture
+                    .as_ref()
+                    .zip(scene.camera)
+                    .map(|(it, camera)| shape([it.width(), it.height()]) / shape(camera.size));
+                if let Some(photo) = photo.as_ref().filter(|_| !fits.is_some_and(|ratio| (0.99..1.01).contains(&ratio)))
+                {
+                    return Err(format!(
+                        "{} is not this scene's photo. Give its own as JPEG or PNG, or none.",
+                        photo.name()
+                    ));
+                }
                 let width = self.place(page).and_then(|index| page.site.scenes[index].front_width);
                 Ok(Lifted { picture, scene, length: width.map(|metres| ("front-width", metres.to_string())) })
             }

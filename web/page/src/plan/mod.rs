@@ -29,12 +29,13 @@ use crate::embed::OnScreen;
 use crate::status::Status;
 use crate::{picture, uploads};
 
-const NO_PARTS: &str = "No drawer or door was found. Add a front, and drag it into place.";
 const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
 
 struct View {
     page: Page,
     status: Rc<Status>,
+    /// What the attributes last named, once they have been read.
+    asked: RefCell<Option<[Option<String>; 2]>>,
     /// The newest that was asked for, and the part of it to pick.
     frame: RefCell<Option<(Frame, Option<usize>)>>,
     /// That frame's scene as it came, once it has.
@@ -49,9 +50,9 @@ struct View {
 }
 
 pub fn start(page: &Page) -> Rc<dyn crate::View> {
-    let ((frame, found, scene, picked, drawn), status) = (Default::default(), Status::new(page, "plan"));
+    let ((asked, frame, found, scene, picked, drawn), status) = (Default::default(), Status::new(page, "plan"));
     let (grips, ranker) = (Grips::new(page), Ranker::new(page, status.clone()));
-    let view = Rc::new(View { page: page.clone(), status, frame, found, scene, picked, drawn, grips, ranker });
+    let view = Rc::new(View { page: page.clone(), status, asked, frame, found, scene, picked, drawn, grips, ranker });
     for (index, sample) in page.site.scenes.iter().enumerate() {
         act(&view, &add(&page.get("kitchen-samples"), "button", &[], &sample.name), "click", move |view| {
             Frame::sample(&view.page, index).into_iter().for_each(|frame| view.open(Ok(frame), None));
@@ -101,9 +102,8 @@ impl crate::View for View {
             self.reset_sigma();
         }
         let front = page.attribute("front").and_then(|front| front.parse().ok());
-        if is_new("scene")
-            || is_new("src") && (page.attribute("scene").is_some() || !page.get("plan").has_attribute("hidden"))
-        {
+        let addresses = Frame::addresses(page);
+        if self.asked.replace(Some(addresses.clone())) != Some(addresses) {
             Frame::asked(page).into_iter().for_each(|frame| self.open(Ok(frame), front));
         } else if is_new("front") {
             self.frame.borrow_mut().iter_mut().for_each(|(_, asked)| *asked = front);
@@ -127,7 +127,10 @@ impl crate::View for View {
             Some(Frame::Photo { photo, .. }) => shown.add_file("src", photo),
             None => {}
         }
-        if !shown.has_own {
+        let found = self.found.borrow();
+        shown.is_corrected =
+            found.as_ref().is_some_and(|it| it.scene != *self.scene.borrow()) || !self.page.value("kind").is_empty();
+        if !shown.has_own && found.as_ref().is_some_and(|it| self.picked.get() < it.scene.parts.len()) {
             shown.add("front", self.picked.get().to_string());
         }
         let (method, doublings) = (self.page.value("method"), self.page.number("sigma").filter(|&it| it != 0.0));
@@ -219,8 +222,9 @@ impl View {
         page.show("part-options", !scene.parts.is_empty());
         let Some(part) = scene.parts.get(picked) else {
             self.ranker.clear();
-            page.text("notes", NO_PARTS);
-            return self.status.settle(Ok(NO_PARTS.into()));
+            let advice = if scene.camera.is_some() { "Add a front, and drag it into place" } else { "Give another" };
+            page.text("notes", format!("This scene has no drawer or door. {advice}."));
+            return self.status.settle(Ok("There is nothing to plan for.".into()));
         };
         add(&kinds, "option", &[("value", &"")], &text::kind_as_seen(part));
         for (index, kind) in KINDS.into_iter().enumerate() {

@@ -108,7 +108,10 @@ impl Ranker {
                 let cells: Vec<MapCell> = net::parse(&self.line.ask_text(Some(task), "map", &[]).await?)?;
                 task.check()?;
                 map::draw(&self.page, &request.scene, &part, &cells, base);
-                done = format!("Planned in this browser. It can be opened all the way from {} places.", cells.len());
+                done = match cells.len() {
+                    0 => "Planned in this browser.".into(),
+                    places => format!("Planned in this browser. It can be opened all the way from {places} places."),
+                };
             }
             self.kept.replace(Some(request));
         }

@@ -64,8 +64,9 @@ impl Scenery {
         let obstacles = obstacle_points(scene, part);
         let obstacles = obstacles.iter().copied().step_by(obstacles.len().div_ceil(MOST_POINTS).max(1));
         let obstacles = obstacles.filter(|&point| !part.owns(part_from_scene.transform_point3(point.into())));
-        let points =
-            obstacles.map(|point| (point, colors.as_ref().and_then(|color| color(point)).unwrap_or(METAL))).collect();
+        let points = obstacles
+            .map(|point| (point, colors.as_ref().and_then(|color| color(point)).unwrap_or_else(|| unpainted(point))))
+            .collect();
         let floor = scene.floor.free.as_ref().map_or((Vec::new(), 0.0), |free| {
             let corner = |&[i, j]: &[i32; 2]| Vec3::new(i as f32, j as f32, 0.0) * free.cell as f32;
             (free.cells.iter().map(corner).collect(), free.cell as f32)
@@ -177,6 +178,12 @@ pub fn draw_motion(raster: &mut Raster, part: &Part, actor: Option<&Actor>, open
             raster.ball(links[group.link].transform_point3(sphere.center.into()), sphere.radius, color, 0.6);
         }
     }
+}
+
+/// For a point that no picture shows: lighter with height, and in bands by which shapes can be made out.
+fn unpainted(point: Vec3) -> Vec3 {
+    let band = ((point * 5.0).floor().element_sum() * 0.5).fract().abs();
+    METAL * (0.75 + 0.45 * point.z.clamp(0.0, 2.0) + 0.25 * band)
 }
 
 /// The scene's points, and more on the face of each box that is turned to the part's way, as a plain photo's wall is.
