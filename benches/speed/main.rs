@@ -5,6 +5,7 @@
 mod detectors;
 mod fitting;
 mod limit;
+mod load;
 mod page;
 mod planner;
 mod serving;
@@ -24,12 +25,13 @@ mod webdriver;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 5] = [
+const GROUPS: [(&str, fn()); 6] = [
     ("planner", planner::run),
     ("detectors", detectors::run),
     ("serving", serving::run),
     ("fitting", fitting::run),
     ("page", page::run),
+    ("load", load::run),
 ];
 
 fn main() {

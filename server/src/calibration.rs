@@ -1,7 +1,7 @@
 //! Runs a detector, or reads its results, over labelled images.
 
 use std::io::Cursor;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use base64::Engine;
@@ -47,9 +47,11 @@ pub fn corpus(
     Ok(Corpus { examples, classes, matching, notes: dataset.notes.clone(), below_floor: 0 })
 }
 
-/// Reads a results file.
-pub fn results(path: &Path) -> Result<Results> {
-    Results::parse(&files::read_text(path)?).with_context(|| path.display().to_string())
+/// Reads a results file, or the shards of one.
+pub fn results(paths: &[PathBuf]) -> Result<Results> {
+    let texts: Vec<String> = paths.iter().map(|path| files::read_text(path)).collect::<Result<_>>()?;
+    let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+    Ok(Results::of_shards(&names.iter().zip(&texts).map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?)
 }
 
 /// Each labelled image's size as it is displayed; none if the images aren't at hand.

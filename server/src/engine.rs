@@ -1,6 +1,7 @@
 //! A detector with its profile: what the command line and the routes both call.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use image::RgbImage;
@@ -30,7 +31,7 @@ pub fn read_profile(path: &Path) -> Result<Profile> {
 /// A loaded detector and, if it has one, its profile.
 pub struct Engine {
     /// The network.
-    pub detector: Box<dyn Detector>,
+    pub detector: Arc<dyn Detector>,
     /// Fitted on this very detector.
     pub profile: Option<Profile>,
 }
@@ -49,7 +50,7 @@ impl Engine {
         if let Some(profile) = &profile {
             profile.check_model(&detector.description().identity, &detector.description().classes)?;
         }
-        Ok(Self { detector, profile })
+        Ok(Self { detector: detector.into(), profile })
     }
 
     /// The gate for a budget; `None` with neither a profile nor a budget.

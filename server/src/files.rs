@@ -28,14 +28,22 @@ pub fn text(bytes: &[u8]) -> String {
 
 /// Replaces the file in one step, so that a reader or a crash finds the old file or the new one, whole.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> Result<()> {
-        let mut file = temporary_beside(path)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+    write_together(&[(path, bytes)])
+}
+
+/// The same for files that belong together. None is replaced until all are on the disk.
+pub fn write_together(files: &[(&Path, &[u8])]) -> Result<()> {
+    let advice = |path: &Path| format!("can't write {}", path.display());
+    let stage = |&(path, bytes): &(&Path, &[u8])| {
+        let file = temporary_beside(path)?;
+        file.as_file().write_all(bytes)?;
+        file.as_file().sync_all().map(|()| file)
     };
-    write().with_context(|| format!("can't write {}", path.display()))
+    let staged: Vec<_> = files.iter().map(|file| stage(file).with_context(|| advice(file.0))).collect::<Result<_>>()?;
+    for (file, &(path, _)) in staged.into_iter().zip(files) {
+        file.persist(path).map_err(|why| why.error).with_context(|| advice(path))?;
+    }
+    Ok(())
 }
 
 /// A new file in the folder of `path`, with the usual permissions, which goes when it is dropped.

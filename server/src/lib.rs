@@ -10,6 +10,7 @@ pub mod experiments;
 pub mod files;
 pub mod http;
 pub mod model;
+pub mod nesting;
 pub mod options;
 pub mod planning;
 pub mod progress;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// `[left, top, right, bottom]` in pixels of the image as it is displayed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct BBox(pub [f32; 4]);
 
 impl BBox {

@@ -7,6 +7,7 @@ use crate::gate::Gate;
 
 /// Every candidate of one image above the score floor, kept or not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Detections {
     /// The image's file name, if it has one.
     pub image: Option<String>,
@@ -26,6 +27,7 @@ pub struct Detections {
 
 /// One box and how far to trust it. The optional fields need a profile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Detection {
     /// The class's name.
     pub label: String,
@@ -48,6 +50,7 @@ pub struct Detection {
 
 /// For a detection that is correct at IoU 0.5, each edge is within `margin` of the true one with probability `level`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Interval {
     /// The coverage.
     pub level: f64,
@@ -57,6 +60,7 @@ pub struct Interval {
 
 /// Scalar signals of doubt.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Uncertainty {
     /// Of the class probabilities, in bits.
     pub entropy: f32,

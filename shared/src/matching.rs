@@ -9,6 +9,7 @@ use crate::labels::{ANY_CLASS, Object};
 
 /// How boxes are paired with true objects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Matching {
     /// [`judge`].

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// What `scene` prints and `plan` reads.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Scene {
     /// The format's version; a scene without one is version 1.
@@ -33,6 +34,7 @@ pub struct Scene {
 
 /// A drawer or door. Its frame sits on the handle: x out of the face, y to the right of someone facing it, z up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Part {
     /// How it opens.
@@ -111,6 +113,7 @@ impl Part {
 
 /// How a part opens. A hinge is that edge of the panel, on the face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// Slides out.
@@ -123,6 +126,7 @@ pub enum Kind {
 
 /// How far a part's kind is settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum KindSource {
     /// The user said so.
@@ -136,6 +140,7 @@ pub enum KindSource {
 
 /// How a handle's bar runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum HandleAxis {
     /// Along the part's y.
@@ -146,6 +151,7 @@ pub enum HandleAxis {
 
 /// Distances from the handle to the edges of the front.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[expect(missing_docs, reason = "the names are the edges")]
 pub struct Panel {
@@ -157,6 +163,7 @@ pub struct Panel {
 
 /// Independent errors of a part, in its own frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Sigma {
     /// Of the handle, out of the face.
@@ -176,6 +183,7 @@ pub struct Sigma {
 
 /// The detections that a part came from, in pixels of the colour image.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct PartInPicture {
     /// The handle's centre.
@@ -190,6 +198,7 @@ pub struct PartInPicture {
 
 /// A solid box, turned about z.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Obstacle {
     /// Its middle.
@@ -203,6 +212,7 @@ pub struct Obstacle {
 
 /// What is known of the floor.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Floor {
     /// Where z = 0 came from.
@@ -214,6 +224,7 @@ pub struct Floor {
 
 /// How far the floor's height is settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum FloorSource {
     /// The user said so.
@@ -227,6 +238,7 @@ pub enum FloorSource {
 
 /// Square cells of floor. Cell `[i, j]` spans `i * cell` to `(i + 1) * cell` in x, and likewise `j` in y.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct FreeFloor {
     /// A cell's side.
@@ -237,6 +249,7 @@ pub struct FreeFloor {
 
 /// A pinhole camera: x right, y down, z forward.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Camera {
     /// Width and height in pixels.

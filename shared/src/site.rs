@@ -16,10 +16,10 @@ pub const MANIFEST: &str = "site.json";
 pub struct Site {
     /// The server that takes uploads where the element names none.
     pub api: Option<String>,
-    /// What found the photos' boxes.
-    pub model: Model,
-    /// Its profile's [`Evidence`](crate::gate::Evidence), if it has a profile.
-    pub evidence: Option<String>,
+    /// The [`Model`] that found the photos' boxes. It lies apart, since a server may keep it from strangers.
+    pub model: String,
+    /// Its profile's [`Evidence`](crate::gate::Evidence), or null if it has no profile.
+    pub evidence: String,
     /// Set if that model also runs in the browser.
     pub detector: Option<DetectorFiles>,
     /// For the Detect view.

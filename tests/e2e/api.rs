@@ -99,7 +99,8 @@ fn the_pages_files_are_open_to_all_and_the_api_to_allowed_origins() {
     for path in ["/leeway/leeway.js", "/leeway/pkg/page_bg.wasm", "/site.json", "/worked/evidence.json"] {
         let (status, [open, tag, encoding]) =
             ask(&server, "GET", path, &[("origin", stranger), ("accept-encoding", "gzip")]);
-        assert_eq!((status, open.as_deref(), encoding.as_deref()), (200, Some("*"), Some("gzip")), "{path}");
+        assert_eq!((status, encoding.as_deref()), (200, Some("gzip")), "{path}");
+        assert!([Some("*"), Some(stranger)].contains(&open.as_deref()));
         assert_eq!(ask(&server, "GET", path, &[("if-none-match", &tag.unwrap())]).0, 304);
     }
     for (method, path) in [("GET", "/v1/info"), ("OPTIONS", "/v1/detect")] {
@@ -112,10 +113,10 @@ fn the_pages_files_are_open_to_all_and_the_api_to_allowed_origins() {
 
     let own = Server::with(&["--allow-origin", friend, "--profile", &own("static/models/detr.profile.json")]);
     for (path, origin, status) in [
-        ("/site.json", stranger, 403),
+        ("/worked/model.json", stranger, 403),
         ("/worked/evidence.json", stranger, 403),
         ("/worked/evidence.json", friend, 200),
-        ("/leeway/leeway.js", stranger, 200),
+        ("/site.json", stranger, 200),
     ] {
         assert_eq!(ask(&own, "GET", path, &[("origin", origin)]).0, status, "{path} from {origin}");
     }

@@ -11,7 +11,7 @@ use crate::toy::{NAMES, labelled_set};
 /// only its flags are checked.
 const ELSEWHERE: [&str; 8] = ["coco/", "doordetect/", "KITTI", "cuda", ".urdf", ".safetensors", "$", "--corners"];
 /// These set up and test Leeway itself, or other programs.
-const NOT_LEEWAY: [&str; 6] = ["cargo ", "pip ", "python ", "export ", "KITTI=", "BDD="];
+const NOT_LEEWAY: [&str; 7] = ["cargo ", "docker ", "pip ", "python ", "export ", "KITTI=", "BDD="];
 
 /// The commands of a page's `sh` blocks.
 fn commands(page: &Path) -> Vec<String> {

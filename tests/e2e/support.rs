@@ -1,6 +1,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use leeway::model::weights::WeightSource;
 use serde_json::Value;
@@ -65,6 +66,14 @@ pub fn onnxruntime() -> Option<PathBuf> {
 pub fn skipped<T>(needs: &str) -> Option<T> {
     writeln!(std::io::stderr(), "SKIPPED {}: it needs {needs}", std::thread::current().name().unwrap()).unwrap();
     None
+}
+
+/// Whether it comes to hold, within minutes.
+pub fn eventually(holds: impl Fn() -> bool) -> bool {
+    (0..3600).any(|_| {
+        std::thread::sleep(Duration::from_millis(50));
+        holds()
+    })
 }
 
 pub fn json_file(path: &str) -> Value {

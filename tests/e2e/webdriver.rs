@@ -1,11 +1,10 @@
 //! Headless Chromium, through the few WebDriver commands that the tests need.
 
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::{Process, Scratch, items, request};
+use crate::support::{Process, Scratch, eventually, items, request};
 
 pub struct Browser {
     session: String,
@@ -177,13 +176,6 @@ impl Browser {
     pub fn complaints(&self) -> Vec<Value> {
         items(&self.post("/se/log", json!({"type": "browser"}))).to_vec()
     }
-}
-
-fn eventually(holds: impl Fn() -> bool) -> bool {
-    (0..3600).any(|_| {
-        std::thread::sleep(Duration::from_millis(50));
-        holds()
-    })
 }
 
 impl Drop for Browser {

@@ -58,3 +58,26 @@ fn the_binary_honours_hf_endpoint_and_an_offline_folder() {
     assert!(asked.join().unwrap()[0].starts_with("/facebook/detr-resnet-50/resolve/1d5f47bd"));
     leeway(&["detect", &photo, "--weights", &scratch.path("")]).refused(1, "facebook/detr-resnet-50/model.safetensors");
 }
+
+#[test]
+fn two_first_starts_share_one_cache() {
+    let (scratch, hash) = (Scratch::new(), sha256(b"weights"));
+    let (pinned, both_asked) = (
+        Pinned { id: "owner/name", revision: "abc", sha256: &hash, bytes: 7 },
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
+    let source = WeightSource::Hub {
+        endpoint: format!("http://{}", both_asked.local_addr().unwrap()),
+        cache: scratch.path("").into(),
+    };
+    std::thread::scope(|scope| {
+        let starts = [(); 2].map(|()| scope.spawn(|| source.read(&pinned).unwrap()));
+        for mut stream in [(); 2].map(|()| both_asked.accept().unwrap().0) {
+            BufReader::new(&stream).lines().map(Result::unwrap).find(String::is_empty);
+            stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nweights").unwrap();
+        }
+        assert!(starts.into_iter().all(|start| start.join().unwrap() == b"weights"));
+    });
+    assert_eq!(std::fs::read_dir(scratch.path("owner/name")).unwrap().count(), 1);
+    assert_eq!(WeightSource::Folder(scratch.path("").into()).read(&pinned).unwrap(), b"weights");
+}

@@ -98,6 +98,12 @@ pub fn size(path: &std::path::Path) -> Result<[u32; 2]> {
     Ok(if is_turned { [height, width] } else { [width, height] })
 }
 
+/// How many pixels a file's header declares; 0 if it can't be read.
+pub fn pixels(bytes: &[u8]) -> u64 {
+    let size = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok().and_then(|it| it.into_dimensions().ok());
+    size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
+}
+
 /// The width and height, if Leeway takes an image of that size.
 pub fn check_size([width, height]: [u32; 2]) -> Result<[u32; 2]> {
     ensure!(

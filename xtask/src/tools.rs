@@ -8,8 +8,9 @@ use xshell::{Cmd, Shell, cmd};
 const WASM: &str = "wasm32-unknown-unknown";
 /// A release for which conda-forge has the wasm standard library.
 const CONDA_RUST: &str = "1.96.0";
-/// The compiler and Node's types for the type check, and what the tests run the page and the library with.
-const NPM_PACKAGES: [&str; 4] = ["typescript@5.9.3", "@types/node@20.19.25", "axe-core@4.14.1", "vite@8.3.4"];
+/// The compiler and Node's types for the type check, and what the tests run the page, the library and the API with.
+const NPM_PACKAGES: [&str; 5] =
+    ["@huggingface/inference@4.13.30", "typescript@5.9.3", "@types/node@20.19.25", "axe-core@4.14.1", "vite@8.3.4"];
 
 fn has(program: &str) -> bool {
     which::which(program).is_ok()

@@ -25,9 +25,9 @@ use crate::options::{BudgetOptions, FitOptions, named};
 struct Inputs {
     #[command(flatten)]
     data: Data,
-    /// A COCO results file, in place of a model. --images then serves only for sizes and the report's crops
-    #[arg(long, value_name = "RESULTS")]
-    detections: Option<PathBuf>,
+    /// A COCO results file, or its shards, in place of a model. --images then serves only for sizes and the report's crops
+    #[arg(long, value_name = "RESULTS", num_args = 1..)]
+    detections: Option<Vec<PathBuf>>,
     /// What its category ids count: labels, from-0, from-1, less-1, coco80 or coco91 [default: by name, else the labels' ids]
     #[arg(long, value_name = "WHAT", value_parser = named::<Numbering>, requires = "detections")]
     category_ids: Option<Numbering>,
@@ -59,7 +59,8 @@ impl Inputs {
     }
 
     fn both_files(&self) -> String {
-        format!("{} against {}", self.detections.clone().unwrap_or_default().display(), self.data.labels.display())
+        let results = self.detections.iter().flatten().map(|path| path.display().to_string());
+        format!("{} against {}", results.collect::<Vec<_>>().join(", "), self.data.labels.display())
     }
 
     fn detect(

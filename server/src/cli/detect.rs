@@ -38,19 +38,28 @@ pub struct Detect {
     /// Keep the network's outputs in the cache, so that a second run goes on where this one stops
     #[arg(long)]
     resume: bool,
+    /// Take only the K-th of N even parts of the images, with K from 0
+    #[arg(long, value_name = "K/N", value_parser = shard, default_value = "0/1", hide_default_value = true)]
+    shard: [usize; 2],
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
     budget: BudgetOptions,
 }
 
+fn shard(text: &str) -> Result<[usize; 2], &'static str> {
+    let numbers = text.split_once('/').and_then(|(own, all)| Some([own.parse().ok()?, all.parse().ok()?]));
+    numbers
+        .filter(|[own, all]| own < all)
+        .ok_or("it takes K/N with K from 0 to N - 1, such as 0/4 for the first of four")
+}
+
 impl Detect {
     pub fn run(self, machine: &Machine) -> Result<()> {
-        let paths = images_at(&self.paths)?;
+        let paths = images_at(&self.paths)?.into_iter().skip(self.shard[0]).step_by(self.shard[1]);
         let engine = self.model.load(machine)?;
         let gate = engine.gate(&self.budget)?;
-        let images: Vec<(PathBuf, String)> =
-            paths.into_iter().map(|path| (path.clone(), path.display().to_string())).collect();
+        let images: Vec<(PathBuf, String)> = paths.map(|path| (path.clone(), path.display().to_string())).collect();
         let (categories, mut rows, mut tasks) = (engine.detector.description().categories(), Vec::new(), Vec::new());
         let cache = if self.resume { machine.outputs()? } else { OutputCache(None) };
         let batch = engine.detect_all(&images, gate.as_ref(), &cache, |path, found| {
@@ -63,7 +72,9 @@ impl Detect {
                     &path.file_stem().unwrap_or_default().to_string_lossy(),
                     categories,
                 )),
-                Format::Yolo if images.len() == 1 => write!(out, "{}", export::yolo(&found, categories))?,
+                Format::Yolo if images.len() == 1 && self.shard[1] == 1 => {
+                    write!(out, "{}", export::yolo(&found, categories))?
+                }
                 Format::Yolo => {
                     write!(out, "# {}\n{}", printable(&path.display().to_string()), export::yolo(&found, categories))?
                 }

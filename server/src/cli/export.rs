@@ -71,13 +71,16 @@ impl Export {
         let maker = Maker { detector: &engine, request: Some(profile.default) };
         maker.gate()?;
 
-        let mut site = Site { api: self.api.clone(), ..maker.site() };
+        let mut site = Site { api: self.api.clone(), ..site::of_samples() };
         if let (ModelChoice::File(path), Some(recipe), false) =
             (&self.model.model, engine.detector.recipe(), self.private_model)
         {
             let advice = || format!("a browser can't run {}; --private-model exports without it", path.display());
             site.detector = Some(folder.add_detector(path, recipe, &profile, &self.assets).with_context(advice)?);
-            tracing::info!("the site holds {} and its profile, which any visitor can download", site.model.name);
+            tracing::info!(
+                "the site holds {} and its profile, which any visitor can download",
+                self.model.model.name()
+            );
         }
         if !photos.is_empty() {
             site.photos = folder.add_photos(&maker, &photos)?;

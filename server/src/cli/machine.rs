@@ -19,7 +19,7 @@ pub struct Machine {
     #[arg(long, global = true, value_name = "N", env = "LEEWAY_THREADS")]
     pub threads: Option<NonZeroUsize>,
     /// Seeds folds, training and sampling
-    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    #[arg(long, global = true, value_name = "N", default_value_t = 0, env = "LEEWAY_SEED")]
     pub seed: u64,
     /// Read DIR/OWNER/NAME/model.safetensors and download nothing
     #[arg(long, global = true, value_name = "DIR", env = "LEEWAY_WEIGHTS")]
@@ -31,7 +31,7 @@ pub struct Machine {
     #[arg(long, global = true, value_name = "DIR", env = "LEEWAY_CACHE")]
     cache: Option<PathBuf>,
     /// Keep no outputs of the networks in calibrate, evaluate, triage, train and experiments
-    #[arg(long, global = true)]
+    #[arg(long, global = true, env = "LEEWAY_NO_OUTPUT_CACHE", value_parser = clap::builder::BoolishValueParser::new())]
     no_output_cache: bool,
 }
 

@@ -8,6 +8,7 @@ mod detect;
 mod experiments;
 mod export;
 mod filter;
+mod log;
 mod machine;
 mod out;
 mod owned;
@@ -22,7 +23,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use leeway_shared::gate::BudgetError;
 use leeway_shared::plan::PlanError;
 use serde::Serialize;
@@ -67,6 +68,11 @@ enum Command {
     Experiments(experiments::Experiments),
     /// Time a network on this machine, and compare its outputs with tract's on the CPU
     Bench(bench::Bench),
+    /// Print a script that completes Leeway's commands and flags in a shell
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// A detector and its profile.
@@ -99,7 +105,6 @@ struct WrongCall(String);
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).without_time().init();
     let Err(why) = run(cli) else { return ExitCode::SUCCESS };
     if why.downcast_ref::<std::io::Error>().is_some_and(|why| why.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
@@ -113,20 +118,29 @@ pub fn main() -> ExitCode {
 
 fn run(Cli { command, machine }: Cli) -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(machine.threads.map_or(0, usize::from)).build_global()?;
+    let command = command.unwrap_or_else(|| Command::Serve(serve::Serve::parse_from(["leeway"])));
+    match &command {
+        Command::Serve(serve) => log::start_serving(serve.log_format),
+        _ => log::start(),
+    }
     match command {
-        None => serve::Serve::parse_from(["leeway"]).run(&machine),
-        Some(Command::Serve(serve)) => serve.run(&machine),
-        Some(Command::Scene(scene)) => scene.run(&machine),
-        Some(Command::Plan(plan)) => plan.run(&machine),
-        Some(Command::Detect(detect)) => detect.run(&machine),
-        Some(Command::Calibrate(calibrate)) => calibrate.run(&machine),
-        Some(Command::Evaluate(evaluate)) => evaluate.run(&machine),
-        Some(Command::Filter(filter)) => filter.run(),
-        Some(Command::Triage(triage)) => triage.run(&machine),
-        Some(Command::Train(train)) => train.run(&machine),
-        Some(Command::Export(export)) => export.run(&machine),
-        Some(Command::Experiments(experiments)) => experiments.run(&machine),
-        Some(Command::Bench(bench)) => bench.run(&machine),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "leeway", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+        Command::Serve(serve) => serve.run(&machine),
+        Command::Scene(scene) => scene.run(&machine),
+        Command::Plan(plan) => plan.run(&machine),
+        Command::Detect(detect) => detect.run(&machine),
+        Command::Calibrate(calibrate) => calibrate.run(&machine),
+        Command::Evaluate(evaluate) => evaluate.run(&machine),
+        Command::Filter(filter) => filter.run(),
+        Command::Triage(triage) => triage.run(&machine),
+        Command::Train(train) => train.run(&machine),
+        Command::Export(export) => export.run(&machine),
+        Command::Experiments(experiments) => experiments.run(&machine),
+        Command::Bench(bench) => bench.run(&machine),
     }
 }
 

@@ -72,8 +72,8 @@ impl Train {
         let (profile, figures) =
             calibrate(&corpus, subject, &Settings { seed: machine.seed, ..Settings::default() }, &Cores)
                 .context("the trained heads find too little in images that they didn't see")?;
-        out::save(&model_path, &stored)?;
-        out::save(&profile_path, &serde_json::to_vec(&profile)?)?;
+        crate::files::write_together(&[(&model_path, &stored), (&profile_path, &serde_json::to_vec(&profile)?)])?;
+        tracing::info!("wrote {} and {}", model_path.display(), profile_path.display());
         print_json(&figures)
     }
 }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use leeway_shared::labels::yolo::Scheme;
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::Yaml;
 
 use super::walk::{extension, files_in, images_in};
 use super::{Labelled, folder};
 use crate::files::read_text;
+use crate::nesting;
 
 /// A list of names, or a map from 0, 1, ... to them. An ONNX export's metadata has the same, as a Python literal.
 pub fn names(yaml: &Yaml) -> Option<Vec<String>> {
@@ -32,7 +33,7 @@ pub fn names(yaml: &Yaml) -> Option<Vec<String>> {
 
 /// What a `data.yaml`'s text says of its labels.
 pub fn scheme_in(text: &str) -> Option<Scheme> {
-    scheme(YamlLoader::load_from_str(text).ok()?.first()?)
+    scheme(nesting::yaml(text).ok()?.first()?)
 }
 
 fn scheme(data: &Yaml) -> Option<Scheme> {
@@ -41,7 +42,7 @@ fn scheme(data: &Yaml) -> Option<Scheme> {
 
 /// The labels of `images`, or else of the file's `val` split, which the detector wasn't trained on.
 pub fn read(path: &Path, images: Option<&Path>) -> Result<Labelled> {
-    let documents = YamlLoader::load_from_str(&read_text(path)?).context("not YAML")?;
+    let documents = nesting::yaml(&read_text(path)?)?;
     let data = documents.first().context("the file is empty")?;
     let scheme = scheme(data).context("it needs `names`: a list, or a map from 0, 1, ... with no gaps")?;
     let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -11,7 +11,32 @@ use leeway_shared::labels::LabelError;
 use leeway_shared::plan::PlanError;
 use leeway_shared::profile::ProfileError;
 use leeway_shared::scene::SceneError;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// Each status that an error may have, with its `error_type` and when it is given.
+pub const KINDS: [(StatusCode, &str, &str); 11] = [
+    (StatusCode::BAD_REQUEST, "bad_request", "A wrong parameter or field"),
+    (StatusCode::UNAUTHORIZED, "unauthorized", "The server has an API key, and it wasn't given"),
+    (StatusCode::FORBIDDEN, "forbidden", "An Origin that isn't allowed, or on loopback a foreign Host"),
+    (StatusCode::NOT_FOUND, "not_found", "No such route, model, profile or robot"),
+    (StatusCode::METHOD_NOT_ALLOWED, "bad_request", "A wrong method"),
+    (StatusCode::REQUEST_TIMEOUT, "timeout", "The body came too slowly"),
+    (StatusCode::PAYLOAD_TOO_LARGE, "too_large", "The body is over the limit"),
+    (StatusCode::UNPROCESSABLE_ENTITY, "bad_input", "A file that can't be used, or a budget that can't be backed"),
+    (StatusCode::TOO_MANY_REQUESTS, "overloaded", "The queue is full; see Retry-After"),
+    (StatusCode::INTERNAL_SERVER_ERROR, "internal", "A fault in Leeway"),
+    (StatusCode::SERVICE_UNAVAILABLE, "unavailable", "The models are loading; see Retry-After"),
+];
+
+/// The body of every error.
+#[derive(Serialize, JsonSchema)]
+pub struct Refusal {
+    /// What went wrong and how to mend it.
+    error: String,
+    /// Its kind, for programs.
+    error_type: &'static str,
+}
 
 /// What went wrong and how to mend it.
 #[derive(Debug)]
@@ -33,6 +58,10 @@ impl ApiError {
     /// The call is right, and what it holds can't be used.
     pub fn bad_input(message: impl Display) -> Self {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, message)
+    }
+
+    pub fn panicked() -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the request failed inside Leeway; the server's log has the cause")
     }
 }
 
@@ -60,24 +89,16 @@ impl<E: Into<anyhow::Error>> From<E> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let error_type = match self.status {
-            StatusCode::BAD_REQUEST | StatusCode::METHOD_NOT_ALLOWED => "bad_request",
-            StatusCode::FORBIDDEN => "forbidden",
-            StatusCode::NOT_FOUND => "not_found",
-            StatusCode::PAYLOAD_TOO_LARGE => "too_large",
-            StatusCode::UNPROCESSABLE_ENTITY => "bad_input",
-            StatusCode::TOO_MANY_REQUESTS => "overloaded",
-            _ => "internal",
+        let error_type = KINDS.iter().find(|kind| kind.0 == self.status).map_or("internal", |kind| kind.1);
+        let mut response = (self.status, Json(Refusal { error: self.message, error_type })).into_response();
+        let (name, value) = match self.status {
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "2"),
+            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
+            // The page that was refused may read why, and tell its author what to do.
+            StatusCode::FORBIDDEN => (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+            _ => return response,
         };
-        let mut response =
-            (self.status, Json(json!({"error": self.message, "error_type": error_type}))).into_response();
-        if self.status == StatusCode::TOO_MANY_REQUESTS {
-            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("5"));
-        }
-        // The page that was refused may read why, and tell its author what to do.
-        if self.status == StatusCode::FORBIDDEN {
-            response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
-        }
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
         response
     }
 }

@@ -1,6 +1,6 @@
-//! Keeps other sites' pages from using the server through a visitor's browser.
+//! Who may call: those with the key, and no other site's page by way of a visitor's browser.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
@@ -8,21 +8,43 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::Response;
-use tower_http::cors::{AllowOrigin, CorsLayer};
+use sha2::{Digest as _, Sha256};
+use subtle::ConstantTimeEq;
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::App;
 use super::error::ApiError;
 
-/// Who may call.
+/// The flags that say who may call.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Access")]
+pub struct Access {
+    /// Callers must send this, as `Authorization: Bearer KEY`. Other users of a machine can read a flag: use the variable
+    #[arg(long, value_name = "KEY", value_parser = key, hide_env_values = true)]
+    api_key: Option<Digest>,
+    /// With no key, allow an address that other machines can reach. Anyone who reaches it can use it
+    #[arg(long, value_parser = clap::builder::BoolishValueParser::new())]
+    public: bool,
+    /// A site whose pages may use the API, such as https://example.org, or * for all. Repeat it for more
+    #[arg(long, value_name = "ORIGIN", value_parser = origin, value_delimiter = ',')]
+    allow_origin: Vec<String>,
+}
+
 pub struct Guard {
-    /// Whether the server listens on loopback alone.
-    pub on_loopback: bool,
-    /// The other sites that may, as [`origin`] gives them.
-    pub origins: Vec<String>,
+    access: Access,
+    on_loopback: bool,
+}
+
+/// Keys are compared by their SHA-256, so that not even their length shows in the time that it takes.
+type Digest = [u8; 32];
+
+/// A secret's file often ends in a newline, which no header can hold.
+fn key(text: &str) -> Result<Digest, &'static str> {
+    Some(text.trim()).filter(|key| !key.is_empty()).map(|key| Sha256::digest(key).into()).ok_or("it is empty")
 }
 
 /// `*`, or an origin as a browser writes it.
-pub fn origin(text: &str) -> Result<String, &'static str> {
+fn origin(text: &str) -> Result<String, &'static str> {
     let address = text.to_lowercase().parse::<Uri>().ok();
     let plain = address.filter(|it| it.path() == "/" && !text.contains(['@', '?', '#', '*'])).and_then(|address| {
         let usual_port = [("http", ":80"), ("https", ":443")].into_iter().find(|it| Some(it.0) == address.scheme_str());
@@ -39,12 +61,38 @@ fn value(headers: &HeaderMap, name: HeaderName) -> Option<String> {
 }
 
 impl Guard {
+    /// Refuses to stand unguarded where other machines can reach it, unless that was asked for.
+    pub fn new(access: Access, address: SocketAddr) -> anyhow::Result<Self> {
+        let on_loopback = address.ip().to_canonical().is_loopback();
+        anyhow::ensure!(
+            on_loopback || access.public || access.api_key.is_some(),
+            "other machines can reach {address}; set --api-key (LEEWAY_API_KEY), or add --public if anyone may use it"
+        );
+        Ok(Self { access, on_loopback })
+    }
+
+    pub fn has_key(&self) -> bool {
+        self.access.api_key.is_some()
+    }
+
+    pub fn check_key(&self, headers: &HeaderMap) -> Result<(), ApiError> {
+        let Some(own) = &self.access.api_key else { return Ok(()) };
+        let sent =
+            headers.get(header::AUTHORIZATION).and_then(|value| str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
+        let sent =
+            sent.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).and_then(|(_, text)| key(text).ok());
+        if sent.is_some_and(|sent| sent.ct_eq(own).into()) {
+            return Ok(());
+        }
+        Err(ApiError::new(StatusCode::UNAUTHORIZED, "this server needs its API key, as `Authorization: Bearer KEY`"))
+    }
+
     /// Refuses an `Origin` that is neither this server's nor allowed.
     pub fn check_origin(&self, headers: &HeaderMap) -> Result<(), ApiError> {
         let Some(origin) = value(headers, header::ORIGIN) else { return Ok(()) };
         let is_own =
             origin.split_once("://").is_some_and(|(_, site)| Some(site.into()) == value(headers, header::HOST));
-        if is_own || self.origins.iter().any(|allowed| allowed == "*" || *allowed == origin) {
+        if is_own || self.access.allow_origin.iter().any(|allowed| allowed == "*" || *allowed == origin) {
             return Ok(());
         }
         let advice = format!("pages of other origins may not use this server; start it with --allow-origin {origin}");
@@ -57,8 +105,13 @@ pub fn cors() -> CorsLayer {
     CorsLayer::new()
         .allow_origin(AllowOrigin::mirror_request())
         .allow_methods([Method::GET, Method::POST])
-        .allow_headers([header::CONTENT_TYPE])
-        .expose_headers([header::RETRY_AFTER, HeaderName::from_static("leeway-warning")])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([header::RETRY_AFTER, super::routes::WARNING, super::watch::REQUEST_ID])
+}
+
+pub async fn require_key(State(app): State<Arc<App>>, request: Request, next: Next) -> Result<Response, ApiError> {
+    app.guard.check_key(request.headers())?;
+    Ok(next.run(request).await)
 }
 
 pub async fn refuse_foreign_origin(

@@ -3,17 +3,22 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use axum::Router;
 use axum::body::Bytes;
-use axum::extract::State;
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, Uri, header};
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderName, Method, StatusCode, Uri, header};
+use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
+use axum::routing::get;
 use leeway_shared::gate::GateRequest;
 use leeway_shared::site::{MANIFEST, Site};
 use tokio::sync::OnceCell;
+use tower_http::compression::CompressionLayer;
 
 use super::error::ApiError;
-use super::{App, Served};
+use super::queue::Lane;
+use super::{App, guard};
 use crate::files::sha256;
 use crate::site::assets::{self, Assets};
 use crate::site::{self, Maker, OPENING_BUDGET};
@@ -30,35 +35,29 @@ struct File {
     tag: String,
 }
 
-fn maker(served: &Served) -> Maker<'_> {
-    let request = served.is_built_in.then(|| GateRequest { budget: OPENING_BUDGET, ..GateRequest::default() });
-    Maker { detector: &served.engine, request }
-}
-
 impl Page {
-    pub fn new(assets: Assets, first: &Served) -> Self {
-        let mut site = Site { api: Some(".".into()), ..maker(first).site() };
-        site.model.name.clone_from(&first.name);
+    pub fn new(assets: Assets) -> Self {
+        let site = Site { api: Some(".".into()), ..site::of_samples() };
         let paths = assets::paths().into_iter().chain(site::results(&site).cloned()).chain([MANIFEST.into()]);
         Self { files: paths.map(|path| (path, OnceCell::new())).collect(), assets, site }
-    }
-
-    /// Whether it comes from the loaded models, and not from the binary alone.
-    fn is_worked(&self, path: &str) -> bool {
-        path == MANIFEST || site::results(&self.site).any(|result| result == path)
     }
 }
 
 async fn load(app: &Arc<App>, path: &str) -> Result<File, ApiError> {
     let bytes: Bytes = if path == MANIFEST {
         serde_json::to_vec(&app.page.site)?.into()
-    } else if app.page.is_worked(path) {
+    } else if site::results(&app.page.site).any(|result| result == path) {
         let (own, path) = (app.clone(), path.to_owned());
-        let work = move || {
-            let parts = own.models.iter().find(|served| served.builds_scenes()).map(|served| &served.engine);
-            Ok(maker(&own.models[0]).work_out(&path, || parts.context("no parts model is loaded"))?)
+        let work = move |_: &_| {
+            let models = &own.ready()?.loaded.models;
+            // Anyone may read the kitchens of a server whose first model is built in, so those take the built-in model too.
+            let parts = models.iter().find(|it| it.builds_scenes() && (it.is_built_in || !models[0].is_built_in));
+            let request =
+                models[0].is_built_in.then(|| GateRequest { budget: OPENING_BUDGET, ..GateRequest::default() });
+            let maker = Maker { detector: &models[0].engine, request };
+            Ok(maker.work_out(&path, || parts.map(|it| &it.engine).context("no parts model is loaded"))?)
         };
-        app.networks.join()?.run(work).await?.into()
+        app.ready()?.queues.join(Lane::Networks)?.run(work).await?.into()
     } else {
         Bytes::from_owner(app.page.assets.read(path)?)
     };
@@ -71,38 +70,45 @@ pub async fn prepare(app: Arc<App>) {
     drop(app.page.files[path].get_or_try_init(|| load(&app, path)).await);
 }
 
+/// The samples' results. What a user's own model or profile says is guarded as the API is.
+pub fn results(app: &Arc<App>) -> Router<Arc<App>> {
+    let guard = async |State(app): State<Arc<App>>, request: Request, next: Next| {
+        if !app.ready()?.loaded.models[0].is_built_in {
+            app.guard.check_origin(request.headers())?;
+            app.guard.check_key(request.headers())?;
+        }
+        Ok::<_, ApiError>(next.run(request).await)
+    };
+    let routes = Router::new().route(&format!("/{}{{file}}", site::WORKED), get(file));
+    routes.route_layer(from_fn_with_state(app.clone(), guard)).layer(guard::cors()).layer(CompressionLayer::new())
+}
+
 pub async fn file(
     State(app): State<Arc<App>>,
     method: Method,
     uri: Uri,
     asked: HeaderMap,
 ) -> Result<Response, ApiError> {
-    let path = Some(uri.path().trim_start_matches('/')).filter(|path| !path.is_empty()).unwrap_or("index.html");
+    // Only a path that is spelled as `results` has it may name a result, or this would be a way round its guard.
+    let path = uri.path().strip_prefix('/').filter(|path| !path.is_empty()).unwrap_or("index.html");
     let cell = app.page.files.get(path).filter(|_| matches!(method, Method::GET | Method::HEAD));
     let cell =
         cell.ok_or_else(|| ApiError::new(StatusCode::NOT_FOUND, format!("there is no {method} {}", uri.path())))?;
-    // What a user's own model or profile says is the API's to give.
-    let is_private = app.page.is_worked(path) && !app.models[0].is_built_in;
-    if is_private {
-        app.guard.check_origin(&asked)?;
-    }
     let File { bytes, tag } = cell.get_or_try_init(|| load(&app, path)).await?;
-    let kind = mime_guess::from_path(path).first_or_octet_stream();
+    let (kind, is_result) = (mime_guess::from_path(path).first_or_octet_stream(), path.starts_with(site::WORKED));
     let headers = [
         (header::CONTENT_TYPE, kind.as_ref()),
         (header::ETAG, tag),
-        (header::CACHE_CONTROL, if is_private { "private, no-cache" } else { "no-cache" }),
+        (header::CACHE_CONTROL, if is_result { "private, no-cache" } else { "no-cache" }),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
     ];
-    let mut response = match asked.get(header::IF_NONE_MATCH) {
-        Some(known) if known == tag => (StatusCode::NOT_MODIFIED, headers).into_response(),
+    let open = [
+        (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+        (HeaderName::from_static("cross-origin-resource-policy"), "cross-origin"),
+    ];
+    let headers = (headers, (!is_result).then_some(open));
+    Ok(match asked.get(header::IF_NONE_MATCH) {
+        Some(known) if known == tag => (StatusCode::NOT_MODIFIED, headers, ()).into_response(),
         _ => (headers, bytes.clone()).into_response(),
-    };
-    let (name, value) = match is_private {
-        true => (header::VARY, "origin"),
-        false => (HeaderName::from_static("cross-origin-resource-policy"), "cross-origin"),
-    };
-    response.headers_mut().insert(name, HeaderValue::from_static(value));
-    Ok(response)
+    })
 }

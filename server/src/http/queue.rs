@@ -1,49 +1,90 @@
-//! A bounded queue in front of worker threads, which keeps heavy work off the async threads.
+//! Bounded queues in front of worker threads, which keep heavy work off the async threads.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, mpsc};
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use axum::http::StatusCode;
+use leeway_shared::calibrate::Runner;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::error::ApiError;
+use crate::batch::Cores;
 
-/// Requests that may wait behind those that are running.
-const MOST_WAITING: usize = 32;
+/// The kinds of work, which wait apart so that a plan never sits behind a photo.
+#[derive(Clone, Copy, Debug)]
+pub enum Lane {
+    Networks,
+    Plans,
+    Fits,
+}
+
+pub struct Queues([Queue; 3]);
+
+struct Queue {
+    places: Arc<Semaphore>,
+    /// How many there are.
+    size: usize,
+    line: Arc<Line>,
+}
+
+#[derive(Default)]
+struct Line {
+    jobs: Mutex<VecDeque<(Caller, Job)>>,
+    arrival: Condvar,
+}
 
 type Job = Box<dyn FnOnce() + Send>;
 
-pub struct Queue {
-    places: Arc<Semaphore>,
-    jobs: mpsc::Sender<Job>,
-}
-
-/// A place in the queue, taken before the request's body is read.
+/// A place in a queue, taken before the request's body is read.
 pub struct Place {
     permit: OwnedSemaphorePermit,
-    jobs: mpsc::Sender<Job>,
+    line: Arc<Line>,
+}
+
+/// Whoever waits for a job. As a [`Runner`], it ends long work soon after they have gone.
+#[derive(Clone, Default)]
+pub struct Caller(Arc<AtomicBool>);
+
+/// Dropped with the request, and then frees its job's place and body if that is still waiting.
+struct Waiting(Caller, Arc<Line>);
+
+impl Queues {
+    /// `callers` run networks at once.
+    pub fn start(callers: usize, most_waiting: usize) -> std::io::Result<Self> {
+        Ok(Self([Queue::start(callers, most_waiting)?, Queue::start(1, most_waiting)?, Queue::start(1, most_waiting)?]))
+    }
+
+    pub fn join(&self, lane: Lane) -> Result<Place, ApiError> {
+        let Queue { places, line, .. } = &self.0[lane as usize];
+        let full = |_| ApiError::new(StatusCode::TOO_MANY_REQUESTS, "the queue is full; try again shortly");
+        Ok(Place { permit: places.clone().try_acquire_owned().map_err(full)?, line: line.clone() })
+    }
+
+    /// Each lane's name, and how many requests are being read, are waiting or are running there.
+    pub fn lengths(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        ["networks", "plans", "fits"].into_iter().zip(self.0.iter().map(|it| it.size - it.places.available_permits()))
+    }
 }
 
 impl Queue {
-    pub fn start(workers: usize) -> std::io::Result<Self> {
-        let (jobs, waiting) = mpsc::channel::<Job>();
-        let waiting = Arc::new(Mutex::new(waiting));
-        for waiting in vec![waiting; workers] {
-            let jobs = std::iter::from_fn(move || waiting.lock().ok()?.recv().ok());
+    fn start(workers: usize, most_waiting: usize) -> std::io::Result<Self> {
+        let (line, size) = (Arc::<Line>::default(), most_waiting + workers);
+        for line in vec![line.clone(); workers] {
+            let jobs =
+                std::iter::from_fn(move || line.arrival.wait_while(line.jobs(), |it| it.is_empty()).ok()?.pop_front());
             // A job that panics drops its reply, so only its own caller hears of it.
-            std::thread::Builder::new().spawn(|| jobs.for_each(|job| drop(catch_unwind(AssertUnwindSafe(job)))))?;
+            std::thread::Builder::new()
+                .spawn(|| jobs.for_each(|(_, job)| drop(catch_unwind(AssertUnwindSafe(job)))))?;
         }
-        Ok(Self { places: Arc::new(Semaphore::new(MOST_WAITING + workers)), jobs })
+        Ok(Self { places: Arc::new(Semaphore::new(size)), size, line })
     }
+}
 
-    pub fn join(&self) -> Result<Place, ApiError> {
-        let full = |_| {
-            ApiError::new(
-                StatusCode::TOO_MANY_REQUESTS,
-                format!("{MOST_WAITING} requests are waiting; try again shortly"),
-            )
-        };
-        Ok(Place { permit: self.places.clone().try_acquire_owned().map_err(full)?, jobs: self.jobs.clone() })
+impl Line {
+    fn jobs(&self) -> MutexGuard<'_, VecDeque<(Caller, Job)>> {
+        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -51,34 +92,81 @@ impl Place {
     /// Runs `work` in its turn, unless the caller has gone by then.
     pub async fn run<T: Send + 'static>(
         self,
-        work: impl FnOnce() -> Result<T, ApiError> + Send + 'static,
+        work: impl FnOnce(&Caller) -> Result<T, ApiError> + Send + 'static,
     ) -> Result<T, ApiError> {
-        let (Self { permit, jobs }, (reply, answer)) = (self, oneshot::channel());
+        let (Self { permit, line }, (reply, answer)) = (self, oneshot::channel());
+        let (waiting, span) = (Waiting(Caller::default(), line), tracing::Span::current());
+        let caller = waiting.0.clone();
         let job = move || {
-            if !reply.is_closed() {
-                let result = work();
-                drop((permit, reply.send(result)));
-            }
+            let result = span.in_scope(|| work(&caller));
+            drop(permit);
+            drop(reply.send(result));
         };
-        // If the worker is gone, the job is dropped with its reply, which the next line reports.
-        drop(jobs.send(Box::new(job)));
-        answer.await.map_err(|_| anyhow::anyhow!("the request failed inside Leeway; the server's log has the cause"))?
+        waiting.1.jobs().push_back((waiting.0.clone(), Box::new(job)));
+        waiting.1.arrival.notify_one();
+        answer.await.map_err(|_| ApiError::panicked())?
+    }
+}
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.0.0.store(true, Ordering::Relaxed);
+        self.1.jobs().retain(|(caller, _)| !caller.has_gone());
+    }
+}
+
+impl Caller {
+    fn has_gone(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl Runner for Caller {
+    fn run<T: Send>(&self, what: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        // This unwinds to the worker's loop, and unlike a panic prints nothing.
+        Cores.run(what, jobs, |index| if self.has_gone() { resume_unwind(Box::new(())) } else { job(index) })
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::mpsc;
+
     use axum::response::IntoResponse;
 
     use super::*;
 
     #[tokio::test]
     async fn a_full_queue_refuses_and_a_panic_costs_one_request() {
-        let queue = Queue::start(1).unwrap();
-        let mut places: Vec<Place> = (0..=MOST_WAITING).map(|_| queue.join().unwrap()).collect();
-        assert_eq!(queue.join().err().unwrap().into_response().status(), StatusCode::TOO_MANY_REQUESTS);
-        assert!(places.pop().unwrap().run::<()>(|| panic!("on purpose")).await.is_err());
-        assert_eq!(places.pop().unwrap().run(|| Ok(7)).await.unwrap(), 7);
-        assert!(queue.join().is_ok());
+        let queues = Queues::start(1, 2).unwrap();
+        let mut places: Vec<Place> = (0..3).map(|_| queues.join(Lane::Plans).unwrap()).collect();
+        assert_eq!(queues.join(Lane::Plans).err().unwrap().into_response().status(), StatusCode::TOO_MANY_REQUESTS);
+        assert!(queues.join(Lane::Fits).is_ok());
+        assert!(places.pop().unwrap().run::<()>(|_| panic!("on purpose")).await.is_err());
+        assert_eq!(places.pop().unwrap().run(|_| Ok(7)).await.unwrap(), 7);
+        assert!(queues.join(Lane::Plans).is_ok());
+    }
+
+    #[tokio::test]
+    async fn work_for_a_caller_who_has_gone_is_dropped_whether_it_waits_or_runs() {
+        let (queues, (done, steps), (begun, has_begun)) =
+            (Queues::start(1, 2).unwrap(), mpsc::channel(), oneshot::channel());
+        let (release, released) = mpsc::channel::<()>();
+        let (also_done, place) = (done.clone(), || queues.join(Lane::Fits).unwrap());
+        let running = tokio::spawn(place().run(move |caller| {
+            caller.run("steps", 1, |_| done.send("first").unwrap());
+            begun.send(()).unwrap();
+            released.recv().unwrap();
+            Ok(caller.run("steps", 1, |_| done.send("second").unwrap()))
+        }));
+        let waiting = tokio::spawn(place().run(move |_| Ok(also_done.send("waiting"))));
+        has_begun.await.unwrap();
+        for task in [waiting.abort_handle(), running.abort_handle()] {
+            task.abort();
+        }
+        assert!(waiting.await.is_err() && running.await.is_err());
+        assert_eq!(queues.lengths().last(), Some(("fits", 1)));
+        release.send(()).unwrap();
+        assert_eq!(steps.iter().collect::<Vec<_>>(), ["first"]);
     }
 }

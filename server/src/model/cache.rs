@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bytemuck::Pod;
 
 use crate::files::{sha256, write_atomically};
@@ -42,7 +42,9 @@ impl OutputCache {
         }
         let outputs = run()?;
         let bytes = bytemuck::cast_slice(&outputs);
-        write_atomically(&path, &[sha256(bytes).as_bytes(), bytes].concat())?;
+        write_atomically(&path, &[sha256(bytes).as_bytes(), bytes].concat()).context(
+            "the network's outputs can't be kept; --cache DIR names another folder, and --no-output-cache keeps none",
+        )?;
         Ok(outputs)
     }
 }

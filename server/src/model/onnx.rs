@@ -11,7 +11,7 @@ use leeway_vision::runner::{Runner, planes};
 use prost::Message;
 use tract_onnx::pb::{GraphProto, ModelProto, NodeProto, ValueInfoProto};
 use tract_onnx::prelude::{Framework, Tensor};
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::Yaml;
 
 use super::cache::OutputCache;
 use super::device::Device;
@@ -113,7 +113,7 @@ fn stop_before_suppression(proto: &mut ModelProto) -> Option<()> {
 
 fn clues(proto: &ModelProto, runner: &Runner, described: &Described) -> Result<Clues> {
     let entry = |key: &str| proto.metadata_props.iter().find(|entry| entry.key == key).map(|entry| entry.value.clone());
-    let literal = |key: &str| YamlLoader::load_from_str(&entry(key)?).ok()?.into_iter().next();
+    let literal = |key: &str| crate::nesting::yaml(&entry(key)?).ok()?.into_iter().next();
     let trained_at =
         literal("imgsz").and_then(|size: Yaml| Some([size[1].as_i64()?, size[0].as_i64()?].map(|side| side as u32)));
     let fixed = runner.fixed_size();

@@ -81,7 +81,8 @@ impl WeightSource {
                         pinned.id, pinned.id
                     )
                 })?;
-                write_atomically(&path, &bytes)?;
+                write_atomically(&path, &bytes)
+                    .context("the weights can't be kept; --cache DIR names another folder")?;
                 Ok(bytes)
             }
         }

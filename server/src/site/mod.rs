@@ -13,6 +13,9 @@ use leeway_vision::picture;
 use crate::engine::Engine;
 use crate::model::cache::OutputCache;
 
+/// The folder of the built-in samples' results.
+pub const WORKED: &str = "worked/";
+const MODEL: &str = "worked/model.json";
 const EVIDENCE: &str = "worked/evidence.json";
 /// What the page opens with on a built-in profile, since a visitor grasps a share sooner than a cost.
 pub const OPENING_BUDGET: Budget = Budget::Remove(0.9);
@@ -26,18 +29,6 @@ pub struct Maker<'a> {
 }
 
 impl Maker<'_> {
-    /// The site with the built-in samples, and nothing that takes uploads.
-    pub fn site(&self) -> Site {
-        Site {
-            api: None,
-            model: self.detector.detector.description().model(),
-            evidence: self.detector.profile.as_ref().map(|_| EVIDENCE.into()),
-            detector: None,
-            photos: samples::PHOTOS.iter().map(samples::Photo::listed).collect(),
-            scenes: samples::KITCHENS.iter().map(samples::Kitchen::listed).collect(),
-        }
-    }
-
     /// The profile's held-out boxes, without what only a score threshold needs.
     pub fn evidence(&self) -> Result<Vec<u8>> {
         let slim = |all: &Evidence| Evidence { scores: Vec::new(), objects_by_image: Vec::new(), ..all.clone() };
@@ -57,12 +48,14 @@ impl Maker<'_> {
         Ok(serde_json::to_vec(&engine.detect(Some(name.into()), picture, trust, &OutputCache(None))?)?)
     }
 
-    /// A result that [`Self::site`] names. `parts` is asked for the model that builds scenes, if it is needed.
+    /// A result that [`of_samples`] names. `parts` is asked for the model that builds scenes, if it is needed.
     pub fn work_out<'e>(&self, path: &str, parts: impl FnOnce() -> Result<&'e Engine>) -> Result<Vec<u8>> {
         if let Some(photo) = samples::PHOTOS.iter().find(|photo| photo.listed().result == path) {
             self.detections(photo.file, &picture::decode(photo.bytes()?)?)
         } else if let Some(kitchen) = samples::KITCHENS.iter().find(|kitchen| kitchen.listed().result == path) {
             Ok(serde_json::to_vec(&kitchen.scene(parts()?)?)?)
+        } else if path == MODEL {
+            Ok(serde_json::to_vec(&self.detector.detector.description().model())?)
         } else {
             anyhow::ensure!(path == EVIDENCE, "{path} is no sample's result");
             self.evidence()
@@ -70,7 +63,19 @@ impl Maker<'_> {
     }
 }
 
-/// The addresses of a site's evidence, detections and scenes.
+/// The site with the built-in samples, and nothing that takes uploads.
+pub fn of_samples() -> Site {
+    Site {
+        api: None,
+        model: MODEL.into(),
+        evidence: EVIDENCE.into(),
+        detector: None,
+        photos: samples::PHOTOS.iter().map(samples::Photo::listed).collect(),
+        scenes: samples::KITCHENS.iter().map(samples::Kitchen::listed).collect(),
+    }
+}
+
+/// The addresses of all that a site has from its models.
 pub fn results(site: &Site) -> impl Iterator<Item = &String> {
-    site.photos.iter().chain(&site.scenes).map(|sample| &sample.result).chain(&site.evidence)
+    site.photos.iter().chain(&site.scenes).map(|sample| &sample.result).chain([&site.model, &site.evidence])
 }

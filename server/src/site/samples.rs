@@ -5,6 +5,7 @@ use leeway_shared::scene::Scene;
 use leeway_shared::site::Sample;
 use leeway_vision::picture;
 
+use super::WORKED;
 use super::assets::built_in;
 use crate::depth;
 use crate::engine::Engine;
@@ -36,7 +37,7 @@ impl Photo {
             name: self.name.into(),
             credit: self.credit.into(),
             picture: Some(format!("samples/{}", self.file)),
-            result: format!("worked/{}.json", self.file),
+            result: format!("{WORKED}{}.json", self.file),
             front_width: None,
         }
     }
@@ -74,7 +75,7 @@ impl Kitchen {
             name: self.name.into(),
             credit: RENDERED.into(),
             picture: Some(format!("samples/{}.jpg", self.stem)),
-            result: format!("worked/{}{}.scene.json", self.stem, if self.front.is_some() { "-photo" } else { "" }),
+            result: format!("{WORKED}{}{}.scene.json", self.stem, if self.front.is_some() { "-photo" } else { "" }),
             front_width: self.front.map(|(width, _)| width),
         }
     }

@@ -52,6 +52,7 @@ impl RobotFlags {
     }
 
     fn chain(&self, text: &str, path: &Path) -> Result<Chain> {
+        crate::nesting::check_xml(text)?;
         let parsed = urdf_rs::read_from_string(text);
         // A file that xacro has expanded keeps the namespace and comments, but none of its elements or substitutions.
         let code: String = text.split("<!--").map(|piece| piece.rsplit("-->").next().unwrap_or(piece)).collect();

@@ -6,6 +6,7 @@ use crate::paper::Scaling;
 
 /// What `--gate` names: the ranking that `risk` is calibrated from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum GateMethod {
     /// The detector's confidence.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// The one thing that the gate must achieve.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Budget {
     /// Keep at least this share of the detector's correct boxes.
@@ -67,6 +68,7 @@ impl fmt::Display for Budget {
 
 /// A run of the IoU levels 0.50, 0.55, ... 0.95.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
 pub struct IouLevels {
     first: usize,
@@ -138,6 +140,7 @@ impl From<IouLevels> for Vec<f64> {
 
 /// A budget and where it must hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct GateRequest {
     /// What to achieve.
     pub budget: Budget,

@@ -70,6 +70,7 @@ pub struct Evidence {
 
 /// What a gate does to labelled detections, averaged over its IoU levels. A share of nothing is `None`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Outcome {
     /// The share of correct boxes that it keeps.
     pub correct_kept: Option<f64>,

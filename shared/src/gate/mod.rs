@@ -25,6 +25,7 @@ pub const CONFIDENCE: f64 = 0.9;
 
 /// A budget and the threshold that meets it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Gate {
     /// What was asked for.
     pub budget: Budget,

@@ -16,6 +16,7 @@ const ENOUGH_FOR_A_TEMPERATURE: usize = 2_000;
 
 /// What `--scaling` names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Scaling {
     /// The signals as they are.

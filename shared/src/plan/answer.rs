@@ -7,6 +7,7 @@ use crate::scene::{Kind, KindSource};
 
 /// What `plan` answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Answer {
     /// The format's version.
     pub version: u32,
@@ -47,6 +48,7 @@ pub struct Answer {
 
 /// A place to park and a seed for the arm.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Strategy {
     /// The arm's base, on top of its column.
     pub base: Pose,
@@ -56,6 +58,7 @@ pub struct Strategy {
 
 /// The part that a plan is for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Target {
     /// Its place in the scene.
     pub index: usize,
@@ -72,6 +75,7 @@ pub struct Target {
 
 /// What to do with the best plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// Park there, look once more, and decode the plan for what is seen.
@@ -84,6 +88,7 @@ pub enum Verdict {
 
 /// A strategy, decoded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Plan {
     /// Where to park, and the seed.
     #[serde(flatten)]
@@ -105,6 +110,7 @@ pub struct Plan {
 
 /// A chance, with its 90% Clopper-Pearson interval over the draws that measured it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[expect(missing_docs, reason = "the names say it")]
 pub struct Odds {
     pub estimate: f64,
@@ -114,6 +120,7 @@ pub struct Odds {
 
 /// A strategy and the share of the ranking's samples that it opened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Ranked {
     /// Where to park, and the seed.
     #[serde(flatten)]
@@ -124,6 +131,7 @@ pub struct Ranked {
 
 /// In milliseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Timing {
     /// Choosing the strategies to rank, and decoding them for the estimate.
     pub screen_ms: f64,

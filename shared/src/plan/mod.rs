@@ -72,6 +72,7 @@ impl Host for Untimed {
 
 /// How strategies are chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
     /// Screens the whole grid, races the best on the full error, and refines the leaders.

@@ -16,6 +16,7 @@ const LEAST_RADIUS: f64 = 0.1;
 
 /// A place and a heading about z.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pose {
     /// The origin.
     pub position: [f64; 3],

@@ -28,6 +28,7 @@ const ASKEW: f64 = 0.2;
 
 /// One of the errors that a plan allows for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the fields of a sigma, and parking")]
 pub enum ErrorSource {
@@ -41,6 +42,7 @@ pub enum ErrorSource {
 
 /// What holds a plan's odds down.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Limit {
     /// The error without which the most failures would succeed.
     pub error: ErrorSource,

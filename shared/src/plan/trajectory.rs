@@ -19,6 +19,7 @@ const GRASP_SECONDS: f64 = 1.0;
 
 /// ROS 2's `trajectory_msgs/msg/JointTrajectory`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[expect(missing_docs, reason = "the message's own fields")]
 pub struct JointTrajectory {
     pub header: Header,
@@ -28,6 +29,7 @@ pub struct JointTrajectory {
 
 /// `std_msgs/msg/Header`. A stamp of zero asks a controller to start at once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Header {
     pub stamp: Duration,
     pub frame_id: String,
@@ -35,6 +37,7 @@ pub struct Header {
 
 /// `trajectory_msgs/msg/JointTrajectoryPoint`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Point {
     pub positions: Vec<f64>,
     pub velocities: Vec<f64>,
@@ -45,6 +48,7 @@ pub struct Point {
 
 /// `builtin_interfaces/msg/Duration`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Duration {
     pub sec: i32,
     pub nanosec: u32,

@@ -1,6 +1,6 @@
 //! Reads a results file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -86,6 +86,33 @@ impl Results {
     #[cfg_attr(target_family = "wasm", inline)]
     pub fn parse(json: &str) -> Result<Self, LabelError> {
         Self::of(&Document::parse(json)?)
+    }
+
+    /// Reads files, each given by its name and its text, as one. A shard may be empty, but no image may be in two.
+    pub fn of_shards(shards: &[(&str, &str)]) -> Result<Self, LabelError> {
+        let (mut whole, mut holders) = (Document::default(), BTreeMap::new());
+        for &(name, json) in shards {
+            let named = |LabelError(why)| LabelError(format!("{name}: {why}"));
+            let shard = Document::parse(json).map_err(named)?;
+            if shards.len() == 1 {
+                return Self::of(&shard).map_err(named);
+            }
+            let images =
+                if shard.annotations.is_empty() { Vec::new() } else { Self::of(&shard).map_err(named)?.images };
+            for Image { id, file, .. } in images {
+                let image = file.clone().or(id.as_ref().map(Id::to_string)).unwrap_or_default();
+                if let Some(other) = holders.insert((id, file), name) {
+                    return Err(LabelError(format!(
+                        "image {image} is in both {other} and {name}; give each shard once"
+                    )));
+                }
+            }
+            whole.annotations.extend(shard.annotations);
+            whole.images.extend(shard.images);
+            let known: BTreeSet<Id> = whole.categories.iter().map(|category| category.id.clone()).collect();
+            whole.categories.extend(shard.categories.into_iter().filter(|category| !known.contains(&category.id)));
+        }
+        Self::of(&whole)
     }
 
     #[cfg_attr(target_family = "wasm", inline)]

@@ -1,0 +1,22 @@
+# For a GPU: --build-arg BASE=nvidia/cuda:13.0.1-cudnn-devel-ubuntu24.04. Its kernels are compiled at the start, which
+# needs the headers of a devel image.
+ARG BASE=debian:bookworm-slim
+
+FROM rust:1.95-bookworm AS build
+WORKDIR /source
+COPY . .
+RUN cargo build --release --locked && strip target/release/leeway
+# The image holds the weights, so that a replica starts in seconds and needs no network.
+RUN for model in detr parts; do \
+      target/release/leeway detect static/samples/cat.jpg --model "$model" --device cpu --cache /cache || exit 1; \
+    done
+
+FROM $BASE
+COPY --from=build /cache/weights /usr/share/leeway/weights
+COPY --from=build /source/target/release/leeway /usr/local/bin/leeway
+# On this address it refuses to start without LEEWAY_API_KEY or LEEWAY_PUBLIC=true.
+ENV LEEWAY_HOST=0.0.0.0 LEEWAY_WEIGHTS=/usr/share/leeway/weights LEEWAY_CACHE=/tmp/leeway HOME=/tmp
+USER 10001:10001
+EXPOSE 8080
+ENTRYPOINT ["leeway"]
+CMD ["serve"]

@@ -1,0 +1,99 @@
+//! The models, profiles and robots that requests choose among.
+
+use axum::http::StatusCode;
+use leeway_shared::profile::Profile;
+use leeway_shared::robot::Robot;
+
+use super::error::ApiError;
+use super::metrics::Recent;
+use crate::engine::Engine;
+
+/// A model with one profile, as requests name them.
+pub struct Served {
+    /// What `model` takes.
+    pub name: String,
+    /// What `profile` takes.
+    pub profile: String,
+    /// The detector and that profile.
+    pub engine: Engine,
+    /// Whether both are Leeway's own, and so no secret.
+    pub is_built_in: bool,
+    pub(super) recent: Recent,
+}
+
+/// In each list the first is the default.
+pub struct Loaded {
+    /// A model is listed once for each of its profiles.
+    pub models: Vec<Served>,
+    /// Profiles of results files, by name, for requests to filter that send none.
+    pub for_results: Vec<(String, Profile)>,
+    /// Each with what `robot` takes.
+    pub robots: Vec<(String, Robot)>,
+    /// Where a request gives none.
+    pub seed: u64,
+}
+
+/// Names among what the server has loaded, never paths.
+#[derive(Clone, Default, clap::Args)]
+pub struct Which {
+    /// A model that /v1/info lists, by its name or its id [default: the first]
+    #[arg(long)]
+    pub model: Option<String>,
+    /// One of that model's profiles [default: its first]
+    #[arg(long)]
+    pub profile: Option<String>,
+}
+
+impl Served {
+    /// With no requests counted yet.
+    pub fn new(name: String, profile: String, engine: Engine, is_built_in: bool) -> Self {
+        Self { name, profile, engine, is_built_in, recent: Recent::default() }
+    }
+
+    /// Whether it finds panels and handles, and knows their errors.
+    pub fn builds_scenes(&self) -> bool {
+        self.engine.finds_parts() && self.engine.profile.is_some()
+    }
+}
+
+impl Loaded {
+    /// How many requests at once keep the networks busy. A model that fell back to the CPU would share its cores out
+    /// among all of them.
+    pub(super) fn callers(&self) -> usize {
+        self.models
+            .iter()
+            .map(|served| served.engine.detector.description().device.runtime.callers())
+            .min()
+            .unwrap_or(1)
+    }
+
+    /// The model that is named, or else the first that `suits`.
+    pub(super) fn find(&self, which: &Which, suits: fn(&Served) -> bool) -> Result<&Served, ApiError> {
+        let suitable = || self.models.iter().filter(|served| suits(served));
+        let matches = |served: &&Served| {
+            let names = [&served.name, &served.engine.detector.description().identity.name];
+            let profile = served.engine.profile.as_ref().map(|_| &served.profile);
+            which.model.as_ref().is_none_or(|model| names.contains(&model))
+                && which.profile.as_ref().is_none_or(|name| Some(name) == profile)
+        };
+        suitable().find(matches).ok_or_else(|| {
+            let named = |served: &Served| match served.engine.profile {
+                Some(_) => format!("model={}&profile={}", served.name, served.profile),
+                None => format!("model={}", served.name),
+            };
+            missing("model and profile", suitable().map(named))
+        })
+    }
+}
+
+/// The one of this name, or else the first.
+pub fn named<'a, T>(all: &'a [(String, T)], name: Option<&String>, what: &str) -> Result<&'a T, ApiError> {
+    let found = all.iter().find(|(own, _)| name.is_none_or(|name| name == own));
+    found.map(|(_, it)| it).ok_or_else(|| missing(what, all.iter().map(|(name, _)| name.clone())))
+}
+
+fn missing(what: &str, loaded: impl Iterator<Item = String>) -> ApiError {
+    let loaded = Some(loaded.collect::<Vec<_>>().join(" and ")).filter(|list| !list.is_empty());
+    let loaded = loaded.unwrap_or("none: start the server with --profile".into());
+    ApiError::new(StatusCode::NOT_FOUND, format!("no such {what} is loaded; this route has {loaded}"))
+}

@@ -1,0 +1,104 @@
+//! What Prometheus reads.
+
+use std::collections::VecDeque;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Mutex, PoisonError};
+
+use leeway_shared::detection::Detections;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+
+use super::{Ready, Served};
+
+/// The share rejected and the drift are of this many images.
+const RECENT_IMAGES: usize = 200;
+
+type Labels = Vec<(&'static str, String)>;
+type Gauges = Family<Labels, Gauge<f64, AtomicU64>>;
+
+pub struct Metrics {
+    requests: Family<Labels, Counter>,
+    seconds: Family<Labels, Histogram, fn() -> Histogram>,
+    boxes: Family<Labels, Counter>,
+}
+
+/// The risk of each box in a profile's latest images, and whether it was kept.
+#[derive(Default)]
+pub struct Recent(Mutex<VecDeque<Vec<(f32, bool)>>>);
+
+/// The encoder writes a label's value as it is, and a file's name may hold anything.
+fn labels(served: &Served) -> Labels {
+    let plain = |name: &str| name.replace(|letter: char| letter.is_control() || ['"', '\\'].contains(&letter), "_");
+    vec![("model", plain(&served.name)), ("profile", plain(&served.profile))]
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let buckets = || Histogram::new(exponential_buckets(0.005, 2.0, 15));
+        Self { requests: Family::default(), seconds: Family::new_with_constructor(buckets), boxes: Family::default() }
+    }
+
+    pub fn count_request(&self, route: &str, status: u16, seconds: f64) {
+        self.requests.get_or_create(&vec![("route", route.into()), ("status", status.to_string())]).inc();
+        // Refusals are instant, and would flatter the times just when the server is overloaded.
+        if status < 400 {
+            self.seconds.get_or_create(&vec![("route", route.into())]).observe(seconds);
+        }
+    }
+
+    /// Of an image that was judged by the served profile.
+    pub fn count_boxes(&self, served: &Served, found: &Detections) {
+        let judged: Vec<(f32, bool)> = found.detections.iter().filter_map(|it| it.risk.zip(it.keep)).collect();
+        for (verdict, keep) in [("kept", true), ("rejected", false)] {
+            let labels = [labels(served), vec![("verdict", verdict.into())]].concat();
+            self.boxes.get_or_create(&labels).inc_by(judged.iter().filter(|it| it.1 == keep).count() as u64);
+        }
+        let mut recent = served.recent.0.lock().unwrap_or_else(PoisonError::into_inner);
+        recent.push_front(judged);
+        recent.truncate(RECENT_IMAGES);
+    }
+
+    /// As OpenMetrics.
+    pub fn text(&self, Ready { loaded, queues }: &Ready) -> Result<String, std::fmt::Error> {
+        let mut registry = Registry::with_prefix("leeway");
+        registry.register("requests", "Requests by route and status; 499 is a caller who went", self.requests.clone());
+        registry.register("request_seconds", "How long a good answer took, with its wait", self.seconds.clone());
+        registry.register("boxes", "Boxes by the gate's verdict", self.boxes.clone());
+        let [length, rejected, risk, expected, drift] = [
+            ("queue_length", "Requests that are being read, waiting or running"),
+            ("rejected_share", "The share of boxes that were rejected, in the latest 200 images"),
+            ("risk_mean", "Their mean risk"),
+            ("calibration_risk_mean", "The mean risk of the profile's labelled boxes"),
+            (
+                "risk_drift",
+                "The gap between those two sets' shares above a quartile of risk; 0 while chance explains it",
+            ),
+        ]
+        .map(|(name, help)| {
+            let gauges = Gauges::default();
+            registry.register(name, help, gauges.clone());
+            gauges
+        });
+        for (lane, requests) in queues.lengths() {
+            length.get_or_create(&vec![("queue", lane.into())]).set(requests as f64);
+        }
+        for (served, profile) in loaded.models.iter().filter_map(|it| Some((it, it.engine.profile.as_ref()?))) {
+            let recent = served.recent.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let risks: Vec<Vec<f32>> = recent.iter().map(|image| image.iter().map(|it| it.0).collect()).collect();
+            let mean = |all: Vec<f32>| all.iter().map(|&it| f64::from(it)).sum::<f64>() / all.len() as f64;
+            for (gauges, value) in [
+                (&rejected, mean(recent.iter().flatten().map(|it| f32::from(!it.1)).collect())),
+                (&risk, mean(risks.concat())),
+                (&expected, mean(profile.evidence.rows.iter().map(|row| row.risk).collect())),
+                (&drift, profile.evidence.drift(&risks).map_or(0.0, |drift| drift.found - drift.expected)),
+            ] {
+                gauges.get_or_create(&labels(served)).set(value);
+            }
+        }
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &registry).map(|()| text)
+    }
+}

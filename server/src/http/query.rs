@@ -1,0 +1,43 @@
+//! Reads a request's options.
+
+use axum::extract::Query;
+use axum::http::Uri;
+use clap::error::{ContextKind, ErrorKind};
+
+use super::error::ApiError;
+
+/// The definitions of a route's options.
+pub fn flags<T: clap::Args>() -> clap::Command {
+    T::augment_args(clap::Command::new("").no_binary_name(true).disable_help_flag(true))
+}
+
+/// Parses the query as the command line's flags, so that both have the same names, checks and defaults.
+pub fn options<T: clap::Args>(uri: &Uri) -> Result<T, ApiError> {
+    let Query(pairs) = Query::<Vec<(String, String)>>::try_from_uri(uri).map_err(ApiError::bad_request)?;
+    let command = flags::<T>();
+    let switch = |name: &str| {
+        command.get_arguments().find(|flag| flag.get_long() == Some(name)).map(|flag| !flag.get_action().takes_values())
+    };
+    let mut flags = Vec::new();
+    for (name, value) in &pairs {
+        let flag = name.replace('_', "-");
+        match (switch(&flag), value.to_lowercase().as_str()) {
+            (None, _) => {
+                let known: Vec<&str> = command.get_arguments().filter_map(clap::Arg::get_long).collect();
+                return Err(ApiError::bad_request(format!(
+                    "unknown parameter `{name}`; this route takes {}",
+                    if known.is_empty() { "none".into() } else { known.join(", ") }
+                )));
+            }
+            (Some(true), "" | "1" | "true") => flags.push(format!("--{flag}")),
+            (Some(true), "0" | "false") => {}
+            _ => flags.push(format!("--{flag}={value}")),
+        }
+    }
+    command.try_get_matches_from(flags).and_then(|matches| T::from_arg_matches(&matches)).map_err(|mut why| {
+        why.remove(ContextKind::Usage);
+        let text = why.to_string().replace("error: ", "").replace("--", "").replace("argument", "parameter");
+        let text = if why.kind() == ErrorKind::MissingRequiredArgument { text.replace('\n', "") } else { text };
+        ApiError::bad_request(text.trim())
+    })
+}

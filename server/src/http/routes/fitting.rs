@@ -1,0 +1,142 @@
+//! The routes that take results files.
+
+use anyhow::Context as _;
+use axum::Json;
+use axum::http::header;
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use leeway_shared::calibrate;
+use leeway_shared::figures::Figures;
+use leeway_shared::labels::{ClassMap, GroupBy, coco};
+use leeway_shared::profile::Profile;
+use leeway_shared::report;
+use leeway_shared::results::{self, Numbering, Pairing, Results};
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::WARNING;
+use crate::files::text;
+use crate::http::Loaded;
+use crate::http::body::Field;
+use crate::http::call::{Answer, Call, Context};
+use crate::http::error::ApiError;
+use crate::http::loaded;
+use crate::http::queue::Lane;
+use crate::options::{BudgetOptions, FitOptions, named};
+
+const DETECTIONS: Field = Field { name: "detections", is_required: true, about: "A detector's results, as COCO JSON" };
+
+#[derive(clap::Args)]
+pub struct Calibrate {
+    #[command(flatten)]
+    budget: BudgetOptions,
+    #[command(flatten)]
+    fit: FitOptions,
+    /// Labels' names with the detector's, such as Pedestrian=person,Van=car
+    #[arg(long, value_parser = ClassMap::parse)]
+    class_map: Option<ClassMap>,
+    /// What the results' category ids count [default: by name, else the labels' ids]
+    #[arg(long, value_parser = named::<Numbering>)]
+    category_ids: Option<Numbering>,
+    /// What marks the frames of one video: folder, prefix, none, or a field of the images [default: video_id]
+    #[arg(long)]
+    group_by: Option<GroupBy>,
+    /// Seeds the folds and the networks [default: the server's]
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Calibration {
+    /// To be stored as it is.
+    #[schemars(with = "Map<String, Value>")]
+    profile: Profile,
+    /// The figures, as `leeway calibrate` prints them.
+    #[schemars(with = "Map<String, Value>")]
+    report: Figures,
+    /// The same as a page.
+    report_html: String,
+}
+
+impl Call for Calibrate {
+    const PATH: &str = "/v1/calibrate";
+    const SUMMARY: &str = "Fit a profile on a detector's results and their labels";
+    const EXAMPLE: &str = r#"curl -F labels=@val.json -F detections=@results.json "$LEEWAY/v1/calibrate?keep=0.95""#;
+    const FIELDS: &[Field] = &[Field { name: "labels", is_required: true, about: "COCO JSON" }, DETECTIONS];
+    const LANE: Lane = Lane::Fits;
+    type Answer = Json<Calibration>;
+
+    fn check(&mut self, _: &Loaded, _: Option<String>) -> Result<(), ApiError> {
+        Ok(self.fit.settings(&self.budget, 0).map(drop)?)
+    }
+
+    fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
+        let Self { budget, fit, class_map, category_ids, group_by, seed } = self;
+        let labels =
+            coco::parse(&text(&uploads.required("labels")?.bytes), &group_by.unwrap_or_default()).context("labels")?;
+        let results = Results::parse(&text(&uploads.required("detections")?.bytes)).context("detections")?;
+        let pairing =
+            Pairing { numbering: category_ids, class_map: class_map.unwrap_or_default(), matching: fit.matching };
+        let (corpus, subject) = results::for_fitting(results, &labels, &[], &pairing)?;
+        let settings = fit.settings(&budget, seed.unwrap_or(loaded.seed))?;
+        let (profile, report) = calibrate::calibrate(&corpus, subject, &settings, caller)?;
+        Ok(Json(Calibration { profile, report_html: report::html(&report, |_| None), report }))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Filter {
+    #[command(flatten)]
+    budget: BudgetOptions,
+    /// Leave out the rows that the gate rejects
+    #[arg(long)]
+    kept_only: bool,
+    /// A profile of a results file that /v1/info lists, where the request sends none [default: the first]
+    #[arg(long)]
+    profile: Option<String>,
+}
+
+pub struct Rows {
+    json: Vec<u8>,
+    warnings: Vec<String>,
+}
+
+impl IntoResponse for Rows {
+    fn into_response(self) -> Response {
+        let warnings = AppendHeaders(self.warnings.into_iter().map(|warning| (WARNING, warning)));
+        ([(header::CONTENT_TYPE, "application/json")], warnings, self.json).into_response()
+    }
+}
+
+impl Answer for Rows {
+    fn content(_: &mut SchemaGenerator) -> Value {
+        let about = "The results as they were sent, with `risk`, `keep`, `sigma` and `interval` in each row. Each warning, \
+                     such as drift, is a Leeway-Warning header.";
+        json!({"application/json": {"schema": {"type": ["array", "object"], "description": about}}})
+    }
+}
+
+impl Call for Filter {
+    const PATH: &str = "/v1/filter";
+    const SUMMARY: &str = "Add a risk, a verdict and error bars to each row of a results file";
+    const EXAMPLE: &str =
+        r#"curl -F profile=@mine.profile.json -F detections=@results.json "$LEEWAY/v1/filter?kept-only""#;
+    const FIELDS: &[Field] =
+        &[DETECTIONS, Field { name: "profile", is_required: false, about: "A profile of that detector's results" }];
+    const LANE: Lane = Lane::Fits;
+    type Answer = Rows;
+
+    fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
+        self.profile.iter().try_for_each(|name| loaded::named(&loaded.for_results, Some(name), "profile").map(drop))
+    }
+
+    fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Rows, ApiError> {
+        let sent = uploads.get("profile").map(|profile| Profile::from_json(&text(&profile.bytes))).transpose()?;
+        let profile = sent.as_ref().or(loaded::named(&loaded.for_results, self.profile.as_ref(), "profile").ok());
+        let profile = profile.ok_or_else(|| ApiError::bad_request("the multipart field `profile` is missing"))?;
+        let (gate, rows) = (self.budget.gate(profile)?, text(&uploads.required("detections")?.bytes));
+        let (filtered, mut json) = (results::filter(&rows, profile, &gate, caller).context("detections")?, Vec::new());
+        filtered.write(&mut json, self.kept_only)?;
+        Ok(Rows { json, warnings: filtered.warnings })
+    }
+}

@@ -1,0 +1,154 @@
+//! The routes that take a picture.
+
+use std::sync::{Mutex, PoisonError};
+
+use axum::Json;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use image::RgbImage;
+use leeway_shared::detection::Detections;
+use leeway_shared::lift::Ground;
+use leeway_shared::profile::Profile;
+use leeway_shared::scene::Scene;
+use leeway_vision::picture;
+use schemars::SchemaGenerator;
+use serde_json::{Value, json};
+
+use crate::http::Loaded;
+use crate::http::body::Field;
+use crate::http::call::{Answer, Call, Context};
+use crate::http::error::ApiError;
+use crate::http::loaded::{Served, Which};
+use crate::model::cache::OutputCache;
+use crate::options::{BudgetOptions, SceneOptions};
+use crate::{depth, files};
+
+pub const IMAGE: Field = Field { name: "image", is_required: true, about: "A JPEG, PNG, WebP, BMP, GIF or TIFF file" };
+/// Pictures with more pixels are held one at a time, however many requests a GPU takes at once.
+const LARGE_PIXELS: u64 = 16_000_000;
+
+/// What `work` makes of an image file's pixels.
+fn with_picture<T>(bytes: &[u8], work: impl FnOnce(&RgbImage) -> Result<T, ApiError>) -> Result<T, ApiError> {
+    static LARGE: Mutex<()> = Mutex::new(());
+    let _turn = (picture::pixels(bytes) > LARGE_PIXELS).then(|| LARGE.lock().unwrap_or_else(PoisonError::into_inner));
+    work(&picture::decode(bytes).map_err(ApiError::bad_input)?)
+}
+
+#[derive(clap::Args)]
+pub struct Detect {
+    #[command(flatten)]
+    pub which: Which,
+    #[command(flatten)]
+    pub budget: BudgetOptions,
+}
+
+impl Detect {
+    /// By the profile that was `sent`, or else by the served one.
+    pub fn run(&self, context: &Context<'_>, image: &[u8], sent: Option<&Profile>) -> Result<Detections, ApiError> {
+        let served = context.loaded.find(&self.which, |_| true)?;
+        let (engine, model) = (&served.engine, served.engine.detector.description());
+        sent.map(|sent| sent.check_model(&model.identity, &model.classes)).transpose()?;
+        let gate = sent.map_or_else(|| engine.gate(&self.budget), |sent| self.budget.gate(sent).map(Some))?;
+        let trust = sent.or(engine.profile.as_ref()).zip(gate.as_ref());
+        let found = with_picture(image, |picture| Ok(engine.detect(None, picture, trust, &OutputCache(None))?))?;
+        if sent.is_none() {
+            context.app.metrics.count_boxes(served, &found);
+        }
+        Ok(found)
+    }
+}
+
+impl Call for Detect {
+    const PATH: &str = "/v1/detect";
+    const SUMMARY: &str = "Find objects, with error bars, a risk and a verdict for each";
+    const EXAMPLE: &str = r#"curl --data-binary @photo.jpg "$LEEWAY/v1/detect?keep=0.95""#;
+    const FIELDS: &[Field] = &[
+        IMAGE,
+        Field { name: "profile", is_required: false, about: "A profile of that model, in place of the server's" },
+    ];
+    type Answer = Json<Detections>;
+
+    fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
+        self.budget.request(Default::default())?;
+        loaded.find(&self.which, |_| true).map(drop)
+    }
+
+    fn answer(self, context: &Context<'_>) -> Result<Self::Answer, ApiError> {
+        let image = context.uploads.required("image")?;
+        let sent = context.uploads.get("profile").map(|it| Profile::from_json(&files::text(&it.bytes))).transpose()?;
+        Ok(Json(Detections { image: image.file_name.clone(), ..self.run(context, &image.bytes, sent.as_ref())? }))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Preview {}
+
+pub struct Jpeg(Vec<u8>);
+
+impl IntoResponse for Jpeg {
+    fn into_response(self) -> Response {
+        ([(header::CONTENT_TYPE, "image/jpeg")], self.0).into_response()
+    }
+}
+
+impl Answer for Jpeg {
+    fn content(_: &mut SchemaGenerator) -> Value {
+        json!({"image/jpeg": {}})
+    }
+}
+
+impl Call for Preview {
+    const PATH: &str = "/v1/preview";
+    const SUMMARY: &str = "The picture as the detectors read it: an upright JPEG of up to 1,600 px a side";
+    const EXAMPLE: &str = r#"curl --data-binary @photo.jpg "$LEEWAY/v1/preview" > upright.jpg"#;
+    const FIELDS: &[Field] = &[IMAGE];
+    type Answer = Jpeg;
+
+    fn answer(self, context: &Context<'_>) -> Result<Jpeg, ApiError> {
+        with_picture(&context.uploads.required("image")?.bytes, |picture| Ok(Jpeg(picture::for_showing(picture)?)))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Lift {
+    #[command(flatten)]
+    which: Which,
+    #[command(flatten)]
+    options: SceneOptions,
+}
+
+impl Call for Lift {
+    const PATH: &str = "/v1/scene";
+    const SUMMARY: &str = "Find the drawers and doors in an RGB-D frame or a plain photo";
+    const EXAMPLE: &str =
+        r#"curl -F image=@color.jpg -F depth=@depth.png "$LEEWAY/v1/scene?intrinsics=525,525,320,240""#;
+    const FIELDS: &[Field] = &[
+        IMAGE,
+        Field { name: "depth", is_required: false, about: "A 16-bit PNG, a float TIFF or EXR, or .npy" },
+        Field { name: "camera-pose", is_required: false, about: "The 4x4 matrix from the camera to a world with z up" },
+    ];
+    type Answer = Json<Scene>;
+
+    fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
+        loaded.find(&self.which, Served::builds_scenes).map(drop)
+    }
+
+    fn answer(self, &Context { loaded, uploads, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
+        let (options, engine) = (self.options, &loaded.find(&self.which, Served::builds_scenes)?.engine);
+        let (image, depth, pose) =
+            (&uploads.required("image")?.bytes, uploads.get("depth"), uploads.get("camera-pose"));
+        options.check(depth.is_some()).map_err(|why| ApiError::bad_request(why.replace("--", "")))?;
+        if pose.is_some() && options.camera_height.is_some() {
+            return Err(ApiError::bad_request("give camera-height or camera-pose, not both"));
+        }
+        let pose = pose.map(|pose| Ground::parse_pose(&files::text(&pose.bytes))).transpose()?;
+        with_picture(image, |picture| {
+            let depth = depth.map(|depth| {
+                picture::check_turned_alike(image, &depth.bytes)
+                    .and_then(|()| depth::decode(&depth.bytes, options.depth_scale))
+            });
+            let depth = depth.transpose().map_err(|why| ApiError::bad_input(why.context("depth")))?;
+            Ok(Json(engine.scene(picture, picture::focal_mm(image), depth.as_ref(), &options, pose)?))
+        })
+    }
+}
