@@ -130,8 +130,9 @@ pub async fn refuse_foreign_host(
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    let is_known =
-        |host: &str| is_loopback(host) || app.guard.origins.iter().any(|it| it.ends_with(&format!("://{host}")));
+    let is_known = |host: &str| {
+        is_loopback(host) || app.guard.access.allow_origin.iter().any(|it| it.ends_with(&format!("://{host}")))
+    };
     if app.guard.on_loopback && !value(request.headers(), header::HOST).as_deref().is_none_or(is_known) {
         let advice =
             "this server answers only as localhost or a loopback address; give --allow-origin a proxy's origin";

@@ -518,6 +518,10 @@ function __wbg_get_imports() {
                 state0.a = 0;
             }
         },
+        __wbg_new_793ada6d82638c06: function() { return handleError(function () {
+            const ret = new Headers();
+            return ret;
+        }, arguments); },
         __wbg_new_b0c96562ddb76068: function() { return handleError(function () {
             const ret = new DataTransfer();
             return ret;
@@ -678,13 +682,12 @@ function __wbg_get_imports() {
         __wbg_setProperty_7aa282a8694fc8fb: function() { return handleError(function (arg0, arg1, arg2, arg3, arg4) {
             arg0.setProperty(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
         }, arguments); },
-        __wbg_setTimeout_0708210f06881cba: function() { return handleError(function (arg0, arg1) {
-            const ret = arg0.setTimeout(arg1);
-            return ret;
-        }, arguments); },
         __wbg_setTimeout_7cb1d162df59ce43: function() { return handleError(function (arg0, arg1, arg2) {
             const ret = arg0.setTimeout(arg1, arg2);
             return ret;
+        }, arguments); },
+        __wbg_set_100b0e0a1dbb7447: function() { return handleError(function (arg0, arg1, arg2, arg3, arg4) {
+            arg0.set(getStringFromWasm0(arg1, arg2), getStringFromWasm0(arg3, arg4));
         }, arguments); },
         __wbg_set_3912bdb7f7ef34c4: function() { return handleError(function (arg0, arg1, arg2) {
             const ret = Reflect.set(arg0, arg1, arg2);
@@ -716,6 +719,9 @@ function __wbg_get_imports() {
         },
         __wbg_set_globalAlpha_73a46bf527cbd549: function(arg0, arg1) {
             arg0.globalAlpha = arg1;
+        },
+        __wbg_set_headers_8cc02476a7b4f4fb: function(arg0, arg1) {
+            arg0.headers = arg1;
         },
         __wbg_set_height_403ab6eba9e57b09: function(arg0, arg1) {
             arg0.height = arg1 >>> 0;
@@ -866,32 +872,32 @@ function __wbg_get_imports() {
         },
         __wbindgen_generic_0000000000000002: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621);
             return ret;
         },
         __wbindgen_generic_0000000000000003: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 50, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h047f3f3f1d996fbb);
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hecc7d01494e26b18);
             return ret;
         },
         __wbindgen_generic_0000000000000004: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5_8);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621_8);
             return ret;
         },
         __wbindgen_generic_0000000000000005: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 54, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h905290d4d9ffaf49);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h0be31a516717fa60);
             return ret;
         },
         __wbindgen_generic_0000000000000006: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 33, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h4cfee1001c49664e);
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h26dd9aa8e055778a);
             return ret;
         },
         __wbindgen_generic_0000000000000007: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 48, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h5b5f8bf753a1eace);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h0fc6973bf190a261);
             return ret;
         },
         __wbindgen_generic_0000000000000008: function(arg0) {
@@ -919,24 +925,24 @@ function __wbg_get_imports() {
     };
 }
 
-function wasm_bindgen__convert__closures_____invoke__h4cfee1001c49664e(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h4cfee1001c49664e(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h26dd9aa8e055778a(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h26dd9aa8e055778a(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h5b5f8bf753a1eace(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h5b5f8bf753a1eace(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h0fc6973bf190a261(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h0fc6973bf190a261(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h047f3f3f1d996fbb(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h047f3f3f1d996fbb(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__hecc7d01494e26b18(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__hecc7d01494e26b18(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5_8(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h4b59388083f893d5_8(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621_8(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621_8(arg0, arg1, arg2);
 }
 
 function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
@@ -950,12 +956,12 @@ function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg
     wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h905290d4d9ffaf49(arg0, arg1, arg2, arg3, arg4) {
+function wasm_bindgen__convert__closures_____invoke__h0be31a516717fa60(arg0, arg1, arg2, arg3, arg4) {
     const val2 = +arg3;
     const val3 = +arg4;
     const ptr0 = passStringToWasm0(arg2, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    wasm.wasm_bindgen__convert__closures_____invoke__h905290d4d9ffaf49(arg0, arg1, ptr0, len0, val2, val3);
+    wasm.wasm_bindgen__convert__closures_____invoke__h0be31a516717fa60(arg0, arg1, ptr0, len0, val2, val3);
 }
 
 

@@ -194,3 +194,26 @@ fn over_https(scratch: &Scratch) -> Option<(Process, String)> {
         Process::start(&mut openssl("s_server -WWW -accept 127.0.0.1:0 -key key.pem -cert cert.pem"), "ACCEPT ");
     Some((server, format!("https://{address}")))
 }
+
+#[test]
+fn a_key_is_asked_for_when_an_upload_needs_it_and_stays_out_of_the_snippet() {
+    let scratch = Scratch::new();
+    let host = FileServer::start(&scratch.path(""));
+    let sites = Sites { leeway: Server::with(&["--allow-origin", &host.url, "--api-key", "sesame"]), scratch, host };
+    let browser = sites.open(&(sites.script() + "<leeway-demo></leeway-demo>"));
+    browser.settle("detect");
+    browser.send("#photo-file", &own("static/samples/cat.jpg"));
+    browser.refuses("detect", "needs its API key");
+    browser.send("#key", "barley\n");
+    browser.refuses("detect", "not the server's API key");
+    browser.send("#key", "sesame\n");
+    browser.settle("detect");
+    assert_eq!(browser.result("detect")["detections"][0]["label"], "cat");
+    browser.click("#embed");
+    let traces =
+        "JSON.stringify([$('#snippet').value, root.innerHTML, demo.outerHTML, localStorage, sessionStorage, heard])";
+    assert_eq!(
+        browser.eval(&format!("['leeway-demo view', 'sesame'].map(it => {traces}.includes(it))")),
+        json!([true, false])
+    );
+}

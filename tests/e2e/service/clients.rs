@@ -31,8 +31,12 @@ fn hugging_faces_clients_get_the_kept_detections() {
     };
     let (server, photo) = (Server::with(&["--api-key", "sesame"]), own("static/samples/astronaut.jpg"));
     let key = [("authorization", "Bearer sesame")];
-    let (_, all) =
-        crate::support::request("POST", &format!("{}/v1/detect", server.url), &key, &std::fs::read(&photo).unwrap());
+    let (_, all) = crate::support::request(
+        "POST",
+        &format!("{}/v1/detect?keep=0.95", server.url),
+        &key,
+        &std::fs::read(&photo).unwrap(),
+    );
     let kept_above = |score: f64| -> Value {
         let kept = items(&all["detections"]).iter().filter(|it| it["keep"] == true && number(&it["score"]) >= score);
         let row = |it: &Value| {
@@ -46,7 +50,7 @@ fn hugging_faces_clients_get_the_kept_detections() {
         items(&kept_above(0.95)).len() < items(&kept_above(0.0)).len()
             && items(&kept_above(0.0)).len() < items(&all["detections"]).len()
     );
-    let url = format!("{}/models/facebook/detr-resnet-50", server.url);
+    let url = format!("{}/models/facebook/detr-resnet-50?keep=0.95", server.url);
     assert_eq!(
         Ran::of(python.args(["-c", IN_PYTHON, &url, &photo])).json(),
         json!([kept_above(0.0), kept_above(0.95)])

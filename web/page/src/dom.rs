@@ -179,9 +179,11 @@ pub fn next_frame(draw: impl FnOnce() + 'static) {
     window().request_animation_frame(Closure::once_into_js(draw).unchecked_ref()).unwrap_throw();
 }
 
-/// Lets the browser handle input between two pieces of work.
-pub async fn pause() {
-    let later = js_sys::Promise::new(&mut |resume, _| drop(window().set_timeout_with_callback(&resume)));
+/// Lets the browser handle input between two pieces of work, and waits at least this long.
+pub async fn pause(ms: i32) {
+    let later = js_sys::Promise::new(&mut |resume, _| {
+        drop(window().set_timeout_with_callback_and_timeout_and_arguments_0(&resume, ms))
+    });
     drop(wasm_bindgen_futures::JsFuture::from(later).await);
 }
 

@@ -4,6 +4,7 @@ mod calibrate;
 mod detect;
 mod dom;
 mod embed;
+mod key;
 mod net;
 mod picture;
 mod plan;
@@ -16,7 +17,7 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
-use web_sys::{DragEvent, Element, Event, File};
+use web_sys::{DragEvent, Element, Event, File, HtmlElement};
 
 use self::dom::{Page, act};
 use self::embed::OnScreen;
@@ -109,6 +110,14 @@ impl Demo {
         let shown = tabs.clone();
         embed::offer(&page, move || {
             (VIEWS[shown.shown.get()].0, shown.current().map(|it| it.on_screen()).unwrap_or_default())
+        });
+        let refused = tabs.clone();
+        key::offer(&page, move || {
+            refused
+                .page
+                .get(&format!("{}-retry", VIEWS[refused.shown.get()].0))
+                .unchecked_into::<HtmlElement>()
+                .click();
         });
         dom::on(&page.get("frame"), "submit", |event: Event| event.prevent_default());
         Ok(Self(tabs))

@@ -4,11 +4,14 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, FormData, RequestCredentials, RequestInit, Response, Url, UrlSearchParams};
+use web_sys::{Blob, FormData, Headers, RequestCredentials, RequestInit, Response, Url, UrlSearchParams};
 
-use crate::dom;
 use crate::source::text_of;
 use crate::status::Task;
+use crate::{dom, key};
+
+/// How long a server that is loading or full is given.
+const RETRY_MS: i32 = 2000;
 
 /// Gets an address or, with `fields`, posts them to it.
 pub async fn fetch(task: &Task, url: &str, fields: &[(&str, &Blob)]) -> Result<Blob, String> {
@@ -16,7 +19,10 @@ pub async fn fetch(task: &Task, url: &str, fields: &[(&str, &Blob)]) -> Result<B
     struct Refusal {
         error: String,
     }
-    let init = RequestInit::new();
+    let (init, headers) = (RequestInit::new(), Headers::new().unwrap_throw());
+    // A key that no header can hold is left out, and so refused.
+    key::header(task.page(), url).inspect(|key| drop(headers.set("authorization", key)));
+    init.set_headers(&headers);
     init.set_credentials(RequestCredentials::Omit);
     init.set_signal(Some(&task.signal));
     if !fields.is_empty() {
@@ -25,15 +31,24 @@ pub async fn fetch(task: &Task, url: &str, fields: &[(&str, &Blob)]) -> Result<B
         init.set_method("POST");
         init.set_body(&form);
     }
-    let silent = |_| no_answer(url);
-    let response: Response =
-        JsFuture::from(dom::window().fetch_with_str_and_init(url, &init)).await.map_err(silent)?.into();
-    let body: Blob = JsFuture::from(response.blob().map_err(silent)?).await.map_err(silent)?.into();
-    if response.ok() {
-        return Ok(body);
+    loop {
+        let (asked, silent) = (dom::window().fetch_with_str_and_init(url, &init), |_| no_answer(url));
+        let response: Response = JsFuture::from(asked).await.map_err(silent)?.into();
+        let body: Blob = JsFuture::from(response.blob().map_err(silent)?).await.map_err(silent)?.into();
+        if response.ok() {
+            return Ok(body);
+        }
+        let other =
+            |_| format!("{} answered {}. Check that address, or try again later.", public(url), response.status());
+        let Refusal { error } = json(&body).await.map_err(other)?;
+        match response.status() {
+            401 => return Err(key::ask(task.page(), url).unwrap_or(error)),
+            429 => task.progress("Waiting for the server, which is busy", 0, 0),
+            503 => task.progress("Waiting for the server to load its models", 0, 0),
+            _ => return Err(error),
+        }
+        dom::pause(RETRY_MS).await;
     }
-    let other = |_| format!("{} answered {}. Check that address, or try again later.", public(url), response.status());
-    Err(json::<Refusal>(&body).await.map_or_else(other, |refusal| refusal.error))
 }
 
 pub async fn json<T: DeserializeOwned>(body: &Blob) -> Result<T, String> {

@@ -97,6 +97,10 @@ impl Status {
 }
 
 impl Task {
+    pub fn page(&self) -> &Page {
+        &self.status.page
+    }
+
     pub fn is_over(&self) -> bool {
         self.signal.aborted()
     }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use futures_util::future::try_join3;
 use leeway_shared::detection::Detections;
 use leeway_shared::gate::Evidence;
 use leeway_shared::site::{DetectorFiles, Model};
@@ -73,13 +74,16 @@ impl Finder {
     pub async fn find(&self, task: &Task, photo: &Source, profile: Option<&(Blob, Profile)>) -> Result<Found, String> {
         let (page, site) = (&self.page, &self.page.site);
         let sample = photo.among(page, &site.photos, |sample| sample.picture.as_ref());
-        let of_site = |detections, picture, how| {
-            let evidence = site.evidence.as_ref().map(|path| page.url(path));
-            Found { detections, picture, model: site.model.clone(), evidence, how }
+        let of_site = |detections: Detections, picture, model, how| {
+            let evidence = detections.gate.as_ref().map(|_| page.url(&site.evidence));
+            Found { detections, picture, model, evidence, how }
         };
-        if let Some(sample) = sample.filter(|_| profile.is_none() && page.value("model").is_empty()) {
-            let detections = net::json(&net::fetch(task, &page.url(&site.photos[sample].result), &[]).await?).await?;
-            return Ok(of_site(detections, picture::decode(&photo.blob(task).await?).await, "worked out in advance"));
+        let [model, result] = [Some(&site.model), sample.map(|it| &site.photos[it].result)]
+            .map(|path| async move { net::fetch(task, &page.url(path.map_or("", |path| path)), &[]).await });
+        if sample.is_some() && profile.is_none() && page.value("model").is_empty() {
+            let (model, result, image) = try_join3(model, result, photo.blob(task)).await?;
+            let (picture, model) = (picture::decode(&image).await, net::json(&model).await?);
+            return Ok(of_site(net::json(&result).await?, picture, model, "worked out in advance"));
         }
         let Some(files) = self.in_browser() else { return self.ask_server(task, photo, profile).await };
         let image = photo.blob(task).await?;
@@ -90,7 +94,7 @@ impl Finder {
             true => image,
             false => self.line.ask(Some(task), "preview", &[image.into()], |what| what).await?.into(),
         };
-        Ok(of_site(detections, picture::decode(&shown).await, "run in this browser"))
+        Ok(of_site(detections, picture::decode(&shown).await, net::json(&model.await?).await?, "run in this browser"))
     }
 
     async fn ask_server(

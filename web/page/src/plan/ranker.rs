@@ -93,7 +93,7 @@ impl Ranker {
     /// Gives the status line's text.
     async fn answer_all(&self, task: &Task) -> Result<String, String> {
         let mut done = String::new();
-        dom::pause().await;
+        dom::pause(0).await;
         task.check()?;
         while let Some(request) = self.waiting.take() {
             self.duel.hold();
