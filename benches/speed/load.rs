@@ -94,7 +94,8 @@ fn replicas() {
     for (server, documented) in servers.iter().zip(["127.0.0.1:8081", "127.0.0.1:8082"]) {
         sites = sites.replace(documented, server.url.trim_start_matches("http://"));
     }
-    let http = format!("http {{ access_log off; client_body_temp_path body; proxy_temp_path proxy; {sites} }}");
+    let folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|name| format!("{name}_temp_path {name};"));
+    let http = format!("http {{ access_log off; {} {sites} }}", folders.concat());
     let settings = scratch.write("nginx.conf", format!("daemon off; master_process off; pid pid; events {{}} {http}"));
     let _nginx =
         Process(Command::new("nginx").args(["-e", "log", "-p", &scratch.path(""), "-c", &settings]).spawn().unwrap());

@@ -4,6 +4,7 @@
 
 mod detectors;
 mod fitting;
+mod growth;
 mod limit;
 mod load;
 mod page;
@@ -25,13 +26,14 @@ mod webdriver;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 6] = [
+const GROUPS: [(&str, fn()); 7] = [
     ("planner", planner::run),
     ("detectors", detectors::run),
     ("serving", serving::run),
     ("fitting", fitting::run),
     ("page", page::run),
     ("load", load::run),
+    ("growth", growth::run),
 ];
 
 fn main() {

@@ -8,11 +8,11 @@ use crate::webdriver::Browser;
 /// About 18,000 boxes.
 const IMAGES: usize = 4000;
 const RIGHT_KEY: &str = "\u{E014}";
-/// A timer that is due every 4 ms comes late by as long as anything else holds the thread.
-const WATCH: &str = "{
-    let last = performance.now();
-    setInterval(() => { const now = performance.now(); window.longest = Math.max(window.longest, now - last); last = now; }, 4);
-}";
+/// The browser reports only the tasks that take this long.
+const LONG_MS: f64 = 50.0;
+const WATCH: &str = "new PerformanceObserver(tasks => {
+    window.longest = Math.max(window.longest, ...tasks.getEntries().map(task => task.duration));
+}).observe({type: 'longtask'})";
 
 pub fn run() {
     let (server, scratch, data) = (Server::start(), Scratch::new(), Simulated::new(IMAGES, 1));
@@ -23,17 +23,19 @@ pub fn run() {
     }
     let browser = Browser::open(&server.url);
     browser.settle("detect");
-    browser.eval(&format!("void (() => {WATCH})()"));
-    let case = |name: &str, view: &str, work: &dyn Fn()| {
+    browser.eval(WATCH);
+    let measure = |name: &str, goal: Goal, work: &dyn Fn()| {
         browser.eval("window.longest = 0");
-        let seconds = timed(|| {
+        let whole = format!("all of it, {}", time(timed(work)));
+        let longest_ms = number(&browser.eval("new Promise(done => setTimeout(() => done(longest), 500))"));
+        let longest = if longest_ms < LONG_MS { format!("under {LONG_MS} ms") } else { time(longest_ms / 1e3) };
+        row(&format!("The main thread's longest task: {name}"), &longest, &whole, longest_ms.max(LONG_MS), " ms", goal);
+    };
+    let case = |name: &str, view: &str, work: &dyn Fn()| {
+        measure(name, Goal::AtMost(100.0), &|| {
             work();
             browser.settle(view);
         });
-        let longest_ms = number(&browser.eval("new Promise(done => setTimeout(() => done(longest), 500))"));
-        let (name, whole) =
-            (format!("The main thread's longest block: {name}"), format!("all of it, {}", time(seconds)));
-        row(&name, &time(longest_ms / 1e3), &whole, longest_ms, " ms", Goal::AtMost(100.0));
     };
     case("ten steps of the budget", "detect", &|| browser.send("#budget", &RIGHT_KEY.repeat(10)));
     case("opening Plan", "plan", &|| browser.click("#show-plan"));
@@ -47,5 +49,15 @@ pub fn run() {
         browser.click("#show-calibrate");
         browser.send("#labels-file", &scratch.write("labels.json", data.labels.to_string()));
         browser.send("#results-file", &scratch.write("results.json", data.results.to_string()));
+    });
+    measure("the same by the library, with no worker", Goal::None, &|| {
+        let files = serde_json::json!([data.labels.to_string(), data.results.to_string()]);
+        // The browser puts down to the page no task that began with a module's compilation, so a refusal comes first.
+        browser.eval(&format!(
+            "import('/leeway/index.js').then(async ({{calibrate}}) => {{
+                await calibrate('', '').catch(String);
+                await new Promise(done => setTimeout(() => calibrate(...{files}).then(done)));
+            }})"
+        ));
     });
 }

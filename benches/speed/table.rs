@@ -28,7 +28,7 @@ pub fn row(case: &str, ours: &str, peer: &str, result: f64, unit: &str, goal: Go
 
 /// To three figures, or to a whole number.
 pub fn rounded(value: f64) -> String {
-    format!("{value:.*}", (2.0 - value.abs().log10().floor()).clamp(0.0, 4.0) as usize)
+    format!("{value:.*}", if value == 0.0 { 0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 4.0) as usize })
 }
 
 /// Seconds, in the unit that suits them.

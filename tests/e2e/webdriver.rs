@@ -167,9 +167,10 @@ impl Browser {
         self.post("/actions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]}));
     }
 
-    /// Types keys, or gives a file input a path.
+    /// Types keys, or gives a file input a path, and waits until the page has had a frame to show that.
     pub fn send(&self, selector: &str, text: &str) {
         self.post(&format!("{}/value", self.element(selector)), json!({"text": text}));
+        self.eval("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
     }
 
     /// The console's warnings and errors since the last call.

@@ -2,12 +2,14 @@
 
 use std::io::Cursor;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{PixelType, Resizer};
 use image::codecs::jpeg::JpegEncoder;
 use image::metadata::Orientation;
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageFormat, ImageReader, Limits, Rgb, RgbImage};
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb, RgbImage,
+};
 
 /// The most pixels that an image may have.
 pub const MOST_PIXELS: u64 = 150_000_000;
@@ -51,14 +53,22 @@ pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
     };
     let damaged = || format!("the {} file is cut off or damaged", format!("{format:?}").to_uppercase());
     ensure!(format != ImageFormat::Jpeg || jpeg_is_whole(bytes), damaged());
+    let explain = |why: ImageError| {
+        let is_rare = matches!(why, ImageError::Unsupported(_));
+        anyhow::Error::new(why).context(if is_rare {
+            "Leeway can't read this variant of its format; save it as PNG".into()
+        } else {
+            damaged()
+        })
+    };
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = Limits::default();
     limits.max_alloc = Some(16 * MOST_PIXELS);
     reader.limits(limits);
-    let mut decoder = reader.into_decoder().with_context(damaged)?;
+    let mut decoder = reader.into_decoder().map_err(explain)?;
     check_size(decoder.dimensions().into())?;
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let mut image = DynamicImage::from_decoder(decoder).with_context(damaged)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
     image.apply_orientation(orientation);
     Ok(image)
 }

@@ -61,8 +61,9 @@ impl Mlp {
     pub fn fit(rows: &[Inputs<'_>], training: Training, slope: impl Fn(usize, &mut [f32])) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(training.seed);
         let mut net = Self::untrained(rows, training, &mut random);
-        let standard: Vec<Vec<f32>> = rows.iter().map(|row| net.standardised(row)).collect();
-        let mut order: Vec<usize> = (0..rows.len()).collect();
+        let standard: Vec<f32> = rows.iter().flat_map(|row| net.standardised(row)).collect();
+        let mut order: Vec<(usize, usize)> = rows.iter().map(|row| row.class).enumerate().collect();
+        let (width, mut gathered) = (net.mean.len(), Vec::new());
         let mut adam = Adam::new(net.weights.len(), training.epochs * rows.len().div_ceil(BATCH), 3e-3, training.decay);
         let (mut gradient, mut outputs) = (vec![0.0; net.weights.len()], vec![0.0; training.outputs]);
         let of_classes = net.mean.len() * HIDDEN..(net.mean.len() + net.classes) * HIDDEN;
@@ -70,10 +71,14 @@ impl Mlp {
             for _ in 0..training.epochs {
                 order.shuffle(&mut random);
                 for batch in order.chunks(BATCH) {
-                    for &row in batch {
-                        let hidden = net.forward(simd, &standard[row], rows[row].class, &mut outputs);
+                    // A large set's rows lie outside the caches, and fetched together they wait for memory once.
+                    gathered.clear();
+                    batch.iter().for_each(|(row, _)| gathered.extend_from_slice(&standard[row * width..][..width]));
+                    for (place, &(row, class)) in batch.iter().enumerate() {
+                        let inputs = &gathered[place * width..][..width];
+                        let hidden = net.forward(simd, inputs, class, &mut outputs);
                         slope(row, &mut outputs);
-                        net.backward(simd, &standard[row], rows[row].class, &hidden, &outputs, &mut gradient);
+                        net.backward(simd, inputs, class, &hidden, &outputs, &mut gradient);
                     }
                     net.weights[of_classes.clone()].iter_mut().for_each(|weight| *weight /= training.class_gain);
                     adam.update(&mut net.weights, &mut gradient);

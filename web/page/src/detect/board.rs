@@ -27,6 +27,8 @@ pub struct Board {
     shown: RefCell<Option<Shown>>,
     /// `None` takes that of the next photo's gate, which then stays.
     pub budget: Cell<Option<Budget>>,
+    /// Whether the slider has moved since the boxes were judged.
+    is_due: Cell<bool>,
     picked: Cell<Option<usize>>,
 }
 
@@ -42,11 +44,18 @@ struct Shown {
 
 impl Board {
     pub fn new(page: &Page, status: Rc<Status>) -> Rc<Self> {
-        let (shown, budget, picked) = Default::default();
-        let board = Rc::new(Self { page: page.clone(), status, shown, budget, picked });
+        let (shown, budget, is_due, picked) = Default::default();
+        let board = Rc::new(Self { page: page.clone(), status, shown, budget, is_due, picked });
         act(&board, &page.get("budget"), "input", |board| {
             board.budget.set(Some(slider::read(&board.page)));
-            board.judge();
+            // Moves can come faster than gates are found, and only the last of a frame's is seen.
+            if !board.is_due.replace(true) {
+                let board = board.clone();
+                dom::next_frame(move || {
+                    board.is_due.set(false);
+                    board.judge();
+                });
+            }
         });
         act(&board, &page.get("budget-kind"), "change", |board| {
             board.set_budget(slider::usual(&board.page.value("budget-kind")));

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use leeway_raster::Raster;
 use leeway_shared::plan::{Duel as Truths, Method};
 
+use super::drawn::Drawn;
 use super::stage::{Actor, Stage, draw_motion, show};
 use super::text;
 use crate::dom::{self, Page, act, add};
@@ -25,7 +26,6 @@ const PLAYED: usize = 30;
 struct Contest {
     method: Method,
     stage: Rc<Stage>,
-    /// Each is drawn when it is first seen.
     backdrops: [Option<Raster>; 2],
     /// All so far.
     truths: Truths,
@@ -94,13 +94,6 @@ impl Duel {
         self.request_frame();
     }
 
-    fn request_frame(self: &Rc<Self>) {
-        if !self.frame_requested.replace(true) {
-            let duel = self.clone();
-            dom::next_frame(move || duel.draw());
-        }
-    }
-
     /// Has the worker meet this many more truths. It answers in order, so these come before any newer plan.
     fn meet(self: &Rc<Self>, count: u32) {
         let (Some(first), duel) = (self.asked.get(), self.clone()) else { return };
@@ -136,9 +129,27 @@ impl Duel {
             self.page.text(&format!("duel-text-{side}"), format!("This time: {outcome}."));
         }
     }
+}
+
+impl Drawn for Duel {
+    fn is_frame_requested(&self) -> &Cell<bool> {
+        &self.frame_requested
+    }
+
+    fn lacks_backdrop(&self) -> bool {
+        self.contest.borrow().as_ref().is_some_and(|contest| contest.backdrops.iter().any(Option::is_none))
+    }
+
+    fn make_backdrop(&self) {
+        let Some(Contest { stage, backdrops, truths, .. }) = &mut *self.contest.borrow_mut() else { return };
+        let bases = truths.sides.each_ref().map(|side| side.as_ref().map(|(base, _)| *base));
+        if let Some((backdrop, base)) = backdrops.iter_mut().zip(bases).find(|(backdrop, _)| backdrop.is_none()) {
+            *backdrop =
+                Some(stage.backdrop(&self.page.canvas("duel-0"), stage.first_orbit(bases[1].or(bases[0])), base));
+        }
+    }
 
     fn draw(self: &Rc<Self>) {
-        self.frame_requested.set(false);
         let running = self.running.get().filter(|_| self.is_in_sight.get());
         let since_ms = running.map_or(ROUND_MS, |(began_ms, _)| js_sys::Date::now() - began_ms);
         let count = self.contest.borrow().as_ref().map(|contest| contest.truths.truths.len() as u32);
@@ -151,17 +162,11 @@ impl Duel {
             }
             _ => {}
         }
-        let Some(Contest { stage, backdrops, truths, .. }) = &mut *self.contest.borrow_mut() else { return };
-        let bases = truths.sides.each_ref().map(|side| side.as_ref().map(|(base, _)| *base));
-        let mut is_spent = false;
+        let Some(Contest { backdrops, truths, .. }) = &*self.contest.borrow() else { return };
         for (side, (tried, backdrop)) in truths.sides.iter().zip(backdrops).enumerate() {
-            let canvas = self.page.canvas(&format!("duel-{side}"));
-            let draw = || stage.backdrop(&canvas, stage.first_orbit(bases[1].or(bases[0])), bases[side]);
-            // A backdrop takes most of a frame, so the two are made in two.
-            if backdrop.is_none() && std::mem::replace(&mut is_spent, true) {
-                return self.request_frame();
-            }
-            let mut raster = backdrop.get_or_insert_with(draw).clone();
+            let (Some(mut raster), canvas) = (backdrop.clone(), self.page.canvas(&format!("duel-{side}"))) else {
+                return;
+            };
             let actor = tried.as_ref().map(|(base, it)| Actor {
                 base: *base,
                 rows: it.joints.clone(),

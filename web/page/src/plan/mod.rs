@@ -1,6 +1,7 @@
 //! The Plan view. The visitor picks and corrects a part of a scene, and a worker ranks the plans for it.
 
 mod answer;
+mod drawn;
 mod duel;
 mod frame;
 mod grips;

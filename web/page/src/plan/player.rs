@@ -8,6 +8,7 @@ use leeway_raster::Raster;
 use leeway_shared::plan::Truth;
 use web_sys::{KeyboardEvent, PointerEvent};
 
+use super::drawn::Drawn;
 use super::stage::{Actor, Orbit, Stage, draw_handles, draw_motion, show};
 use crate::dom::{self, Page, act};
 
@@ -32,8 +33,8 @@ pub struct Player {
     is_turned: Cell<bool>,
     /// Where the pointer last was.
     pointer: Cell<Vec2>,
-    /// What stands still, from this orbit.
-    backdrop: RefCell<Option<Raster>>,
+    /// What stands still, and the orbit that it is seen from.
+    backdrop: RefCell<Option<(Orbit, Raster)>>,
     /// While it plays, when it was last drawn.
     drawn_ms: Cell<Option<f64>>,
     is_in_sight: Cell<bool>,
@@ -116,21 +117,29 @@ impl Player {
         let (elevation, zoom) = ((elevation + by.y).clamp(0.0, 1.5), (zoom + closer).clamp(-ZOOM, 1.0));
         self.orbit.set(Orbit { heading: heading + by.x, elevation, zoom });
         self.is_turned.set(true);
-        self.backdrop.take();
         self.request_frame();
     }
+}
 
-    fn request_frame(self: &Rc<Self>) {
-        if !self.frame_requested.replace(true) {
-            let player = self.clone();
-            dom::next_frame(move || player.draw());
-        }
+impl Drawn for Player {
+    fn is_frame_requested(&self) -> &Cell<bool> {
+        &self.frame_requested
+    }
+
+    fn lacks_backdrop(&self) -> bool {
+        self.play.borrow().is_some() && self.backdrop.borrow().as_ref().is_none_or(|it| it.0 != self.orbit.get())
+    }
+
+    fn make_backdrop(&self) {
+        let (Some(Play { stage, actor, .. }), orbit) = (&*self.play.borrow(), self.orbit.get()) else { return };
+        let mut raster = stage.backdrop(&self.page.canvas("stage"), orbit, actor.as_ref().map(|it| it.base));
+        stage.draw_sweep(&mut raster);
+        self.backdrop.replace(Some((orbit, raster)));
     }
 
     fn draw(self: &Rc<Self>) {
         /// A longer gap between two frames was spent out of sight.
         const LONGEST_FRAME_MS: f64 = 200.0;
-        self.frame_requested.set(false);
         if let Some(drawn_ms) = self.drawn_ms.get().filter(|_| self.is_in_sight.get()) {
             let opened = self.opened() + (js_sys::Date::now() - drawn_ms).min(LONGEST_FRAME_MS) / OPENING_MS;
             self.page.set_value("opened", opened.min(1.0));
@@ -139,12 +148,7 @@ impl Player {
         let (Some(Play { stage, actor, truths }), canvas) = (&*self.play.borrow(), self.page.canvas("stage")) else {
             return;
         };
-        let backdrop = || {
-            let mut raster = stage.backdrop(&canvas, self.orbit.get(), actor.as_ref().map(|it| it.base));
-            stage.draw_sweep(&mut raster);
-            raster
-        };
-        let mut raster = self.backdrop.borrow_mut().get_or_insert_with(backdrop).clone();
+        let Some((_, mut raster)) = self.backdrop.borrow().clone() else { return };
         draw_motion(&mut raster, &stage.part, actor.as_ref(), self.opened());
         draw_handles(&mut raster, truths);
         show(&raster, &canvas);

@@ -41,7 +41,7 @@ pub struct Stage {
 }
 
 /// Where the stage is seen from.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Orbit {
     pub heading: f32,
     pub elevation: f32,
