@@ -1,4 +1,4 @@
-# Detects in the claim's images/, a quarter in each pod, and writes results/K.json. Then, with the same claim:
+# Detects in the claim's images/, a quarter in each pod, and writes results/K.json. Once it is complete:
 #   leeway calibrate --labels labels.json --detections results/*.json --out profile.json
 apiVersion: batch/v1
 kind: Job
@@ -8,6 +8,7 @@ spec:
   completionMode: Indexed
   completions: 4
   parallelism: 4
+  backoffLimitPerIndex: 1
   template:
     spec:
       restartPolicy: Never

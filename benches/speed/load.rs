@@ -75,7 +75,7 @@ fn overload() {
     );
 }
 
-/// With the configuration that the docs give.
+/// With the configuration that the docs give, less its second try, which would hide a lost request.
 fn replicas() {
     if Command::new("nginx").arg("-v").stderr(Stdio::null()).status().is_err() {
         return skipped("nginx on PATH").unwrap_or(());
@@ -94,6 +94,7 @@ fn replicas() {
     for (server, documented) in servers.iter().zip(["127.0.0.1:8081", "127.0.0.1:8082"]) {
         sites = sites.replace(documented, server.url.trim_start_matches("http://"));
     }
+    sites = sites.replace("proxy_next_upstream", "#");
     let folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|name| format!("{name}_temp_path {name};"));
     let http = format!("http {{ access_log off; {} {sites} }}", folders.concat());
     let settings = scratch.write("nginx.conf", format!("daemon off; master_process off; pid pid; events {{}} {http}"));

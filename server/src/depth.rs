@@ -3,17 +3,21 @@
 use std::io::Cursor;
 
 use anyhow::{Context, Result, bail, ensure};
-use exr::prelude::{ReadChannels, ReadLayers};
+use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Vec2};
 use image::{DynamicImage, ImageFormat};
 use leeway_shared::lift::DepthImage;
 use ndarray::ArrayD;
 use ndarray_npy::ReadNpyExt;
+use ndarray_npy::npy::header::Header;
 use tiff::decoder::DecodingResult;
 
-use leeway_vision::picture::{check_size, decode_upright};
+use leeway_vision::picture::{MOST_PIXELS, check_size, decode_upright};
 
 const NO_DISTANCES: &str =
     "this is a picture of depth, which holds no distances; give the sensor's own one-channel 16-bit or float file";
+const NO_ARRAY: &str = "the .npy file is cut off, or is not float32, float64 or uint16";
+/// NumPy writes 128 bytes for an array of numbers.
+const LONGEST_NPY_HEADER: usize = 1024;
 
 enum Readings {
     Whole(Vec<u16>),
@@ -47,11 +51,21 @@ fn npy(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
         let array = ArrayD::<T>::read_npy(Cursor::new(bytes)).ok()?.squeeze();
         Some((array.shape().to_vec(), array.iter().copied().collect()))
     }
+    // The library allocates for the shape that a header states, and its parser backtracks on nested brackets.
+    let start = &bytes[..bytes.len().min(LONGEST_NPY_HEADER)];
+    let brackets =
+        start.iter().skip(10).take_while(|&&byte| byte != b'\n').filter(|byte| b"([{".contains(byte)).count();
+    let header = (brackets <= 3 && bytes.get(6..12).is_some_and(|it| it[0] == 1 || it[4..] == [0, 0]))
+        .then(|| Header::from_reader(&mut &*start).ok());
+    let count =
+        header.flatten().context(NO_ARRAY)?.shape.iter().fold(1_u64, |count, &side| count.saturating_mul(side as u64));
+    ensure!(count <= MOST_PIXELS, "the array has more than {} million numbers", MOST_PIXELS / 1_000_000);
+    ensure!(count <= bytes.len() as u64, NO_ARRAY);
     ensure!(read::<u8>(bytes).is_none(), NO_DISTANCES);
     let (shape, readings) = (read(bytes).map(|(shape, values)| (shape, Readings::Float(values))))
         .or_else(|| read(bytes).map(|(shape, values)| (shape, narrowed(values))))
         .or_else(|| read(bytes).map(|(shape, values)| (shape, Readings::Whole(values))))
-        .context("the .npy file is cut off, or is not float32, float64 or uint16")?;
+        .context(NO_ARRAY)?;
     let [height, width] = shape[..] else { bail!("a depth array has rows and columns, not the shape {shape:?}") };
     Ok(([width as u32, height as u32], readings))
 }
@@ -71,24 +85,29 @@ fn tiff(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
     }
 }
 
-/// Takes the channel Z, else Y, else R, else the first.
+/// Takes the first layer's channel Z, else Y, else R, else its first, and holds no other in memory.
 fn exr(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
-    let sides = |size: exr::math::Vec2<usize>| check_size([size.width() as u32, size.height() as u32]);
-    exr::meta::MetaData::read_from_buffered(bytes, false)?
-        .headers
-        .iter()
-        .try_for_each(|header| sides(header.layer_size).map(drop))?;
-    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
-    let layer = reader.all_attributes().non_parallel().from_buffered(Cursor::new(bytes))?.layer_data;
-    let channels = &layer.channel_data.list;
+    let sides = |size: Vec2<usize>| check_size([size.width() as u32, size.height() as u32]);
+    let headers = exr::meta::MetaData::read_from_buffered(bytes, false)?.headers;
+    headers.iter().try_for_each(|header| sides(header.layer_size).map(drop))?;
+    let channels = &headers.iter().find(|header| !header.deep).context("it has only deep data")?.channels.list;
     let named = ["Z", "Y", "R"].into_iter().find_map(|name| channels.iter().find(|channel| channel.name.eq(name)));
-    let channel = named.or(channels.first()).context("it has no channel")?;
-    Ok((sides(layer.size)?, Readings::Float(channel.sample_data.values_as_f32().collect())))
+    let name = named.or(channels.first()).context("it has no channel")?.name.clone();
+    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().specific_channels().required(name);
+    let reader = reader.collect_pixels(
+        |size: Vec2<usize>, _| (size.width(), vec![0.0; size.area()]),
+        |(width, values): &mut (usize, Vec<f32>), at: Vec2<usize>, (value,): (f32,)| {
+            values[at.y() * *width + at.x()] = value
+        },
+    );
+    let layer =
+        reader.first_valid_layer().all_attributes().non_parallel().from_buffered(Cursor::new(bytes))?.layer_data;
+    Ok((sides(layer.size)?, Readings::Float(layer.channel_data.pixels.1)))
 }
 
 #[cfg(test)]
 mod tests {
-    use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
+    use exr::prelude::{Image, SpecificChannels, WritableImage};
     use image::{ImageBuffer, Luma, RgbImage};
     use ndarray::{ShapeBuilder, array};
     use ndarray_npy::WriteNpyExt;
@@ -128,6 +147,18 @@ mod tests {
             (npy(array![[150.0_f32, f32::NAN, 225.0], [65535.0, 50.0, 400.0]]), Some(0.01)),
         ] {
             assert_eq!(decode(&bytes, scale).unwrap(), DepthImage { size: [3, 2], metres: metres.clone() });
+        }
+    }
+
+    #[test]
+    fn an_arrays_header_is_checked_before_anything_is_allocated() {
+        let nested = "(".repeat(400) + &")".repeat(400);
+        for (shape, cause) in
+            [("(1000000000, 1000000000)", "more than 150 million"), ("(9000, 9000)", "cut off"), (&nested, "cut off")]
+        {
+            let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}}}\n");
+            let bytes = [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat();
+            assert!(decode(&bytes, None).unwrap_err().to_string().contains(cause), "{shape}");
         }
     }
 

@@ -11,6 +11,8 @@ use yaml_rust2::{Event, Yaml, YamlLoader};
 const MOST_DEPTH: usize = 128;
 /// With each alias counted as all that it stands for.
 const MOST_YAML_VALUES: usize = 1_000_000;
+/// A long text counts as one value for each so many bytes.
+const VALUE_BYTES: usize = 64;
 
 /// Any other fault is left to the file's own reader, which words it better.
 pub fn check_xml(text: &str) -> Result<()> {
@@ -40,6 +42,10 @@ pub fn yaml(text: &str) -> Result<Vec<Yaml>> {
                 sizes.extend(open.pop().map(|(anchor, start)| (anchor, values - start)))
             }
             Event::Alias(anchor) => values += sizes.get(&anchor).unwrap_or(&0),
+            Event::Scalar(text, _, anchor, _) => {
+                sizes.insert(anchor, text.len() / VALUE_BYTES);
+                values += text.len() / VALUE_BYTES;
+            }
             Event::StreamEnd => return YamlLoader::load_from_str(text).context("not YAML"),
             _ => {}
         }

@@ -41,5 +41,13 @@ fn the_jobs_shards_give_the_profile_of_a_whole_run() {
     let profile = |results: &[&str]| (calibrate(results).json(), std::fs::read(scratch.path("p.json")).unwrap());
     assert!(profile(&shards.iter().map(String::as_str).collect::<Vec<_>>()) == profile(&[&whole]));
     calibrate(&[&shards[0], &shards[1], &shards[0]]).refused(1, "give each shard once");
+    let renumbered = ["0.png", "1.png"].map(|file| {
+        let rows = serde_json::json!([{"image_id": 0, "category_id": 1, "bbox": [50, 25, 50, 50], "score": 0.9}]);
+        scratch.write(
+            &format!("{file}.json"),
+            serde_json::json!({"images": [{"id": 0, "file_name": file}], "annotations": rows}).to_string(),
+        )
+    });
+    calibrate(&[&renumbered[0], &renumbered[1]]).refused(1, "id 0 is 1.png, and in another shard 0.png");
     leeway(&["detect", &scratch.path("images"), "--shard", "4/4"]).refused(2, "K from 0 to N - 1");
 }

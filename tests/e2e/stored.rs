@@ -65,6 +65,13 @@ fn a_version_2_profile_of_results_answers_as_it_did() {
 }
 
 #[test]
+fn a_version_2_model_answers_as_it_did() {
+    let [model, answer] = ["safetensors", "answer.json"].map(|name| own(&format!("tests/fixtures/v2/parts.{name}")));
+    let found = leeway(&["detect", &own("static/samples/kitchen-1.jpg"), "--model", &model, "--format", "json"]).json();
+    assert_same(&items(&found["detections"])[..10].into(), &json_file(&answer));
+}
+
+#[test]
 fn a_version_1_plan_decodes_for_its_scene_as_it_did() {
     let [scene, plan, answer] =
         ["scene", "plan", "plan.answer"].map(|name| own(&format!("tests/fixtures/v1/{name}.json")));

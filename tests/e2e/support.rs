@@ -41,7 +41,7 @@ pub fn python() -> Option<Command> {
     std::env::var("LEEWAY_PYTHON")
         .ok()
         .map(Command::new)
-        .or_else(|| skipped("the Python that `cargo xtask test` sets up with the reference data"))
+        .or_else(|| skipped("the Python that `cargo xtask test` sets up"))
 }
 
 /// Where the binary downloads weights to.

@@ -13,6 +13,8 @@ use image::{
 
 /// The most pixels that an image may have.
 pub const MOST_PIXELS: u64 = 150_000_000;
+/// As in JPEG. Resizing takes far more memory for a pixel of a side than for one within.
+const MOST_SIDE: u32 = 65_535;
 /// The longest side of a picture that is made for a page.
 pub const SHOWN_SIDE: u32 = 1600;
 
@@ -121,6 +123,7 @@ pub fn check_size([width, height]: [u32; 2]) -> Result<[u32; 2]> {
         "the image is {width}x{height}, and Leeway takes 1 pixel to {} megapixels",
         MOST_PIXELS / 1_000_000
     );
+    ensure!(width.max(height) <= MOST_SIDE, "the image is {width}x{height}, and a side may have {MOST_SIDE} pixels");
     Ok([width, height])
 }
 
@@ -199,6 +202,7 @@ mod tests {
             (&jpeg[..jpeg.len() - 100], "cut off"),
             (&png[..png.len() / 2], "cut off"),
             (&huge, "megapixels"),
+            (&saved(RgbImage::new(70_000, 1), ImageFormat::Png), "a side may have"),
             (b"", "empty"),
             (b"%PDF-1.7", "PDF"),
             (b"\0\0\0\x18ftypheic\0\0\0\0", "HEIC"),

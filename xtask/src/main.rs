@@ -30,9 +30,8 @@ fn test(shell: &Shell) -> Result<()> {
     let wasm = WasmToolchain::find(shell)?;
     tools::browser(shell)?;
     let node_modules = tools::node_modules(shell)?;
-    if let Some(referee) = tools::referee_requirements(shell) {
-        shell.set_var("LEEWAY_PYTHON", tools::python(shell, &[referee, "tools/requirements.txt".into()])?);
-    }
+    let lists = Vec::from_iter(tools::referee_requirements(shell).into_iter().chain(["tools/requirements.txt".into()]));
+    shell.set_var("LEEWAY_PYTHON", tools::python(shell, &lists)?);
     cmd!(shell, "cargo fmt --all --check").run()?;
     let native = "-p leeway -p leeway-shared -p leeway-vision";
     cargo(shell, &format!("clippy --locked --release {native} -p xtask --all-targets -- -D warnings")).run()?;

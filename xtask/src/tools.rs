@@ -132,7 +132,10 @@ pub fn python(shell: &Shell, requirements: &[PathBuf]) -> Result<PathBuf> {
     let environment = folder(shell, "referee");
     let python = environment.join("bin/python");
     if !python.exists() {
-        cmd!(shell, "python3 -m venv {environment}").run().context("this task needs Python 3 with venv")?;
+        if cmd!(shell, "python3 -c 'import ensurepip'").quiet().run().is_err() {
+            install(shell, "Python 3 with venv", &["python3-venv"])?;
+        }
+        cmd!(shell, "python3 -m venv {environment}").run()?;
     }
     let lists = requirements.iter().flat_map(|list| ["-r".as_ref(), list.as_os_str()]);
     cmd!(shell, "{python} -m pip install -q {lists...}").run()?;

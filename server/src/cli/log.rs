@@ -2,7 +2,10 @@
 
 use std::io::IsTerminal;
 
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::fmt;
+
+const MOST_WAITING_LINES: usize = 8192;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum LogFormat {
@@ -17,12 +20,15 @@ pub fn start() {
     fmt().with_writer(std::io::stderr).with_target(false).without_time().init();
 }
 
-/// The server's.
-pub fn start_serving(format: Option<LogFormat>) {
-    let log = fmt().with_writer(std::io::stderr).with_target(false);
+/// The server's, which is written out when the guard is dropped. If nobody reads it, lines are lost and requests go on.
+pub fn start_serving(format: Option<LogFormat>) -> WorkerGuard {
+    let (writer, guard) =
+        NonBlockingBuilder::default().buffered_lines_limit(MOST_WAITING_LINES).finish(std::io::stderr());
+    let log = fmt().with_writer(writer).with_target(false).log_internal_errors(false);
     match format.unwrap_or(if std::io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json }) {
         LogFormat::Text => log.init(),
         LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
     }
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
+    guard
 }

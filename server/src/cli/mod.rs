@@ -119,10 +119,12 @@ pub fn main() -> ExitCode {
 fn run(Cli { command, machine }: Cli) -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(machine.threads.map_or(0, usize::from)).build_global()?;
     let command = command.unwrap_or_else(|| Command::Serve(serve::Serve::parse_from(["leeway"])));
-    match &command {
-        Command::Serve(serve) => log::start_serving(serve.log_format),
-        _ => log::start(),
-    }
+    let _log = if let Command::Serve(serve) = &command {
+        Some(log::start_serving(serve.log_format))
+    } else {
+        log::start();
+        None
+    };
     match command {
         Command::Completions { shell } => {
             let mut script = Vec::new();

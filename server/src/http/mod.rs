@@ -20,12 +20,10 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 use axum::Router;
-use axum::handler::Handler;
 use axum::http::{Method, StatusCode, Uri};
 use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
 use tower_http::catch_panic::CatchPanicLayer;
-use tower_http::compression::CompressionLayer;
 
 use self::body::Bodies;
 pub use self::body::Limits;
@@ -109,8 +107,8 @@ fn router(app: &Arc<App>) -> Router {
         .layer(guard::cors())
         .layer(from_fn_with_state(app.clone(), guard::refuse_foreign_origin))
         .merge(page::results(app))
-        .merge(openapi::pages(&document).layer(CompressionLayer::new()))
-        .fallback(page::file.layer(CompressionLayer::new()))
+        .merge(openapi::pages(&document))
+        .fallback(page::file)
         .layer(from_fn_with_state(app.clone(), guard::refuse_foreign_host))
         .layer(CatchPanicLayer::custom(|_| ApiError::panicked().into_response()))
         .layer(from_fn_with_state(app.clone(), watch::request))

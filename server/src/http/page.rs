@@ -1,6 +1,7 @@
 //! The page's files. Those of this release are open to every site, so that the element can be embedded anywhere.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -11,10 +12,11 @@ use axum::http::{HeaderMap, HeaderName, Method, StatusCode, Uri, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use flate2::Compression;
+use flate2::bufread::GzEncoder;
 use leeway_shared::gate::GateRequest;
 use leeway_shared::site::{MANIFEST, Site};
 use tokio::sync::OnceCell;
-use tower_http::compression::CompressionLayer;
 
 use super::error::ApiError;
 use super::queue::Lane;
@@ -23,15 +25,17 @@ use crate::files::sha256;
 use crate::site::assets::{self, Assets};
 use crate::site::{self, Maker, OPENING_BUDGET};
 
-/// Each file is read or worked out once, when it is first asked for.
+/// Each file is read or worked out, and compressed, once: when it is first asked for.
 pub struct Page {
     assets: Assets,
     site: Site,
     files: BTreeMap<String, OnceCell<File>>,
 }
 
+#[derive(Clone)]
 struct File {
     bytes: Bytes,
+    gzipped: Bytes,
     tag: String,
 }
 
@@ -61,13 +65,22 @@ async fn load(app: &Arc<App>, path: &str) -> Result<File, ApiError> {
     } else {
         Bytes::from_owner(app.page.assets.read(path)?)
     };
-    Ok(File { tag: format!("W/\"{:.16}\"", sha256(&bytes)), bytes })
+    let finish = move || {
+        let mut gzipped = Vec::new();
+        GzEncoder::new(&bytes[..], Compression::best()).read_to_end(&mut gzipped)?;
+        Ok(File { tag: format!("W/\"{:.16}\"", sha256(&bytes)), gzipped: gzipped.into(), bytes })
+    };
+    tokio::task::spawn_blocking(finish).await?
+}
+
+/// One of the page's files. Its loading outlives its caller, or any stranger could have it done again and again.
+async fn loaded(app: Arc<App>, path: String) -> Result<File, ApiError> {
+    tokio::spawn(async move { app.page.files[&path].get_or_try_init(|| load(&app, &path)).await.cloned() }).await?
 }
 
 /// Works out the photo that the page opens on, so that its first visitor doesn't wait. A failure shows when it is asked for.
 pub async fn prepare(app: Arc<App>) {
-    let path = &app.page.site.photos[0].result;
-    drop(app.page.files[path].get_or_try_init(|| load(&app, path)).await);
+    drop(loaded(app.clone(), app.page.site.photos[0].result.clone()).await);
 }
 
 /// The samples' results. What a user's own model or profile says is guarded as the API is.
@@ -80,7 +93,7 @@ pub fn results(app: &Arc<App>) -> Router<Arc<App>> {
         Ok::<_, ApiError>(next.run(request).await)
     };
     let routes = Router::new().route(&format!("/{}{{file}}", site::WORKED), get(file));
-    routes.route_layer(from_fn_with_state(app.clone(), guard)).layer(guard::cors()).layer(CompressionLayer::new())
+    routes.route_layer(from_fn_with_state(app.clone(), guard)).layer(guard::cors())
 }
 
 pub async fn file(
@@ -91,14 +104,17 @@ pub async fn file(
 ) -> Result<Response, ApiError> {
     // Only a path that is spelled as `results` has it may name a result, or this would be a way round its guard.
     let path = uri.path().strip_prefix('/').filter(|path| !path.is_empty()).unwrap_or("index.html");
-    let cell = app.page.files.get(path).filter(|_| matches!(method, Method::GET | Method::HEAD));
-    let cell =
-        cell.ok_or_else(|| ApiError::new(StatusCode::NOT_FOUND, format!("there is no {method} {}", uri.path())))?;
-    let File { bytes, tag } = cell.get_or_try_init(|| load(&app, path)).await?;
+    if !app.page.files.contains_key(path) || !matches!(method, Method::GET | Method::HEAD) {
+        return Err(ApiError::new(StatusCode::NOT_FOUND, format!("there is no {method} {}", uri.path())));
+    }
+    let File { bytes, gzipped, tag } = loaded(app, path.into()).await?;
+    let encodings = asked.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let takes_gzip = encodings.split(',').any(|encoding| encoding.trim() == "gzip");
     let (kind, is_result) = (mime_guess::from_path(path).first_or_octet_stream(), path.starts_with(site::WORKED));
     let headers = [
         (header::CONTENT_TYPE, kind.as_ref()),
-        (header::ETAG, tag),
+        (header::ETAG, &tag),
+        (header::VARY, "accept-encoding"),
         (header::CACHE_CONTROL, if is_result { "private, no-cache" } else { "no-cache" }),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
@@ -108,7 +124,8 @@ pub async fn file(
     ];
     let headers = (headers, (!is_result).then_some(open));
     Ok(match asked.get(header::IF_NONE_MATCH) {
-        Some(known) if known == tag => (StatusCode::NOT_MODIFIED, headers, ()).into_response(),
-        _ => (headers, bytes.clone()).into_response(),
+        Some(known) if *known == tag => (StatusCode::NOT_MODIFIED, headers, ()).into_response(),
+        _ if takes_gzip => (headers, [(header::CONTENT_ENCODING, "gzip")], gzipped).into_response(),
+        _ => (headers, bytes).into_response(),
     })
 }

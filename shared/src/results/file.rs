@@ -13,8 +13,8 @@ use crate::labels::{Id, LabelError, MOST_IN_AN_IMAGE, are_shares, coco};
 use crate::order;
 use crate::profile::Profile;
 
-/// The most categories that a results file may have.
-const MOST_CATEGORIES: usize = 5_000;
+/// The most categories that a results file may have, and the labels that it is paired with.
+pub(super) const MOST_CATEGORIES: usize = 5_000;
 
 /// A results file's rows, checked.
 #[derive(Clone, Debug)]
@@ -91,14 +91,26 @@ impl Results {
     /// Reads files, each given by its name and its text, as one. A shard may be empty, but no image may be in two.
     pub fn of_shards(shards: &[(&str, &str)]) -> Result<Self, LabelError> {
         let (mut whole, mut holders) = (Document::default(), BTreeMap::new());
+        let mut meanings: [BTreeMap<Id, String>; 2] = Default::default();
         for &(name, json) in shards {
             let named = |LabelError(why)| LabelError(format!("{name}: {why}"));
             let shard = Document::parse(json).map_err(named)?;
             if shards.len() == 1 {
                 return Self::of(&shard).map_err(named);
             }
-            let images =
-                if shard.annotations.is_empty() { Vec::new() } else { Self::of(&shard).map_err(named)?.images };
+            let read = (!shard.annotations.is_empty()).then(|| Self::of(&shard)).transpose().map_err(named)?;
+            let (images, categories) = read.map(|read| (read.images, read.categories)).unwrap_or_default();
+            let files = shard.images.iter().filter_map(|image| Some((0, image.id.clone(), image.file_name.clone()?)));
+            for (list, id, meaning) in files.chain(categories.into_iter().filter_map(|it| Some((1, it.id, it.name?)))) {
+                if let Some(other) =
+                    meanings[list].insert(id.clone(), meaning.clone()).filter(|other| *other != meaning)
+                {
+                    let advice = "the shards must number their images and categories as one file would";
+                    return Err(named(LabelError(format!(
+                        "id {id} is {meaning}, and in another shard {other}; {advice}"
+                    ))));
+                }
+            }
             for Image { id, file, .. } in images {
                 let image = file.clone().or(id.as_ref().map(Id::to_string)).unwrap_or_default();
                 if let Some(other) = holders.insert((id, file), name) {

@@ -9,6 +9,7 @@ mod overlaps;
 
 use serde::{Deserialize, Serialize};
 
+use self::file::MOST_CATEGORIES;
 pub use self::file::Results;
 pub use self::filter::{Filtered, filter};
 pub use self::numbering::Numbering;
@@ -102,6 +103,12 @@ struct Paired {
 
 impl Paired {
     fn new(results: Results, labels: &Labels, sizes: &[[u32; 2]]) -> Result<Self, LabelError> {
+        if labels.classes.len() > MOST_CATEGORIES {
+            let count = labels.classes.len();
+            return Err(LabelError(format!(
+                "the labels have {count} categories, and with results may have {MOST_CATEGORIES}"
+            )));
+        }
         let objects = labels
             .images
             .iter()

@@ -866,38 +866,38 @@ function __wbg_get_imports() {
             return ret;
         },
         __wbindgen_generic_0000000000000001: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 61, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 62, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
             const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534);
             return ret;
         },
         __wbindgen_generic_0000000000000002: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 32, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 28, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e);
             return ret;
         },
         __wbindgen_generic_0000000000000003: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 50, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hecc7d01494e26b18);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 51, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h23973dfb878fe295);
             return ret;
         },
         __wbindgen_generic_0000000000000004: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 32, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621_8);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 28, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e_8);
             return ret;
         },
         __wbindgen_generic_0000000000000005: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 54, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h0be31a516717fa60);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 55, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h8a2d4bfda4e16822);
             return ret;
         },
         __wbindgen_generic_0000000000000006: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 14, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h26dd9aa8e055778a);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 15, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hfd3e6e116b855598);
             return ret;
         },
         __wbindgen_generic_0000000000000007: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 48, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h0fc6973bf190a261);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 49, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hb50ee27a69482fdc);
             return ret;
         },
         __wbindgen_generic_0000000000000008: function(arg0) {
@@ -925,24 +925,24 @@ function __wbg_get_imports() {
     };
 }
 
-function wasm_bindgen__convert__closures_____invoke__h26dd9aa8e055778a(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h26dd9aa8e055778a(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__hfd3e6e116b855598(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__hfd3e6e116b855598(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h0fc6973bf190a261(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h0fc6973bf190a261(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__hb50ee27a69482fdc(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__hb50ee27a69482fdc(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__hecc7d01494e26b18(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__hecc7d01494e26b18(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h23973dfb878fe295(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h23973dfb878fe295(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621_8(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h7b2514cb446a7621_8(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e_8(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e_8(arg0, arg1, arg2);
 }
 
 function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
@@ -956,12 +956,12 @@ function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg
     wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h0be31a516717fa60(arg0, arg1, arg2, arg3, arg4) {
+function wasm_bindgen__convert__closures_____invoke__h8a2d4bfda4e16822(arg0, arg1, arg2, arg3, arg4) {
     const val2 = +arg3;
     const val3 = +arg4;
     const ptr0 = passStringToWasm0(arg2, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    wasm.wasm_bindgen__convert__closures_____invoke__h0be31a516717fa60(arg0, arg1, ptr0, len0, val2, val3);
+    wasm.wasm_bindgen__convert__closures_____invoke__h8a2d4bfda4e16822(arg0, arg1, ptr0, len0, val2, val3);
 }
 
 

@@ -106,3 +106,13 @@ fn sigterm_lets_what_was_taken_finish_and_the_log_has_ids_and_no_content() {
     assert_eq!(lines.iter().filter(|line| line["route"] == "/v1/detect" && line["status"] == 200).count(), 4);
     assert!(["image.bin", "words", "\"cat\""].iter().all(|content| !log.contains(content)), "{log}");
 }
+
+#[test]
+fn a_log_that_nobody_reads_stops_no_request() {
+    let (process, url) =
+        Process::start(command().args(["serve", "--port", "0"]).stderr(Stdio::piped()), "Leeway is at ");
+    let mut server = Server { url, process };
+    assert!((0..1000).all(|_| server.get("/none", &[]).0 == 404));
+    drop(server.process.0.stderr.take());
+    assert!((0..10).all(|_| server.get("/v1/info", &[]).0 == 200));
+}

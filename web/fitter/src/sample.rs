@@ -2,7 +2,6 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
 
 const IMAGES: usize = 300;
 const SIZE: [f32; 2] = [640.0, 480.0];
@@ -28,7 +27,7 @@ pub fn files() -> [String; 2] {
             let mut score = random.random_range(0.3..0.7) + if is_object { 0.1 + 0.19 * ease } else { 0.0 };
             for again in 0..[0, 1, 1, 1, 1, 1, 1, 2, 2, 3][random.random_range(0..10)] {
                 let spread = 0.03 + 0.07 * (1.0 - ease) + 0.04 * again as f32;
-                let mut error = || random.sample::<f32, _>(StandardNormal).clamp(-3.0, 3.0) * spread;
+                let mut error = || (0..3).map(|_| random.random_range(-spread..spread)).sum::<f32>();
                 let bbox = std::array::from_fn(|place| truth[place] + error() * size[place % 2]);
                 let class = if again > 0 && random.random_bool(0.4) { (class + 1) % CLASSES.len() } else { class };
                 results.push(format!(r#"{{{},"score":{score:.3}}}"#, row(image, class, bbox)));
