@@ -22,20 +22,19 @@ const COMMON_SOURCES: [&str; 7] = [
 ];
 
 /// A crate of `web/`. Each of its files in the bundle starts with its name.
-pub struct Module {
-    pub name: &'static str,
-    pub profile: Profile,
+struct Module {
+    name: &'static str,
+    profile: Profile,
     /// Beside its own folder and [`COMMON_SOURCES`].
     sources: &'static [&'static str],
 }
 
 const PLANNER: Module = Module { name: "planner", profile: Profile::Fast, sources: &[] };
-const DETECTOR: Module = Module { name: "detector", profile: Profile::Small, sources: &["vision"] };
-pub const MODULES: [Module; 4] = [
+const MODULES: [Module; 4] = [
     Module { name: "page", profile: Profile::Small, sources: &["web/raster"] },
     PLANNER,
     Module { name: "fitter", profile: Profile::Fast, sources: &[] },
-    DETECTOR,
+    Module { name: "detector", profile: Profile::Small, sources: &["vision"] },
 ];
 
 impl Module {
@@ -87,8 +86,8 @@ fn read(path: &Path) -> Result<walrus::Module> {
     config.parse_file(path)
 }
 
-/// Builds one in `target/web`, beside the scripts that load it, and gives its folder. The detector takes minutes, so
-/// the committed one stands in for it while that matches its sources.
+/// Puts one that matches its sources in `target/web`, beside the scripts that load it, and gives its folder. A committed
+/// module that does is taken as it is, and the others are built.
 pub fn fresh(shell: &Shell, toolchain: &WasmToolchain) -> Result<PathBuf> {
     let site = shell.current_dir().join("target/web");
     shell.remove_path(&site)?;
@@ -99,7 +98,7 @@ pub fn fresh(shell: &Shell, toolchain: &WasmToolchain) -> Result<PathBuf> {
     }
     shell.read_dir(COMMITTED)?.iter().try_for_each(|file| shell.copy_file(file, &folder))?;
     for module in MODULES {
-        if module.name != DETECTOR.name || !module.is_fresh(shell)? {
+        if !module.is_fresh(shell)? {
             module.build(shell, toolchain, &folder)?;
         }
     }

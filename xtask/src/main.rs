@@ -34,8 +34,13 @@ fn test(shell: &Shell) -> Result<()> {
     shell.set_var("LEEWAY_PYTHON", tools::python(shell, &lists)?);
     cmd!(shell, "cargo fmt --all --check").run()?;
     let native = "-p leeway -p leeway-shared -p leeway-vision";
-    cargo(shell, &format!("clippy --locked --release {native} -p xtask --all-targets -- -D warnings")).run()?;
-    let modules = bundle::MODULES.map(|module| module.name);
+    cargo(
+        shell,
+        &format!("clippy --locked --release {native} -p leeway-detector -p xtask --all-targets -- -D warnings"),
+    )
+    .run()?;
+    // The detector's code is the same for every target, and to check it for wasm would check all of tract again.
+    let modules = ["page", "planner", "fitter"];
     wasm.cargo(shell, "clippy", Profile::Small, &modules)?.args(["--all-targets", "--", "-D", "warnings"]).run()?;
     shell.set_var("LEEWAY_BUNDLE", bundle::fresh(shell, &wasm)?);
     check_types(shell, &node_modules)?;

@@ -1,10 +1,9 @@
-//! One photo's boxes on screen: the gate, which is worked out here with no request, the list and the downloads.
+//! One photo's boxes on screen: the gate, which is worked out here with no request, and the list.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use leeway_shared::detection::{Detection, Detections};
-use leeway_shared::export::{Categories, coco_results};
 use leeway_shared::gate::{Budget, Evidence, GateRequest, Risks};
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlElement, HtmlInputElement, MouseEvent, ResizeObserver};
@@ -12,14 +11,10 @@ use web_sys::{HtmlElement, HtmlInputElement, MouseEvent, ResizeObserver};
 use super::draw::{Drawing, sign};
 use super::explain::{self, chance};
 use super::finder::Found;
-use super::slider;
+use super::{save, slider};
 use crate::dom::{self, Page, act, add, set};
 use crate::status::Status;
 use crate::{picture, source};
-
-/// The least long side of a picture that is saved, and how many units of line it is across.
-const SAVED_SIDE: f32 = 1200.0;
-const SAVED_UNITS: f64 = 800.0;
 
 pub struct Board {
     page: Page,
@@ -74,8 +69,14 @@ impl Board {
         let observer = ResizeObserver::new(on_resize.unchecked_ref()).unwrap_throw();
         observer.observe(&page.get("photo"));
         page.at_end(move || observer.disconnect());
-        for id in ["save-json", "save-coco", "save-png"] {
-            act(&board, &page.get(id), "click", move |board| board.save(id));
+        for (id, save) in save::BUTTONS {
+            act(&board, &page.get(id), "click", move |board| {
+                board
+                    .shown
+                    .borrow()
+                    .as_ref()
+                    .and_then(|it| board.with_drawing(|drawing| save(drawing, &it.found.model)));
+            });
         }
         board
     }
@@ -224,28 +225,6 @@ impl Board {
             [canvas.client_width(), canvas.client_height()].map(|side| (f64::from(side) * density) as u32),
         );
         self.with_drawing(|drawing| drawing.paint(&canvas, density));
-    }
-
-    /// `button` says in which form.
-    fn save(&self, button: &str) {
-        let Some(Shown { found: Found { detections: found, model, .. }, .. }) = &*self.shown.borrow() else { return };
-        let name = found.image.as_deref().unwrap_or("photo");
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        match button {
-            "save-json" => source::save_json(&format!("{stem}.json"), &source::json(found)),
-            "save-coco" => {
-                let rows = coco_results(found, stem, Categories { names: &model.classes, ids: &model.category_ids });
-                source::save_json(&format!("{stem}.coco.json"), &source::json(&rows));
-            }
-            _ => drop(self.with_drawing(|drawing| {
-                let side = drawing.picture.map_or(0, |it| it.width().max(it.height())).max(SAVED_SIDE as u32);
-                let size = drawing.size() * side as f32 / drawing.size().max_element();
-                let canvas = picture::blank(size.ceil().as_uvec2().into());
-                Drawing { shown: drawing.shown.clone(), picked: None, ..*drawing }
-                    .paint(&canvas, f64::from(side) / SAVED_UNITS);
-                source::save_png(format!("{stem}.boxes.png"), &canvas);
-            })),
-        }
     }
 }
 

@@ -4,6 +4,7 @@ mod board;
 mod draw;
 mod explain;
 mod finder;
+mod save;
 pub mod slider;
 
 use std::cell::{Cell, RefCell};

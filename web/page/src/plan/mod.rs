@@ -10,6 +10,7 @@ mod player;
 mod ranker;
 mod request;
 mod stage;
+mod tab;
 mod text;
 
 use std::cell::{Cell, RefCell};
@@ -19,16 +20,15 @@ use leeway_shared::calibrate::T4_AT_90;
 use leeway_shared::lift::{Length, Outline, corrected, is_plain_photo, outline};
 use leeway_shared::plan::{Method, PlanOptions};
 use leeway_shared::scene::{Kind, KindSource, Part, Scene};
-use web_sys::{Element, File};
+use web_sys::Element;
 
 use self::frame::{Frame, Lifted};
 use self::grips::Grips;
 use self::ranker::Ranker;
 use self::request::Request;
 use crate::dom::{self, Page, act, add, set};
-use crate::embed::OnScreen;
+use crate::picture;
 use crate::status::Status;
-use crate::{picture, uploads};
 
 const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
 
@@ -87,63 +87,6 @@ pub fn start(page: &Page) -> Rc<dyn crate::View> {
     view.grips.listen(move |outline| dragged.correct(dragged.picked.get(), Some(outline)));
     view.status.on_retry(&view, |view| if view.found.borrow().is_some() { view.plan() } else { view.lift() });
     view
-}
-
-impl crate::View for View {
-    fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
-        let (page, has_api) = (&self.page, uploads::api(&self.page).is_ok());
-        page.text("frame-note", uploads::note(page) + " A scene file stays in this browser.");
-        ["frame-camera-button", "with-depth", "own"].iter().for_each(|id| page.show(id, has_api));
-        page.text("frame-file-text", if has_api { "Your photo or scene…" } else { "Your scene…" });
-        if is_new("method") {
-            let known = page.attribute("method").filter(|method| method == "uap" || method == "mpao");
-            page.set_value("method", known.as_deref().unwrap_or("robust"));
-        }
-        if is_new("sigma") {
-            self.reset_sigma();
-        }
-        let front = page.attribute("front").and_then(|front| front.parse().ok());
-        let addresses = Frame::addresses(page);
-        if self.asked.replace(Some(addresses.clone())) != Some(addresses) {
-            Frame::asked(page).into_iter().for_each(|frame| self.open(Ok(frame), front));
-        } else if is_new("front") {
-            self.frame.borrow_mut().iter_mut().for_each(|(_, asked)| *asked = front);
-            self.show_found(front);
-        } else if (is_new("method") || is_new("sigma")) && self.found.borrow().is_some() {
-            self.plan();
-        }
-    }
-
-    fn take(self: Rc<Self>, files: Vec<File>) {
-        self.open(Frame::of_files(&self.page, &files), None);
-    }
-
-    fn on_screen(&self) -> OnScreen {
-        let (mut shown, frame) = (OnScreen::default(), self.frame.borrow());
-        match frame.as_ref().map(|(frame, _)| frame) {
-            Some(frame @ Frame::Scene { scene, photo }) => {
-                shown.add_file("scene", scene);
-                photo.iter().filter(|_| frame.place(&self.page).is_none()).for_each(|it| shown.add_file("src", it));
-            }
-            Some(Frame::Photo { photo, .. }) => shown.add_file("src", photo),
-            None => {}
-        }
-        let found = self.found.borrow();
-        shown.is_corrected =
-            found.as_ref().is_some_and(|it| it.scene != *self.scene.borrow()) || !self.page.value("kind").is_empty();
-        if !shown.has_own && found.as_ref().is_some_and(|it| self.picked.get() < it.scene.parts.len()) {
-            shown.add("front", self.picked.get().to_string());
-        }
-        let (method, doublings) = (self.page.value("method"), self.page.number("sigma").filter(|&it| it != 0.0));
-        shown.add("method", if method == "robust" { String::new() } else { method });
-        shown.add("sigma", doublings.map(|it| format!("{:.2}", it.exp2())).unwrap_or_default());
-        shown
-    }
-
-    fn stop(&self) {
-        self.status.end();
-        self.ranker.stop();
-    }
 }
 
 impl View {
