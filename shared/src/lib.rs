@@ -27,3 +27,4 @@ pub mod results;
 pub mod robot;
 pub mod scene;
 pub mod site;
+mod version;

@@ -87,6 +87,8 @@ impl Part {
     pub(crate) fn check(&self, index: usize) -> Result<(), SceneError> {
         let (Panel { left, right, below, above }, sigma) = (self.panel, self.sigma.unwrap_or_default());
         for (field, value, low, high) in [
+            ("handle[0]", self.handle[0], -1e9, 1e9),
+            ("handle[1]", self.handle[1], -1e9, 1e9),
             ("handle[2]", self.handle[2], -10.0, 10.0),
             ("yaw", self.yaw, -13.0, 13.0),
             ("panel.left", left, 0.0, 5.0),
@@ -282,16 +284,7 @@ pub struct SceneError(pub String);
 impl Scene {
     /// Reads a stored scene.
     pub fn from_json(json: &str) -> Result<Self, SceneError> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u32,
-        }
-        if let Ok(Header { version }) = serde_json::from_str(json)
-            && version > SCENE_VERSION
-        {
-            let reads = format!("this release reads up to version {SCENE_VERSION}");
-            return Err(SceneError(format!("this is a version {version} scene, and {reads}; update Leeway")));
-        }
+        crate::version::check(json, "scene", SCENE_VERSION).map_err(SceneError)?;
         serde_json::from_str(json).map_err(|why| SceneError(format!("not a scene: {why}")))
     }
 

@@ -77,3 +77,12 @@ fn a_version_1_plan_decodes_for_its_scene_as_it_did() {
         ["scene", "plan", "plan.answer"].map(|name| own(&format!("tests/fixtures/v1/{name}.json")));
     assert_same(&leeway(&["plan", &scene, "--from", &plan]).json(), &json_file(&answer));
 }
+
+#[test]
+fn a_newer_scene_plan_or_profile_is_refused_by_its_version_whatever_else_it_holds() {
+    let (scratch, scene) = (Scratch::new(), own("tests/fixtures/v1/scene.json"));
+    let newer = scratch.write("newer.json", r#"{"version": 9, "leeway_profile": 9, "plans": {}, "new": 1}"#);
+    leeway(&["plan", &newer]).refused(1, "version 9 scene");
+    leeway(&["plan", &scene, "--from", &newer]).refused(1, "version 9 plan");
+    leeway(&["filter", "--detections", &scene, "--profile", &newer]).refused(1, "version 9 profile");
+}

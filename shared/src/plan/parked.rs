@@ -36,20 +36,15 @@ impl Parked {
         #[derive(Deserialize)]
         #[serde(expecting = "an object with `plans`")]
         struct Printed {
-            #[serde(default)]
-            version: u32,
             verdict: Option<Verdict>,
             part: Option<Target>,
             robot: Option<String>,
             tool: Option<[f32; 7]>,
             plans: Vec<Strategy>,
         }
-        let Printed { version, verdict, part, robot, tool, plans } =
+        crate::version::check(json, "plan", PLAN_VERSION).map_err(PlanError::Input)?;
+        let Printed { verdict, part, robot, tool, plans } =
             serde_json::from_str(json).map_err(|why| PlanError::Input(format!("not a plan: {why}")))?;
-        if version > PLAN_VERSION {
-            let reads = format!("this release reads up to version {PLAN_VERSION}");
-            return Err(PlanError::Input(format!("this is a version {version} plan, and {reads}; update Leeway")));
-        }
         let strategy = plans.into_iter().next().ok_or(PlanError::Input("it holds no plan to start from".into()))?;
         Ok(Self { strategy, target: part, robot, tool, was_go: verdict == Some(Verdict::Go) })
     }
