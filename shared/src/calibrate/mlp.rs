@@ -57,13 +57,13 @@ pub struct Mlp {
 }
 
 impl Mlp {
-    /// Minimises a loss whose derivative by the outputs of row `i` is what `slope(i, outputs)` leaves in `outputs`.
-    pub fn fit(rows: &[Inputs<'_>], training: Training, slope: impl Fn(usize, &mut [f32])) -> Self {
+    /// Minimises a loss whose derivative by the outputs of a row is what `slope(its target, outputs)` leaves in `outputs`.
+    pub fn fit<T: Copy>(rows: &[Inputs<'_>], targets: &[T], training: Training, slope: impl Fn(T, &mut [f32])) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(training.seed);
         let mut net = Self::untrained(rows, training, &mut random);
         let standard: Vec<f32> = rows.iter().flat_map(|row| net.standardised(row)).collect();
         let mut order: Vec<(usize, usize)> = rows.iter().map(|row| row.class).enumerate().collect();
-        let (width, mut gathered) = (net.mean.len(), Vec::new());
+        let (width, mut gathered, mut aims) = (net.mean.len(), Vec::new(), Vec::new());
         let mut adam = Adam::new(net.weights.len(), training.epochs * rows.len().div_ceil(BATCH), 3e-3, training.decay);
         let (mut gradient, mut outputs) = (vec![0.0; net.weights.len()], vec![0.0; training.outputs]);
         let of_classes = net.mean.len() * HIDDEN..(net.mean.len() + net.classes) * HIDDEN;
@@ -74,10 +74,11 @@ impl Mlp {
                     // A large set's rows lie outside the caches, and fetched together they wait for memory once.
                     gathered.clear();
                     batch.iter().for_each(|(row, _)| gathered.extend_from_slice(&standard[row * width..][..width]));
-                    for (place, &(row, class)) in batch.iter().enumerate() {
+                    aims.extend(batch.iter().map(|&(row, class)| (class, targets[row])));
+                    for (place, (class, target)) in aims.drain(..).enumerate() {
                         let inputs = &gathered[place * width..][..width];
                         let hidden = net.forward(simd, inputs, class, &mut outputs);
-                        slope(row, &mut outputs);
+                        slope(target, &mut outputs);
                         net.backward(simd, inputs, class, &hidden, &outputs, &mut gradient);
                     }
                     net.weights[of_classes.clone()].iter_mut().for_each(|weight| *weight /= training.class_gain);

@@ -29,12 +29,14 @@ impl RiskNet {
         let (epochs, decay, class_gain) = if has_appearance { (20, 1.5, 1.0) } else { (14, 0.7, 0.25) };
         // The few correct boxes among doubtful ones set a keep budget's threshold, so a small net attends to them more.
         let correct_weight: f32 = if has_appearance { 1.0 } else { 3.0 };
+        let targets: Vec<_> = inputs.iter().zip(verdicts).map(|(row, &verdict)| (row.signals[0], verdict)).collect();
         let member = |member: u64| {
             let (outputs, seed) = (IouLevels::PAPER.indices().len(), seed.wrapping_mul(MEMBERS).wrapping_add(member));
-            Mlp::fit(inputs, Training { outputs, classes, epochs, decay, class_gain, seed }, |row, outputs| {
+            let training = Training { outputs, classes, epochs, decay, class_gain, seed };
+            Mlp::fit(inputs, &targets, training, |(score_log_odds, verdict), outputs| {
                 for (level, output) in outputs.iter_mut().enumerate() {
-                    let chance = chance_false(&inputs[row], *output - correct_weight.ln());
-                    *output = verdicts[row]
+                    let chance = chance_false(score_log_odds, *output - correct_weight.ln());
+                    *output = verdict
                         .is_correct(level)
                         .map_or(0.0, |correct| if correct { correct_weight * chance } else { chance - 1.0 });
                 }
@@ -58,7 +60,7 @@ impl RiskNet {
     /// The log-odds of the mean over members and levels, before [`Platt`].
     pub fn log_odds(&self, inputs: &Inputs<'_>) -> f32 {
         let outputs = self.members.iter().flat_map(|member| member.predict(inputs));
-        logit(mean(outputs.map(|output| chance_false(inputs, output).into())).unwrap_or(0.5) as f32)
+        logit(mean(outputs.map(|output| chance_false(inputs.signals[0], output).into())).unwrap_or(0.5) as f32)
             + self.offsets.get(inputs.class).unwrap_or(&0.0)
     }
 
@@ -70,8 +72,8 @@ impl RiskNet {
 }
 
 /// Detectors' scores are overconfident, so the baseline halves their log-odds.
-fn chance_false(inputs: &Inputs<'_>, output: f32) -> f32 {
-    sigmoid(output - 0.5 * inputs.signals[0])
+fn chance_false(score_log_odds: f32, output: f32) -> f32 {
+    sigmoid(output - 0.5 * score_log_odds)
 }
 
 /// What `risk` estimates: the share of the six levels at which a box is false. `None` if it is ignored at all six.

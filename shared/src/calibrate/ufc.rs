@@ -53,10 +53,11 @@ impl<const N: usize> Ufc<N> {
         let outputs = if form.output == Output::Deviation { N } else { 2 * N };
         let net = Mlp::fit(
             &inputs,
+            &errors,
             Training { outputs, classes, epochs: 12, decay: 1.5, class_gain: 1.0, seed },
-            |row, outputs| {
+            |errors, outputs| {
                 let (means, sigmas) = gaussian::<N>(constant, outputs);
-                for (axis, (error, sigma)) in errors[row].into_iter().zip(sigmas).enumerate() {
+                for (axis, (error, sigma)) in errors.into_iter().zip(sigmas).enumerate() {
                     let pull = ((error - means[axis]) / sigma).clamp(-form.hardest_pull, form.hardest_pull);
                     outputs[axis] = if form.output == Output::Mean { 0.0 } else { 1.0 - pull.powi(2) };
                     if let Some(by_mean) = outputs.get_mut(N + axis) {
