@@ -2,8 +2,12 @@
 
 use std::process::Command;
 
+use leeway::files::write_together;
+use leeway::model::weights::{DETR, DINOV2};
+
 use crate::simulated::Simulated;
-use crate::support::{Scratch, leeway, own};
+use crate::support::{Scratch, leeway, own, source};
+use crate::weights::hub;
 
 /// Runs Leeway where no file may pass this many blocks. Writing past them fails as on a full disk if `survives`, and
 /// otherwise kills it in the middle of that write. Gives its standard error.
@@ -36,9 +40,31 @@ fn a_profile_outlives_a_kill_and_a_full_disk() {
 }
 
 #[test]
+fn a_download_that_was_killed_or_filled_the_disk_is_made_again() {
+    let (scratch, photo, weights) =
+        (Scratch::new(), own("static/samples/cat.jpg"), source().read(&DINOV2).unwrap().leak());
+    let (url, asked) = hub(weights.len(), vec![weights; 3]);
+    let detect = ["detect", &photo, "--model", "parts", "--hub", &url, "--cache", &scratch.path("")];
+    cut_short(2000, false, &detect);
+    assert!(cut_short(2000, true, &detect).contains("--cache DIR names another folder"));
+    assert!(!std::fs::exists(scratch.path("weights/facebook/dinov2-small/model.safetensors")).unwrap());
+    assert!(leeway(&detect).code == 0 && asked.join().unwrap().len() == 3);
+}
+
+#[test]
+fn a_trained_model_is_not_replaced_unless_its_profile_can_be_written() {
+    let scratch = Scratch::new();
+    let (model, profile) = (scratch.write("model", "old"), scratch.write("file", "") + "/profile.json");
+    assert!(write_together(&[(model.as_ref(), b"new"), (profile.as_ref(), b"new")]).is_err());
+    assert_eq!(std::fs::read(&model).unwrap(), b"old");
+}
+
+#[test]
 fn an_export_that_was_killed_can_be_run_again() {
     let (scratch, scene, cat) = (Scratch::new(), own("tests/fixtures/scene.json"), own("static/samples/cat.jpg"));
     let export = ["export", &scratch.path("site"), "--scenes", &scene, "--images", &cat];
+    // On a first run, the kill would come while the weights are written.
+    assert!([DETR, DINOV2].iter().all(|weights| source().read(weights).is_ok()));
     cut_short(200, false, &export);
     assert!(
         std::fs::exists(scratch.path("site/index.html")).unwrap()

@@ -10,7 +10,7 @@ use leeway::model::weights::{Pinned, WeightSource};
 use crate::support::{Ran, Scratch, command, leeway, own};
 
 /// Answers one request with each body in turn, always promising `length` bytes. Ends with the paths that were asked for.
-fn hub(length: usize, bodies: Vec<&'static [u8]>) -> (String, JoinHandle<Vec<String>>) {
+pub fn hub(length: usize, bodies: Vec<&'static [u8]>) -> (String, JoinHandle<Vec<String>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     let answer = move |body: &[u8]| {
