@@ -11,7 +11,7 @@ use ndarray_npy::ReadNpyExt;
 use ndarray_npy::npy::header::Header;
 use tiff::decoder::DecodingResult;
 
-use leeway_vision::picture::{MOST_PIXELS, check_size, decode_upright};
+use leeway_vision::picture::{MOST_PIXELS, check_size, decode_upright, format};
 
 const NO_DISTANCES: &str =
     "this is a picture of depth, which holds no distances; give the sensor's own one-channel 16-bit or float file";
@@ -27,11 +27,11 @@ enum Readings {
 /// Whole numbers are millimetres and floats are metres, unless `scale` gives the metres of one unit.
 /// 0, 65535 and NaN are unknown.
 pub fn decode(bytes: &[u8], scale: Option<f64>) -> Result<DepthImage> {
-    let (size, readings) = match image::guess_format(bytes) {
+    let (size, readings) = match format(bytes) {
         _ if bytes.starts_with(b"\x93NUMPY") => npy(bytes)?,
         // The `image` crate reads no one-channel floats, which is how depth is saved.
-        Ok(ImageFormat::Tiff) => tiff(bytes).context("the TIFF file can't be used")?,
-        Ok(ImageFormat::OpenExr) => exr(bytes).context("the EXR file can't be used")?,
+        Some(ImageFormat::Tiff) => tiff(bytes).context("the TIFF file can't be used")?,
+        Some(ImageFormat::OpenExr) => exr(bytes).context("the EXR file can't be used")?,
         _ => match decode_upright(bytes)? {
             DynamicImage::ImageLuma16(image) => (image.dimensions().into(), Readings::Whole(image.into_raw())),
             _ => bail!(NO_DISTANCES),

@@ -10,6 +10,7 @@ mod docs;
 mod experiments;
 mod export;
 mod fitting;
+mod images;
 mod interrupted;
 mod labels;
 mod library;

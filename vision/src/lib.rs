@@ -6,4 +6,5 @@ pub mod picture;
 pub mod pixels;
 pub mod plans;
 pub mod portable;
+mod rare_tiff;
 pub mod runner;

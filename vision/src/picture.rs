@@ -1,20 +1,26 @@
 //! From an image file's bytes to upright RGB pixels.
 
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
 
-use anyhow::{Result, bail, ensure};
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{PixelType, Resizer};
+use anyhow::{Context, Result, bail, ensure};
+use fast_image_resize::ResizeAlg;
 use image::codecs::jpeg::JpegEncoder;
 use image::metadata::Orientation;
 use image::{
-    DynamicImage, ExtendedColorType, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb, RgbImage,
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult, Limits, Rgb,
+    RgbImage,
 };
+use image_webp::WebPDecoder;
+
+use crate::rare_tiff::RareTiff;
 
 /// The most pixels that an image may have.
 pub const MOST_PIXELS: u64 = 150_000_000;
 /// As in JPEG. Resizing takes far more memory for a pixel of a side than for one within.
 const MOST_SIDE: u32 = 65_535;
+/// What a decoder may take beyond the pixels, as for metadata.
+const SPARE_BYTES: u64 = 128 << 20;
 /// The longest side of a picture that is made for a page.
 pub const SHOWN_SIDE: u32 = 1600;
 
@@ -36,17 +42,22 @@ pub fn for_showing(picture: &RgbImage) -> Result<Vec<u8>> {
     let (size, mut bytes) = ([picture.width(), picture.height()], Vec::new());
     let scale = (f64::from(SHOWN_SIDE) / f64::from(size[0].max(size[1]))).min(1.0);
     let [width, height] = size.map(|side| ((f64::from(side) * scale).round() as u32).max(1));
-    let mut shown = Image::new(width, height, PixelType::U8x3);
-    Resizer::new().resize(&ImageRef::new(size[0], size[1], picture.as_raw(), PixelType::U8x3)?, &mut shown, None)?;
-    JpegEncoder::new_with_quality(&mut bytes, 85).encode(shown.buffer(), width, height, ExtendedColorType::Rgb8)?;
+    let shown = crate::pixels::resized(picture, [width, height], ResizeAlg::default())?;
+    JpegEncoder::new_with_quality(&mut bytes, 85).encode(&shown, width, height, ExtendedColorType::Rgb8)?;
     Ok(bytes)
+}
+
+/// By content. `image` reads BigTIFF, but doesn't know its signature.
+pub fn format(bytes: &[u8]) -> Option<ImageFormat> {
+    let is_big_tiff = bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+");
+    if is_big_tiff { Some(ImageFormat::Tiff) } else { image::guess_format(bytes).ok() }
 }
 
 /// The file's own channels and bit depth, turned by its EXIF orientation. The format is told by content.
 pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
     ensure!(!bytes.is_empty(), "the file is empty");
-    let format = match image::guess_format(bytes) {
-        Ok(format) if format.reading_enabled() => format,
+    let format = match format(bytes) {
+        Some(format) if format.reading_enabled() => format,
         _ if bytes.starts_with(b"%PDF") => bail!("this is a PDF, not an image; save its page as JPEG or PNG"),
         _ if bytes.get(4..8) == Some(b"ftyp") => {
             bail!("this is HEIC, AVIF or a video, which Leeway can't read; save it as JPEG or PNG")
@@ -63,24 +74,33 @@ pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
             damaged()
         })
     };
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    let mut limits = Limits::default();
-    limits.max_alloc = Some(16 * MOST_PIXELS);
-    reader.limits(limits);
-    let mut decoder = reader.into_decoder().map_err(explain)?;
-    check_size(decoder.dimensions().into())?;
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    let (size, orientation) = header(Cursor::new(bytes)).map_err(explain)?;
+    let [width, height] = check_size(size)?.map(u64::from);
+    let mut image = match RareTiff::header(Cursor::new(bytes)) {
+        Some(tiff) => tiff.decode(bytes).context("the TIFF file can't be read; save it as PNG")?.into(),
+        None => {
+            let decoder = decoder(Cursor::new(bytes), 16 * width * height + bytes.len() as u64);
+            decoder.and_then(DynamicImage::from_decoder).map_err(explain)?
+        }
+    };
     image.apply_orientation(orientation);
     Ok(image)
+}
+
+/// One that may take so many bytes, and [`SPARE_BYTES`]. A small picture can declare a huge frame or strip.
+fn decoder<'a>(mut file: impl BufRead + Seek + 'a, bytes: u64) -> ImageResult<impl ImageDecoder + 'a> {
+    let (format, mut reader, mut limits) = (format(file.fill_buf()?), ImageReader::new(file), Limits::default());
+    format.into_iter().for_each(|format| reader.set_format(format));
+    limits.max_alloc = Some(bytes + SPARE_BYTES);
+    reader.limits(limits);
+    reader.into_decoder()
 }
 
 /// Refuses a colour image that EXIF flips or turns upside down, unless it does the same to the depth image, which may
 /// otherwise lie either way. A quarter turn shows in the depth image's shape.
 pub fn check_turned_alike(color: &[u8], depth: &[u8]) -> Result<()> {
     let orientation = |bytes: &[u8]| {
-        let decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_decoder();
-        decoder.ok()?.orientation().ok().filter(|turn| {
+        header(Cursor::new(bytes)).ok().map(|(_, turn)| turn).filter(|turn| {
             matches!(turn, Orientation::Rotate180 | Orientation::FlipHorizontal | Orientation::FlipVertical)
         })
     };
@@ -99,21 +119,37 @@ pub fn focal_mm(bytes: &[u8]) -> Option<f64> {
     (8..=600).contains(&focal).then_some(focal.into())
 }
 
+/// The width and height as they are stored, and how EXIF turns them.
+fn header(mut file: impl BufRead + Seek) -> ImageResult<([u32; 2], Orientation)> {
+    if let Some(tiff) = RareTiff::header(&mut file) {
+        return Ok((tiff.size, tiff.orientation));
+    }
+    file.rewind()?;
+    // Through `image`, a WebP file gets as much memory for its EXIF data as it asks for.
+    if let Ok(mut webp) = WebPDecoder::new(&mut file) {
+        webp.set_memory_limit(SPARE_BYTES as usize);
+        let exif = webp.exif_metadata().ok().flatten().unwrap_or_default();
+        let orientation = Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0").unwrap_or(&exif));
+        return Ok((webp.dimensions().into(), orientation.unwrap_or(Orientation::NoTransforms)));
+    }
+    file.rewind()?;
+    let mut decoder = decoder(file, 0)?;
+    Ok((decoder.dimensions().into(), decoder.orientation().unwrap_or(Orientation::NoTransforms)))
+}
+
 /// A file's width and height as it is displayed, from its header alone.
 pub fn size(path: &std::path::Path) -> Result<[u32; 2]> {
-    let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
-    let (width, height) = decoder.dimensions();
+    let ([width, height], orientation) = header(BufReader::new(File::open(path)?))?;
     let is_turned = matches!(
-        decoder.orientation(),
-        Ok(Orientation::Rotate90 | Orientation::Rotate270 | Orientation::Rotate90FlipH | Orientation::Rotate270FlipH)
+        orientation,
+        Orientation::Rotate90 | Orientation::Rotate270 | Orientation::Rotate90FlipH | Orientation::Rotate270FlipH
     );
     Ok(if is_turned { [height, width] } else { [width, height] })
 }
 
 /// How many pixels a file's header declares; 0 if it can't be read.
 pub fn pixels(bytes: &[u8]) -> u64 {
-    let size = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok().and_then(|it| it.into_dimensions().ok());
-    size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
+    header(Cursor::new(bytes)).map_or(0, |([width, height], _)| u64::from(width) * u64::from(height))
 }
 
 /// The width and height, if Leeway takes an image of that size.
@@ -198,10 +234,12 @@ mod tests {
         let mut huge = saved(picture(), ImageFormat::Bmp);
         huge[18..26].copy_from_slice(&[0, 0x80, 0, 0, 0, 0x80, 0, 0]);
         let png = saved(picture(), ImageFormat::Png);
+        let huge_frame = b"GIF87a\x01\0\x01\0\x80\0\0\0\0\0\0\0\0,\0\0\0\0\0\x50\0\x50\0\x02\x02D\x01\0;";
         for (bytes, cause) in [
             (&jpeg[..jpeg.len() - 100], "cut off"),
             (&png[..png.len() / 2], "cut off"),
             (&huge, "megapixels"),
+            (huge_frame, "limit"),
             (&saved(RgbImage::new(70_000, 1), ImageFormat::Png), "a side may have"),
             (b"", "empty"),
             (b"%PDF-1.7", "PDF"),

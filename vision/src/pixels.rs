@@ -1,10 +1,20 @@
 //! From a picture to a network's input.
 
 use anyhow::Result;
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::U8x3;
+use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::RgbImage;
 use leeway_shared::decode::onnx::{Letterbox, Pixels, Resize};
+
+/// The bytes of the picture at another size. The resizer's untyped call would compile it for thirteen kinds of pixel.
+pub(crate) fn resized(picture: &RgbImage, [width, height]: [u32; 2], how: ResizeAlg) -> Result<Vec<u8>> {
+    let source = TypedImageRef::<U8x3>::from_buffer(picture.width(), picture.height(), picture.as_raw())?;
+    let mut bytes = vec![0; 3 * width as usize * height as usize];
+    let mut target = TypedImage::from_buffer(width, height, &mut bytes)?;
+    Resizer::new().resize_typed(&source, &mut target, &ResizeOptions::new().resize_alg(how))?;
+    Ok(bytes)
+}
 
 /// Three planes of numbers, `[3, height, width]`.
 pub struct Planes {
@@ -29,10 +39,8 @@ impl Planes {
     /// The picture at its place in the input. Networks that take ImageNet's normalisation were trained on Pillow's
     /// antialiased filter, and the YOLOs on OpenCV's plain bilinear one.
     pub fn letterboxed(picture: &RgbImage, letterbox: &Letterbox, pixels: Pixels) -> Result<Self> {
-        let source = ImageRef::new(picture.width(), picture.height(), picture.as_raw(), PixelType::U8x3)?;
-        let mut resized = Image::new(letterbox.scaled[0], letterbox.scaled[1], PixelType::U8x3);
         let filter = if pixels == Pixels::Imagenet { ResizeAlg::Convolution } else { ResizeAlg::Interpolation };
-        Resizer::new().resize(&source, &mut resized, &ResizeOptions::new().resize_alg(filter(FilterType::Bilinear)))?;
+        let resized = resized(picture, letterbox.scaled, filter(FilterType::Bilinear))?;
         let [[width, height], [left, top]] =
             [letterbox.input, letterbox.offset].map(|pair| pair.map(|side| side as usize));
         let mut values = Vec::with_capacity(3 * width * height);
@@ -40,7 +48,7 @@ impl Planes {
             values.resize((plane + 1) * width * height, pixels.value(plane, Letterbox::PADDING));
             let table: [f32; 256] = std::array::from_fn(|level| pixels.value(plane, level as u8));
             let (channel, rows) = (pixels.channel(plane), values[(plane * height + top) * width..].chunks_mut(width));
-            for (row, source) in rows.zip(resized.buffer().as_chunks::<3>().0.chunks(letterbox.scaled[0] as usize)) {
+            for (row, source) in rows.zip(resized.as_chunks::<3>().0.chunks(letterbox.scaled[0] as usize)) {
                 row[left..].iter_mut().zip(source).for_each(|(value, rgb)| *value = table[usize::from(rgb[channel])]);
             }
         }

@@ -1,5 +1,5 @@
-//! `cargo xtask test` runs every check. `cargo xtask bench` times Leeway beside its peers. `cargo xtask dist` refreshes
-//! the committed wasm bundle, and with `--check` says whether it is fresh.
+//! `cargo xtask test` runs every check. `cargo xtask bench` times Leeway beside its peers. `cargo xtask fuzz` fuzzes
+//! its readers. `cargo xtask dist` refreshes the committed wasm bundle, and with `--check` says whether it is fresh.
 
 mod bundle;
 mod tools;
@@ -7,7 +7,7 @@ mod unfuse;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use xshell::{Cmd, Shell, cmd};
 
 use self::tools::{Profile, WasmToolchain};
@@ -19,9 +19,10 @@ fn main() -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["test"] => test(&shell),
         ["bench", ref groups @ ..] => bench(&shell, groups),
+        ["fuzz", ref targets @ ..] => fuzz(&shell, targets),
         ["dist", "--check"] => bundle::check(&shell),
         ["dist", ref modules @ ..] => bundle::dist(&shell, &WasmToolchain::find(&shell)?, modules),
-        _ => bail!("usage: cargo xtask test | cargo xtask bench [GROUP...] | cargo xtask dist [--check | MODULE...]"),
+        _ => bail!("usage: cargo xtask test | bench [GROUP...] | fuzz [TARGET...] | dist [--check | MODULE...]"),
     }
 }
 
@@ -34,11 +35,8 @@ fn test(shell: &Shell) -> Result<()> {
     shell.set_var("LEEWAY_PYTHON", tools::python(shell, &lists)?);
     cmd!(shell, "cargo fmt --all --check").run()?;
     let native = "-p leeway -p leeway-shared -p leeway-vision";
-    cargo(
-        shell,
-        &format!("clippy --locked --release {native} -p leeway-detector -p xtask --all-targets -- -D warnings"),
-    )
-    .run()?;
+    let others = "-p leeway-detector -p leeway-fuzz --no-default-features -p xtask";
+    cargo(shell, &format!("clippy --locked --release {native} {others} --all-targets -- -D warnings")).run()?;
     // The detector's code is the same for every target, and to check it for wasm would check all of tract again.
     let modules = ["page", "planner", "fitter"];
     wasm.cargo(shell, "clippy", Profile::Small, &modules)?.args(["--all-targets", "--", "-D", "warnings"]).run()?;
@@ -69,6 +67,25 @@ fn bench(shell: &Shell, groups: &[&str]) -> Result<()> {
     shell.set_var("LEEWAY_PYTHON", tools::python(shell, &["tools/peers/requirements.txt".into()])?);
     shell.set_var("LEEWAY_BUNDLE", bundle::fresh(shell, &WasmToolchain::find(shell)?)?);
     Ok(cargo(shell, "bench --locked --bench speed --").args(groups).run()?)
+}
+
+/// Ten minutes on each of these targets, or on all. What was found worth keeping is in `target/fuzz`, for the next run.
+fn fuzz(shell: &Shell, targets: &[&str]) -> Result<()> {
+    let wrapper = shell.current_dir().join("fuzz/instrument.sh");
+    cargo(shell, "build --locked --release -p leeway-fuzz").env("RUSTC_WORKSPACE_WRAPPER", wrapper).run()?;
+    let folders = shell.read_dir("fuzz/seeds")?;
+    let all: Vec<&str> = folders.iter().filter_map(|folder| folder.file_name()?.to_str()).collect();
+    ensure!(targets.iter().all(|target| all.contains(target)), "the targets are {}", all.join(", "));
+    for target in if targets.is_empty() { &all } else { targets } {
+        let corpus = shell.create_dir(format!("target/fuzz/{target}"))?;
+        let flags =
+            "-max_total_time=600 -timeout=60 -entropic_scale_per_exec_time=1 -len_control=100 -dict=fuzz/words.dict -verbosity=0 -print_final_stats=1"
+                .split(' ');
+        cmd!(shell, "target/release/leeway-fuzz --target={target} {flags...} -artifact_prefix={corpus}- {corpus}")
+            .arg(format!("fuzz/seeds/{target}"))
+            .run()?;
+    }
+    Ok(())
 }
 
 /// Cargo, without the variables that `cargo run` set for this program. ring's build script watches them, so each change

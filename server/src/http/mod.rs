@@ -33,6 +33,7 @@ use self::guard::Guard;
 pub use self::loaded::{Loaded, Served};
 use self::metrics::Metrics;
 use self::page::Page;
+pub use self::query::options as query_options;
 use self::queue::Queues;
 use crate::site::assets::Assets;
 

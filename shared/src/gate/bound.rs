@@ -1,6 +1,6 @@
 //! A lower confidence bound on a share that is pooled over boxes, when the boxes of one image are dependent.
 
-use statrs::function::beta::{beta_reg, inv_beta_reg};
+use statrs::function::beta::beta_reg;
 
 use super::CONFIDENCE;
 use crate::figure::{FIGURE_LEVEL, Figure};
@@ -103,7 +103,9 @@ impl Estimate {
         if self.is_normal() {
             self.share - z * (self.share * (1.0 - self.share) / self.size).sqrt() - 1.0 / self.size
         } else if hits > 1e-6 {
-            inv_beta_reg(hits, self.size - hits + 1.0, tail)
+            // By bisection, since statrs's inverse never returns for some shapes.
+            let is_under = |share: &f64| beta_reg(hits, self.size - hits + 1.0, *share) <= tail;
+            (1..=40).fold(0.0, |bound, halvings| Some(bound + 0.5_f64.powi(halvings)).filter(is_under).unwrap_or(bound))
         } else {
             0.0
         }
@@ -153,6 +155,16 @@ mod tests {
                 (0..2).all(|end| (bounds[end] - expected[end]).abs() < 0.01 * (expected[end] - share).abs()),
                 "{size}: {bounds:?}"
             );
+        }
+    }
+
+    #[test]
+    fn a_few_hits_among_any_number_of_trials_get_an_interval() {
+        for size in (0..64).map(|power| 2.0_f64.powi(power)) {
+            for hits in [1e-5, 0.01, 0.7, 1.0] {
+                let [low, high] = Estimate { share: hits / size, size }.figure().unwrap().bounds;
+                assert!((0.0..=hits / size).contains(&low) && (low..=1.0).contains(&high), "{hits} of {size}");
+            }
         }
     }
 

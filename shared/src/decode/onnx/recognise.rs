@@ -178,3 +178,22 @@ fn classes(
         (None, None) => Err("it doesn't name its classes. Give \"classes\": [...]".into()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deviations_that_are_not_four_a_box_are_refused() {
+        let detr = |deviations: [usize; 2]| {
+            let output = |(name, [rows, columns]): (&str, [usize; 2])| Output {
+                name: name.into(),
+                shape: vec![1, rows, columns],
+                values: vec![0.5; rows * columns],
+            };
+            let outputs = [("logits", [4, 92]), ("boxes", [4, 4]), ("sigma", deviations)].map(output).into();
+            recognise(&Clues { input: [32; 2], outputs, ..Clues::default() }, &Described::default())
+        };
+        assert!(detr([4, 4]).is_ok() && detr([4, 3]).unwrap_err().contains("don't fit each other"));
+    }
+}

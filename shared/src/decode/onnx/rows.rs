@@ -63,14 +63,15 @@ impl Recipe {
     /// `None` if those don't fit the layout.
     pub fn table<'a>(&self, input: [u32; 2], output: impl Fn(usize, bool) -> Option<Rows<'a>>) -> Option<Vec<f32>> {
         let boxes = output(self.boxes, self.transposed)?;
-        let beside = |place: usize| {
+        let beside = |place: usize, columns: Option<usize>| {
             [false, true]
                 .into_iter()
                 .filter_map(|transposed| output(place, transposed))
-                .find(|rows| rows.shape[0] == boxes.shape[0])
+                .find(|rows| rows.shape == [boxes.shape[0], columns.unwrap_or(rows.shape[1])])
         };
-        let logits = self.logits.map_or(Some(boxes), beside)?;
-        let deviations = self.deviations.map_or(Some(None), |(place, form)| Some(Some((beside(place)?, form))))?;
+        let logits = self.logits.map_or(Some(boxes), |place| beside(place, None))?;
+        let deviations =
+            self.deviations.map_or(Some(None), |(place, form)| Some(Some((beside(place, Some(4))?, form))))?;
         let cells = if self.layout == Layout::Yolox { cells(input, boxes.shape[0])? } else { Vec::new() };
         let mut table = Vec::new();
         for row in 0..boxes.shape[0] {

@@ -1,0 +1,1 @@
+<?xml version="1.0"?><annotation><filename>a.jpg</filename><size><width>640.0</width><height>480</height></size><object><name>cats &amp; dogs</name><difficult>1</difficult><bndbox><ymin>2</ymin><xmin>1.5</xmin><xmax>30</xmax><ymax>40</ymax></bndbox><part><name>a</name></part></object></annotation>

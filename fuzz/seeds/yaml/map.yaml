@@ -1,0 +1,7 @@
+---
+names:
+  0: cat
+  '1': dog
+list:
+  - ? a
+    : {b: c}

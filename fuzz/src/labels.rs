@@ -1,0 +1,63 @@
+//! Labels, results, and other text.
+
+use leeway::files::text;
+use leeway_shared::labels::{ClassMap, ClassMatch, GroupBy, Labels, Units, coco, kitti, place_of, voc, yolo};
+use leeway_shared::lift::Ground;
+use leeway_shared::matching::Matching;
+use leeway_shared::results::{Numbering, Pairing, Results, for_fitting};
+
+use crate::stored;
+
+const LABELS: &str = include_str!("../seeds/coco/labels.json");
+/// Rows that fit [`LABELS`] and the stored profile.
+pub const RESULTS: &str = include_str!("../seeds/results/rich.json");
+
+/// Pairs them in each way that a flag can ask for. One of those must work.
+fn pair(results: &Results, labels: &Labels) -> Option<()> {
+    let ways = [(None, Matching::Coco), (Some(Numbering::Coco80), Matching::Paper)];
+    let paired = ways.map(|(numbering, matching)| {
+        for_fitting(results.clone(), labels, &[], &Pairing { numbering, matching, ..Pairing::default() }).is_ok()
+    });
+    paired.contains(&true).then_some(())
+}
+
+pub fn coco(bytes: &[u8]) -> Option<()> {
+    let mut labels = coco::parse(&text(bytes), &GroupBy::Video).ok()?;
+    GroupBy::Prefix.apply(&mut labels).ok();
+    pair(&Results::parse(RESULTS).ok()?, &labels)
+}
+
+/// A form feed parts shards.
+pub fn results(bytes: &[u8]) -> Option<()> {
+    let json = text(bytes);
+    stored::filter(&json, &stored::PROFILE);
+    let results = Results::of_shards(&json.split('\x0c').map(|shard| ("shard", shard)).collect::<Vec<_>>()).ok()?;
+    pair(&results, &coco::parse(LABELS, &GroupBy::Video).ok()?)
+}
+
+/// Each input goes to all of the readers of words on lines: YOLO, KITTI, class maps and camera poses.
+pub fn rows(bytes: &[u8]) -> Option<()> {
+    let (text, classes) = (text(bytes), ["person", "car", "traffic light"].map(String::from));
+    let scheme = |has_key_points| yolo::Scheme { classes: classes.to_vec(), has_key_points };
+    let names = yolo::parse_names(&text);
+    let matched = |map| ClassMatch::new(&names, &classes, |name| place_of(&classes, name), &map);
+    let named = |objects| Labels::from_named(vec![(String::new(), Units::Pixels(None), objects)]);
+    let read = [
+        yolo::parse(&text, &scheme(false)).is_ok(),
+        yolo::parse(&text, &scheme(true)).is_ok(),
+        kitti::is_kitti(&text).is_some() && kitti::parse(&text).and_then(named).is_ok(),
+        ClassMap::parse(&text).and_then(matched).is_ok(),
+        Ground::parse_pose(&text).is_ok(),
+    ];
+    read.contains(&true).then_some(())
+}
+
+pub fn voc(bytes: &[u8]) -> Option<()> {
+    let voc::Annotation { file, units, objects } = voc::parse(&text(bytes)).ok()?;
+    let labels = Labels::from_named(vec![(file.unwrap_or_default(), units, objects)]).ok()?;
+    labels.images[0].in_pixels(Some([640, 480])).ok().map(drop)
+}
+
+pub fn yaml(bytes: &[u8]) -> Option<()> {
+    leeway::dataset::yaml::scheme_in(&text(bytes)).map(drop)
+}

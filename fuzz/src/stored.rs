@@ -1,0 +1,76 @@
+//! What Leeway itself writes: profiles, trained models, scenes and plans.
+
+use std::sync::LazyLock;
+
+use leeway::files::text;
+use leeway::model::head::Head;
+use leeway_shared::calibrate::InTurn;
+use leeway_shared::gate::{Budget, GateRequest, IouLevels};
+use leeway_shared::plan::{Parked, PlanOptions, Planner, Untimed};
+use leeway_shared::profile::Profile;
+use leeway_shared::results;
+use leeway_shared::scene::Scene;
+
+use crate::labels::RESULTS;
+
+const SCENE: &str = include_str!("../seeds/scene/door.json");
+const PLAN: &str = include_str!("../seeds/plan/door.json");
+const HEADS: [&[u8]; 2] = [
+    include_bytes!("../../tests/fixtures/v1/parts.safetensors"),
+    include_bytes!("../../tests/fixtures/v2/parts.safetensors"),
+];
+
+pub static PROFILE: LazyLock<Profile> =
+    LazyLock::new(|| Profile::from_json(include_str!("../seeds/profile/learned.json")).expect("a profile"));
+
+/// What `filter` writes must be JSON.
+pub fn filter(rows: &str, profile: &Profile) -> Option<()> {
+    let gate = profile.evidence.gate(&profile.default).ok()?;
+    let (filtered, mut json) = (results::filter(rows, profile, &gate, &InTurn(|_: &str, _, _| ())).ok()?, Vec::new());
+    filtered.write(&mut json, false).ok()?;
+    serde_json::from_slice::<serde::de::IgnoredAny>(&json).expect("JSON");
+    Some(())
+}
+
+pub fn profile(bytes: &[u8]) -> Option<()> {
+    let profile = Profile::from_json(&text(bytes)).ok()?;
+    let evidence = &profile.evidence;
+    for (budget, per_class) in
+        [(Budget::Keep(0.5), true), (Budget::Remove(0.3), false), (Budget::Precision(0.3), false)]
+    {
+        if let Ok(gate) = evidence.gate(&GateRequest { budget, iou: IouLevels::LOOSEST, per_class }) {
+            evidence.acceptance(&gate);
+        }
+    }
+    evidence.risks(IouLevels::PAPER).histograms::<10>();
+    evidence.drift(&vec![vec![0.5; 3]; 40]);
+    filter(RESULTS, &profile)
+}
+
+/// The input is a file, and also the header of each stored version's megabyte of weights.
+pub fn parts(bytes: &[u8]) -> Option<()> {
+    let with_weights = |file: &[u8]| {
+        let (length, rest) = file.split_first_chunk()?;
+        let weights = &rest[u64::from_le_bytes(*length) as usize..];
+        Head::from_bytes(&[&(bytes.len() as u64).to_le_bytes(), bytes, weights].concat()).ok()
+    };
+    Head::from_bytes(bytes).ok().or_else(|| HEADS.into_iter().find_map(with_weights))?.to_bytes().ok().map(drop)
+}
+
+fn decode(scene: &Scene, parked: &Parked) -> Option<()> {
+    let options = parked.options(scene, PlanOptions { trajectory: true, ..PlanOptions::default() });
+    Planner::new(scene, options).ok()?.decode(&Untimed, parked).ok().map(drop)
+}
+
+/// A whole search is slow, so one length in eight gets it.
+pub fn scene(bytes: &[u8]) -> Option<()> {
+    let scene = Scene::from_json(&text(bytes)).ok()?;
+    if bytes.len().is_multiple_of(8) {
+        Planner::new(&scene, PlanOptions::default()).ok()?.plan(&Untimed);
+    }
+    decode(&scene, &Parked::from_json(PLAN).ok()?)
+}
+
+pub fn plan(bytes: &[u8]) -> Option<()> {
+    decode(&Scene::from_json(SCENE).ok()?, &Parked::from_json(&text(bytes)).ok()?)
+}
