@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 FORMATS = {"jpg": "JPEG", "tif": "TIFF", "png": "PNG", "webp": "WEBP", "bmp": "BMP", "gif": "GIF"}
-ORIENTATION = 274
+ORIENTATION, PREDICTOR = 274, 317
 TURN = Image.Transpose
 # What stores a picture so that each EXIF orientation from 2 on shows it upright.
 STORED = [TURN.FLIP_LEFT_RIGHT, TURN.ROTATE_180, TURN.FLIP_TOP_BOTTOM, TURN.TRANSPOSE, TURN.ROTATE_90, TURN.TRANSVERSE,
@@ -18,6 +18,10 @@ STORED = [TURN.FLIP_LEFT_RIGHT, TURN.ROTATE_180, TURN.FLIP_TOP_BOTTOM, TURN.TRAN
 def save(folder: Path, name: str, image: Image.Image, **options: Any) -> None:
     path = folder / "saved" / name
     image.save(path, FORMATS[path.suffix[1:]], **options)
+    if name.startswith("premultiplied"):
+        # Pillow reads such alpha, but writes only the plain kind of the ExtraSamples entry.
+        entry = b"\x52\x01\x03\0\x01\0\0\0"
+        path.write_bytes(path.read_bytes().replace(entry + b"\x02", entry + b"\x01"))
     shown = ImageOps.exif_transpose(Image.open(path))
     if shown.mode == "I;16":
         shown = Image.fromarray((np.asarray(shown) // 257).astype("u1"))
@@ -46,6 +50,8 @@ def main(folder: Path) -> None:
             save(folder, f"{kind}.{ending}", image)
     save(folder, "progressive.jpg", rgb, progressive=True)
     save(folder, "ycbcr.tif", rgb.convert("YCbCr"), compression="jpeg")
+    save(folder, "extra-channel.tif", rgb.convert("RGBX"), compression="tiff_lzw", tiffinfo={PREDICTOR: 2})
+    save(folder, "premultiplied.tif", Image.merge("RGBA", rgba.convert("RGBa").split()))
     save(folder, "big.tif", rgb, big_tiff=True)
     save(folder, "palette-big.tif", palette, big_tiff=True)
     save(folder, "palette-turned.tif", palette.transpose(TURN.ROTATE_180), tiffinfo={ORIENTATION: 3}, compression="tiff_lzw")

@@ -15,7 +15,9 @@ use tempfile::NamedTempFile;
 
 /// A picture within the limit may rightly take gigabytes and seconds.
 fn is_large(bytes: &[u8]) -> bool {
-    (1_000_000..=MOST_PIXELS).contains(&picture::pixels(bytes))
+    let layers = exr::meta::MetaData::read_from_buffered(bytes, false).into_iter().flat_map(|file| file.headers);
+    let mut pixels = layers.map(|layer| layer.layer_size.area() as u64).chain([picture::pixels(bytes)]);
+    pixels.any(|pixels| (1_000_000..=MOST_PIXELS).contains(&pixels))
 }
 
 pub fn picture(bytes: &[u8]) -> Option<()> {

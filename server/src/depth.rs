@@ -18,6 +18,8 @@ const NO_DISTANCES: &str =
 const NO_ARRAY: &str = "the .npy file is cut off, or is not float32, float64 or uint16";
 /// NumPy writes 128 bytes for an array of numbers.
 const LONGEST_NPY_HEADER: usize = 1024;
+/// One of 32 rows of an 8K render with a hundred channels has 100 MB.
+const LARGEST_EXR_BLOCK: usize = 128 << 20;
 
 enum Readings {
     Whole(Vec<u16>),
@@ -75,8 +77,8 @@ fn narrowed(values: Vec<f64>) -> Readings {
 }
 
 fn tiff(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
-    let mut decoder = tiff::decoder::Decoder::new(Cursor::new(bytes))?;
-    let size = check_size(decoder.dimensions()?.into())?;
+    let mut decoder = leeway_vision::tiff_limits::checked(bytes)?;
+    let size = decoder.dimensions()?.into();
     match (decoder.colortype()?.num_samples(), decoder.read_image()?) {
         (1, DecodingResult::U16(values)) => Ok((size, Readings::Whole(values))),
         (1, DecodingResult::F32(values)) => Ok((size, Readings::Float(values))),
@@ -89,7 +91,13 @@ fn tiff(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
 fn exr(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
     let sides = |size: Vec2<usize>| check_size([size.width() as u32, size.height() as u32]);
     let headers = exr::meta::MetaData::read_from_buffered(bytes, false)?.headers;
-    headers.iter().try_for_each(|header| sides(header.layer_size).map(drop))?;
+    for header in &headers {
+        let [width, height] = sides(header.layer_size)?.map(|side| side as usize);
+        // The reader unpacks all channels of a block at once.
+        let Vec2(across, down) = header.max_block_pixel_size();
+        let block = header.channels.bytes_per_pixel.saturating_mul(across.min(width) * down.min(height));
+        ensure!(block <= LARGEST_EXR_BLOCK, "a block of it unpacks to over {} MB", LARGEST_EXR_BLOCK >> 20);
+    }
     let channels = &headers.iter().find(|header| !header.deep).context("it has only deep data")?.channels.list;
     let named = ["Z", "Y", "R"].into_iter().find_map(|name| channels.iter().find(|channel| channel.name.eq(name)));
     let name = named.or(channels.first()).context("it has no channel")?.name.clone();
@@ -160,6 +168,20 @@ mod tests {
             let bytes = [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat();
             assert!(decode(&bytes, None).unwrap_err().to_string().contains(cause), "{shape}");
         }
+    }
+
+    #[test]
+    fn an_exr_files_blocks_are_checked_before_they_are_unpacked() {
+        let (mut bytes, channel) =
+            (Cursor::new(Vec::new()), SpecificChannels::build().with_channel("Z").with_pixel_fn(|_| (1.0_f32,)));
+        let encoding =
+            exr::image::Encoding { blocks: exr::image::Blocks::Tiles(Vec2(9000, 9000)), ..Default::default() };
+        Image::from_encoded_channels((3, 2), encoding, channel).write().non_parallel().to_buffered(&mut bytes).unwrap();
+        let mut bytes = bytes.into_inner();
+        assert_eq!(decode(&bytes, None).unwrap().size, [3, 2]);
+        let window = bytes.windows(17).position(|name| name == b"dataWindow\0box2i\0").unwrap() + 17 + 4;
+        bytes[window + 8..][..8].copy_from_slice(&[8999_i32.to_le_bytes(); 2].concat());
+        assert!(format!("{:#}", decode(&bytes, None).unwrap_err()).contains("unpacks to over 128 MB"));
     }
 
     #[test]

@@ -17,7 +17,7 @@ fn every_way_to_save_a_picture_gives_its_detections_by_command_route_and_page() 
     let model = scratch.write("toy.onnx", toy::network([0, 32, 24], vec![toy::yolov8()], &[toy::NAMES]));
     let detect = |folder: &str| leeway(&["detect", &scratch.path(folder), "--model", &model, "--format", "json"]);
     let (saved, shown, server) = (detect("saved"), detect("shown").lines(), Server::with(&["--model", &model]));
-    assert!(saved.code == 0 && saved.lines().len() == 29 && shown.len() == 29, "{}", saved.err);
+    assert!(saved.code == 0 && saved.lines().len() == 31 && shown.len() == 31, "{}", saved.err);
     let browser = Browser::open(&server.url);
     browser.settle("detect");
     for found in saved.lines() {

@@ -8,3 +8,4 @@ pub mod plans;
 pub mod portable;
 mod rare_tiff;
 pub mod runner;
+pub mod tiff_limits;

@@ -76,8 +76,12 @@ pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
     };
     let (size, orientation) = header(Cursor::new(bytes)).map_err(explain)?;
     let [width, height] = check_size(size)?.map(u64::from);
+    const BAD_TIFF: &str = "the TIFF file can't be read; save it as PNG";
+    if format == ImageFormat::Tiff {
+        crate::tiff_limits::checked(bytes).context(BAD_TIFF)?;
+    }
     let mut image = match RareTiff::header(Cursor::new(bytes)) {
-        Some(tiff) => tiff.decode(bytes).context("the TIFF file can't be read; save it as PNG")?.into(),
+        Some(tiff) => tiff.decode(bytes).context(BAD_TIFF)?.into(),
         None => {
             let decoder = decoder(Cursor::new(bytes), 16 * width * height + bytes.len() as u64);
             decoder.and_then(DynamicImage::from_decoder).map_err(explain)?

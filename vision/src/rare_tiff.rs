@@ -1,12 +1,15 @@
-//! The TIFFs that the `image` crate refuses: with a palette, grey with alpha or of few bits, and YCbCr, as JPEG has it.
+//! The TIFFs that the `image` crate refuses or misreads: with a palette, YCbCr as JPEG has it, grey of few bits, and
+//! with any extra channel but plain alpha beside RGB.
 
 use std::io::{Cursor, Read, Seek};
 
 use anyhow::{Context, Result, bail, ensure};
 use image::metadata::Orientation;
 use image::{Rgba, RgbaImage};
-use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff::tags::{ByteOrder, PhotometricInterpretation as Colours, Tag};
+use tiff::decoder::{Decoder, DecodingResult};
+use tiff::tags::{ByteOrder, ExtraSamples, PhotometricInterpretation as Colours, Tag};
+
+use crate::tiff_limits::checked;
 
 /// What such a file says of itself.
 pub struct RareTiff {
@@ -15,9 +18,10 @@ pub struct RareTiff {
     colours: Colours,
     /// Of one sample.
     bits: usize,
-    /// In one pixel.
-    samples: usize,
-    has_alpha: bool,
+    /// In one pixel: those of its colour, and all.
+    samples: [usize; 2],
+    /// What the first sample after the colour is.
+    extra: Option<ExtraSamples>,
 }
 
 impl RareTiff {
@@ -25,57 +29,66 @@ impl RareTiff {
     pub fn header(file: impl Read + Seek) -> Option<Self> {
         let mut decoder = Decoder::new(file).ok()?;
         let size = decoder.dimensions().ok()?.into();
-        let mut first = |tag: Tag| decoder.find_tag_unsigned_vec::<u8>(tag).ok()??.first().copied();
-        let colours = Colours::from_u16(first(Tag::PhotometricInterpretation)?.into())?;
-        let [bits, samples] = [Tag::BitsPerSample, Tag::SamplesPerPixel].map(|tag| first(tag).unwrap_or(1).into());
-        let is_rare = matches!(
-            (colours, samples, bits),
-            (Colours::RGBPalette, 1 | 2, 1 | 2 | 4 | 8 | 16)
-                | (Colours::BlackIsZero, 2, 8 | 16)
-                | (Colours::BlackIsZero, 1, 2 | 4)
-                | (Colours::YCbCr, 3, 8)
-        );
-        let is_interleaved = samples == 1 || first(Tag::PlanarConfiguration) != Some(2);
-        let has_alpha = samples == 2 && matches!(first(Tag::ExtraSamples), Some(1 | 2));
-        let orientation = first(Tag::Orientation).and_then(Orientation::from_exif).unwrap_or(Orientation::NoTransforms);
-        (is_rare && is_interleaved).then_some(Self { size, orientation, colours, bits, samples, has_alpha })
+        let mut first = |tag: Tag| decoder.find_tag_unsigned_vec::<u16>(tag).ok()??.first().copied();
+        let colours = Colours::from_u16(first(Tag::PhotometricInterpretation)?)?;
+        let [bits, all] = [Tag::BitsPerSample, Tag::SamplesPerPixel].map(|tag| first(tag).unwrap_or(1).into());
+        let extra = first(Tag::ExtraSamples).map(|it| ExtraSamples::from_u16(it).unwrap_or(ExtraSamples::Unspecified));
+        let own = match (colours, all, bits, extra) {
+            (Colours::RGBPalette, ..) | (Colours::BlackIsZero, 2.., ..) | (Colours::BlackIsZero, _, 2 | 4, _) => 1,
+            (Colours::RGB, 4, _, None | Some(ExtraSamples::UnassociatedAlpha)) => return None,
+            (Colours::RGB, 4, 32, Some(ExtraSamples::AssociatedAlpha)) => return None,
+            (Colours::RGB, 4.., ..) | (Colours::YCbCr, 3, 8, _) => 3,
+            (Colours::CMYK, 5.., ..) => 4,
+            _ => return None,
+        };
+        let is_interleaved = all == 1 || first(Tag::PlanarConfiguration) != Some(2);
+        let orientation = first(Tag::Orientation).and_then(|tag| Orientation::from_exif(tag.try_into().ok()?));
+        let (orientation, samples) = (orientation.unwrap_or(Orientation::NoTransforms), [own, all]);
+        is_interleaved.then_some(Self { size, orientation, colours, bits, samples, extra })
     }
 
-    /// The pixels as they are stored. `bytes` are the file that the header is of, whose size has been checked.
+    /// The pixels as they are stored. `bytes` are the file that the header is of.
     pub fn decode(&self, bytes: &[u8]) -> Result<RgbaImage> {
-        let Self { size: [width, height], colours, bits, samples, has_alpha, .. } = *self;
-        let (mut bytes, mut palette, mut limits) = (bytes.to_vec(), Vec::new(), Limits::default());
-        if colours == Colours::RGBPalette {
-            palette = Decoder::new(Cursor::new(&bytes))?.get_tag_u16_vec(Tag::ColorMap)?;
-            ensure!(palette.len() == 3 << bits, "its palette has the wrong length");
+        let Self { size: [width, height], colours, bits, samples: [own, all], extra, .. } = *self;
+        ensure!(matches!(bits, 1 | 2 | 4 | 8 | 16), "its samples have {bits} bits");
+        let palette =
+            if colours == Colours::RGBPalette { checked(bytes)?.get_tag_u16_vec(Tag::ColorMap)? } else { Vec::new() };
+        ensure!(colours != Colours::RGBPalette || palette.len() == 3 << bits, "its palette has the wrong length");
+        let (mut bytes, row_bytes) = (bytes.to_vec(), (width as usize * all * bits).div_ceil(8));
+        if colours != Colours::YCbCr {
             call_it_grey(&mut bytes)?;
         }
-        let row_bytes = (width as usize * samples * bits).div_ceil(8);
-        limits.decoding_buffer_size = limits.decoding_buffer_size.max(row_bytes * height as usize);
-        let sample: Box<dyn Fn(usize, usize) -> usize> =
-            match Decoder::new(Cursor::new(bytes))?.with_limits(limits).read_image()? {
-                DecodingResult::U16(all) if 2 * all.len() == row_bytes * height as usize => {
-                    Box::new(move |row, place| all[row * row_bytes / 2 + place].into())
-                }
-                DecodingResult::U8(all) if all.len() == row_bytes * height as usize => Box::new(move |row, place| {
-                    usize::from((all[row * row_bytes + place * bits / 8] << (place * bits % 8)) >> (8 - bits))
-                }),
-                _ => bail!("its samples are not whole numbers from 0"),
-            };
-        let level = |value: usize| (value * 255 / ((1 << bits) - 1)) as u8;
+        let sample: Box<dyn Fn(usize, usize) -> usize> = match checked(&bytes)?.read_image()? {
+            DecodingResult::U16(values) if 2 * values.len() == row_bytes * height as usize => {
+                Box::new(move |row, place| values[row * row_bytes / 2 + place].into())
+            }
+            DecodingResult::U8(values) if values.len() == row_bytes * height as usize => Box::new(move |row, place| {
+                usize::from((values[row * row_bytes + place * bits / 8] << (place * bits % 8)) >> (8 - bits))
+            }),
+            _ => bail!("its samples are not whole numbers from 0"),
+        };
+        let has_alpha = all > own && extra.is_some_and(|extra| extra != ExtraSamples::Unspecified);
         Ok(RgbaImage::from_fn(width, height, |x, y| {
-            let channel = |channel: usize| sample(y as usize, x as usize * samples + channel);
-            let [red, green, blue] = match colours {
-                Colours::RGBPalette => [0, 1, 2].map(|third| (palette[(third << bits) + channel(0)] >> 8) as u8),
-                Colours::YCbCr => rgb([0, 1, 2].map(|place| channel(place) as f32)),
-                _ => [level(channel(0)); 3],
+            let channel = |channel: usize| sample(y as usize, x as usize * all + channel);
+            let level = |place: usize| channel(place) as f32 / ((1 << bits) - 1) as f32;
+            let rgb = match colours {
+                Colours::RGBPalette => {
+                    [0, 1, 2].map(|third| f32::from(palette[(third << bits) + channel(0)] >> 8) / 255.0)
+                }
+                Colours::YCbCr => rgb([0, 1, 2].map(level)),
+                Colours::CMYK => [0, 1, 2].map(|ink| (1.0 - level(ink)) * (1.0 - level(3))),
+                _ => [0, 1, 2].map(|place| level(place % own)),
             };
-            Rgba([red, green, blue, if has_alpha { level(channel(1)) } else { u8::MAX }])
+            let alpha = if has_alpha { level(own) } else { 1.0 };
+            let [red, green, blue] =
+                rgb.map(|it| if extra == Some(ExtraSamples::AssociatedAlpha) { it / alpha } else { it });
+            Rgba([red, green, blue, alpha].map(|level| (level * 255.0).round() as u8))
         }))
     }
 }
 
-/// The decoder gives no palette's indices, but gives the same numbers as levels of grey.
+/// The decoder gives all samples of a grey picture as they are. It gives no palette's indices, and of other colours it
+/// drops extra channels before it undoes their prediction, which garbles the rest.
 fn call_it_grey(bytes: &mut [u8]) -> Result<()> {
     let mut decoder = Decoder::new(Cursor::new(&*bytes))?;
     let is_little = decoder.byte_order() == ByteOrder::LittleEndian;
@@ -90,7 +103,7 @@ fn call_it_grey(bytes: &mut [u8]) -> Result<()> {
 }
 
 /// By ITU-R BT.601 at full range, which is TIFF's default.
-fn rgb([luma, blue, red]: [f32; 3]) -> [u8; 3] {
-    let (blue, red) = (blue - 128.0, red - 128.0);
-    [1.402 * red, -0.344_136 * blue - 0.714_136 * red, 1.772 * blue].map(|offset| (luma + offset).round() as u8)
+fn rgb([luma, blue, red]: [f32; 3]) -> [f32; 3] {
+    let [blue, red] = [blue, red].map(|level| level - 128.0 / 255.0);
+    [1.402 * red, -0.344_136 * blue - 0.714_136 * red, 1.772 * blue].map(|offset| luma + offset)
 }

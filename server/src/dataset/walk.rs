@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use leeway_shared::labels::IMAGE_EXTENSIONS;
+use leeway_vision::picture;
 use walkdir::WalkDir;
 
 /// In lower case.
@@ -25,12 +26,8 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 
 /// The images at any depth of a folder: files with an image's extension, or with an image's content under any name.
 pub fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let has_image_content = |path: &Path| {
-        let reader = std::fs::File::open(path).map(|file| image::ImageReader::new(std::io::BufReader::new(file)));
-        reader.and_then(image::ImageReader::with_guessed_format).is_ok_and(|reader| reader.into_dimensions().is_ok())
-    };
     let mut paths = files_in(folder);
-    paths.retain(|path| IMAGE_EXTENSIONS.contains(&extension(path).as_str()) || has_image_content(path));
+    paths.retain(|path| IMAGE_EXTENSIONS.contains(&extension(path).as_str()) || picture::size(path).is_ok());
     ensure!(!paths.is_empty(), "{} holds no images", folder.display());
     Ok(paths)
 }
