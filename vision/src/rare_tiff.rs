@@ -54,6 +54,8 @@ impl RareTiff {
         let palette =
             if colours == Colours::RGBPalette { checked(bytes)?.get_tag_u16_vec(Tag::ColorMap)? } else { Vec::new() };
         ensure!(colours != Colours::RGBPalette || palette.len() == 3 << bits, "its palette has the wrong length");
+        // Some writers leave a palette's levels at 8 bits, where TIFF has 16.
+        let shift = if palette.iter().all(|&level| level < 256) { 0 } else { 8 };
         let (mut bytes, row_bytes) = (bytes.to_vec(), (width as usize * all * bits).div_ceil(8));
         if colours != Colours::YCbCr {
             call_it_grey(&mut bytes)?;
@@ -73,7 +75,7 @@ impl RareTiff {
             let level = |place: usize| channel(place) as f32 / ((1 << bits) - 1) as f32;
             let rgb = match colours {
                 Colours::RGBPalette => {
-                    [0, 1, 2].map(|third| f32::from(palette[(third << bits) + channel(0)] >> 8) / 255.0)
+                    [0, 1, 2].map(|third| f32::from(palette[(third << bits) + channel(0)] >> shift) / 255.0)
                 }
                 Colours::YCbCr => rgb([0, 1, 2].map(level)),
                 Colours::CMYK => [0, 1, 2].map(|ink| (1.0 - level(ink)) * (1.0 - level(3))),
@@ -106,4 +108,26 @@ fn call_it_grey(bytes: &mut [u8]) -> Result<()> {
 fn rgb([luma, blue, red]: [f32; 3]) -> [f32; 3] {
     let [blue, red] = [blue, red].map(|level| level - 128.0 / 255.0);
     [1.402 * red, -0.344_136 * blue - 0.714_136 * red, 1.772 * blue].map(|offset| luma + offset)
+}
+
+#[cfg(test)]
+mod tests {
+    use tiff::encoder::TiffEncoder;
+    use tiff::encoder::colortype::Gray8;
+
+    use super::*;
+
+    #[test]
+    fn a_palette_of_8_or_16_bits_gives_the_same_colours() {
+        for unit in [1, 256, 257] {
+            let palette: Vec<u16> = [200, 100, 50].into_iter().flat_map(|level| [level * unit; 256]).collect();
+            let mut file = Cursor::new(Vec::new());
+            let mut encoder = TiffEncoder::new(&mut file).unwrap();
+            let mut image = encoder.new_image::<Gray8>(1, 1).unwrap();
+            image.encoder().write_tag(Tag::PhotometricInterpretation, Colours::RGBPalette.to_u16()).unwrap();
+            image.encoder().write_tag(Tag::ColorMap, &palette[..]).unwrap();
+            image.write_data(&[7]).unwrap();
+            assert_eq!(crate::picture::decode(file.get_ref()).unwrap().as_raw(), &[200, 100, 50]);
+        }
+    }
 }

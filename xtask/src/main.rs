@@ -76,12 +76,11 @@ fn fuzz(shell: &Shell, targets: &[&str]) -> Result<()> {
     let folders = shell.read_dir("fuzz/seeds")?;
     let all: Vec<&str> = folders.iter().filter_map(|folder| folder.file_name()?.to_str()).collect();
     ensure!(targets.iter().all(|target| all.contains(target)), "the targets are {}", all.join(", "));
+    let effort = "-max_total_time=600 -timeout=60 -entropic_scale_per_exec_time=1 -len_control=100";
     for target in if targets.is_empty() { &all } else { targets } {
         let corpus = shell.create_dir(format!("target/fuzz/{target}"))?;
-        let flags =
-            "-max_total_time=600 -timeout=60 -entropic_scale_per_exec_time=1 -len_control=100 -dict=fuzz/words.dict -verbosity=0 -print_final_stats=1"
-                .split(' ');
-        cmd!(shell, "target/release/leeway-fuzz --target={target} {flags...} -artifact_prefix={corpus}- {corpus}")
+        cmd!(shell, "target/release/leeway-fuzz --target={target} -artifact_prefix={corpus}- {corpus}")
+            .args(effort.split(' ').chain(["-dict=fuzz/words.dict", "-verbosity=0", "-print_final_stats=1"]))
             .arg(format!("fuzz/seeds/{target}"))
             .run()?;
     }
