@@ -12,7 +12,7 @@ const LABELS: &str = include_str!("../seeds/coco/labels.json");
 /// Rows that fit [`LABELS`] and the stored profile.
 pub const RESULTS: &str = include_str!("../seeds/results/rich.json");
 
-/// Pairs them in each way that a flag can ask for. One of those must work.
+/// Pairs them as by default, and with another numbering and matching. `None` if both are refused.
 fn pair(results: &Results, labels: &Labels) -> Option<()> {
     let ways = [(None, Matching::Coco), (Some(Numbering::Coco80), Matching::Paper)];
     let paired = ways.map(|(numbering, matching)| {
