@@ -5,6 +5,7 @@ use leeway_shared::calibrate::{Example, Origin};
 use leeway_shared::candidate::{Candidate, Candidates, Epistemic, entropy_bits, softmax};
 use leeway_shared::gate::{Budget, IouLevels};
 use leeway_shared::labels::Object;
+use leeway_shared::labels::Role;
 use leeway_shared::matching::Matching;
 use leeway_shared::metrics::{false_removed, mean};
 use leeway_shared::paper::{Observed, Paper, Recipe, Scaling};
@@ -115,7 +116,7 @@ fn image(random: &mut Xoshiro256PlusPlus) -> Image {
             [(); 2].map(|()| random.random_range(150.0..650.0)),
             [(); 2].map(|()| random.random_range(30.0..200.0)),
         )),
-        ignore: random.random_bool(0.02),
+        role: if random.random_bool(0.02) { Role::Crowd } else { Role::Truth },
     };
     let objects: Vec<Object> = (0..OBJECTS).map(|_| object(random)).collect();
     let candidate = |place: usize| {
@@ -164,7 +165,7 @@ fn write(images: &[Image], scratch: &Scratch) -> [String; 2] {
         for object in objects {
             annotations.push(json!({
                 "id": annotations.len() + 1, "image_id": image, "category_id": object.class + 1,
-                "bbox": coco(object.bbox), "area": object.bbox.area(), "iscrowd": u8::from(object.ignore),
+                "bbox": coco(object.bbox), "area": object.bbox.area(), "iscrowd": u8::from(!object.is_truth()),
             }));
         }
         results.extend(candidates.iter().map(|it| {

@@ -44,7 +44,14 @@ pub fn corpus(
             matching,
         ))
     })?;
-    Ok(Corpus { examples, classes, matching, notes: dataset.notes.clone(), below_floor: 0 })
+    Ok(Corpus {
+        examples,
+        classes,
+        unjudged: dataset.classes.unjudged(),
+        matching,
+        notes: dataset.notes.clone(),
+        below_floor: 0,
+    })
 }
 
 /// Reads a results file, or the shards of one.

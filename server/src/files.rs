@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use leeway_shared::labels::LabelError;
 use sha2::{Digest, Sha256};
 
 /// The file's bytes, or an error that names it.
@@ -18,12 +19,12 @@ pub fn read_text(path: &Path) -> Result<String> {
     if bytes.len() > 50 << 20 {
         tracing::info!("reading {} ({} MB)", path.display(), bytes.len() >> 20);
     }
-    Ok(text(&bytes))
+    text(&bytes).with_context(|| path.display().to_string())
 }
 
 /// Bytes as text, by their byte-order mark or else as UTF-8.
-pub fn text(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+pub fn text(bytes: &[u8]) -> Result<String, LabelError> {
+    Ok(encoding_rs::UTF_8.decode(bytes).0.into_owned())
 }
 
 /// Replaces the file in one step, so that a reader or a crash finds the old file or the new one, whole.

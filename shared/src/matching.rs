@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::bbox::BBox;
 use crate::candidate::Candidate;
 use crate::gate::IouLevels;
-use crate::labels::{ANY_CLASS, Object};
+use crate::labels::{ANY_CLASS, Object, Role};
 
 /// How boxes are paired with true objects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,13 +44,17 @@ pub fn judge(candidates: &[Candidate], objects: &[Object]) -> Vec<Verdict> {
     let mut taken = vec![0_u16; objects.len()];
     let verdict = |candidate: &Candidate| {
         let same_class = || objects.iter().enumerate().filter(|(_, object)| object.class == candidate.class);
-        let overlaps: Vec<(usize, f32)> = (same_class().filter(|(_, object)| !object.ignore))
+        let overlaps: Vec<(usize, f32)> = (same_class().filter(|(_, object)| object.is_truth()))
             .map(|(index, object)| (index, candidate.bbox.iou(object.bbox)))
             .filter(|&(_, iou)| iou >= 0.5)
             .collect();
         let on_ignored =
-            objects.iter().filter(|object| object.ignore && [candidate.class, ANY_CLASS].contains(&object.class));
-        let on_ignored = on_ignored.map(|object| candidate.bbox.share_inside(object.bbox)).fold(0.0, f32::max);
+            objects.iter().filter(|object| !object.is_truth() && [candidate.class, ANY_CLASS].contains(&object.class));
+        let overlap = |object: &Object| match object.role {
+            Role::Difficult => candidate.bbox.iou(object.bbox),
+            _ => candidate.bbox.share_inside(object.bbox),
+        };
+        let on_ignored = on_ignored.map(overlap).fold(0.0, f32::max);
         let mut verdict = Verdict::default();
         for level in IouLevels::ALL.indices() {
             let (least, bit) = (IouLevels::iou(level) as f32, 1 << level);
@@ -84,7 +88,7 @@ pub fn match_centers(boxes: &[BBox], truths: &[BBox], reach_px: f32) -> Vec<Opti
 /// The paper's pairs: each true object with the place of the box that overlaps it best, whatever that box's class.
 /// An object that no box overlaps is left out.
 pub fn best_boxes<'a>(candidates: &'a [Candidate], objects: &'a [Object]) -> impl Iterator<Item = (usize, &'a Object)> {
-    objects.iter().filter(|object| !object.ignore).filter_map(|object| {
+    objects.iter().filter(|object| object.is_truth()).filter_map(|object| {
         let overlaps = candidates.iter().map(|candidate| candidate.bbox.iou(object.bbox)).enumerate().rev();
         Some((overlaps.filter(|&(_, iou)| iou > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?.0, object))
     })

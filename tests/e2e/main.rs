@@ -5,6 +5,7 @@
 mod api;
 mod back_ends;
 mod calibrate;
+mod defaults;
 mod detect;
 mod docs;
 mod experiments;

@@ -1,6 +1,6 @@
 //! The log, on standard error.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::fmt;
@@ -13,6 +13,11 @@ pub enum LogFormat {
     Text,
     /// One object a line
     Json,
+}
+
+/// Prints a line for the user on standard error. If that is closed, the line is lost and the work goes on.
+pub fn say(line: &str) {
+    writeln!(std::io::stderr(), "{line}").ok();
 }
 
 /// A command's, which has no times.

@@ -67,7 +67,13 @@ impl Train {
         let stored = head.to_bytes()?;
         let model = Parts::identity(&ModelChoice::File(model_path.clone()).name(), &stored);
         let notes = [labelled.notes.clone(), dataset.notes].concat();
-        let corpus = Corpus { examples, classes: classes.into(), notes, ..Corpus::default() };
+        let corpus = Corpus {
+            examples,
+            classes: classes.into(),
+            unjudged: dataset.classes.unjudged(),
+            notes,
+            ..Corpus::default()
+        };
         let subject = Subject { model, score_floor: SCORE_FLOOR, passes: 0, results: None };
         let (profile, figures) =
             calibrate(&corpus, subject, &Settings { seed: machine.seed, ..Settings::default() }, &Cores)

@@ -141,11 +141,7 @@ impl<'a> Dataset<'a> {
         let mut objects = image.in_pixels(Some(size))?;
         objects.iter_mut().for_each(|object| object.bbox = object.bbox.clipped(size.map(|side| side as f32)));
         let (objects, unknown) = self.classes.translate(&objects);
-        let origin = Origin {
-            name: image.file.clone(),
-            fingerprint: files::sha256(picture.as_raw())[..12].into(),
-            group: image.group.clone(),
-        };
+        let origin = Origin::new(image, files::sha256(picture.as_raw())[..12].into());
         Ok(Sample { origin, picture, objects, unknown })
     }
 }

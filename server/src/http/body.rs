@@ -62,6 +62,15 @@ pub struct Uploads {
 }
 
 impl Uploads {
+    /// The field as text, if it was sent.
+    pub fn text(&self, name: &str) -> Result<Option<String>, ApiError> {
+        self.get(name).map(|_| self.required_text(name)).transpose()
+    }
+
+    pub fn required_text(&self, name: &str) -> Result<String, ApiError> {
+        crate::files::text(&self.required(name)?.bytes).map_err(|why| ApiError::bad_input(format!("{name}: {why}")))
+    }
+
     pub fn get(&self, name: &str) -> Option<&Upload> {
         self.files.iter().find(|(own, _)| *own == name).map(|(_, upload)| upload)
     }

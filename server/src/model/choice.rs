@@ -76,6 +76,6 @@ impl ModelChoice {
         if matches!(self, Self::File(_)) {
             return Ok(None);
         }
-        Ok(Some(Profile::from_json(&files::text(built_in(&format!("models/{}.profile.json", self.name()))?))?))
+        Ok(Some(Profile::from_json(&files::text(built_in(&format!("models/{}.profile.json", self.name()))?)?)?))
     }
 }

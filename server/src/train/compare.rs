@@ -107,7 +107,10 @@ fn quality(pictures: &[&Prepared], found: &[Vec<Candidate>]) -> Quality {
             let rows = boxes.filter(|(item, _)| item.class == class);
             let rows = rows.filter_map(|(item, verdict)| Some((item.score, verdict.is_correct(level)?)));
             let objects = shown(left_out).flat_map(|image| &pictures[image].objects);
-            average_precision(rows.collect(), objects.filter(|object| object.class == class && !object.ignore).count())
+            average_precision(
+                rows.collect(),
+                objects.filter(|object| object.class == class && object.is_truth()).count(),
+            )
         }))
     };
     let over_pairs = |left_out: Option<usize>, of: fn(&Candidate, usize, BBox) -> f64| {

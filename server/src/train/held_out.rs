@@ -39,7 +39,8 @@ pub fn held_out(
     let labels = each_image(dataset.count(), &Progress::new("images", dataset.count() as u64), |index| {
         dataset.sample(index).map(|sample| (sample.origin, sample.objects))
     })?;
-    let data: Vec<_> = labels.iter().map(|(origin, objects)| (&origin.fingerprint, &origin.group, objects)).collect();
+    let data: Vec<_> =
+        labels.iter().map(|(origin, objects)| (&origin.fingerprint, origin.group.name(), objects)).collect();
     let key = format!("{RECIPE} {PREPROCESSING} {epochs} {seed} {}", sha256(format!("{data:?}").as_bytes()));
     let stored = cache.remember_as(&key, || {
         let pictures = Pictures::prepare(&backbone()?, dataset, cache, seed)?;

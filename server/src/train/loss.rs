@@ -36,14 +36,14 @@ pub fn slopes(outputs: &Array2<f32>, columns: usize, objects: &[Object]) -> Arra
     for class in [PANEL, HANDLE] {
         let own = || objects.iter().filter(|object| object.class == class);
         let targets =
-            targets(own().filter(|object| !object.ignore).map(|object| object.bbox), outputs.nrows(), columns);
+            targets(own().filter(|object| object.is_truth()).map(|object| object.bbox), outputs.nrows(), columns);
         for (cell, target) in targets.into_iter().enumerate() {
             let center = cell_center(cell, columns);
             let output: [f32; PER_CLASS] = std::array::from_fn(|slot| outputs[[cell, class * PER_CLASS + slot]]);
             let here = BBox::from_center(center, [1.0; 2]);
             let mut set = |slot: usize, slope: f32| slopes[[cell, slot]] = per_picture * slope;
             let Some(target) = target else {
-                if !own().any(|object| object.ignore && object.bbox.intersection(here) > 0.0) {
+                if !own().any(|object| !object.is_truth() && object.bbox.intersection(here) > 0.0) {
                     set(class * PER_CLASS, BACKGROUND_WEIGHT * focal_slope(output[0], 0.0));
                 }
                 continue;
@@ -142,7 +142,7 @@ mod tests {
         let objects = [(PANEL, [1.0, 2.0, 9.0, 7.5]), (HANDLE, [7.2, 4.1, 8.0, 5.6])].map(|(class, edges)| Object {
             class,
             bbox: BBox(edges),
-            ignore: false,
+            role: leeway_shared::labels::Role::Truth,
         });
         let mut outputs = Array2::zeros((12 * 10, 2 * PER_CLASS));
         for step in 0..2000 {

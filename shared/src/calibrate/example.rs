@@ -9,7 +9,7 @@ use super::estimator::long_side;
 use crate::bbox::BBox;
 use crate::candidate::Candidates;
 use crate::decode::parts::HANDLE_LABEL;
-use crate::labels::Object;
+use crate::labels::{Group, Id, LabelledImage, Object};
 use crate::matching::{Matching, Verdict, judge, judge_as_the_paper, match_centers};
 use crate::order;
 
@@ -23,6 +23,8 @@ pub struct Corpus {
     pub examples: Vec<Example>,
     /// The detector's class names.
     pub classes: Vec<String>,
+    /// The places among those of the classes that the labels lack, in rising order.
+    pub unjudged: Vec<usize>,
     /// How the boxes were judged.
     pub matching: Matching,
     /// How many boxes were left out for scoring under a profile's floor.
@@ -39,13 +41,20 @@ pub struct Origin {
     /// A short hash of the picture, by which a profile knows the images that it was fitted on.
     pub fingerprint: String,
     /// The video that it is a frame of.
-    pub group: Option<String>,
+    pub group: Group,
+    /// COCO's id.
+    pub id: Option<Id>,
 }
 
 impl Origin {
+    /// That of a labelled image.
+    pub fn new(image: &LabelledImage, fingerprint: String) -> Self {
+        Self { name: image.name(), fingerprint, group: image.group.clone(), id: image.id.clone() }
+    }
+
     /// Images with one key are dependent: frames of one video, or copies of one picture.
     pub fn key(&self) -> (bool, &str) {
-        (self.group.is_some(), self.group.as_ref().unwrap_or(&self.fingerprint))
+        (self.group.name().is_some(), self.group.name().unwrap_or(&self.fingerprint))
     }
 }
 
@@ -91,7 +100,7 @@ impl Example {
             let (places, boxes): (Vec<usize>, Vec<BBox>) = own.map(|(place, item)| (place, item.bbox)).unzip();
             let truths: Vec<BBox> = objects
                 .iter()
-                .filter(|object| is_handle(object.class) && !object.ignore)
+                .filter(|object| is_handle(object.class) && object.is_truth())
                 .map(|object| object.bbox)
                 .collect();
             let nearest = match_centers(&boxes, &truths, HANDLE_REACH * long_side(size));
@@ -118,7 +127,7 @@ impl Example {
 
     /// The objects that aren't regions to ignore.
     pub(crate) fn true_objects(&self) -> impl Iterator<Item = &Object> {
-        self.objects.iter().filter(|object| !object.ignore)
+        self.objects.iter().filter(|object| object.is_truth())
     }
 }
 

@@ -46,12 +46,9 @@ impl Row<'_> {
 impl<'a> Sheet<'a> {
     pub fn new(corpus: &'a Corpus, fits: Vec<&'a Estimator>, runner: &impl Runner) -> Self {
         // Groups with boxes come first, so that the jackknife's parts don't depend on the others.
-        let (groups, group_count) = ranks(
-            corpus
-                .examples
-                .iter()
-                .map(|example| (example.origin.group.is_none() && example.verdicts.is_empty(), example.origin.key())),
-        );
+        let (groups, group_count) = ranks(corpus.examples.iter().map(|example| {
+            (example.origin.group.name().is_none() && example.verdicts.is_empty(), example.origin.key())
+        }));
         let (jobs, handle): (Vec<_>, _) = (corpus.examples.iter().zip(&fits).collect(), handle_among(&corpus.classes));
         let estimates = runner.each("boxes", &jobs, |(example, fit)| fit.estimates(&example.found, handle));
         Self { corpus, groups, group_count, fits, estimates }
@@ -91,6 +88,7 @@ impl<'a> Sheet<'a> {
         let objects_by_image: Vec<usize> = examples.iter().map(|example| example.true_objects().count()).collect();
         Evidence {
             classes: self.corpus.classes.clone(),
+            unjudged: Some(self.corpus.unjudged.clone()),
             images: examples.len(),
             objects: objects_by_image.iter().sum(),
             rows: rows.collect(),

@@ -89,7 +89,7 @@ impl Handles {
 
 impl Photo {
     fn boxes(&self, class: usize) -> impl Iterator<Item = BBox> {
-        self.objects.iter().filter(move |object| object.class == class && !object.ignore).map(|object| object.bbox)
+        self.objects.iter().filter(move |object| object.class == class && object.is_truth()).map(|object| object.bbox)
     }
 
     /// The smallest labelled front that holds a handle's centre.

@@ -51,6 +51,9 @@ impl Judged {
 pub struct Evidence {
     /// The detector's class names.
     pub classes: Vec<String>,
+    /// The places among those of the classes that the labels lacked, in rising order. Release 0.1.0 didn't store it.
+    #[serde(default)]
+    pub unjudged: Option<Vec<usize>>,
     /// How many images were labelled.
     pub images: usize,
     /// How many true objects they hold.
@@ -107,6 +110,7 @@ impl Evidence {
             rows,
             scores,
             classes: self.classes.clone(),
+            unjudged: self.unjudged.clone(),
             groups: self.groups.clone(),
             objects_by_image: Vec::new(),
             ..*self

@@ -1,5 +1,6 @@
 //! Pairs the labels' classes with a detector's, by name.
 
+use super::Role;
 use super::{ANY_CLASS, Id, LabelError, Object, list, plain_name, rows};
 use crate::bbox::BBox;
 
@@ -100,6 +101,11 @@ impl ClassMatch {
         Ok(Self { fates, labelled })
     }
 
+    /// The places of the detector's classes that the labels don't cover.
+    pub fn unjudged(&self) -> Vec<usize> {
+        (0..self.labelled.len()).filter(|&class| !self.labelled[class]).collect()
+    }
+
     /// The detector's class for one of the labels'.
     pub fn class(&self, label: usize) -> Option<usize> {
         if let Some(&Fate::Class(class)) = self.fates.get(label) { Some(class) } else { None }
@@ -137,7 +143,7 @@ impl ClassMatch {
         for object in objects {
             match self.fates.get(object.class).copied().unwrap_or(Fate::Ignore) {
                 Fate::Class(class) => known.push(Object { class, ..*object }),
-                Fate::Ignore => known.push(Object { class: ANY_CLASS, ignore: true, ..*object }),
+                Fate::Ignore => known.push(Object { class: ANY_CLASS, role: Role::Crowd, ..*object }),
                 Fate::Unknown => unknown.push(object.bbox),
             }
         }

@@ -1,5 +1,6 @@
 //! COCO's JSON labels.
 
+use super::Role;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
@@ -117,7 +118,7 @@ pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
         .map(|image| LabelledImage {
             id: Some(image.id.clone()),
             file: image.file_name.as_deref().unwrap_or_default().replace('\\', "/"),
-            group: group(image),
+            group: group(image).into(),
             units: Units::Pixels(side(image.width).zip(side(image.height)).map(Into::into)),
             objects: Vec::new(),
         })
@@ -133,7 +134,8 @@ pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
         let image = find(&image_places, &annotation.image_id, "images")?;
         let class = find(&classes, &annotation.category_id, "categories")?;
         let ignore = [annotation.iscrowd, annotation.ignore].into_iter().flatten().any(|flag| flag.0.abs() > 0.0);
-        images[image].objects.push(Object { class, bbox: bbox(annotation.bbox).map_err(fault)?, ignore });
+        let role = if ignore { Role::Crowd } else { Role::Truth };
+        images[image].objects.push(Object { class, bbox: bbox(annotation.bbox).map_err(fault)?, role });
     }
     check_convention(&images)?;
     let (class_ids, classes) = file.categories.into_iter().map(|category| (category.id, category.name)).unzip();
@@ -188,7 +190,10 @@ mod tests {
     fn ids_match_however_they_are_spelled() {
         let clean =
             file(IMAGE, r#"{"image_id": 3, "category_id": 0, "bbox": [50, 40, 10, 20], "iscrowd": 0}"#).unwrap();
-        assert_eq!(clean.images[0].objects, [Object { class: 0, bbox: BBox([50.0, 40.0, 60.0, 60.0]), ignore: false }]);
+        assert_eq!(
+            clean.images[0].objects,
+            [Object { class: 0, bbox: BBox([50.0, 40.0, 60.0, 60.0]), role: Role::Truth }]
+        );
         assert_eq!(file(IMAGE, r#"{"image_id": "3", "category_id": 0.0, "bbox": ["50", 40, 10.0, 20]}"#), Ok(clean));
     }
 
@@ -197,7 +202,7 @@ mod tests {
         for flag in [r#""iscrowd": 1"#, r#""iscrowd": true"#, r#""ignore": 1"#] {
             let labels =
                 file(IMAGE, &format!(r#"{{"image_id": 3, "category_id": 0, "bbox": [50, 40, 9, 9], {flag}}}"#));
-            assert!(labels.unwrap().images[0].objects[0].ignore);
+            assert_eq!(labels.unwrap().images[0].objects[0].role, Role::Crowd);
         }
     }
 

@@ -2,6 +2,31 @@
 
 use super::{LabelError, Labels};
 
+/// What the labels or the user say of the video that an image is a frame of.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Group {
+    /// Nothing, so the boxes must tell.
+    #[default]
+    Unknown,
+    /// It is no frame of a video.
+    Alone,
+    /// It belongs with the other images of this name.
+    Named(String),
+}
+
+impl Group {
+    /// Its name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        if let Self::Named(name) = self { Some(name) } else { None }
+    }
+}
+
+impl From<Option<String>> for Group {
+    fn from(name: Option<String>) -> Self {
+        name.map_or(Self::Unknown, Self::Named)
+    }
+}
+
 /// What `--group-by` names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum GroupBy {
@@ -51,15 +76,18 @@ impl GroupBy {
                 Self::Folder | Self::Prefix if name.is_empty() => {
                     return Err(LabelError(format!("image {} has no file_name to group it by", image.name())));
                 }
-                Self::Folder => image.group = Some(folder.into()),
-                Self::Prefix => image.group = Some(format!("{folder}{before_number}")),
+                Self::Folder => image.group = Group::Named(folder.into()),
+                Self::Prefix => image.group = Group::Named(format!("{folder}{before_number}")),
+                Self::Nothing => image.group = Group::Alone,
                 _ => {}
             }
         }
         match self {
-            Self::Field(name) if labels.images.iter().all(|image| image.group.is_none()) => Err(LabelError(format!(
-                "no image has the field `{name}`; --group-by takes folder, prefix, none or a field of COCO's images"
-            ))),
+            Self::Field(name) if labels.images.iter().all(|image| image.group.name().is_none()) => {
+                Err(LabelError(format!(
+                    "no image has the field `{name}`; --group-by takes folder, prefix, none or a field of COCO's images"
+                )))
+            }
             _ => Ok(()),
         }
     }
@@ -76,7 +104,11 @@ mod tests {
             {"id": 1, "file_name": "a/cam2_0017.jpg", "video_id": 4}, {"id": 2, "file_name": "a\\clip.mp4-3_jpg.png"}]}"#;
         let groups = |by: GroupBy| {
             coco::parse(json, &by).map(|labels| {
-                labels.images.into_iter().map(|image| image.group.unwrap_or_default()).collect::<Vec<_>>()
+                labels
+                    .images
+                    .into_iter()
+                    .map(|image| image.group.name().unwrap_or_default().to_owned())
+                    .collect::<Vec<_>>()
             })
         };
         assert_eq!(groups(GroupBy::Video).unwrap(), ["4", ""]);

@@ -1,5 +1,6 @@
 //! KITTI's text labels: one file an image, one row an object.
 
+use super::Role;
 use super::{LabelError, Named, coordinate, rows};
 use crate::bbox::BBox;
 
@@ -25,7 +26,7 @@ pub fn parse(text: &str) -> Result<Vec<Named>, LabelError> {
             return Err("the size is negative; the box is left, top, right and bottom".into());
         }
         let name = Some(name.join(" ")).filter(|name| !name.eq_ignore_ascii_case("DontCare"));
-        Ok(Named { ignore: name.is_none(), name, bbox })
+        Ok(Named { role: if name.is_none() { Role::Crowd } else { Role::Truth }, name, bbox })
     })
 }
 
@@ -35,10 +36,10 @@ mod tests {
 
     #[test]
     fn rows_are_read_with_or_without_a_score() {
-        let car = Named { name: Some("Car".into()), bbox: BBox([5.0, 6.5, 70.0, 80.0]), ignore: false };
+        let car = Named { name: Some("Car".into()), bbox: BBox([5.0, 6.5, 70.0, 80.0]), role: Role::Truth };
         let text = "Car 0 0 -1.5 5 6.5 70 80 1 1 4 0 1 9 0.1\r\n\r\nCar\t0 0 0 5 6.5 70 80 0 0 0 0 0 0 0 0.9\n\
                     DontCare -1 -1 -10 5 6.5 70 80 -1 -1 -1 -1000 -1000 -1000 -10";
-        assert_eq!(parse(text), Ok(vec![car.clone(), car.clone(), Named { name: None, ignore: true, ..car }]));
+        assert_eq!(parse(text), Ok(vec![car.clone(), car.clone(), Named { name: None, role: Role::Crowd, ..car }]));
         assert_eq!([text, "0 .5 .5 .1 .1", " \n"].map(is_kitti), [Some(true), Some(false), None]);
     }
 

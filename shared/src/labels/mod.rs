@@ -11,7 +11,7 @@ pub mod yolo;
 use std::collections::BTreeMap;
 
 pub use self::classes::{ClassMap, ClassMatch, place_of};
-pub use self::group::GroupBy;
+pub use self::group::{Group, GroupBy};
 pub use self::loose::Id;
 use crate::bbox::BBox;
 
@@ -39,7 +39,7 @@ pub struct LabelledImage {
     /// The image's path within its folder; empty if the labels give none.
     pub file: String,
     /// The video that it is a frame of.
-    pub group: Option<String>,
+    pub group: Group,
     /// What the boxes are measured in.
     pub units: Units,
     /// All of them.
@@ -62,8 +62,26 @@ pub struct Object {
     pub class: usize,
     /// Where it is.
     pub bbox: BBox,
-    /// A box of its class that lies on it is neither correct nor false.
-    pub ignore: bool,
+    /// Whether a detector must find it.
+    pub role: Role,
+}
+
+impl Object {
+    /// Whether a detector that doesn't find it has missed it.
+    pub fn is_truth(&self) -> bool {
+        self.role == Role::Truth
+    }
+}
+
+/// How a labelled box counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// An object to find.
+    Truth,
+    /// COCO's crowd or KITTI's `DontCare`. A box that lies mostly inside it is neither correct nor false.
+    Crowd,
+    /// Pascal VOC's `difficult`. A box that matches it by IoU is neither correct nor false.
+    Difficult,
 }
 
 /// An [`Object`] in a format that has no list of classes.
@@ -73,8 +91,8 @@ pub struct Named {
     pub name: Option<String>,
     /// Where it is.
     pub bbox: BBox,
-    /// Whether it is a region to ignore.
-    pub ignore: bool,
+    /// Whether a detector must find it.
+    pub role: Role,
 }
 
 /// What is wrong with some labels or results, and where.
@@ -89,10 +107,10 @@ impl Labels {
         let names: BTreeMap<String, &String> = names.map(|name| (plain_name(name), name)).collect();
         let (plain, classes): (Vec<String>, Vec<String>) =
             names.into_iter().map(|(plain, name)| (plain, name.clone())).unzip();
-        let object = |Named { name, bbox, ignore }: Named| Object {
+        let object = |Named { name, bbox, role }: Named| Object {
             class: name.and_then(|name| plain.binary_search(&plain_name(&name)).ok()).unwrap_or(ANY_CLASS),
             bbox,
-            ignore,
+            role,
         };
         let images = images
             .into_iter()
@@ -110,7 +128,7 @@ impl Labels {
 impl LabelledImage {
     /// One that has no id and stands alone.
     pub fn new(file: String, units: Units, objects: Vec<Object>) -> Self {
-        Self { id: None, file, group: None, units, objects }
+        Self { id: None, file, group: Group::Unknown, units, objects }
     }
 
     /// What messages and reports call it: its file, or else its id.

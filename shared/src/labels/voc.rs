@@ -1,5 +1,6 @@
 //! Pascal VOC's XML labels: one file an image.
 
+use super::Role;
 use roxmltree::{Document, Node};
 
 use super::{LabelError, Named, Units, coordinate};
@@ -48,9 +49,10 @@ fn object(node: Node<'_, '_>) -> Result<Named, String> {
     if bbox.width() < 0.0 || bbox.height() < 0.0 {
         return Err("the size is negative".into());
     }
-    let ignore =
+    let is_difficult =
         text(node, "difficult").is_some_and(|flag| flag.eq_ignore_ascii_case("true") || flag.parse() == Ok(1.0_f32));
-    Ok(Named { name: Some(text(node, "name").ok_or("the object has no <name>")?.into()), bbox, ignore })
+    let role = if is_difficult { Role::Difficult } else { Role::Truth };
+    Ok(Named { name: Some(text(node, "name").ok_or("the object has no <name>")?.into()), bbox, role })
 }
 
 fn child<'a, 'input>(node: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
@@ -77,7 +79,8 @@ mod tests {
     fn an_objects_own_box_is_read_and_not_its_parts() {
         let part = "<part><name>hand</name><bndbox><xmin>0</xmin></bndbox></part>";
         let read = file(&format!("{part}<name>cats &amp; dogs</name><difficult>1</difficult>{BOX}")).unwrap();
-        let expected = Named { name: Some("cats & dogs".into()), bbox: BBox([1.5, 2.0, 30.0, 40.25]), ignore: true };
+        let expected =
+            Named { name: Some("cats & dogs".into()), bbox: BBox([1.5, 2.0, 30.0, 40.25]), role: Role::Difficult };
         assert_eq!((read.units, read.objects), (Units::Pixels(Some([64, 48])), vec![expected]));
     }
 

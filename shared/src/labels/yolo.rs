@@ -1,5 +1,6 @@
 //! YOLO's text labels: one file an image, one row an object.
 
+use super::Role;
 use super::{LabelError, Object, coordinate, rows};
 use crate::bbox::BBox;
 
@@ -47,7 +48,7 @@ fn row(words: &[&str], classes: usize, has_key_points: bool) -> Result<Object, S
     if bbox.0.iter().any(|edge| !(-0.5..=1.5).contains(edge)) {
         return Err("the box looks like pixels; YOLO's coordinates are shares of the image, from 0 to 1".into());
     }
-    Ok(Object { class: class as usize, bbox: bbox.clipped([1.0; 2]), ignore: false })
+    Ok(Object { class: class as usize, bbox: bbox.clipped([1.0; 2]), role: Role::Truth })
 }
 
 /// Whether these are threes of x, y and a visibility of 0, 1 or 2, and can't be a polygon's corners.
@@ -69,7 +70,7 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_row_gives_its_box() {
-        let clean = vec![Object { class: 2, bbox: BBox([0.5, 0.25, 1.0, 0.75]), ignore: false }];
+        let clean = vec![Object { class: 2, bbox: BBox([0.5, 0.25, 1.0, 0.75]), role: Role::Truth }];
         for text in [
             "2 0.75 0.5 0.5 0.5\n",
             "\r\n2.0\t0.75 0.5  0.5 0.5\r\n\r\n",

@@ -160,7 +160,7 @@ impl Paired {
         let examples = self.images.into_iter().zip(&labels.images).map(|((mut items, objects), image)| {
             let fingerprint = fingerprint(&items, &objects, &image.name());
             items.iter_mut().for_each(|item| item.class = places[item.class]);
-            let origin = Origin { name: image.name(), fingerprint, group: image.group.clone() };
+            let origin = Origin::new(image, fingerprint);
             Example::new(
                 origin,
                 Candidates { size: None, items },
@@ -173,7 +173,14 @@ impl Paired {
         let mut examples: Vec<Example> = examples.collect();
         // The fit then doesn't depend on the order of either file.
         order::sort_by(&mut examples, |a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
-        Ok(Corpus { examples, classes, matching: pairing.matching, notes: self.notes, below_floor: 0 })
+        Ok(Corpus {
+            examples,
+            classes,
+            unjudged: matched.unjudged(),
+            matching: pairing.matching,
+            notes: self.notes,
+            below_floor: 0,
+        })
     }
 }
 

@@ -23,7 +23,7 @@ impl Overlaps {
         let read_as = |read: fn(BBox) -> BBox| {
             let mut pairs = BTreeMap::new();
             for (items, objects) in sample() {
-                for object in objects.iter().filter(|object| !object.ignore) {
+                for object in objects.iter().filter(|object| object.is_truth()) {
                     if let Some(item) = items.iter().find(|item| read(item.bbox).iou(object.bbox) >= 0.5) {
                         *pairs.entry((object.class, item.class)).or_default() += 1;
                     }

@@ -6,6 +6,7 @@ use leeway_shared::calibrate::{
 use leeway_shared::candidate::{Candidate, Candidates, Epistemic, ModelIdentity};
 use leeway_shared::figures::Figures;
 use leeway_shared::labels::Object;
+use leeway_shared::labels::Role;
 use leeway_shared::matching::Matching;
 use leeway_shared::paper::Scaling;
 use leeway_shared::profile::{Profile, ProfileError};
@@ -47,7 +48,7 @@ fn simulated(images: usize, telling: bool, seed: u64) -> Corpus {
             if random.random::<f32>() > if telling { signal } else { 0.5 } {
                 let truth =
                     bbox.0.map(|edge| edge + true_sigma_px(&candidate) * random.sample::<f32, _>(StandardNormal));
-                objects.push(Object { class: 0, bbox: BBox(truth), ignore: false });
+                objects.push(Object { class: 0, bbox: BBox(truth), role: Role::Truth });
             }
             items.push(candidate);
         }
@@ -169,7 +170,9 @@ fn cross_fitted_figures_find_nothing_in_noise() {
 fn copies_of_a_picture_and_frames_of_a_video_share_a_fold() {
     let origin = |n: usize| match n % 2 {
         0 => Origin { fingerprint: (n % 50).to_string(), ..Default::default() },
-        _ => Origin { fingerprint: format!("frame {n}"), group: Some((n % 50).to_string()), ..Default::default() },
+        _ => {
+            Origin { fingerprint: format!("frame {n}"), group: Some((n % 50).to_string()).into(), ..Default::default() }
+        }
     };
     let folds = folds((0..100).map(origin).collect::<Vec<_>>().iter(), 7);
     assert_eq!(folds[..50], folds[50..]);

@@ -8,6 +8,7 @@ use leeway_shared::experiments::{
     planning_tables,
 };
 use leeway_shared::labels::Object;
+use leeway_shared::labels::Role;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::{StandardNormal, StudentT};
@@ -40,7 +41,7 @@ fn photo(number: usize, is_door: bool, miss: [f32; 2], features: Vec<f32>) -> Ph
         Candidate { class: PANEL, score: 0.5, bbox: BBox::from_center(middle, [360.0, 600.0]), ..Candidate::default() };
     Photo {
         origin: Origin { fingerprint: format!("{number:05}"), ..Origin::default() },
-        objects: objects.map(|(class, bbox)| Object { class, bbox, ignore: false }).into(),
+        objects: objects.map(|(class, bbox)| Object { class, bbox, role: Role::Truth }).into(),
         fold: number / 2 % 5,
         found: Candidates { size: Some([1280, 960]), items: vec![found, front] },
         ensemble: Vec::new(),

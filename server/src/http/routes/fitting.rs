@@ -15,7 +15,6 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::WARNING;
-use crate::files::text;
 use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Answer, Call, Context};
@@ -72,9 +71,8 @@ impl Call for Calibrate {
 
     fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
         let Self { budget, fit, class_map, category_ids, group_by, seed } = self;
-        let labels =
-            coco::parse(&text(&uploads.required("labels")?.bytes), &group_by.unwrap_or_default()).context("labels")?;
-        let results = Results::parse(&text(&uploads.required("detections")?.bytes)).context("detections")?;
+        let labels = coco::parse(&uploads.required_text("labels")?, &group_by.unwrap_or_default()).context("labels")?;
+        let results = Results::parse(&uploads.required_text("detections")?).context("detections")?;
         let pairing =
             Pairing { numbering: category_ids, class_map: class_map.unwrap_or_default(), matching: fit.matching };
         let (corpus, subject) = results::for_fitting(results, &labels, &[], &pairing)?;
@@ -131,10 +129,10 @@ impl Call for Filter {
     }
 
     fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Rows, ApiError> {
-        let sent = uploads.get("profile").map(|profile| Profile::from_json(&text(&profile.bytes))).transpose()?;
+        let sent = uploads.text("profile")?.as_deref().map(Profile::from_json).transpose()?;
         let profile = sent.as_ref().or(loaded::named(&loaded.for_results, self.profile.as_ref(), "profile").ok());
         let profile = profile.ok_or_else(|| ApiError::bad_request("the multipart field `profile` is missing"))?;
-        let (gate, rows) = (self.budget.gate(profile)?, text(&uploads.required("detections")?.bytes));
+        let (gate, rows) = (self.budget.gate(profile)?, uploads.required_text("detections")?);
         let (filtered, mut json) = (results::filter(&rows, profile, &gate, caller).context("detections")?, Vec::new());
         filtered.write(&mut json, self.kept_only)?;
         Ok(Rows { json, warnings: filtered.warnings })

@@ -14,6 +14,7 @@ use leeway_vision::picture;
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
+use crate::depth;
 use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Answer, Call, Context};
@@ -21,7 +22,6 @@ use crate::http::error::ApiError;
 use crate::http::loaded::{Served, Which};
 use crate::model::cache::OutputCache;
 use crate::options::{BudgetOptions, SceneOptions};
-use crate::{depth, files};
 
 pub const IMAGE: Field = Field { name: "image", is_required: true, about: "A JPEG, PNG, WebP, BMP, GIF or TIFF file" };
 /// Pictures with more pixels are held one at a time, however many requests a GPU takes at once.
@@ -75,7 +75,7 @@ impl Call for Detect {
 
     fn answer(self, context: &Context<'_>) -> Result<Self::Answer, ApiError> {
         let image = context.uploads.required("image")?;
-        let sent = context.uploads.get("profile").map(|it| Profile::from_json(&files::text(&it.bytes))).transpose()?;
+        let sent = context.uploads.text("profile")?.as_deref().map(Profile::from_json).transpose()?;
         Ok(Json(Detections { image: image.file_name.clone(), ..self.run(context, &image.bytes, sent.as_ref())? }))
     }
 }
@@ -136,12 +136,12 @@ impl Call for Lift {
     fn answer(self, &Context { loaded, uploads, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
         let (options, engine) = (self.options, &loaded.find(&self.which, Served::builds_scenes)?.engine);
         let (image, depth, pose) =
-            (&uploads.required("image")?.bytes, uploads.get("depth"), uploads.get("camera-pose"));
+            (&uploads.required("image")?.bytes, uploads.get("depth"), uploads.text("camera-pose")?);
         options.check(depth.is_some()).map_err(|why| ApiError::bad_request(why.replace("--", "")))?;
         if pose.is_some() && options.camera_height.is_some() {
             return Err(ApiError::bad_request("give camera-height or camera-pose, not both"));
         }
-        let pose = pose.map(|pose| Ground::parse_pose(&files::text(&pose.bytes))).transpose()?;
+        let pose = pose.as_deref().map(Ground::parse_pose).transpose()?;
         with_picture(image, |picture| {
             let depth = depth.map(|depth| {
                 picture::check_turned_alike(image, &depth.bytes)

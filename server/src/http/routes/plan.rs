@@ -6,7 +6,6 @@ use leeway_shared::scene::Scene;
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
-use crate::files;
 use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Call, Context};
@@ -61,8 +60,8 @@ impl Call for Plan {
     }
 
     fn answer(self, &Context { loaded, uploads, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
-        let scene = Scene::from_json(&files::text(&uploads.required("scene")?.bytes))?;
-        let from = uploads.get("from").map(|from| Parked::from_json(&files::text(&from.bytes))).transpose()?;
+        let scene = Scene::from_json(&uploads.required_text("scene")?)?;
+        let from = uploads.text("from")?.as_deref().map(Parked::from_json).transpose()?;
         let robot = named(&loaded.robots, self.robot.as_ref(), "robot")?;
         Ok(Json(planning::plan(robot, &scene, self.flags.options(self.seed.unwrap_or(loaded.seed)), from.as_ref())?))
     }

@@ -1,16 +1,15 @@
 //! A detector with its profile: what the command line and the routes both call.
 
+mod scene;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use image::RgbImage;
-use leeway_shared::decode::parts;
 use leeway_shared::detection::Detections;
 use leeway_shared::gate::{BudgetError, Drift, Gate};
-use leeway_shared::lift::{DepthImage, Ground, Sightings, lift, lift_photo};
 use leeway_shared::profile::{Profile, detections};
-use leeway_shared::scene::Scene;
 
 use crate::batch::stream_images;
 use crate::files;
@@ -19,7 +18,7 @@ use crate::model::choice::ModelChoice;
 use crate::model::device::DeviceFlags;
 use crate::model::weights::WeightSource;
 use crate::model::{Detector, MOST_PASSES};
-use crate::options::{BudgetOptions, SceneOptions};
+use crate::options::BudgetOptions;
 use crate::progress::Progress;
 use leeway_vision::picture;
 
@@ -112,36 +111,6 @@ impl Engine {
         gate.and_then(Gate::warning).inspect(|warning| tracing::warn!("{warning}"));
         let drift = self.profile.as_ref().and_then(|profile| profile.evidence.drift(&risks));
         Ok(Batch { images: images.len(), failed: images.len() - risks.len(), drift })
-    }
-
-    /// Whether it finds panels and handles, and so can build scenes.
-    pub fn finds_parts(&self) -> bool {
-        self.detector.description().classes == parts::CLASSES
-    }
-
-    /// The scene in an RGB-D frame or a plain photo. `focal_mm` is what the picture's file states, and `pose` what
-    /// `--camera-pose` holds.
-    pub fn scene(
-        &self,
-        picture: &RgbImage,
-        focal_mm: Option<f64>,
-        depth: Option<&DepthImage>,
-        options: &SceneOptions,
-        pose: Option<Ground>,
-    ) -> Result<Scene> {
-        ensure!(self.finds_parts(), "a scene needs a model of panels and handles: parts, or one from `leeway train`");
-        let profile =
-            self.profile.as_ref().context("a scene's sigma needs the model's profile: give it with --profile")?;
-        let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
-        let found = self.detector.detect(picture, &OutputCache(None))?;
-        let sightings = Sightings::new(&found, &profile.assess(&found));
-        let size = [picture.width(), picture.height()];
-        Ok(match depth {
-            Some(depth) => {
-                lift(&sightings, depth, &options.rig(size).map_err(anyhow::Error::msg)?, &ground, options.kind)?
-            }
-            None => lift_photo(&sightings, &options.photo(size, focal_mm, ground), options.kind)?,
-        })
     }
 }
 

@@ -1,0 +1,1 @@
+//! Frames and scenes that can't be right.

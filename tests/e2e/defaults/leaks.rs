@@ -1,0 +1,1 @@
+//! What a default must not leak or lose.

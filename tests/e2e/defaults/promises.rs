@@ -1,0 +1,1 @@
+//! What a profile may and may not promise.
