@@ -46,6 +46,8 @@ pub struct Figures {
     pub images: usize,
     /// How many independent groups they make.
     pub groups: usize,
+    /// How those groups were found, in a sentence.
+    pub grouping: Option<String>,
     /// How many of them the profile was fitted on. It is absent from cross-fitted figures.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub images_fitted_on: Option<usize>,
@@ -208,6 +210,7 @@ impl Figures {
             model: profile.model.name.clone(),
             images: corpus.examples.len(),
             groups,
+            grouping: None,
             images_fitted_on,
             detections: kept.len(),
             below_floor: corpus.below_floor,

@@ -10,6 +10,7 @@ mod search;
 mod standing;
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -48,14 +49,52 @@ impl Gate {
         self.budget.share().is_some() && self.per_class.get(label) == Some(&evidence::KEEP_NONE)
     }
 
-    /// What its user must know if it [empties](Self::empties) any class.
-    pub fn warning(&self) -> Option<String> {
-        let (emptied, all) = (self.per_class.keys().filter(|label| self.empties(label)).count(), self.per_class.len());
-        (emptied > 0).then(|| format!("{emptied} of the {all} classes can't back {} on their own labelled boxes, so all of their boxes are rejected.", self.budget))
+    /// Set if the labelled images were too few for the gate to do its job.
+    pub fn warning(&self) -> Option<GateWarning> {
+        let (budget, classes) = (self.budget, self.per_class.len());
+        let emptied = self.per_class.keys().filter(|label| self.empties(label)).count();
+        let keeps_all = self.per_class.values().chain([&self.threshold]).all(|&limit| limit == evidence::KEEP_ALL);
+        if matches!(budget, Budget::Keep(_)) && keeps_all {
+            return Some(GateWarning::KeepsAll(budget));
+        }
+        (emptied > 0).then_some(GateWarning::EmptiesClasses { emptied, classes, budget })
     }
 
     /// Whether a detection of this class and risk passes.
     pub fn keeps(&self, label: &str, risk: f32) -> bool {
         risk <= self.per_class.get(label).copied().unwrap_or(self.threshold)
+    }
+}
+
+/// How a gate meets a budget for which the labelled images are too few.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GateWarning {
+    /// It removes no box.
+    KeepsAll(Budget),
+    /// It [empties](Gate::empties) some classes.
+    EmptiesClasses {
+        /// How many.
+        emptied: usize,
+        /// Of how many.
+        classes: usize,
+        /// What they can't back.
+        budget: Budget,
+    },
+}
+
+impl fmt::Display for GateWarning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::KeepsAll(budget) => write!(
+                f,
+                "The labelled images can't back removing any box at {budget}, so all are kept. More labelled images or \
+                 videos would help."
+            ),
+            Self::EmptiesClasses { emptied, classes, budget } => write!(
+                f,
+                "{emptied} of the {classes} classes can't back {budget} on their own labelled boxes, so all of their \
+                 boxes are rejected."
+            ),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::words::{bounded, count, percent, share};
 use crate::calibrate::{GateMethod, Method};
 use crate::figures::{ByScore, Costs, Effect, Figures};
-use crate::gate::{Budget, IouLevels};
+use crate::gate::{Budget, GateWarning, IouLevels};
 use crate::labels::list;
 use crate::matching::Matching;
 use crate::order;
@@ -15,8 +15,9 @@ const LEAST_BOXES: f64 = 20.0;
 pub fn summary(figures: &Figures) -> Vec<String> {
     let sentences = [
         Some(removal(figures)),
+        figures.grouping.clone(),
+        gate_warning(figures),
         Some(before_and_after(figures)),
-        emptied_classes(figures),
 (figures.below_floor > 0).then(|| format!("These figures leave out {} boxes that score well under the profile's floor of {}; `filter` rejects those.", count(figures.below_floor as f64), figures.score_floor)),
 worst_class(figures), broken_budget(figures),
         figures.drift.map(|drift| drift.to_string()),
@@ -85,18 +86,18 @@ fn promised(effect: &Effect, budget: Budget) -> (Option<crate::figure::Figure>, 
     }
 }
 
-fn emptied_classes(figures: &Figures) -> Option<String> {
+fn gate_warning(figures: &Figures) -> Option<String> {
+    let warning = figures.gate.warning()?;
+    if matches!(warning, GateWarning::KeepsAll(_)) {
+        return Some(warning.to_string());
+    }
     let mut emptied: Vec<(&String, f64)> =
         figures.classes.iter().map(|(name, effect)| (name, effect.counts.correct())).collect();
     emptied.retain(|&(name, correct)| correct > 0.0 && figures.gate.empties(name));
     emptied.sort_by_cached_key(|&(_, correct)| order::falling(correct as f32));
     let (lost, names) =
         (emptied.iter().map(|own| own.1).sum::<f64>(), emptied.iter().map(|own| own.0.clone()).collect::<Vec<_>>());
-    figures
-        .gate
-        .warning()
-        .filter(|_| lost > 0.0)
-        .map(|warning| format!("{warning} That loses {} correct boxes, of {}.", count(lost), list(&names)))
+    (lost > 0.0).then(|| format!("{warning} That loses {} correct boxes, of {}.", count(lost), list(&names)))
 }
 
 fn worst_class(figures: &Figures) -> Option<String> {

@@ -71,7 +71,7 @@ pub fn filter<'a>(
     }
     rows.sort_by_cached_key(|row| row.0);
     let mut warnings = results.notes;
-    warnings.extend(gate.warning());
+    warnings.extend(gate.warning().map(|warning| warning.to_string()));
     if below > 0 {
         warnings.push(format!(
             "{below} rows score well under {}, the lowest score that the profile was fitted on, and are rejected.",

@@ -79,7 +79,10 @@ pub fn describe(page: &Page, budget: Budget) {
 pub fn outcome(gate: &Gate) -> String {
     let [kept, removed] = [gate.held_out.correct_kept, gate.held_out.false_removed]
         .map(|share| share.map_or("none".into(), |share| percent(share, 0)));
-    format!("On labelled photos, this keeps {kept} of the correct boxes and removes {removed} of the false ones.")
+    let warning = gate.warning().map(|warning| format!(" {warning}")).unwrap_or_default();
+    format!(
+        "On labelled photos, this keeps {kept} of the correct boxes and removes {removed} of the false ones.{warning}"
+    )
 }
 
 pub fn refusal(why: &BudgetError) -> String {
