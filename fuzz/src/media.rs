@@ -59,7 +59,7 @@ pub fn onnx(bytes: &[u8]) -> Option<()> {
     };
     let (input, outputs) =
         (input.map(|side| side.get().into()), outputs.into_iter().map(output).collect::<Option<_>>()?);
-    let clues = Clues { input, is_fixed, outputs, names, task, is_rt_detr };
+    let clues = Clues { input, is_fixed, outputs, names, task, is_rt_detr, ..Clues::default() };
     let recipe = recognise(&clues, &description).ok()?;
     let table = recipe.table(input, |place, transposed| clues.outputs[place].rows(transposed))?;
     recipe.candidates(&table, &Letterbox::new([640, 480], input, recipe.resize));

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{Ran, Scratch, items, json_file, leeway, number, numbers};
 use crate::toy::{CELLS, NAMES, Output, PATCH, labelled_set, network, picture, yolov8};
 
-fn detect(scratch: &Scratch, model: &[u8]) -> Ran {
+pub fn detect(scratch: &Scratch, model: &[u8]) -> Ran {
     leeway(&[
         "detect",
         &picture(scratch, "a.png", 204, 0),
@@ -17,7 +17,7 @@ fn detect(scratch: &Scratch, model: &[u8]) -> Ran {
 }
 
 #[track_caller]
-fn finds_the_patch(ran: &Ran, label: &str) {
+pub fn finds_the_patch(ran: &Ran, label: &str) {
     let found = ran.json()["detections"].take();
     assert!(items(&found).len() == 1 && found[0]["label"] == label && found[0]["risk"].is_null(), "{found}");
     assert!((number(&found[0]["score"]) - 0.8).abs() < 0.01, "{found}");

@@ -21,6 +21,7 @@ pub struct Runner {
 }
 
 struct Input {
+    name: String,
     is_mask: bool,
     kind: DatumType,
     /// Its last two sizes, where they are fixed: rows, then columns.
@@ -47,10 +48,10 @@ impl Input {
         let kind = tract_onnx::pb::tensor_proto::DataType::try_from(tensor.elem_type)?.try_into()?;
         match sizes[..] {
             [Some(1) | None, Some(3) | None, rows, columns] => {
-                Ok(Self { is_mask: false, kind, fixed: rows.zip(columns).map(Into::into) })
+                Ok(Self { name: input.name.clone(), is_mask: false, kind, fixed: rows.zip(columns).map(Into::into) })
             }
             [_, rows, columns] if input.name.contains("mask") => {
-                Ok(Self { is_mask: true, kind, fixed: rows.zip(columns).map(Into::into) })
+                Ok(Self { name: input.name.clone(), is_mask: true, kind, fixed: rows.zip(columns).map(Into::into) })
             }
             _ => bail!(
                 "Leeway gives a network one picture as [1, 3, height, width], and a pixel_mask; this one has the input `{}` of [{}]",
@@ -75,6 +76,11 @@ impl Runner {
         ensure!(inputs.iter().filter(|input| !input.is_mask).count() == 1, "it must take just one picture");
         let network = compile()?;
         Ok(Self { network, inputs, outputs: graph.output.iter().map(|output| output.name.clone()).collect() })
+    }
+
+    /// The names of the network's inputs.
+    pub fn input_names(&self) -> Vec<String> {
+        self.inputs.iter().map(|input| input.name.clone()).collect()
     }
 
     /// The picture's width and height, if the graph fixes them.

@@ -1,5 +1,6 @@
 //! A user's ONNX file as a detector.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -50,8 +51,12 @@ impl Onnx {
             false => Described::default(),
         };
         let runner = Runner::new(&proto, || device.runtime.compile(&proto, Origin::File(folder)))?;
-        let recipe = recognise(&clues(&proto, &runner, &described)?, &described)
-            .map_err(|why| anyhow!("{why} (a description goes in {})", described_in.display()))?;
+        let recipe = recognise(&clues(&proto, &runner, &described)?, &described).map_err(|why| {
+            match why.needs_description() {
+                true => anyhow!("{why} (a description goes in {})", described_in.display()),
+                false => why.into(),
+            }
+        })?;
         let classes: Vec<String> = recipe.classes.iter().map(|(_, name)| name.clone()).collect();
         let is_coco = classes.iter().map(|name| plain_name(name)).eq(coco::CLASSES.map(|(_, name)| name));
         let description = Description {
@@ -69,24 +74,38 @@ impl Onnx {
             score_floor: recipe.score_floor,
             device: device.clone(),
         };
-        let own = if recipe.deviations.is_some() { " with its own deviations" } else { "" };
-        tracing::info!(
-            "{name} is read as {:?}{own}, with {} classes from `{}` on",
-            recipe.layout,
-            recipe.classes.len(),
-            recipe.classes[0].1
-        );
+        tracing::info!("{name} is read as {}", summary(&recipe)?);
         Ok(Self { description, recipe, runner })
     }
+}
+
+/// How a network is read, in the words of a description file.
+fn summary(recipe: &Recipe) -> Result<String> {
+    let fields = serde_json::to_value(recipe)?;
+    let [layout, resize, pixels] = ["layout", "resize", "pixels"].map(|key| fields[key].as_str().unwrap_or_default());
+    let size = recipe.size.map_or("800 px on the short side".into(), |[width, height]| format!("{width}x{height}"));
+    let deviations = if recipe.deviations.is_some() { " with its own deviations" } else { "" };
+    let score = if recipe.objectness_alone { ", scored by objectness alone" } else { "" };
+    let (count, first) = (recipe.classes.len(), &recipe.classes[0].1);
+    Ok(format!(
+        "{layout}{deviations}: size {size}, resize {resize}, pixels {pixels}, {count} classes from `{first}` on{score}"
+    ))
 }
 
 /// The graph that [`Onnx`] runs, without the exporter's notes, which can name paths and people.
 pub fn bare_graph(mut bytes: &[u8]) -> Result<Vec<u8>> {
     fn strip(graph: &mut GraphProto) {
         graph.doc_string.clear();
+        graph.initializer.iter_mut().for_each(|weight| weight.doc_string.clear());
+        let values = graph.input.iter_mut().chain(&mut graph.output).chain(&mut graph.value_info);
+        values.for_each(|value| value.doc_string.clear());
         for node in &mut graph.node {
             node.doc_string.clear();
-            node.attribute.iter_mut().flat_map(|attribute| &mut attribute.g).for_each(strip);
+            for attribute in &mut node.attribute {
+                attribute.doc_string.clear();
+                attribute.t.iter_mut().for_each(|constant| constant.doc_string.clear());
+                attribute.g.iter_mut().for_each(strip);
+            }
         }
     }
     let mut proto = tract_onnx::onnx().proto_model_for_read(&mut bytes)?;
@@ -111,6 +130,13 @@ fn stop_before_suppression(proto: &mut ModelProto) -> Option<()> {
     Some(())
 }
 
+/// What RF-DETR's exporter records of its classes.
+#[derive(serde::Deserialize)]
+struct RfDetrMetadata {
+    #[serde(default)]
+    class_id_to_name: BTreeMap<usize, String>,
+}
+
 fn clues(proto: &ModelProto, runner: &Runner, described: &Described) -> Result<Clues> {
     let entry = |key: &str| proto.metadata_props.iter().find(|entry| entry.key == key).map(|entry| entry.value.clone());
     let literal = |key: &str| crate::nesting::yaml(&entry(key)?).ok()?.into_iter().next();
@@ -127,16 +153,19 @@ fn clues(proto: &ModelProto, runner: &Runner, described: &Described) -> Result<C
         input.iter().all(|side| (1..=MOST_SIDE).contains(side)),
         "its input is {width}x{height}, and a side may be 1 to {MOST_SIDE}"
     );
+    // Older exports name no head. Their description names the network, and then the path of its training data.
+    let network = entry("head").or_else(|| Some(entry("description")?.split("trained on").next()?.into()));
+    let rf_detr = entry("rfdetr_inference").map(|json| serde_json::from_str::<RfDetrMetadata>(&json));
+    let rf_detr = rf_detr.transpose().context("its metadata `rfdetr_inference` can't be read")?;
     Ok(Clues {
         input,
         is_fixed: size.is_some(),
+        inputs: runner.input_names(),
         outputs: runner.run(&Planes::from_fn(width as usize, height as usize, |_, _, _| 0.0))?,
         names: literal("names").as_ref().and_then(yaml::names),
+        numbered_names: rf_detr.map(|metadata| metadata.class_id_to_name.into_iter().collect()),
         task: entry("task"),
-        is_rt_detr: ["head", "description"]
-            .into_iter()
-            .filter_map(entry)
-            .any(|text| text.to_lowercase().replace('-', "").contains("rtdetr")),
+        is_rt_detr: network.is_some_and(|name| name.to_lowercase().replace(['-', '_'], "").contains("rtdetr")),
     })
 }
 

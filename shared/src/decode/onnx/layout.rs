@@ -1,7 +1,13 @@
 //! Tells a network's layout by its outputs on a blank picture.
 
+use super::queries::Queries;
 use super::rows::cells;
-use super::{Clues, Layout, Rows};
+use super::{Clues, Layout, LayoutError, Rows};
+
+/// A box's centre or corner that is given in shares of the input is under this.
+const MAX_SHARE: f32 = 1.5;
+/// A class score that is always above this leaves the objectness much as it is.
+const MIN_NEUTRAL_SCORE: f32 = 0.95;
 
 /// Where a network's boxes and scores are.
 pub(super) struct Found<'a> {
@@ -14,55 +20,79 @@ pub(super) struct Found<'a> {
     pub logits: Option<usize>,
     /// The output with the scores.
     pub scores: Rows<'a>,
+    pub is_rf_detr: bool,
 }
 
 /// `tables` are the outputs that have rows, by place. `names` counts the classes, and `given` is the description's
-/// layout. An error continues the words "its outputs".
+/// layout.
 pub(super) fn find<'a>(
     clues: &'a Clues,
     tables: &[(usize, Rows<'a>)],
     names: Option<usize>,
     given: Option<Layout>,
-) -> Result<Found<'a>, &'static str> {
-    const FOREIGN: &str =
-        "are not those of a detector that Leeway reads: YOLOX, Ultralytics YOLO, or DETR's logits and boxes";
-    if let Some((boxes, (logits, scores))) = query_outputs(clues, tables).filter(|_| given.is_none_or(Layout::is_detr))
-    {
-        let layout = given.or_else(|| has_no_object(scores, names).then_some(Layout::Detr));
-        let layout = layout
-            .ok_or("are DETR's, but with a softmax or a sigmoid? Give \"layout\": \"detr\" or \"detr_sigmoid\"")?;
-        return Ok(Found { layout, boxes, transposed: false, corners: false, logits: Some(logits), scores });
+) -> Result<Found<'a>, LayoutError> {
+    if let Some(queries) = Queries::find(clues, tables).filter(|_| given.is_none_or(Layout::is_detr)) {
+        let (Queries { boxes, logits, scores, is_rf_detr }, layout) = (queries, queries.layout(clues, names, given)?);
+        return Ok(Found {
+            layout,
+            boxes,
+            transposed: false,
+            corners: false,
+            logits: Some(logits),
+            scores,
+            is_rf_detr,
+        });
     }
-    let &(boxes, plain) = tables.first().filter(|_| !given.is_some_and(Layout::is_detr)).ok_or(FOREIGN)?;
-    if given.is_none() && tables.iter().any(|(_, rows)| rows.shape[1] == 4) {
-        return Err(FOREIGN);
+    let &(boxes, plain) = tables.first().filter(|_| !given.is_some_and(Layout::is_detr)).ok_or(LayoutError::Foreign)?;
+    // torchvision, MMDeploy and D-FINE give finished boxes, with their classes in an output of their own.
+    let has_labels = clues.outputs.iter().any(|output| output.name == "labels");
+    if has_labels || (given.is_none() && tables.iter().any(|(_, rows)| rows.shape[1] == 4)) {
+        return Err(LayoutError::Foreign);
     }
     let [first, second] = plain.shape;
-    let is_grid = |count: usize| cells(clues.input, count).is_some() || has_anchors(clues, count);
     let fits_names = |columns: usize| names.is_some_and(|names| [4, 5].contains(&columns.wrapping_sub(names)));
     let is_wide = second > 6 && !fits_names(second) && (fits_names(first) || (given.is_some() && first < second));
-    let transposed = !is_grid(first) && (is_grid(second) || is_wide);
-    let scores = clues.outputs[boxes]
-        .rows(transposed)
-        .filter(|rows| rows.shape[1] >= 5)
-        .ok_or("have too few columns for a box and a score")?;
-    let layout = given.map_or_else(|| dense_layout(clues, scores, transposed, names), Ok)?;
-    let all = |holds: &dyn Fn(usize) -> bool| (0..scores.shape[0]).all(holds);
+    let transposed = !is_grid(clues, first) && (is_grid(clues, second) || is_wide);
+    let scores = clues.outputs[boxes].rows(transposed).filter(|rows| rows.shape[1] >= 5).ok_or(LayoutError::Foreign)?;
+    let layout = match given {
+        Some(layout) => layout,
+        None => dense_layout(clues, scores, transposed, names).map_err(|why| match why {
+            // Every layout that could be described has its boxes and scores in one table.
+            LayoutError::Unknown if tables.len() > 1 || first == 0 => LayoutError::Foreign,
+            _ => why,
+        })?,
+    };
     if layout == Layout::Yolox && cells(clues.input, scores.shape[0]).is_none() {
-        return Err("don't have a row for each cell of YOLOX's grids");
+        return Err(LayoutError::NoGrid);
     }
-    if matches!(layout, Layout::Yolov5 | Layout::Yolov8)
-        && all(&|row| scores.at(row, 0) <= 1.5)
-        && !all(&|row| scores.at(row, 0) == 0.0)
-    {
-        return Err(
-            "have boxes in shares of the input, and that layout's are in pixels; export it again with its own tools",
-        );
+    if matches!(layout, Layout::Yolov5 | Layout::Yolov8 | Layout::EndToEnd) && are_shares(scores) {
+        return Err(LayoutError::InShares);
     }
-    // No grid's boxes are all wider than their distance from the left, so such rows are corners, as with `nms=True`.
-    let corners = layout == Layout::EndToEnd
-        || (layout == Layout::Yolov8 && all(&|row| (0..2).all(|axis| scores.at(row, axis + 2) > scores.at(row, axis))));
-    Ok(Found { layout, boxes, transposed, corners, logits: None, scores })
+    let corners = layout == Layout::EndToEnd || (layout == Layout::Yolov8 && are_corners(scores));
+    Ok(Found { layout, boxes, transposed, corners, logits: None, scores, is_rf_detr: false })
+}
+
+impl Found<'_> {
+    /// Whether the objectness and these many class scores are probabilities, as an undecoded head's numbers are not.
+    pub fn has_probabilities(&self, classes: usize) -> bool {
+        let columns = match self.layout {
+            Layout::Yolox | Layout::Yolov5 => 4..5 + classes,
+            Layout::Yolov8 | Layout::RtDetrScores => 4..4 + classes,
+            _ => return true,
+        };
+        !columns.flat_map(|column| self.scores.column(column)).any(|score| score.abs() > 1.01 || score < -0.01)
+    }
+
+    /// For a network of one class: whether its class score means nothing. YOLOv5 and YOLOv7 don't train that score.
+    /// YOLOv5's stays near 1, but YOLOv7's decays to 0.5, so its own code takes the objectness alone. YOLOX and YOLOv6,
+    /// which have no anchors, do train it.
+    pub fn has_untrained_class(&self, clues: &Clues) -> bool {
+        let is_neutral = |column: usize| self.scores.column(column).all(|score| score >= MIN_NEUTRAL_SCORE);
+        let is_half = || self.scores.column(5).all(|score| (score - 0.5).abs() < 0.1);
+        // YOLOv5's exporter writes the names into the file, and YOLOv7's doesn't.
+        let is_yolov7 = has_anchors(clues, self.scores.shape[0]) && clues.names.is_none();
+        self.layout == Layout::Yolov5 && !is_neutral(4) && !is_neutral(5) && (is_yolov7 || is_half())
+    }
 }
 
 /// Whether there are three rows for each cell, as in YOLOv5.
@@ -70,51 +100,43 @@ fn has_anchors(clues: &Clues, count: usize) -> bool {
     count.is_multiple_of(3) && cells(clues.input, count / 3).is_some()
 }
 
-/// The places of DETR's boxes and logits. Four columns may be either, so names come first.
-fn query_outputs<'a>(clues: &Clues, tables: &[(usize, Rows<'a>)]) -> Option<(usize, (usize, Rows<'a>))> {
-    let is_named = |place: usize, word: &str| clues.outputs[place].name.to_lowercase().contains(word);
-    let are_shares = |place: usize| clues.outputs[place].values.iter().all(|x| (-0.5..=1.5).contains(x));
-    let &(boxes, rows) = tables
-        .iter()
-        .filter(|(place, rows)| rows.shape[1] == 4 && are_shares(*place))
-        .min_by_key(|(place, _)| !is_named(*place, "box"))?;
-    let others = tables.iter().filter(|(place, other)| *place != boxes && other.shape[0] == rows.shape[0]);
-    Some((boxes, *others.min_by_key(|(place, _)| !is_named(*place, "logit"))?))
+fn is_grid(clues: &Clues, count: usize) -> bool {
+    cells(clues.input, count).is_some() || has_anchors(clues, count)
 }
 
-/// Whether the last logit means "no object": it is the one past COCO's ids, or it wins on a blank picture.
-fn has_no_object(logits: Rows<'_>, names: Option<usize>) -> bool {
-    let [queries, columns] = logits.shape;
-    let wins = (0..queries)
-        .filter(|&query| (1..columns).all(|column| logits.at(query, column - 1) < logits.at(query, columns - 1)));
-    names.is_none_or(|names| names + 1 == columns)
-        && (columns == 92 || (columns > 1 && 4 * wins.count() >= 3 * queries))
+fn are_shares(rows: Rows<'_>) -> bool {
+    (0..4).flat_map(|column| rows.column(column)).all(|x| x <= 2.0 * MAX_SHARE)
+        && rows.column(0).all(|x| x <= MAX_SHARE)
+        && rows.column(0).any(|x| x != 0.0)
 }
 
-fn dense_layout(clues: &Clues, rows: Rows<'_>, transposed: bool, names: Option<usize>) -> Result<Layout, &'static str> {
+/// No network's boxes are all wider than their distance from the left, so such rows are corners.
+fn are_corners(rows: Rows<'_>) -> bool {
+    (0..rows.shape[0]).all(|row| (0..2).all(|axis| rows.at(row, axis + 2) > rows.at(row, axis)))
+}
+
+fn dense_layout(clues: &Clues, rows: Rows<'_>, transposed: bool, names: Option<usize>) -> Result<Layout, LayoutError> {
     let [count, columns] = rows.shape;
     let is_one_a_cell = cells(clues.input, count).is_some();
     // Offsets from a cell stay near 0, where centres in pixels span the input.
-    let are_offsets = || (0..count).map(|row| rows.at(row, 0).abs()).sum::<f32>() < 4.0 * count as f32;
-    let has_class_column = || {
-        (columns == 6 || (columns > 6 && clues.task.is_some())) && (0..count).all(|row| rows.at(row, 5).fract() == 0.0)
-    };
+    let are_offsets = || rows.column(0).map(f32::abs).sum::<f32>() < 4.0 * count as f32;
+    let has_class_column =
+        || (columns == 6 || (columns > 6 && clues.task.is_some())) && rows.column(5).all(|x| x.fract() == 0.0);
     // Only Ultralytics writes names into the file, so they also say whose preprocessing it takes.
     let beside_names = names.filter(|_| clues.names.is_some()).map(|names| columns.wrapping_sub(names));
+    // Older exports name no head, but of Ultralytics' networks only RT-DETR has centres in shares and no grid.
+    let looks_like_rt_detr = clues.task.is_some() && !is_grid(clues, count) && are_shares(rows) && !are_corners(rows);
+    let is_rt_detr =
+        !transposed && (looks_like_rt_detr || (clues.is_rt_detr && rows.column(0).all(|x| x <= MAX_SHARE)));
     match () {
-        () if clues.is_rt_detr => Ok(if has_class_column() { Layout::RtDetr } else { Layout::RtDetrScores }),
+        () if is_rt_detr => Ok(if has_class_column() { Layout::RtDetr } else { Layout::RtDetrScores }),
         () if transposed && (is_one_a_cell || beside_names == Some(4)) => Ok(Layout::Yolov8),
         () if is_one_a_cell && beside_names == Some(4) => Ok(Layout::Yolov8),
         () if is_one_a_cell && are_offsets() => Ok(Layout::Yolox),
-        () if is_one_a_cell => Err(
-            "are decoded boxes, which YOLOX, YOLOv6 and others write alike. Give \"layout\": \"yolov5\" (with objectness) or \
-             \"yolov8\" (without), and for YOLOX also \"pixels\": \"bgr255\" and \"resize\": \"pad_corner\"",
-        ),
+        () if is_one_a_cell => Err(LayoutError::Decoded),
         () if has_anchors(clues, count) => Ok(Layout::Yolov5),
         () if has_class_column() => Ok(Layout::EndToEnd),
         () if beside_names == Some(5) => Ok(Layout::Yolov5),
-        () => Err(
-            "fit no layout that Leeway knows. Give \"layout\": yolox, yolov5, yolov8, end_to_end, rt_detr, detr or detr_sigmoid",
-        ),
+        () => Err(LayoutError::Unknown),
     }
 }

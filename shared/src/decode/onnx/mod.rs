@@ -1,13 +1,17 @@
 //! A user's ONNX detector: what its tensors mean, and its candidates.
 
+mod classes;
+mod error;
 mod layout;
 mod letterbox;
+mod queries;
 mod recognise;
 mod rows;
 mod suppress;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::error::{LayoutError, RecipeError};
 pub use self::letterbox::{Letterbox, Resize};
 pub use self::recognise::{Clues, Described, Output, recognise};
 pub use self::rows::Rows;
@@ -30,7 +34,7 @@ pub enum Layout {
     RtDetrScores,
     /// One output of logits, the last of which means "no object", and one of centres and sizes in shares.
     Detr,
-    /// The same with a sigmoid on each logit and no "no object", as in Deformable DETR and its heirs.
+    /// The same with a sigmoid on each logit and no "no object", as in Deformable DETR and RF-DETR.
     DetrSigmoid,
 }
 
@@ -123,4 +127,7 @@ pub struct Recipe {
     pub score_floor: f32,
     /// A box is suppressed by a better one of its class that overlaps it more than this; 1 for never.
     pub nms_iou: f32,
+    /// Whether the score is the objectness alone. Left out when false, which keeps the text of other networks' profiles.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub objectness_alone: bool,
 }

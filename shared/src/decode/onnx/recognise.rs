@@ -2,9 +2,12 @@
 
 use serde::Deserialize;
 
+use super::classes::classes;
 use super::layout::{Found, find};
-use super::{DeviationForm, Layout, Pixels, Recipe, Resize, Rows};
-use crate::labels::coco;
+use super::{DeviationForm, Layout, LayoutError, Pixels, Recipe, RecipeError, Resize, Rows};
+
+/// How many queries RT-DETR and D-FINE have.
+const RT_DETR_QUERIES: usize = 300;
 
 /// What a description file says. Each field replaces what would be recognised.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -68,33 +71,37 @@ pub struct Clues {
     pub input: [u32; 2],
     /// Whether the file, its metadata or its description fixes that size.
     pub is_fixed: bool,
+    /// The names of its inputs.
+    pub inputs: Vec<String>,
     /// What it gave for that picture.
     pub outputs: Vec<Output>,
     /// The metadata's class names, which Ultralytics writes.
     pub names: Option<Vec<String>>,
+    /// The metadata's class names with their numbers, which RF-DETR writes.
+    pub numbered_names: Option<Vec<(usize, String)>>,
     /// The metadata's `task`.
     pub task: Option<String>,
-    /// Whether the metadata names RT-DETR.
+    /// Whether the metadata calls the network RT-DETR.
     pub is_rt_detr: bool,
 }
 
 /// The recipe, or what the description must add.
-pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, String> {
+pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, RecipeError> {
     if let Some(task) = clues.task.as_deref().filter(|task| !["detect", "segment", "pose"].contains(task)) {
-        return Err(format!("its task is `{task}`, and Leeway reads only upright boxes"));
+        return Err(RecipeError::Task(task.into()));
     }
     let deviations = deviations(clues, described)?;
     let tables = clues.outputs.iter().enumerate().filter(|(place, _)| deviations.is_none_or(|own| own.0 != *place));
     let tables: Vec<(usize, Rows<'_>)> =
         tables.filter_map(|(place, output)| Some((place, output.rows(false)?))).collect();
     let names = described.classes.as_ref().or(clues.names.as_ref());
-    let unknown = |why: &str| {
+    let unknown = |why: LayoutError| {
         let shapes: Vec<String> =
             clues.outputs.iter().map(|output| format!("{} {:?}", output.name, output.shape)).collect();
-        format!("its outputs ({}) {why}", shapes.join(", "))
+        RecipeError::Outputs { outputs: shapes.join(", "), why }
     };
-    let Found { layout, boxes, transposed, corners, logits, scores } =
-        find(clues, &tables, names.map(Vec::len), described.layout).map_err(unknown)?;
+    let found = find(clues, &tables, names.map(Vec::len), described.layout).map_err(unknown)?;
+    let Found { layout, boxes, transposed, corners, logits, .. } = found;
     let (resize, pixels, score_floor, nms_iou) = match layout {
         Layout::Yolox => (Resize::PadCorner, Pixels::Bgr255, 0.1, 0.45),
         Layout::Yolov5 => (Resize::PadCenter, Pixels::Rgb, 0.1, 0.45),
@@ -105,78 +112,60 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, String>
     };
     let [score_floor, nms_iou] = [described.score_floor.unwrap_or(score_floor), described.nms_iou.unwrap_or(nms_iou)];
     if !(0.01..=1.0).contains(&score_floor) || !(0.0..=1.0).contains(&nms_iou) {
-        return Err("\"score_floor\" lies between 0.01 and 1, and \"nms_iou\" between 0 and 1".into());
+        return Err(RecipeError::Threshold);
     }
-    if !clues.is_fixed && !layout.is_detr() {
-        return Err(
-            "its input has no fixed size. Give \"size\": [WIDTH, HEIGHT], the size that it was trained at".into()
-        );
+    if described.pixels.is_none() && may_be_rt_detr(&found, clues) {
+        return Err(RecipeError::NoPixels);
     }
-    // Masks' prototypes are an output of four dimensions.
-    let has_extras = clues.task.as_deref().is_some_and(|task| task != "detect")
-        || clues.outputs.iter().any(|output| output.shape.len() == 4);
+    let pixels = described.pixels.unwrap_or(pixels);
+    // DETR's own rule gives a size, but RF-DETR and RT-DETR are trained at one size and don't follow it.
+    let follows_detr =
+        layout == Layout::Detr || (layout == Layout::DetrSigmoid && !found.is_rf_detr && pixels != Pixels::Rgb);
+    if !clues.is_fixed && !follows_detr {
+        return Err(RecipeError::NoSize);
+    }
+    let classes = classes(&found, clues, described)?;
+    if !found.has_probabilities(classes.len()) {
+        return Err(unknown(LayoutError::Misfit));
+    }
     let recipe = Recipe {
         layout,
         corners,
         size: clues.is_fixed.then_some(clues.input),
         resize: described.resize.unwrap_or(resize),
-        pixels: described.pixels.unwrap_or(pixels),
+        pixels,
         boxes,
         transposed,
         logits,
         deviations,
-        classes: classes(layout, scores.shape[1], names, has_extras)?,
+        objectness_alone: classes.len() == 1 && found.has_untrained_class(clues),
+        classes,
         score_floor,
         nms_iou,
     };
     let table = recipe.table(clues.input, |place, transposed| clues.outputs[place].rows(transposed));
-    table.map(|_| recipe).ok_or_else(|| unknown("hold scores above 1, or don't fit each other. If they have key points or masks too, give \"classes\" and export it with its metadata"))
+    table.map(|_| recipe).ok_or_else(|| unknown(LayoutError::Misfit))
 }
 
-fn deviations(clues: &Clues, described: &Described) -> Result<Option<(usize, DeviationForm)>, String> {
+/// Whether a DETR with a sigmoid could be RT-DETR or D-FINE, which take no ImageNet normalisation and no pixel mask.
+fn may_be_rt_detr(found: &Found<'_>, clues: &Clues) -> bool {
+    let takes = |word: &str| clues.inputs.iter().any(|name| name.contains(word));
+    let is_alike = !clues.is_fixed || takes("pixel_values") || found.scores.shape[0] == RT_DETR_QUERIES;
+    found.layout == Layout::DetrSigmoid && !found.is_rf_detr && !takes("mask") && is_alike
+}
+
+fn deviations(clues: &Clues, described: &Described) -> Result<Option<(usize, DeviationForm)>, RecipeError> {
     let mut outputs = clues.outputs.iter().enumerate();
     let found = match &described.deviations {
         Some(name) => {
             let named = outputs.find(|(_, output)| output.name == *name && output.shape.contains(&4));
-            Some(named.ok_or(format!("it has no output `{name}` of four deviations a box"))?)
+            Some(named.ok_or_else(|| RecipeError::NoDeviations(name.clone()))?)
         }
         None => outputs.find(|(_, output)| output.deviation_form().is_some()),
     };
     Ok(found.map(|(place, output)| {
         (place, described.deviation_form.or(output.deviation_form()).unwrap_or(DeviationForm::Sigma))
     }))
-}
-
-/// With no names, 80 classes are COCO's, and 91 are its ids. `has_extras` allows for columns of masks or key points.
-fn classes(
-    layout: Layout,
-    columns: usize,
-    names: Option<&Vec<String>>,
-    has_extras: bool,
-) -> Result<Vec<(usize, String)>, String> {
-    let count = match layout {
-        Layout::Yolox | Layout::Yolov5 => Some(columns.saturating_sub(5)),
-        Layout::Yolov8 | Layout::RtDetrScores => Some(columns.saturating_sub(4)),
-        Layout::Detr => Some(columns.saturating_sub(1)),
-        Layout::DetrSigmoid => Some(columns),
-        Layout::EndToEnd | Layout::RtDetr if columns < 6 => Some(0),
-        Layout::EndToEnd | Layout::RtDetr => None,
-    };
-    let coco = coco::CLASSES.iter().map(|&(id, name)| (id, name.to_owned()));
-    match (names, count) {
-        (_, Some(0)) => Err("its output has too few columns for that layout".into()),
-        (Some(names), _)
-            if !names.is_empty()
-                && count.is_none_or(|count| count == names.len() || (has_extras && count > names.len())) =>
-        {
-            Ok(names.iter().cloned().enumerate().collect())
-        }
-        (Some(names), count) => Err(format!("it scores {} classes, but has {} names", count.unwrap_or(1), names.len())),
-        (None, Some(80)) => Ok(coco.map(|(_, name)| name).enumerate().collect()),
-        (None, Some(91)) => Ok(coco.collect()),
-        (None, Some(count)) => Ok((0..count).map(|class| (class, class.to_string())).collect()),
-        (None, None) => Err("it doesn't name its classes. Give \"classes\": [...]".into()),
-    }
 }
 
 #[cfg(test)]
@@ -189,11 +178,11 @@ mod tests {
             let output = |(name, [rows, columns]): (&str, [usize; 2])| Output {
                 name: name.into(),
                 shape: vec![1, rows, columns],
-                values: vec![0.5; rows * columns],
+                values: vec![if name == "logits" { -4.0 } else { 0.5 }; rows * columns],
             };
             let outputs = [("logits", [4, 92]), ("boxes", [4, 4]), ("sigma", deviations)].map(output).into();
             recognise(&Clues { input: [32; 2], outputs, ..Clues::default() }, &Described::default())
         };
-        assert!(detr([4, 4]).is_ok() && detr([4, 3]).unwrap_err().contains("don't fit each other"));
+        assert!(detr([4, 4]).is_ok() && detr([4, 3]).unwrap_err().to_string().contains("don't fit each other"));
     }
 }

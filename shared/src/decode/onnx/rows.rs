@@ -41,6 +41,10 @@ impl<'a> Rows<'a> {
     pub(super) fn at(&self, row: usize, column: usize) -> f32 {
         self.values[if self.transposed { column * self.shape[0] + row } else { row * self.shape[1] + column }]
     }
+
+    pub(super) fn column(self, column: usize) -> impl Iterator<Item = f32> {
+        (0..self.shape[0]).map(move |row| self.at(row, column))
+    }
 }
 
 /// One box before suppression, in pixels of the input.
@@ -107,6 +111,7 @@ impl Recipe {
     fn probabilities(&self, rows: Rows<'_>, row: usize) -> Vec<f32> {
         let own = |first: usize| self.classes.iter().map(move |class| rows.at(row, first + class.0));
         match self.layout {
+            _ if self.objectness_alone => vec![1.0],
             Layout::Yolox | Layout::Yolov5 => own(5).collect(),
             Layout::Yolov8 | Layout::RtDetrScores => own(4).collect(),
             Layout::EndToEnd | Layout::RtDetr => Vec::new(),
