@@ -70,7 +70,7 @@ fn own_photos_and_scenes_are_published_upright_with_no_metadata_and_no_path() {
 }
 
 #[test]
-fn a_model_is_published_without_its_exporters_notes_or_not_at_all() {
+fn a_model_is_published_only_when_asked_and_without_its_exporters_notes() {
     let scratch = Scratch::new();
     let model = labelled_set(&scratch, "own.onnx", "", 1, &[NAMES, ("description", "trained in /home/somebody")]);
     let (profile, site) = (scratch.path("profile.json"), scratch.path("site"));
@@ -87,8 +87,16 @@ fn a_model_is_published_without_its_exporters_notes_or_not_at_all() {
     .json();
     let export =
         ["export", &site, "--model", &model, "--profile", &profile, "--scenes", &own("tests/fixtures/scene.json")];
-    assert_eq!(leeway(&export).code, 0);
+    let with = |flags: &[&str]| leeway(&[&export[..], flags].concat());
+    let is_private = || {
+        holding(&site, b"output0").is_empty()
+            && !std::fs::exists(format!("{site}/model/profile.json")).unwrap()
+            && json_file(&format!("{site}/site.json"))["detector"].is_null()
+    };
+    assert!(with(&["--private-model"]).code == 0 && is_private());
+    assert_eq!(with(&["--publish-model"]).code, 0);
     assert!(holding(&site, b"output0").len() == 1 && holding(&site, b"somebody").is_empty());
-    assert_eq!(leeway(&[&export[..], &["--private-model"]].concat()).code, 0);
-    assert!(holding(&site, b"output0").is_empty() && json_file(&format!("{site}/site.json"))["detector"].is_null());
+    assert!(holding(&site, scratch.path("").as_bytes()).is_empty());
+    assert!(with(&[]).code == 0 && is_private());
+    with(&["--publish-model", "--private-model"]).refused(2, "cannot be used with");
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use axum::http::Uri;
 use leeway_shared::gate::GateRequest;
 use leeway_shared::site::{MANIFEST, Site};
@@ -28,7 +28,7 @@ pub struct Export {
     /// The site's folder. An earlier export's files are replaced, and no others
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Photos, or folders of them, in place of the samples. They are published without their metadata
+    /// Photos, or folders of them, in place of the samples. They are published under their names, without their metadata
     #[arg(long, alias = "image", value_name = "IMAGE_OR_DIR", num_args = 1..)]
     images: Vec<PathBuf>,
     /// Scene files in place of the sample kitchens and, under the same names, their photos
@@ -37,8 +37,11 @@ pub struct Export {
     /// A Leeway server that takes the visitors' uploads
     #[arg(long, value_name = "URL", value_parser = address)]
     api: Option<String>,
-    /// Don't publish the ONNX file of --model, with which browsers would detect in the visitors' uploads
+    /// Publish the ONNX file of --model and its profile, so that browsers detect in the visitors' uploads. Anyone can then download them
     #[arg(long)]
+    publish_model: bool,
+    /// Publish neither, which is the default
+    #[arg(long, conflicts_with = "publish_model")]
     private_model: bool,
     #[command(flatten)]
     assets: Assets,
@@ -72,15 +75,18 @@ impl Export {
         maker.gate()?;
 
         let mut site = Site { api: self.api.clone(), ..site::of_samples() };
-        if let (ModelChoice::File(path), Some(recipe), false) =
-            (&self.model.model, engine.detector.recipe(), self.private_model)
-        {
-            let advice = || format!("a browser can't run {}; --private-model exports without it", path.display());
+        if self.publish_model {
+            let (ModelChoice::File(path), Some(recipe)) = (&self.model.model, engine.detector.recipe()) else {
+                bail!(WrongCall("--publish-model needs an ONNX file as --model".into()));
+            };
+            let advice = || format!("a browser can't run {}; export without --publish-model", path.display());
             site.detector = Some(folder.add_detector(path, recipe, &profile, &self.assets).with_context(advice)?);
             tracing::info!(
                 "the site holds {} and its profile, which any visitor can download",
                 self.model.model.name()
             );
+        } else if engine.detector.recipe().is_some() && !self.private_model {
+            tracing::info!("the site doesn't hold {}; --publish-model lets browsers run it", self.model.model.name());
         }
         if !photos.is_empty() {
             site.photos = folder.add_photos(&maker, &photos)?;

@@ -68,7 +68,7 @@ fn a_model_is_fetched_for_the_first_upload_and_its_names_are_text() {
     let (sample, upload) =
         (picture(&scratch, &format!("{HOSTILE_NAME}.png"), 240, 0), picture(&scratch, "new.png", 200, 0));
     let own = [&own[..], &["--profile", &profile]].concat();
-    let server = export(&scratch, &[&own[..], &["--images", &sample]].concat());
+    let server = export(&scratch, &[&own[..], &["--images", &sample, "--publish-model"]].concat());
     let embed = r#"<script type="module" src="project/demo/leeway/leeway.js"></script><leeway-demo></leeway-demo>"#;
     scratch.write("www/index.html", format!("<!doctype html>{}{embed}", policy("'self'")));
     let browser = Browser::open(&server.url);
@@ -109,7 +109,8 @@ fn yolox_in_the_browser_agrees_with_the_server() {
         ["--labels", &labels, "--images", &images, "--class-map", "Pedestrian=person,Van=car", "--gate", "learned"];
     leeway(&[&["calibrate", "--model", &model, "--out", &profile, "--no-output-cache"], &data[..]].concat()).json();
     let own = ["--model", &model, "--profile", &profile];
-    let (site, server) = (export(&scratch, &own), crate::support::Server::with(&own));
+    let (site, server) =
+        (export(&scratch, &[&own[..], &["--publish-model"]].concat()), crate::support::Server::with(&own));
     let browser = Browser::open(&format!("{}/project/demo/", site.url));
     browser.settle("detect");
     let photos = std::fs::read_dir(reference("data/coco/images").unwrap()).unwrap();
