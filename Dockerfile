@@ -14,7 +14,7 @@ RUN for model in detr parts; do \
 FROM $BASE
 COPY --from=build /cache/weights /usr/share/leeway/weights
 COPY --from=build /source/target/release/leeway /usr/local/bin/leeway
-# On this address it refuses to start without LEEWAY_API_KEY or LEEWAY_PUBLIC=true.
+# On this address, with or without a proxy in front, it refuses to start without LEEWAY_API_KEY or LEEWAY_PUBLIC=true.
 ENV LEEWAY_HOST=0.0.0.0 LEEWAY_WEIGHTS=/usr/share/leeway/weights LEEWAY_CACHE=/tmp/leeway HOME=/tmp
 USER 10001:10001
 EXPOSE 8080

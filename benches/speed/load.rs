@@ -80,7 +80,7 @@ fn replicas() {
     if Command::new("nginx").arg("-v").stderr(Stdio::null()).status().is_err() {
         return skipped("nginx on PATH").unwrap_or(());
     }
-    let (scratch, mut servers, photo) = (Scratch::new(), [Server::start(), Server::start()], photo());
+    let (scratch, mut servers, photo) = (Scratch::new(), [(); 2].map(|()| Server::with(&["--public"])), photo());
     let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let docs = std::fs::read_to_string(own("docs/deploy.md")).unwrap();
     let mut sites = docs

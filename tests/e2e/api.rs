@@ -109,7 +109,8 @@ fn the_pages_files_are_open_to_all_and_the_api_to_allowed_origins() {
         let (status, [open, ..]) = from(friend);
         assert_eq!((status, open.as_deref(), from(stranger).0), (200, Some(friend), 403), "{method}");
     }
-    assert_eq!(["friend.test", "stranger.test"].map(|host| server.get("/v1/info", &[("host", host)]).0), [200, 403]);
+    assert_eq!(["friend.test", "stranger.test"].map(|host| server.get("/v1/info", &[("host", host)]).0), [403; 2]);
+    assert_eq!(["friend.test", "stranger.test"].map(|host| server.get("/site.json", &[("host", host)]).0), [200, 403]);
 
     let own = Server::with(&["--allow-origin", friend, "--profile", &own("static/models/detr.profile.json")]);
     for (path, origin, status) in [

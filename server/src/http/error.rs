@@ -18,7 +18,11 @@ use serde::Serialize;
 pub const KINDS: [(StatusCode, &str, &str); 11] = [
     (StatusCode::BAD_REQUEST, "bad_request", "A wrong parameter or field"),
     (StatusCode::UNAUTHORIZED, "unauthorized", "The server has an API key, and it wasn't given"),
-    (StatusCode::FORBIDDEN, "forbidden", "An Origin that isn't allowed, or on loopback a foreign Host"),
+    (
+        StatusCode::FORBIDDEN,
+        "forbidden",
+        "An Origin or Host that isn't allowed, or a proxy before a server with no key",
+    ),
     (StatusCode::NOT_FOUND, "not_found", "No such route, model, profile or robot"),
     (StatusCode::METHOD_NOT_ALLOWED, "bad_request", "A wrong method"),
     (StatusCode::REQUEST_TIMEOUT, "timeout", "The body came too slowly"),

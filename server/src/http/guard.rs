@@ -1,10 +1,10 @@
-//! Who may call: those with the key, and no other site's page by way of a visitor's browser.
+//! Who may call: those with the key or, if there is none, this machine alone; and no other site's page by way of a
+//! visitor's browser.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::Response;
@@ -14,6 +14,7 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::App;
 use super::error::ApiError;
+use super::forwarded::{self, is_loopback};
 
 /// The flags that say who may call.
 #[derive(Clone, Debug, clap::Args)]
@@ -22,7 +23,7 @@ pub struct Access {
     /// Callers must send this, as `Authorization: Bearer KEY`. Other users of a machine can read a flag: use the variable
     #[arg(long, value_name = "KEY", value_parser = key, hide_env_values = true)]
     api_key: Option<Digest>,
-    /// With no key, allow an address that other machines can reach. Anyone who reaches it can use it
+    /// With no key, answer other machines too, directly or through a proxy. Anyone who reaches it can use it
     #[arg(long, value_parser = clap::builder::BoolishValueParser::new())]
     public: bool,
     /// A site whose pages may use the API, such as https://example.org, or * for all. Repeat it for more
@@ -30,17 +31,38 @@ pub struct Access {
     allow_origin: Vec<String>,
 }
 
+impl Access {
+    /// Whether only this machine may call.
+    fn is_private(&self) -> bool {
+        !self.public && self.api_key.is_none()
+    }
+
+    /// Whether a site on another machine is allowed, which is how a server behind a proxy is set up.
+    fn expects_proxy(&self) -> bool {
+        self.allow_origin.iter().any(|origin| origin.split_once("://").is_none_or(|(_, host)| !is_loopback(host)))
+    }
+}
+
 pub struct Guard {
     access: Access,
     on_loopback: bool,
+    port: u16,
 }
 
 /// Keys are compared by their SHA-256, so that not even their length shows in the time that it takes.
-type Digest = [u8; 32];
+#[derive(Clone)]
+struct Digest([u8; 32]);
+
+impl std::fmt::Debug for Digest {
+    /// A short key can be guessed from its hash.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("***")
+    }
+}
 
 /// A secret's file often ends in a newline, which no header can hold.
 fn key(text: &str) -> Result<Digest, &'static str> {
-    Some(text.trim()).filter(|key| !key.is_empty()).map(|key| Sha256::digest(key).into()).ok_or("it is empty")
+    Some(text.trim()).filter(|key| !key.is_empty()).map(|key| Digest(Sha256::digest(key).into())).ok_or("it is empty")
 }
 
 /// `*`, or an origin as a browser writes it.
@@ -65,23 +87,40 @@ impl Guard {
     pub fn new(access: Access, address: SocketAddr) -> anyhow::Result<Self> {
         let on_loopback = address.ip().to_canonical().is_loopback();
         anyhow::ensure!(
-            on_loopback || access.public || access.api_key.is_some(),
+            on_loopback || !access.is_private(),
             "other machines can reach {address}; set --api-key (LEEWAY_API_KEY), or add --public if anyone may use it"
         );
-        Ok(Self { access, on_loopback })
+        if access.is_private() && access.expects_proxy() {
+            tracing::warn!("with neither --api-key nor --public, requests that a proxy forwards are refused");
+        }
+        Ok(Self { access, on_loopback, port: address.port() })
     }
 
     pub fn has_key(&self) -> bool {
         self.access.api_key.is_some()
     }
 
-    pub fn check_key(&self, headers: &HeaderMap) -> Result<(), ApiError> {
+    /// Refuses a caller without the key. A server that has none, and isn't public, refuses what a proxy forwards.
+    pub fn check_caller(&self, request: &Request) -> Result<(), ApiError> {
+        if self.access.is_private()
+            && let Some(sign) = forwarded::sign(request, self.port, self.access.expects_proxy())
+        {
+            let advice = format!(
+                "this request came through a proxy, as {sign} shows; start the server with --api-key (LEEWAY_API_KEY), \
+                 or with --public if anyone may use it"
+            );
+            return Err(ApiError::new(StatusCode::FORBIDDEN, advice));
+        }
+        self.check_key(request.headers())
+    }
+
+    fn check_key(&self, headers: &HeaderMap) -> Result<(), ApiError> {
         let Some(own) = &self.access.api_key else { return Ok(()) };
         let sent =
             headers.get(header::AUTHORIZATION).and_then(|value| str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
         let sent =
             sent.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).and_then(|(_, text)| key(text).ok());
-        if sent.is_some_and(|sent| sent.ct_eq(own).into()) {
+        if sent.is_some_and(|sent| sent.0.ct_eq(&own.0).into()) {
             return Ok(());
         }
         Err(ApiError::new(StatusCode::UNAUTHORIZED, "this server needs its API key, as `Authorization: Bearer KEY`"))
@@ -109,8 +148,8 @@ pub fn cors() -> CorsLayer {
         .expose_headers([header::RETRY_AFTER, super::routes::WARNING, super::watch::REQUEST_ID])
 }
 
-pub async fn require_key(State(app): State<Arc<App>>, request: Request, next: Next) -> Result<Response, ApiError> {
-    app.guard.check_key(request.headers())?;
+pub async fn require_access(State(app): State<Arc<App>>, request: Request, next: Next) -> Result<Response, ApiError> {
+    app.guard.check_caller(&request)?;
     Ok(next.run(request).await)
 }
 
@@ -134,18 +173,10 @@ pub async fn refuse_foreign_host(
         is_loopback(host) || app.guard.access.allow_origin.iter().any(|it| it.ends_with(&format!("://{host}")))
     };
     if app.guard.on_loopback && !value(request.headers(), header::HOST).as_deref().is_none_or(is_known) {
-        let advice =
-            "this server answers only as localhost or a loopback address; give --allow-origin a proxy's origin";
+        let advice = "this server answers only as localhost or a loopback address; behind a proxy, give --allow-origin its origin, and --api-key or --public";
         return Err(ApiError::new(StatusCode::FORBIDDEN, advice));
     }
     Ok(next.run(request).await)
-}
-
-fn is_loopback(host: &str) -> bool {
-    host.parse::<Authority>().is_ok_and(|authority| {
-        let name = authority.host().trim_matches(['[', ']']);
-        name == "localhost" || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
-    })
 }
 
 #[cfg(test)]

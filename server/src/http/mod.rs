@@ -4,6 +4,7 @@ mod body;
 mod call;
 mod connections;
 mod error;
+mod forwarded;
 mod guard;
 mod loaded;
 mod metrics;
@@ -14,6 +15,7 @@ mod queue;
 mod routes;
 mod watch;
 
+use std::io::Write;
 use std::net::TcpListener;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
@@ -83,7 +85,8 @@ pub fn serve(
         let queues = Queues::start(loaded.callers(), limits.max_waiting.into())?;
         app.ready.get_or_init(|| Ready { loaded, queues });
         tokio::spawn(page::prepare(app.clone()));
-        println!("Leeway is at http://{address}");
+        // The server is of use whether or not anyone reads this.
+        writeln!(std::io::stdout(), "Leeway is at http://{address}").ok();
         std::future::pending().await
     };
     let outcome = runtime.block_on(async {
@@ -100,7 +103,7 @@ pub fn serve(
 /// Each layer wraps all that stands above it.
 fn router(app: &Arc<App>) -> Router {
     let (api, document) = routes::all(app);
-    api.route_layer(from_fn_with_state(app.clone(), guard::require_key))
+    api.route_layer(from_fn_with_state(app.clone(), guard::require_access))
         .merge(routes::health())
         .method_not_allowed_fallback(async |method: Method, uri: Uri| {
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, format!("{} doesn't take {method}", uri.path()))

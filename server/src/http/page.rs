@@ -88,7 +88,7 @@ pub fn results(app: &Arc<App>) -> Router<Arc<App>> {
     let guard = async |State(app): State<Arc<App>>, request: Request, next: Next| {
         if !app.ready()?.loaded.models[0].is_built_in {
             app.guard.check_origin(request.headers())?;
-            app.guard.check_key(request.headers())?;
+            app.guard.check_caller(&request)?;
         }
         Ok::<_, ApiError>(next.run(request).await)
     };
