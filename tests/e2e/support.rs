@@ -52,7 +52,7 @@ pub fn weights() -> PathBuf {
 /// The weights, as the binary finds them.
 pub fn source() -> WeightSource {
     let endpoint = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
-    WeightSource::Hub { endpoint, cache: weights() }
+    WeightSource::Hub { endpoint: endpoint.into(), cache: weights() }
 }
 
 /// ONNX Runtime's shared library, which its Python package holds.

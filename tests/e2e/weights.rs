@@ -33,7 +33,7 @@ fn only_a_verified_file_lands_and_a_damaged_one_is_fetched_again() {
     let (scratch, hash) = (Scratch::new(), sha256(b"weights"));
     let pinned = Pinned { id: "owner/name", revision: "abc", sha256: &hash, bytes: 7 };
     let (endpoint, asked) = hub(7, vec![b"weighty", b"wei", b"weights", b"weights"]);
-    let source = WeightSource::Hub { endpoint, cache: scratch.path("").into() };
+    let source = WeightSource::Hub { endpoint: endpoint.into(), cache: scratch.path("").into() };
     assert!(format!("{:#}", source.read(&pinned).unwrap_err()).contains("SHA-256"));
     assert!(source.read(&pinned).is_err());
     assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 0);
@@ -67,7 +67,7 @@ fn two_first_starts_share_one_cache() {
         TcpListener::bind("127.0.0.1:0").unwrap(),
     );
     let source = WeightSource::Hub {
-        endpoint: format!("http://{}", both_asked.local_addr().unwrap()),
+        endpoint: format!("http://{}", both_asked.local_addr().unwrap()).into(),
         cache: scratch.path("").into(),
     };
     std::thread::scope(|scope| {

@@ -3,7 +3,9 @@
 use std::io::{IsTerminal, Write};
 
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_subscriber::field::MakeExt;
 use tracing_subscriber::fmt;
+use tracing_subscriber::fmt::FormatFields;
 
 const MOST_WAITING_LINES: usize = 8192;
 
@@ -15,14 +17,29 @@ pub enum LogFormat {
     Json,
 }
 
-/// Prints a line for the user on standard error. If that is closed, the line is lost and the work goes on.
-pub fn say(line: &str) {
-    writeln!(std::io::stderr(), "{line}").ok();
+/// Without the characters by which a file's or class's name could command the terminal or start a line.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}'), " ")
 }
 
-/// A command's, which has no times.
+/// Prints one line for the user on standard error. If that is closed, the line is lost and the work goes on.
+pub fn say(line: &str) {
+    writeln!(std::io::stderr(), "{}", printable(line)).ok();
+}
+
+/// Writes a message and its fields as [`printable`] text.
+fn printable_fields() -> impl for<'a> FormatFields<'a> {
+    let fields = fmt::format::debug_fn(|writer, field, value| match (field.name(), printable(&format!("{value:?}"))) {
+        ("message", text) => writer.write_str(&text),
+        (name, text) => write!(writer, "{name}={text}"),
+    });
+    fields.delimited(" ")
+}
+
+/// A command's, which has no times. A line that can't be written is lost: reporting that would panic.
 pub fn start() {
-    fmt().with_writer(std::io::stderr).with_target(false).without_time().init();
+    let log = fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    log.fmt_fields(printable_fields()).without_time().init();
 }
 
 /// The server's, which is written out when the guard is dropped. If nobody reads it, lines are lost and requests go on.
@@ -31,7 +48,7 @@ pub fn start_serving(format: Option<LogFormat>) -> WorkerGuard {
         NonBlockingBuilder::default().buffered_lines_limit(MOST_WAITING_LINES).finish(std::io::stderr());
     let log = fmt().with_writer(writer).with_target(false).log_internal_errors(false);
     match format.unwrap_or(if std::io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json }) {
-        LogFormat::Text => log.init(),
+        LogFormat::Text => log.fmt_fields(printable_fields()).init(),
         LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
     }
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));

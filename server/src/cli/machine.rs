@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 
 use crate::model::cache::OutputCache;
 use crate::model::device::DeviceFlags;
-use crate::model::weights::WeightSource;
+use crate::model::download::SecretUrl;
+use crate::model::weights::{DEFAULT_HUB, WeightSource};
 
 /// Flags that every command takes.
 #[derive(Clone, Debug, clap::Args)]
@@ -25,8 +26,8 @@ pub struct Machine {
     #[arg(long, global = true, value_name = "DIR", env = "LEEWAY_WEIGHTS")]
     weights: Option<PathBuf>,
     /// The hub to download weights from
-    #[arg(long, global = true, value_name = "URL", env = "HF_ENDPOINT", default_value = "https://huggingface.co")]
-    hub: String,
+    #[arg(long, global = true, value_name = "URL", env = "HF_ENDPOINT", hide_env_values = true, default_value = DEFAULT_HUB)]
+    hub: SecretUrl,
     /// Where downloads and networks' outputs are kept [default: leeway in the user's cache folder]
     #[arg(long, global = true, value_name = "DIR", env = "LEEWAY_CACHE")]
     cache: Option<PathBuf>,

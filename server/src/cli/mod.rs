@@ -23,14 +23,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 use leeway_shared::gate::BudgetError;
 use leeway_shared::plan::PlanError;
 use serde::Serialize;
 
+use self::log::printable;
 use self::machine::Machine;
 use crate::engine::{Engine, read_profile};
 use crate::model::choice::ModelChoice;
+use crate::model::download::SecretUrl;
 
 /// How far to trust each detection, and robot plans that still work when the estimate is off
 #[derive(Debug, Parser)]
@@ -104,21 +107,41 @@ struct WrongCall(String);
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|why| exit_with(why));
     let Err(why) = run(cli) else { return ExitCode::SUCCESS };
-    if why.downcast_ref::<std::io::Error>().is_some_and(|why| why.kind() == ErrorKind::BrokenPipe) {
+    if is_closed_output(&why) {
         return ExitCode::SUCCESS;
     }
-    eprintln!("error: {}", printable(&format!("{why:#}")));
+    log::say(&format!("error: {why:#}"));
     let wrong_call = why.is::<WrongCall>()
         || matches!(why.downcast_ref(), Some(BudgetError::Invalid(_)))
         || matches!(why.downcast_ref(), Some(PlanError::Options(_)));
     ExitCode::from(if wrong_call { 2 } else { 1 })
 }
 
+/// Prints clap's error or help, and exits. What it quotes of the call shows no password and no control character.
+fn exit_with(mut why: clap::Error) -> ! {
+    for kind in [ContextKind::InvalidValue, ContextKind::InvalidArg, ContextKind::InvalidSubcommand] {
+        if let Some(ContextValue::String(quoted)) = why.get(kind) {
+            let shown = printable(&SecretUrl::from(quoted.clone()).to_string());
+            why.insert(kind, ContextValue::String(shown));
+        }
+    }
+    why.exit()
+}
+
+/// Whether the reader of standard output has gone, as `head` does. A write to anything else fails with a context that
+/// names its file or URL.
+fn is_closed_output(why: &anyhow::Error) -> bool {
+    why.chain().len() == 1
+        && why.downcast_ref::<std::io::Error>().is_some_and(|why| why.kind() == ErrorKind::BrokenPipe)
+}
+
 fn run(Cli { command, machine }: Cli) -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(machine.threads.map_or(0, usize::from)).build_global()?;
-    let command = command.unwrap_or_else(|| Command::Serve(serve::Serve::parse_from(["leeway"])));
+    let command = command.unwrap_or_else(|| {
+        Command::Serve(serve::Serve::try_parse_from(["leeway"]).unwrap_or_else(|why| exit_with(why)))
+    });
     let _log = if let Command::Serve(serve) = &command {
         Some(log::start_serving(serve.log_format))
     } else {
@@ -151,7 +174,14 @@ fn print_json(value: &impl Serialize) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?)?)
 }
 
-/// Without the control characters by which a file's or class's name could command the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_broken_pipe_on_standard_output_is_no_failure() {
+        let broken = || anyhow::Error::from(std::io::Error::from(ErrorKind::BrokenPipe));
+        assert!(is_closed_output(&broken()));
+        assert!(!is_closed_output(&broken().context("can't fetch the weights")));
+    }
 }

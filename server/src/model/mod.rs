@@ -8,6 +8,7 @@ pub mod detr_graph;
 mod detr_seeded;
 pub mod device;
 pub mod dinov2;
+pub mod download;
 mod graph;
 pub mod head;
 pub mod onnx;

@@ -1,17 +1,15 @@
 //! Pretrained weights: pinned, verified, and fetched once.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use ureq::tls::{RootCerts, TlsConfig};
 
+use super::download::SecretUrl;
 use crate::files::{sha256, write_atomically};
-use crate::progress::Progress;
 
+/// The hub where none is named.
+pub const DEFAULT_HUB: &str = "https://huggingface.co";
 const FILE: &str = "model.safetensors";
 
 /// One file of a model hub.
@@ -51,7 +49,7 @@ pub enum WeightSource {
     /// A hub, through a cache that has the same layout.
     Hub {
         /// Such as `https://huggingface.co`.
-        endpoint: String,
+        endpoint: SecretUrl,
         /// Where downloads land.
         cache: PathBuf,
     },
@@ -64,7 +62,7 @@ impl WeightSource {
             Self::Folder(folder) => {
                 let path = folder.join(pinned.id).join(FILE);
                 read_verified(&path, pinned).with_context(|| {
-                    format!("--weights needs {} to be {}", path.display(), url("https://huggingface.co", pinned))
+                    format!("--weights needs {} to be {DEFAULT_HUB}/{}", path.display(), path_in_hub(pinned))
                 })
             }
             Self::Hub { endpoint, cache } => {
@@ -74,7 +72,7 @@ impl WeightSource {
                     Err(why) if path.exists() => tracing::warn!("fetching {} again: {why:#}", path.display()),
                     Err(_) => tracing::info!("fetching {} into {}", pinned.id, cache.display()),
                 }
-                let bytes = download(&url(endpoint, pinned), pinned).with_context(|| {
+                let bytes = download(endpoint, pinned).with_context(|| {
                     format!(
                         "can't fetch the weights of {}. HF_ENDPOINT names another hub, and --weights DIR reads \
                          DIR/{}/{FILE} with no network",
@@ -89,8 +87,8 @@ impl WeightSource {
     }
 }
 
-fn url(endpoint: &str, pinned: &Pinned<'_>) -> String {
-    format!("{}/{}/resolve/{}/{FILE}", endpoint.trim_end_matches('/'), pinned.id, pinned.revision)
+fn path_in_hub(pinned: &Pinned<'_>) -> String {
+    format!("{}/resolve/{}/{FILE}", pinned.id, pinned.revision)
 }
 
 fn read_verified(path: &Path, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
@@ -104,24 +102,7 @@ fn verified(bytes: Vec<u8>, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-#[expect(
-    deprecated,
-    reason = "the file is public and checked by its hash, and `ring` builds in a fraction of the time"
-)]
-fn download(url: &str, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    let config = ureq::Agent::config_builder()
-        .tls_config(tls.build())
-        .timeout_connect(Some(Duration::from_secs(30)))
-        .timeout_recv_response(Some(Duration::from_secs(300)));
-    let response = config.build().new_agent().get(url).call().with_context(|| url.to_owned())?;
-    let mut body = response.into_body().into_reader().take(pinned.bytes + 1);
-    let progress = Progress::new(&format!("{} (MB)", pinned.id), pinned.bytes.div_ceil(1_000_000));
-    let mut bytes = Vec::with_capacity(pinned.bytes as usize);
-    while (&mut body).take(1_000_000).read_to_end(&mut bytes).with_context(|| url.to_owned())? > 0 {
-        progress.advance();
-    }
-    verified(bytes, pinned).with_context(|| format!("{url} is not the pinned file"))
+fn download(hub: &SecretUrl, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
+    let url = hub.join(&path_in_hub(pinned));
+    verified(url.download(pinned.id, pinned.bytes)?, pinned).with_context(|| format!("{url} is not the pinned file"))
 }
