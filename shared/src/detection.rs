@@ -25,7 +25,24 @@ pub struct Detections {
     pub detections: Vec<Detection>,
 }
 
-/// One box and how far to trust it. The optional fields need a profile.
+impl Detections {
+    /// Whether one of its boxes belongs in an output that holds only the kept ones. With no gate, all do.
+    pub fn passes(&self, detection: &Detection) -> bool {
+        self.gate.as_ref().is_none_or(|gate| gate.passes(detection.keep))
+    }
+
+    /// Whether one of its boxes is of a class that the profile's labels lack.
+    pub fn is_unjudged(&self, detection: &Detection) -> bool {
+        self.gate.is_some() && detection.risk.is_none()
+    }
+
+    /// How many of its boxes are.
+    pub fn unjudged(&self) -> usize {
+        self.detections.iter().filter(|detection| self.is_unjudged(detection)).count()
+    }
+}
+
+/// One box and how far to trust it. The optional fields need a profile whose labels had the box's class.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Detection {

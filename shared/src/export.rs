@@ -1,6 +1,6 @@
-//! Detections in the formats of labelling and training tools. Names are escaped, and otherwise left as they are.
+//! Detections in the formats of labelling and training tools. JSON holds names as they are; XML and lists of lines
+//! can't hold every character, and get them [`legible`].
 
-use html_escape::encode_quoted_attribute as escaped;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -22,6 +22,30 @@ impl Categories<'_> {
     fn place(self, detection: &Detection) -> usize {
         self.names.iter().position(|name| *name == detection.label).unwrap_or_default()
     }
+}
+
+/// A name with each character that XML forbids, or that ends a line, spelled out as `\n` or `\u{1b}`. Unlike a
+/// placeholder, that keeps two such names apart.
+pub fn legible(name: &str) -> String {
+    let mut text = String::new();
+    for letter in name.chars() {
+        if letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}') {
+            text.extend(letter.escape_default());
+        } else {
+            text.push(letter);
+        }
+    }
+    text
+}
+
+/// One name a line.
+pub fn lines<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    names.into_iter().map(|name| legible(name) + "\n").collect()
+}
+
+/// For XML's text and attributes.
+fn escaped(name: &str) -> String {
+    html_escape::encode_quoted_attribute(&legible(name)).into_owned()
 }
 
 fn name(image: &Detections) -> &str {
@@ -84,7 +108,7 @@ pub fn coco_labels(images: &[&Detections], categories: Categories<'_>) -> Value 
     })
 }
 
-/// YOLO's rows for the boxes that aren't rejected.
+/// YOLO's rows for the boxes that [pass](Detections::passes).
 pub fn yolo(image: &Detections, categories: Categories<'_>) -> String {
     let row = |detection: &Detection| {
         let bbox = detection.bbox.scaled([image.width, image.height].map(|side| (side as f32).recip()));
@@ -97,34 +121,42 @@ pub fn yolo(image: &Detections, categories: Categories<'_>) -> String {
             bbox.height()
         )
     };
-    image.detections.iter().filter(|detection| detection.keep != Some(false)).map(row).collect()
+    image.detections.iter().filter(|detection| image.passes(detection)).map(row).collect()
+}
+
+/// A path as it stands in an address.
+pub fn url_path(path: &str) -> String {
+    const ENCODED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    percent_encoding::utf8_percent_encode(path, ENCODED).to_string()
 }
 
 /// A Label Studio task, with the boxes as a prediction. A box's score is one less its risk, and the task's is the least
-/// of those. The image's address is `prefix` and its name.
+/// of those. A box that isn't judged has no score. The image's address is `prefix` and its name.
 pub fn label_studio_task(image: &Detections, prefix: &str) -> Value {
-    const KEPT: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-    let trust = |detection: &Detection| f64::from(detection.risk.map_or(detection.score, |risk| 1.0 - risk));
+    let trust = |detection: &Detection| {
+        (!image.is_unjudged(detection)).then(|| f64::from(detection.risk.map_or(detection.score, |risk| 1.0 - risk)))
+    };
     let region = |(place, detection): (usize, &Detection)| {
         let bbox =
             detection.bbox.scaled([image.width, image.height].map(|side| 100.0 / side as f32)).clipped([100.0; 2]);
         let verdict = detection
             .keep
             .zip(detection.risk)
-            .map(|(keep, risk)| format!("{}, risk {risk:.2}", if keep { "kept" } else { "rejected" }));
+            .map(|(keep, risk)| format!("{}, risk {risk:.2}", if keep { "kept" } else { "rejected" }))
+            .or_else(|| image.is_unjudged(detection).then(|| "not judged".into()));
         json!({
             "id": format!("box{place}"), "type": "rectanglelabels", "from_name": "label", "to_name": "image",
             "original_width": image.width, "original_height": image.height, "image_rotation": 0,
             "score": trust(detection), "meta": {"text": Vec::from_iter(verdict)},
-            "value": {"x": bbox.0[0], "y": bbox.0[1], "width": bbox.width(), "height": bbox.height(), "rotation": 0, "rectanglelabels": [detection.label]},
+            "value": {"x": bbox.0[0], "y": bbox.0[1], "width": bbox.width(), "height": bbox.height(), "rotation": 0, "rectanglelabels": [legible(&detection.label)]},
         })
     };
     json!({
-        "data": {"image": format!("{prefix}{}", percent_encoding::utf8_percent_encode(name(image), KEPT))},
+        "data": {"image": format!("{prefix}{}", url_path(name(image)))},
         "predictions": [{
             "model_version": image.model,
-            "score": image.detections.iter().map(trust).fold(1.0, f64::min),
+            "score": image.detections.iter().filter_map(trust).fold(1.0, f64::min),
             "result": image.detections.iter().enumerate().map(region).collect::<Value>(),
         }],
     })
@@ -132,13 +164,20 @@ pub fn label_studio_task(image: &Detections, prefix: &str) -> Value {
 
 /// The labelling interface that those tasks need.
 pub fn label_studio_interface(classes: &[String]) -> String {
-    let labels: String = classes.iter().map(|class| format!("    <Label value=\"{}\"/>\n", escaped(class))).collect();
+    // Label Studio reads `$name` in a value as a field of the task. An alias is taken as it is, and is what results hold.
+    let label = |class: &String| match escaped(class) {
+        name if name.contains('$') => {
+            format!("    <Label value=\"{}\" alias=\"{name}\"/>\n", name.replace('$', "\u{ff04}"))
+        }
+        name => format!("    <Label value=\"{name}\"/>\n"),
+    };
+    let labels: String = classes.iter().map(label).collect();
     format!(
         "<View>\n  <Image name=\"image\" value=\"$image\"/>\n  <RectangleLabels name=\"label\" toName=\"image\">\n{labels}  </RectangleLabels>\n</View>\n"
     )
 }
 
-/// "CVAT for images 1.1", with the frames in this order. Each box has the attributes `risk` and `keep`.
+/// "CVAT for images 1.1", with the frames in this order. Each judged box has the attributes `risk` and `keep`.
 pub fn cvat(images: &[&Detections], classes: &[String]) -> String {
     let attributes = CVAT_ATTRIBUTES.map(|(name, kind)| {
         format!("<attribute><name>{name}</name><mutable>False</mutable><input_type>{kind}</input_type><default_value/><values/></attribute>")
@@ -149,12 +188,13 @@ pub fn cvat(images: &[&Detections], classes: &[String]) -> String {
     let frame = |(id, image): (usize, &&Detections)| {
         let boxes = image.detections.iter().map(|Detection { label, bbox, risk, keep, .. }| {
             let [left, top, right, bottom] = bbox.0;
+            let verdict = risk.zip(*keep).map(|(risk, keep)| {
+                format!("<attribute name=\"risk\">{risk:.3}</attribute><attribute name=\"keep\">{keep}</attribute>")
+            });
             format!(
-                "    <box label=\"{}\" source=\"auto\" occluded=\"0\" xtl=\"{left:.2}\" ytl=\"{top:.2}\" xbr=\"{right:.2}\" ybr=\"{bottom:.2}\" z_order=\"0\">\
-                 <attribute name=\"risk\">{:.3}</attribute><attribute name=\"keep\">{}</attribute></box>\n",
+                "    <box label=\"{}\" source=\"auto\" occluded=\"0\" xtl=\"{left:.2}\" ytl=\"{top:.2}\" xbr=\"{right:.2}\" ybr=\"{bottom:.2}\" z_order=\"0\">{}</box>\n",
                 escaped(label),
-                risk.unwrap_or_default(),
-                keep.unwrap_or_default()
+                verdict.unwrap_or_default()
             )
         });
         let Detections { width, height, .. } = image;
@@ -178,8 +218,9 @@ const CVAT_ATTRIBUTES: [(&str, &str); 2] = [("risk", "text"), ("keep", "checkbox
 /// The labels that a CVAT task needs before [`cvat`]'s file is uploaded, for its "Raw" tab.
 pub fn cvat_labels(classes: &[String]) -> Value {
     let attributes = CVAT_ATTRIBUTES.map(|(name, kind)| {
-        let value = if kind == "checkbox" { "true" } else { "" };
+        // A box with no verdict takes the default, and must not look kept.
+        let value = if kind == "checkbox" { "false" } else { "" };
         json!({"name": name, "input_type": kind, "mutable": false, "values": [value], "default_value": value})
     });
-    classes.iter().map(|class| json!({"name": class, "type": "rectangle", "attributes": attributes})).collect()
+    classes.iter().map(|class| json!({"name": legible(class), "type": "rectangle", "attributes": attributes})).collect()
 }

@@ -111,13 +111,19 @@ impl Profile {
         if version > PROFILE_VERSION {
             return Err(ProfileError::Newer(version));
         }
-        let profile: Self = serde_json::from_str(json).map_err(unreadable)?;
+        let mut profile: Self = serde_json::from_str(json).map_err(unreadable)?;
         let Evidence { classes, images, .. } = &profile.evidence;
         let whole = profile.estimator.is_whole(classes.len())
             && *images == profile.fitted_on.len()
             && profile.evidence.is_whole()
             && profile.results.iter().flat_map(|kind| &kind.category_ids).all(|(_, class)| *class < classes.len());
-        whole.then_some(profile).ok_or(ProfileError::Unreadable("its parts disagree in size".into()))
+        if !whole {
+            return Err(ProfileError::Unreadable("its parts disagree in size".into()));
+        }
+        if profile.evidence.unjudged.is_none() {
+            profile.evidence.unjudged = Some(profile.evidence.infer_unjudged(profile.matching));
+        }
+        Ok(profile)
     }
 
     /// Refuses any detector but the one that it was fitted on. A model's name is free to change.
@@ -140,7 +146,7 @@ impl Profile {
         score >= 0.9 * self.score_floor
     }
 
-    /// One assessment for each candidate.
+    /// One assessment for each candidate. It was checked only for the classes that the evidence [judges](Evidence::judges).
     pub fn assess(&self, image: &Candidates) -> Vec<Assessment> {
         let estimates = self.estimator.estimates(image, handle_among(&self.evidence.classes));
         let assess = |(candidate, estimate)| {
@@ -150,11 +156,13 @@ impl Profile {
     }
 }
 
-/// The candidates as users see them. Without a profile and its gate, only what the detector itself says is filled in.
+/// The candidates as users see them. Without a profile and its gate, and for a class that the profile's labels lack,
+/// only what the detector itself says is filled in.
 pub fn detections(image: &Candidates, classes: &[String], trust: Option<(&Profile, &Gate)>) -> Vec<Detection> {
     let assessments = trust.map(|(profile, _)| profile.assess(image)).unwrap_or_default();
     let detections = image.items.iter().enumerate().map(|(index, candidate)| {
-        let (label, assessment) = (classes[candidate.class].clone(), assessments.get(index));
+        let is_judged = trust.is_some_and(|(profile, _)| profile.evidence.judges(candidate.class));
+        let (label, assessment) = (classes[candidate.class].clone(), assessments.get(index).filter(|_| is_judged));
         Detection {
             score: candidate.score,
             bbox: candidate.bbox,

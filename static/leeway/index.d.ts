@@ -121,12 +121,13 @@ export interface Row {
   score: number;
 }
 
+/** The four fields are null for a class that the profile's labels lack. */
 export interface Judged extends Row {
   /** The chance that the box is false, averaged over IoU 0.5 to 0.75. */
-  risk: number;
-  keep: boolean;
-  sigma: Edges;
-  interval: { level: number; margin: Edges };
+  risk: number | null;
+  keep: boolean | null;
+  sigma: Edges | null;
+  interval: { level: number; margin: Edges } | null;
 }
 
 /** What `leeway calibrate` writes. Store it as JSON. */
@@ -154,6 +155,7 @@ export interface Budget {
   missCost?: number;
   /** A level such as 0.5, or a range such as "0.5:0.75". */
   iou?: number | string;
+  /** Meet the budget in each class. The confidence is 90% for each class, and not for all at once. */
   perClass?: boolean;
 }
 
@@ -185,9 +187,9 @@ export function evaluate(
   options?: Budget & Pairing & Progress,
 ): Promise<{ report: Report; reportHtml: string }>;
 
-/** Adds a risk, a verdict and error bars to each row, in order. */
+/** Adds a risk, a verdict and error bars to each row, in order. With `keepUnjudged`, rows with no verdict count as kept. */
 export function filter(
   results: Json<Row[]>,
   profile: Json<Profile>,
-  options?: Budget & Progress & { keptOnly?: boolean },
+  options?: Budget & Progress & { keptOnly?: boolean; keepUnjudged?: boolean },
 ): Promise<{ rows: Judged[]; warnings: string[] }>;

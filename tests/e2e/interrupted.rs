@@ -67,7 +67,7 @@ fn an_export_that_was_killed_can_be_run_again() {
     assert!([DETR, DINOV2].iter().all(|weights| source().read(weights).is_ok()));
     cut_short(200, false, &export);
     assert!(
-        std::fs::exists(scratch.path("site/index.html")).unwrap()
+        !std::fs::exists(scratch.path("site/index.html")).unwrap()
             && !std::fs::exists(scratch.path("site/site.json")).unwrap()
     );
     assert!(leeway(&export).code == 0 && std::fs::exists(scratch.path("site/site.json")).unwrap());

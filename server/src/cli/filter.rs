@@ -9,7 +9,7 @@ use leeway_shared::results::filter;
 use crate::batch::Cores;
 use crate::engine::read_profile;
 use crate::files::read_text;
-use crate::options::BudgetOptions;
+use crate::options::{BudgetOptions, UnjudgedOptions};
 
 #[derive(Debug, clap::Args)]
 pub struct Filter {
@@ -19,9 +19,11 @@ pub struct Filter {
     /// A profile that `leeway calibrate --detections` fitted on the same detector's results
     #[arg(long, value_name = "FILE")]
     profile: PathBuf,
-    /// Leave out the rows that the gate rejects
+    /// Print only the rows that the gate keeps
     #[arg(long)]
     kept_only: bool,
+    #[command(flatten)]
+    unjudged: UnjudgedOptions,
     #[command(flatten)]
     budget: BudgetOptions,
 }
@@ -29,7 +31,7 @@ pub struct Filter {
 impl Filter {
     pub fn run(self) -> Result<()> {
         let profile = read_profile(&self.profile)?;
-        let gate = self.budget.gate(&profile)?;
+        let gate = self.unjudged.apply(self.budget.gate(&profile)?);
         let json = read_text(&self.detections)?;
         let filtered = filter(&json, &profile, &gate, &Cores).with_context(|| self.detections.display().to_string())?;
         let mut out = BufWriter::new(std::io::stdout().lock());

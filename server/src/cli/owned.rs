@@ -1,11 +1,12 @@
 //! An output folder in which only Leeway's own, unchanged files are ever replaced.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::files::{read, sha256, temporary_beside, write_atomically};
+use crate::files::{read, read_text, sha256, temporary_beside, write_atomically};
 
 pub struct OwnedFolder {
     folder: PathBuf,
@@ -54,19 +55,38 @@ impl OwnedFolder {
             .is_some_and(|hashes| read(&self.folder.join(path)).is_ok_and(|bytes| hashes.contains(&sha256(&bytes))))
     }
 
-    /// Writes these files, and removes the earlier run's others, which would contradict them.
-    pub fn replace(self, files: &BTreeMap<PathBuf, impl AsRef<[u8]>>) -> Result<()> {
+    /// The text of a file that the earlier run wrote, while it is as that run left it.
+    pub fn earlier_text(&self, path: &Path) -> Option<String> {
+        self.is_unchanged(path).then(|| read_text(&self.folder.join(path)).ok()).flatten()
+    }
+
+    /// Where a file waits until all are written. The name follows from the path, so the next run finds a killed one's.
+    fn staged(&self, path: &Path) -> PathBuf {
+        self.folder.join(path).with_file_name(format!(".leeway-{}", sha256(path.as_os_str().as_encoded_bytes())))
+    }
+
+    /// Writes these files, and removes the earlier run's others, which would contradict them. No file is replaced until
+    /// all are on the disk.
+    pub fn replace<B: AsRef<[u8]>>(self, files: &BTreeMap<PathBuf, B>) -> Result<()> {
         let hashes: BTreeMap<&PathBuf, String> =
             files.iter().map(|(path, bytes)| (path, sha256(bytes.as_ref()))).collect();
         let (mut both, manifest) = (self.earlier.clone(), self.folder.join(self.manifest));
         hashes.iter().for_each(|(&path, hash)| *both.entry(path.clone()).or_default() += &format!(" {hash}"));
         write_atomically(&manifest, &serde_json::to_vec(&both)?)?;
-        files.iter().try_for_each(|(path, bytes)| write_atomically(&self.folder.join(path), bytes.as_ref()))?;
+        let advice = |path: &Path| format!("can't write {}", self.folder.join(path).display());
+        let stage = |(path, bytes): (&PathBuf, &B)| {
+            write_atomically(&self.staged(path), bytes.as_ref()).with_context(|| advice(path))
+        };
+        let commit =
+            |path: &PathBuf| fs::rename(self.staged(path), self.folder.join(path)).with_context(|| advice(path));
+        let written = files.iter().try_for_each(stage).and_then(|()| files.keys().try_for_each(commit));
         let is_within = |path: &Path| path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
+        both.keys().filter(|path| is_within(path)).for_each(|path| drop(fs::remove_file(self.staged(path))));
+        written?;
         for path in
             self.earlier.keys().filter(|path| !files.contains_key(*path) && is_within(path) && self.is_unchanged(path))
         {
-            std::fs::remove_file(self.folder.join(path))?;
+            fs::remove_file(self.folder.join(path))?;
         }
         write_atomically(&manifest, &serde_json::to_vec(&hashes)?)
     }

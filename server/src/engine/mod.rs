@@ -96,30 +96,38 @@ impl Engine {
             self.detect(Some(name.clone()), &picture, self.profile.as_ref().zip(gate), cache)
         };
         let (progress, mut risks) = (Progress::new("images", images.len() as u64), Vec::new());
+        let (mut failed, mut unjudged) = (Vec::new(), 0);
         let take = |index: usize, result: Result<Detections>| {
             match result {
                 Ok(found) => {
                     risks.push(found.detections.iter().filter_map(|detection| detection.risk).collect());
+                    unjudged += found.unjudged();
                     progress.suspend(|| take(&images[index].0, found))?;
                 }
-                Err(why) => progress.suspend(|| tracing::error!("{why:#}")),
+                Err(why) => {
+                    failed.push(images[index].1.clone());
+                    progress.suspend(|| tracing::error!("{why:#}"));
+                }
             }
             progress.advance();
             Ok(())
         };
         stream_images(images.len(), |index| detect(&images[index]), take)?;
         gate.and_then(Gate::warning).inspect(|warning| tracing::warn!("{warning}"));
+        gate.and_then(|gate| gate.unjudged(unjudged)).inspect(|unjudged| tracing::warn!("{unjudged}"));
         let drift = self.profile.as_ref().and_then(|profile| profile.evidence.drift(&risks));
-        Ok(Batch { images: images.len(), failed: images.len() - risks.len(), drift })
+        Ok(Batch { images: images.len(), failed, unjudged, drift })
     }
 }
 
 /// What became of many images.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Batch {
     images: usize,
-    /// How many couldn't be read.
-    pub failed: usize,
+    /// The names of those that got no answer.
+    pub failed: Vec<String>,
+    /// How many boxes are of classes that the profile's labels lack.
+    pub unjudged: usize,
     /// Set if their risks don't look like the profile's.
     pub drift: Option<Drift>,
 }
@@ -128,7 +136,7 @@ impl Batch {
     /// Warns of drift, and fails if any image did.
     pub fn finish(self) -> Result<()> {
         self.drift.inspect(|drift| tracing::warn!("{drift}"));
-        ensure!(self.failed == 0, "{} of {} images failed", self.failed, self.images);
+        ensure!(self.failed.is_empty(), "{} of {} images failed", self.failed.len(), self.images);
         Ok(())
     }
 }

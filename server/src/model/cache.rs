@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Once;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bytemuck::Pod;
 
 use crate::files::{sha256, write_atomically};
@@ -42,9 +43,14 @@ impl OutputCache {
         }
         let outputs = run()?;
         let bytes = bytemuck::cast_slice(&outputs);
-        write_atomically(&path, &[sha256(bytes).as_bytes(), bytes].concat()).context(
-            "the network's outputs can't be kept; --cache DIR names another folder, and --no-output-cache keeps none",
-        )?;
+        if let Err(why) = write_atomically(&path, &[sha256(bytes).as_bytes(), bytes].concat()) {
+            static WARNED: Once = Once::new();
+            WARNED.call_once(|| {
+                tracing::warn!(
+                    "going on without the cache of the network's outputs ({why:#}); --cache DIR names another folder"
+                );
+            });
+        }
         Ok(outputs)
     }
 }

@@ -28,7 +28,7 @@ pub struct BudgetOptions {
     /// The IoU at which a box is correct, or a range such as 0.5:0.75 [default: 0.5]
     #[arg(long, value_name = "T")]
     pub iou: Option<IouLevels>,
-    /// Meet the budget in each class, not pooled
+    /// Meet the budget in each class, not pooled. The confidence is 90% for each class, and not for all at once
     #[arg(long)]
     pub per_class: bool,
 }
@@ -42,6 +42,21 @@ impl BudgetOptions {
     /// The request. With no budget, the parts that aren't given come from `default`.
     pub fn request(&self, default: GateRequest) -> Result<GateRequest, BudgetError> {
         default.changed([self.keep, self.remove, self.precision, self.miss_cost], self.iou, self.per_class)
+    }
+}
+
+/// What an output of kept boxes does with those that have no verdict.
+#[derive(Clone, Copy, Debug, Args)]
+pub struct UnjudgedOptions {
+    /// Count boxes of classes that the profile's labels lack as kept. The budget says nothing of them
+    #[arg(long)]
+    keep_unjudged: bool,
+}
+
+impl UnjudgedOptions {
+    /// The gate with this choice.
+    pub fn apply(self, gate: Gate) -> Gate {
+        Gate { keep_unjudged: self.keep_unjudged, ..gate }
     }
 }
 

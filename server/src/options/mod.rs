@@ -6,7 +6,7 @@ mod scene;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 
-pub use self::gate::{BudgetOptions, FitOptions};
+pub use self::gate::{BudgetOptions, FitOptions, UnjudgedOptions};
 pub use self::scene::SceneOptions;
 
 /// Exactly `N` finite numbers, with commas between them.

@@ -26,7 +26,7 @@ use crate::decode::parts::handle_among;
 use crate::figure::Figure;
 use crate::figure_set;
 use crate::gate::bound::Estimate;
-use crate::gate::{Drift, Gate, IouLevels, ScoreThreshold};
+use crate::gate::{Drift, Evidence, Gate, IouLevels, ScoreCut, ScoreThreshold};
 use crate::matching::Matching;
 use crate::metrics::{average_precision, quantile};
 use crate::order;
@@ -55,6 +55,10 @@ pub struct Figures {
     pub detections: usize,
     /// How many more scored too far under the floor to be judged.
     pub below_floor: usize,
+    /// How many of the candidates are of classes that the profile's labels lack. They are in no figure.
+    pub unjudged: usize,
+    /// Set if these results were cut at a higher score than the profile's.
+    pub score_cut: Option<ScoreCut>,
     /// The least score among the boxes that the profile was fitted on.
     pub score_floor: f32,
     /// The share of correct boxes among the tenth with the lowest scores.
@@ -199,9 +203,10 @@ impl Figures {
         let (outcome, by_class) = (Effect::pooled(sheet, &kept, gate.iou), Effect::by_class(sheet, &kept, gate.iou));
         let objects = |class: usize| by_class[class].counts.objects.round() as usize;
         let handle = handle_among(&corpus.classes).filter(|_| profile.results.is_none());
+        let is_judged = |own: &Assessed<'_>| profile.evidence.judges(own.row.candidate.class);
         let drift = images_fitted_on.and_then(|_| {
             let mut risks = vec![Vec::new(); corpus.examples.len()];
-            rows().for_each(|own| risks[own.row.image].push(own.assessment.risk));
+            rows().filter(is_judged).for_each(|own| risks[own.row.image].push(own.assessment.risk));
             profile.evidence.drift(&risks)
         });
         let mut figures = Self {
@@ -214,6 +219,8 @@ impl Figures {
             images_fitted_on,
             detections: kept.len(),
             below_floor: corpus.below_floor,
+            unjudged: kept.len() - rows().filter(is_judged).count(),
+            score_cut: None,
             score_floor: profile.score_floor,
             precision_at_floor: precision_at_floor(sheet, level),
             matching: corpus.matching,
@@ -238,7 +245,7 @@ impl Figures {
                     .filter(|(_, effect)| effect.counts != Counts::default()),
             ),
             ap50: ap50(sheet, objects),
-            unknown_objects: unknown_objects(sheet, &kept, kept_by_score.as_deref()),
+            unknown_objects: unknown_objects(sheet, &profile.evidence, &kept, kept_by_score.as_deref()),
             handles: handle.and_then(|class| {
                 Handles::measure(
                     &rows().filter(|own| own.row.candidate.class == class).collect::<Vec<_>>(),
@@ -251,6 +258,15 @@ impl Figures {
         };
         figures.summary = crate::report::summary(&figures);
         figures
+    }
+
+    /// For results that had this cut. Their gate is itself a threshold on the score, so no other is offered.
+    pub fn with_cut(mut self, cut: Option<ScoreCut>) -> Self {
+        if cut.is_some() {
+            (self.score_cut, self.score_threshold) = (cut, None);
+            self.summary = crate::report::summary(&self);
+        }
+        self
     }
 }
 
@@ -271,9 +287,16 @@ fn precision_at_floor(sheet: &Sheet<'_>, level: usize) -> Option<Figure> {
         .figure()
 }
 
-fn unknown_objects(sheet: &Sheet<'_>, kept: &[bool], kept_by_score: Option<&[bool]>) -> Option<UnknownObjects> {
+fn unknown_objects(
+    sheet: &Sheet<'_>,
+    evidence: &Evidence,
+    kept: &[bool],
+    kept_by_score: Option<&[bool]>,
+) -> Option<UnknownObjects> {
     let is_on_one = |row: &Row<'_>| {
-        row.verdict.truth.is_none() && row.example.unknown.iter().any(|object| object.iou(row.candidate.bbox) >= 0.5)
+        evidence.judges(row.candidate.class)
+            && row.verdict.truth.is_none()
+            && row.example.unknown.iter().any(|object| object.iou(row.candidate.bbox) >= 0.5)
     };
     let boxes: Vec<(usize, usize)> =
         sheet.rows().enumerate().filter(|(_, row)| is_on_one(row)).map(|(place, row)| (place, row.group)).collect();

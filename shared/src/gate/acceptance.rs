@@ -1,12 +1,13 @@
 //! Auto-labelling: which images' boxes can stand as labels, and how often that is wrong.
 
 use super::bound::Estimate;
-use super::{Evidence, Gate};
+use super::{Evidence, Gate, Judged};
 use crate::figure_set;
 
-/// An image is accepted when all of its boxes pass the gate. One with no box is not, since nothing vouches for it.
-pub fn accepts(keeps: impl IntoIterator<Item = bool>) -> bool {
-    keeps.into_iter().reduce(|all, keep| all && keep).unwrap_or(false)
+/// An image is accepted when all of its judged boxes pass the gate. One with none is not, since nothing vouches for it.
+/// A box that isn't judged is of a class outside the labels, and has no say.
+pub fn accepts(keeps: impl IntoIterator<Item = Option<bool>>) -> bool {
+    keeps.into_iter().flatten().reduce(|all, keep| all && keep).unwrap_or(false)
 }
 
 figure_set! {
@@ -34,8 +35,10 @@ impl Evidence {
         let accepted = self.rows.chunk_by(|a, b| a.image == b.image).filter_map(|rows| {
             let count = |kind: bool| rows.iter().filter(|row| row.is_correct(level) == Some(kind)).count() as f64;
             let counts = [count(true), count(false), self.objects_by_image[rows[0].image as usize] as f64];
-            accepts(rows.iter().map(|row| gate.keeps(&self.classes[row.class as usize], row.risk)))
-                .then_some((self.group(&rows[0]), counts))
+            let keep = |row: &Judged| {
+                self.judges(row.class as usize).then(|| gate.keeps(&self.classes[row.class as usize], row.risk))
+            };
+            accepts(rows.iter().map(keep)).then_some((self.group(&rows[0]), counts))
         });
         let accepted: Vec<(usize, [f64; 3])> = accepted.collect();
         let share = |of: fn(f64, f64, f64) -> (f64, f64)| {

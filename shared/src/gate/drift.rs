@@ -9,11 +9,11 @@ use super::{Evidence, Judged};
 use crate::metrics::quantile;
 
 /// A smaller batch says too little.
-const LEAST_IMAGES: usize = 10;
+const MIN_IMAGES: usize = 10;
 /// A gap counts when it is this many standard errors wide, which chance gives about once in 300 batches...
-const LEAST_ERRORS: f64 = 3.3;
+const MIN_ERRORS: f64 = 3.3;
 /// ...and this wide in itself, so that a huge batch isn't flagged for a trifle.
-const LEAST_GAP: f64 = 0.05;
+const MIN_GAP: f64 = 0.05;
 
 /// Where a batch's risks differ most from the calibration's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -28,15 +28,16 @@ pub struct Drift {
 
 impl Evidence {
     /// Compares the shares of boxes above each quartile of the held-out risks, with each image's boxes as one cluster.
-    /// `batch` has each image's risks. If the calibration's images are frames of videos, the batch's count as equally dependent.
+    /// `batch` has the risks of each image's judged boxes.
+    /// If the calibration's images are frames of videos, the batch's count as equally dependent.
     pub fn drift(&self, batch: &[Vec<f32>]) -> Option<Drift> {
-        if batch.iter().filter(|risks| !risks.is_empty()).count() < LEAST_IMAGES {
+        if batch.iter().filter(|risks| !risks.is_empty()).count() < MIN_IMAGES {
             return None;
         }
         let at_quartile = |share: f64| {
-            let risk = quantile(self.rows.iter().map(|row| row.risk).collect(), share)?;
+            let risk = quantile(self.judged_rows().map(|row| row.risk).collect(), share)?;
             let by = |cluster: &dyn Fn(&Judged) -> usize| {
-                Estimate::of(self.images, self.rows.iter().map(|row| (cluster(row), f64::from(row.risk > risk), 1.0)))
+                Estimate::of(self.images, self.judged_rows().map(|row| (cluster(row), f64::from(row.risk > risk), 1.0)))
             };
             let own = by(&|row| self.group(row));
             let independence = (own.size / by(&|row| row.image as usize).size).min(1.0);
@@ -50,7 +51,7 @@ impl Evidence {
             let spread = (both * (1.0 - both)).max(theirs.share * (1.0 - theirs.share));
             let error = (spread * (own.size.recip() + theirs.size.recip())).sqrt();
             let gap = (theirs.share - own.share).abs();
-            (gap > LEAST_GAP.max(LEAST_ERRORS * error))
+            (gap > MIN_GAP.max(MIN_ERRORS * error))
                 .then_some((gap, Drift { risk, expected: own.share, found: theirs.share }))
         };
         Some([0.25, 0.5, 0.75].into_iter().filter_map(at_quartile).max_by(|a, b| a.0.total_cmp(&b.0))?.1)

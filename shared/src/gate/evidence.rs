@@ -42,7 +42,11 @@ impl From<Judged> for Row {
 impl Judged {
     /// Whether it is correct at this level; `None` if it is ignored there.
     pub fn is_correct(&self, level: usize) -> Option<bool> {
-        Verdict { correct: self.correct, ignored: self.ignored, truth: None }.is_correct(level)
+        self.verdict().is_correct(level)
+    }
+
+    pub(super) fn verdict(&self) -> Verdict {
+        Verdict { correct: self.correct, ignored: self.ignored, truth: None }
     }
 }
 
@@ -51,7 +55,8 @@ impl Judged {
 pub struct Evidence {
     /// The detector's class names.
     pub classes: Vec<String>,
-    /// The places among those of the classes that the labels lacked, in rising order. Release 0.1.0 didn't store it.
+    /// The places among those of the classes that the labels lacked, in rising order. Where a stored profile
+    /// lacks it, it is inferred from the rows.
     #[serde(default)]
     pub unjudged: Option<Vec<usize>>,
     /// How many images were labelled.
@@ -91,7 +96,7 @@ impl Evidence {
         let (threshold, per_class) = self.thresholds(self.rows.iter().copied(), request)?;
         let GateRequest { budget, iou, .. } = *request;
         let held_out = Outcome { correct_kept: None, false_removed: None, precision: None, recall: None };
-        let gate = Gate { budget, iou, signal: "risk".into(), threshold, per_class, held_out };
+        let gate = Gate { budget, iou, signal: "risk".into(), threshold, per_class, keep_unjudged: false, held_out };
         Ok(Gate { held_out: self.outcome(&gate), ..gate })
     }
 

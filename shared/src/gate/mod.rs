@@ -3,11 +3,13 @@
 mod acceptance;
 pub(crate) mod bound;
 mod budget;
+mod cut;
 mod drift;
 mod evidence;
 mod score;
 mod search;
 mod standing;
+mod unjudged;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,10 +18,12 @@ use serde::{Deserialize, Serialize};
 
 pub use acceptance::{Acceptance, accepts};
 pub use budget::{Budget, BudgetError, GateRequest, IouLevels};
+pub use cut::{Adapted, CutEffect, ScoreCut};
 pub use drift::Drift;
 pub use evidence::{Evidence, Judged, Outcome};
 pub use score::ScoreThreshold;
 pub use standing::{Risks, Standing};
+pub use unjudged::Unjudged;
 
 /// How sure the `keep`, `remove` and `precision` budgets are to hold.
 pub const CONFIDENCE: f64 = 0.9;
@@ -39,11 +43,19 @@ pub struct Gate {
     /// With `per-class`, the classes that have a threshold of their own. The others use `threshold`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub per_class: BTreeMap<String, f32>,
+    /// Whether outputs of kept boxes also hold those of classes that the profile's labels lack.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_unjudged: bool,
     /// What it does to the profile's images, whose risks are held out but on which the threshold was chosen.
     pub held_out: Outcome,
 }
 
 impl Gate {
+    /// What it was made for.
+    pub fn request(&self) -> GateRequest {
+        GateRequest { budget: self.budget, iou: self.iou, per_class: !self.per_class.is_empty() }
+    }
+
     /// Whether a class loses every box, because it can't back a budget of its own.
     pub fn empties(&self, label: &str) -> bool {
         self.budget.share().is_some() && self.per_class.get(label) == Some(&evidence::KEEP_NONE)

@@ -2,24 +2,30 @@
 
 use super::words::{bounded, count, percent, share};
 use crate::calibrate::{GateMethod, Method};
+use crate::figure::Figure;
 use crate::figures::{ByScore, Costs, Effect, Figures};
-use crate::gate::{Budget, GateWarning, IouLevels};
+use crate::gate::{Budget, GateWarning, IouLevels, ScoreCut};
 use crate::labels::list;
 use crate::matching::Matching;
 use crate::order;
 
-/// A class with fewer boxes of the kind that the budget counts isn't named as the worst, while any has more.
-const LEAST_BOXES: f64 = 20.0;
+/// A class is named under any budget if it keeps less than this share of its correct boxes, and not by chance.
+const MIN_CLASS_KEPT: f64 = 0.5;
 
 /// What the gate does first, then what stands against it, then how it was chosen.
 pub fn summary(figures: &Figures) -> Vec<String> {
     let sentences = [
         Some(removal(figures)),
         figures.grouping.clone(),
+        figures.score_cut.as_ref().map(ScoreCut::to_string),
         gate_warning(figures),
         Some(before_and_after(figures)),
-(figures.below_floor > 0).then(|| format!("These figures leave out {} boxes that score well under the profile's floor of {}; `filter` rejects those.", count(figures.below_floor as f64), figures.score_floor)),
-worst_class(figures), broken_budget(figures),
+        unjudged(figures),
+        below_floor(figures),
+        short_classes(figures).or_else(|| worst_class(figures)),
+        depleted_classes(figures),
+        per_class_confidence(figures),
+        broken_budget(figures),
         figures.drift.map(|drift| drift.to_string()),
         no_gate_is_cheaper(figures),
         the_cut_is_the_limit(figures),
@@ -77,7 +83,7 @@ fn before_and_after(figures: &Figures) -> String {
 }
 
 /// The share that a budget is about, how many boxes it rests on, and those boxes in words.
-fn promised(effect: &Effect, budget: Budget) -> (Option<crate::figure::Figure>, f64, &'static str) {
+fn promised(effect: &Effect, budget: Budget) -> (Option<Figure>, f64, &'static str) {
     let Effect { counts, shares } = *effect;
     match budget {
         Budget::Keep(_) | Budget::MissCost(_) => (shares.correct_kept, counts.correct(), "correct boxes are kept"),
@@ -89,7 +95,7 @@ fn promised(effect: &Effect, budget: Budget) -> (Option<crate::figure::Figure>, 
 fn gate_warning(figures: &Figures) -> Option<String> {
     let warning = figures.gate.warning()?;
     if matches!(warning, GateWarning::KeepsAll(_)) {
-        return Some(warning.to_string());
+        return figures.score_cut.is_none().then(|| warning.to_string());
     }
     let mut emptied: Vec<(&String, f64)> =
         figures.classes.iter().map(|(name, effect)| (name, effect.counts.correct())).collect();
@@ -100,23 +106,91 @@ fn gate_warning(figures: &Figures) -> Option<String> {
     (lost > 0.0).then(|| format!("{warning} That loses {} correct boxes, of {}.", count(lost), list(&names)))
 }
 
-fn worst_class(figures: &Figures) -> Option<String> {
+fn unjudged(figures: &Figures) -> Option<String> {
+    (figures.unjudged > 0).then(|| {
+        format!(
+            "These figures leave out {} boxes of classes that the profile's labels lack. Such boxes are not judged: they get \
+             no risk, and no rule here keeps them.",
+            count(figures.unjudged as f64)
+        )
+    })
+}
+
+fn below_floor(figures: &Figures) -> Option<String> {
+    (figures.below_floor > 0).then(|| {
+        format!(
+            "These figures leave out {} boxes that score well under the profile's floor of {}; `filter` rejects those.",
+            count(figures.below_floor as f64),
+            figures.score_floor
+        )
+    })
+}
+
+/// One class's share of the kind that a budget is about.
+struct ClassShare<'a> {
+    name: &'a str,
+    share: Figure,
+    boxes: f64,
+    what: &'static str,
+}
+
+impl std::fmt::Display for ClassShare<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "\"{}\": {} of its {} {}", self.name, bounded(Some(self.share)), count(self.boxes), self.what)
+    }
+}
+
+/// Of a detector with several classes, by the rising upper end of the interval. That ranks a rare class first only when
+/// its few boxes do show it to be worse.
+fn class_shares(figures: &Figures, budget: Budget) -> Vec<ClassShare<'_>> {
     let classes = figures.classes.iter().filter(|_| figures.classes.len() > 1).filter_map(|(name, effect)| {
-        let (figure, boxes, what) = promised(effect, figures.gate.budget);
-        Some((name, figure?, boxes, what))
+        let (share, boxes, what) = promised(effect, budget);
+        Some(ClassShare { name, share: share?, boxes, what })
     });
-    let (name, figure, boxes, what) = classes
-        .min_by(|a, b| (a.2 < LEAST_BOXES).cmp(&(b.2 < LEAST_BOXES)).then(a.1.estimate.total_cmp(&b.1.estimate)))?;
-    let is_short = figures.gate.budget.share().is_some_and(|target| figure.bounds[1] < target)
-        && figures.gate.per_class.is_empty();
-    let advice = if is_short { " --per-class holds the budget in each class that has the data." } else { "" };
-    let among =
-        if boxes < LEAST_BOXES { String::new() } else { format!(", of those with {LEAST_BOXES} such boxes or more,") };
-    Some(format!(
-        "The class that fares worst{among} is \"{name}\": {} of its {} {what}.{advice}",
-        bounded(Some(figure)),
-        count(boxes)
-    ))
+    let mut classes: Vec<ClassShare<'_>> = classes.collect();
+    classes.sort_by_cached_key(|class| order::rising(class.share.bounds[1] as f32));
+    classes
+}
+
+/// Those whose whole interval is under `limit`, in words; `None` of none.
+fn shown_under(classes: &[ClassShare<'_>], limit: f64) -> Option<String> {
+    let under: Vec<String> =
+        classes.iter().filter(|it| it.share.bounds[1] < limit).map(ClassShare::to_string).collect();
+    (!under.is_empty()).then(|| under.join("; "))
+}
+
+fn short_classes(figures: &Figures) -> Option<String> {
+    let budget = figures.gate.budget;
+    let classes = shown_under(&class_shares(figures, budget), budget.share()?)?;
+    let advice = match figures.gate.per_class.is_empty() {
+        true => " The budget is pooled over classes; --per-class holds it in each.",
+        false => "",
+    };
+    Some(format!("The budget falls short in {classes}.{advice}"))
+}
+
+fn worst_class(figures: &Figures) -> Option<String> {
+    let classes = class_shares(figures, figures.gate.budget);
+    // With a cost for a budget, `depleted_classes` reports the same share.
+    let is_named = figures.gate.budget.share().is_none() && depleted_classes(figures).is_some();
+    let worst = classes.first().filter(|_| !is_named)?;
+    Some(format!("The class that fares worst, by the upper end of its interval, is {worst}."))
+}
+
+/// The budgets other than `keep` don't count lost boxes, and so can hold while a class all but vanishes.
+fn depleted_classes(figures: &Figures) -> Option<String> {
+    let mut classes = class_shares(figures, Budget::Keep(MIN_CLASS_KEPT));
+    let is_counted = matches!(figures.gate.budget, Budget::Keep(_));
+    classes.retain(|class| !is_counted && class.share.estimate < MIN_CLASS_KEPT && !figures.gate.empties(class.name));
+    let usual = figures.outcome.shares.correct_kept?.estimate.max(MIN_CLASS_KEPT);
+    Some(format!("The gate removes most of the correct boxes in {}.", shown_under(&classes, usual)?))
+}
+
+fn per_class_confidence(figures: &Figures) -> Option<String> {
+    (figures.gate.per_class.len() > 1 && figures.gate.budget.share().is_some()).then(|| {
+        "With --per-class the confidence is 90% for each class, and not for all at once: up to one class in ten may fall short."
+            .into()
+    })
 }
 
 fn broken_budget(figures: &Figures) -> Option<String> {
@@ -162,7 +236,7 @@ fn the_cut_is_the_limit(figures: &Figures) -> Option<String> {
         .precision_at_floor
         .filter(|lowest| lowest.bounds[0] > worth_keeping && figures.matching == Matching::Coco)?;
     let missed = 1.0 - figures.outcome.shares.recall_before?.estimate;
-    (missed > 0.02).then(|| {
+    (missed > 0.02 && figures.score_cut.is_none()).then(|| {
         format!(
             "The detections' own score cut, {}, is the limit: {} of the objects are missed before any gate, and {} of the \
              lowest-scoring boxes are correct. Run the detector with a lower cut, and calibrate again.",

@@ -11,7 +11,7 @@ use super::file::{Document, Results};
 use crate::calibrate::Runner;
 use crate::candidate::{Candidate, Candidates};
 use crate::detection::Interval;
-use crate::gate::Gate;
+use crate::gate::{Adapted, CutEffect, Gate, GateWarning};
 use crate::labels::LabelError;
 use crate::order;
 use crate::profile::{Assessment, INTERVAL_LEVEL, Profile};
@@ -21,18 +21,20 @@ pub struct Filtered<'a> {
     rows: Vec<Judged<'a>>,
     /// The other fields of a file that has its rows as an object's `annotations`.
     around: Option<Vec<(String, &'a RawValue)>>,
+    gate: Gate,
     /// What the user should know, in sentences that hold none of their text.
     pub warnings: Vec<String>,
 }
 
 struct Judged<'a> {
     raw: &'a RawValue,
-    assessment: Assessment,
-    keep: bool,
+    /// This and `keep` are `None` for a class that the profile's labels lack.
+    assessment: Option<Assessment>,
+    keep: Option<bool>,
 }
 
 /// Judges every row. A row that scores well under the profile's floor is rejected, since no labelled box was like it,
-/// and it has no bearing on the others.
+/// and it has no bearing on the others. A file that was cut at a higher score gets the [gate for that](Profile::adapted).
 pub fn filter<'a>(
     json: &'a str,
     profile: &Profile,
@@ -49,6 +51,11 @@ pub fn filter<'a>(
         images[row.image].push((place, Candidate { class: places[row.candidate.class], ..row.candidate }));
     }
     images.iter_mut().for_each(|image| image.sort_by_cached_key(|row| order::falling(row.1.score)));
+    let Adapted { profile, gate, cut } =
+        profile.adapted(gate, images.iter().map(|image| image.iter().map(|row| &row.1)));
+    if let Some(cut) = cut.as_ref().filter(|cut| matches!(cut.effect, CutEffect::Unbacked(_))) {
+        return Err(LabelError(cut.to_string()));
+    }
     let covered = |image: &[(usize, Candidate)]| image.partition_point(|(_, item)| profile.covers(item.score));
     let assessed: Vec<Vec<Assessment>> = runner.each("images", &images, |image| {
         let assess = |rows: &[(usize, Candidate)]| {
@@ -61,42 +68,40 @@ pub fn filter<'a>(
         assessments
     });
     let mut rows: Vec<(usize, Judged<'a>)> = Vec::with_capacity(document.annotations.len());
-    let (mut below, mut unknown) = (0, 0);
-    for ((place, item), &assessment) in images.iter().flatten().zip(assessed.iter().flatten()) {
-        let (label, is_covered) = (vocabulary.classes.get(item.class), profile.covers(item.score));
-        below += usize::from(!is_covered);
-        unknown += usize::from(label.is_none());
-        let keep = is_covered && gate.keeps(label.map_or("", String::as_str), assessment.risk);
-        rows.push((*place, Judged { raw: document.annotations[*place], assessment, keep }));
+    let (mut below, mut risks) = (0, vec![Vec::new(); images.len()]);
+    for ((image, assessments), risks) in images.iter().zip(&assessed).zip(&mut risks) {
+        for ((place, item), &assessment) in image.iter().zip(assessments) {
+            let assessment = profile.evidence.judges(item.class).then_some(assessment);
+            let is_covered = profile.covers(item.score);
+            below += usize::from(assessment.is_some() && !is_covered);
+            risks.extend(assessment.filter(|_| is_covered).map(|own| own.risk));
+            let keep = assessment.map(|own| is_covered && gate.keeps(&vocabulary.classes[item.class], own.risk));
+            rows.push((*place, Judged { raw: document.annotations[*place], assessment, keep }));
+        }
     }
     rows.sort_by_cached_key(|row| row.0);
     let mut warnings = results.notes;
-    warnings.extend(gate.warning().map(|warning| warning.to_string()));
+    warnings.extend(cut.as_ref().map(ToString::to_string));
+    let is_by_cut = |warning: &GateWarning| cut.is_some() && matches!(warning, GateWarning::KeepsAll(_));
+    warnings.extend(gate.warning().filter(|warning| !is_by_cut(warning)).map(|warning| warning.to_string()));
     if below > 0 {
         warnings.push(format!(
             "{below} rows score well under {}, the lowest score that the profile was fitted on, and are rejected.",
             profile.score_floor
         ));
     }
-    if unknown > 0 {
-        warnings.push(format!(
-            "{unknown} rows have a category that the profile has not seen, for which the budget may not hold."
-        ));
-    }
-    let risks = images
-        .iter()
-        .zip(&assessed)
-        .map(|(image, all)| all[..covered(image)].iter().map(|assessment| assessment.risk).collect());
-    warnings.extend(profile.evidence.drift(&risks.collect::<Vec<_>>()).map(|drift| drift.to_string()));
+    let unjudged = rows.iter().filter(|row| row.1.keep.is_none()).count();
+    warnings.extend(gate.unjudged(unjudged).map(|unjudged| unjudged.to_string()));
+    warnings.extend(profile.evidence.drift(&risks).map(|drift| drift.to_string()));
     let around =
         document.is_object.then(|| serde_json::Deserializer::from_str(json).deserialize_map(InOrder).ok()).flatten();
-    Ok(Filtered { around, rows: rows.into_iter().map(|row| row.1).collect(), warnings })
+    Ok(Filtered { around, rows: rows.into_iter().map(|row| row.1).collect(), gate, warnings })
 }
 
 impl Filtered<'_> {
     /// How many rows are kept, and how many there are.
     pub fn counts(&self) -> [usize; 2] {
-        [self.rows.iter().filter(|row| row.keep).count(), self.rows.len()]
+        [self.rows.iter().filter(|row| self.gate.passes(row.keep)).count(), self.rows.len()]
     }
 
     /// Writes the rows as a JSON list in the file's order, within the file's own object if it has one.
@@ -109,7 +114,7 @@ impl Filtered<'_> {
             out.write_all(b"\"annotations\":")?;
         }
         out.write_all(b"[")?;
-        for (place, row) in self.rows.iter().filter(|row| row.keep || !kept_only).enumerate() {
+        for (place, row) in self.rows.iter().filter(|row| self.gate.passes(row.keep) || !kept_only).enumerate() {
             out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
             serde_json::to_writer(&mut *out, row)?;
         }
@@ -132,10 +137,11 @@ impl Serialize for Judged<'_> {
                 map.serialize_entry(&format!("detector_{name}"), value)?;
             }
         }
-        map.serialize_entry("risk", &self.assessment.risk)?;
+        map.serialize_entry("risk", &self.assessment.map(|own| own.risk))?;
         map.serialize_entry("keep", &self.keep)?;
-        map.serialize_entry("sigma", &self.assessment.sigma_px)?;
-        map.serialize_entry("interval", &Interval { level: INTERVAL_LEVEL, margin: self.assessment.margin_px })?;
+        map.serialize_entry("sigma", &self.assessment.map(|own| own.sigma_px))?;
+        let interval = self.assessment.map(|own| Interval { level: INTERVAL_LEVEL, margin: own.margin_px });
+        map.serialize_entry("interval", &interval)?;
         map.end()
     }
 }

@@ -21,7 +21,7 @@ use crate::http::call::{Answer, Call, Context};
 use crate::http::error::ApiError;
 use crate::http::loaded;
 use crate::http::queue::Lane;
-use crate::options::{BudgetOptions, FitOptions, named};
+use crate::options::{BudgetOptions, FitOptions, UnjudgedOptions, named};
 
 const DETECTIONS: Field = Field { name: "detections", is_required: true, about: "A detector's results, as COCO JSON" };
 
@@ -86,30 +86,43 @@ impl Call for Calibrate {
 pub struct Filter {
     #[command(flatten)]
     budget: BudgetOptions,
-    /// Leave out the rows that the gate rejects
+    /// Give only the rows that the gate keeps
     #[arg(long)]
     kept_only: bool,
+    #[command(flatten)]
+    unjudged: UnjudgedOptions,
     /// A profile of a results file that /v1/info lists, where the request sends none [default: the first]
     #[arg(long)]
     profile: Option<String>,
 }
 
-pub struct Rows {
-    json: Vec<u8>,
-    warnings: Vec<String>,
+/// An answer, with each warning as a header. The warnings must hold none of the user's text.
+pub struct Warned<T>(pub T, pub Vec<String>);
+
+impl<T: Answer> IntoResponse for Warned<T> {
+    fn into_response(self) -> Response {
+        (AppendHeaders(self.1.into_iter().map(|warning| (WARNING, warning))), self.0).into_response()
+    }
 }
+
+impl<T: Answer> Answer for Warned<T> {
+    fn content(schemas: &mut SchemaGenerator) -> Value {
+        T::content(schemas)
+    }
+}
+
+pub struct Rows(Vec<u8>);
 
 impl IntoResponse for Rows {
     fn into_response(self) -> Response {
-        let warnings = AppendHeaders(self.warnings.into_iter().map(|warning| (WARNING, warning)));
-        ([(header::CONTENT_TYPE, "application/json")], warnings, self.json).into_response()
+        ([(header::CONTENT_TYPE, "application/json")], self.0).into_response()
     }
 }
 
 impl Answer for Rows {
     fn content(_: &mut SchemaGenerator) -> Value {
-        let about = "The results as they were sent, with `risk`, `keep`, `sigma` and `interval` in each row. Each warning, \
-                     such as drift, is a Leeway-Warning header.";
+        let about = "The results as they were sent, with `risk`, `keep`, `sigma` and `interval` in each row. They are \
+                     null for a class that the profile's labels lack. Each warning, such as drift, is a Leeway-Warning header.";
         json!({"application/json": {"schema": {"type": ["array", "object"], "description": about}}})
     }
 }
@@ -122,19 +135,19 @@ impl Call for Filter {
     const FIELDS: &[Field] =
         &[DETECTIONS, Field { name: "profile", is_required: false, about: "A profile of that detector's results" }];
     const LANE: Lane = Lane::Fits;
-    type Answer = Rows;
+    type Answer = Warned<Rows>;
 
     fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
         self.profile.iter().try_for_each(|name| loaded::named(&loaded.for_results, Some(name), "profile").map(drop))
     }
 
-    fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Rows, ApiError> {
+    fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
         let sent = uploads.text("profile")?.as_deref().map(Profile::from_json).transpose()?;
         let profile = sent.as_ref().or(loaded::named(&loaded.for_results, self.profile.as_ref(), "profile").ok());
         let profile = profile.ok_or_else(|| ApiError::bad_request("the multipart field `profile` is missing"))?;
-        let (gate, rows) = (self.budget.gate(profile)?, uploads.required_text("detections")?);
+        let (gate, rows) = (self.unjudged.apply(self.budget.gate(profile)?), uploads.required_text("detections")?);
         let (filtered, mut json) = (results::filter(&rows, profile, &gate, caller).context("detections")?, Vec::new());
         filtered.write(&mut json, self.kept_only)?;
-        Ok(Rows { json, warnings: filtered.warnings })
+        Ok(Warned(Rows(json), filtered.warnings))
     }
 }

@@ -8,13 +8,14 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::fitting::Warned;
 use super::pictures::{Detect, IMAGE};
 use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Call, Context};
 use crate::http::error::ApiError;
 use crate::http::loaded::Which;
-use crate::options::BudgetOptions;
+use crate::options::{BudgetOptions, UnjudgedOptions};
 
 #[derive(clap::Args)]
 pub struct ObjectDetection {
@@ -23,6 +24,8 @@ pub struct ObjectDetection {
     /// One of the model's profiles [default: its first]
     #[arg(long)]
     profile: Option<String>,
+    #[command(flatten)]
+    unjudged: UnjudgedOptions,
     #[command(flatten)]
     budget: BudgetOptions,
 }
@@ -94,7 +97,7 @@ impl Call for ObjectDetection {
     const SUMMARY: &str = "The kept detections, for Hugging Face's clients";
     const EXAMPLE: &str = r#"curl --data-binary @photo.jpg "$LEEWAY/models/facebook/detr-resnet-50?keep=0.95""#;
     const FIELDS: &[Field] = &[IMAGE];
-    type Answer = Json<Vec<HubDetection>>;
+    type Answer = Warned<Json<Vec<HubDetection>>>;
 
     fn check(&mut self, loaded: &Loaded, id: Option<String>) -> Result<(), ApiError> {
         self.model = id;
@@ -111,12 +114,16 @@ impl Call for ObjectDetection {
         let body = &context.uploads.required("image")?.bytes;
         let sent = body.trim_ascii_start().starts_with(b"{").then(|| HubRequest::read(body)).transpose()?;
         let (image, threshold) = sent.as_ref().map_or((&body[..], 0.0), |(image, threshold)| (image, *threshold));
-        let found = self.detect().run(context, image, None)?.detections.into_iter();
-        let kept = found.filter(|it| it.keep != Some(false) && it.score >= threshold);
+        let mut found = self.detect().run(context, image, None)?;
+        found.gate = found.gate.map(|gate| self.unjudged.apply(gate));
+        let warnings = found.gate.iter().flat_map(|gate| {
+            [gate.warning().map(|it| it.to_string()), gate.unjudged(found.unjudged()).map(|it| it.to_string())]
+        });
+        let kept = found.detections.iter().filter(|it| found.passes(it) && it.score >= threshold).cloned();
         let reply = |Detection { label, score, bbox, risk, interval, .. }| {
             let [xmin, ymin, xmax, ymax] = bbox.0.map(|edge| edge.round() as i32);
             HubDetection { label, score, bbox: HubBox { xmin, ymin, xmax, ymax }, risk, interval }
         };
-        Ok(Json(kept.map(reply).collect()))
+        Ok(Warned(Json(kept.map(reply).collect()), warnings.flatten().collect()))
     }
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use leeway_shared::detection::{Detection, Detections};
-use leeway_shared::gate::{Budget, Evidence, GateRequest, Risks};
+use leeway_shared::gate::{Budget, Evidence, Gate, GateRequest, Risks};
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlElement, HtmlInputElement, MouseEvent, ResizeObserver};
 
@@ -33,7 +33,7 @@ struct Shown {
     /// The served gate's, where it has one.
     request: Option<GateRequest>,
     labelled: Option<(Rc<Evidence>, Risks)>,
-    /// The boxes' places, by rising risk, as the list has them.
+    /// The boxes' places, as the list has them: by rising risk, and then those with none.
     order: Vec<usize>,
 }
 
@@ -91,10 +91,9 @@ impl Board {
     /// Shows a photo with the verdicts that it came with.
     pub fn show(self: &Rc<Self>, found: Found) {
         let (page, Detections { width, height, gate, detections, .. }) = (&self.page, &found.detections);
-        let request =
-            gate.as_ref().map(|it| GateRequest { budget: it.budget, iou: it.iou, per_class: !it.per_class.is_empty() });
+        let request = gate.as_ref().map(Gate::request);
         let mut order: Vec<usize> = (0..detections.len()).collect();
-        order.sort_by_cached_key(|&index| detections[index].risk.map(f32::to_bits));
+        order.sort_by_cached_key(|&index| detections[index].risk.map_or(i32::MAX, |risk| risk.to_bits().cast_signed()));
         let shape = (f64::from(*width) / f64::from(*height)).clamp(0.75, 2.5).to_string();
         page.get("photo-frame").unchecked_into::<HtmlElement>().style().set_property("--shape", &shape).unwrap_throw();
         page.show("detect-result", true);
@@ -181,12 +180,12 @@ impl Board {
         let shown = self.shown.borrow();
         let Shown { found: Found { detections: found, picture, .. }, order, .. } = shown.as_ref()?;
         let (class, with_rejected) = (self.page.value("class"), self.page.input("with-rejected").checked());
-        let passes =
-            |it: &Detection| (class.is_empty() || it.label == class) && (with_rejected || it.keep != Some(false));
+        let passes = |it: &Detection| (class.is_empty() || it.label == class) && (with_rejected || found.passes(it));
         let shown: Vec<usize> = order.iter().copied().filter(|&index| passes(&found.detections[index])).collect();
         // Until the visitor picks one, the box that says most is the one that the detector trusts and the gate doesn't.
         let surest_rejected = shown.iter().copied().filter(|&index| found.detections[index].keep == Some(false)).min();
-        let picked = self.picked.get().filter(|it| shown.contains(it)).or(surest_rejected).or(shown.last().copied());
+        let riskiest = shown.iter().rfind(|&&index| !found.is_unjudged(&found.detections[index])).or(shown.first());
+        let picked = self.picked.get().filter(|it| shown.contains(it)).or(surest_rejected).or(riskiest.copied());
         Some(read(&Drawing { picture: picture.as_ref(), found, shown, picked }))
     }
 
@@ -197,7 +196,8 @@ impl Board {
             self.picked.set(*picked);
             for (row, index) in dom::children(&page.get("rows")).zip(order) {
                 let keep = found.detections[*index].keep;
-                let verdict = keep.map_or("–", |keep| if keep { "kept" } else { "rejected" });
+                let no_verdict = if found.is_unjudged(&found.detections[*index]) { "not judged" } else { "–" };
+                let verdict = keep.map_or(no_verdict, |keep| if keep { "kept" } else { "rejected" });
                 set(&row, "class", verdict);
                 dom::flag(&row, "hidden", !shown.contains(index));
                 dom::children(&row)
@@ -234,6 +234,7 @@ fn headline(found: &Detections) -> String {
     match found.gate {
         _ if all == 0 => "The detector found nothing".into(),
         None => format!("{all} {boxes}, not judged"),
+        Some(_) if found.unjudged() > 0 => format!("{kept} of {all} {boxes} kept, {} not judged", found.unjudged()),
         Some(_) => format!("{kept} of {all} {boxes} kept"),
     }
 }

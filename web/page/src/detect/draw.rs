@@ -10,6 +10,7 @@ use crate::dom;
 
 const KEPT: &str = "#2ee6c8";
 const REJECTED: &str = "#ffa24d";
+const UNJUDGED: &str = "#c3ccd2";
 const INK: &str = "#10161a";
 /// With more boxes than this, only the picked one has its band, and rejected ones have no name.
 const CROWD: usize = 12;
@@ -26,7 +27,8 @@ pub struct Drawing<'a> {
 }
 
 /// A canvas, and where the photo lies on it.
-struct Easel {
+struct Easel<'a> {
+    found: &'a Detections,
     pen: CanvasRenderingContext2d,
     size: Vec2,
     scale: f32,
@@ -54,7 +56,14 @@ impl Drawing<'_> {
     pub fn paint(&self, canvas: &HtmlCanvasElement, unit: f64) {
         let size = UVec2::new(canvas.width(), canvas.height()).as_vec2();
         let scale = (size / self.size()).min_element();
-        let easel = Easel { pen: dom::context(canvas), size, scale, corner: (size - self.size() * scale) / 2.0, unit };
+        let easel = Easel {
+            found: self.found,
+            pen: dom::context(canvas),
+            size,
+            scale,
+            corner: (size - self.size() * scale) / 2.0,
+            unit,
+        };
         let (pen, whole) = (&easel.pen, BBox([0.0, 0.0, self.size().x, self.size().y]));
         pen.clear_rect(0.0, 0.0, size.x.into(), size.y.into());
         let [x, y, width, height] = easel.place(whole);
@@ -69,7 +78,7 @@ impl Drawing<'_> {
             easel.fill_between(whole, Some(picked.bbox), INK, 0.3);
         }
         for detection in others.clone().rev() {
-            let is_kept = detection.keep != Some(false);
+            let is_kept = self.found.passes(detection);
             if is_kept && !is_crowd {
                 easel.band(detection);
             }
@@ -84,7 +93,7 @@ impl Drawing<'_> {
         picked.inspect(|picked| easel.tag(picked, true, &mut taken));
         // In a crowd each class is named once, by its surest box.
         let mut named: Vec<&str> = Vec::new();
-        for detection in others.filter(|it| !is_crowd || it.keep != Some(false)) {
+        for detection in others.filter(|it| !is_crowd || self.found.passes(it)) {
             if !is_crowd || !named.contains(&detection.label.as_str()) {
                 named.push(&detection.label);
                 easel.tag(detection, false, &mut taken);
@@ -93,16 +102,20 @@ impl Drawing<'_> {
     }
 }
 
-fn color(detection: &Detection) -> &'static str {
-    if detection.keep == Some(false) { REJECTED } else { KEPT }
-}
-
 /// What a verdict is shown by, beside its colour.
 pub fn sign(keep: Option<bool>) -> &'static str {
     keep.map_or("", |keep| if keep { "✓ " } else { "✕ " })
 }
 
-impl Easel {
+impl Easel<'_> {
+    fn color(&self, detection: &Detection) -> &'static str {
+        match detection.keep {
+            Some(false) => REJECTED,
+            None if self.found.is_unjudged(detection) => UNJUDGED,
+            _ => KEPT,
+        }
+    }
+
     /// A box's left, top, width and height on the canvas.
     fn place(&self, bbox: BBox) -> [f64; 4] {
         let corner = self.corner + Vec2::new(bbox.0[0], bbox.0[1]) * self.scale;
@@ -128,15 +141,16 @@ impl Easel {
                 detection.bbox.0[edge] + interval.margin[edge] * if edge < 2 { -by } else { by }
             }))
         };
-        self.fill_between(grown(1.0), Some(grown(-1.0)), color(detection), 0.3);
+        self.fill_between(grown(1.0), Some(grown(-1.0)), self.color(detection), 0.3);
     }
 
-    /// Dashed if it is rejected. A dark rim sets it off from any photo, and is unbroken around the picked one.
+    /// Dashed if it is rejected, and dotted if it isn't judged. A dark rim sets it off from any photo, and is unbroken around the picked one.
     fn outline(&self, detection: &Detection, width: f64, is_picked: bool) {
         let [x, y, across, down] = self.place(detection.bbox);
         let rim = if is_picked { (width + 4.0, INK, false) } else { (width + 1.5, "#0007", true) };
-        for (width, color, may_break) in [rim, (width, color(detection), true)] {
-            let dashes = [7.0, 5.0].iter().filter(|_| may_break && detection.keep == Some(false));
+        for (width, color, may_break) in [rim, (width, self.color(detection), true)] {
+            let pattern = if self.found.is_unjudged(detection) { [2.0, 3.0] } else { [7.0, 5.0] };
+            let dashes = pattern.iter().filter(|_| may_break && !self.found.passes(detection));
             let dashes: js_sys::Array = dashes.map(|length| wasm_bindgen::JsValue::from(length * self.unit)).collect();
             self.pen.set_line_dash(&dashes).unwrap_throw();
             self.pen.set_line_width(width * self.unit);
@@ -163,7 +177,7 @@ impl Easel {
         };
         let Some([x, y]) = spots.as_flattened().iter().map(within).find(is_free) else { return };
         taken.push([x, y, across]);
-        let [ground, ink] = if is_picked { [color(detection), INK] } else { ["#10161ad0", color(detection)] };
+        let [ground, ink] = if is_picked { [self.color(detection), INK] } else { ["#10161ad0", self.color(detection)] };
         pen.set_fill_style_str(ground);
         pen.fill_rect(x, y, across, down);
         pen.set_fill_style_str(ink);

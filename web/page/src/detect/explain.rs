@@ -30,11 +30,16 @@ pub fn show(page: &Page, found: &Detections, picked: Option<usize>, gate: Option
         return;
     };
     let threshold = gate.map(|gate| gate.per_class.get(label).copied().unwrap_or(gate.threshold));
-    let verdict = keep.map_or("", |keep| if keep { "Kept: " } else { "Rejected: " });
+    let is_unjudged = found.is_unjudged(detection);
+    let verdict =
+        keep.map_or(if is_unjudged { "Not judged: " } else { "" }, |keep| if keep { "Kept: " } else { "Rejected: " });
     page.text("why-title", format!("{}{verdict}{label}", sign(*keep)));
     set(&page.get("why-title"), "class", keep.map_or("", |keep| if keep { "kept" } else { "rejected" }));
     let mut words = vec![format!("The detector is {} sure.", chance((*score).into()))];
     words.extend(risk.map(|risk| reason(risk, threshold)));
+    if is_unjudged {
+        words.push("The labelled photos lack this class, so the box has no risk or error bars, and isn't kept.".into());
+    }
     let standing = risks.zip(*risk).map(|(risks, risk)| risks.standing(risk));
     words.extend(standing.map(|Standing { nearest: [correct, wrong], .. }| {
         format!("Of the {} labelled boxes most like it in risk, {wrong} were false.", correct + wrong)
