@@ -146,7 +146,7 @@ fn a_model_with_its_own_deviations_is_calibrated_and_triages_images() {
     );
     let task: Value = json_file(&scratch.path("out/review/label-studio.json"))[1].take();
     assert!(
-        task["data"]["image"] == "/data/local-files/?d=in/dim%20one.png"
+        task["data"]["image"] == "/data/local-files/?d=new/in/dim%20one.png"
             && task["predictions"][0]["result"][0]["value"]["x"] == 25.0,
         "{task}"
     );

@@ -92,7 +92,7 @@ impl Metrics {
             for (gauges, value) in [
                 (&rejected, mean(recent.iter().flatten().map(|it| f32::from(!it.1)).collect())),
                 (&risk, mean(risks.concat())),
-                (&expected, mean(profile.evidence.rows.iter().map(|row| row.risk).collect())),
+                (&expected, mean(profile.evidence.judged_rows().map(|row| row.risk).collect())),
                 (&drift, profile.evidence.drift(&risks).map_or(0.0, |drift| drift.found - drift.expected)),
             ] {
                 gauges.get_or_create(&labels(served)).set(value);
