@@ -42,7 +42,10 @@ fn it_opens_worked_out_explains_a_box_and_gates_as_the_server_does() {
     let printed = |format: &str| leeway(&["detect", &photo, "--keep", "0.995", "--format", format]).json();
     assert_eq!(saved("#save-json", "astronaut.json")["detections"], printed("json")["detections"]);
     let mut rows = printed("coco");
-    rows.as_array_mut().unwrap().iter_mut().for_each(|row| row["file_name"] = json!("astronaut.jpg"));
+    rows.as_array_mut().unwrap().iter_mut().for_each(|row| {
+        row["file_name"] = json!("astronaut.jpg");
+        row.as_object_mut().unwrap().remove("leeway");
+    });
     assert_eq!(saved("#save-coco", "astronaut.coco.json"), rows);
     let picture = image::load_from_memory(&browser.download("#save-png", "astronaut.boxes.png")).unwrap().into_rgb8();
     let ([_, top, right, bottom], scale) =
