@@ -1,5 +1,7 @@
 //! A kitchen as the planner sees it: parts to open and obstacles. Metres and radians, z up, the floor at z = 0.
 
+mod units;
+
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DAffine3, DMat4};
@@ -27,6 +29,12 @@ pub struct Scene {
     /// The colour camera, if the scene came from a picture.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub camera: Option<Camera>,
+    /// What that camera saw, as a coarse depth image of its whole picture. With it, `go` needs the part's way seen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_depth: Option<DepthImage>,
+    /// Signs that the sensor's calibration is wrong. With one, no plan is `go`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
     /// What the picture didn't settle, and the flag that supplies it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -269,8 +277,58 @@ impl Camera {
     }
 }
 
-/// The format that this release writes, and the newest that it reads.
-pub const SCENE_VERSION: u32 = 1;
+/// Distances along the optical axis.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct DepthImage {
+    /// Width and height.
+    pub size: [u32; 2],
+    /// Row by row. Zero is unknown.
+    pub metres: Vec<f32>,
+}
+
+/// A sign in the frame that the sensor's calibration is wrong, so that the parts are farther off than `sigma` says.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Finding {
+    /// Level and upright surfaces aren't square to each other.
+    WrongFocalLength {
+        /// On the focal length of the depth image, which would make them square.
+        factor: f64,
+    },
+    /// The depth image's edges lie beside the colour image's.
+    UnalignedDepth {
+        /// How far, in pixels of the colour image.
+        offset_px: f64,
+    },
+}
+
+impl std::fmt::Display for Finding {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::WrongFocalLength { factor } => write!(
+                out,
+                "The walls aren't square to the floor, as they would be with a focal length {:.0}% of the one given: \
+                 check --intrinsics, and --depth-intrinsics if depth has its own.",
+                100.0 * factor
+            ),
+            Self::UnalignedDepth { offset_px } => write!(
+                out,
+                "The depth's edges lie about {offset_px:.0} pixels from the colour image's: align depth to colour, or \
+                 give --depth-intrinsics and --color-offset."
+            ),
+        }
+    }
+}
+
+/// The newest format that this release reads and writes. It adds `seen_depth` and `findings`.
+pub const SCENE_VERSION: u32 = 2;
+/// That of a scene with neither, which earlier releases read too.
+pub const PLAIN_SCENE_VERSION: u32 = 1;
+/// The longest side of `seen_depth`.
+const MAX_SEEN_DEPTH_SIDE: u32 = 256;
 /// The most boxes that a scene may have.
 pub const MOST_BOXES: usize = 10_000;
 /// The most points that a scene may have.
@@ -294,6 +352,16 @@ impl Scene {
             return Err(SceneError(format!("a scene may have at most {MOST_BOXES} boxes and {MOST_POINTS} points")));
         }
         self.parts.iter().enumerate().try_for_each(|(index, part)| part.check(index))?;
+        units::check(self)?;
+        if let Some(DepthImage { size, metres }) = &self.seen_depth {
+            let is_whole = size.iter().all(|side| (1..=MAX_SEEN_DEPTH_SIDE).contains(side))
+                && metres.len() == (size[0] * size[1]) as usize;
+            if !is_whole || self.camera.is_none() {
+                return Err(SceneError(format!(
+                    "seen_depth needs a camera, sides of 1 to {MAX_SEEN_DEPTH_SIDE}, and one distance for each pixel"
+                )));
+            }
+        }
         for (index, obstacle) in self.boxes.iter().enumerate() {
             within(format!("boxes[{index}].yaw"), obstacle.yaw, -13.0, 13.0)?;
             obstacle

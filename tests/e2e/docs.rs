@@ -46,6 +46,8 @@ fn the_docs_commands_run() {
         let mut command = Command::new("bash");
         // A second look sees what the first did.
         let line = line.replace("closer.json", "scene.json").replace("localhost:8080", &server.url);
+        // The frame here is a sample, which has intrinsics of its own.
+        let line = line.replace("525,525,320,240", crate::support::INTRINSICS);
         let line = line.replace("curl ", "curl --noproxy '*' --fail-with-body ").replace("static/", &own("static/"));
         command.args(["-c", &line]).current_dir(scratch.path(""));
         command.env("PATH", format!("{}:{}", program.display(), std::env::var("PATH").unwrap()));

@@ -1,9 +1,11 @@
 //! From a picture to a scene.
 
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, ensure};
-use image::RgbImage;
+use image::{RgbImage, imageops};
 use leeway_shared::decode::parts;
-use leeway_shared::lift::{DepthImage, Ground, Sightings, lift, lift_photo};
+use leeway_shared::lift::{ColorImage, DepthImage, Ground, Sightings, Turn, lift, lift_photo};
 use leeway_shared::scene::Scene;
 
 use super::Engine;
@@ -30,14 +32,25 @@ impl Engine {
         let profile =
             self.profile.as_ref().context("a scene's sigma needs the model's profile: give it with --profile")?;
         let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
-        let found = self.detector.detect(picture, &OutputCache(None))?;
-        let sightings = Sightings::new(&found, &profile.assess(&found));
+        let sight = |picture: &RgbImage| -> Result<Sightings> {
+            let found = self.detector.detect(picture, &OutputCache(None))?;
+            Ok(Sightings::new(&found, &profile.assess(&found)))
+        };
         let size = [picture.width(), picture.height()];
-        Ok(match depth {
-            Some(depth) => {
-                lift(&sightings, depth, &options.rig(size).map_err(anyhow::Error::msg)?, &ground, options.kind)?
-            }
-            None => lift_photo(&sightings, &options.photo(size, focal_mm, ground), options.kind)?,
-        })
+        let Some(depth) = depth else {
+            return Ok(lift_photo(&sight(picture)?, &options.photo(size, focal_mm, ground), options.kind)?);
+        };
+        // The detector knows only upright pictures.
+        let turn = if let Ground::CameraPose(pose) = &ground { Turn::of(pose) } else { Turn::default() };
+        let upright = match turn.0 {
+            1 => Cow::Owned(imageops::rotate270(picture)),
+            2 => Cow::Owned(imageops::rotate180(picture)),
+            3 => Cow::Owned(imageops::rotate90(picture)),
+            _ => Cow::Borrowed(picture),
+        };
+        let mut sightings = sight(&upright)?;
+        turn.apply(&mut sightings, upright.dimensions().into());
+        let (color, rig) = (ColorImage { size, rgb: picture }, options.rig(size).map_err(anyhow::Error::msg)?);
+        Ok(lift(&sightings, Some(color), depth, &rig, &ground, options.kind)?)
     }
 }

@@ -20,6 +20,7 @@ const KINECT: Rig = Rig {
     color: Intrinsics([525.0, 525.0, 320.0, 240.0]),
     depth: Some(Intrinsics([585.0, 585.0, 320.0, 240.0])),
     color_offset: [0.025, 0.0, 0.0],
+    off_center: false,
 };
 
 /// Each frame's colour and depth files, and its depth camera's pose, in the order of their names.
@@ -68,7 +69,8 @@ impl Sequence {
             );
             let found = engine.detector.detect(&picture, cache)?;
             let sightings = Sightings::new(&found, &profile.assess(&found));
-            let scene = lift(&sightings, &metres, &KINECT, &Ground::Search, None).with_context(|| named(depth))?;
+            let scene =
+                lift(&sightings, None, &metres, &KINECT, &Ground::Search, None).with_context(|| named(depth))?;
             Ok(Frame { scene, world_from_color: *pose * DAffine3::from_translation(KINECT.color_offset.into()) })
         })
     }

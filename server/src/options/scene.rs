@@ -16,6 +16,9 @@ pub struct SceneOptions {
     /// The depth camera's, where depth is not registered to colour
     #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>)]
     pub depth_intrinsics: Option<[f64; 4]>,
+    /// The principal point really is far from the picture's middle, as in a crop [default: such intrinsics are refused]
+    #[arg(long, requires = "intrinsics")]
+    pub off_center: bool,
     /// One unit of the depth file [default: 0.001 for whole numbers, 1 for floats]
     #[arg(long, value_name = "METRES", value_parser = positive)]
     pub depth_scale: Option<f64>,
@@ -67,7 +70,13 @@ impl SceneOptions {
     /// The RGB-D sensor that took a colour image of this size.
     pub fn rig(&self, color_size: [u32; 2]) -> Result<Rig, &'static str> {
         let (color, depth) = (Intrinsics(self.intrinsics.ok_or(NO_INTRINSICS)?), self.depth_intrinsics.map(Intrinsics));
-        Ok(Rig { color_size, color, depth, color_offset: self.color_offset.unwrap_or_default() })
+        Ok(Rig {
+            color_size,
+            color,
+            depth,
+            color_offset: self.color_offset.unwrap_or_default(),
+            off_center: self.off_center,
+        })
     }
 
     /// A plain photo of this size, with the 35 mm equivalent focal length that its file states.
@@ -76,6 +85,7 @@ impl SceneOptions {
         Photo {
             size,
             lens: calibrated.or(focal_mm.map(Lens::Equivalent)).unwrap_or(Lens::Unknown),
+            off_center: self.off_center,
             ground,
             front_width: self.front_width,
             front_height: self.front_height,

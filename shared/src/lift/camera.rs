@@ -2,21 +2,19 @@
 
 use glam::{DAffine3, DMat4, DVec2, DVec3};
 
-use crate::scene::{Camera, SceneError};
+use crate::scene::{Camera, DepthImage, SceneError};
 
 /// Larger depth images are thinned to about this many pixels.
 const WORKING_PIXELS: f64 = 640.0 * 480.0;
 /// Farther readings are too coarse to use, and out of any arm's reach.
-const FARTHEST: f64 = 8.0;
-
-/// Distances along the optical axis.
-#[derive(Clone, Debug, PartialEq)]
-pub struct DepthImage {
-    /// Width and height.
-    pub size: [u32; 2],
-    /// Row by row. Zero and NaN are unknown.
-    pub metres: Vec<f32>,
-}
+pub(super) const FARTHEST: f64 = 8.0;
+/// No depth camera works nearer than this, so a median below it is in another unit.
+const MIN_MEDIAN_DEPTH: f32 = 0.07;
+/// How far a principal point may lie from the middle, in shares of the width and the height.
+pub(super) const MAX_OFFSET: DVec2 = DVec2::splat(0.06);
+/// A depth camera's may lie lower: the Azure Kinect's narrow view has it near row 330 of 576.
+const MAX_DEPTH_OFFSET: DVec2 = DVec2::new(0.06, 0.11);
+const MAX_DIAGONAL_OFFSET: f64 = 0.04;
 
 /// `[fx, fy, cx, cy]` in pixels, where the middle of the first pixel is at 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,24 +32,36 @@ impl Intrinsics {
         DVec2::new(point.x / point.z * fx + cx + 0.5, point.y / point.z * fy + cy + 0.5)
     }
 
-    pub(super) fn check(self, flag: &str, size: [u32; 2]) -> Result<Self, SceneError> {
-        let plausible = |axis: usize| {
-            let (focal, middle) = (self.0[axis] / f64::from(size[axis]), self.0[axis + 2] / f64::from(size[axis]));
-            (0.15..20.0).contains(&focal) && (0.3..0.7).contains(&middle)
+    /// Refuses those of an image of another size. The principal point lies near the middle, within `max_offset` of the
+    /// width and the height, unless the user says that it doesn't and this is `None`.
+    pub(super) fn check(self, flag: &str, size: [u32; 2], max_offset: Option<DVec2>) -> Result<Self, SceneError> {
+        let ([fx, fy, cx, cy], [width, height]) = (self.0, size);
+        let (sides, center) = (glam::UVec2::from(size).as_dvec2(), DVec2::new(cx, cy));
+        let fault = |why: &str| {
+            Err(SceneError(format!(
+                "{flag} {:?} can't belong to a {width}x{height} image: it is FX,FY,CX,CY in that image's pixels{why}",
+                self.0
+            )))
         };
-        let [width, height] = size;
-        let fault = format!(
-            "{flag} {:?} can't belong to a {width}x{height} image: it is FX,FY,CX,CY in that image's pixels",
-            self.0
-        );
-        let off_center = |cx: f64, cy: f64| (cx - f64::from(width) / 2.0).hypot(cy - f64::from(height) / 2.0);
-        let [.., cx, cy] = self.0;
-        if off_center(cx, cy) > 0.05 * f64::from(width.max(height)) + 3.0 * off_center(cy, cx) {
-            return Err(SceneError(format!(
-                "{fault}, as it is displayed. These fit it on its side, before its EXIF rotation"
-            )));
+        let (focal, offset) = (DVec2::new(fx, fy) / sides, (center + 0.5) / sides - 0.5);
+        // Another resolution moves it the same way along both axes.
+        let is_rescaled = offset.x * offset.y > 0.0 && offset.abs().min_element() > MAX_DIAGONAL_OFFSET;
+        let is_off_center = max_offset.is_some_and(|max| offset.abs().cmpgt(max).any() || is_rescaled);
+        let off_middle = |point: DVec2| point.distance(sides / 2.0);
+        if is_off_center && off_middle(center) > 0.05 * sides.max_element() + 3.0 * off_middle(DVec2::new(cy, cx)) {
+            fault(", as it is displayed. These fit it on its side, before its EXIF rotation")
+        } else if !focal.to_array().iter().all(|focal| (0.15..20.0).contains(focal)) || offset.length() > 10.0 {
+            fault("")
+        } else if is_off_center {
+            fault(&format!(
+                ". These are of an image of about {:.0}x{:.0}, so scale them. If the principal point really is that far \
+                 from the middle, as in a crop, give --off-center",
+                2.0 * cx,
+                2.0 * cy
+            ))
+        } else {
+            Ok(self)
         }
-        (plausible(0) && plausible(1)).then_some(self).ok_or(SceneError(fault))
     }
 }
 
@@ -66,6 +76,8 @@ pub struct Rig {
     pub depth: Option<Intrinsics>,
     /// The colour camera's place in the depth camera's frame.
     pub color_offset: [f64; 3],
+    /// Whether a principal point may lie far from its image's middle, as in a crop.
+    pub off_center: bool,
 }
 
 /// What the sensor saw, in the depth camera's frame.
@@ -73,6 +85,10 @@ pub(super) struct View {
     pub columns: usize,
     /// Row by row.
     pub grid: Vec<Option<DVec3>>,
+    /// Every reading, with the strays and those too far to use, which still show that the space before them is empty.
+    pub readings: Vec<DVec3>,
+    /// How many pixels of the colour image one reading covers.
+    pub pixels_per_reading: f64,
     pub color_size: [u32; 2],
     pub color_origin: DVec3,
     color: Intrinsics,
@@ -80,7 +96,7 @@ pub(super) struct View {
 
 impl View {
     pub fn new(depth: &DepthImage, rig: &Rig) -> Result<Self, SceneError> {
-        let color = rig.color.check("--intrinsics", rig.color_size)?;
+        let color = rig.color.check("--intrinsics", rig.color_size, (!rig.off_center).then_some(MAX_OFFSET))?;
         let scale = [0, 1].map(|axis| f64::from(depth.size[axis]) / f64::from(rig.color_size[axis]));
         let slant = |[width, height]: [u32; 2]| width.cmp(&height) as i8;
         if slant(depth.size) * slant(rig.color_size) < 0 {
@@ -90,7 +106,7 @@ impl View {
             )));
         }
         let intrinsics = match rig.depth {
-            Some(own) => own.check("--depth-intrinsics", depth.size)?,
+            Some(own) => own.check("--depth-intrinsics", depth.size, (!rig.off_center).then_some(MAX_DEPTH_OFFSET))?,
             None if (scale[0] / scale[1] - 1.0).abs() > 0.02 => {
                 let ([w, h], [width, height]) = (depth.size, rig.color_size);
                 let fault = format!(
@@ -110,14 +126,18 @@ impl View {
         let stride = (((width * height) as f64 / WORKING_PIXELS).sqrt().round() as usize).max(1);
         let point = |x: usize, y: usize| {
             let z = f64::from(depth.metres[y * width + x]);
-            (z > 0.05 && z < FARTHEST).then(|| intrinsics.ray(DVec2::new(x as f64, y as f64) + 0.5) * z)
+            (z > 0.05 && z.is_finite()).then(|| intrinsics.ray(DVec2::new(x as f64, y as f64) + 0.5) * z)
         };
-        let grid =
+        let mut grid: Vec<Option<DVec3>> =
             (0..height).step_by(stride).flat_map(|y| (0..width).step_by(stride).map(move |x| point(x, y))).collect();
-        let columns = width.div_ceil(stride);
+        let (columns, readings) = (width.div_ceil(stride), grid.iter().flatten().copied().collect());
+        grid.iter_mut().for_each(|point| *point = point.filter(|point| point.z < FARTHEST));
         Ok(Self {
             columns,
             grid: without_strays(grid, columns),
+            readings,
+            pixels_per_reading: (stride * stride) as f64 * color.0[0] * color.0[1]
+                / (intrinsics.0[0] * intrinsics.0[1]),
             color_size: rig.color_size,
             color_origin: rig.color_offset.into(),
             color,
@@ -158,7 +178,7 @@ fn check_units(depth: &DepthImage) -> Result<(), SceneError> {
     let known = depth.metres.iter().copied().filter(|z| z.is_finite() && *z > 0.0).collect();
     match crate::metrics::quantile(known, 0.5) {
         None => Err(SceneError("the depth image holds no distances: every pixel is unknown".into())),
-        Some(median) if (0.25..FARTHEST as f32).contains(&median) => Ok(()),
+        Some(median) if (MIN_MEDIAN_DEPTH..FARTHEST as f32).contains(&median) => Ok(()),
         Some(median) => Err(SceneError(format!(
             "the room comes out {median} m deep; give --depth-scale, the metres that one unit of the depth image stands for"
         ))),

@@ -5,13 +5,12 @@
 
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
-use super::camera::{View, depth_noise};
+use super::camera::View;
+use super::patches::Patch;
 use super::plane::{Plane, outer};
 use crate::metrics::quantile;
 use crate::scene::{FloorSource, SceneError};
 
-/// Patches across the image.
-const PATCHES_ACROSS: usize = 40;
 /// The cosine within which a patch faces up, and the sine within which it stands upright.
 const LEVEL: f64 = 0.97;
 const UPRIGHT: f64 = 0.17;
@@ -65,22 +64,16 @@ impl Ground {
     }
 }
 
-struct Patch {
-    center: DVec3,
-    normal: DVec3,
-}
-
 /// The camera's pose, and how far its floor is settled. Unless the pose is given, the world's origin lies under the
 /// camera, and its x runs the way that the camera looks.
-pub(super) fn locate(view: &View, ground: &Ground) -> Result<(DAffine3, FloorSource), SceneError> {
-    let patches = patches(view);
-    let up = up(&patches);
+pub(super) fn locate(view: &View, patches: &[Patch], ground: &Ground) -> Result<(DAffine3, FloorSource), SceneError> {
+    let up = up(patches);
     let (pose, flag) = match *ground {
         Ground::CameraPose(pose) => (pose, "--camera-pose"),
         Ground::CameraHeight(height) => (standing_on(Plane { normal: up, distance: height }), "--camera-height"),
         Ground::Search => {
             let guess = Plane { normal: up, distance: (-lowest(view, up, 0.002)).max(GUESSED_HEIGHT) };
-            let floor = floor(view, &patches, up);
+            let floor = floor(view, patches, up);
             return Ok((
                 standing_on(floor.unwrap_or(guess)),
                 floor.map_or(FloorSource::Unknown, |_| FloorSource::Seen),
@@ -89,7 +82,7 @@ pub(super) fn locate(view: &View, ground: &Ground) -> Result<(DAffine3, FloorSou
     };
     let (given_up, height) = (pose.matrix3.transpose() * DVec3::Z, pose.translation.z);
     let below = -lowest(view, given_up, 0.05) - height;
-    if support(&patches, given_up) < 0.5 * support(&patches, up) {
+    if support(patches, given_up) < 0.5 * support(patches, up) {
         return Err(SceneError(format!(
             "under {flag} the room's surfaces are neither level nor upright; its world must have z up"
         )));
@@ -97,7 +90,8 @@ pub(super) fn locate(view: &View, ground: &Ground) -> Result<(DAffine3, FloorSou
     check_height(flag, height)?;
     if below > 0.15 {
         Err(SceneError(format!(
-            "{flag} puts part of the room {below:.2} m under the floor; z must be up, with the floor at 0"
+            "{flag} puts part of the room {below:.2} m under the floor; z must be up, with the floor at 0. If that \
+             is so, the depth's unit is wrong: give --depth-scale"
         )))
     } else {
         Ok((pose, FloorSource::Given))
@@ -120,21 +114,6 @@ fn standing_on(floor: Plane) -> DAffine3 {
 /// The height along `up`, from the camera, under which this share of the points lies.
 fn lowest(view: &View, up: DVec3, share: f64) -> f64 {
     quantile(view.points().map(|point| point.dot(up) as f32).collect(), share).unwrap_or(0.0).into()
-}
-
-/// The squares of the image that are flat.
-fn patches(view: &View) -> Vec<Patch> {
-    let (side, rows) =
-        ((view.columns.max(view.grid.len() / view.columns) / PATCHES_ACROSS).max(3), view.grid.len() / view.columns);
-    let corners = (0..rows / side).flat_map(|y| (0..view.columns / side).map(move |x| (y * view.columns + x) * side));
-    let patch = |corner: usize| {
-        let lines = (0..side).flat_map(|line| &view.grid[corner + line * view.columns..][..side]);
-        let points: Vec<DVec3> = lines.flatten().copied().collect();
-        let plane = Plane::fit(&points, None).filter(|_| 4 * points.len() >= 3 * side * side)?;
-        let center = points.iter().sum::<DVec3>() / points.len() as f64;
-        (plane.roughness(&points) < 1.5 * depth_noise(center.z)).then_some(Patch { center, normal: plane.normal })
-    };
-    corners.filter_map(patch).collect()
 }
 
 /// About how many patches would be level or upright if this were up.

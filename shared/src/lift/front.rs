@@ -6,7 +6,7 @@ use super::camera::{View, depth_noise};
 use super::plane::Plane;
 use super::surface::Surface;
 use super::yaw::YawModel;
-use super::{Sighting, rounded};
+use super::{Sighting, Turn, rounded};
 use crate::bbox::BBox;
 use crate::calibrate::SCENE_DOF;
 use crate::scene::{HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
@@ -51,6 +51,7 @@ struct Face<'a> {
     origin: DVec3,
     right: DVec3,
     up: DVec3,
+    turn: Turn,
 }
 
 impl Face<'_> {
@@ -72,9 +73,10 @@ impl Face<'_> {
         for edge in (0..4).cycle().take(4 * 30) {
             let [left, top, right, bottom] = sides;
             let (x, y) = ((right - left) / 2.0, (top - bottom) / 2.0);
-            let (middle, axis) = (DVec2::from([(-left, y), (x, top), (right, y), (x, -bottom)][edge]), edge % 2);
-            let room_px = (f64::from(bbox.0[edge]) - self.pixel(middle)[axis]) * if edge < 2 { -1.0 } else { 1.0 };
-            let room = room_px / self.gradient(middle).col(axis)[axis].abs().max(1.0);
+            let middle = DVec2::from([(-left, y), (x, top), (right, y), (x, -bottom)][edge]);
+            let (of_box, axis) = (self.turn.edge(edge), self.turn.edge(edge) % 2);
+            let room_px = (f64::from(bbox.0[of_box]) - self.pixel(middle)[axis]) * if of_box < 2 { -1.0 } else { 1.0 };
+            let room = room_px / self.gradient(middle).col(edge % 2)[axis].abs().max(1.0);
             sides[edge] = (sides[edge] + 0.3 * room).clamp(SHORTEST_EDGE, LONGEST_EDGE);
         }
         sides
@@ -83,7 +85,7 @@ impl Face<'_> {
 
 impl Front {
     /// `None` where the depth shows no upright plane around the handle.
-    pub fn fit(view: &View, up: DVec3, handle: &Sighting, panel: &Sighting) -> Option<Self> {
+    pub fn fit(view: &View, up: DVec3, turn: Turn, handle: &Sighting, panel: &Sighting) -> Option<Self> {
         let around = |bbox: BBox, margin: f32| {
             let (low, high) = (Vec2::from_slice(&bbox.0) - margin, Vec2::from_slice(&bbox.0[2..]) + margin);
             move |point: &DVec3| {
@@ -100,7 +102,7 @@ impl Front {
         let standoff = Part::default_standoff();
         let ray = view.ray(Vec2::from(handle.bbox.center()).as_dvec2());
         let grasp = plane.meet(view.color_origin, ray, standoff)?;
-        let face = Face { view, plane, origin: grasp - plane.normal * standoff, right: surface.right(), up };
+        let face = Face { view, plane, origin: grasp - plane.normal * standoff, right: surface.right(), up, turn };
         let sides = face.rectangle(panel.bbox);
         if sides.contains(&LONGEST_EDGE) {
             return None;
@@ -115,13 +117,15 @@ impl Front {
         let metres = face.gradient(DVec2::ZERO).inverse();
         let is_near = near_border(handle.bbox, view.color_size, NEAR_BORDER);
         let by_pixels = |axis: usize| {
-            let is_cut = is_near[axis] || is_near[axis + 2];
+            let is_cut = is_near[turn.edge(axis)] || is_near[turn.edge(axis + 2)];
             let seen = (metres.row(axis) * Vec2::from(handle.scale_px).as_dvec2()).length();
             seen.hypot(if is_cut { CUT_HANDLE_SIGMA } else { 0.0 })
         };
-        let right = by_pixels(0).hypot(along_ray * ray.dot(face.right)).hypot(LENS_ERROR * grasp.x);
+        // The picture's axis that runs across the front.
+        let across = turn.edge(0) % 2;
+        let right = by_pixels(0).hypot(along_ray * ray.dot(face.right)).hypot(LENS_ERROR * grasp[across]);
         let radius = |edge: usize, place: f64| {
-            let seen = f64::from(panel.scale_px[0]) / face.gradient(DVec2::X * place).x_axis.x.abs();
+            let seen = f64::from(panel.scale_px[across]) / face.gradient(DVec2::X * place).x_axis[across].abs();
             by_pixels(0).hypot(if unseen[edge] || !panel.is_trusted() { seen.max(UNSEEN_EDGE_SIGMA) } else { seen })
         };
         let sigma = Sigma {
@@ -191,7 +195,7 @@ pub(super) fn at_border(bbox: BBox, size: [u32; 2]) -> [bool; 4] {
 
 /// Whether a panel's edge is at the picture's border, or something stands in front of what lies just past it.
 fn is_unseen(face: &Face<'_>, bbox: BBox, [left, top, right, bottom]: [f64; 4], edge: usize, nearby: &[DVec3]) -> bool {
-    if at_border(bbox, face.view.color_size)[edge] {
+    if at_border(bbox, face.view.color_size)[face.turn.edge(edge)] {
         return true;
     }
     let (mut past, mut hidden) = (0, 0);

@@ -1,6 +1,7 @@
 //! From detections to a scene, with a depth image or from a plain photo, and a person's corrections to it. Depth's
 //! points are in its camera's frame (x right, y down, z forward) until the floor gives them a world.
 
+mod alignment;
 mod camera;
 mod correct;
 mod floor;
@@ -9,27 +10,35 @@ pub(crate) mod kind;
 mod notes;
 mod obstacles;
 mod outline;
+mod patches;
 mod photo;
 mod plane;
 mod rectangle;
+mod scale;
+mod seen;
+mod squareness;
 mod squares;
 pub(crate) mod surface;
+mod turn;
 mod wall;
 pub(crate) mod yaw;
 
 use glam::DVec3;
 
+pub use self::alignment::ColorImage;
 use self::camera::View;
-pub use self::camera::{DepthImage, Intrinsics, Rig};
+pub use self::camera::{Intrinsics, Rig};
 pub use self::correct::{Length, corrected};
 pub use self::floor::Ground;
 pub use self::outline::{Outline, outline};
 pub use self::photo::{Lens, Photo, is_plain_photo, lift_photo};
+pub use self::turn::Turn;
 use crate::bbox::BBox;
 use crate::candidate::{Candidates, sigmoid};
 use crate::decode::parts::{HANDLE, PANEL};
 use crate::profile::Assessment;
-use crate::scene::{Floor, FloorSource, Kind, KindSource, SCENE_VERSION, Scene, SceneError};
+pub use crate::scene::DepthImage;
+use crate::scene::{Finding, Floor, FloorSource, Kind, KindSource, SCENE_VERSION, Scene, SceneError};
 
 /// Handles that score less are passed over. A handle vouches for the panel that it lies on, so all panels count.
 pub(crate) const LEAST_HANDLE_SCORE: f32 = 0.3;
@@ -118,25 +127,30 @@ impl Sightings {
     }
 }
 
-/// Builds the scene. `kind`, if given, is that of every part.
+/// Builds the scene. `kind`, if given, is that of every part. Without `color`, depth is taken to be aligned with it.
 pub fn lift(
     sightings: &Sightings,
+    color: Option<ColorImage<'_>>,
     depth: &DepthImage,
     rig: &Rig,
     ground: &Ground,
     kind: Option<Kind>,
 ) -> Result<Scene, SceneError> {
     let view = View::new(depth, rig)?;
-    let (world_from_camera, source) = floor::locate(&view, ground)?;
+    let patches = patches::patches(&view);
+    let (world_from_camera, source) = floor::locate(&view, &patches, ground)?;
     let up = world_from_camera.matrix3.transpose() * DVec3::Z;
     let (mut parts, mut unpaired, mut unplaced) = (Vec::new(), 0, 0);
     let pairs = sightings.pairs();
+    scale::check(&view, &pairs, &world_from_camera, source)?;
+    let findings = [color.and_then(|color| alignment::check(&view, color)), squareness::check(&patches, up)];
+    let findings: Vec<Finding> = findings.into_iter().flatten().collect();
     for &(handle, panel) in &pairs {
         let Some(panel) = panel else {
             unpaired += 1;
             continue;
         };
-        let Some(front) = front::Front::fit(&view, up, handle, panel) else {
+        let Some(front) = front::Front::fit(&view, up, Turn::of(&world_from_camera), handle, panel) else {
             unplaced += 1;
             continue;
         };
@@ -162,7 +176,9 @@ pub fn lift(
         points,
         floor: Floor { source, free: Some(free) },
         camera: Some(view.color_camera(&world_from_camera)),
-        notes: notes.into_iter().flatten().collect(),
+        seen_depth: Some(seen::depth(&view)),
+        notes: findings.iter().map(Finding::to_string).chain(notes.into_iter().flatten()).collect(),
+        findings,
     })
 }
 

@@ -9,6 +9,7 @@ pub mod decode;
 mod draws;
 mod duel;
 mod field;
+mod footprint;
 pub mod grid;
 mod impasse;
 mod map;
@@ -26,6 +27,7 @@ pub mod study;
 mod sweep;
 mod trajectory;
 pub mod trial;
+mod unseen;
 mod verdict;
 pub mod world;
 

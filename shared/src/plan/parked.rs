@@ -74,6 +74,13 @@ impl Parked {
         part.kind_source != KindSource::Given && self.target.is_some_and(|target| target.kind != part.kind)
     }
 
+    /// Whether the plan was `go` for this much of this motion, and so saw the part's way.
+    pub(super) fn saw_way(&self, part: &Part, opening: Option<f64>) -> bool {
+        let covers =
+            |target: Target| target.kind == part.kind && target.opening.unwrap_or(1.0) >= opening.unwrap_or(1.0);
+        self.was_go && self.target.is_some_and(covers)
+    }
+
     /// Whether the plan was made for some other part than this one.
     pub(super) fn is_for_another(&self, part: &Part) -> bool {
         self.target.is_some_and(|target| target.distance(part) > SAME_HANDLE)

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::lift::is_plain_photo;
 use crate::robot::{Mount, Robot};
-use crate::scene::{FloorSource, KindSource, Part, Scene, Sigma};
+use crate::scene::{Finding, FloorSource, KindSource, Part, Scene, Sigma};
 
 const PRINTED_PLANS: usize = 5;
 /// A shorter approach than this, in metres, doesn't bring the fingers in from clear of the handle.
@@ -33,6 +33,7 @@ pub struct Planner<'a> {
     pub(super) sweep: Sweep,
     pub(super) sight: Option<Sight>,
     pub(super) floor: FloorSource,
+    pub(super) findings: Vec<Finding>,
     /// Whether the obstacles were placed by the part, and not measured.
     pub(super) obstacles_follow: bool,
     pub(super) options: PlanOptions,
@@ -82,6 +83,7 @@ impl<'a> Planner<'a> {
             sweep: Sweep::new(&world, &part),
             sight: Sight::new(scene, world.local_from_scene),
             floor: scene.floor.source,
+            findings: scene.findings.clone(),
             obstacles_follow: is_plain_photo(scene),
             options,
             prior: Prior::of(part.kind),
@@ -202,6 +204,7 @@ impl<'a> Planner<'a> {
             self.route(best.strategy.base, &self.outcome(self.start(self.setup(&best.strategy)), &self.estimate).path)
         });
         let is_unseen = |best: &Plan| !parked.is_some_and(|it| it.was_go) && !self.on_seen_floor(best.strategy.base);
+        let saw_way = parked.is_some_and(|parked| parked.saw_way(&self.part, options.opening));
         let doubts = [
             parked.is_some_and(|parked| parked.is_for_another(&self.part)).then_some(Doubt::OtherHandle),
             (kind_source == KindSource::Ambiguous || parked.is_some_and(|it| it.disputes(&self.part)))
@@ -210,12 +213,14 @@ impl<'a> Planner<'a> {
                 FloorSource::Unknown => Some(Doubt::Floor),
                 _ => plans.first().is_some_and(is_unseen).then_some(Doubt::Stance),
             },
+            plans.first().and_then(|_| self.unseen_way(saw_way)).map(Doubt::Way),
             route.as_ref().and_then(|route| match route.as_ref().map(|route| route.approach_length()) {
                 Some(metres) => (metres < LEAST_APPROACH).then_some(Doubt::Approach(metres)),
                 None => Some(Doubt::Route),
             }),
         ];
-        let doubts: Vec<Doubt> = doubts.into_iter().flatten().collect();
+        let doubts: Vec<Doubt> =
+            self.findings.iter().copied().map(Doubt::Calibration).chain(doubts.into_iter().flatten()).collect();
         let of_whole = |share: f64| (share * options.opening.unwrap_or(1.0) * 1e4 + 1e-6).floor() / 1e4;
         let ((verdict, reason), can_open, partial) = match impasse {
             Some(Impasse { why, can_open, partial }) => {

@@ -1,15 +1,19 @@
 //! What to tell the user about a plan, or about the lack of one.
 
+use super::sight::Blind;
+use super::unseen::UnseenWay;
 use super::{ErrorSource, Limit, Plan, Verdict};
-use crate::scene::{Kind, Part};
+use crate::scene::{Finding, Kind, Part};
 
 /// Something that keeps a plan from being `go`.
 #[derive(Clone, Copy, Debug)]
 pub enum Doubt {
+    Calibration(Finding),
     OtherHandle,
     Kind,
     Floor,
     Stance,
+    Way(UnseenWay),
     /// A trajectory was asked for, and the arm can't follow the handle between waypoints.
     Route,
     /// A trajectory was asked for, and the hand has only this much room to come in.
@@ -19,6 +23,15 @@ pub enum Doubt {
 impl Doubt {
     fn sentence(self) -> String {
         match self {
+            Self::Calibration(finding) => format!("{finding} Until then the handle's place can't be trusted."),
+            Self::Way(UnseenWay { place: [x, y, z], why }) => {
+                let why = match why {
+                    Blind::OutOfView => "that is outside the picture. Look from farther back",
+                    Blind::NoReturn => "the depth has a hole there, as a black or shiny object leaves. Clear the way, or look from another side",
+                    Blind::Occluded => "something nearer hides it. Look from another side",
+                };
+                format!("The camera didn't see the part's own way at ({x:.2}, {y:.2}, {z:.2}): {why}.")
+            }
             Self::OtherHandle => "This handle is far from the one that the plan was made for: check that both scenes are in one frame, or plan again.".into(),
             Self::Kind => "The picture doesn't settle whether this is a drawer or a door: give --kind.".into(),
             Self::Floor => "The floor is unknown: give the scene --camera-height or --camera-pose.".into(),

@@ -1,4 +1,5 @@
 mod correct;
+mod doubts;
 mod photo;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, dvec3};
@@ -12,8 +13,13 @@ use rand_distr::StandardNormal;
 const COLOR: [f64; 4] = [520.0, 520.0, 319.5, 239.5];
 const DEPTH: [f64; 4] = [290.0, 290.0, 159.5, 119.5];
 const OFFSET: [f64; 3] = [0.03, 0.0, 0.0];
-const RIG: Rig =
-    Rig { color_size: [640, 480], color: Intrinsics(COLOR), depth: Some(Intrinsics(DEPTH)), color_offset: OFFSET };
+const RIG: Rig = Rig {
+    color_size: [640, 480],
+    color: Intrinsics(COLOR),
+    depth: Some(Intrinsics(DEPTH)),
+    color_offset: OFFSET,
+    off_center: false,
+};
 
 /// A floor, a wall, and units whose fronts lie in x = 0.
 const ROOM: [[DVec3; 2]; 3] = [
@@ -85,7 +91,7 @@ impl Shot {
     }
 
     fn lift(&self, sightings: &Sightings, ground: Ground) -> Result<Scene, SceneError> {
-        lift(sightings, &self.depth, &RIG, &ground, None)
+        lift(sightings, None, &self.depth, &RIG, &ground, None)
     }
 
     fn part(&self, sightings: &Sightings) -> Part {
@@ -116,8 +122,9 @@ fn a_door_comes_out_where_it_is_even_behind_a_chair_and_with_no_depth_at_its_han
 fn a_smaller_depth_image_of_the_same_view_needs_no_intrinsics_of_its_own() {
     let (shot, color) = (Shot::usual(&[]), Intrinsics([1160.0, 1160.0, 639.5, 479.5]));
     let lifted = |depth| {
-        let (rig, ground) = (Rig { color_size: [1280, 960], color, depth, color_offset: [0.0; 3] }, Ground::Search);
-        lift(&Sightings::default(), &shot.depth, &rig, &ground, None).unwrap()
+        let (rig, ground) =
+            (Rig { color_size: [1280, 960], color, depth, color_offset: [0.0; 3], ..RIG }, Ground::Search);
+        lift(&Sightings::default(), None, &shot.depth, &rig, &ground, None).unwrap()
     };
     assert!(lifted(None) == lifted(RIG.depth) && lifted(None).points.len() > 1000);
 }
@@ -197,7 +204,7 @@ fn wrong_units_and_frames_are_refused_by_their_flag() {
         ..shot.depth.clone()
     };
     let with = |depth: &DepthImage, rig: Rig, ground: Ground| {
-        lift(&Sightings::default(), depth, &rig, &ground, None).unwrap_err().0
+        lift(&Sightings::default(), None, depth, &rig, &ground, None).unwrap_err().0
     };
     for (message, flag) in [
         (with(&scaled(1e3), RIG, Ground::Search), "--depth-scale"),

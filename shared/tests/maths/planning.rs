@@ -1,3 +1,4 @@
+mod obstacles;
 mod robust;
 mod trajectory;
 mod verdicts;

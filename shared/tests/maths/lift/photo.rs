@@ -11,6 +11,7 @@ use leeway_shared::lift::{
 use leeway_shared::scene::{FloorSource, Kind, KindSource, Part, Scene};
 
 const BARE: Photo = Photo {
+    off_center: false,
     size: [1200, 900],
     lens: Lens::Unknown,
     ground: Ground::Search,

@@ -10,8 +10,9 @@ use crate::source::{self, Source};
 use crate::status::Task;
 use crate::{net, picture, uploads};
 
-/// The form's fields, whose ids are the route's parameters. A plain photo takes the first two.
-const CAMERA_FIELDS: [&str; 5] = ["intrinsics", "camera-height", "depth-intrinsics", "color-offset", "depth-scale"];
+/// The form's fields, whose ids are the route's parameters. A plain photo takes the first three.
+const CAMERA_FIELDS: [&str; 6] =
+    ["intrinsics", "camera-height", "off-center", "depth-intrinsics", "color-offset", "depth-scale"];
 
 #[derive(Clone)]
 pub enum Frame {
@@ -66,7 +67,7 @@ impl Frame {
             dom::focus(&page.get("intrinsics"));
             return Err("Depth needs the camera's intrinsics. Enter them, then press Find drawers and doors.".into());
         }
-        let fields = CAMERA_FIELDS.into_iter().take(if depth.is_some() { CAMERA_FIELDS.len() } else { 2 });
+        let fields = CAMERA_FIELDS.into_iter().take(if depth.is_some() { CAMERA_FIELDS.len() } else { 3 });
         Ok(Self::Photo { photo, camera: fields.map(|id| (id, page.value(id))).collect(), depth })
     }
 

@@ -106,6 +106,7 @@ pub fn for_page(message: &str) -> String {
     let controls = [
         ("give --kind", "set the kind"),
         ("--camera-height or --camera-pose", "the camera's height"),
+        ("give --off-center", "set the principal point to off center"),
         ("--min-success ", "the bar of "),
         ("run --from", "solve the arm's path for what is seen"),
         ("--corners are", "the corners must be"),
