@@ -22,14 +22,14 @@ fn pair(results: &Results, labels: &Labels) -> Option<()> {
 }
 
 pub fn coco(bytes: &[u8]) -> Option<()> {
-    let mut labels = coco::parse(&text(bytes), &GroupBy::Video).ok()?;
+    let mut labels = coco::parse(&text(bytes).ok()?, &GroupBy::Video).ok()?;
     GroupBy::Prefix.apply(&mut labels).ok();
     pair(&Results::parse(RESULTS).ok()?, &labels)
 }
 
 /// A form feed parts shards.
 pub fn results(bytes: &[u8]) -> Option<()> {
-    let json = text(bytes);
+    let json = text(bytes).ok()?;
     stored::filter(&json, &stored::PROFILE);
     let results = Results::of_shards(&json.split('\x0c').map(|shard| ("shard", shard)).collect::<Vec<_>>()).ok()?;
     pair(&results, &coco::parse(LABELS, &GroupBy::Video).ok()?)
@@ -37,7 +37,7 @@ pub fn results(bytes: &[u8]) -> Option<()> {
 
 /// Each input goes to all of the readers of words on lines: YOLO, KITTI, class maps and camera poses.
 pub fn rows(bytes: &[u8]) -> Option<()> {
-    let (text, classes) = (text(bytes), ["person", "car", "traffic light"].map(String::from));
+    let (text, classes) = (text(bytes).ok()?, ["person", "car", "traffic light"].map(String::from));
     let scheme = |has_key_points| yolo::Scheme { classes: classes.to_vec(), has_key_points };
     let names = yolo::parse_names(&text);
     let matched = |map| ClassMatch::new(&names, &classes, |name| place_of(&classes, name), &map);
@@ -53,11 +53,11 @@ pub fn rows(bytes: &[u8]) -> Option<()> {
 }
 
 pub fn voc(bytes: &[u8]) -> Option<()> {
-    let voc::Annotation { file, units, objects } = voc::parse(&text(bytes)).ok()?;
+    let voc::Annotation { file, units, objects } = voc::parse(&text(bytes).ok()?).ok()?;
     let labels = Labels::from_named(vec![(file.unwrap_or_default(), units, objects)]).ok()?;
     labels.images[0].in_pixels(Some([640, 480])).ok().map(drop)
 }
 
 pub fn yaml(bytes: &[u8]) -> Option<()> {
-    leeway::dataset::yaml::scheme_in(&text(bytes)).map(drop)
+    leeway::dataset::yaml::scheme_in(&text(bytes).ok()?).map(drop)
 }

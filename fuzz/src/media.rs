@@ -30,8 +30,8 @@ pub fn depth(bytes: &[u8]) -> Option<()> {
     let depth = (!is_large(bytes)).then(|| leeway::depth::decode(bytes, None).ok())??;
     let [width, height] = depth.size.map(f64::from);
     let color = Intrinsics([width, height, width / 2.0, height / 2.0]);
-    let rig = Rig { color_size: depth.size, color, depth: None, color_offset: [0.0; 3] };
-    lift(&Sightings::default(), &depth, &rig, &Ground::Search, None).ok();
+    let rig = Rig { color_size: depth.size, color, depth: None, color_offset: [0.0; 3], off_center: false };
+    lift(&Sightings::default(), None, &depth, &rig, &Ground::Search, None).ok();
     Some(())
 }
 
@@ -69,7 +69,8 @@ pub fn onnx(bytes: &[u8]) -> Option<()> {
 /// A mesh would name a path to open, and its reader is a library's.
 pub fn urdf(bytes: &[u8]) -> Option<()> {
     static FILE: LazyLock<NamedTempFile> = LazyLock::new(|| NamedTempFile::new().expect("a temporary file"));
-    (!leeway::files::text(bytes).contains("mesh")).then(|| std::fs::write(FILE.path(), bytes).ok())??;
+    (!String::from_utf8_lossy(bytes).replace('\0', "").contains("mesh"))
+        .then(|| std::fs::write(FILE.path(), bytes).ok())??;
     RobotFlags { robot: Some(FILE.path().into()), ..RobotFlags::default() }.load().ok().map(drop)
 }
 

@@ -33,7 +33,7 @@ pub fn filter(rows: &str, profile: &Profile) -> Option<()> {
 }
 
 pub fn profile(bytes: &[u8]) -> Option<()> {
-    let profile = Profile::from_json(&text(bytes)).ok()?;
+    let profile = Profile::from_json(&text(bytes).ok()?).ok()?;
     let evidence = &profile.evidence;
     for (budget, per_class) in
         [(Budget::Keep(0.5), true), (Budget::Remove(0.3), false), (Budget::Precision(0.3), false)]
@@ -64,7 +64,7 @@ fn decode(scene: &Scene, parked: &Parked) -> Option<()> {
 
 /// A whole search is slow, so one length in eight gets it.
 pub fn scene(bytes: &[u8]) -> Option<()> {
-    let scene = Scene::from_json(&text(bytes)).ok()?;
+    let scene = Scene::from_json(&text(bytes).ok()?).ok()?;
     if bytes.len().is_multiple_of(8) {
         Planner::new(&scene, PlanOptions::default()).ok()?.plan(&Untimed);
     }
@@ -72,5 +72,5 @@ pub fn scene(bytes: &[u8]) -> Option<()> {
 }
 
 pub fn plan(bytes: &[u8]) -> Option<()> {
-    decode(&Scene::from_json(SCENE).ok()?, &Parked::from_json(&text(bytes)).ok()?)
+    decode(&Scene::from_json(SCENE).ok()?, &Parked::from_json(&text(bytes).ok()?).ok()?)
 }

@@ -61,11 +61,11 @@ pub fn results(paths: &[PathBuf]) -> Result<Results> {
     Ok(Results::of_shards(&names.iter().zip(&texts).map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?)
 }
 
-/// Each labelled image's size as it is displayed; none if the images aren't at hand.
+/// The size, as it is displayed, of each labelled image that is at hand.
 pub fn sizes(labelled: &Labelled) -> Result<Vec<[u32; 2]>> {
     let Some(folder) = &labelled.folder else { return Ok(Vec::new()) };
     let size = |file: &str| picture::size(&folder.join(file)).with_context(|| folder.join(file).display().to_string());
-    Cores.each("image sizes", &labelled.labels.images, |image| size(&image.file)).into_iter().collect()
+    Cores.each("image sizes", labelled.at_hand(), |image| size(&image.file)).into_iter().collect()
 }
 
 /// A box's surroundings as a small JPEG; `None` if its image isn't at hand.

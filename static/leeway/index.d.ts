@@ -166,6 +166,8 @@ export interface Progress {
 /** How results are paired with labels. */
 export interface Pairing {
   categoryIds?: "labels" | "from-0" | "from-1" | "less-1" | "coco80" | "coco91";
+  /** What a labelled image with no result is. By default it is missed, and too many such images are refused. */
+  missingResults?: "missed" | "skip";
   /** Such as "Pedestrian=person,Van=car". */
   classMap?: string;
   /** What marks the frames of one video: a field of the images, "folder", "prefix" or "none". */

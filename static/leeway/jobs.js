@@ -1,5 +1,7 @@
 // A worker's end of the line.
 
+import { decode } from "./text.js";
+
 /** @typedef {(what: string, done: number, all: number) => void} Progress */
 
 /**
@@ -25,5 +27,5 @@ export function serve(jobs) {
  * @returns {string}
  */
 export function text(file) {
-  return new FileReaderSync().readAsText(file);
+  return decode(new Uint8Array(new FileReaderSync().readAsArrayBuffer(file)), file instanceof File ? file.name : "the file");
 }

@@ -1,16 +1,18 @@
 // The library's functions, over the wasm modules. index.d.ts describes them.
 
 import { modules } from "./load.js";
+import { decode } from "./text.js";
 
 /** @import * as Leeway from "./index.js" */
 
 /**
  * @param {Leeway.Json<unknown>} input
+ * @param {string} name
  * @returns {string}
  */
-function text(input) {
+function text(input, name) {
   if (input === undefined) throw new Error("an argument is missing");
-  if (input instanceof Uint8Array) return new TextDecoder().decode(input);
+  if (input instanceof Uint8Array) return decode(input, `the ${name}`);
   return typeof input === "string" ? input.replace(/^\uFEFF/, "") : JSON.stringify(input);
 }
 
@@ -35,26 +37,27 @@ export function library(read) {
   return {
     async plan(scene, { from, ...options } = {}) {
       const method = options.method ?? (options.lambda === undefined ? "robust" : "uap");
-      const parked = from === undefined ? undefined : text(from);
-      return JSON.parse((await planner()).plan(text(scene), flags({ ...options, method }), parked));
+      const parked = from === undefined ? undefined : text(from, "plan");
+      return JSON.parse((await planner()).plan(text(scene, "scene"), flags({ ...options, method }), parked));
     },
 
     async calibrate(labels, results, { onProgress = () => {}, ...options } = {}) {
-      const fit = (await fitter()).calibrate(text(labels), text(results), flags(options), onProgress);
+      const fit = (await fitter()).calibrate(text(labels, "labels"), text(results, "results"), flags(options), onProgress);
       const answer = { profile: JSON.parse(fit.profile ?? ""), report: JSON.parse(fit.figures), reportHtml: fit.html };
       fit.free();
       return answer;
     },
 
     async evaluate(labels, results, profile, { onProgress = () => {}, ...options } = {}) {
-      const fit = (await fitter()).evaluate(text(labels), text(results), text(profile), flags(options), onProgress);
+      const files = /** @type {const} */ ([text(labels, "labels"), text(results, "results"), text(profile, "profile")]);
+      const fit = (await fitter()).evaluate(...files, flags(options), onProgress);
       const answer = { report: JSON.parse(fit.figures), reportHtml: fit.html };
       fit.free();
       return answer;
     },
 
     async filter(results, profile, { onProgress = () => {}, ...options } = {}) {
-      const filtered = (await fitter()).filter(text(results), text(profile), flags(options), onProgress);
+      const filtered = (await fitter()).filter(text(results, "results"), text(profile, "profile"), flags(options), onProgress);
       const rows = JSON.parse(filtered.results);
       const answer = { rows: rows.annotations ?? rows, warnings: filtered.warnings };
       filtered.free();

@@ -23,7 +23,7 @@ fn deep_or_swelling_files_are_refused_with_their_cause() {
     for (labels, cause) in [
         (scratch.write("swelling.yaml", swelling), "more than 1000000 values"),
         (scratch.write("deep.yaml", "- ".repeat(200_000)), "nested more than 128 deep"),
-        (scratch.write("labels.json", extra), "recursion limit"),
+        (scratch.write("labels.json", extra), "no rows"),
         (scratch.path("voc"), "no <bndbox>"),
     ] {
         leeway(&["calibrate", "--labels", &labels, "--detections", &results, "--out", &scratch.path("p.json")])

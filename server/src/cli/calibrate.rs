@@ -7,14 +7,14 @@ use leeway_shared::calibrate::{Corpus, Subject, calibrate, evaluate};
 use leeway_shared::figures::Figures;
 use leeway_shared::matching::Matching;
 use leeway_shared::report;
-use leeway_shared::results::{Numbering, Pairing, Results, for_fitting, for_measuring};
+use leeway_shared::results::{MissingResults, Numbering, Pairing, Results, for_fitting, for_measuring};
 
 use super::data::Data;
 use super::machine::Machine;
-use super::{WrongCall, out, print_json};
+use super::{WrongCall, log, out, print_json};
 use crate::batch::Cores;
 use crate::calibration;
-use crate::dataset::{Dataset, Labelled};
+use crate::dataset::{Dataset, Labelled, TrainingImages, UnlabelledFlag};
 use crate::engine::{Engine, read_profile};
 use crate::model::choice::ModelChoice;
 use crate::model::{Detector, MOST_PASSES};
@@ -25,12 +25,17 @@ use crate::options::{BudgetOptions, FitOptions, named};
 struct Inputs {
     #[command(flatten)]
     data: Data,
+    #[command(flatten)]
+    unlabelled: UnlabelledFlag,
     /// A COCO results file, or its shards, in place of a model. --images then serves only for sizes and the report's crops
     #[arg(long, value_name = "RESULTS", num_args = 1..)]
     detections: Option<Vec<PathBuf>>,
     /// What its category ids count: labels, from-0, from-1, less-1, coco80 or coco91 [default: by name, else the labels' ids]
     #[arg(long, value_name = "WHAT", value_parser = named::<Numbering>, requires = "detections")]
     category_ids: Option<Numbering>,
+    /// What a labelled image with no result is: missed, or skip if the detector wasn't run on it [default: missed; refused if too many]
+    #[arg(long, value_name = "WHAT", value_parser = named::<MissingResults>, requires = "detections")]
+    missing_results: Option<MissingResults>,
     /// detr, parts, an ONNX file, or a file from `leeway train`
     #[arg(long, default_value = "detr", conflicts_with = "detections")]
     model: ModelChoice,
@@ -51,7 +56,9 @@ impl Inputs {
     fn read(&self) -> Result<(Labelled, Option<Results>)> {
         let (labelled, results) =
             rayon::join(|| self.data.read(), || self.detections.as_deref().map(calibration::results));
-        Ok((labelled?, results.transpose()?))
+        let (mut labelled, results) = (labelled?, results.transpose()?);
+        labelled.settle(self.unlabelled.missing_labels, results.as_ref())?;
+        Ok((labelled, results.map(|results| results.with_missing(self.missing_results))))
     }
 
     fn pairing(&self, matching: Matching) -> Result<Pairing> {
@@ -84,10 +91,9 @@ impl Inputs {
         if let Some(path) = &self.report {
             out::save(path, report::html(&figures, |specimen| calibration::crop(labelled, specimen)).as_bytes())?;
         }
-        eprintln!(
-            "\n{}\n",
-            figures.summary.iter().map(|sentence| super::printable(sentence)).collect::<Vec<_>>().join("\n")
-        );
+        log::say("");
+        figures.summary.iter().for_each(|sentence| log::say(sentence));
+        log::say("");
         print_json(&figures)
     }
 }
@@ -96,7 +102,34 @@ fn warn_of(corpus: &Corpus) {
     corpus.notes.iter().for_each(|note| tracing::warn!("{note}"));
 }
 
+/// Leaves out the images that the model was trained on, and says how many.
+fn without_training_images(labelled: &mut Labelled, trained: &TrainingImages) -> Result<usize> {
+    let (seen, all) = (trained.among(labelled)?, labelled.labels.images.len());
+    ensure!(
+        seen.len() < all,
+        "the model was trained on all {all} of these images, so a profile fitted on them would flatter it; label other \
+         images, or use the profile that came with the model"
+    );
+    if let Some(first) = seen.first() {
+        let count = seen.len();
+        labelled.note(format!(
+            "The model was trained on {count} of the {all} images, such as {first}, which are left out."
+        ));
+        labelled.leave_out(&seen);
+    }
+    Ok(seen.len())
+}
+
+fn note_training_images(labelled: &mut Labelled, trained: &TrainingImages) -> Result<()> {
+    let count = trained.among(labelled)?.len();
+    if count > 0 {
+        labelled.note(format!("The model was trained on {count} of these images, so the figures flatter it."));
+    }
+    Ok(())
+}
+
 #[derive(Debug, clap::Args)]
+#[command(after_help = "The labelled images must be ones that the detector wasn't trained on.")]
 pub struct Calibrate {
     #[command(flatten)]
     inputs: Inputs,
@@ -128,9 +161,12 @@ impl Calibrate {
             !inputs.report.iter().any(|report| out::are_one(report, &self.out)),
             WrongCall("--out and --report name the same file".into())
         );
-        let (labelled, results) = inputs.read()?;
+        let (mut labelled, results) = inputs.read()?;
+        let mut left_out = labelled.without_train_split();
+        let mut trained_file = None;
         let (corpus, subject) = match results {
             Some(results) => {
+                left_out += without_training_images(&mut labelled, &TrainingImages::of_results(results.model())?)?;
                 let paired = for_fitting(
                     results,
                     &labelled.labels,
@@ -141,6 +177,9 @@ impl Calibrate {
             }
             None => {
                 let detector = inputs.model.load(&machine.weights()?, passes, &machine.device)?;
+                let trained = TrainingImages::of(&inputs.model, &*detector)?;
+                left_out += without_training_images(&mut labelled, &trained)?;
+                trained_file = Some(trained).filter(|_| TrainingImages::is_trained_file(&inputs.model, &*detector));
                 let model = detector.description();
                 let subject =
                     Subject { model: model.identity.clone(), score_floor: model.score_floor, passes, results: None };
@@ -148,9 +187,14 @@ impl Calibrate {
             }
         };
         tracing::info!("fitting error bars and risks on {} images", corpus.examples.len());
-        let (profile, figures) = calibrate(&corpus, subject, &settings, &Cores)?;
+        let (profile, figures) = match calibrate(&corpus, subject, &settings, &Cores) {
+            Err(why) if left_out > 0 => {
+                Err(why).context(format!("without the {left_out} images that the detector was trained on"))?
+            }
+            fitted => fitted?,
+        };
         drop(corpus);
-        out::save(&self.out, &serde_json::to_vec(&profile)?)?;
+        out::save(&self.out, &TrainingImages::store(&profile, trained_file.as_ref())?)?;
         inputs.finish(figures, &labelled)
     }
 }
@@ -182,9 +226,11 @@ impl Evaluate {
             profile.ok_or(WrongCall("give the --profile that `leeway calibrate` fitted for this detector".into()))?;
         let (request, matching) = (self.budget.request(profile.default)?, self.matching.unwrap_or(profile.matching));
         profile.evidence.gate(&request)?;
-        let (labelled, results) = inputs.read()?;
+        let (mut labelled, results) = inputs.read()?;
+        labelled.without_train_split();
         let corpus = match results {
             Some(results) => {
+                note_training_images(&mut labelled, &TrainingImages::of_results(results.model())?)?;
                 let paired = for_measuring(
                     results,
                     &labelled.labels,
@@ -196,6 +242,7 @@ impl Evaluate {
             }
             None => {
                 let engine = Engine::load(&inputs.model, Some(profile.clone()), &machine.weights()?, &machine.device)?;
+                note_training_images(&mut labelled, &TrainingImages::of(&inputs.model, &*engine.detector)?)?;
                 inputs.detect(&*engine.detector, &labelled, matching, machine)?
             }
         };

@@ -1,17 +1,21 @@
 //! `leeway detect`, and its output formats.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use leeway_shared::detection::{Detection, Detections};
-use leeway_shared::export;
+use leeway_shared::export::{self, ResultRow};
+use leeway_shared::results::{ModelTag, Provenance, Shard};
+use serde::Serialize;
+use serde_json::json;
 
 use super::machine::Machine;
 use super::{ModelOptions, print_json, printable};
 use crate::dataset::images_at;
+use crate::model::Description;
 use crate::model::cache::OutputCache;
-use crate::options::BudgetOptions;
+use crate::options::{BudgetOptions, UnjudgedOptions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -42,6 +46,8 @@ pub struct Detect {
     #[arg(long, value_name = "K/N", value_parser = shard, default_value = "0/1", hide_default_value = true)]
     shard: [usize; 2],
     #[command(flatten)]
+    unjudged: UnjudgedOptions,
+    #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
     budget: BudgetOptions,
@@ -56,9 +62,10 @@ fn shard(text: &str) -> Result<[usize; 2], &'static str> {
 
 impl Detect {
     pub fn run(self, machine: &Machine) -> Result<()> {
-        let paths = images_at(&self.paths)?.into_iter().skip(self.shard[0]).step_by(self.shard[1]);
+        let all = images_at(&self.paths)?;
+        let paths = all.iter().skip(self.shard[0]).step_by(self.shard[1]);
         let engine = self.model.load(machine)?;
-        let gate = engine.gate(&self.budget)?;
+        let gate = engine.gate(&self.budget)?.map(|gate| self.unjudged.apply(gate));
         let images: Vec<(PathBuf, String)> = paths.map(|path| (path.clone(), path.display().to_string())).collect();
         let (categories, mut rows, mut tasks) = (engine.detector.description().categories(), Vec::new(), Vec::new());
         let cache = if self.resume { machine.outputs()? } else { OutputCache(None) };
@@ -67,11 +74,7 @@ impl Detect {
             match self.format {
                 Format::Table => write_table(&mut out, &found)?,
                 Format::Json => print_json(&found)?,
-                Format::Coco => rows.extend(export::coco_results(
-                    &found,
-                    &path.file_stem().unwrap_or_default().to_string_lossy(),
-                    categories,
-                )),
+                Format::Coco => rows.extend(export::coco_results(&found, &stem(path), categories)),
                 Format::Yolo if images.len() == 1 && self.shard[1] == 1 => {
                     write!(out, "{}", export::yolo(&found, categories))?
                 }
@@ -83,18 +86,46 @@ impl Detect {
             Ok(())
         })?;
         match self.format {
-            Format::Coco => print_json(&rows)?,
+            Format::Coco => self.print_coco(&rows, &all, engine.detector.description(), batch.failed.is_empty())?,
             Format::LabelStudio => print_json(&tasks)?,
             _ => {}
         }
         batch.finish()
     }
+
+    /// Each row names its model and its shard of the run over `all` the images.
+    fn print_coco(&self, rows: &[ResultRow], all: &[PathBuf], model: &Description, is_whole: bool) -> Result<()> {
+        #[derive(Serialize)]
+        struct Tagged<'a, Row> {
+            #[serde(flatten)]
+            row: &'a Row,
+            leeway: &'a Provenance,
+        }
+        // Machines may have the images in different places, so only their own names count.
+        let names = all.iter().map(|path| path.file_name().unwrap_or_default().as_encoded_bytes());
+        let shard = (self.shard[1] > 1).then(|| Shard::new(self.shard, names, rows.len()));
+        let leeway = &Provenance { model: ModelTag::new(&model.identity), shard };
+        // A list of COCO results has no place for a field but a row. A shard whose images failed must not pass for empty.
+        if rows.is_empty() && leeway.shard.is_some() && is_whole {
+            let name = all.get(self.shard[0]).or(all.first()).map(|path| stem(path)).unwrap_or_default();
+            let row = &json!({
+                "image_id": name.parse::<u64>().map_or_else(|_| json!(name), |id| json!(id)),
+                "category_id": model.category_ids.first(), "bbox": [0, 0, 0, 0], "score": 0, "keep": false,
+            });
+            return print_json(&[Tagged { row, leeway }]);
+        }
+        print_json(&rows.iter().map(|row| Tagged { row, leeway }).collect::<Vec<_>>())
+    }
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn write_table(out: &mut impl Write, found: &Detections) -> Result<()> {
     let name = printable(found.image.as_deref().unwrap_or_default());
     write!(out, "{name} ({}x{}): ", found.width, found.height)?;
-    let kept = found.detections.iter().filter(|detection| detection.keep == Some(true)).count();
+    let kept = found.detections.iter().filter(|detection| found.passes(detection)).count();
     match &found.gate {
         Some(gate) => writeln!(out, "{kept} of {} kept at {}", found.detections.len(), gate.budget)?,
         None => writeln!(out, "{} boxes, with no profile to judge them", found.detections.len())?,

@@ -10,7 +10,7 @@ use super::data::Data;
 use super::machine::Machine;
 use super::{out, print_json};
 use crate::batch::Cores;
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, UnlabelledFlag, profile_beside};
 use crate::model::MOST_PASSES;
 use crate::model::choice::ModelChoice;
 use crate::model::dinov2::Dinov2;
@@ -26,6 +26,8 @@ pub const USUAL_EPOCHS: u16 = 16;
 pub struct Train {
     #[command(flatten)]
     data: Data,
+    #[command(flatten)]
+    unlabelled: UnlabelledFlag,
     /// Where to write the model. Its profile goes beside it, with .profile.json in place of any .safetensors
     #[arg(long, value_name = "MODEL", required_unless_present = "compare")]
     out: Option<PathBuf>,
@@ -47,14 +49,13 @@ pub struct Train {
 impl Train {
     pub fn run(self, machine: &Machine) -> Result<()> {
         self.data.need_images("")?;
-        let paths = self.out.map(|model| {
-            (PathBuf::from(format!("{}.profile.json", model.to_string_lossy().trim_end_matches(".safetensors"))), model)
-        });
+        let paths = self.out.map(|model| (profile_beside(&model), model));
         if let Some((profile, model)) = &paths {
             out::check(model, out::MODEL)?;
             out::check(profile, out::PROFILE)?;
         }
-        let (classes, labelled, epochs) = (CLASSES.map(String::from), self.data.read()?, self.epochs.into());
+        let (classes, mut labelled, epochs) = (CLASSES.map(String::from), self.data.read()?, self.epochs.into());
+        labelled.settle(self.unlabelled.missing_labels, None)?;
         let dataset = Dataset::new(&labelled, &classes, class_of, &self.data.class_map()?)?;
         let backbone = backbone(machine)?;
         let pictures = Pictures::prepare(&backbone, &dataset, &machine.outputs()?, machine.seed)?;

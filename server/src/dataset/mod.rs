@@ -1,6 +1,8 @@
 //! Labelled images on disk.
 
 mod folder;
+mod selection;
+mod trained;
 mod walk;
 pub mod yaml;
 
@@ -10,20 +12,34 @@ use anyhow::{Context, Result, bail, ensure};
 use image::RgbImage;
 use leeway_shared::bbox::BBox;
 use leeway_shared::calibrate::Origin;
-use leeway_shared::labels::{ClassMap, ClassMatch, GroupBy, Labels, Object, coco};
+use leeway_shared::labels::{ClassMap, ClassMatch, GroupBy, LabelledImage, Labels, Object, coco};
 
+pub use self::selection::{MissingLabels, UnlabelledFlag};
+pub use self::trained::{TrainingImages, profile_beside};
 pub use self::walk::{extension, images_at, images_in, within};
 use crate::files;
 use leeway_vision::picture;
 
 /// Labels in any format, and where their images are.
+#[derive(Default)]
 pub struct Labelled {
-    /// Each image's `file` is within [`Self::folder`], and is there if that is known.
+    /// Each image's `file` is within [`Self::folder`].
     pub labels: Labels,
     /// The images' folder.
     pub folder: Option<PathBuf>,
     /// What was left out, in sentences.
     pub notes: Vec<String>,
+    /// The images with no label file, until [`Self::settle`] is told what they are.
+    unlabelled: Vec<LabelledImage>,
+    /// The labelled images that the folder lacks. [`Self::settle`] puts them last among the labels, or forgets them.
+    absent: Vec<LabelledImage>,
+    /// The files that are also in the `train` split of a `data.yaml`.
+    in_train_split: Vec<String>,
+}
+
+/// A short hash of a picture's pixels.
+fn fingerprint(picture: &RgbImage) -> String {
+    files::sha256(picture.as_raw())[..12].into()
 }
 
 /// Whether labels at this path say where their images are.
@@ -50,7 +66,7 @@ impl Labelled {
                 );
             }
             let labels = coco::parse(&text, group_by).with_context(|| path.display().to_string())?;
-            Self { labels, folder: images.map(Into::into), notes: Vec::new() }.without_absent_images()?
+            Self { labels, folder: images.map(Into::into), ..Self::default() }.without_absent_images()?
         };
         ensure!(
             !labelled.labels.images.is_empty(),
@@ -58,29 +74,39 @@ impl Labelled {
             path.display(),
             labelled.notes.join(" ")
         );
+        // The images with no label file may yet join the others, so they are grouped with them.
+        let count = labelled.labels.images.len();
+        labelled.labels.images.append(&mut labelled.unlabelled);
         group_by.apply(&mut labelled.labels)?;
+        labelled.unlabelled = labelled.labels.images.split_off(count);
+        labelled.notes.extend(labelled.labels.notes.drain(..).map(|note| note.to_string()));
         Ok(labelled)
     }
 
     /// Tools export the path that an image had on their machine, so one that isn't there is looked for by its name alone.
     fn without_absent_images(mut self) -> Result<Self> {
         let Some(folder) = &self.folder else { return Ok(self) };
-        let (total, mut absent) = (self.labels.images.len(), Vec::new());
         let name = |file: &str| file.rsplit('/').next().unwrap_or_default().to_owned();
         let mut names: Vec<String> = self.labels.images.iter().map(|image| name(&image.file)).collect();
         names.sort_unstable();
         let is_unique = |name: &String| names.get(names.partition_point(|other| other < name) + 1) != Some(name);
-        self.labels.images.retain_mut(|image| {
+        let is_absent = |image: &mut LabelledImage| {
             let places = [Some(image.file.clone()), Some(name(&image.file)).filter(is_unique)];
-            let found = places.into_iter().flatten().find(|file| folder.join(file).is_file());
-            absent.extend(found.is_none().then(|| image.name()));
-            found.map(|file| image.file = file).is_some()
-        });
-        if let Some(first) = absent.first() {
-            let message =
-                format!("The images' folder lacks {} of the {total} labelled images, such as {first}", absent.len());
-            ensure!(absent.len() < total, "{message}, in {}", folder.display());
-            self.notes.push(format!("{message}; they are left out."));
+            places
+                .into_iter()
+                .flatten()
+                .find(|file| folder.join(file).is_file())
+                .map(|file| image.file = file)
+                .is_none()
+        };
+        self.absent = self.labels.images.extract_if(.., is_absent).collect();
+        if let Some(first) = self.absent.first().filter(|_| self.labels.images.is_empty()) {
+            bail!(
+                "{} has none of the {} labelled images, such as {}",
+                folder.display(),
+                self.absent.len(),
+                first.name()
+            );
         }
         Ok(self)
     }
@@ -122,6 +148,7 @@ impl<'a> Dataset<'a> {
         class_of: impl Fn(&str) -> Option<usize>,
         map: &ClassMap,
     ) -> Result<Self> {
+        labelled.check_settled()?;
         let matched = ClassMatch::new(&labelled.labels.classes, classes, class_of, map)?;
         let notes = matched.notes(&labelled.labels.classes, classes)?;
         notes.iter().for_each(|note| tracing::warn!("{note}"));
@@ -141,7 +168,7 @@ impl<'a> Dataset<'a> {
         let mut objects = image.in_pixels(Some(size))?;
         objects.iter_mut().for_each(|object| object.bbox = object.bbox.clipped(size.map(|side| side as f32)));
         let (objects, unknown) = self.classes.translate(&objects);
-        let origin = Origin::new(image, files::sha256(picture.as_raw())[..12].into());
+        let origin = Origin::new(image, fingerprint(&picture));
         Ok(Sample { origin, picture, objects, unknown })
     }
 }

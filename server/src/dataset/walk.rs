@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use leeway_shared::labels::IMAGE_EXTENSIONS;
 use leeway_vision::picture;
 use walkdir::WalkDir;
@@ -29,13 +29,22 @@ pub fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = files_in(folder);
     paths.retain(|path| IMAGE_EXTENSIONS.contains(&extension(path).as_str()) || picture::size(path).is_ok());
     ensure!(!paths.is_empty(), "{} holds no images", folder.display());
+    check_names(&paths, folder)?;
     Ok(paths)
 }
 
 /// These files, and the images in those that are folders.
 pub fn images_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let each = paths.iter().map(|path| if path.is_dir() { images_in(path) } else { Ok(vec![path.clone()]) });
-    Ok(each.collect::<Result<Vec<_>>>()?.concat())
+    let images = each.collect::<Result<Vec<_>>>()?.concat();
+    check_names(&images, Path::new("")).map(|()| images)
+}
+
+/// Refuses paths within a folder that aren't UTF-8. No output could name them, and two might come to look alike.
+pub fn check_names(paths: &[PathBuf], folder: &Path) -> Result<()> {
+    let mut odd = paths.iter().filter(|path| path.strip_prefix(folder).unwrap_or(path).to_str().is_none());
+    let Some(first) = odd.next() else { return Ok(()) };
+    bail!("{} file names are not valid UTF-8, such as {first:?}; rename them", odd.count() + 1)
 }
 
 /// A path within a folder, with `/` between its parts on every system.

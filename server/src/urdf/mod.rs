@@ -48,7 +48,7 @@ impl RobotFlags {
     pub fn load(&self) -> Result<Robot> {
         let mount = self.mount.map_or(Mount::Column(self.column.unwrap_or(Column::USUAL)), Mount::Fixed);
         let Some(path) = &self.robot else { return Ok(Robot { mount, ..Robot::panda().clone() }) };
-        Ok(self.chain(&files::read_text(path)?, path).with_context(|| path.display().to_string())?.mounted(mount))
+        Ok(self.chain(&files::read_xml(path)?, path).with_context(|| path.display().to_string())?.mounted(mount))
     }
 
     fn chain(&self, text: &str, path: &Path) -> Result<Chain> {

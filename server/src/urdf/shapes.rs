@@ -43,7 +43,7 @@ impl Meshes {
             return Ok(self.folder.join(name.trim_start_matches("file://")));
         };
         let is_package = |place: &Path| {
-            let manifest = std::fs::read_to_string(place.join("package.xml")).unwrap_or_default();
+            let manifest = crate::files::read_xml(&place.join("package.xml")).unwrap_or_default();
             place.ends_with(package) || manifest.contains(&format!("<name>{package}</name>"))
         };
         let within =
@@ -60,7 +60,7 @@ impl Meshes {
         })?;
         // The loader keeps one place for each geometry of a COLLADA file, and would lose the others.
         if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("dae")) {
-            let text = crate::files::read_text(&path)?;
+            let text = crate::files::read_xml(&path)?;
             let repeats = text.matches("<instance_geometry").count() > text.matches("<geometry").count()
                 || text.contains("<instance_node");
             ensure!(!repeats, "the mesh {} places one geometry several times; export it as STL", path.display());

@@ -1,13 +1,14 @@
 //! COCO's JSON labels.
 
-use super::Role;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::loose::Number;
-use super::{GroupBy, Id, LabelError, LabelledImage, Labels, Object, Units, are_shares};
+use super::loose::{FourOrNone, Number, id_in};
+use super::{
+    GroupBy, Id, LabelError, LabelNote, LabelledImage, Labels, MOST_IN_AN_IMAGE, Object, Role, Units, are_shares,
+};
 use crate::bbox::BBox;
 use crate::order;
 
@@ -29,6 +30,9 @@ pub const CLASSES: [(usize, &str); 80] = [
     (90, "toothbrush"),
 ];
 
+/// A region that holds any image.
+const EVERYWHERE: BBox = BBox([-1e6, -1e6, 1e6, 1e6]);
+
 #[derive(Deserialize)]
 #[serde(expecting = "an object with images, annotations and categories")]
 struct File {
@@ -43,8 +47,6 @@ pub(crate) struct Image {
     pub file_name: Option<String>,
     width: Option<Number>,
     height: Option<Number>,
-    #[serde(flatten)]
-    rest: BTreeMap<String, Value>,
 }
 
 #[derive(Deserialize)]
@@ -52,7 +54,7 @@ struct Annotation {
     id: Option<Id>,
     image_id: Id,
     category_id: Id,
-    bbox: [Number; 4],
+    bbox: Option<FourOrNone>,
     iscrowd: Option<Number>,
     ignore: Option<Number>,
 }
@@ -75,17 +77,11 @@ pub(crate) fn unreadable(what: &str, json: &str, why: &serde_json::Error) -> Lab
     LabelError(format!("not COCO {what}: {why}{hint}"))
 }
 
-/// COCO's `[left, top, width, height]`, or what is wrong with it.
+/// COCO's `[left, top, width, height]`, whose size may be negative, or what is wrong with it.
 pub(crate) fn bbox(numbers: [Number; 4]) -> Result<BBox, &'static str> {
     let [x, y, width, height] = numbers.map(|number| number.0);
     let edges = [x, y, x + width, y + height].map(|edge| edge as f32);
-    if !edges.iter().all(|edge| edge.abs() < 1e9) {
-        Err("has a bbox that is not four finite numbers")
-    } else if width < 0.0 || height < 0.0 {
-        Err("has a negative size; a bbox is [left, top, width, height]")
-    } else {
-        Ok(BBox(edges))
-    }
+    edges.iter().all(|edge| edge.abs() < 1e9).then_some(BBox(edges)).ok_or("has a bbox that is not four finite numbers")
 }
 
 /// Whether a box could be `[left, top, right, bottom]` that was read as COCO's.
@@ -112,17 +108,17 @@ pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
         return Err(LabelError(format!("two images have the file name {twice}")));
     }
     let side = |side: Option<Number>| side.map(|side| side.0.round() as u32).filter(|&side| side > 0);
-    let group =
-        |image: &Image| Option::<Id>::deserialize(image.rest.get(group_by.field()?)?).ok()?.map(|id| id.to_string());
+    let mut groups = group_by.field().map(|field| values_of(json, field)).unwrap_or_default().into_iter();
     let mut images: Vec<LabelledImage> = (file.images.iter())
         .map(|image| LabelledImage {
             id: Some(image.id.clone()),
             file: image.file_name.as_deref().unwrap_or_default().replace('\\', "/"),
-            group: group(image).into(),
+            group: groups.next().flatten().into(),
             units: Units::Pixels(side(image.width).zip(side(image.height)).map(Into::into)),
             objects: Vec::new(),
         })
         .collect();
+    let mut boxless = Vec::new();
     for (place, annotation) in file.annotations.iter().enumerate() {
         let fault = |what: &str| {
             let name = annotation.id.as_ref().map_or_else(|| format!("number {}", place + 1), Id::to_string);
@@ -135,13 +131,52 @@ pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
         let class = find(&classes, &annotation.category_id, "categories")?;
         let ignore = [annotation.iscrowd, annotation.ignore].into_iter().flatten().any(|flag| flag.0.abs() > 0.0);
         let role = if ignore { Role::Crowd } else { Role::Truth };
-        images[image].objects.push(Object { class, bbox: bbox(annotation.bbox).map_err(fault)?, role });
+        let bbox = annotation.bbox.as_ref().and_then(|four| four.0).map(bbox).transpose().map_err(fault)?;
+        // Some tools write [-1, -1, -1, -1] for no box.
+        match bbox.filter(|bbox| bbox.0.iter().any(|&edge| edge >= 0.0)) {
+            Some(bbox) => images[image].objects.push(Object { class, bbox, role }),
+            None => boxless.push((image, class)),
+        }
     }
-    check_convention(&images)?;
+    if !boxless.is_empty() && boxless.len() == file.annotations.len() {
+        return Err(LabelError(
+            "no annotation has a bbox; Leeway needs boxes, and reads no masks or key points".into(),
+        ));
+    }
     let (class_ids, classes) = file.categories.into_iter().map(|category| (category.id, category.name)).unzip();
-    let mut labels = Labels { classes, class_ids, images };
+    let mut labels = Labels { classes, class_ids, images, notes: Vec::new() }.turned_over()?;
+    check_convention(&labels.images)?;
+    set_aside(&boxless, &mut labels);
     group_by.apply(&mut labels)?;
     Ok(labels)
+}
+
+/// Each image's value of one field. It takes a second pass, so that the first needn't hold the fields that it doesn't know.
+fn values_of(json: &str, field: &str) -> Vec<Option<String>> {
+    #[derive(Deserialize)]
+    struct Images<'a> {
+        #[serde(borrow)]
+        images: Vec<&'a RawValue>,
+    }
+    // A name beyond ASCII may be spelled with escapes.
+    let may_occur = !field.is_ascii() || json.contains(field);
+    let images = may_occur.then(|| serde_json::from_str::<Images<'_>>(json).ok()).flatten();
+    images.iter().flat_map(|file| &file.images).map(|image| Some(id_in(image, field)?.to_string())).collect()
+}
+
+/// Counts the annotations with no box, each given by its image and class. Such an object may be anywhere, so if its image
+/// has no box of its class, the whole image becomes a region to ignore for that class.
+fn set_aside(boxless: &[(usize, usize)], labels: &mut Labels) {
+    let mut unplaced = 0;
+    for &(image, class) in boxless {
+        let objects = &mut labels.images[image].objects;
+        if objects.len() <= MOST_IN_AN_IMAGE && objects.iter().all(|object| object.class != class) {
+            objects.push(Object { class, bbox: EVERYWHERE, role: Role::Crowd });
+            unplaced += 1;
+        }
+    }
+    labels.notes.extend((!boxless.is_empty()).then_some(LabelNote::NoBox(boxless.len())));
+    labels.notes.extend((unplaced > 0).then_some(LabelNote::Unplaced(unplaced)));
 }
 
 fn places<'a>(ids: impl Iterator<Item = &'a Id>, list: &str) -> Result<BTreeMap<&'a Id, usize>, LabelError> {
@@ -213,7 +248,8 @@ mod tests {
         for (result, cause) in [
             (with("[0.1, 0.2, 0.3, 0.3]"), "from 0 to 1"),
             (with("[50, 40, 90, 70]"), "corners"),
-            (with("[50, 40, -1, 7]"), "annotation 7 has a negative size"),
+            (with("[50, 40, 7]"), "four numbers"),
+            (with("[]"), "no annotation has a bbox"),
             (with("[50, 40, NaN, 7]"), "NaN is not a number"),
             (with("[50, 40, null, 7]"), "finite"),
             (file(&format!("{IMAGE}, {IMAGE}"), ""), "two images have the id 3"),

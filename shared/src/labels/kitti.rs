@@ -22,9 +22,6 @@ pub fn parse(text: &str) -> Result<Vec<Named>, LabelError> {
         }
         let bbox =
             BBox([coordinate(numbers[3])?, coordinate(numbers[4])?, coordinate(numbers[5])?, coordinate(numbers[6])?]);
-        if bbox.width() < 0.0 || bbox.height() < 0.0 {
-            return Err("the size is negative; the box is left, top, right and bottom".into());
-        }
         let name = Some(name.join(" ")).filter(|name| !name.eq_ignore_ascii_case("DontCare"));
         Ok(Named { role: if name.is_none() { Role::Crowd } else { Role::Truth }, name, bbox })
     })
@@ -45,11 +42,7 @@ mod tests {
 
     #[test]
     fn faults_name_their_line() {
-        for (row, cause) in [
-            ("Car 1 2 3 4", "14 or 15"),
-            ("Car 0 0 0 9 9 5 5 0 0 0 0 0 0 0", "negative"),
-            ("Car 0 0 0 nan 9 5 5 0 0 0 0 0 0 0", "not a number"),
-        ] {
+        for (row, cause) in [("Car 1 2 3 4", "14 or 15"), ("Car 0 0 0 nan 9 5 5 0 0 0 0 0 0 0", "not a number")] {
             let message = parse(&format!("\n{row}")).unwrap_err().0;
             assert!(message.starts_with("line 2") && message.contains(cause), "{message}");
         }

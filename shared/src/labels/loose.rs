@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use serde::de::{Deserializer, Error, Visitor};
+use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
 
 /// An id. `3`, `3.0` and `"3"` are the same one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +59,54 @@ impl<'de> Deserialize<'de> for Number {
         let text = |text: &str| Self(text.trim().parse().unwrap_or(f64::NAN));
         deserializer.deserialize_any(Scalar { whole: |whole| Self(whole as f64), real: Self, text })
     }
+}
+
+/// A list of four numbers, or `None` for an empty one.
+pub struct FourOrNone(pub Option<[Number; 4]>);
+
+impl<'de> Deserialize<'de> for FourOrNone {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(None))
+    }
+}
+
+impl<'de> Visitor<'de> for FourOrNone {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of four numbers")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self, A::Error> {
+        let Some(first) = list.next_element()? else { return Ok(Self(None)) };
+        let mut four = [first; 4];
+        for (place, number) in four.iter_mut().enumerate().skip(1) {
+            *number = list.next_element()?.ok_or_else(|| Error::invalid_length(place, &self))?;
+        }
+        Ok(Self(Some(four)))
+    }
+}
+
+/// The value of one field of a JSON object, if it is an id. The other fields are passed over, and take no memory.
+pub fn id_in(object: &RawValue, field: &str) -> Option<Id> {
+    struct Field<'a>(&'a str);
+
+    impl<'de> Visitor<'de> for Field<'_> {
+        type Value = Option<&'de RawValue>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            let mut found = None;
+            while let Some((name, value)) = map.next_entry::<String, &RawValue>()? {
+                found = if name == self.0 { Some(value) } else { found };
+            }
+            Ok(found)
+        }
+    }
+    serde_json::from_str(object.deserialize_map(Field(field)).ok()??.get()).ok()?
 }
 
 /// Whole numbers skip floats, which would merge long ids.

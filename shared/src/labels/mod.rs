@@ -5,6 +5,7 @@ pub mod coco;
 mod group;
 pub mod kitti;
 pub(crate) mod loose;
+mod repair;
 pub mod voc;
 pub mod yolo;
 
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 pub use self::classes::{ClassMap, ClassMatch, place_of};
 pub use self::group::{Group, GroupBy};
 pub use self::loose::Id;
+pub use self::repair::LabelNote;
 use crate::bbox::BBox;
 
 /// The class of a region that is ignored for every class.
@@ -29,6 +31,8 @@ pub struct Labels {
     pub class_ids: Vec<Id>,
     /// Each image, also those with no object.
     pub images: Vec<LabelledImage>,
+    /// What was mended or set aside.
+    pub notes: Vec<LabelNote>,
 }
 
 /// One image's objects.
@@ -115,13 +119,13 @@ impl Labels {
         let images = images
             .into_iter()
             .map(|(file, units, objects)| LabelledImage::new(file, units, objects.into_iter().map(object).collect()));
-        let labels = Self { classes, class_ids: Vec::new(), images: images.collect() };
+        let labels = Self { classes, class_ids: Vec::new(), images: images.collect(), notes: Vec::new() };
         if are_shares(labels.images.iter().flat_map(|image| &image.objects).map(|object| object.bbox)) {
             return Err(LabelError(
                 "the boxes look like shares of the image, from 0 to 1; this format's are in pixels".into(),
             ));
         }
-        Ok(labels)
+        labels.turned_over()
     }
 }
 
@@ -192,9 +196,14 @@ pub(crate) fn are_shares(boxes: impl Iterator<Item = BBox>) -> bool {
     boxes.flat_map(|bbox| bbox.0).reduce(f32::max).is_some_and(|most| most <= 2.0)
 }
 
-/// Reads the words of each line that has any. Lines end in LF, CRLF or CR, and a fault names its line.
+/// Lines end in LF, CRLF or CR.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
+/// Reads the words of each line that has any. A fault names its line.
 fn rows<T>(text: &str, read: impl Fn(&[&str]) -> Result<T, String>) -> Result<Vec<T>, LabelError> {
-    let lines = text.lines().flat_map(|line| line.split('\r')).map(|line| line.split_whitespace().collect::<Vec<_>>());
+    let lines = lines(text).map(|line| line.split_whitespace().collect::<Vec<_>>());
     let lines = lines.enumerate().filter(|(_, words)| !words.is_empty());
     lines.map(|(index, words)| read(&words).map_err(|what| LabelError(format!("line {}: {what}", index + 1)))).collect()
 }

@@ -13,7 +13,7 @@ pub struct Annotation {
     pub file: Option<String>,
     /// Pixels, with the image's size if it is stated.
     pub units: Units,
-    /// A `difficult` one is a region to ignore.
+    /// A `difficult` one need not be found.
     pub objects: Vec<Named>,
 }
 
@@ -46,9 +46,6 @@ fn object(node: Node<'_, '_>) -> Result<Named, String> {
     let edges = child(node, "bndbox").ok_or("the object has no <bndbox>")?;
     let edge = |name: &str| coordinate(text(edges, name).ok_or(format!("the box has no <{name}>"))?);
     let bbox = BBox([edge("xmin")?, edge("ymin")?, edge("xmax")?, edge("ymax")?]);
-    if bbox.width() < 0.0 || bbox.height() < 0.0 {
-        return Err("the size is negative".into());
-    }
     let is_difficult =
         text(node, "difficult").is_some_and(|flag| flag.eq_ignore_ascii_case("true") || flag.parse() == Ok(1.0_f32));
     let role = if is_difficult { Role::Difficult } else { Role::Truth };
@@ -86,11 +83,7 @@ mod tests {
 
     #[test]
     fn faults_name_their_line() {
-        for (object, cause) in [
-            (BOX.into(), "no <name>"),
-            (BOX.replace("30", "0"), "negative"),
-            (BOX.replace("30", "NaN"), "not a number"),
-        ] {
+        for (object, cause) in [(BOX.into(), "no <name>"), (BOX.replace("30", "NaN"), "not a number")] {
             let message = file(&object).unwrap_err().0;
             assert!(message.starts_with("line 2") && message.contains(cause), "{message}");
         }

@@ -1,12 +1,33 @@
 //! YOLO's text labels: one file an image, one row an object.
 
-use super::Role;
-use super::{LabelError, Object, coordinate, rows};
+use super::{Id, LabelError, LabelledImage, Labels, Object, Role, coordinate, lines, rows};
 use crate::bbox::BBox;
 
-/// The names in a `classes.txt` or `.names` file, one a line.
+/// The lines of a `classes.txt` or `.names` file, up to its last name. A blank line gives an empty name.
 pub fn parse_names(text: &str) -> Vec<String> {
-    text.split(['\r', '\n']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    lines(text.trim_end()).map(|name| name.trim().to_owned()).collect()
+}
+
+/// What Ultralytics calls a class that has no name.
+pub fn unnamed(class: usize) -> String {
+    format!("class_{class}")
+}
+
+/// Gathers images whose rows were read with these names.
+///
+/// A blank line among the names keeps its number, since tools count lines. It is only spacing if the rows use that
+/// number, and none past the count of the real names.
+pub fn labels(mut classes: Vec<String>, images: Vec<LabelledImage>) -> Result<Labels, LabelError> {
+    let used = || images.iter().flat_map(|image| &image.objects).map(|object| object.class);
+    let named = classes.iter().filter(|name| !name.is_empty()).count();
+    if used().any(|class| classes.get(class).is_some_and(String::is_empty)) && used().all(|class| class < named) {
+        classes.retain(|name| !name.is_empty());
+    }
+    for (class, name) in classes.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
+        *name = unnamed(class);
+    }
+    let class_ids = (0..).map(Id::Whole).take(classes.len()).collect();
+    Labels { classes, class_ids, images, notes: Vec::new() }.turned_over()
 }
 
 /// What the files beside the labels say of them.
@@ -42,9 +63,6 @@ fn row(words: &[&str], classes: usize, has_key_points: bool) -> Result<Object, S
         }
         _ => return Err("a row is a class, then x, y, width and height".into()),
     };
-    if bbox.width() < 0.0 || bbox.height() < 0.0 {
-        return Err("the size is negative".into());
-    }
     if bbox.0.iter().any(|edge| !(-0.5..=1.5).contains(edge)) {
         return Err("the box looks like pixels; YOLO's coordinates are shares of the image, from 0 to 1".into());
     }
@@ -81,6 +99,19 @@ mod tests {
             assert_eq!(parse(text, 3).as_ref(), Ok(&clean), "{text:?}");
         }
         assert_eq!(parse("0 .5 .5 .2 .2\r1 .5 .5 .2 .2\r", 3).unwrap().len(), 2);
+    }
+
+    #[test]
+    fn a_blank_line_among_the_names_keeps_its_number_unless_the_rows_show_it_to_be_spacing() {
+        let classes = |names: &str, rows: &str| {
+            let names = parse_names(names);
+            let image =
+                LabelledImage::new(String::new(), crate::labels::Units::Shares, parse(rows, names.len()).unwrap());
+            labels(names, vec![image]).unwrap().classes
+        };
+        assert_eq!(classes("cat\n\ndog\nbird\n\n", "2 .5 .5 .1 .1"), ["cat", "class_1", "dog", "bird"]);
+        assert_eq!(classes("cat\n\ndog", "1 .5 .5 .1 .1\n2 .5 .5 .1 .1"), ["cat", "class_1", "dog"]);
+        assert_eq!(classes("cat\r\r\ndog\r\r\n", "1 .5 .5 .1 .1"), ["cat", "dog"]);
     }
 
     #[test]

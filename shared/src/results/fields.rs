@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::provenance::Provenance;
 use crate::candidate::{Candidate, entropy_bits, logit, softmax};
 use crate::labels::loose::Number;
 use crate::labels::{Id, coco};
@@ -29,14 +30,25 @@ pub struct Fields {
     bbox_var: Option<[Number; 4]>,
     bbox_covar: Option<[[Number; 4]; 4]>,
     /// Marks a row that Leeway has judged, whose `sigma` is then not the detector's.
-    risk: Option<IgnoredAny>,
+    #[serde(default, deserialize_with = "is_there")]
+    risk: bool,
+    pub leeway: Option<Provenance>,
+}
+
+/// True also for `null`, which is the risk of a class that the labels didn't judge.
+fn is_there<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    IgnoredAny::deserialize(deserializer).map(|_| true)
 }
 
 impl Fields {
+    /// Its score is as the row has it, and may still be a logit.
     pub fn candidate(&self) -> Result<Candidate, String> {
         let (bbox, score) = (coco::bbox(self.bbox)?, self.score.0 as f32);
-        if !(0.0..=1.0).contains(&score) {
-            return Err(format!("has the score {score}; a score lies between 0 and 1, and is no percentage or logit"));
+        if bbox.width() < 0.0 || bbox.height() < 0.0 {
+            return Err("has a negative size; a bbox is [left, top, width, height]".into());
+        }
+        if !score.is_finite() {
+            return Err("has a score that is not a finite number".into());
         }
         let probabilities = self.probabilities()?;
         let entropy =
@@ -70,7 +82,7 @@ impl Fields {
     }
 
     fn deviation_px(&self) -> Result<Option<[f32; 4]>, String> {
-        let own = self.detector_sigma.or(self.sigma.filter(|_| self.risk.is_none()));
+        let own = self.detector_sigma.or(self.sigma.filter(|_| !self.risk));
         let diagonal = self.bbox_covar.map(|rows| std::array::from_fn(|row| rows[row][row]));
         let of_bbox = (self.bbox_std.map(|four| four.map(|number| number.0)))
             .or(self.bbox_var.or(diagonal).map(|four| four.map(|number| number.0.sqrt())));

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
+use super::coverage::MissingResults;
+pub(super) use super::document::Document;
 use super::fields::Fields;
 use super::numbering::Vocabulary;
+use super::provenance::{ModelTag, Provenance, Sources};
 use crate::bbox::BBox;
 use crate::candidate::{Candidate, entropy_bits};
 use crate::labels::{Id, LabelError, MOST_IN_AN_IMAGE, are_shares, coco};
@@ -26,6 +26,8 @@ pub struct Results {
     pub(super) class_scores: usize,
     /// Whether each row has deviations.
     pub(super) deviations: bool,
+    pub(super) sources: Sources,
+    pub(super) missing: Option<MissingResults>,
     pub(super) notes: Vec<String>,
 }
 
@@ -50,34 +52,10 @@ pub(super) struct Row {
     pub candidate: Candidate,
 }
 
-/// Results in the shape of labels, as some tools write them.
-#[derive(Default, Deserialize)]
-#[serde(expecting = "a list of rows with image_id, category_id, bbox and score")]
-pub(super) struct Document<'a> {
-    #[serde(borrow)]
-    pub annotations: Vec<&'a RawValue>,
-    #[serde(default)]
-    images: Vec<coco::Image>,
-    #[serde(default)]
-    categories: Vec<coco::Category>,
-    /// Whether the file is such an object, and not bare rows.
-    #[serde(skip)]
-    pub is_object: bool,
-}
-
-impl<'a> Document<'a> {
-    #[cfg_attr(target_family = "wasm", inline)]
-    pub fn parse(json: &'a str) -> Result<Self, LabelError> {
-        let rows = |annotations| Self { annotations, ..Self::default() };
-        let values: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(json).into_iter().collect();
-        let document = values.and_then(|values| match values[..] {
-            [one] if one.get().starts_with('[') => serde_json::from_str(json).map(rows),
-            [] | [_] => serde_json::from_str(json).map(|document| Self { is_object: true, ..document }),
-            _ => Ok(rows(values)),
-        });
-        document.map_err(|why| {
-            coco::unreadable("results, a list of rows with image_id, category_id, bbox and score", json, &why)
-        })
+impl Image {
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        self.id.as_ref().map(Id::to_string).or(self.file.clone()).unwrap_or_default()
     }
 }
 
@@ -90,7 +68,7 @@ impl Results {
 
     /// Reads files, each given by its name and its text, as one. A shard may be empty, but no image may be in two.
     pub fn of_shards(shards: &[(&str, &str)]) -> Result<Self, LabelError> {
-        let (mut whole, mut holders) = (Document::default(), BTreeMap::new());
+        let (mut whole, mut holders, mut models) = (Document::default(), BTreeMap::new(), Sources::default());
         let mut meanings: [BTreeMap<Id, String>; 2] = Default::default();
         for &(name, json) in shards {
             let named = |LabelError(why)| LabelError(format!("{name}: {why}"));
@@ -98,8 +76,11 @@ impl Results {
             if shards.len() == 1 {
                 return Self::of(&shard).map_err(named);
             }
-            let read = (!shard.annotations.is_empty()).then(|| Self::of(&shard)).transpose().map_err(named)?;
-            let (images, categories) = read.map(|read| (read.images, read.categories)).unwrap_or_default();
+            let Self { images, categories, sources, .. } = Self::of(&shard).map_err(named)?;
+            if sources.model.is_some() || !images.is_empty() {
+                let provenance = sources.model.map(|model| Provenance { model, shard: None });
+                models.add(provenance.as_ref()).map_err(|why| named(why.into()))?;
+            }
             let files = shard.images.iter().filter_map(|image| Some((0, image.id.clone(), image.file_name.clone()?)));
             for (list, id, meaning) in files.chain(categories.into_iter().filter_map(|it| Some((1, it.id, it.name?)))) {
                 if let Some(other) =
@@ -120,6 +101,7 @@ impl Results {
                 }
             }
             whole.annotations.extend(shard.annotations);
+            whole.placeholders.extend(shard.placeholders);
             whole.images.extend(shard.images);
             let known: BTreeSet<Id> = whole.categories.iter().map(|category| category.id.clone()).collect();
             whole.categories.extend(shard.categories.into_iter().filter(|category| !known.contains(&category.id)));
@@ -127,13 +109,21 @@ impl Results {
         Self::of(&whole)
     }
 
+    /// Says what a labelled image with no row means. With `None` its objects count as missed, unless so many images have
+    /// no row that the detector seems not to have been run on them, which is refused.
+    pub fn with_missing(self, missing: Option<MissingResults>) -> Self {
+        Self { missing, ..self }
+    }
+
+    /// The detector that the rows name, as Leeway's own do.
+    pub fn model(&self) -> Option<&ModelTag> {
+        self.sources.model.as_ref()
+    }
+
     #[cfg_attr(target_family = "wasm", inline)]
     pub(super) fn of(document: &Document<'_>) -> Result<Self, LabelError> {
-        if document.annotations.is_empty() {
-            return Err(LabelError(
-                "the results have no rows: the detector found nothing, or its score cut is too high".into(),
-            ));
-        }
+        let mut sources = Sources::default();
+        document.placeholders.iter().try_for_each(|provenance| sources.add(Some(provenance)))?;
         let files: BTreeMap<&Id, &String> =
             order::map(document.images.iter().filter_map(|image| Some((&image.id, image.file_name.as_ref()?))));
         let listed = document
@@ -143,13 +133,14 @@ impl Results {
         let (mut images, mut categories, mut image_places) = (Vec::new(), listed.collect::<Vec<_>>(), BTreeMap::new());
         let mut category_places: BTreeMap<Id, usize> =
             order::map(categories.iter().enumerate().map(|(place, category)| (category.id.clone(), place)));
-        let mut rows = Vec::with_capacity(document.annotations.len());
+        let mut rows = Vec::with_capacity(document.annotations.iter().filter(|raw| raw.get().contains("bbox")).count());
         for (place, raw) in document.annotations.iter().enumerate() {
             let fault = |what: String| LabelError(format!("row {} {what}", place + 1));
             let fields: Fields = serde_json::from_str(raw.get()).map_err(|why| {
                 let why = why.to_string();
                 fault(format!("is not a result: {}", why.rsplit_once(" at line ").map_or(&*why, |(what, _)| what)))
             })?;
+            sources.add(fields.leeway.as_ref())?;
             let name = fields.image_id.as_ref().map(Id::to_string).or(fields.file_name.clone());
             let name = name.ok_or_else(|| fault("has no image_id".into()))?;
             let mut candidate = fields.candidate().map_err(|what| fault(format!("(image {name}) {what}")))?;
@@ -188,13 +179,22 @@ impl Results {
         if are_shares(rows.iter().map(|row| row.candidate.bbox)) {
             return Err(misread("shares of the image, from 0 to 1"));
         }
-        Ok(Self { images, categories, rows, class_scores: 0, deviations: false, notes: Vec::new() }
-            .with_what_all_rows_have())
+        Ok(Self {
+            images,
+            categories,
+            rows,
+            class_scores: 0,
+            deviations: false,
+            sources,
+            missing: None,
+            notes: Vec::new(),
+        }
+        .with_what_all_rows_have())
     }
 
     fn with_what_all_rows_have(mut self) -> Self {
         let candidates = || self.rows.iter().map(|row| &row.candidate);
-        let length = self.rows[0].candidate.probabilities.len();
+        let length = candidates().next().map_or(0, |item| item.probabilities.len());
         let class_scores = if candidates().all(|item| item.probabilities.len() == length) { length } else { 0 };
         let deviations = candidates().all(|item| item.deviation_px.is_some());
         let partial = [
@@ -221,18 +221,27 @@ impl Results {
 
     /// Leaves the rows with just what the profile was fitted on, and gives its classes; or says why they aren't of its kind.
     pub(super) fn conform(&mut self, profile: &Profile) -> Result<Vocabulary, LabelError> {
+        let vocabulary = self.conform_but_for_ids(profile)?;
+        vocabulary.check_ids(self)?;
+        Ok(vocabulary)
+    }
+
+    /// The same where the caller may yet renumber the categories.
+    pub(super) fn conform_but_for_ids(&mut self, profile: &Profile) -> Result<Vocabulary, LabelError> {
         let Some(kind) = &profile.results else {
             return Err(LabelError(format!(
                 "the profile was fitted on {} itself, and reads what only that model gives; `leeway calibrate --detections` fits one for a results file",
                 profile.model.name
             )));
         };
+        self.sources.check_model(kind.model.as_ref())?;
+        self.read_scores_as(kind, &profile.evidence.scores)?;
         let lacking = if kind.class_scores > 0 && kind.class_scores != self.class_scores {
             Some(format!("{} class scores", kind.class_scores))
         } else {
             (kind.deviations && !self.deviations).then(|| "deviations".into())
         };
-        if let Some(what) = lacking {
+        if let Some(what) = lacking.filter(|_| !self.rows.is_empty()) {
             return Err(LabelError(format!("the profile was fitted on rows with {what}, which these results lack")));
         }
         match self.rows.len() {

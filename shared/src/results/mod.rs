@@ -1,24 +1,34 @@
 //! A detector known only by its results file: COCO's rows of an image, a class, a box and a score.
 
+mod coverage;
+mod document;
 mod fields;
 mod file;
 mod filter;
+mod fingerprint;
 mod images;
+mod messages;
 mod numbering;
 mod overlaps;
+mod provenance;
+mod scores;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::coverage::MissingResults;
 use self::file::MOST_CATEGORIES;
 pub use self::file::Results;
 pub use self::filter::{Filtered, filter};
+use self::fingerprint::{Fingerprints, Recogniser};
+use self::messages::{Note, ResultsError};
 pub use self::numbering::Numbering;
 use self::numbering::Vocabulary;
 use self::overlaps::Overlaps;
+pub use self::provenance::{ModelTag, Provenance, Shard};
 use crate::calibrate::{Corpus, Example, Origin, Subject};
 use crate::candidate::{Candidate, Candidates, ModelIdentity};
 use crate::labels::coco::reads_as_corners;
-use crate::labels::{ClassMap, ClassMatch, Id, LabelError, Labels, Object};
+use crate::labels::{ClassMap, ClassMatch, Id, LabelError, LabelledImage, Labels, Object};
 use crate::matching::Matching;
 use crate::order;
 use crate::profile::Profile;
@@ -36,6 +46,15 @@ pub struct ResultsKind {
     pub(crate) deviations: bool,
     /// Whether all of its boxes were so large that they could pass for corners.
     pub(crate) large_boxes: bool,
+    /// Whether the scores were logits. The profile holds their sigmoids.
+    #[serde(default)]
+    pub(crate) logits: bool,
+    /// The detector, if the rows named it.
+    #[serde(default)]
+    pub(crate) model: Option<ModelTag>,
+    /// What its images are known by under another score cut.
+    #[serde(default)]
+    pub(crate) fingerprints: Vec<Fingerprints>,
 }
 
 /// How results are paired with labels.
@@ -49,19 +68,25 @@ pub struct Pairing {
     pub matching: Matching,
 }
 
-/// Judges results against labels, to fit a profile. `sizes` has each labelled image's size, or is empty.
+/// Judges results against labels, to fit a profile. `sizes` has the labelled images' sizes, as far as they are known.
 pub fn for_fitting(
-    results: Results,
+    mut results: Results,
     labels: &Labels,
     sizes: &[[u32; 2]],
     pairing: &Pairing,
 ) -> Result<(Corpus, Subject), LabelError> {
+    let (logits, model) = (results.read_scores()?, results.model().cloned());
     let score_floor = results.rows.iter().map(|row| row.candidate.score).fold(1.0, f32::min);
     let (class_scores, deviations) = (results.class_scores, results.deviations);
     let large_boxes = results.rows.iter().all(|row| reads_as_corners(row.candidate.bbox));
     let paired = Paired::new(results, labels, sizes)?;
     let (vocabulary, note) = Vocabulary::choose(&paired.categories, labels, &paired.overlaps, pairing)?;
-    let mut corpus = paired.judge(&vocabulary, labels, pairing)?;
+    let mut fingerprints = Vec::new();
+    let mut corpus = paired.judge(&vocabulary, labels, pairing, |image| {
+        fingerprints.push(image.clone());
+        image.0.clone()
+    })?;
+    order::sort_by(&mut fingerprints, Fingerprints::cmp);
     corpus.notes.extend(note);
     let kind = ResultsKind {
         has_names: vocabulary.has_names,
@@ -69,6 +94,9 @@ pub fn for_fitting(
         class_scores,
         deviations,
         large_boxes,
+        logits,
+        model,
+        fingerprints,
     };
     let model = ModelIdentity {
         name: "a results file".into(),
@@ -86,11 +114,23 @@ pub fn for_measuring(
     pairing: &Pairing,
     profile: &Profile,
 ) -> Result<Corpus, LabelError> {
-    let vocabulary = results.conform(profile)?;
+    let vocabulary = results.conform_but_for_ids(profile)?.renumbered(&results, labels, pairing)?;
     let all = results.rows.len();
     results.rows.retain(|row| profile.covers(row.candidate.score));
     let below_floor = all - results.rows.len();
-    Ok(Corpus { below_floor, ..Paired::new(results, labels, sizes)?.judge(&vocabulary, labels, pairing)? })
+    let fitted = Recogniser::new(profile.results.as_ref().map_or(&[], |kind| &kind.fingerprints));
+    let paired = Paired::new(results, labels, sizes)?;
+    Ok(Corpus { below_floor, ..paired.judge(&vocabulary, labels, pairing, |image| fitted.fingerprint(image))? })
+}
+
+impl Results {
+    /// Whether any row is of one of the `others`, which are images beside the labelled ones.
+    pub fn has_rows_on(&self, others: &[LabelledImage], labelled: &[LabelledImage]) -> bool {
+        let is_other = |place: &usize| *place < others.len();
+        !others.is_empty()
+            && images::pairings(&self.images, &[others, labelled].concat())
+                .is_ok_and(|pairings| pairings.iter().all(|places| places.iter().flatten().any(is_other)))
+    }
 }
 
 /// Each labelled image's boxes, whose classes are still places among `categories`, and its objects.
@@ -98,11 +138,16 @@ struct Paired {
     categories: Vec<file::Category>,
     images: Vec<(Vec<Candidate>, Vec<Object>)>,
     overlaps: Overlaps,
+    /// Whether the images with no boxes are left out.
+    skips_empty: bool,
     notes: Vec<String>,
 }
 
 impl Paired {
     fn new(results: Results, labels: &Labels, sizes: &[[u32; 2]]) -> Result<Self, LabelError> {
+        if results.images.is_empty() {
+            return Err(ResultsError::NoRows.into());
+        }
         if labels.classes.len() > MOST_CATEGORIES {
             let count = labels.classes.len();
             return Err(LabelError(format!(
@@ -130,6 +175,7 @@ impl Paired {
             place.iter().for_each(|&place| images[place].0.reserve_exact(image.rows));
         }
         let (mut notes, mut unknown, total) = (results.notes, 0, results.rows.len());
+        notes.extend(labels.notes.iter().map(ToString::to_string));
         for row in results.rows {
             match places[row.image] {
                 Some(place) => images[place].0.push(row.candidate),
@@ -137,28 +183,43 @@ impl Paired {
             }
         }
         if unknown > 0 {
-            notes
-                .push(format!("{unknown} of the {total} results name images that the labels lack, and are set aside."));
-        }
-        let empty = images.iter().filter(|image| image.0.is_empty()).count();
-        if 10 * empty > images.len() {
-            notes.push(format!(
-                "{empty} of the {} labelled images have no result, so all their objects count as missed.",
-                images.len()
-            ));
+            notes.push(Note::Unlabelled { rows: unknown, all: total }.to_string());
         }
         images.iter_mut().for_each(|image| image.0.sort_by_cached_key(|item| order::falling(item.score)));
-        Ok(Self { overlaps: Overlaps::count(&images)?, categories: results.categories, images, notes })
+        let (overlaps, all) = (Overlaps::count(&images)?, images.len());
+        let empty = images.iter().filter(|image| image.0.is_empty()).count();
+        let skips_empty = empty > 0 && results.missing == Some(MissingResults::Skip);
+        if skips_empty {
+            notes.push(Note::Skipped { images: empty, all }.to_string());
+        } else if empty > 0 {
+            results.sources.check_complete()?;
+            if results.missing.is_none()
+                && let Some(place) = coverage::gap(&images, &overlaps.found_labels())
+            {
+                return Err(ResultsError::Partial { empty, all, example: labels.images[place].name() }.into());
+            }
+            notes.extend((10 * empty > all).then(|| Note::Missed { images: empty, all }.to_string()));
+        }
+        Ok(Self { overlaps, categories: results.categories, images, skips_empty, notes })
     }
 
-    fn judge(mut self, vocabulary: &Vocabulary, labels: &Labels, pairing: &Pairing) -> Result<Corpus, LabelError> {
+    /// `fingerprint` chooses the hash that each image goes by.
+    fn judge(
+        mut self,
+        vocabulary: &Vocabulary,
+        labels: &Labels,
+        pairing: &Pairing,
+        mut fingerprint: impl FnMut(&Fingerprints) -> String,
+    ) -> Result<Corpus, LabelError> {
         let classes = vocabulary.classes.clone();
         let matched = ClassMatch::new(&labels.classes, &classes, |name| vocabulary.class_of(name), &pairing.class_map)?;
         let places = vocabulary.places(&self.categories);
         self.overlaps.check_classes(&places, &matched, &self.categories, labels)?;
         self.notes.extend(matched.notes(&labels.classes, &classes)?);
-        let examples = self.images.into_iter().zip(&labels.images).map(|((mut items, objects), image)| {
-            let fingerprint = fingerprint(&items, &objects, &image.name());
+        let images = self.images.into_iter().zip(&labels.images);
+        let images = images.filter(|((items, _), _)| !(self.skips_empty && items.is_empty()));
+        let examples = images.map(|((mut items, objects), image)| {
+            let fingerprint = fingerprint(&Fingerprints::new(&items, &objects, &image.name()));
             items.iter_mut().for_each(|item| item.class = places[item.class]);
             let origin = Origin::new(image, fingerprint);
             Example::new(
@@ -182,20 +243,4 @@ impl Paired {
             below_floor: 0,
         })
     }
-}
-
-/// With no pixels, an image is known by its boxes, since ids are often renumbered from 0 in each split. One with no
-/// boxes is known by its name and objects. The hash is FNV-1a.
-fn fingerprint(items: &[Candidate], objects: &[Object], name: &str) -> String {
-    let hash = |bytes: &mut dyn Iterator<Item = u8>| {
-        let hash =
-            bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-        format!("{:012x}", (hash ^ hash << 32) >> 16)
-    };
-    if items.is_empty() {
-        let edges =
-            objects.iter().flat_map(|object| object.bbox.0).flat_map(|edge| (edge.round() as i32).to_le_bytes());
-        return hash(&mut name.bytes().chain(edges));
-    }
-    hash(&mut items.iter().flat_map(|item| item.bbox.0.into_iter().chain([item.score])).flat_map(f32::to_le_bytes))
 }

@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Pairing;
-use super::file::Category;
+use super::file::{Category, Results};
 use super::overlaps::Overlaps;
-use crate::labels::{ClassMatch, Id, LabelError, Labels, coco, place_of, plain_name};
+use super::{Pairing, ResultsError};
+use crate::labels::{ClassMap, ClassMatch, Id, LabelError, Labels, coco, place_of, plain_name};
 use crate::order;
+
+/// Ids count as shifted only if at least so many rows, and one in so many, lie outside the profile's.
+const MIN_OUTSIDE: usize = 5;
+const MIN_OUTSIDE_ONE_IN: usize = 50;
 
 /// What `--category-ids` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,6 +98,67 @@ impl Vocabulary {
         vocabulary
     }
 
+    /// An id that the map pairs with a label takes that label's name, whatever the numbering says.
+    fn under(numbering: Numbering, categories: &[Category], labels: &Labels, map: &ClassMap) -> Self {
+        let is_category = |id: &Id| categories.iter().any(|category| category.id == *id);
+        let mapped: Vec<(Id, String)> = map.ids(&labels.classes).filter(|(id, _)| is_category(id)).collect();
+        let mut names = numbering.names(labels);
+        names.retain(|(_, name)| mapped.iter().all(|own| plain_name(&own.1) != plain_name(name)));
+        Self::new([names, mapped].concat(), categories)
+    }
+
+    /// A profile's classes, for results whose ids the user says are numbered otherwise than those that it was fitted on.
+    pub fn renumbered(mut self, results: &Results, labels: &Labels, pairing: &Pairing) -> Result<Self, ResultsError> {
+        if let Some(numbering) = pairing.numbering {
+            let Self { classes, ids, .. } = Self::under(numbering, &results.categories, labels, &pairing.class_map);
+            let ids = ids.into_iter().filter_map(|(id, own)| Some((id, place_of(&self.classes, &classes[own])?)));
+            return Ok(Self { ids: order::map(ids), has_names: false, ..self });
+        }
+        let pairs = pairing.class_map.ids(&labels.classes);
+        let pairs: Vec<(Id, usize)> =
+            pairs.filter_map(|(id, name)| Some((id, place_of(&self.classes, &name)?))).collect();
+        // A pair gives a class another id only if its old one is free. Otherwise it makes one class of two labels.
+        let is_free = |class: usize| {
+            let unmapped = results.categories.iter().filter(|category| pairs.iter().all(|pair| pair.0 != category.id));
+            unmapped.map(|category| self.ids.get(&category.id)).all(|own| own != Some(&class))
+        };
+        let is_confirmed = |id: &Id| pairs.iter().any(|pair| pair.0 == *id && self.ids.get(id) == Some(&pair.1));
+        let moved: Vec<(Id, usize)> =
+            pairs.iter().filter(|(id, class)| is_free(*class) && !is_confirmed(id)).cloned().collect();
+        self.ids.extend(moved);
+        self.check_ids(results).map(|()| self)
+    }
+
+    /// Refuses unnamed ids of which some lie outside a profile's, and nearly all would fit under another numbering.
+    pub fn check_ids(&self, results: &Results) -> Result<(), ResultsError> {
+        type Shift = fn(i64) -> Option<i64>;
+        let shifts: [(&str, Shift); 4] = [
+            ("were one higher", |id| id.checked_add(1)),
+            ("were one lower", |id| id.checked_sub(1)),
+            ("were COCO's 91, and not its 80 from 0", |id| {
+                Some(coco::CLASSES.get(usize::try_from(id).ok()?)?.0 as i64)
+            }),
+            ("were COCO's 80 from 0, and not its 91", |id| {
+                coco::CLASSES.iter().position(|class| class.0 as i64 == id).map(|place| place as i64)
+            }),
+        ];
+        let mut rows = vec![0; results.categories.len()];
+        results.rows.iter().for_each(|row| rows[row.candidate.class] += 1);
+        let outside_after = |shift: Shift| -> usize {
+            let is_outside = |category: &Category| match category {
+                &Category { id: Id::Whole(id), name: None } => {
+                    shift(id).is_none_or(|id| !self.ids.contains_key(&Id::Whole(id)))
+                }
+                _ => false,
+            };
+            results.categories.iter().zip(&rows).filter(|pair| is_outside(pair.0)).map(|pair| pair.1).sum()
+        };
+        let (outside, all) = (outside_after(Some), results.rows.len());
+        let are_many = outside >= MIN_OUTSIDE.max(all / MIN_OUTSIDE_ONE_IN);
+        let shift = shifts.into_iter().find(|&(_, shift)| are_many && 10 * outside_after(shift) < outside);
+        shift.map_or(Ok(()), |(meaning, _)| Err(ResultsError::ShiftedIds { outside, all, meaning }))
+    }
+
     /// Names win where the results have them. Else the ids are the labels' own, and are refused if the boxes show
     /// another numbering. Labels with no ids take the numbering that the boxes show, with a note.
     pub fn choose(
@@ -102,15 +167,7 @@ impl Vocabulary {
         overlaps: &Overlaps,
         pairing: &Pairing,
     ) -> Result<(Self, Option<String>), LabelError> {
-        let under = |numbering: Numbering| {
-            // An id that the map pairs with a label takes that label's name, whatever the numbering says.
-            let is_category = |id: &Id| categories.iter().any(|category| category.id == *id);
-            let mapped: Vec<(Id, String)> =
-                pairing.class_map.ids(&labels.classes).filter(|(id, _)| is_category(id)).collect();
-            let mut names = numbering.names(labels);
-            names.retain(|(_, name)| mapped.iter().all(|own| plain_name(&own.1) != plain_name(name)));
-            Self::new([names, mapped].concat(), categories)
-        };
+        let under = |numbering: Numbering| Self::under(numbering, categories, labels, &pairing.class_map);
         if let Some(numbering) = pairing.numbering {
             return Ok((under(numbering), None));
         }

@@ -1,6 +1,6 @@
 //! Which results lie on which objects, whatever their classes. This shows a wrong box format or a shift in class ids.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::file::{CORNERS, Category, misread};
 use crate::bbox::BBox;
@@ -43,7 +43,8 @@ impl Overlaps {
                 return Err(misread(cause));
             }
         }
-        let possible: usize = sample().map(|(items, objects)| items.len().min(objects.len())).sum();
+        let truths = |objects: &[Object]| objects.iter().filter(|object| object.is_truth()).count();
+        let possible: usize = sample().map(|(items, objects)| items.len().min(truths(objects))).sum();
         if given.total() * 20 < possible {
             return Err(LabelError(format!(
                 "only {} of the results lie on a labelled object, where {possible} could; they may be of other images, \
@@ -56,6 +57,15 @@ impl Overlaps {
 
     pub fn total(&self) -> usize {
         self.0.values().sum()
+    }
+
+    /// The labels on whose objects the boxes mostly lie: those with at least a tenth of the pairs of the commonest.
+    pub fn found_labels(&self) -> BTreeSet<usize> {
+        let (mut counts, mut found) = (BTreeMap::<usize, usize>::new(), BTreeSet::new());
+        self.0.iter().for_each(|(&(label, _), count)| *counts.entry(label).or_default() += count);
+        let max = counts.values().copied().max().unwrap_or_default();
+        found.extend(counts.into_iter().filter(|&(_, count)| 10 * count >= max).map(|(label, _)| label));
+        found
     }
 
     /// How many of the pairs agree in class, where `places` has each category's class.
@@ -102,7 +112,7 @@ impl Overlaps {
         }
         let mut pairs: Vec<(&(usize, usize), &usize)> = self.0.iter().collect();
         order::sort_by(&mut pairs, |a, b| b.1.cmp(a.1));
-        let mut named = std::collections::BTreeSet::new();
+        let mut named = BTreeSet::new();
         let suggested =
             pairs.iter().filter(|((label, _), _)| named.insert(*label)).take(8).map(|&(&(label, category), _)| {
                 let Category { id, name } = &categories[category];

@@ -7,10 +7,10 @@ mod sample;
 use js_sys::Function;
 use leeway_shared::calibrate::{self, InTurn, Runner, Settings};
 use leeway_shared::figures::Figures;
-use leeway_shared::gate::GateRequest;
+use leeway_shared::gate::{Gate, GateRequest};
 use leeway_shared::profile::Profile;
 use leeway_shared::report;
-use leeway_shared::results::{self, Pairing, Results, for_fitting, for_measuring};
+use leeway_shared::results::{self, Pairing, for_fitting, for_measuring};
 use wasm_bindgen::prelude::*;
 
 use self::options::Options;
@@ -81,7 +81,7 @@ pub fn calibrate(labels: &str, results: &str, options: &str, progress: &Function
         seed: options.seed,
         ..Settings::default()
     };
-    let (labels, results) = (options.labels(labels)?, Results::parse(results).map_err(|why| within("results", why))?);
+    let (labels, results) = (options.labels(labels)?, options.results(results)?);
     let (corpus, subject) = for_fitting(results, &labels, &[], &options.pairing()?)?;
     let (profile, figures) = calibrate::calibrate(&corpus, subject, &settings, &runner(progress))?;
     Measured::new(Some(&profile), &figures)
@@ -97,7 +97,7 @@ pub fn evaluate(
     progress: &Function,
 ) -> Result<Measured, JsError> {
     let (options, profile) = (Options::parse(options)?, Profile::from_json(profile)?);
-    let (labels, results) = (options.labels(labels)?, Results::parse(results).map_err(|why| within("results", why))?);
+    let (labels, results) = (options.labels(labels)?, options.results(results)?);
     let corpus =
         for_measuring(results, &labels, &[], &Pairing { matching: profile.matching, ..options.pairing()? }, &profile)?;
     Measured::new(None, &calibrate::evaluate(&corpus, &profile, &options.request(profile.default)?, &runner(progress))?)
@@ -108,6 +108,7 @@ pub fn evaluate(
 pub fn filter(results: &str, profile: &str, options: &str, progress: &Function) -> Result<Filtered, JsError> {
     let (options, profile) = (Options::parse(options)?, Profile::from_json(profile)?);
     let (gate, mut bytes) = (profile.evidence.gate(&options.request(profile.default)?)?, Vec::new());
+    let gate = Gate { keep_unjudged: options.keep_unjudged, ..gate };
     let filtered =
         results::filter(results, &profile, &gate, &runner(progress)).map_err(|why| within("results", why))?;
     filtered.write(&mut bytes, options.kept_only)?;

@@ -3,7 +3,7 @@
 use leeway_shared::calibrate::GateMethod;
 use leeway_shared::gate::GateRequest;
 use leeway_shared::labels::{ClassMap, GroupBy, Labels, coco};
-use leeway_shared::results::{Numbering, Pairing};
+use leeway_shared::results::{MissingResults, Numbering, Pairing, Results};
 use serde::Deserialize;
 use wasm_bindgen::JsError;
 
@@ -20,10 +20,12 @@ pub struct Options {
     per_class: bool,
     pub gate: Option<GateMethod>,
     category_ids: Option<Numbering>,
+    missing_results: Option<MissingResults>,
     class_map: String,
     group_by: String,
     pub seed: u64,
     pub kept_only: bool,
+    pub keep_unjudged: bool,
 }
 
 impl Options {
@@ -40,6 +42,10 @@ impl Options {
     pub fn labels(&self, json: &str) -> Result<Labels, JsError> {
         let group_by = Some(self.group_by.trim()).filter(|name| !name.is_empty()).map(GroupBy::from);
         coco::parse(json, &group_by.unwrap_or_default()).map_err(|why| within("labels", why))
+    }
+
+    pub fn results(&self, json: &str) -> Result<Results, JsError> {
+        Ok(Results::parse(json).map_err(|why| within("results", why))?.with_missing(self.missing_results))
     }
 
     pub fn pairing(&self) -> Result<Pairing, JsError> {

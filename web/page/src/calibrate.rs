@@ -27,8 +27,13 @@ const SAVES: [(&str, &str); 4] = [
     ("save-filtered", "filtered.json"),
 ];
 /// The controls whose text is an option, with that option's name.
-const OPTIONS: [(&str, &str); 4] =
-    [("fit-gate", "gate"), ("fit-ids", "categoryIds"), ("fit-map", "classMap"), ("fit-group", "groupBy")];
+const OPTIONS: [(&str, &str); 5] = [
+    ("fit-gate", "gate"),
+    ("fit-ids", "categoryIds"),
+    ("fit-map", "classMap"),
+    ("fit-group", "groupBy"),
+    ("fit-missing", "missingResults"),
+];
 
 struct View {
     page: Page,
@@ -99,7 +104,10 @@ impl crate::View for View {
                     let advice = "This view takes COCO labels and results, or a profile; a photo goes on Detect.";
                     return self.status.settle(Err(format!("{} isn't JSON. {advice}", file.name())));
                 }
+                let is_row = !["\"annotations", "\"images"].iter().any(|key| start.contains(key))
+                    && start.contains("\"image_id");
                 let is_results = start.starts_with('[')
+                    || is_row
                     || (["result", "pred"].iter().any(|word| name.contains(word)) && !name.contains("label"));
                 self.put(
                     if start.contains("leeway_profile") { 2 } else { usize::from(is_results) },

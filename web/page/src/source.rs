@@ -1,11 +1,11 @@
 //! The files that a view reads, and those that a visitor saves.
 
-use js_sys::{Array, Promise};
+use js_sys::{Array, Uint8Array};
 use leeway_shared::site::Sample;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, BlobPropertyBag, File, FileReader, HtmlCanvasElement, HtmlElement, Url};
+use web_sys::{Blob, BlobPropertyBag, File, HtmlCanvasElement, HtmlElement, Url};
 
 use crate::dom::{self, Page, set};
 use crate::net;
@@ -59,20 +59,27 @@ pub fn is_json(file: &File) -> bool {
     file.name().to_ascii_lowercase().ends_with(".json")
 }
 
-/// A file as text, by its byte-order mark or else as UTF-8.
+#[wasm_bindgen(raw_module = "../text.js")]
+extern "C" {
+    #[wasm_bindgen(catch)]
+    fn decode(bytes: &Uint8Array, name: &str) -> Result<String, js_sys::Error>;
+}
+
+async fn bytes_of(file: &Blob) -> Result<Uint8Array, String> {
+    let advice = "The file can't be read: it may be a folder, or have changed or moved. Choose it again.";
+    JsFuture::from(file.array_buffer()).await.map(|buffer| Uint8Array::new(&buffer)).map_err(|_| advice.into())
+}
+
+/// A file as text, by its byte-order mark or else as UTF-8. An error names the first line that isn't.
 pub async fn text_of(file: &Blob) -> Result<String, String> {
-    let reader = FileReader::new().unwrap_throw();
-    let ended = Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
-    reader.read_as_text(file).unwrap_throw();
-    drop(JsFuture::from(ended).await);
-    let text = reader.result().ok().and_then(|text| text.as_string());
-    text.ok_or_else(|| "The file can't be read: it may be a folder, or have changed or moved. Choose it again.".into())
+    let name = file.dyn_ref::<File>().map_or_else(|| "The file".into(), File::name);
+    decode(&bytes_of(file).await?, &name).map_err(|why| why.message().into())
 }
 
 /// The visible ASCII among a file's first bytes.
 pub async fn start_of(file: &Blob) -> String {
-    let start = text_of(&file.slice_with_i32_and_i32(0, 200).unwrap_throw()).await;
-    start.unwrap_or_default().chars().filter(char::is_ascii_graphic).collect()
+    let start = bytes_of(&file.slice_with_i32_and_i32(0, 200).unwrap_throw()).await.map(|bytes| bytes.to_vec());
+    start.unwrap_or_default().into_iter().filter(u8::is_ascii_graphic).map(char::from).collect()
 }
 
 pub fn json(value: &impl Serialize) -> String {

@@ -1,0 +1,22 @@
+// Bytes as text, for the page, its workers and the library.
+
+/** @type {Record<string, string | undefined>} */
+const BYTE_ORDER_MARKS = { "255,254": "utf-16le", "254,255": "utf-16be" };
+
+/**
+ * Decodes by the byte-order mark, or else as UTF-8. Throws at anything else, since a replacement character would make
+ * different names the same.
+ * @param {Uint8Array} bytes
+ * @param {string} name What the error calls the file.
+ * @returns {string}
+ */
+export function decode(bytes, name) {
+  const encoding = BYTE_ORDER_MARKS[bytes.subarray(0, 2).join()] ?? "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (why) {
+    if (!(why instanceof TypeError)) throw why;
+    const line = new TextDecoder(encoding).decode(bytes).split("\uFFFD", 1)[0].split("\n").length;
+    throw new Error(`${name}: line ${line} is not valid ${encoding.toUpperCase()}; save the file as UTF-8`);
+  }
+}

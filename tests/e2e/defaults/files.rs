@@ -1,1 +1,0 @@
-//! Labels and results as users have them.
