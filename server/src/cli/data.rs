@@ -19,7 +19,8 @@ pub struct Data {
     /// Labels' names with the detector's, such as Pedestrian=person,Van=car,Misc=ignore; or a file of such pairs
     #[arg(long, value_name = "PAIRS")]
     class_map: Option<String>,
-    /// What marks the frames of one video: folder, prefix, none, or a field of COCO's images [default: video_id]
+    /// What marks the frames of one video: folder, prefix, none, or a field of COCO's images [default: video_id, else
+    /// clips are found from the boxes]
     #[arg(long, value_name = "WHAT")]
     group_by: Option<GroupBy>,
 }

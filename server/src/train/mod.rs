@@ -8,6 +8,7 @@ mod loss;
 use anyhow::{Result, ensure};
 use image::imageops::flip_horizontal;
 use leeway_shared::bbox::BBox;
+use leeway_shared::calibrate::clips::{self, Frame};
 use leeway_shared::calibrate::{Example, FOLDS, Origin, folds};
 use leeway_shared::decode::parts::{CLASSES, LONG_SIDE_CELLS};
 use leeway_shared::labels::Object;
@@ -52,11 +53,19 @@ impl Pictures {
             4 * FOLDS,
             dataset.count()
         );
-        let pictures = each_image(dataset.count(), &Progress::new("features", dataset.count() as u64), |index| {
+        let mut pictures = each_image(dataset.count(), &Progress::new("features", dataset.count() as u64), |index| {
             prepare(backbone, dataset.sample(index)?, cache)
         })?;
+        let frames: Vec<Frame<'_>> =
+            pictures.iter().map(|picture| Frame::labelled(&picture.origin, &picture.objects)).collect();
+        let (origins, found) = clips::group(&frames);
+        found.inspect(|found| tracing::info!("{found}"));
+        pictures.iter_mut().zip(origins).for_each(|(picture, origin)| picture.origin = origin);
         let folds = folds(pictures.iter().map(|picture| &picture.origin), seed);
-        ensure!(folds.contains(&(FOLDS - 1)), "the images are fewer than {FOLDS} distinct pictures or groups");
+        ensure!(
+            folds.contains(&(FOLDS - 1)),
+            "the images are fewer than {FOLDS} distinct pictures or videos, so a head's errors on new ones can't be measured. Label more, or give --group-by none if the head is only for footage like this"
+        );
         Ok(Self(pictures.into_iter().zip(folds).collect()))
     }
 

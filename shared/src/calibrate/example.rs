@@ -1,17 +1,11 @@
-//! Labelled images with a detector's boxes, and how they are split.
+//! Labelled images with a detector's boxes.
 
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::SliceRandom;
-
-use super::FOLDS;
 use super::estimator::long_side;
 use crate::bbox::BBox;
 use crate::candidate::Candidates;
 use crate::decode::parts::HANDLE_LABEL;
 use crate::labels::{Group, Id, LabelledImage, Object};
 use crate::matching::{Matching, Verdict, judge, judge_as_the_paper, match_centers};
-use crate::order;
 
 /// A handle is found when a centre lies within this share of the image's long side: 16 px at 640.
 pub const HANDLE_REACH: f32 = 16.0 / 640.0;
@@ -109,6 +103,11 @@ impl Example {
         Self { origin, found, objects, unknown, verdicts, handles: handles.unwrap_or_default() }
     }
 
+    /// How many candidates are correct at IoU 0.5.
+    pub(super) fn correct_boxes(&self) -> usize {
+        self.verdicts.iter().filter(|verdict| verdict.truth.is_some()).count()
+    }
+
     /// The true handle that candidate `index` found.
     pub(crate) fn handle(&self, index: usize) -> Option<BBox> {
         self.handles.iter().find(|handle| handle.0 == index).map(|handle| handle.1)
@@ -129,20 +128,4 @@ impl Example {
     pub(crate) fn true_objects(&self) -> impl Iterator<Item = &Object> {
         self.objects.iter().filter(|object| object.is_truth())
     }
-}
-
-/// Each key's place among the distinct ones, and how many those are.
-pub(crate) fn ranks<K: Ord + Copy>(keys: impl Iterator<Item = K> + Clone) -> (Vec<usize>, usize) {
-    let mut distinct: Vec<K> = keys.clone().collect();
-    order::sort_by(&mut distinct, K::cmp);
-    distinct.dedup();
-    (keys.map(|key| distinct.partition_point(|&other| other < key)).collect(), distinct.len())
-}
-
-/// Each image's fold, at random. Images with one [`Origin::key`] share a fold.
-pub fn folds<'a>(origins: impl Iterator<Item = &'a Origin> + Clone, seed: u64) -> Vec<usize> {
-    let (ranks, distinct) = ranks(origins.map(Origin::key));
-    let mut folds: Vec<usize> = (0..distinct).map(|place| place % FOLDS).collect();
-    folds.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-    ranks.into_iter().map(|rank| folds[rank]).collect()
 }

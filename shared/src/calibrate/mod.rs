@@ -1,6 +1,7 @@
 //! Fits a profile by cross-fitting: every risk and deviation that a threshold, a quantile or a figure rests on comes
 //! from a fit that didn't see its image.
 
+pub mod clips;
 pub(crate) mod estimator;
 mod example;
 mod method;
@@ -10,15 +11,19 @@ pub(crate) mod risk;
 mod runner;
 pub(crate) mod sheet;
 pub(crate) mod signals;
+mod split;
 pub(crate) mod ufc;
 
 use self::estimator::{Estimator, center_error_px};
-pub use self::example::{Corpus, Example, Origin, folds};
-pub(crate) use self::example::{HANDLE_REACH, ranks};
+pub(crate) use self::example::HANDLE_REACH;
+pub use self::example::{Corpus, Example, Origin};
 pub use self::method::{GateMethod, Method};
 use self::risk::{Platt, share_false};
 pub use self::runner::{InTurn, Runner};
 use self::sheet::{Row, Sheet};
+pub use self::split::folds;
+pub(crate) use self::split::ranks;
+use self::split::{folds_of_examples, groups_with_correct_boxes};
 use crate::candidate::ModelIdentity;
 use crate::figures::{Figures, Table, Verdicts};
 use crate::gate::{BudgetError, Gate, GateRequest, ScoreThreshold};
@@ -73,12 +78,6 @@ pub enum CalibrationError {
          {LEAST_CORRECT} in {LEAST_IMAGES} images. Label more images, or check that these labels belong to them"
     )]
     TooFew { correct: usize, boxes: usize, images: usize },
-    /// There are too few groups to split.
-    #[error(
-        "the correct boxes are in only {0} videos or distinct pictures, and a profile needs at least {FOLDS}. Label more, \
-         or, if frames of one group are no more alike than any others, give --group-by none"
-    )]
-    TooFewGroups(usize),
     /// The default budget can't be met.
     #[error(transparent)]
     Budget(#[from] BudgetError),
@@ -93,22 +92,21 @@ pub fn calibrate(
 ) -> Result<(Profile, Figures), CalibrationError> {
     settings.default.budget.checked()?;
     check_size(&corpus.examples)?;
-    // An image with no box needs no fold, and so can't shift the others'.
-    let with_boxes = || corpus.examples.iter().filter(|example| !example.verdicts.is_empty());
-    let mut dealt = folds(with_boxes().map(|example| &example.origin), settings.seed).into_iter();
-    let folds: Vec<usize> = corpus
-        .examples
-        .iter()
-        .map(|example| if example.verdicts.is_empty() { 0 } else { dealt.next().unwrap_or(0) })
-        .collect();
+    let (origins, found) = grouped(corpus);
+    let folds = folds_of_examples(&corpus.examples, &origins, settings.seed);
     let fits = runner.run("fits", FOLDS + 1, |left_out| {
         let seen =
             corpus.examples.iter().zip(&folds).filter(|&(_, &fold)| fold != left_out).map(|(example, _)| example);
         Estimator::fit(&seen.collect::<Vec<_>>(), corpus.classes.len(), settings)
     });
-    let sheet = Sheet::new(corpus, folds.iter().map(|&fold| &fits[fold]).collect(), runner);
+    let sheet = Sheet::new(corpus, &origins, folds.iter().map(|&fold| &fits[fold]).collect(), runner);
     let table = Table::new(&sheet, runner);
-    let method = settings.gate.unwrap_or_else(|| table.best(settings.default.budget, settings.recipe.class_weights));
+    let best = || match groups_with_correct_boxes(&corpus.examples, &origins) {
+        // Cross-validation over so few can't show that another gate carries over to new ones.
+        ..FOLDS => GateMethod::Score,
+        _ => table.best(settings.default.budget, settings.recipe.class_weights),
+    };
+    let method = settings.gate.unwrap_or_else(best);
     let fold = |row: &Row<'_>| folds[row.image];
 
     // A figure would hold by construction under a scaling or threshold that saw its boxes, so each fold takes the others'.
@@ -159,7 +157,7 @@ pub fn calibrate(
         fitted_on,
         evidence,
     };
-    let figures = Figures::measure(&sheet, table, &profile, verdicts, None);
+    let figures = with_grouping(Figures::measure(&sheet, table, &profile, verdicts, None), found);
     Ok((profile, figures))
 }
 
@@ -171,7 +169,8 @@ pub fn evaluate(
     runner: &impl Runner,
 ) -> Result<Figures, BudgetError> {
     let (gate, by_score) = (profile.evidence.gate(request)?, profile.evidence.score_threshold(request).ok());
-    let sheet = Sheet::new(corpus, vec![&profile.estimator; corpus.examples.len()], runner);
+    let (origins, found) = grouped(corpus);
+    let sheet = Sheet::new(corpus, &origins, vec![&profile.estimator; corpus.examples.len()], runner);
     let assessments: Vec<Assessment> =
         sheet.rows().map(|row| profile.scaling.assess(row.estimate, row.log_odds(profile.method))).collect();
     let verdicts = Verdicts {
@@ -190,13 +189,23 @@ pub fn evaluate(
     };
     let fitted_on =
         corpus.examples.iter().filter(|example| profile.fitted_on.binary_search(&example.origin.fingerprint).is_ok());
-    Ok(Figures::measure(&sheet, Table::new(&sheet, runner), profile, verdicts, Some(fitted_on.count())))
+    let figures = Figures::measure(&sheet, Table::new(&sheet, runner), profile, verdicts, Some(fitted_on.count()));
+    Ok(with_grouping(figures, found))
+}
+
+fn grouped(corpus: &Corpus) -> (Vec<Origin>, Option<clips::Found>) {
+    clips::group(&corpus.examples.iter().map(clips::Frame::detected).collect::<Vec<_>>())
+}
+
+fn with_grouping(mut figures: Figures, found: Option<clips::Found>) -> Figures {
+    figures.grouping = found.map(|found| found.to_string());
+    figures.summary = crate::report::summary(&figures);
+    figures
 }
 
 fn check_size(examples: &[Example]) -> Result<(), CalibrationError> {
-    let correct_in = |example: &Example| example.verdicts.iter().filter(|verdict| verdict.truth.is_some()).count();
-    let telling = || examples.iter().filter(|example| correct_in(example) > 0);
-    let (correct, images) = (examples.iter().map(correct_in).sum(), telling().count());
+    let correct = examples.iter().map(Example::correct_boxes).sum();
+    let images = examples.iter().filter(|example| example.correct_boxes() > 0).count();
     if correct < LEAST_CORRECT || images < LEAST_IMAGES {
         return Err(CalibrationError::TooFew {
             correct,
@@ -204,8 +213,7 @@ fn check_size(examples: &[Example]) -> Result<(), CalibrationError> {
             images,
         });
     }
-    let (_, groups) = ranks(telling().map(|example| example.origin.key()));
-    if groups < FOLDS { Err(CalibrationError::TooFewGroups(groups)) } else { Ok(()) }
+    Ok(())
 }
 
 /// From held-out boxes, each with its gate's log-odds.

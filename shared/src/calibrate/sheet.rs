@@ -1,8 +1,7 @@
 //! Every box of a corpus, with what a fit says of it.
 
 use super::estimator::{Estimate, Estimator};
-use super::example::ranks;
-use super::{Corpus, Example, GateMethod, Method, Runner};
+use super::{Corpus, Example, GateMethod, Method, Origin, Runner, ranks};
 use crate::candidate::Candidate;
 use crate::decode::parts::handle_among;
 use crate::gate::{Evidence, Judged};
@@ -44,11 +43,13 @@ impl Row<'_> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(corpus: &'a Corpus, fits: Vec<&'a Estimator>, runner: &impl Runner) -> Self {
+    /// `origins` has each example's group.
+    pub fn new(corpus: &'a Corpus, origins: &[Origin], fits: Vec<&'a Estimator>, runner: &impl Runner) -> Self {
         // Groups with boxes come first, so that the jackknife's parts don't depend on the others.
-        let (groups, group_count) = ranks(corpus.examples.iter().map(|example| {
-            (example.origin.group.name().is_none() && example.verdicts.is_empty(), example.origin.key())
-        }));
+        let is_blank =
+            |example: &Example, origin: &Origin| origin.group.name().is_none() && example.verdicts.is_empty();
+        let images = corpus.examples.iter().zip(origins);
+        let (groups, group_count) = ranks(images.map(|(example, origin)| (is_blank(example, origin), origin.key())));
         let (jobs, handle): (Vec<_>, _) = (corpus.examples.iter().zip(&fits).collect(), handle_among(&corpus.classes));
         let estimates = runner.each("boxes", &jobs, |(example, fit)| fit.estimates(&example.found, handle));
         Self { corpus, groups, group_count, fits, estimates }

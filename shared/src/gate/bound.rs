@@ -11,64 +11,118 @@ const Z_AT_FIGURE: f64 = 1.644_853_6;
 /// With this many hits and as many misses, the beta function's continued fraction needs more terms than statrs takes,
 /// and the normal approximation is as good.
 const NORMAL_FROM: f64 = 5_000.0;
+/// The size of the failed cluster that a sample may have missed, as a share of a usual one. It is ln(10) / 3.89, with
+/// which a sample that has almost no failure gets the exact bound for clusters that fail as a whole.
+const UNSEEN_CLUSTER: f64 = 0.59;
 
-/// The ratio `sum(hits) / sum(trials)` over images, with the sums that its clustered variance needs.
+/// The ratio `sum(hits) / sum(trials)` over clusters, which are images or groups of them.
 #[derive(Clone, Debug)]
 pub(super) struct ClusteredShare {
-    per_image: Vec<[f64; 2]>,
-    images: f64,
-    hits: f64,
-    trials: f64,
+    per_cluster: Vec<[f64; 2]>,
+    pub sums: ClusterSums,
+}
+
+impl ClusteredShare {
+    pub fn new(clusters: usize) -> Self {
+        Self { per_cluster: vec![[0.0; 2]; clusters], sums: ClusterSums::default() }
+    }
+
+    /// Changes one cluster's counts by these amounts.
+    pub fn add(&mut self, cluster: usize, hits: f64, trials: f64) {
+        let old = self.per_cluster[cluster];
+        self.per_cluster[cluster] = [old[0] + hits, old[1] + trials];
+        self.sums = self.sums.plus(old, -1.0).plus(self.per_cluster[cluster], 1.0);
+    }
+}
+
+/// The sums over clusters from which a pooled share and its cluster-robust variance follow.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ClusterSums {
+    /// How many have a trial.
+    pub clusters: f64,
+    pub hits: f64,
+    pub trials: f64,
     hits_squared: f64,
     cross: f64,
     trials_squared: f64,
 }
 
-impl ClusteredShare {
-    pub fn new(images: usize) -> Self {
-        let per_image = vec![[0.0; 2]; images];
-        Self { per_image, images: 0.0, hits: 0.0, trials: 0.0, hits_squared: 0.0, cross: 0.0, trials_squared: 0.0 }
+impl ClusterSums {
+    /// With `weight` more clusters of these hits and trials.
+    fn plus(self, [hits, trials]: [f64; 2], weight: f64) -> Self {
+        Self {
+            clusters: self.clusters + weight * f64::from(trials > 0.0),
+            hits: self.hits + weight * hits,
+            trials: self.trials + weight * trials,
+            hits_squared: self.hits_squared + weight * hits * hits,
+            cross: self.cross + weight * hits * trials,
+            trials_squared: self.trials_squared + weight * trials * trials,
+        }
     }
 
-    /// Changes one image's counts by these amounts.
-    pub fn add(&mut self, image: usize, hits: f64, trials: f64) {
-        let [old_hits, old_trials] = self.per_image[image];
-        let (new_hits, new_trials) = (old_hits + hits, old_trials + trials);
-        self.per_image[image] = [new_hits, new_trials];
-        self.images += f64::from(new_trials > 0.0) - f64::from(old_trials > 0.0);
-        self.hits += hits;
-        self.trials += trials;
-        self.hits_squared += new_hits * new_hits - old_hits * old_hits;
-        self.cross += new_hits * new_trials - old_hits * old_trials;
-        self.trials_squared += new_trials * new_trials - old_trials * old_trials;
+    /// Of a sample like this one with `factor` times as many clusters.
+    pub fn scaled(self, factor: f64) -> Self {
+        Self {
+            clusters: factor * self.clusters,
+            hits: factor * self.hits,
+            trials: factor * self.trials,
+            hits_squared: factor * self.hits_squared,
+            cross: factor * self.cross,
+            trials_squared: factor * self.trials_squared,
+        }
     }
 
-    /// The share, and the number of independent trials that would give its variance:
-    /// `p (1 - p) / (m / (m - 1) * sum((hits - p trials)^2) / n^2)` over `m` images and `n` trials, at most `n`.
-    /// Where the variance can't be estimated, an image's boxes count as wholly dependent.
-    pub fn estimate(&self) -> Estimate {
+    /// Kish's effective number of clusters, which is less than their count where their sizes differ.
+    pub fn effective_clusters(self) -> f64 {
+        if self.trials > 0.0 { self.trials * self.trials / self.trials_squared } else { 0.0 }
+    }
+
+    /// The share's sandwich variance, `sum((hits - share * trials)^2) / sum(trials)^2`.
+    pub fn variance(self) -> f64 {
+        let share = self.hits / self.trials;
+        let scatter = self.hits_squared - 2.0 * share * self.cross + share * share * self.trials_squared;
+        scatter.max(0.0) / (self.trials * self.trials)
+    }
+
+    /// With one more cluster, all of whose trials failed. If one image in a hundred is wholly hard, a third of samples
+    /// of a hundred hold none, and their boxes look independent. The binomial bound allows for one unseen trial itself,
+    /// and [`Self::estimate`] for whole clusters where nothing failed.
+    pub fn with_unseen_cluster(self) -> Self {
+        if self.hits == self.trials {
+            return self;
+        }
+        let usual_size = self.trials / self.effective_clusters();
+        self.plus([0.0, UNSEEN_CLUSTER * (usual_size - 1.0).max(0.0)], 1.0)
+    }
+
+    /// The share, and the number of independent trials that would give its variance, at most the trials themselves.
+    /// Where the variance can't be estimated, a cluster's trials count as wholly dependent.
+    pub fn estimate(self) -> Estimate {
         if self.trials == 0.0 {
             return Estimate { share: 0.0, size: 0.0 };
         }
-        let (share, total_squared) = (self.hits / self.trials, self.trials * self.trials);
-        let size = if self.hits == 0.0 || self.hits == self.trials || self.images < 2.0 {
-            total_squared / self.trials_squared
+        let share = self.hits / self.trials;
+        let size = if self.hits == 0.0 || self.hits == self.trials || self.clusters < 2.0 {
+            self.effective_clusters()
         } else {
-            let scatter = self.hits_squared - 2.0 * share * self.cross + share * share * self.trials_squared;
-            let variance = self.images / (self.images - 1.0) * scatter.max(0.0) / total_squared;
+            let variance = self.clusters / (self.clusters - 1.0) * self.variance();
             (share * (1.0 - share) / variance).min(self.trials)
         };
         Estimate { share, size }
     }
 
-    /// [`Self::estimate`] for clusters so few that their variance is itself uncertain, as a set's videos are. The size
-    /// shrinks by `(z / t)^2` (Korn and Graubard, 1998), with Student's quantile by the Cornish-Fisher expansion.
-    pub fn cautious_estimate(&self, z: f64) -> Estimate {
-        let (Estimate { share, size }, zz, freedom) = (self.estimate(), z * z, (self.images - 1.0).max(1.0));
-        let t_per_z =
-            1.0 + (zz + 1.0) / (4.0 * freedom) + (5.0 * zz * zz + 16.0 * zz + 3.0) / (96.0 * freedom * freedom);
-        Estimate { share, size: size / t_per_z.powi(2) }
+    /// [`Self::estimate`] for clusters so few that their variance is itself uncertain. The size shrinks by `(z / t)^2`
+    /// (Korn and Graubard, 1998).
+    pub fn cautious_estimate(self, z: f64) -> Estimate {
+        let Estimate { share, size } = self.estimate();
+        Estimate { share, size: size / student_over_normal(z, self.clusters).powi(2) }
     }
+}
+
+/// Student's quantile for the mean of this many clusters, over the normal quantile `z`: the Cornish-Fisher expansion.
+pub(super) fn student_over_normal(z: f64, clusters: f64) -> f64 {
+    let (zz, freedom) = (z * z, (clusters - 1.0).max(1.0));
+    1.0 + (zz + 1.0) / (4.0 * freedom) + (5.0 * zz * zz + 16.0 * zz + 3.0) / (96.0 * freedom * freedom)
 }
 
 /// A share and its effective sample size.
@@ -83,7 +137,7 @@ impl Estimate {
     pub fn of(clusters: usize, counts: impl Iterator<Item = (usize, f64, f64)>) -> Self {
         let mut share = ClusteredShare::new(clusters);
         counts.for_each(|(cluster, hits, trials)| share.add(cluster, hits, trials));
-        share.cautious_estimate(Z_AT_FIGURE)
+        share.sums.cautious_estimate(Z_AT_FIGURE)
     }
 
     /// The share with its two-sided interval; `None` of no trials.
@@ -169,6 +223,15 @@ mod tests {
     }
 
     #[test]
+    fn one_failure_among_crowded_images_is_bounded_as_if_each_failed_whole() {
+        let mut share = ClusteredShare::new(100);
+        (0..100).for_each(|image| share.add(image, 1000.0 - f64::from(image == 0), 1000.0));
+        let exact = 0.1_f64.powf(1.0 / 100.0);
+        assert!(share.sums.estimate().lower_bound() > 0.999);
+        assert!((share.sums.with_unseen_cluster().estimate().lower_bound() - exact).abs() < 0.001);
+    }
+
+    #[test]
     fn copies_of_a_box_add_no_evidence() {
         let mut share = ClusteredShare::new(100);
         for image in 0..100 {
@@ -176,6 +239,6 @@ mod tests {
                 share.add(image, f64::from(image >= 10), 1.0);
             }
         }
-        assert!((share.estimate().size - 99.0).abs() < 1e-6);
+        assert!((share.sums.estimate().size - 99.0).abs() < 1e-6);
     }
 }

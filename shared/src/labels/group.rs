@@ -1,6 +1,9 @@
 //! Which images are frames of one video, and so must never straddle a split.
 
-use super::{LabelError, Labels};
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use super::{IMAGE_EXTENSIONS, LabelError, Labels};
 
 /// What the labels or the user say of the video that an image is a frame of.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,7 +33,7 @@ impl From<Option<String>> for Group {
 /// What `--group-by` names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum GroupBy {
-    /// The `video_id` of COCO's images, where they have one.
+    /// The `video_id` of COCO's images, where they have one. Other clips are found from their boxes.
     #[default]
     Video,
     /// Nothing: every image stands alone.
@@ -64,33 +67,95 @@ impl GroupBy {
         }
     }
 
-    /// Gives each image its group.
+    /// Gives each image its group. Refuses a choice that leaves every image alone, since it would only seem to guard.
     pub fn apply(&self, labels: &mut Labels) -> Result<(), LabelError> {
         for image in &mut labels.images {
-            let (folder, name) = image.file.split_at(image.file.rfind('/').map_or(0, |slash| slash + 1));
-            let stem = super::stem(name);
-            let before_number = stem
-                .rfind(|letter: char| letter.is_ascii_digit())
-                .map_or(stem, |last| stem[..last].trim_end_matches(|letter: char| letter.is_ascii_digit()));
             match self {
-                Self::Folder | Self::Prefix if name.is_empty() => {
+                Self::Folder | Self::Prefix if image.file.is_empty() => {
                     return Err(LabelError(format!("image {} has no file_name to group it by", image.name())));
                 }
-                Self::Folder => image.group = Group::Named(folder.into()),
-                Self::Prefix => image.group = Group::Named(format!("{folder}{before_number}")),
+                Self::Folder => image.group = Group::Named(FrameName::new(&image.file).folder().into()),
+                Self::Prefix => image.group = Group::Named(FrameName::new(&image.file).prefix().into()),
                 Self::Nothing => image.group = Group::Alone,
-                _ => {}
+                Self::Video | Self::Field(_) => {}
             }
         }
-        match self {
-            Self::Field(name) if labels.images.iter().all(|image| image.group.name().is_none()) => {
-                Err(LabelError(format!(
-                    "no image has the field `{name}`; --group-by takes folder, prefix, none or a field of COCO's images"
-                )))
-            }
-            _ => Ok(()),
+        let flag = match self {
+            Self::Video | Self::Nothing => return Ok(()),
+            Self::Folder => "folder",
+            Self::Prefix => "prefix",
+            Self::Field(name) => name,
+        };
+        let names: Vec<&str> = labels.images.iter().filter_map(|image| image.group.name()).collect();
+        let mut seen = BTreeSet::new();
+        if names.is_empty() {
+            Err(LabelError(format!(
+                "no image has the field `{flag}`; --group-by takes folder, prefix, none or a field of COCO's images"
+            )))
+        } else if names.iter().all(|name| seen.insert(name)) {
+            Err(LabelError(format!(
+                "--group-by {flag} groups nothing: no two of the {} images share one, such as `{}`. Name what marks \
+                 their videos, or leave --group-by out, and clips are found from the boxes",
+                labels.images.len(),
+                names[0]
+            )))
+        } else {
+            Ok(())
         }
     }
+}
+
+/// An image's path as its source named it: with no extension, and without the `_jpg.rf.HASH` that Roboflow appends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameName<'a> {
+    /// What is left of the path.
+    pub source: &'a str,
+    /// Whether Roboflow exported it, so that others with this source are augmented copies.
+    pub is_roboflows: bool,
+}
+
+impl<'a> FrameName<'a> {
+    /// Reads a path whose folders are parted by slashes.
+    pub fn new(path: &'a str) -> Self {
+        let mut name = Self { source: super::stem(path), is_roboflows: false };
+        // A set that was uploaded again has the mark twice, the first with underscores or hyphens.
+        while let Some(source) = without_roboflow_mark(name.source) {
+            name = Self { source, is_roboflows: true };
+        }
+        name
+    }
+
+    /// With its last slash.
+    pub fn folder(self) -> &'a str {
+        &self.source[..self.source.rfind('/').map_or(0, |slash| slash + 1)]
+    }
+
+    /// The path up to the file name's last number.
+    pub fn prefix(self) -> &'a str {
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        let last = self.source.rfind(is_digit).filter(|&last| last >= self.folder().len());
+        last.map_or(self.source, |last| self.source[..last].trim_end_matches(is_digit))
+    }
+
+    /// The natural sort order, in which `frame9` comes before `frame10`.
+    pub fn natural_order(self, other: Self) -> Ordering {
+        let chunks = |name: Self| {
+            name.source.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|chunk| {
+                let chunk = &chunk[chunk.iter().take_while(|&&byte| byte == b'0').count()..];
+                (if chunk.iter().all(u8::is_ascii_digit) { chunk.len() } else { usize::MAX }, chunk)
+            })
+        };
+        chunks(self).cmp(chunks(other))
+    }
+}
+
+fn without_roboflow_mark(stem: &str) -> Option<&str> {
+    const SEPARATORS: [char; 3] = ['.', '_', '-'];
+    let (rest, hash) = stem.rsplit_once(SEPARATORS)?;
+    let rest = rest.strip_suffix("rf")?.strip_suffix(SEPARATORS)?;
+    let is_extension = |word: &str| IMAGE_EXTENSIONS.iter().any(|extension| extension.eq_ignore_ascii_case(word));
+    let source = rest.rsplit_once('_').filter(|(_, word)| is_extension(word)).map_or(rest, |(source, _)| source);
+    (hash.len() >= 8 && hash.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(source)
 }
 
 #[cfg(test)]
@@ -101,20 +166,32 @@ mod tests {
     #[test]
     fn groups_come_from_a_field_the_folder_or_the_prefix() {
         let json = r#"{"annotations": [], "categories": [], "images": [
-            {"id": 1, "file_name": "a/cam2_0017.jpg", "video_id": 4}, {"id": 2, "file_name": "a\\clip.mp4-3_jpg.png"}]}"#;
+            {"id": 1, "file_name": "a/cam2_0017.jpg", "video_id": 4, "take": 1},
+            {"id": 2, "file_name": "a\\clip.mp4-3_jpg.png", "take": 2},
+            {"id": 3, "file_name": "a/cam2_0018_jpg.rf.0c1d2e3f4a5b6c7d8e9f0a1b2c3d4e5f.jpg", "take": 3}]}"#;
         let groups = |by: GroupBy| {
-            coco::parse(json, &by).map(|labels| {
-                labels
-                    .images
-                    .into_iter()
-                    .map(|image| image.group.name().unwrap_or_default().to_owned())
-                    .collect::<Vec<_>>()
-            })
+            let images = coco::parse(json, &by)?.images.into_iter();
+            Ok::<Vec<_>, LabelError>(images.map(|image| image.group.name().unwrap_or_default().to_owned()).collect())
         };
-        assert_eq!(groups(GroupBy::Video).unwrap(), ["4", ""]);
-        assert_eq!(groups("none".into()).unwrap(), ["", ""]);
-        assert_eq!(groups("folder".into()).unwrap(), ["a/", "a/"]);
-        assert_eq!(groups("prefix".into()).unwrap(), ["a/cam2_", "a/clip.mp4-"]);
+        assert_eq!(groups(GroupBy::Video).unwrap(), ["4", "", ""]);
+        assert_eq!(groups("none".into()).unwrap(), ["", "", ""]);
+        assert_eq!(groups("folder".into()).unwrap(), ["a/", "a/", "a/"]);
+        assert_eq!(groups("prefix".into()).unwrap(), ["a/cam2_", "a/clip.mp4-", "a/cam2_"]);
         assert!(groups("scene".into()).unwrap_err().0.contains("`scene`"));
+        assert!(groups("take".into()).unwrap_err().0.contains("groups nothing"));
+    }
+
+    #[test]
+    fn names_are_read_through_roboflows_marks_and_sorted_by_their_numbers() {
+        let twice = "v2/cam_7_PNG_jpg-rf-0123456789abcdef_jpg.rf.Ab3dEf6hIj9kLm2nOp5q.jpg";
+        assert_eq!(FrameName::new(twice).source, "v2/cam_7_PNG");
+        assert_eq!(
+            FrameName::new("v2/surf.20240101.jpg"),
+            FrameName { source: "v2/surf.20240101", is_roboflows: false }
+        );
+        assert_eq!(FrameName::new("v2/photo.jpg").prefix(), "v2/photo");
+        let mut names = ["b1", "a10", "a009", "a0", "a10b"];
+        names.sort_by(|a, b| FrameName::new(a).natural_order(FrameName::new(b)));
+        assert_eq!(names, ["a0", "a009", "a10", "a10b", "b1"]);
     }
 }

@@ -12,7 +12,7 @@ pub mod yolo;
 use std::collections::BTreeMap;
 
 pub use self::classes::{ClassMap, ClassMatch, place_of};
-pub use self::group::{Group, GroupBy};
+pub use self::group::{FrameName, Group, GroupBy};
 pub use self::loose::Id;
 pub use self::repair::LabelNote;
 use crate::bbox::BBox;
