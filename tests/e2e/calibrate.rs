@@ -138,7 +138,7 @@ fn every_method_can_be_chosen_by_name_and_the_report_says_what_stands_against_th
 #[test]
 fn a_profile_keeps_to_its_source_and_no_file_of_the_users_is_replaced() {
     let (scratch, data) = (Scratch::new(), Simulated::new(60, 6));
-    data.calibrate(&scratch, &["--keep", "0.999"]).refused(1, "It needs about");
+    data.calibrate(&scratch, &["--remove", "0.999"]).refused(1, "It needs about");
     data.calibrate(&scratch, &["--report", &scratch.path("results.json")]).refused(1, "is not a Leeway report");
     data.calibrate(&scratch, &["--report", &scratch.path("./profile.json")]).refused(2, "the same file");
     data.calibrate(&scratch, &["--model", "parts"]).refused(2, "cannot be used with");
@@ -176,7 +176,7 @@ fn the_routes_answer_as_the_commands_do() {
     assert!(server.post(route, results.as_bytes()).1 == kept, "by the profile that the server loaded");
     for (route, second, status) in [
         ("/v1/calibrate", ("detections", "[]"), 422),
-        ("/v1/calibrate?keep=0.9999", ("detections", &results), 422),
+        ("/v1/calibrate?remove=0.9999", ("detections", &results), 422),
         ("/v1/calibrate?class-map=labels.json", ("detections", &results), 400),
     ] {
         assert_eq!(

@@ -53,7 +53,7 @@ fn wrong_calls_exit_2_and_refusals_1() {
     detect(&["--keep", "95"]).refused(2, "between 0 and 1");
     detect(&["--keep", "0.9", "--remove", "0.9"]).refused(2, "cannot be used with");
     detect(&["--iou", "0.52"]).refused(2, "0.5:0.75");
-    detect(&["--keep", "0.99999"]).refused(1, "the best that they can back is --keep 0.99");
+    detect(&["--remove", "0.99999"]).refused(1, "the best that they can back is --remove 0.99");
     detect(&["--profile", &own("static/models/parts.profile.json")]).refused(1, "the profile was fitted on");
     detect(&["--model", &own("Cargo.toml")]).refused(1, "not a whole model");
 }

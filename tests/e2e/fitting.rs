@@ -83,7 +83,7 @@ fn a_trained_model_detects_and_can_be_calibrated_and_evaluated() {
         .refused(1, "whose weights are not those of own.safetensors");
 
     fit("calibrate", &coco, &["--model", &model, "--out", &coco]).refused(1, "is not a Leeway profile");
-    fit("calibrate", &coco, &["--model", &model, "--out", &scratch.path("none.json"), "--keep", "0.999"])
+    fit("calibrate", &coco, &["--model", &model, "--out", &scratch.path("none.json"), "--remove", "0.999"])
         .refused(1, "It needs about");
     assert!(!std::fs::exists(scratch.path("none.json")).unwrap());
     let calibrated = fit("calibrate", &coco, &["--model", &model, "--out", &profile, "--keep", "0.8"]).json();

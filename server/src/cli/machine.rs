@@ -14,6 +14,7 @@ use crate::model::weights::{DEFAULT_HUB, WeightSource};
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Machine")]
 pub struct Machine {
+    /// Where networks run.
     #[command(flatten)]
     pub device: DeviceFlags,
     /// CPU threads [default: all cores]
@@ -42,6 +43,7 @@ impl Machine {
         self.cache.clone().or_else(usual).context("this user has no cache folder; name one with --cache")
     }
 
+    /// Where weights come from.
     pub fn weights(&self) -> Result<WeightSource> {
         Ok(match &self.weights {
             Some(folder) => WeightSource::Folder(folder.clone()),
@@ -49,6 +51,7 @@ impl Machine {
         })
     }
 
+    /// Where networks' outputs are kept.
     pub fn outputs(&self) -> Result<OutputCache> {
         Ok(OutputCache(if self.no_output_cache { None } else { Some(self.cache()?.join("outputs")) }))
     }

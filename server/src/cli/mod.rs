@@ -9,7 +9,7 @@ mod experiments;
 mod export;
 mod filter;
 mod log;
-mod machine;
+pub mod machine;
 mod out;
 mod owned;
 mod plan;

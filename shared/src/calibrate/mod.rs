@@ -26,7 +26,7 @@ pub(crate) use self::split::ranks;
 use self::split::{folds_of_examples, groups_with_correct_boxes};
 use crate::candidate::ModelIdentity;
 use crate::figures::{Figures, Table, Verdicts};
-use crate::gate::{BudgetError, Gate, GateRequest, ScoreThreshold};
+use crate::gate::{Adapted, BudgetError, Gate, GateRequest, ScoreThreshold};
 use crate::metrics::quantile;
 use crate::order;
 use crate::paper::Recipe;
@@ -119,7 +119,10 @@ pub fn calibrate(
     let by_score = evidence.score_threshold(&settings.default).ok();
     let without: Vec<(Option<Gate>, Option<ScoreThreshold>)> = runner.run("thresholds", FOLDS, |left_out| {
         let others = evidence.of_images(|image| folds[image] != left_out);
-        (others.gate(&settings.default).ok(), others.score_threshold(&settings.default).ok())
+        let is_backed = |own: &Gate| !own.keeps_all() || gate.keeps_all();
+        let own = others.gate(&settings.default).ok().filter(is_backed);
+        let by_score = others.score_threshold(&settings.default).ok().filter(|_| own.is_some());
+        (own, by_score)
     });
     let verdicts = Verdicts {
         assessments: rows().map(|(row, log_odds)| scalings[fold(&row)].assess(row.estimate, log_odds)).collect(),
@@ -168,7 +171,10 @@ pub fn evaluate(
     request: &GateRequest,
     runner: &impl Runner,
 ) -> Result<Figures, BudgetError> {
-    let (gate, by_score) = (profile.evidence.gate(request)?, profile.evidence.score_threshold(request).ok());
+    let corpus = &*corpus.within(&profile.evidence);
+    let images = corpus.examples.iter().map(|example| example.found.items.iter());
+    let Adapted { profile, gate, cut } = profile.adapted(&profile.evidence.gate(request)?, images);
+    let (profile, by_score) = (&*profile, profile.evidence.score_threshold(request).ok());
     let (origins, found) = grouped(corpus);
     let sheet = Sheet::new(corpus, &origins, vec![&profile.estimator; corpus.examples.len()], runner);
     let assessments: Vec<Assessment> =
@@ -190,7 +196,7 @@ pub fn evaluate(
     let fitted_on =
         corpus.examples.iter().filter(|example| profile.fitted_on.binary_search(&example.origin.fingerprint).is_ok());
     let figures = Figures::measure(&sheet, Table::new(&sheet, runner), profile, verdicts, Some(fitted_on.count()));
-    Ok(with_grouping(figures, found))
+    Ok(with_grouping(figures.with_cut(cut), found))
 }
 
 fn grouped(corpus: &Corpus) -> (Vec<Origin>, Option<clips::Found>) {

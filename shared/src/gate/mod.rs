@@ -61,12 +61,17 @@ impl Gate {
         self.budget.share().is_some() && self.per_class.get(label) == Some(&evidence::KEEP_NONE)
     }
 
+    /// Whether it meets a `keep` budget only by removing nothing.
+    pub fn keeps_all(&self) -> bool {
+        let mut thresholds = self.per_class.values().chain([&self.threshold]);
+        matches!(self.budget, Budget::Keep(_)) && thresholds.all(|&threshold| threshold == evidence::KEEP_ALL)
+    }
+
     /// Set if the labelled images were too few for the gate to do its job.
     pub fn warning(&self) -> Option<GateWarning> {
         let (budget, classes) = (self.budget, self.per_class.len());
         let emptied = self.per_class.keys().filter(|label| self.empties(label)).count();
-        let keeps_all = self.per_class.values().chain([&self.threshold]).all(|&limit| limit == evidence::KEEP_ALL);
-        if matches!(budget, Budget::Keep(_)) && keeps_all {
+        if self.keeps_all() {
             return Some(GateWarning::KeepsAll(budget));
         }
         (emptied > 0).then_some(GateWarning::EmptiesClasses { emptied, classes, budget })

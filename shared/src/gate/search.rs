@@ -30,7 +30,8 @@ impl Evidence {
         let threshold = self.threshold(&rows, budget, iou)?;
         let mut classes = vec![Vec::new(); if request.per_class { self.classes.len() } else { 0 }];
         rows.iter().filter(|_| request.per_class).for_each(|row| classes[row.class as usize].push(*row));
-        let per_class = self.classes.iter().zip(classes).filter_map(|(name, own)| {
+        let judged = self.classes.iter().zip(classes).enumerate().filter(|(class, _)| self.judges(*class));
+        let per_class = judged.filter_map(|(_, (name, own))| {
             // A class that can't back the budget gets the side on which it can't be broken.
             let threshold = match budget {
                 Budget::MissCost(_) if own.len() < LEAST_BOXES_FOR_A_COST => return None,

@@ -107,13 +107,14 @@ fn no_threshold_costs_less_than_the_cheapest() {
 #[test]
 fn what_the_data_cannot_back_is_refused_with_what_it_can() {
     let evidence = simulated(30, 4);
-    for budget in [Budget::Keep(0.999), Budget::Remove(0.999), Budget::Precision(0.999)] {
+    for budget in [Budget::Remove(0.999), Budget::Precision(0.999)] {
         let Err(BudgetError::Unbacked { best, needed, .. }) = evidence.gate(&request(budget)) else {
             panic!("{budget} was backed")
         };
         assert!(evidence.gate(&request(best)).is_ok(), "{best}");
         assert!(needed.is_none_or(|images| images > 300), "{needed:?}");
     }
+    assert!(evidence.gate(&request(Budget::Keep(0.999))).unwrap().keeps_all());
     assert!(matches!(evidence.gate(&request(Budget::Keep(95.0))), Err(BudgetError::Invalid(_))));
 }
 

@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod bound;
 mod calibration;
+mod clips;
 mod experiments;
 mod gate;
 mod lift;
