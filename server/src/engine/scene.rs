@@ -31,6 +31,10 @@ impl Engine {
         ensure!(self.finds_parts(), "a scene needs a model of panels and handles: parts, or one from `leeway train`");
         let profile =
             self.profile.as_ref().context("a scene's sigma needs the model's profile: give it with --profile")?;
+        ensure!(
+            (0..parts::CLASSES.len()).all(|class| profile.evidence.judges(class)),
+            "a scene's sigma needs a profile whose labels had both panels and handles"
+        );
         let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
         let sight = |picture: &RgbImage| -> Result<Sightings> {
             let found = self.detector.detect(picture, &OutputCache(None))?;

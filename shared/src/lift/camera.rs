@@ -56,8 +56,8 @@ impl Intrinsics {
             fault(&format!(
                 ". These are of an image of about {:.0}x{:.0}, so scale them. If the principal point really is that far \
                  from the middle, as in a crop, give --off-center",
-                2.0 * cx,
-                2.0 * cy
+                (cx / 5.0).round() * 10.0,
+                (cy / 5.0).round() * 10.0
             ))
         } else {
             Ok(self)

@@ -17,6 +17,8 @@ const MIN_USUAL_CAMERA_HEIGHT: f64 = 0.7;
 /// The square root of a front's area, in metres: that of a 0.6 x 0.9 door, and that of a room's door with a margin.
 const MAX_USUAL_FRONT: f64 = 0.75;
 const MAX_FRONT: f64 = 1.6;
+/// A high camera is itself a sign, so with one the limit is a fridge's door.
+const MAX_FRONT_FROM_ABOVE: f64 = 1.2;
 /// Fronts above the usual size are doubted when most handles are higher than this, or most fronts wider than this.
 const MAX_HANDLE_HEIGHT: f64 = 2.3;
 const MAX_FRONT_WIDTH: f64 = 1.35;
@@ -75,7 +77,8 @@ fn wrong_scale(fronts: &[Apparent], camera_height: f64, floor: FloorSource) -> O
         return Some(WrongScale::CameraHeight(camera_height));
     }
     let (size, is_lone) = (DVec2::new(median(|it| it.size.x)?, median(|it| it.size.y)?), fronts.len() == 1);
-    let is_too_large = !is_lone && !is_usual && (side? > MAX_FRONT || size.x > MAX_FRONT_WIDTH);
+    let max_side = if camera_height > MAX_USUAL_CAMERA_HEIGHT { MAX_FRONT_FROM_ABOVE } else { MAX_FRONT };
+    let is_too_large = !is_lone && !is_usual && (side? > max_side || size.x > MAX_FRONT_WIDTH);
     let min_side = if is_lone { MIN_LONE_FRONT } else { MIN_LARGEST_FRONT };
     let is_too_small = !(is_floor_seen && camera_height > MIN_USUAL_CAMERA_HEIGHT)
         && fronts.iter().all(|it| it.size.max_element() < min_side)

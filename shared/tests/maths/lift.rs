@@ -210,7 +210,7 @@ fn wrong_units_and_frames_are_refused_by_their_flag() {
         (with(&scaled(1e3), RIG, Ground::Search), "--depth-scale"),
         (with(&scaled(1e-3), RIG, Ground::Search), "--depth-scale"),
         (with(&shot.depth, Rig { color_size: [1920, 1440], ..RIG }, Ground::Search), "--intrinsics"),
-        (with(&shot.depth, Rig { color_size: [640, 400], depth: None, ..RIG }, Ground::Search), "--depth-intrinsics"),
+        (with(&shot.depth, Rig { color_size: [640, 450], depth: None, ..RIG }, Ground::Search), "--depth-intrinsics"),
         (with(&shot.depth, RIG, Ground::CameraHeight(0.6)), "--camera-height"),
         (with(&shot.depth, RIG, Ground::CameraHeight(140.0)), "--camera-height"),
         (with(&shot.depth, RIG, Ground::CameraPose(DAffine3::IDENTITY)), "--camera-pose"),

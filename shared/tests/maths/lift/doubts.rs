@@ -89,8 +89,8 @@ fn depth_in_another_unit_is_refused_and_a_high_or_a_near_camera_is_not() {
         (&usual, 0.25, Ground::CameraHeight(1.4)),
         (&low, 4.0, Ground::Search),
     ] {
-        let why = with(shot, unit, ground).unwrap_err().0;
-        assert!(why.contains("--depth-scale"), "{unit} {ground:?}: {why}");
+        let result = with(shot, unit, ground);
+        assert!(result.as_ref().is_err_and(|why| why.0.contains("--depth-scale")), "{unit} {ground:?}: {result:?}");
     }
     let high = Shot::new(dvec3(2.5, 0.0, 2.8), dvec3(0.0, 0.0, 0.4), 0.0, &[]);
     assert_eq!([&usual, &low, &high].map(|shot| with(shot, 1.0, Ground::Search)), [Ok(()), Ok(()), Ok(())]);
