@@ -38,7 +38,7 @@ fn a_wrong_scene_or_flag_is_named() {
     changed("\"sigma\"", "\"sigmas\"").refused(1, "unknown field `sigmas`");
     changed("1.5708", "90").refused(1, "parts[0].yaw is 90");
     changed("0.37", "370").refused(1, "parts[0].panel.right is 370");
-    changed("\"parts\"", "\"version\": 2, \"parts\"").refused(1, "version 2");
+    changed("\"parts\"", "\"version\": 9, \"parts\"").refused(1, "version 9");
     leeway(&["plan", &scene, "--part", "1"]).refused(2, "0 to 0");
     leeway(&["plan", &scene, "--method", "best"]).refused(2, "`robust`, `uap`, `mpao`");
     for flag in ["--parking-sigma", "--parking-yaw-sigma", "--opening"] {
