@@ -55,16 +55,20 @@ impl Meshes {
 
     fn triangles(&self, name: &str, scale: Vec3) -> Result<Vec<[Vec3; 3]>> {
         let path = self.find(name)?;
-        let scene = mesh_loader::Loader::default().load(&path).with_context(|| {
-            format!("can't read the mesh {}, which must be an STL, OBJ or COLLADA file", path.display())
-        })?;
-        // The loader keeps one place for each geometry of a COLLADA file, and would lose the others.
-        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("dae")) {
+        let loader = mesh_loader::Loader::default();
+        let scene = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("dae")) {
             let text = crate::files::read_xml(&path)?;
+            // The loader keeps one place for each geometry of a COLLADA file, and would lose the others.
             let repeats = text.matches("<instance_geometry").count() > text.matches("<geometry").count()
                 || text.contains("<instance_node");
             ensure!(!repeats, "the mesh {} places one geometry several times; export it as STL", path.display());
-        }
+            loader.load_collada_from_slice(text.as_bytes(), &path)
+        } else {
+            loader.load(&path)
+        };
+        let scene = scene.with_context(|| {
+            format!("can't read the mesh {}, which must be an STL, OBJ or COLLADA file", path.display())
+        })?;
         let mesh = mesh_loader::Mesh::merge(scene.meshes);
         let corner =
             |index: u32| mesh.vertices.get(index as usize).map_or(Vec3::NAN, |&corner| Vec3::from(corner) * scale);

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{QUICK, calibrate, judged};
 use crate::simulated::Simulated;
-use crate::support::{Ran, Scratch, command, leeway, number, numbers};
+use crate::support::{Ran, Scratch, command, leeway, number, numbers, own};
 
 #[test]
 fn text_that_is_not_utf_8_is_refused_with_its_file_and_line() {
@@ -44,6 +44,27 @@ fn xml_is_read_in_the_encoding_that_it_declares() {
     };
     assert_eq!(judged(&read_with("<?xml version='1.0' encoding='ISO-8859-1'?>")), clean);
     read_with("<?xml version='1.0'?>").refused(1, ".xml: line 2, column");
+}
+
+#[test]
+fn a_urdf_and_its_mesh_are_read_in_the_encoding_that_they_declare() {
+    let scratch = Scratch::new();
+    let latin = |name: &str, xml: &str| {
+        scratch.write(name, WINDOWS_1252.encode(&format!("<?xml version='1.0' encoding='ISO-8859-1'?>{xml}")).0)
+    };
+    latin("münze.dae", "<COLLADA version='1.4.1'><asset><title>Münze</title></asset></COLLADA>");
+    let link = |n: usize| {
+        format!("<link name='ä{n}'><collision><geometry><mesh filename='münze.dae'/></geometry></collision></link>")
+    };
+    let joint = |n: usize| {
+        let ends = format!("<parent link='ä{n}'/><child link='ä{}'/>", n + 1);
+        format!("<joint name='j{n}' type='continuous'>{ends}<origin xyz='0 0 0.1'/></joint>{}", link(n + 1))
+    };
+    let robot =
+        latin("arm.urdf", &format!("<robot name='r'>{}{}</robot>", link(0), String::from_iter((0..6).map(joint))));
+    // The mesh is found by its name and parsed, and only then shows itself empty.
+    leeway(&["plan", &own("tests/fixtures/scene.json"), "--robot", &robot, "--tip", "ä6", "--tool", "0,0,0.1"])
+        .refused(1, "münze.dae has no triangles");
 }
 
 #[cfg(target_os = "linux")]
