@@ -96,7 +96,7 @@ impl Evidence {
             counted.map(|row| (self.group(row), row.image as usize)).unzip();
         let effective_groups = effective(&groups);
         if effective_groups < MANY_CLIPS && effective(&images) > MIN_FRAMES_IN_A_CLIP * effective_groups {
-            Bound::Clips(Clips::new(self.group_count(), &groups, effective_groups))
+            Bound::Clips(Clips::new(self.group_count(), &groups, effective_groups, budget))
         } else {
             Bound::Groups
         }

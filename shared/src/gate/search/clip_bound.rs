@@ -8,6 +8,7 @@ use std::f64::consts::{SQRT_2, TAU};
 
 use statrs::function::erf::{erf_inv, erfc};
 
+use crate::gate::Budget;
 use crate::gate::bound::{ClusterSums, Z_AT_CONFIDENCE, student_over_normal};
 
 /// Clips are taken to differ by at least this standard deviation in probits, however alike the sampled ones are.
@@ -17,7 +18,8 @@ const MIN_CLIP_DEVIATION: f64 = 0.15;
 const SKEW_WEIGHT: f64 = 2.0;
 /// Past this many clips, the small-sample corrections fade as one over their number.
 const FEW_CLIPS: f64 = 8.0;
-/// The floor and the skew term allow for part of what Student's t does, so its quantile is lowered by this much.
+/// The floor and the skew term allow for part of what Student's t does, so for `keep` its quantile is lowered by this much.
+/// The other budgets rest on false boxes, which differ more between clips, and need all of it.
 const STUDENT_OVERLAP: f64 = 0.3;
 
 /// What the bound needs to know of a sample, beside its sums.
@@ -27,15 +29,17 @@ pub(super) struct Clips {
     pub count: f64,
     /// The share of the boxes that aren't repeats of one in another frame.
     pub distinct_share: f64,
+    student_overlap: f64,
 }
 
 impl Clips {
     /// `ranked` has each box's clip, by rising risk. Repeats of one box have nearly one risk, so they shorten the number
     /// of runs in that sequence below the `n (1 - 1 / effective_clips)` of independent boxes (Wald and Wolfowitz).
-    pub fn new(count: usize, ranked: &[usize], effective_clips: f64) -> Self {
+    pub fn new(count: usize, ranked: &[usize], effective_clips: f64, budget: Budget) -> Self {
         let runs = ranked.chunk_by(usize::eq).count() as f64;
         let expected = ranked.len() as f64 * (1.0 - effective_clips.recip());
-        Self { count: count as f64, distinct_share: (runs / expected).min(1.0) }
+        let student_overlap = if let Budget::Keep(_) = budget { STUDENT_OVERLAP } else { 0.0 };
+        Self { count: count as f64, distinct_share: (runs / expected).min(1.0), student_overlap }
     }
 
     /// The bound for a sample like this one with `scale` times as many clips.
@@ -55,7 +59,7 @@ impl Clips {
         let skew = 1.0 + SKEW_WEIGHT * relative_excess * (sums.effective_clusters().min(FEW_CLIPS) - 1.0);
         let deviation = (sums.variance().sqrt() / density).max(MIN_CLIP_DEVIATION / sums.effective_clusters().sqrt());
         let student = Z_AT_CONFIDENCE * student_over_normal(Z_AT_CONFIDENCE, count);
-        let critical = student - STUDENT_OVERLAP * (FEW_CLIPS / count).min(1.0);
+        let critical = student - self.student_overlap * (FEW_CLIPS / count).min(1.0);
         let margin = (critical * deviation * skew.sqrt()).max(Z_AT_CONFIDENCE * binomial_variance.sqrt() / density);
         erfc((probit + margin) / SQRT_2) / 2.0
     }
