@@ -146,6 +146,11 @@ impl Profile {
         score >= 0.9 * self.score_floor
     }
 
+    /// A score on the scale of the detector's own, which may be logits.
+    pub fn own_score(&self, score: f32) -> f32 {
+        self.results.as_ref().map_or(score, |kind| kind.own_score(score))
+    }
+
     /// One assessment for each candidate. It was checked only for the classes that the evidence [judges](Evidence::judges).
     pub fn assess(&self, image: &Candidates) -> Vec<Assessment> {
         let estimates = self.estimator.estimates(image, handle_among(&self.evidence.classes));

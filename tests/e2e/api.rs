@@ -66,7 +66,7 @@ fn refusals_say_what_to_mend() {
         (server.post("/v1/detect?kep=0.9", b""), 400, "unknown parameter `kep`"),
         (server.post("/v1/detect?keep=0.9&remove=0.9", b""), 400, "cannot be used with"),
         (server.post("/v1/detect?keep=2", &cat), 400, "between 0 and 1"),
-        (server.post("/v1/detect?keep=0.99999", &cat), 422, "the best that they can back"),
+        (server.post("/v1/detect?remove=0.99999", &cat), 422, "the best that they can back"),
         (server.post("/v1/detect?profile=Cargo.toml", b""), 404, "model=detr&profile=built-in"),
         (server.post("/v1/detect", b"%PDF-1.4"), 422, "PDF"),
         (server.post_form("/v1/detect", &[("file", b"")]), 400, "field `file`"),

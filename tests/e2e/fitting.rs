@@ -82,6 +82,10 @@ fn a_trained_model_detects_and_can_be_calibrated_and_evaluated() {
     detect(&["--profile", &own("static/models/parts.profile.json")])
         .refused(1, "whose weights are not those of own.safetensors");
 
+    fit("calibrate", &coco, &["--model", &model, "--out", &profile]).refused(1, "trained on all 24");
+    assert!(fit("evaluate", &labels, &["--model", &model, "--profile", &profile]).err.contains("trained on 24"));
+    // Without the profile beside it, nothing says what the model was trained on.
+    std::fs::remove_file(&profile).unwrap();
     fit("calibrate", &coco, &["--model", &model, "--out", &coco]).refused(1, "is not a Leeway profile");
     fit("calibrate", &coco, &["--model", &model, "--out", &scratch.path("none.json"), "--remove", "0.999"])
         .refused(1, "It needs about");

@@ -221,15 +221,18 @@ impl Figures {
             below_floor: corpus.below_floor,
             unjudged: kept.len() - rows().filter(is_judged).count(),
             score_cut: None,
-            score_floor: profile.score_floor,
+            score_floor: profile.own_score(profile.score_floor),
             precision_at_floor: precision_at_floor(sheet, level),
             matching: corpus.matching,
             method: profile.method,
             outcome,
             thresholds_held_out,
             costs: Costs::of(outcome.counts, gate.budget),
-            score_threshold: (by_score.zip(kept_by_score.as_ref()))
-                .map(|(threshold, kept)| ByScore { threshold, outcome: Effect::pooled(sheet, kept, gate.iou) }),
+            score_threshold: (by_score.zip(kept_by_score.as_ref())).map(|(mut threshold, kept)| {
+                let all = threshold.per_class.values_mut().chain([&mut threshold.threshold]);
+                all.flatten().for_each(|score| *score = profile.own_score(*score));
+                ByScore { threshold, outcome: Effect::pooled(sheet, kept, gate.iou) }
+            }),
             drift,
             signals: table.rankings(),
             optimised: profile.estimator.paper.as_ref().map(|paper| paper.weights()),

@@ -109,7 +109,14 @@ impl Profile {
         };
         let correct_lost = mean(correct().map(|row| f64::from(row.1 < score))).unwrap_or_default();
         let is_reranked = self.method != GateMethod::Score;
-        let cut = ScoreCut { score, boxes_lost, correct_lost, effect, budget: gate.budget, is_reranked };
+        let cut = ScoreCut {
+            score: self.own_score(score),
+            boxes_lost,
+            correct_lost,
+            effect,
+            budget: gate.budget,
+            is_reranked,
+        };
         Adapted { profile: Cow::Owned(profile), gate, cut: Some(cut) }
     }
 
@@ -171,7 +178,7 @@ fn view(item: &Candidate) -> (usize, i32, [i32; 2]) {
 impl ScoreCut {
     /// The lowest score lies a little above the cut, which is mostly a number of two digits.
     fn rounded(&self) -> f64 {
-        let scale = 10_f64.powi(1 - f64::from(self.score).log10().floor() as i32);
+        let scale = 10_f64.powi(1 - f64::from(self.score).abs().max(1e-6).log10().floor() as i32);
         (f64::from(self.score) * scale + 1e-3).floor() / scale
     }
 }

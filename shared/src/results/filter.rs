@@ -87,7 +87,7 @@ pub fn filter<'a>(
     if below > 0 {
         warnings.push(format!(
             "{below} rows score well under {}, the lowest score that the profile was fitted on, and are rejected.",
-            profile.score_floor
+            profile.own_score(profile.score_floor)
         ));
     }
     let unjudged = rows.iter().filter(|row| row.1.keep.is_none()).count();

@@ -9,7 +9,7 @@ use leeway_shared::figures::Figures;
 use leeway_shared::labels::{ClassMap, GroupBy, coco};
 use leeway_shared::profile::Profile;
 use leeway_shared::report;
-use leeway_shared::results::{self, Numbering, Pairing, Results};
+use leeway_shared::results::{self, MissingResults, Numbering, Pairing, Results};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -37,6 +37,9 @@ pub struct Calibrate {
     /// What the results' category ids count [default: by name, else the labels' ids]
     #[arg(long, value_parser = named::<Numbering>)]
     category_ids: Option<Numbering>,
+    /// What a labelled image with no result is: missed, or skip if the detector wasn't run on it [default: missed; refused if too many]
+    #[arg(long, value_parser = named::<MissingResults>)]
+    missing_results: Option<MissingResults>,
     /// What marks the frames of one video: folder, prefix, none, or a field of the images [default: video_id]
     #[arg(long)]
     group_by: Option<GroupBy>,
@@ -70,12 +73,12 @@ impl Call for Calibrate {
     }
 
     fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
-        let Self { budget, fit, class_map, category_ids, group_by, seed } = self;
+        let Self { budget, fit, class_map, category_ids, missing_results, group_by, seed } = self;
         let labels = coco::parse(&uploads.required_text("labels")?, &group_by.unwrap_or_default()).context("labels")?;
         let results = Results::parse(&uploads.required_text("detections")?).context("detections")?;
         let pairing =
             Pairing { numbering: category_ids, class_map: class_map.unwrap_or_default(), matching: fit.matching };
-        let (corpus, subject) = results::for_fitting(results, &labels, &[], &pairing)?;
+        let (corpus, subject) = results::for_fitting(results.with_missing(missing_results), &labels, &[], &pairing)?;
         let settings = fit.settings(&budget, seed.unwrap_or(loaded.seed))?;
         let (profile, report) = calibrate::calibrate(&corpus, subject, &settings, caller)?;
         Ok(Json(Calibration { profile, report_html: report::html(&report, |_| None), report }))
