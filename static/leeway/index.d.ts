@@ -37,6 +37,10 @@ export interface Scene {
   points?: Vector[];
   floor?: object;
   camera?: object;
+  /** What the camera saw, as a coarse depth image. With it, `go` needs the part's way seen. */
+  seen_depth?: { size: [number, number]; metres: number[] };
+  /** Signs that the sensor's calibration is wrong. With one, no plan is `go`. */
+  findings?: ({ wrong_focal_length: { factor: number } } | { unaligned_depth: { offset_px: number } })[];
   notes?: string[];
 }
 
