@@ -83,8 +83,9 @@ fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, go
             boxes += found.detections.len();
             Ok(())
         };
-        let seconds =
-            timed(|| assert_eq!(engine.detect_all(images, gate.as_ref(), &OutputCache(None), take).unwrap().failed, 0));
+        let seconds = timed(|| {
+            assert_eq!(engine.detect_all(images, gate.as_ref(), &OutputCache(None), take).unwrap().failed.len(), 0)
+        });
         (seconds, boxes as f64)
     };
     let theirs = || {

@@ -115,8 +115,8 @@ fn a_closed_standard_error_or_output_loses_no_work() {
     let run = |arguments: &[&str]| command().args(arguments).stdout(closed()).stderr(closed()).status().unwrap().code();
     assert_eq!(run(&["calibrate", "--labels", &labels, "--detections", &results, "--out", &profile]), Some(0));
     assert!(json_file(&profile)["leeway_profile"].is_number());
-    assert_eq!(run(&["filter", &results, "--profile", &profile]), Some(0));
-    assert_eq!(run(&["filter", &scratch.path("missing.json"), "--profile", &profile]), Some(1));
+    assert_eq!(run(&["filter", "--detections", &results, "--profile", &profile]), Some(0));
+    assert_eq!(run(&["filter", "--detections", &scratch.path("missing.json"), "--profile", &profile]), Some(1));
 }
 
 #[test]
