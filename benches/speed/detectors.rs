@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use image::RgbImage;
 use image::imageops::{FilterType, resize};
-use leeway::engine::Engine;
-use leeway::model;
-use leeway::model::cache::OutputCache;
-use leeway::model::choice::ModelChoice;
-use leeway::model::detr_graph;
-use leeway::model::device::DeviceFlags;
-use leeway::model::runtime::floats;
-use leeway::options::BudgetOptions;
-use leeway_shared::decode::detr::Outputs;
-use leeway_shared::profile::detections;
+use leeway_engine::engine::Engine;
+use leeway_engine::model;
+use leeway_engine::model::cache::OutputCache;
+use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::model::detr_graph;
+use leeway_engine::model::device::DeviceFlags;
+use leeway_engine::model::runtime::floats;
+use leeway_engine::options::BudgetOptions;
+use leeway_shared::gate::decode::detr::Outputs;
+use leeway_shared::gate::profile::detections;
 use leeway_vision::picture;
 use prost::Message;
 use safetensors::SafeTensors;
@@ -79,7 +79,7 @@ fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, go
     // Each gives its seconds and how many boxes it found.
     let ours = |engine: &Engine, images: &[(PathBuf, String)]| {
         let (gate, mut boxes) = (engine.gate(&BudgetOptions::default()).unwrap(), 0);
-        let take = |_: &Path, found: leeway_shared::detection::Detections| {
+        let take = |_: &Path, found: leeway_shared::gate::detection::Detections| {
             boxes += found.detections.len();
             Ok(())
         };

@@ -1,14 +1,14 @@
 //! Matching and the paper's fit beside pycocotools, scikit-learn and Optuna, each on one thread.
 
-use leeway_shared::bbox::BBox;
-use leeway_shared::calibrate::{Example, Origin};
-use leeway_shared::candidate::{Candidate, Candidates, Epistemic, entropy_bits, softmax};
+use leeway_shared::calibrate::corpus::{Example, Origin};
+use leeway_shared::calibrate::labels::{Object, Role};
+use leeway_shared::core::bbox::BBox;
+use leeway_shared::core::probability::{entropy_bits, softmax};
+use leeway_shared::core::statistics::{false_removed, mean};
+use leeway_shared::gate::candidate::{Candidate, Candidates, Epistemic};
+use leeway_shared::gate::failure_recognition::{FailureRecognition, Observed, Scaling, SumOptions};
+use leeway_shared::gate::matching::Matching;
 use leeway_shared::gate::{Budget, IouLevels};
-use leeway_shared::labels::Object;
-use leeway_shared::labels::Role;
-use leeway_shared::matching::Matching;
-use leeway_shared::metrics::{false_removed, mean};
-use leeway_shared::paper::{Observed, Paper, Recipe, Scaling};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -76,7 +76,7 @@ fn beside_the_peer(images: &[Image], files: [&str; 2]) {
 
 /// What `calibrate` does for the paper's sums. That is more than the peer does: all ten levels, temperatures too, and
 /// each class's own scalings and weights.
-fn fit(images: Vec<Image>) -> (Vec<Example>, Paper) {
+fn fit(images: Vec<Image>) -> (Vec<Example>, FailureRecognition) {
     let judged = |(items, objects): Image| {
         let found = Candidates { size: None, items };
         Example::new(Origin::default(), found, (objects, Vec::new()), &[], &[true; CLASSES], Matching::Coco)
@@ -85,8 +85,8 @@ fn fit(images: Vec<Image>) -> (Vec<Example>, Paper) {
     let rows = examples.iter().flat_map(|example| {
         (0..BOXES).map(|index| (observed(example, index), example.verdicts[index], example.is_on_own_class(index)))
     });
-    let recipe = Recipe { scaling: Scaling::Isotonic, ..Recipe::default() };
-    let paper = Paper::fit(&rows.collect::<Vec<_>>(), recipe, Budget::Keep(KEEP));
+    let recipe = SumOptions { scaling: Scaling::Isotonic, ..SumOptions::default() };
+    let paper = FailureRecognition::fit(&rows.collect::<Vec<_>>(), recipe, Budget::Keep(KEEP));
     (examples, paper)
 }
 
@@ -96,7 +96,7 @@ fn observed(example: &Example, index: usize) -> Observed<'_> {
 }
 
 /// FD@CD on every box, averaged over the six levels.
-fn merit(examples: &[Example], paper: &Paper) -> f64 {
+fn merit(examples: &[Example], paper: &FailureRecognition) -> f64 {
     let at = |level: usize| {
         let boxes = examples.iter().flat_map(|example| (0..BOXES).map(move |index| (example, index)));
         let rows = boxes.filter_map(|(example, index)| {

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use leeway::model::Detector;
+use leeway_engine::model::Detector;
 use tract_linalg::multithread::{Executor, multithread_tract_scope};
 use tract_onnx::prelude::{Framework, InferenceFact, InferenceModelExt, Tensor};
 use tract_onnx::tract_core::ops::Cost;

@@ -1,8 +1,8 @@
 //! Ranking plans: beside Pinocchio, in a browser, against a depth cloud and on two threads.
 
+use leeway_shared::plan::robot::Robot;
 use leeway_shared::plan::study::{Sensor, kitchen, partial_view};
 use leeway_shared::plan::{Answer, Method, PlanOptions, Planner, Ranked, Timing};
-use leeway_shared::robot::Robot;
 use leeway_shared::scene::{Kind, Scene};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -37,7 +37,9 @@ fn options(method: Method) -> PlanOptions {
 
 impl Pools {
     fn plan(&self, threads: usize, scene: &Scene, method: Method) -> Answer {
-        self.0[threads - 1].install(|| leeway::planning::plan(Robot::panda(), scene, options(method), None)).unwrap()
+        self.0[threads - 1]
+            .install(|| leeway_engine::planning::plan(Robot::panda(), scene, options(method), None))
+            .unwrap()
     }
 
     fn ranking_seconds(&self, threads: usize, scene: &Scene) -> f64 {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Cursor;
 
 use image::ImageFormat;
-use leeway_shared::decode::detr::input_size;
+use leeway_shared::gate::decode::detr::input_size;
 
 use crate::detectors::photo;
 use crate::support::{Server, skipped};

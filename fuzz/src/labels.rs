@@ -1,10 +1,12 @@
 //! Labels, results, and other text.
 
-use leeway::files::text;
-use leeway_shared::labels::{ClassMap, ClassMatch, GroupBy, Labels, Units, coco, kitti, place_of, voc, yolo};
-use leeway_shared::lift::Ground;
-use leeway_shared::matching::Matching;
-use leeway_shared::results::{Numbering, Pairing, Results, for_fitting};
+use leeway_engine::files::text;
+use leeway_shared::calibrate::labels::{
+    ClassMap, ClassMatch, GroupBy, Labels, Units, coco, kitti, place_of, voc, yolo,
+};
+use leeway_shared::calibrate::results::{Numbering, Pairing, Results, for_fitting};
+use leeway_shared::gate::matching::Matching;
+use leeway_shared::scene::lift::Ground;
 
 use crate::stored;
 
@@ -59,5 +61,5 @@ pub fn voc(bytes: &[u8]) -> Option<()> {
 }
 
 pub fn yaml(bytes: &[u8]) -> Option<()> {
-    leeway::dataset::yaml::scheme_in(&text(bytes).ok()?).map(drop)
+    leeway_engine::dataset::yaml::scheme_in(&text(bytes).ok()?).map(drop)
 }

@@ -3,13 +3,14 @@
 use std::sync::LazyLock;
 
 use leeway::http::query_options;
-use leeway::options::{BudgetOptions, FitOptions, SceneOptions};
-use leeway::planning::PlanFlags;
-use leeway::urdf::RobotFlags;
-use leeway_shared::decode::onnx::{Clues, Described, Letterbox, Output, recognise};
+use leeway_engine::options::{BudgetOptions, FitOptions, SceneOptions};
+use leeway_engine::planning::PlanFlags;
+use leeway_engine::urdf::RobotFlags;
 use leeway_shared::gate::GateRequest;
-use leeway_shared::lift::{Ground, Intrinsics, Rig, Sightings, lift, lift_photo};
-use leeway_vision::picture::{self, MOST_PIXELS};
+use leeway_shared::gate::decode::onnx::{Clues, Described, Letterbox, Output, recognise};
+use leeway_shared::scene::lift::{Ground, Intrinsics, Rig, Sightings, lift, lift_photo};
+use leeway_vision::picture;
+use leeway_vision::picture::MAX_PIXELS;
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
@@ -17,7 +18,7 @@ use tempfile::NamedTempFile;
 fn is_large(bytes: &[u8]) -> bool {
     let layers = exr::meta::MetaData::read_from_buffered(bytes, false).into_iter().flat_map(|file| file.headers);
     let mut pixels = layers.map(|layer| layer.layer_size.area() as u64).chain([picture::pixels(bytes)]);
-    pixels.any(|pixels| (1_000_000..=MOST_PIXELS).contains(&pixels))
+    pixels.any(|pixels| (1_000_000..=MAX_PIXELS).contains(&pixels))
 }
 
 pub fn picture(bytes: &[u8]) -> Option<()> {
@@ -27,7 +28,7 @@ pub fn picture(bytes: &[u8]) -> Option<()> {
 }
 
 pub fn depth(bytes: &[u8]) -> Option<()> {
-    let depth = (!is_large(bytes)).then(|| leeway::depth::decode(bytes, None).ok())??;
+    let depth = (!is_large(bytes)).then(|| leeway_engine::depth::decode(bytes, None).ok())??;
     let [width, height] = depth.size.map(f64::from);
     let color = Intrinsics([width, height, width / 2.0, height / 2.0]);
     let rig = Rig { color_size: depth.size, color, depth: None, color_offset: [0.0; 3], off_center: false };

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use leeway::files::text;
-use leeway::model::head::Head;
-use leeway_shared::calibrate::InTurn;
+use leeway_engine::files::text;
+use leeway_engine::model::head::Head;
+use leeway_shared::calibrate::results;
+use leeway_shared::core::runner::InTurn;
+use leeway_shared::gate::profile::Profile;
 use leeway_shared::gate::{Budget, GateRequest, IouLevels};
 use leeway_shared::plan::{Parked, PlanOptions, Planner, Untimed};
-use leeway_shared::profile::Profile;
-use leeway_shared::results;
 use leeway_shared::scene::Scene;
 
 use crate::labels::RESULTS;

@@ -3,13 +3,13 @@
 //! `cargo run --release -p leeway-shared --example fit_strategies > priors.json && mv priors.json shared/src/plan/`
 
 use fearless_simd::Level;
-use leeway_shared::plan::decode::decode;
 use leeway_shared::plan::grid::{Prior, STANCES, Seed, stances};
+use leeway_shared::plan::robot::{Column, Robot};
+use leeway_shared::plan::seq_ik::decode;
 use leeway_shared::plan::study::kitchen;
 use leeway_shared::plan::trial::{Motion, Start};
 use leeway_shared::plan::world::World;
 use leeway_shared::plan::{Method, PlanOptions, Planner, Untimed};
-use leeway_shared::robot::{Column, Robot};
 use leeway_shared::scene::{Kind, Scene};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

@@ -1,7 +1,7 @@
 //! `leeway train`, and `calibrate` and `evaluate` of what it trains, on strips of the rendered kitchens.
 
 use image::imageops::crop_imm;
-use leeway_shared::bbox::BBox;
+use leeway_shared::core::bbox::BBox;
 use serde_json::{Value, json};
 
 use crate::support::{Ran, Scratch, command, items, leeway, number, own, weights};

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use leeway::files::write_together;
-use leeway::model::weights::{DETR, DINOV2};
+use leeway_engine::files::write_together;
+use leeway_engine::model::weights::{DETR, DINOV2};
 
 use crate::simulated::Simulated;
 use crate::support::{Scratch, leeway, own, source};

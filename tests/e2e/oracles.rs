@@ -1,12 +1,12 @@
 //! The networks against PyTorch's outputs, and the kinematics against Pinocchio's.
 
 use glam::{Quat, Vec3};
-use leeway::model::detr::Detr;
-use leeway::model::device::DeviceFlags;
-use leeway::model::dinov2::{Dinov2, TAPS, WIDTH};
-use leeway_shared::bbox::BBox;
-use leeway_shared::decode::detr::{LAYERS, Outputs};
-use leeway_shared::robot::Robot;
+use leeway_engine::model::detr::Detr;
+use leeway_engine::model::device::DeviceFlags;
+use leeway_engine::model::dinov2::{Dinov2, TAPS, WIDTH};
+use leeway_shared::core::bbox::BBox;
+use leeway_shared::gate::decode::detr::{LAYERS, Outputs};
+use leeway_shared::plan::robot::Robot;
 use leeway_vision::pixels::Planes;
 use serde_json::Value;
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use leeway_shared::bbox::BBox;
-use leeway_shared::labels::{GroupBy, coco};
-use leeway_shared::paper::Isotonic;
-use leeway_shared::results::{Pairing, Results, for_fitting};
+use leeway_shared::calibrate::labels::{GroupBy, coco};
+use leeway_shared::calibrate::results::{Pairing, Results, for_fitting};
+use leeway_shared::core::bbox::BBox;
+use leeway_shared::gate::failure_recognition::Isotonic;
 use serde_json::Value;
 
 use crate::support::{Ran, Scratch, items, leeway, number, numbers, own, python, reference};
@@ -93,7 +93,7 @@ fn yolox_agrees_with_onnx_runtime_and_is_calibrated_on_kitti_and_bdd100k() {
     let agree: Vec<bool> = confident
         .map(|(row, ours)| {
             items(&ours["detections"]).iter().any(|own| {
-                own["label"] == coco::CLASSES[number(&row["class"]) as usize].1
+                own["label"] == leeway_shared::gate::class_names::COCO_CLASSES[number(&row["class"]) as usize].1
                     && bbox(own).iou(bbox(row)) > 0.9
                     && (number(&own["score"]) - number(&row["score"])).abs() < 0.05
             })

@@ -165,8 +165,10 @@ fn eighty_classes_against_ninety_one_are_caught_though_most_boxes_agree() {
     let renumber =
         |own: &mut Value, field: &str, ids: [u8; 3]| own[field] = ids[number(&own[field]) as usize - 1].into();
     let mut data = Simulated::new(40, 3).entries("annotations", |own| renumber(own, "category_id", ids));
-    data.labels["categories"] =
-        leeway_shared::labels::coco::CLASSES.map(|(id, name)| json!({"id": id, "name": name})).to_vec().into();
+    data.labels["categories"] = leeway_shared::gate::class_names::COCO_CLASSES
+        .map(|(id, name)| json!({"id": id, "name": name}))
+        .to_vec()
+        .into();
     let wrong = data.rows(|row| renumber(row, "category_id", eighty));
     wrong.calibrate(&Scratch::new(), &[]).refused(1, "--category-ids from-1");
     assert_eq!(

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use leeway::model::weights::WeightSource;
+use leeway_engine::model::weights::WeightSource;
 use serde_json::Value;
 
 pub const INTRINSICS: &str = "560,560,399.5,299.5";

@@ -2,8 +2,9 @@
 
 use image::{Rgb, RgbImage};
 use prost::Message;
+use tract_onnx::pb;
 use tract_onnx::pb::tensor_shape_proto::{Dimension, dimension};
-use tract_onnx::pb::{self, type_proto};
+use tract_onnx::pb::type_proto;
 
 use crate::support::Scratch;
 

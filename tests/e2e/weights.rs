@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::thread::JoinHandle;
 
-use leeway::files::sha256;
-use leeway::model::weights::{Pinned, WeightSource};
+use leeway_engine::files::sha256;
+use leeway_engine::model::weights::{Pinned, WeightSource};
 
 use crate::support::{Ran, Scratch, command, leeway, own};
 

@@ -11,15 +11,8 @@ use crate::tools::{Profile, WasmToolchain};
 use crate::unfuse::unfuse;
 
 const COMMITTED: &str = "static/leeway/pkg";
-const COMMON_SOURCES: [&str; 7] = [
-    "Cargo.toml",
-    "Cargo.lock",
-    "shared/Cargo.toml",
-    "shared/src",
-    "xtask/src/bundle.rs",
-    "xtask/src/tools.rs",
-    "xtask/src/unfuse.rs",
-];
+const COMMON_SOURCES: [&str; 6] =
+    ["Cargo.toml", "Cargo.lock", "shared", "xtask/src/bundle.rs", "xtask/src/tools.rs", "xtask/src/unfuse.rs"];
 
 /// A crate of `web/`. Each of its files in the bundle starts with its name.
 struct Module {
@@ -34,7 +27,7 @@ const MODULES: [Module; 4] = [
     Module { name: "page", profile: Profile::Small, sources: &["web/raster"] },
     PLANNER,
     Module { name: "fitter", profile: Profile::Fast, sources: &[] },
-    Module { name: "detector", profile: Profile::Small, sources: &["vision"] },
+    Module { name: "detector", profile: Profile::Small, sources: &["engine/vision"] },
 ];
 
 impl Module {

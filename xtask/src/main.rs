@@ -34,7 +34,7 @@ fn test(shell: &Shell) -> Result<()> {
     let lists = Vec::from_iter(tools::referee_requirements(shell).into_iter().chain(["tools/requirements.txt".into()]));
     shell.set_var("LEEWAY_PYTHON", tools::python(shell, &lists)?);
     cmd!(shell, "cargo fmt --all --check").run()?;
-    let native = "-p leeway -p leeway-shared -p leeway-vision";
+    let native = "-p leeway -p leeway-shared -p leeway-vision -p leeway-engine -p leeway-research -p leeway-core -p leeway-gate -p leeway-calibrate -p leeway-scene -p leeway-plan -p leeway-report";
     let others = "-p leeway-detector -p leeway-fuzz --no-default-features -p xtask";
     cargo(shell, &format!("clippy --locked --release {native} {others} --all-targets -- -D warnings")).run()?;
     // The detector's code is the same for every target, and to check it for wasm would check all of tract again.

@@ -4,16 +4,16 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
+use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::model::detr::Detr;
+use leeway_engine::model::device::{Device, DeviceFlags};
+use leeway_engine::model::runtime::{Network, Runtime};
+use leeway_engine::model::{Detector, agreement};
 use tract_linalg::multithread::{Executor, multithread_tract_scope};
 use tract_onnx::prelude::Tensor;
 
 use super::machine::Machine;
 use super::printable;
-use crate::model::choice::ModelChoice;
-use crate::model::detr::Detr;
-use crate::model::device::{Device, DeviceFlags};
-use crate::model::runtime::{Network, Runtime};
-use crate::model::{Detector, agreement};
 
 #[derive(Debug, clap::Args)]
 pub struct Bench {

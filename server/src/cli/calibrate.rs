@@ -3,22 +3,23 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use leeway_shared::calibrate::{Corpus, Subject, calibrate, evaluate};
-use leeway_shared::figures::Figures;
-use leeway_shared::matching::Matching;
-use leeway_shared::report;
-use leeway_shared::results::{MissingResults, Numbering, Pairing, Results, for_fitting, for_measuring};
+use leeway_engine::batch::Cores;
+use leeway_engine::calibration;
+use leeway_engine::dataset::{Dataset, Labelled, TrainingImages, UnlabelledFlag};
+use leeway_engine::engine::{Engine, read_profile};
+use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::model::{Detector, MAX_PASSES};
+use leeway_engine::options::{BudgetOptions, FitOptions, named};
+use leeway_shared::calibrate::corpus::{Corpus, Subject};
+use leeway_shared::calibrate::evaluation::Evaluation;
+use leeway_shared::calibrate::results::{MissingResults, Numbering, Pairing, Results, for_fitting, for_measuring};
+use leeway_shared::calibrate::{calibrate, evaluate};
+use leeway_shared::gate::matching::Matching;
+use leeway_shared::report::evaluation;
 
 use super::data::Data;
 use super::machine::Machine;
 use super::{WrongCall, log, out, print_json};
-use crate::batch::Cores;
-use crate::calibration;
-use crate::dataset::{Dataset, Labelled, TrainingImages, UnlabelledFlag};
-use crate::engine::{Engine, read_profile};
-use crate::model::choice::ModelChoice;
-use crate::model::{Detector, MOST_PASSES};
-use crate::options::{BudgetOptions, FitOptions, named};
 
 /// Labels, and the detector or its results.
 #[derive(Debug, clap::Args)]
@@ -86,10 +87,11 @@ impl Inputs {
         calibration::corpus(detector, &dataset, matching, &machine.outputs()?)
     }
 
-    fn finish(&self, mut figures: Figures, labelled: &Labelled) -> Result<()> {
+    fn finish(&self, figures: Evaluation, labelled: &Labelled) -> Result<()> {
+        let mut figures = leeway_shared::report::evaluation::summarised(figures);
         figures.notes.splice(0..0, labelled.notes.iter().cloned());
         if let Some(path) = &self.report {
-            out::save(path, report::html(&figures, |specimen| calibration::crop(labelled, specimen)).as_bytes())?;
+            out::save(path, evaluation::html(&figures, |specimen| calibration::crop(labelled, specimen)).as_bytes())?;
         }
         log::say("");
         figures.summary.iter().for_each(|sentence| log::say(sentence));
@@ -138,7 +140,7 @@ pub struct Calibrate {
     out: PathBuf,
     /// Add the spread over this many dropout passes of DETR's decoder to the signals [default: off; 10 with no number]
     #[arg(long, value_name = "PASSES", num_args = 0..=1, default_missing_value = "10", conflicts_with = "detections")]
-    #[arg(value_parser = clap::value_parser!(u8).range(2..=i64::from(MOST_PASSES)))]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..=i64::from(MAX_PASSES)))]
     dropout: Option<u8>,
     #[command(flatten)]
     fit: FitOptions,

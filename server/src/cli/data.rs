@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use leeway_shared::labels::{ClassMap, GroupBy};
-
-use crate::dataset::Labelled;
-use crate::files::read_text;
+use leeway_engine::dataset::Labelled;
+use leeway_engine::files::read_text;
+use leeway_shared::calibrate::labels::{ClassMap, GroupBy};
 
 #[derive(Debug, clap::Args)]
 pub struct Data {
@@ -28,7 +27,7 @@ pub struct Data {
 impl Data {
     /// Refuses a call that names no images. `or` is what else would do.
     pub fn need_images(&self, or: &str) -> Result<()> {
-        if self.images.is_none() && !crate::dataset::names_its_images(&self.labels) {
+        if self.images.is_none() && !leeway_engine::dataset::names_its_images(&self.labels) {
             return Err(super::WrongCall(format!("give --images DIR{or}")).into());
         }
         Ok(())

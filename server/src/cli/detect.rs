@@ -4,18 +4,20 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use leeway_shared::detection::{Detection, Detections};
-use leeway_shared::export::{self, ResultRow};
-use leeway_shared::results::{ModelTag, Provenance, Shard};
+use leeway_engine::dataset::images_at;
+use leeway_engine::model::Description;
+use leeway_engine::model::cache::OutputCache;
+use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
+use leeway_shared::calibrate::results::{Provenance, Shard};
+use leeway_shared::gate::detection::{Detection, Detections};
+use leeway_shared::gate::export;
+use leeway_shared::gate::export::ResultRow;
+use leeway_shared::gate::profile::results_kind::ModelTag;
 use serde::Serialize;
 use serde_json::json;
 
 use super::machine::Machine;
 use super::{ModelOptions, print_json, printable};
-use crate::dataset::images_at;
-use crate::model::Description;
-use crate::model::cache::OutputCache;
-use crate::options::{BudgetOptions, UnjudgedOptions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum Format {

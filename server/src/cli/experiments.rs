@@ -5,21 +5,21 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use leeway_shared::decode::parts::{CLASSES, class_of};
-use leeway_shared::experiments::{
+use leeway_engine::batch::Cores;
+use leeway_engine::dataset::Dataset;
+use leeway_engine::engine::Engine;
+use leeway_engine::model::choice::ModelChoice;
+use leeway_research::experiments::{
     Handles, HeldOutErrors, Yaws, agreement, markdown, paper_tables, planning_tables, plot,
 };
+use leeway_research::sequence::Sequence;
+use leeway_research::train::held_out;
+use leeway_shared::gate::decode::parts::{CLASSES, class_of};
 
 use super::data::Data;
 use super::machine::Machine;
 use super::owned::OwnedFolder;
 use super::train::{USUAL_EPOCHS, backbone};
-use crate::batch::Cores;
-use crate::dataset::Dataset;
-use crate::engine::Engine;
-use crate::experiments::sequence::Sequence;
-use crate::model::choice::ModelChoice;
-use crate::train::held_out;
 
 const MANIFEST: &str = ".leeway-experiments.json";
 const FILES: [&str; 5] = ["tables.md", "tables.json", "nll.svg", "errors.json", "yaw.json"];

@@ -5,23 +5,24 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use axum::http::Uri;
+use leeway_engine::dataset::images_at;
+use leeway_engine::engine::Engine;
+use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::options::BudgetOptions;
 use leeway_shared::gate::GateRequest;
-use leeway_shared::site::{MANIFEST, Site};
+use leeway_shared::report::site::{MANIFEST, Site};
 
 use super::machine::Machine;
 use super::owned::OwnedFolder;
 use super::{ModelOptions, WrongCall};
-use crate::dataset::images_at;
-use crate::engine::Engine;
-use crate::model::choice::ModelChoice;
-use crate::options::BudgetOptions;
-use crate::site::assets::{self, Assets};
+use crate::site;
+use crate::site::assets::Assets;
 use crate::site::own::{DETECTOR, Folder};
-use crate::site::{self, Maker, OPENING_BUDGET};
+use crate::site::{Maker, OPENING_BUDGET, assets};
 
 const HASHES: &str = ".leeway-export.json";
 /// The most photos, and the most scenes, that a site may have: each is a button on its page.
-const MOST_SAMPLES: usize = 200;
+const MAX_SAMPLES: usize = 200;
 
 #[derive(Debug, clap::Args)]
 pub struct Export {
@@ -62,8 +63,8 @@ impl Export {
         // Where the site lies within a folder of photos, its copies would keep one published after its original has gone.
         photos.retain(|path| !earlier.wrote(path));
         ensure!(
-            photos.len() <= MOST_SAMPLES && self.scenes.len() <= 2 * MOST_SAMPLES,
-            "a site takes up to {MOST_SAMPLES} photos, and as many scenes"
+            photos.len() <= MAX_SAMPLES && self.scenes.len() <= 2 * MAX_SAMPLES,
+            "a site takes up to {MAX_SAMPLES} photos, and as many scenes"
         );
         let mut folder = Folder::default();
         let scenes = folder.add_scenes(&self.scenes)?;

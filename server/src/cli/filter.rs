@@ -4,12 +4,11 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use leeway_shared::results::filter;
-
-use crate::batch::Cores;
-use crate::engine::read_profile;
-use crate::files::read_text;
-use crate::options::{BudgetOptions, UnjudgedOptions};
+use leeway_engine::batch::Cores;
+use leeway_engine::engine::read_profile;
+use leeway_engine::files::read_text;
+use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
+use leeway_shared::calibrate::results::filter;
 
 #[derive(Debug, clap::Args)]
 pub struct Filter {

@@ -7,7 +7,7 @@ use tracing_subscriber::field::MakeExt;
 use tracing_subscriber::fmt;
 use tracing_subscriber::fmt::FormatFields;
 
-const MOST_WAITING_LINES: usize = 8192;
+const MAX_WAITING_LINES: usize = 8192;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum LogFormat {
@@ -45,7 +45,7 @@ pub fn start() {
 /// The server's, which is written out when the guard is dropped. If nobody reads it, lines are lost and requests go on.
 pub fn start_serving(format: Option<LogFormat>) -> WorkerGuard {
     let (writer, guard) =
-        NonBlockingBuilder::default().buffered_lines_limit(MOST_WAITING_LINES).finish(std::io::stderr());
+        NonBlockingBuilder::default().buffered_lines_limit(MAX_WAITING_LINES).finish(std::io::stderr());
     let log = fmt().with_writer(writer).with_target(false).log_internal_errors(false);
     match format.unwrap_or(if std::io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json }) {
         LogFormat::Text => log.fmt_fields(printable_fields()).init(),

@@ -4,11 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-
-use crate::model::cache::OutputCache;
-use crate::model::device::DeviceFlags;
-use crate::model::download::SecretUrl;
-use crate::model::weights::{DEFAULT_HUB, WeightSource};
+use leeway_engine::model::cache::OutputCache;
+use leeway_engine::model::device::DeviceFlags;
+use leeway_engine::model::download::SecretUrl;
+use leeway_engine::model::weights::{DEFAULT_HUB, WeightSource};
 
 /// Flags that every command takes.
 #[derive(Clone, Debug, clap::Args)]

@@ -25,15 +25,15 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
+use leeway_engine::engine::{Engine, read_profile};
+use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::model::download::SecretUrl;
 use leeway_shared::gate::BudgetError;
 use leeway_shared::plan::PlanError;
 use serde::Serialize;
 
 use self::log::printable;
 use self::machine::Machine;
-use crate::engine::{Engine, read_profile};
-use crate::model::choice::ModelChoice;
-use crate::model::download::SecretUrl;
 
 /// How far to trust each detection, and robot plans that still work when the estimate is off
 #[derive(Debug, Parser)]

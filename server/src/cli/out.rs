@@ -4,8 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-
-use crate::files::{temporary_beside, write_atomically};
+use leeway_engine::files::{temporary_beside, write_atomically};
 
 /// A kind of file that a command may replace, and the text by which one is known.
 #[derive(Clone, Copy)]
@@ -13,7 +12,7 @@ pub struct Kind(&'static str, &'static str);
 
 pub const PROFILE: Kind = Kind("profile", "leeway_profile");
 pub const MODEL: Kind = Kind("model", "leeway_parts");
-pub const REPORT: Kind = Kind("report", leeway_shared::report::MARKER);
+pub const REPORT: Kind = Kind("report", leeway_shared::report::evaluation::MARKER);
 
 /// Fails before the long work, and never lets a slip of the hand replace labels or any other foreign file.
 pub fn check(path: &Path, Kind(kind, marker): Kind) -> Result<()> {

@@ -5,8 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-
-use crate::files::{read, read_text, sha256, temporary_beside, write_atomically};
+use leeway_engine::files::{read, read_text, sha256, temporary_beside, write_atomically};
 
 pub struct OwnedFolder {
     folder: PathBuf,

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use leeway_engine::files::parsed;
+use leeway_engine::planning;
+use leeway_engine::planning::PlanFlags;
+use leeway_engine::urdf::RobotFlags;
 use leeway_shared::plan::Parked;
 use leeway_shared::scene::Scene;
 
 use super::machine::Machine;
 use super::print_json;
-use crate::files::parsed;
-use crate::planning::{self, PlanFlags};
-use crate::urdf::RobotFlags;
 
 #[derive(Debug, clap::Args)]
 pub struct PlanCommand {

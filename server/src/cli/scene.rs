@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use leeway_shared::lift::Ground;
+use leeway_engine::engine::{Engine, read_profile};
+use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::options::SceneOptions;
+use leeway_engine::{depth, files};
+use leeway_shared::scene::lift::Ground;
+use leeway_vision::picture;
 
 use super::machine::Machine;
 use super::{WrongCall, print_json};
-use crate::engine::{Engine, read_profile};
-use crate::model::choice::ModelChoice;
-use crate::options::SceneOptions;
-use crate::{depth, files};
-use leeway_vision::picture;
 
 #[derive(Debug, clap::Args)]
 pub struct SceneCommand {

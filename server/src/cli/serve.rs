@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use leeway_shared::profile::{Profile, ProfileError};
+use leeway_engine::engine::{Engine, read_profile};
+use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::model::{Detector, MAX_PASSES};
+use leeway_engine::urdf::RobotFlags;
+use leeway_shared::gate::profile::{Profile, ProfileError};
 
 use super::WrongCall;
 use super::log::LogFormat;
 use super::machine::Machine;
-use crate::engine::{Engine, read_profile};
-use crate::http::{self, Access, Limits, Loaded, Served};
-use crate::model::choice::ModelChoice;
-use crate::model::{Detector, MOST_PASSES};
+use crate::http;
+use crate::http::{Access, Limits, Loaded, Served};
 use crate::site::assets::Assets;
-use crate::urdf::RobotFlags;
 
 const BUILT_IN: &str = "built-in";
 
@@ -111,7 +112,7 @@ fn with_profiles(model: &ModelChoice, given: &[(String, Profile)], machine: &Mac
     for (place, (name, profile)) in
         given.iter().chain(&built_in).enumerate().filter(|(_, it)| it.1.model.weights == weights)
     {
-        let passes = profile.passes.min(MOST_PASSES.into());
+        let passes = profile.passes.min(MAX_PASSES.into());
         let detector = networks.iter().find(|it| it.0 == passes).map_or_else(|| load(passes), |it| Ok(it.1.clone()))?;
         networks.push((passes, detector.clone()));
         profile

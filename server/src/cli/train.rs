@@ -3,20 +3,23 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use leeway_shared::calibrate::{Corpus, Settings, Subject, calibrate};
-use leeway_shared::decode::parts::{CLASSES, SCORE_FLOOR, class_of};
+use leeway_engine::batch::Cores;
+use leeway_engine::dataset::{Dataset, UnlabelledFlag, profile_beside};
+use leeway_engine::model::MAX_PASSES;
+use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::model::dinov2::Dinov2;
+use leeway_engine::model::head::Variant;
+use leeway_engine::model::parts::Parts;
+use leeway_research::train;
+use leeway_research::train::Pictures;
+use leeway_shared::calibrate::calibrate;
+use leeway_shared::calibrate::corpus::{Corpus, Subject};
+use leeway_shared::calibrate::fit::Settings;
+use leeway_shared::gate::decode::parts::{CLASSES, SCORE_FLOOR, class_of};
 
 use super::data::Data;
 use super::machine::Machine;
 use super::{out, print_json};
-use crate::batch::Cores;
-use crate::dataset::{Dataset, UnlabelledFlag, profile_beside};
-use crate::model::MOST_PASSES;
-use crate::model::choice::ModelChoice;
-use crate::model::dinov2::Dinov2;
-use crate::model::head::Variant;
-use crate::model::parts::Parts;
-use crate::train::{self, Pictures};
 
 /// The failure-recognition paper's number of dropout passes.
 const USUAL_PASSES: u8 = 10;
@@ -39,7 +42,7 @@ pub struct Train {
     loss_attenuation: bool,
     /// Train with dropout, and detect by the mean and spread of this many passes (MC) [default: off; 10 with no number]
     #[arg(long, value_name = "PASSES", num_args = 0..=1, default_missing_value = "10")]
-    #[arg(value_parser = clap::value_parser!(u8).range(2..=i64::from(MOST_PASSES)))]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..=i64::from(MAX_PASSES)))]
     dropout: Option<u8>,
     /// Write no model: print the AP, accuracy, mean IoU and time of the baseline, LA, MC and MC+LA
     #[arg(long, conflicts_with_all = ["out", "loss_attenuation"])]
@@ -79,9 +82,12 @@ impl Train {
         let (profile, figures) =
             calibrate(&corpus, subject, &Settings { seed: machine.seed, ..Settings::default() }, &Cores)
                 .context("the trained heads find too little in images that they didn't see")?;
-        crate::files::write_together(&[(&model_path, &stored), (&profile_path, &serde_json::to_vec(&profile)?)])?;
+        leeway_engine::files::write_together(&[
+            (&model_path, &stored),
+            (&profile_path, &serde_json::to_vec(&profile)?),
+        ])?;
         tracing::info!("wrote {} and {}", model_path.display(), profile_path.display());
-        print_json(&figures)
+        print_json(&leeway_shared::report::evaluation::summarised(figures))
     }
 }
 

@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use leeway_shared::detection::Detections;
-use leeway_shared::export;
+use leeway_engine::dataset::{images_in, within};
+use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
+use leeway_shared::gate::detection::Detections;
+use leeway_shared::gate::export;
+use leeway_shared::gate::matching::Matching;
 use leeway_shared::gate::{Acceptance, Drift, Evidence, Gate, accepts};
-use leeway_shared::matching::Matching;
-use leeway_shared::report::words::bounded;
+use leeway_shared::report::numbers::bounded;
 use serde::Serialize;
 
 use super::log::say;
 use super::machine::Machine;
 use super::owned::OwnedFolder;
 use super::{ModelOptions, WrongCall, print_json};
-use crate::dataset::{images_in, within};
-use crate::options::{BudgetOptions, UnjudgedOptions};
 
 const ACCEPTED: &str = "accepted.json";
 const CLASSES: &str = "classes.txt";

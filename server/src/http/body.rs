@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 use super::error::ApiError;
 
 /// A body earns a second more for each so many bytes that have come.
-const LEAST_BYTES_A_SECOND: usize = 32 << 10;
+const MIN_BYTES_A_SECOND: usize = 32 << 10;
 /// All the bodies that are held at once may be as large as this many of the largest.
 const LARGEST_HELD: usize = 4;
 
@@ -68,7 +68,8 @@ impl Uploads {
     }
 
     pub fn required_text(&self, name: &str) -> Result<String, ApiError> {
-        crate::files::text(&self.required(name)?.bytes).map_err(|why| ApiError::bad_input(format!("{name}: {why}")))
+        leeway_engine::files::text(&self.required(name)?.bytes)
+            .map_err(|why| ApiError::bad_input(format!("{name}: {why}")))
     }
 
     pub fn get(&self, name: &str) -> Option<&Upload> {
@@ -111,7 +112,7 @@ impl Bodies {
         drop(self.take_memory(declared)?);
         let (mut bytes, mut memory, began) = (Vec::with_capacity(declared), self.take_memory(0)?, Instant::now());
         loop {
-            let earned = Duration::from_secs_f64(bytes.len() as f64 / LEAST_BYTES_A_SECOND as f64);
+            let earned = Duration::from_secs_f64(bytes.len() as f64 / MIN_BYTES_A_SECOND as f64);
             let deadline = (began + earned).min(Instant::now()) + self.limits.patience();
             let slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly");
             let Some(frame) = timeout_at(deadline, body.frame()).await.map_err(slow)? else {

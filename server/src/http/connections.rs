@@ -18,8 +18,8 @@ use tokio_io_timeout::TimeoutStream;
 use super::{App, Limits};
 
 /// Further ones wait in the system's backlog.
-const MOST_CONNECTIONS: usize = 4096;
-const MOST_HEAD_BYTES: usize = 64 << 10;
+const MAX_CONNECTIONS: usize = 4096;
+const MAX_HEAD_BYTES: usize = 64 << 10;
 /// At the end, an open connection gets this long to begin a request that may already be on its way.
 const LAST_CALL: Duration = Duration::from_secs(1);
 /// How long the rest of a refused body is read and thrown away.
@@ -36,7 +36,7 @@ pub async fn serve(listener: std::net::TcpListener, router: Router, app: &App, l
         tokio::select! {
             () = signals.next() => break,
             Some(_) = open.join_next() => {}
-            accepted = listener.accept(), if open.len() < MOST_CONNECTIONS => match accepted {
+            accepted = listener.accept(), if open.len() < MAX_CONNECTIONS => match accepted {
                 Ok((stream, _)) => drop(open.spawn(talk(stream))),
                 Err(why) => {
                     tracing::warn!("can't take a connection: {why}");
@@ -48,7 +48,7 @@ pub async fn serve(listener: std::net::TcpListener, router: Router, app: &App, l
     app.is_draining.store(true, Ordering::Relaxed);
     // Closing the listener would reset the connections in its backlog, whose callers have sent their requests.
     let listener = listener.into_std()?;
-    let backlog: Vec<_> = std::iter::from_fn(|| listener.accept().ok()).take(MOST_CONNECTIONS).collect();
+    let backlog: Vec<_> = std::iter::from_fn(|| listener.accept().ok()).take(MAX_CONNECTIONS).collect();
     drop(listener);
     for (stream, _) in backlog {
         stream.set_nonblocking(true)?;
@@ -72,7 +72,7 @@ async fn talk(stream: TcpStream, router: Router, patience: Duration, mut has_end
     let mut stream = pin!(stream);
     let was_idle = {
         let mut builder = http1::Builder::new();
-        builder.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(MOST_HEAD_BYTES);
+        builder.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(MAX_HEAD_BYTES);
         let mut connection =
             pin!(builder.serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router)));
         tokio::select! {

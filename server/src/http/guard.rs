@@ -12,9 +12,9 @@ use sha2::{Digest as _, Sha256};
 use subtle::ConstantTimeEq;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use super::App;
 use super::error::ApiError;
-use super::forwarded::{self, is_loopback};
+use super::forwarded::is_loopback;
+use super::{App, forwarded};
 
 /// The flags that say who may call.
 #[derive(Clone, Debug, clap::Args)]

@@ -1,12 +1,12 @@
 //! The models, profiles and robots that requests choose among.
 
 use axum::http::StatusCode;
-use leeway_shared::profile::Profile;
-use leeway_shared::robot::Robot;
+use leeway_engine::engine::Engine;
+use leeway_shared::gate::profile::Profile;
+use leeway_shared::plan::robot::Robot;
 
 use super::error::ApiError;
 use super::metrics::Recent;
-use crate::engine::Engine;
 
 /// A model with one profile, as requests name them.
 pub struct Served {

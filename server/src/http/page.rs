@@ -14,16 +14,17 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use flate2::Compression;
 use flate2::bufread::GzEncoder;
+use leeway_engine::files::sha256;
 use leeway_shared::gate::GateRequest;
-use leeway_shared::site::{MANIFEST, Site};
+use leeway_shared::report::site::{MANIFEST, Site};
 use tokio::sync::OnceCell;
 
 use super::error::ApiError;
 use super::queue::Lane;
 use super::{App, guard};
-use crate::files::sha256;
-use crate::site::assets::{self, Assets};
-use crate::site::{self, Maker, OPENING_BUDGET};
+use crate::site;
+use crate::site::assets::Assets;
+use crate::site::{Maker, OPENING_BUDGET, assets};
 
 /// Each file is read or worked out, and compressed, once: when it is first asked for.
 pub struct Page {

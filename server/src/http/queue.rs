@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use axum::http::StatusCode;
-use leeway_shared::calibrate::Runner;
+use leeway_engine::batch::Cores;
+use leeway_shared::core::runner::Runner;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::error::ApiError;
-use crate::batch::Cores;
 
 /// The kinds of work, which wait apart so that a plan never sits behind a photo.
 #[derive(Clone, Copy, Debug)]

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use include_dir::{Dir, DirEntry, include_dir};
-
-use crate::files;
+use leeway_engine::files;
 
 /// The page, the samples, and the built-in head and profiles.
 static STATIC: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/static");

@@ -6,12 +6,11 @@ pub mod samples;
 
 use anyhow::Result;
 use image::RgbImage;
+use leeway_engine::engine::Engine;
+use leeway_engine::model::cache::OutputCache;
 use leeway_shared::gate::{Budget, Evidence, Gate, GateRequest};
-use leeway_shared::site::Site;
+use leeway_shared::report::site::Site;
 use leeway_vision::picture;
-
-use crate::engine::Engine;
-use crate::model::cache::OutputCache;
 
 /// The folder of the built-in samples' results.
 pub const WORKED: &str = "worked/";

@@ -5,22 +5,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use image::RgbImage;
-use leeway_shared::decode::onnx::Recipe;
-use leeway_shared::profile::Profile;
+use leeway_engine::dataset::extension;
+use leeway_engine::files;
+use leeway_engine::model::onnx;
+use leeway_engine::progress::Progress;
+use leeway_shared::gate::decode::onnx::OnnxReading;
+use leeway_shared::gate::decode::onnx::Recipe;
+use leeway_shared::gate::profile::Profile;
+use leeway_shared::report::site::{DetectorFiles, Sample};
 use leeway_shared::scene::Scene;
-use leeway_shared::site::{DetectorFiles, Reading, Sample};
 use leeway_vision::picture;
 use leeway_vision::portable::Portable;
 
 use super::Maker;
 use super::assets::Assets;
-use crate::dataset::extension;
-use crate::files;
-use crate::model::onnx;
-use crate::progress::Progress;
 
 /// The most that a network may have, which is also the most that GitHub takes in one file.
-const MOST_NETWORK_BYTES: usize = 100 << 20;
+const MAX_NETWORK_BYTES: usize = 100 << 20;
 /// The wasm module and the scripts that only a site with a detector needs have this in their names.
 pub const DETECTOR: &str = "detector";
 
@@ -101,9 +102,9 @@ impl Folder {
         assets: &Assets,
     ) -> Result<DetectorFiles> {
         let network = onnx::bare_graph(&files::read(path)?)?;
-        ensure!(network.len() <= MOST_NETWORK_BYTES, "it has over {} MB", MOST_NETWORK_BYTES >> 20);
+        ensure!(network.len() <= MAX_NETWORK_BYTES, "it has over {} MB", MAX_NETWORK_BYTES >> 20);
         let reading =
-            Reading { identity: profile.model.clone(), recipe: recipe.clone(), classes: recipe.classes.clone() };
+            OnnxReading { identity: profile.model.clone(), recipe: recipe.clone(), classes: recipe.classes.clone() };
         Portable::new(reading.clone(), &network)?.detect(String::new(), &RgbImage::new(640, 480), profile)?;
         let (reading, profile) = (serde_json::to_vec(&reading)?, serde_json::to_vec(profile)?);
         Ok(DetectorFiles {

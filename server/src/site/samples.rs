@@ -1,15 +1,15 @@
 //! The built-in sample pictures.
 
 use anyhow::Result;
+use leeway_engine::depth;
+use leeway_engine::engine::Engine;
+use leeway_engine::options::SceneOptions;
+use leeway_shared::report::site::Sample;
 use leeway_shared::scene::Scene;
-use leeway_shared::site::Sample;
 use leeway_vision::picture;
 
 use super::WORKED;
 use super::assets::built_in;
-use crate::depth;
-use crate::engine::Engine;
-use crate::options::SceneOptions;
 
 const RENDERED: &str = "A rendered kitchen.";
 const INTRINSICS: [f64; 4] = [560.0, 560.0, 399.5, 299.5];

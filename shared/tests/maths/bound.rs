@@ -1,6 +1,6 @@
 //! How often `keep` holds where boxes are dependent, against the exact share that a threshold keeps.
 
-use leeway_shared::gate::{Budget, Evidence, GateRequest, Judged};
+use leeway_shared::gate::{Budget, Evidence, GateRequest, HeldOutBox};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -15,7 +15,7 @@ fn thresholds(risks: impl Fn(&mut Xoshiro256PlusPlus) -> Vec<Vec<Vec<f32>>>) -> 
         for (group, images) in risks(&mut Xoshiro256PlusPlus::seed_from_u64(seed)).into_iter().enumerate() {
             for boxes in images {
                 let image = evidence.groups.len() as u32;
-                evidence.rows.extend(boxes.iter().map(|&risk| Judged {
+                evidence.rows.extend(boxes.iter().map(|&risk| HeldOutBox {
                     image,
                     class: 0,
                     risk,

@@ -1,15 +1,16 @@
-use leeway_shared::bbox::BBox;
-use leeway_shared::calibrate::{
-    CalibrationError, Corpus, Example, GateMethod, InTurn, Method, Origin, Runner, Settings, Subject, calibrate,
-    evaluate, folds,
-};
-use leeway_shared::candidate::{Candidate, Candidates, Epistemic, ModelIdentity};
-use leeway_shared::figures::Figures;
-use leeway_shared::labels::Object;
-use leeway_shared::labels::Role;
-use leeway_shared::matching::Matching;
-use leeway_shared::paper::Scaling;
-use leeway_shared::profile::{Profile, ProfileError};
+use leeway_shared::calibrate::corpus::{Corpus, Example, Origin, Subject};
+use leeway_shared::calibrate::evaluation::Evaluation;
+use leeway_shared::calibrate::fit::Settings;
+use leeway_shared::calibrate::labels::{Object, Role};
+use leeway_shared::calibrate::split::folds;
+use leeway_shared::calibrate::{CalibrationError, calibrate, evaluate};
+use leeway_shared::core::bbox::BBox;
+use leeway_shared::core::runner::{InTurn, Runner};
+use leeway_shared::gate::candidate::{Candidate, Candidates, Epistemic, ModelIdentity};
+use leeway_shared::gate::failure_recognition::Scaling;
+use leeway_shared::gate::matching::Matching;
+use leeway_shared::gate::profile::method::{GateMethod, RankingMethod};
+use leeway_shared::gate::profile::{Profile, ProfileError};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -66,15 +67,15 @@ pub fn quietly() -> impl Runner {
     InTurn(|_: &str, _, _| {})
 }
 
-fn fitted_with(corpus: &Corpus, settings: Settings) -> Result<(Profile, Figures), CalibrationError> {
+fn fitted_with(corpus: &Corpus, settings: Settings) -> Result<(Profile, Evaluation), CalibrationError> {
     calibrate(corpus, Subject { model: identity(), score_floor: 0.3, passes: 0, results: None }, &settings, &quietly())
 }
 
-fn fitted(corpus: &Corpus) -> Result<(Profile, Figures), CalibrationError> {
+fn fitted(corpus: &Corpus) -> Result<(Profile, Evaluation), CalibrationError> {
     fitted_with(corpus, Settings::default())
 }
 
-fn auroc(figures: &Figures, method: Method) -> f64 {
+fn auroc(figures: &Evaluation, method: RankingMethod) -> f64 {
     figures.signals.of(method).auroc.unwrap().estimate
 }
 
@@ -121,9 +122,10 @@ fn the_optimised_sum_finds_the_one_signal_that_tells_and_the_plain_sum_drowns_it
     });
     let (_, figures) =
         fitted_with(&corpus, Settings { gate: Some(GateMethod::Optimised), ..Default::default() }).unwrap();
-    let [best, own, plain] = [Method::EpistemicClass, Method::Risk, Method::Sum].map(|method| auroc(&figures, method));
+    let [best, own, plain] =
+        [RankingMethod::EpistemicClass, RankingMethod::Risk, RankingMethod::Sum].map(|method| auroc(&figures, method));
     assert!(best > 0.8 && own > best - 0.03 && plain < 0.6, "{best}, {own}, {plain}");
-    assert!(auroc(&figures, Method::Entropy(Scaling::None)) < 0.56);
+    assert!(auroc(&figures, RankingMethod::Entropy(Scaling::None)) < 0.56);
 }
 
 #[test]
@@ -147,7 +149,7 @@ fn figures_intervals_hold_the_truth_about_nine_times_in_ten() {
     let (profile, _) = fitted(&simulated(100, true, 8)).unwrap();
     let measure = |images, seed| {
         let figures = evaluate(&simulated(images, true, seed), &profile, &profile.default, &quietly()).unwrap();
-        let (ranking, shares) = (figures.signals.of(Method::Risk), figures.outcome.shares);
+        let (ranking, shares) = (figures.signals.of(RankingMethod::Risk), figures.outcome.shares);
         [ranking.auroc, ranking.fd_at_cd95, ranking.gain, shares.precision, shares.correct_kept].map(Option::unwrap)
     };
     let (truth, samples): (_, Vec<_>) = (measure(10_000, 100), (101..161).map(|seed| measure(80, seed)).collect());
@@ -163,7 +165,7 @@ fn figures_intervals_hold_the_truth_about_nine_times_in_ten() {
 #[test]
 fn cross_fitted_figures_find_nothing_in_noise() {
     let (_, figures) = fitted(&simulated(150, false, 3)).unwrap();
-    assert!((0.44..0.55).contains(&auroc(&figures, Method::Learned)), "{:?}", figures.summary);
+    assert!((0.44..0.55).contains(&auroc(&figures, RankingMethod::Learned)), "{:?}", figures.summary);
 }
 
 #[test]

@@ -1,12 +1,17 @@
 //! Which images `calibrate` takes as frames of one video.
 
-use leeway_shared::bbox::BBox;
-use leeway_shared::calibrate::{Corpus, Example, GateMethod, InTurn, Origin, Settings, Subject, calibrate};
-use leeway_shared::candidate::{Candidate, Candidates, ModelIdentity};
-use leeway_shared::figures::Figures;
+use leeway_shared::calibrate::calibrate;
+use leeway_shared::calibrate::corpus::{Corpus, Example, Origin, Subject};
+use leeway_shared::calibrate::evaluation::Evaluation;
+use leeway_shared::calibrate::fit::Settings;
+use leeway_shared::calibrate::labels::{Group, Object, Role};
+use leeway_shared::core::bbox::BBox;
+use leeway_shared::core::json_scalar::Id;
+use leeway_shared::core::runner::InTurn;
+use leeway_shared::gate::candidate::{Candidate, Candidates, ModelIdentity};
+use leeway_shared::gate::matching::Matching;
+use leeway_shared::gate::profile::method::GateMethod;
 use leeway_shared::gate::{Budget, GateRequest};
-use leeway_shared::labels::{Group, Id, Object, Role};
-use leeway_shared::matching::Matching;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -60,11 +65,13 @@ fn corpus(sequences: &[Footage], name: impl Fn(usize, usize) -> String) -> Corpu
     Corpus { examples, classes, ..Default::default() }
 }
 
-fn figures(corpus: &Corpus) -> Figures {
+fn figures(corpus: &Corpus) -> Evaluation {
     let model = ModelIdentity { name: "made up".into(), weights: String::new(), preprocessing: String::new() };
     let subject = Subject { model, score_floor: 0.0, passes: 0, results: None };
     let default = GateRequest { budget: Budget::Keep(0.95), ..Default::default() };
-    calibrate(corpus, subject, &Settings { default, ..Default::default() }, &InTurn(|_: &str, _, _| {})).unwrap().1
+    leeway_shared::report::evaluation::summarised(
+        calibrate(corpus, subject, &Settings { default, ..Default::default() }, &InTurn(|_: &str, _, _| {})).unwrap().1,
+    )
 }
 
 fn in_folders(sequence: usize, frame: usize) -> String {

@@ -1,4 +1,4 @@
-use leeway_shared::gate::{Budget, BudgetError, Evidence, Gate, GateRequest, IouLevels, Judged};
+use leeway_shared::gate::{Budget, BudgetError, Evidence, Gate, GateRequest, HeldOutBox, IouLevels};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -13,7 +13,7 @@ fn simulated(images: usize, seed: u64) -> Evidence {
                 (u32::from(random.random_bool(0.3)), random.random_range(0.01_f32..0.99).powf(hardness));
             let draw = if random.random_bool(0.5) { luck } else { random.random() };
             let levels = (0..10).filter(|&level| draw > chance * (1.0 + 0.05 * level as f32)).count();
-            rows.push(Judged {
+            rows.push(HeldOutBox {
                 image,
                 class,
                 risk: chance.powf(1.0 / (1.0 + class as f32)),
@@ -92,7 +92,7 @@ fn no_threshold_costs_less_than_the_cheapest() {
     let evidence = simulated(40, 3);
     for miss_cost in [0.2, 1.0, 3.0] {
         let cost = |threshold: f32| -> f64 {
-            let each = |row: &Judged| match (row.correct & 1 == 1, row.risk <= threshold) {
+            let each = |row: &HeldOutBox| match (row.correct & 1 == 1, row.risk <= threshold) {
                 (true, false) => miss_cost,
                 (false, true) => 1.0,
                 _ => 0.0,
@@ -137,8 +137,9 @@ fn frames_of_a_video_add_no_confidence_once_they_are_grouped() {
     let failures = |is_grouped: bool| {
         let failed = (1..=150).filter(|&seed| {
             let videos = simulated(25, seed);
-            let frames = (0..8)
-                .flat_map(|frame| videos.rows.iter().map(move |row| Judged { image: row.image + 25 * frame, ..*row }));
+            let frames = (0..8).flat_map(|frame| {
+                videos.rows.iter().map(move |row| HeldOutBox { image: row.image + 25 * frame, ..*row })
+            });
             let groups = (0..200).map(|image| image % 25).filter(|_| is_grouped).collect();
             let gate = Evidence { images: 200, rows: frames.collect(), groups, ..videos.clone() }
                 .gate(&request(Budget::Keep(0.9)));
@@ -170,7 +171,10 @@ fn a_few_videos_like_the_calibrations_are_no_drift() {
     let frames = |videos: &Evidence| {
         (0..20)
             .flat_map(|frame| {
-                videos.rows.iter().map(move |row| Judged { image: row.image + videos.images as u32 * frame, ..*row })
+                videos
+                    .rows
+                    .iter()
+                    .map(move |row| HeldOutBox { image: row.image + videos.images as u32 * frame, ..*row })
             })
             .collect::<Vec<_>>()
     };
@@ -194,7 +198,7 @@ fn a_few_videos_like_the_calibrations_are_no_drift() {
 fn an_accepted_image_is_wrong_if_it_has_a_false_box_or_a_missed_object() {
     // Right; a missed object; a false box; a rejected box; no box.
     let boxes = [(0, 0.1, 1), (1, 0.1, 1), (2, 0.1, 1), (2, 0.2, 0), (3, 0.1, 1), (3, 0.9, 0)];
-    let rows = boxes.map(|(image, risk, correct)| Judged { image, class: 0, risk, correct, ignored: 0 }).into();
+    let rows = boxes.map(|(image, risk, correct)| HeldOutBox { image, class: 0, risk, correct, ignored: 0 }).into();
     let evidence = Evidence {
         classes: vec!["a".into()],
         images: 5,
@@ -214,14 +218,14 @@ fn an_accepted_image_is_wrong_if_it_has_a_false_box_or_a_missed_object() {
 fn a_boxs_standing_is_what_a_count_of_the_rows_gives() {
     let evidence = simulated(600, 9);
     let risks = evidence.risks("0.6:0.75".parse().unwrap());
-    let sides = [true, false].map(|side| move |row: &&Judged| (row.correct & 0b100 != 0) == side);
+    let sides = [true, false].map(|side| move |row: &&HeldOutBox| (row.correct & 0b100 != 0) == side);
     for risk in [0.0, 0.13, 0.5, 0.97] {
         let mut rows = evidence.rows.clone();
         rows.sort_by(|a, b| (a.risk - risk).abs().total_cmp(&(b.risk - risk).abs()));
         let standing = risks.standing(risk);
         assert_eq!(standing.nearest, sides.map(|side| rows[..200].iter().filter(side).count()));
         let share = |side| {
-            let own: Vec<&Judged> = rows.iter().filter(side).collect();
+            let own: Vec<&HeldOutBox> = rows.iter().filter(side).collect();
             own.iter().filter(|row| row.risk < risk).count() as f64 / own.len() as f64
         };
         assert_eq!(standing.safer, sides.map(share));

@@ -3,8 +3,8 @@ mod doubts;
 mod photo;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, dvec3};
-use leeway_shared::bbox::BBox;
-use leeway_shared::lift::{DepthImage, Ground, Intrinsics, Rig, Sighting, Sightings, lift};
+use leeway_shared::core::bbox::BBox;
+use leeway_shared::scene::lift::{DepthImage, Ground, Intrinsics, Rig, Sighting, Sightings, lift};
 use leeway_shared::scene::{FloorSource, HandleAxis, Kind, KindSource, Part, Scene, SceneError};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

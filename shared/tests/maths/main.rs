@@ -5,7 +5,6 @@
 mod bound;
 mod calibration;
 mod clips;
-mod experiments;
 mod gate;
 mod lift;
 mod matching;

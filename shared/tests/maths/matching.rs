@@ -1,8 +1,7 @@
-use leeway_shared::bbox::BBox;
-use leeway_shared::candidate::Candidate;
-use leeway_shared::labels::Role;
-use leeway_shared::labels::{ANY_CLASS, Object};
-use leeway_shared::matching::{judge, judge_as_the_paper};
+use leeway_shared::calibrate::labels::{ANY_CLASS, Object, Role};
+use leeway_shared::calibrate::matching::{judge, judge_as_the_paper};
+use leeway_shared::core::bbox::BBox;
+use leeway_shared::gate::candidate::Candidate;
 use serde::Deserialize;
 
 #[derive(Deserialize)]

@@ -5,15 +5,16 @@ mod verdicts;
 
 use fearless_simd::Level;
 use glam::{Affine3A, DVec3, Vec3};
-use leeway_shared::plan::decode::{Cause, decode};
+use leeway_shared::core::pose::Pose;
 use leeway_shared::plan::grid::{Prior, stances};
+use leeway_shared::plan::robot::kinematics::Posture;
+use leeway_shared::plan::robot::{Column, Robot, TOOL_OFFSET};
+use leeway_shared::plan::seq_ik::{Cause, decode};
 use leeway_shared::plan::trial::{Motion, Start};
 use leeway_shared::plan::world::World;
 use leeway_shared::plan::{
-    Answer, Host, Method, Parked, Plan, PlanOptions, Planner, Pose, Strategy, Untimed, Verdict, study,
+    Answer, Host, Method, Parked, Plan, PlanOptions, Planner, Strategy, Untimed, Verdict, study,
 };
-use leeway_shared::robot::kinematics::Posture;
-use leeway_shared::robot::{Column, Robot, TOOL_OFFSET};
 use leeway_shared::scene::{FreeFloor, Kind, KindSource, Obstacle, Scene, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

@@ -1,6 +1,6 @@
 //! An exported site on a plain file server, with no Leeway running.
 
-use leeway_shared::bbox::BBox;
+use leeway_shared::core::bbox::BBox;
 use serde_json::{Value, json};
 
 use super::element::policy;

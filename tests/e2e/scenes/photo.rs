@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3};
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
-use leeway_shared::lift::outline;
-use leeway_shared::metrics::quantile;
+use leeway_shared::core::statistics::quantile;
+use leeway_shared::scene::lift::outline;
 use leeway_shared::scene::{FloorSource, Part, Scene};
 
 use crate::support::{INTRINSICS, Scratch, leeway, own, reference};

@@ -1,7 +1,7 @@
 //! An exported site's ONNX detector, which tract runs in a worker.
 
 use anyhow::Result;
-use leeway_shared::profile::Profile;
+use leeway_gate::profile::Profile;
 use leeway_vision::picture;
 use leeway_vision::portable::Portable;
 use wasm_bindgen::prelude::*;

@@ -1,10 +1,11 @@
 //! The three figures that the page shows large.
 
-use leeway_shared::figures::Figures;
-use leeway_shared::report::words::{percent, share};
+use leeway_calibrate::evaluation::Evaluation;
+use leeway_core::message::percent;
+use leeway_report::numbers::share;
 
 /// Each figure, and then what it is.
-pub fn of(Figures { outcome, score_threshold, intervals, .. }: &Figures) -> Vec<String> {
+pub fn of(Evaluation { outcome, score_threshold, intervals, .. }: &Evaluation) -> Vec<String> {
     let by_score = score_threshold.as_ref().map(|by_score| {
         let [kept, removed] = [by_score.outcome.shares.correct_kept, by_score.outcome.shares.false_removed].map(share);
         format!(" A threshold on the score removes {removed} of them, and keeps {kept} of the correct ones.")

@@ -5,12 +5,14 @@ mod options;
 mod sample;
 
 use js_sys::Function;
-use leeway_shared::calibrate::{self, InTurn, Runner, Settings};
-use leeway_shared::figures::Figures;
-use leeway_shared::gate::{Gate, GateRequest};
-use leeway_shared::profile::Profile;
-use leeway_shared::report;
-use leeway_shared::results::{self, Pairing, for_fitting, for_measuring};
+use leeway_calibrate::evaluation::Evaluation;
+use leeway_calibrate::fit::Settings;
+use leeway_calibrate::results;
+use leeway_calibrate::results::{Pairing, for_fitting, for_measuring};
+use leeway_core::runner::{InTurn, Runner};
+use leeway_gate::profile::Profile;
+use leeway_gate::{Gate, GateRequest};
+use leeway_report::evaluation;
 use wasm_bindgen::prelude::*;
 
 use self::options::Options;
@@ -33,14 +35,14 @@ pub struct Measured {
 }
 
 impl Measured {
-    fn new(profile: Option<&Profile>, figures: &Figures) -> Result<Self, JsError> {
+    fn new(profile: Option<&Profile>, figures: &Evaluation) -> Result<Self, JsError> {
         let no_crop = |_: &_| None;
         Ok(Self {
             profile: profile.map(serde_json::to_string).transpose()?,
             figures: serde_json::to_string(figures)?,
-            html: report::html(figures, no_crop),
-            article: report::article(figures, no_crop),
-            style: report::STYLE.into(),
+            html: evaluation::html(figures, no_crop),
+            article: evaluation::article(figures, no_crop),
+            style: evaluation::STYLE.into(),
             findings: findings::of(figures),
         })
     }
@@ -83,7 +85,8 @@ pub fn calibrate(labels: &str, results: &str, options: &str, progress: &Function
     };
     let (labels, results) = (options.labels(labels)?, options.results(results)?);
     let (corpus, subject) = for_fitting(results, &labels, &[], &options.pairing()?)?;
-    let (profile, figures) = calibrate::calibrate(&corpus, subject, &settings, &runner(progress))?;
+    let (profile, figures) = leeway_calibrate::calibrate(&corpus, subject, &settings, &runner(progress))?;
+    let figures = leeway_report::evaluation::summarised(figures);
     Measured::new(Some(&profile), &figures)
 }
 
@@ -100,7 +103,15 @@ pub fn evaluate(
     let (labels, results) = (options.labels(labels)?, options.results(results)?);
     let corpus =
         for_measuring(results, &labels, &[], &Pairing { matching: profile.matching, ..options.pairing()? }, &profile)?;
-    Measured::new(None, &calibrate::evaluate(&corpus, &profile, &options.request(profile.default)?, &runner(progress))?)
+    Measured::new(
+        None,
+        &leeway_report::evaluation::summarised(leeway_calibrate::evaluate(
+            &corpus,
+            &profile,
+            &options.request(profile.default)?,
+            &runner(progress),
+        )?),
+    )
 }
 
 /// As `leeway filter`.

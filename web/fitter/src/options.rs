@@ -1,9 +1,9 @@
 //! The commands' flags, as JavaScript names them.
 
-use leeway_shared::calibrate::GateMethod;
-use leeway_shared::gate::GateRequest;
-use leeway_shared::labels::{ClassMap, GroupBy, Labels, coco};
-use leeway_shared::results::{MissingResults, Numbering, Pairing, Results};
+use leeway_calibrate::labels::{ClassMap, GroupBy, Labels, coco};
+use leeway_calibrate::results::{MissingResults, Numbering, Pairing, Results};
+use leeway_gate::GateRequest;
+use leeway_gate::profile::method::GateMethod;
 use serde::Deserialize;
 use wasm_bindgen::JsError;
 

@@ -4,18 +4,19 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use js_sys::Array;
-use leeway_shared::report::words::count;
+use leeway_report::numbers::count;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, CssStyleSheet, File, ShadowRootInit, ShadowRootMode};
 
 use crate::detect::slider;
-use crate::dom::{self, Page, act, add, field};
+use crate::dom::{Page, act, add, field};
 use crate::embed::OnScreen;
-use crate::source::{self, Source};
+use crate::source::Source;
 use crate::status::{Status, Task};
 use crate::worker::Line;
+use crate::{dom, source};
 
 /// The three files, in the order that the worker takes them. Each name starts its controls' ids.
 const SLOTS: [&str; 3] = ["labels", "results", "profile"];

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::Vec2;
 use js_sys::{Object, Reflect};
-use leeway_shared::site::Site;
+use leeway_report::site::Site;
 use wasm_bindgen::prelude::*;
 use web_sys::{
     AbortSignal, AddEventListenerOptions, CanvasRenderingContext2d, Document, Element, Event, File, FileList,

@@ -6,9 +6,9 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::HtmlTextAreaElement;
 
-use crate::dom::{self, Page, act, set};
-use crate::net;
+use crate::dom::{Page, act, set};
 use crate::source::Source;
+use crate::{dom, net};
 
 /// What a view is showing, as the element's attributes.
 #[derive(Default)]

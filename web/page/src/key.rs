@@ -2,8 +2,8 @@
 
 use web_sys::Event;
 
-use crate::dom::{self, Page};
-use crate::uploads;
+use crate::dom::Page;
+use crate::{dom, uploads};
 
 /// The Leeway server that an address is of, if it is of the API's or the site's.
 fn server(page: &Page, url: &str) -> Option<String> {

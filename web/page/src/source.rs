@@ -1,15 +1,15 @@
 //! The files that a view reads, and those that a visitor saves.
 
 use js_sys::{Array, Uint8Array};
-use leeway_shared::site::Sample;
+use leeway_report::site::Sample;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, File, HtmlCanvasElement, HtmlElement, Url};
 
-use crate::dom::{self, Page, set};
-use crate::net;
+use crate::dom::{Page, set};
 use crate::status::Task;
+use crate::{dom, net};
 
 /// A browser may read a download's blob for a while after the click.
 const SAVING_MS: i32 = 60_000;

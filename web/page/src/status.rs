@@ -6,7 +6,8 @@ use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortController, AbortSignal, CustomEvent, CustomEventInit, Element};
 
-use crate::dom::{self, Page, act, set};
+use crate::dom;
+use crate::dom::{Page, act, set};
 
 pub struct Status {
     page: Page,

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use leeway_shared::plan::{Host, Method, Parked, PlanOptions, Planner, Strategy};
-use leeway_shared::scene::Scene;
+use leeway_plan::{Host, Method, Parked, PlanOptions, Planner, Strategy};
+use leeway_scene::Scene;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]

@@ -4,24 +4,23 @@ use anyhow::Context as _;
 use axum::Json;
 use axum::http::header;
 use axum::response::{AppendHeaders, IntoResponse, Response};
-use leeway_shared::calibrate;
-use leeway_shared::figures::Figures;
-use leeway_shared::labels::{ClassMap, GroupBy, coco};
-use leeway_shared::profile::Profile;
-use leeway_shared::report;
-use leeway_shared::results::{self, MissingResults, Numbering, Pairing, Results};
+use leeway_engine::options::{BudgetOptions, FitOptions, UnjudgedOptions, named};
+use leeway_shared::calibrate::evaluation::Evaluation;
+use leeway_shared::calibrate::labels::{ClassMap, GroupBy, coco};
+use leeway_shared::calibrate::results::{MissingResults, Numbering, Pairing, Results};
+use leeway_shared::calibrate::{self, results};
+use leeway_shared::gate::profile::Profile;
+use leeway_shared::report::evaluation;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::WARNING;
-use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Answer, Call, Context};
 use crate::http::error::ApiError;
-use crate::http::loaded;
 use crate::http::queue::Lane;
-use crate::options::{BudgetOptions, FitOptions, UnjudgedOptions, named};
+use crate::http::{Loaded, loaded};
 
 const DETECTIONS: Field = Field { name: "detections", is_required: true, about: "A detector's results, as COCO JSON" };
 
@@ -55,7 +54,7 @@ pub struct Calibration {
     profile: Profile,
     /// The figures, as `leeway calibrate` prints them.
     #[schemars(with = "Map<String, Value>")]
-    report: Figures,
+    report: Evaluation,
     /// The same as a page.
     report_html: String,
 }
@@ -81,7 +80,8 @@ impl Call for Calibrate {
         let (corpus, subject) = results::for_fitting(results.with_missing(missing_results), &labels, &[], &pairing)?;
         let settings = fit.settings(&budget, seed.unwrap_or(loaded.seed))?;
         let (profile, report) = calibrate::calibrate(&corpus, subject, &settings, caller)?;
-        Ok(Json(Calibration { profile, report_html: report::html(&report, |_| None), report }))
+        let report = leeway_shared::report::evaluation::summarised(report);
+        Ok(Json(Calibration { profile, report_html: evaluation::html(&report, |_| None), report }))
     }
 }
 

@@ -3,7 +3,8 @@
 use axum::Json;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use leeway_shared::detection::{Detection, Interval};
+use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
+use leeway_shared::gate::detection::{Detection, Interval};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,7 +16,6 @@ use crate::http::body::Field;
 use crate::http::call::{Call, Context};
 use crate::http::error::ApiError;
 use crate::http::loaded::Which;
-use crate::options::{BudgetOptions, UnjudgedOptions};
 
 #[derive(clap::Args)]
 pub struct ObjectDetection {

@@ -6,22 +6,22 @@ use axum::Json;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use image::RgbImage;
-use leeway_shared::detection::Detections;
-use leeway_shared::lift::Ground;
-use leeway_shared::profile::Profile;
+use leeway_engine::depth;
+use leeway_engine::model::cache::OutputCache;
+use leeway_engine::options::{BudgetOptions, SceneOptions};
+use leeway_shared::gate::detection::Detections;
+use leeway_shared::gate::profile::Profile;
 use leeway_shared::scene::Scene;
+use leeway_shared::scene::lift::Ground;
 use leeway_vision::picture;
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
-use crate::depth;
 use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Answer, Call, Context};
 use crate::http::error::ApiError;
 use crate::http::loaded::{Served, Which};
-use crate::model::cache::OutputCache;
-use crate::options::{BudgetOptions, SceneOptions};
 
 pub const IMAGE: Field = Field { name: "image", is_required: true, about: "A JPEG, PNG, WebP, BMP, GIF or TIFF file" };
 /// Pictures with more pixels are held one at a time, however many requests a GPU takes at once.

@@ -1,6 +1,8 @@
 //! The route that plans.
 
 use axum::Json;
+use leeway_engine::planning;
+use leeway_engine::planning::PlanFlags;
 use leeway_shared::plan::{Answer, Parked};
 use leeway_shared::scene::Scene;
 use schemars::SchemaGenerator;
@@ -12,7 +14,6 @@ use crate::http::call::{Call, Context};
 use crate::http::error::ApiError;
 use crate::http::loaded::named;
 use crate::http::queue::Lane;
-use crate::planning::{self, PlanFlags};
 
 #[derive(clap::Args)]
 pub struct Plan {

@@ -1,7 +1,7 @@
 //! Corrections to a scene with depth.
 
 use glam::{DVec3, dvec3};
-use leeway_shared::lift::{Ground, Outline, Sightings, corrected, is_plain_photo, outline};
+use leeway_shared::scene::lift::{Ground, Outline, Sightings, corrected, outline};
 use leeway_shared::scene::{Kind, KindSource, Part};
 
 use super::Shot;
@@ -30,7 +30,7 @@ fn an_outline_shows_a_part_and_dragging_it_moves_the_part_in_its_plane() {
     assert!(
         shown.corners_px.as_flattened().iter().zip(truth.corners_px.as_flattened()).all(|(a, b)| (a - b).abs() < 2.0)
     );
-    assert!(!is_plain_photo(&scene) && outline(&scene, 1).is_none());
+    assert!(!scene.is_plain_photo() && outline(&scene, 1).is_none());
     let same = corrected(&scene, 0, &shown, None).unwrap().parts.remove(0);
     assert!(
         same.handle == scene.parts[0].handle && same.panel == scene.parts[0].panel && same.kind == Kind::LeftHinged

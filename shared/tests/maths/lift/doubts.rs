@@ -1,8 +1,8 @@
 //! Frames whose calibration or unit is wrong, and frames that don't show the part's way.
 
 use glam::dvec3;
-use leeway_shared::lift::{DepthImage, Ground, Intrinsics, Rig, Sightings, corrected, lift, outline};
 use leeway_shared::plan::{Answer, Parked, PlanOptions, Planner, Untimed, Verdict};
+use leeway_shared::scene::lift::{DepthImage, Ground, Intrinsics, Rig, Sightings, corrected, lift, outline};
 use leeway_shared::scene::{Finding, HandleAxis, Scene};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

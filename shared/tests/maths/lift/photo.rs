@@ -3,10 +3,9 @@
 mod coverage;
 
 use glam::{DQuat, DVec2, DVec3, dvec2, dvec3};
-use leeway_shared::bbox::BBox;
-use leeway_shared::lift::{
-    Ground, Intrinsics, Length, Lens, Outline, Photo, Sighting, Sightings, corrected, is_plain_photo, lift_photo,
-    outline,
+use leeway_shared::core::bbox::BBox;
+use leeway_shared::scene::lift::{
+    Ground, Intrinsics, Length, Lens, Outline, Photo, Sighting, Sightings, corrected, lift_photo, outline,
 };
 use leeway_shared::scene::{FloorSource, Kind, KindSource, Part, Scene};
 
@@ -105,7 +104,7 @@ fn exact_corners_give_the_front_with_units_behind_it_and_no_clear_floor() {
         (part.kind, part.kind_source, scene.floor.source),
         (Kind::LeftHinged, KindSource::Inferred, FloorSource::Given)
     );
-    assert!(is_plain_photo(&scene) && scene.check().is_ok() && scene.floor.free.as_ref().unwrap().cells.is_empty());
+    assert!(scene.is_plain_photo() && scene.check().is_ok() && scene.floor.free.as_ref().unwrap().cells.is_empty());
     let units = part.pose(0.0).affine().inverse().transform_point3(scene.boxes[0].center.into());
     assert!((units.x + scene.boxes[0].size[0] / 2.0 + 0.06).abs() < 1e-3 && scene.boxes[0].yaw == part.yaw);
 }
@@ -155,7 +154,7 @@ fn dragging_a_first_guess_narrows_it_and_leaving_it_alone_does_not() {
     assert!(with_height.floor.source == FloorSource::Given && sigmas(&with_height.parts[0])[3] < 0.2);
 
     let empty = lift_photo(&Sightings::default(), &BARE, None).unwrap();
-    assert!(empty.parts.is_empty() && is_plain_photo(&empty) && empty.notes[0].contains("--corners"));
+    assert!(empty.parts.is_empty() && empty.is_plain_photo() && empty.notes[0].contains("--corners"));
     assert_eq!(drag(&empty).parts[0].handle, part.handle);
 }
 

@@ -1,6 +1,6 @@
-use leeway_shared::lift::is_plain_photo;
+use leeway_shared::core::pose::Pose;
+use leeway_shared::plan::PlanOptions;
 use leeway_shared::plan::study::{Sensor, partial_view};
-use leeway_shared::plan::{PlanOptions, Pose};
 use leeway_shared::scene::{FreeFloor, Kind, Scene, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -84,7 +84,7 @@ fn a_plain_photos_obstacles_are_wrong_with_its_part() {
     let measured = plan(&scene, PlanOptions::default()).plans.remove(0);
     scene.camera = partial_view(&scene, Sensor::USUAL, &mut random).unwrap().camera;
     scene.floor.free = Some(FreeFloor { cell: 0.05, cells: Vec::new() });
-    assert!(is_plain_photo(&scene));
+    assert!(scene.is_plain_photo());
     let best = plan(&scene, PlanOptions::default()).plans.remove(0);
     let opened = (0..1000).filter(|_| {
         let mut truth = Scene { parts: vec![scene.parts[0].draw(&mut random)], ..scene.clone() };

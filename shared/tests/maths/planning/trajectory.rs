@@ -1,6 +1,6 @@
 use glam::{DVec3, Vec3};
 use leeway_shared::plan::PlanOptions;
-use leeway_shared::robot::{Robot, TOOL_OFFSET};
+use leeway_shared::plan::robot::{Robot, TOOL_OFFSET};
 
 use super::{KINDS, kitchen, plan, posture, world_from_base};
 

@@ -80,7 +80,7 @@ fn first_touch(part: &Part, point: [f64; 3]) -> f64 {
     let holds = |opened: &f64| {
         let Obstacle { center, size, yaw } = part.solid(*opened);
         let local =
-            leeway_shared::plan::Pose { position: center, yaw }.inverse().affine().transform_point3(point.into());
+            leeway_shared::core::pose::Pose { position: center, yaw }.inverse().affine().transform_point3(point.into());
         (2.0 * local.abs()).cmplt(size.into()).all()
     };
     (0..1000).map(|step| f64::from(step) / 1000.0).find(holds).unwrap()

@@ -3,18 +3,18 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use leeway_shared::detection::{Detection, Detections};
-use leeway_shared::gate::{Budget, Evidence, Gate, GateRequest, Risks};
+use leeway_gate::detection::{Detection, Detections};
+use leeway_gate::{Budget, Evidence, Gate, GateRequest, Risks};
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlElement, HtmlInputElement, MouseEvent, ResizeObserver};
 
 use super::draw::{Drawing, sign};
-use super::explain::{self, chance};
+use super::explain::chance;
 use super::finder::Found;
-use super::{save, slider};
-use crate::dom::{self, Page, act, add, set};
+use super::{explain, save, slider};
+use crate::dom::{Page, act, add, set};
 use crate::status::Status;
-use crate::{picture, source};
+use crate::{dom, picture, source};
 
 pub struct Board {
     page: Page,

@@ -1,8 +1,8 @@
 //! Draws detections over their photo, on screen and for saving alike.
 
 use glam::{UVec2, Vec2};
-use leeway_shared::bbox::BBox;
-use leeway_shared::detection::{Detection, Detections};
+use leeway_core::bbox::BBox;
+use leeway_gate::detection::{Detection, Detections};
 use wasm_bindgen::UnwrapThrowExt;
 use web_sys::{CanvasRenderingContext2d, CanvasWindingRule, HtmlCanvasElement};
 

@@ -1,7 +1,7 @@
 //! Says why a box was kept or rejected, and charts where it falls among the labelled ones.
 
-use leeway_shared::detection::{Detection, Detections};
-use leeway_shared::gate::{Gate, Risks, Standing};
+use leeway_gate::detection::{Detection, Detections};
+use leeway_gate::{Gate, RiskPercentile, Risks};
 
 use super::draw::sign;
 use crate::dom::{Page, add, percent, set};
@@ -41,7 +41,7 @@ pub fn show(page: &Page, found: &Detections, picked: Option<usize>, gate: Option
         words.push("The labelled photos lack this class, so the box has no risk or error bars, and isn't kept.".into());
     }
     let standing = risks.zip(*risk).map(|(risks, risk)| risks.standing(risk));
-    words.extend(standing.map(|Standing { nearest: [correct, wrong], .. }| {
+    words.extend(standing.map(|RiskPercentile { nearest: [correct, wrong], .. }| {
         format!("Of the {} labelled boxes most like it in risk, {wrong} were false.", correct + wrong)
     }));
     words.extend(rival(detection, &found.detections));
@@ -50,7 +50,7 @@ pub fn show(page: &Page, found: &Detections, picked: Option<usize>, gate: Option
         let margin = (interval.margin.iter().sum::<f32>() / 4.0).ceil();
         format!("If it is correct, each true edge lies in its shaded band, about ±{margin} px, 9 times in 10.")
     });
-    let place = standing.map(|Standing { safer, .. }| {
+    let place = standing.map(|RiskPercentile { safer, .. }| {
         let [correct, wrong] = safer.map(chance);
         format!("It is riskier than {correct} of the correct boxes, and than {wrong} of the false ones. ")
     });

@@ -4,18 +4,18 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use futures_util::future::try_join3;
-use leeway_shared::detection::Detections;
-use leeway_shared::gate::Evidence;
-use leeway_shared::site::{DetectorFiles, Model};
+use leeway_gate::Evidence;
+use leeway_gate::detection::Detections;
+use leeway_report::site::{DetectorFiles, Model};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use web_sys::{Blob, HtmlCanvasElement};
 
 use crate::dom::{Page, add};
-use crate::source::{self, Source};
+use crate::source::Source;
 use crate::status::Task;
 use crate::worker::Line;
-use crate::{net, picture, uploads};
+use crate::{net, picture, source, uploads};
 
 pub struct Finder {
     page: Page,

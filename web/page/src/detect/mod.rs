@@ -14,11 +14,11 @@ use web_sys::File;
 
 use self::board::Board;
 use self::finder::{Finder, Profile};
-use crate::dom::{self, Page, act, add};
+use crate::dom::{Page, act, add};
 use crate::embed::OnScreen;
-use crate::source::{self, Source};
+use crate::source::Source;
 use crate::status::{Status, Task};
-use crate::uploads;
+use crate::{dom, source, uploads};
 
 struct View {
     page: Page,

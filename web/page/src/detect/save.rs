@@ -1,8 +1,8 @@
 //! The Detect view's downloads.
 
-use leeway_shared::detection::Detections;
-use leeway_shared::export::{Categories, coco_results};
-use leeway_shared::site::Model;
+use leeway_gate::detection::Detections;
+use leeway_gate::export::{Categories, coco_results};
+use leeway_report::site::Model;
 
 use super::draw::Drawing;
 use crate::{picture, source};

@@ -1,9 +1,10 @@
 //! The budget: its controls, its attribute and its words.
 
-use leeway_shared::gate::{Budget, BudgetError, Gate};
-use leeway_shared::report::words::count;
+use leeway_gate::{Budget, BudgetError, Gate};
+use leeway_report::numbers::count;
 
-use crate::dom::{self, Page, percent};
+use crate::dom;
+use crate::dom::{Page, percent};
 
 /// The budget of the kind that has this flag's name.
 fn of_kind(kind: &str, figure: f64) -> Option<Budget> {

@@ -1,6 +1,7 @@
 //! What the page reads of a plan's answer. The rest stays JSON text, for saving and for the element's listeners.
 
-use leeway_shared::plan::{Method, Pose, Verdict};
+use leeway_core::pose::Pose;
+use leeway_plan::{Method, Verdict};
 use serde::Deserialize;
 
 #[derive(Deserialize)]

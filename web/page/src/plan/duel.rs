@@ -3,15 +3,15 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use leeway_plan::{Method, PairedRollouts};
 use leeway_raster::Raster;
-use leeway_shared::plan::{Duel as Truths, Method};
 
 use super::drawn::Drawn;
 use super::stage::{Actor, Stage, draw_motion, show};
 use super::text;
-use crate::dom::{self, Page, act, add};
-use crate::net;
+use crate::dom::{Page, act, add};
 use crate::worker::Line;
+use crate::{dom, net};
 
 /// One truth's opening, and then the look at how it ended.
 const OPENING_MS: f64 = 900.0;
@@ -28,7 +28,7 @@ struct Contest {
     stage: Rc<Stage>,
     backdrops: [Option<Raster>; 2],
     /// All so far.
-    truths: Truths,
+    truths: PairedRollouts,
 }
 
 pub struct Duel {
@@ -80,7 +80,7 @@ impl Duel {
         self.running.set(None);
     }
 
-    pub fn load(self: &Rc<Self>, method: Method, stage: Rc<Stage>, truths: Truths) {
+    pub fn load(self: &Rc<Self>, method: Method, stage: Rc<Stage>, truths: PairedRollouts) {
         self.page.show("duel-card", truths.sides.iter().any(Option::is_some));
         self.asked.set(Some(BATCH));
         self.contest.replace(Some(Contest { method, stage, backdrops: [None, None], truths }));
@@ -100,11 +100,12 @@ impl Duel {
         self.asked.set(Some(first + count));
         wasm_bindgen_futures::spawn_local(async move {
             let answer = duel.line.ask_text(None, "duel", &[first.into(), (first + count).into()]).await;
-            let (Ok(more), Some(_)) = (answer.and_then(|text| net::parse::<Truths>(&text)), duel.asked.get()) else {
+            let (Ok(more), Some(_)) = (answer.and_then(|text| net::parse::<PairedRollouts>(&text)), duel.asked.get())
+            else {
                 return;
             };
             if let Some(Contest { truths, .. }) = &mut *duel.contest.borrow_mut() {
-                *truths = Truths { truths: [&truths.truths[..], &more.truths].concat(), ..more };
+                *truths = PairedRollouts { truths: [&truths.truths[..], &more.truths].concat(), ..more };
             }
             duel.running.set(duel.running.get().map(|(_, left)| (js_sys::Date::now(), left)));
             duel.tally();
@@ -113,7 +114,7 @@ impl Duel {
     }
 
     fn tally(&self) {
-        let Some(Contest { method, truths: Truths { truths, sides, .. }, .. }) = &*self.contest.borrow() else {
+        let Some(Contest { method, truths: PairedRollouts { truths, sides, .. }, .. }) = &*self.contest.borrow() else {
             return;
         };
         for (side, method) in [Method::Mpao, *method].into_iter().enumerate() {

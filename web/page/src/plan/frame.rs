@@ -1,14 +1,14 @@
 //! Where a scene comes from: the site, a file, or a picture that the server lifts.
 
-use leeway_shared::scene::Scene;
+use leeway_scene::Scene;
 use wasm_bindgen::UnwrapThrowExt;
 use web_sys::{DataTransfer, File, HtmlCanvasElement};
 
 use super::text;
-use crate::dom::{self, Page};
-use crate::source::{self, Source};
+use crate::dom::Page;
+use crate::source::Source;
 use crate::status::Task;
-use crate::{net, picture, uploads};
+use crate::{dom, net, picture, source, uploads};
 
 /// The form's fields, whose ids are the route's parameters. A plain photo takes the first three.
 const CAMERA_FIELDS: [&str; 6] =

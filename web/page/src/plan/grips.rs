@@ -4,17 +4,18 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use glam::{UVec2, Vec2};
-use leeway_shared::lift::Outline;
+use leeway_scene::lift::Outline;
 use web_sys::{Element, Event, KeyboardEvent, PointerEvent};
 
-use crate::dom::{self, Page, add, set};
+use crate::dom;
+use crate::dom::{Page, add, set};
 
 const NAMES: [&str; 5] = ["Top left corner", "Top right corner", "Bottom right corner", "Bottom left corner", "Handle"];
 /// A grip's radius and one key's step, as shares of the picture's longer side.
 const RADIUS: f32 = 0.011;
 const STEP: f32 = 0.003;
 
-pub struct Grips {
+pub struct DragHandles {
     page: Page,
     polygon: Element,
     circles: [Element; 5],
@@ -26,7 +27,7 @@ pub struct Grips {
     held: Cell<Option<Vec2>>,
 }
 
-impl Grips {
+impl DragHandles {
     pub fn new(page: &Page) -> Rc<Self> {
         let group = page.get("grips");
         let polygon = add(&group, "polygon", &[], "");

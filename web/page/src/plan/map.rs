@@ -3,13 +3,15 @@
 use std::f64::consts::TAU;
 
 use glam::{DVec3, Vec3};
-use leeway_shared::plan::grid::SPACING;
-use leeway_shared::plan::{MapCell, Pose};
-use leeway_shared::robot::Column;
-use leeway_shared::scene::{Part, Scene};
+use leeway_core::pose::Pose;
+use leeway_plan::MapCell;
+use leeway_plan::grid::SPACING;
+use leeway_plan::robot::Column;
+use leeway_scene::{Part, Scene};
 use wasm_bindgen::prelude::*;
 
-use crate::dom::{self, Page};
+use crate::dom;
+use crate::dom::Page;
 
 /// The map's side, and how much of that lies behind the handle, in metres.
 const SIDE: f64 = 2.6;

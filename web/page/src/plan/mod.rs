@@ -16,19 +16,19 @@ mod text;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use leeway_shared::calibrate::T4_AT_90;
-use leeway_shared::lift::{Length, Outline, corrected, is_plain_photo, outline};
-use leeway_shared::plan::{Method, PlanOptions};
-use leeway_shared::scene::{Kind, KindSource, Part, Scene};
+use leeway_core::statistics::T4_AT_90;
+use leeway_plan::{Method, PlanOptions};
+use leeway_scene::lift::{Length, Outline, corrected, outline};
+use leeway_scene::{Kind, KindSource, Part, Scene};
 use web_sys::Element;
 
 use self::frame::{Frame, Lifted};
-use self::grips::Grips;
+use self::grips::DragHandles;
 use self::ranker::Ranker;
 use self::request::Request;
-use crate::dom::{self, Page, act, add, set};
-use crate::picture;
+use crate::dom::{Page, act, add, set};
 use crate::status::Status;
+use crate::{dom, picture};
 
 const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
 
@@ -46,13 +46,13 @@ struct View {
     picked: Cell<usize>,
     /// The last part whose corners were dragged, with that outline. The scene holds only a rectangle near that.
     drawn: Cell<Option<(usize, Outline)>>,
-    grips: Rc<Grips>,
+    grips: Rc<DragHandles>,
     ranker: Rc<Ranker>,
 }
 
 pub fn start(page: &Page) -> Rc<dyn crate::View> {
     let ((asked, frame, found, scene, picked, drawn), status) = (Default::default(), Status::new(page, "plan"));
-    let (grips, ranker) = (Grips::new(page), Ranker::new(page, status.clone()));
+    let (grips, ranker) = (DragHandles::new(page), Ranker::new(page, status.clone()));
     let view = Rc::new(View { page: page.clone(), status, asked, frame, found, scene, picked, drawn, grips, ranker });
     for (index, sample) in page.site.scenes.iter().enumerate() {
         act(&view, &add(&page.get("kitchen-samples"), "button", &[], &sample.name), "click", move |view| {
@@ -162,7 +162,7 @@ impl View {
         self.grips.show(self.outline(picked), [width, height]);
         page.text("notes", text::notes(&scene));
         page.show("scene-result", true);
-        page.show("length-row", is_plain_photo(&scene) && !scene.parts.is_empty());
+        page.show("length-row", scene.is_plain_photo() && !scene.parts.is_empty());
         page.show("part-options", !scene.parts.is_empty());
         let Some(part) = scene.parts.get(picked) else {
             self.ranker.clear();

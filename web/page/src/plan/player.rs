@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use glam::Vec2;
+use leeway_plan::Truth;
 use leeway_raster::Raster;
-use leeway_shared::plan::Truth;
 use web_sys::{KeyboardEvent, PointerEvent};
 
 use super::drawn::Drawn;
 use super::stage::{Actor, Orbit, Stage, draw_handles, draw_motion, show};
-use crate::dom::{self, Page, act};
+use crate::dom;
+use crate::dom::{Page, act};
 
 const OPENING_MS: f64 = 2500.0;
 /// In radians, for a pixel of a drag and for a key.

@@ -4,9 +4,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use leeway_shared::plan::{Duel as Truths, MapCell, Pose};
-use leeway_shared::robot::Robot;
-use leeway_shared::scene::Part;
+use leeway_core::pose::Pose;
+use leeway_plan::robot::Robot;
+use leeway_plan::{MapCell, PairedRollouts};
+use leeway_scene::Part;
 
 use super::answer::{Answer, Plan};
 use super::duel::{BATCH, Duel};
@@ -14,10 +15,10 @@ use super::player::Player;
 use super::request::Request;
 use super::stage::{Actor, Scenery, Stage};
 use super::{map, text};
-use crate::dom::{self, Page, act, set};
+use crate::dom::{Page, act, set};
 use crate::status::{Status, Task};
 use crate::worker::Line;
-use crate::{net, source};
+use crate::{dom, net, source};
 
 pub struct Ranker {
     page: Page,
@@ -119,7 +120,7 @@ impl Ranker {
     }
 
     /// Gives the part, with as much of its motion as is shown, and where the robot parks.
-    fn show(&self, request: &Request, json: String, truths: Truths) -> Result<(Part, Option<Pose>), String> {
+    fn show(&self, request: &Request, json: String, truths: PairedRollouts) -> Result<(Part, Option<Pose>), String> {
         let answer: Answer = net::parse(&json)?;
         let (page, scene, (verdict, headline)) = (&self.page, &*request.scene, text::headline(&answer));
         set(&page.get("verdict"), "data-verdict", verdict);

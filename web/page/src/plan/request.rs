@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use leeway_shared::plan::PlanOptions;
-use leeway_shared::scene::{Scene, Sigma};
+use leeway_plan::PlanOptions;
+use leeway_scene::{Scene, Sigma};
 use wasm_bindgen::JsValue;
 use web_sys::HtmlCanvasElement;
 

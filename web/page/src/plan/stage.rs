@@ -4,11 +4,12 @@ use std::f32::consts::TAU;
 use std::rc::Rc;
 
 use glam::{Affine3A, DVec3, Vec2, Vec3};
+use leeway_core::pose::Pose;
+use leeway_plan::Truth;
+use leeway_plan::robot::{Column, Joints, Robot};
+use leeway_plan::seq_ik::WAYPOINTS;
 use leeway_raster::Raster;
-use leeway_shared::plan::decode::WAYPOINTS;
-use leeway_shared::plan::{Pose, Truth};
-use leeway_shared::robot::{Column, Joints, Robot};
-use leeway_shared::scene::{Camera, HandleAxis, Kind, Panel, Part, Scene};
+use leeway_scene::{Camera, HandleAxis, Kind, Panel, Part, Scene};
 use wasm_bindgen::{Clamped, UnwrapThrowExt};
 use web_sys::{HtmlCanvasElement, ImageData};
 
@@ -24,7 +25,7 @@ const SEEN_FLOOR: Vec3 = Vec3::new(84.0, 98.0, 104.0);
 const EYE_DISTANCE: f32 = 3.0;
 
 /// A denser cloud is thinned to this, since it looks no different.
-const MOST_POINTS: usize = 30_000;
+const MAX_POINTS: usize = 30_000;
 
 /// What stands around a part, whatever its sigma.
 pub struct Scenery {
@@ -62,7 +63,7 @@ impl Scenery {
         let part_from_scene = part.pose(0.0).inverse().affine();
         let colors = scene.camera.and_then(|camera| colors(camera, picture?));
         let obstacles = obstacle_points(scene, part);
-        let obstacles = obstacles.iter().copied().step_by(obstacles.len().div_ceil(MOST_POINTS).max(1));
+        let obstacles = obstacles.iter().copied().step_by(obstacles.len().div_ceil(MAX_POINTS).max(1));
         let obstacles = obstacles.filter(|&point| !part.owns(part_from_scene.transform_point3(point.into())));
         let points = obstacles
             .map(|point| (point, colors.as_ref().and_then(|color| color(point)).unwrap_or_else(|| unpainted(point))))

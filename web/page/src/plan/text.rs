@@ -1,9 +1,8 @@
 //! The Plan view's sentences.
 
-use leeway_shared::lift::is_plain_photo;
-use leeway_shared::plan::decode::Cause;
-use leeway_shared::plan::{Duel, Method, Verdict};
-use leeway_shared::scene::{Kind, KindSource, Part, Scene};
+use leeway_plan::seq_ik::Cause;
+use leeway_plan::{Method, PairedRollouts, Verdict};
+use leeway_scene::{Kind, KindSource, Part, Scene};
 
 use super::answer::Answer;
 use crate::dom::percent;
@@ -37,7 +36,7 @@ pub fn describe(part: &Part) -> String {
 
 /// What the picture didn't settle. A plain photo's own notes name flags, for which the page has other controls.
 pub fn notes(scene: &Scene) -> String {
-    if is_plain_photo(scene) {
+    if scene.is_plain_photo() {
         let advice = "With no depth, sigma is wide: drag the corners onto the front's own, and give one length.";
         return format!("{advice} The only obstacles are the units and the wall behind it.");
     }
@@ -60,7 +59,7 @@ pub fn headline(answer: &Answer) -> (&'static str, String) {
 }
 
 /// What is gained over trusting the estimate.
-pub fn against(answer: &Answer, Duel { truths, .. }: &Duel) -> String {
+pub fn against(answer: &Answer, PairedRollouts { truths, .. }: &PairedRollouts) -> String {
     let [trusting, own] = [0, 1].map(|side| truths.iter().filter(|truth| truth.opened[side]).count());
     if answer.plans.is_empty() || answer.method == Method::Mpao {
         return String::new();

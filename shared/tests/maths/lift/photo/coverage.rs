@@ -1,9 +1,9 @@
 //! How often a plain photo's intervals hold the truth.
 
 use glam::{DVec2, dvec3};
-use leeway_shared::bbox::BBox;
-use leeway_shared::lift::{Ground, Lens, Photo, lift_photo};
-use leeway_shared::metrics::quantile;
+use leeway_shared::core::bbox::BBox;
+use leeway_shared::core::statistics::quantile;
+use leeway_shared::scene::lift::{Ground, Lens, Photo, lift_photo};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StudentT;

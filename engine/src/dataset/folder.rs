@@ -1,0 +1,257 @@
+//! Labels that are one file an image: YOLO, KITTI and Pascal VOC, told apart by content.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use leeway_shared::calibrate::labels::yolo::Scheme;
+use leeway_shared::calibrate::labels::{LabelledImage, Labels, Units, kitti, stem, voc, yolo};
+
+use super::selection::{BACKGROUND, LEFT_OUT, without_label_file};
+use super::walk::{check_names, extension, files_in, images_in, within};
+use super::{Labelled, yaml};
+use crate::files;
+use crate::files::{read_text, read_xml};
+
+/// The folders that part a data set's images from its labels. A label file's path is its image's but for these.
+const SIDES: [&str; 6] = ["images", "labels", "image_2", "label_2", "jpegimages", "annotations"];
+/// Text files that lie among labels and are none, unless an image has their name.
+const LISTS: [&str; 7] = ["classes", "labels", "train", "val", "valid", "test", "trainval"];
+
+/// Each image's name with its label file, if it has one.
+type Pairs = Vec<(String, Option<PathBuf>)>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Yolo,
+    Kitti,
+    Voc,
+}
+
+/// What the file of class names says of the tool that YOLO labels are for.
+enum Tool {
+    Ultralytics,
+    Unknown,
+}
+
+/// Reads the labels in `folder`. YOLO's `scheme` is looked for unless a `data.yaml` gave it.
+pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Result<Labelled> {
+    // Splits may share file names, so of a whole data set only the images' own split is read.
+    let split = images.and_then(|images| other_side(images, "images", "labels"));
+    let split = split.filter(|split| std::path::absolute(folder).is_ok_and(|folder| split.starts_with(folder)));
+    let (top, folder) = (folder, split.as_deref().unwrap_or(folder));
+    let (format, files) = recognise(folder)?;
+    // YOLO's boxes mean nothing without the images' sizes.
+    let images =
+        images.map(PathBuf::from).or_else(|| other_side(folder, "labels", "images").filter(|_| format == Format::Yolo));
+    check_names(&files, folder)?;
+    let (mut pairs, mut notes) = match &images {
+        Some(images) => pair(folder, files, images, images_in(images)?)?,
+        None => {
+            let own = files.into_iter().filter(|path| !is_list(path));
+            (own.map(|path| (within(&path.with_extension(""), folder), Some(path))).collect(), Vec::new())
+        }
+    };
+    let scheme = match (format, scheme) {
+        (Format::Yolo, None) => Some(scheme_near(top, folder)?),
+        (Format::Yolo, Some(scheme)) => Some((scheme, Tool::Ultralytics)),
+        _ => None,
+    };
+    let mut unlabelled = Vec::new();
+    if !matches!(scheme, Some((_, Tool::Ultralytics))) {
+        let without_file = pairs.extract_if(.., |pair| pair.1.is_none());
+        unlabelled.extend(without_file.map(|(image, _)| LabelledImage::new(image, Units::Pixels(None), Vec::new())));
+    }
+    // KITTI has a file for every labelled image, also for one with no objects.
+    if format == Format::Kitti {
+        notes.extend(without_label_file(unlabelled.iter().map(|image| &image.file), LEFT_OUT));
+        unlabelled.clear();
+    }
+    let labels = match scheme {
+        Some((scheme, _)) => as_yolo(pairs, scheme, &mut notes)?,
+        None => {
+            let images = pairs.into_iter().filter_map(|(image, path)| Some((image, path?))).map(|(image, path)| {
+                let read = match format {
+                    Format::Voc => {
+                        voc::parse(&read_xml(&path)?).map(|annotation| (annotation.units, annotation.objects))
+                    }
+                    _ => kitti::parse(&read_text(&path)?).map(|objects| (Units::Pixels(None), objects)),
+                };
+                read.map(|(units, objects)| (image, units, objects)).with_context(|| path.display().to_string())
+            });
+            Labels::from_named(images.collect::<Result<_>>()?).with_context(|| folder.display().to_string())?
+        }
+    };
+    Ok(Labelled { labels, folder: images, notes, unlabelled, ..Labelled::default() })
+}
+
+/// Reads each label file as YOLO's. An image with none holds no object, as in Ultralytics.
+pub fn as_yolo(pairs: Pairs, scheme: Scheme, notes: &mut Vec<String>) -> Result<Labels> {
+    notes.extend(without_label_file(pairs.iter().filter(|pair| pair.1.is_none()).map(|pair| &pair.0), BACKGROUND));
+    let images = pairs.into_iter().map(|(image, path)| {
+        let read = |path: PathBuf| yolo::parse(&read_text(&path)?, &scheme).with_context(|| path.display().to_string());
+        Ok(LabelledImage::new(image, Units::Shares, path.map(read).transpose()?.unwrap_or_default()))
+    });
+    let images = images.collect::<Result<_>>()?;
+    Ok(yolo::labels(scheme.classes, images)?)
+}
+
+fn is_list(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    LISTS.contains(&stem.as_str()) || stem.starts_with("readme")
+}
+
+fn recognise(folder: &Path) -> Result<(Format, Vec<PathBuf>)> {
+    let all = files_in(folder);
+    let of_kind = |kind: &str| all.iter().filter(|path| extension(path) == kind).cloned().collect::<Vec<_>>();
+    let (texts, xmls) = (of_kind("txt"), of_kind("xml"));
+    let is_voc = |path: &PathBuf| match read_xml(path) {
+        Ok(text) => text.contains("<annotation>") || text.contains("<annotation "),
+        // Reading it as VOC then names the fault.
+        Err(_) => mentions(path, "<annotation"),
+    };
+    if xmls.iter().take(20).any(is_voc) {
+        return Ok((Format::Voc, xmls));
+    }
+    if texts.iter().all(|path| is_list(path)) {
+        let hint =
+            of_kind("json").first().map(|json| format!("; for COCO labels, name the file, such as {}", json.display()));
+        bail!("{} holds no YOLO, KITTI or Pascal VOC labels{}", folder.display(), hint.unwrap_or_default());
+    }
+    let vote = |path: &PathBuf| match read_text(path) {
+        Ok(text) => kitti::is_kitti(&text),
+        Err(_) => kitti::is_kitti(&String::from_utf8_lossy(&files::read(path).ok()?)),
+    };
+    let votes: Vec<bool> = texts.iter().filter(|path| !is_list(path)).filter_map(vote).take(25).collect();
+    Ok((
+        if 2 * votes.iter().filter(|&&is_kitti| is_kitti).count() > votes.len() { Format::Kitti } else { Format::Yolo },
+        texts,
+    ))
+}
+
+/// Whether a file holds this ASCII, whatever the encoding of the rest.
+fn mentions(path: &Path, word: &str) -> bool {
+    files::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(word))
+}
+
+/// The same path with its last part that is `from` replaced, if that is a folder: Ultralytics' rule.
+pub fn other_side(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let side = path.ancestors().find(|folder| folder.file_name().is_some_and(|name| name == from))?;
+    Some(side.with_file_name(to).join(path.strip_prefix(side).ok()?)).filter(|other| other.is_dir())
+}
+
+/// Gives each image the label file at its own path or else, if there is just one of each, the one with its name.
+pub fn pair(labels: &Path, files: Vec<PathBuf>, root: &Path, images: Vec<PathBuf>) -> Result<(Pairs, Vec<String>)> {
+    let keys = |path: &Path, root: &Path| {
+        let path = within(&path.with_extension(""), root);
+        let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
+        let folders: Vec<&str> =
+            folders.split('/').filter(|part| !SIDES.contains(&part.to_lowercase().as_str())).collect();
+        [format!("{}/{name}", folders.join("/")), name.to_owned()]
+    };
+    let index = |paths: &[PathBuf], root: &Path| {
+        let mut index: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        paths.iter().enumerate().for_each(|(place, path)| {
+            keys(path, root).into_iter().for_each(|key| index.entry(key).or_default().push(place))
+        });
+        index
+    };
+    let (by_file, by_image) = (index(&files, labels), index(&images, root));
+    let (mut pairs, mut used): (Pairs, _) = (Vec::new(), BTreeSet::new());
+    for image in &images {
+        let [path, name] = keys(image, root);
+        let own = by_file
+            .get(&path)
+            .or_else(|| by_file.get(&name).filter(|own| own.len() == 1 && by_image[&name].len() == 1));
+        match own.and_then(|own| own.first()) {
+            Some(&place) => {
+                ensure!(
+                    used.insert(place),
+                    "{} labels two images, of which one is {}; rename it",
+                    files[place].display(),
+                    image.display()
+                );
+                pairs.push((within(image, root), Some(files[place].clone())));
+            }
+            None => pairs.push((within(image, root), None)),
+        }
+    }
+    let spare: Vec<String> = (0..files.len())
+        .filter(|place| !used.contains(place) && !is_list(&files[*place]))
+        .map(|place| within(&files[place], labels))
+        .collect();
+    check_near_misses(&pairs, &spare)?;
+    let note = spare
+        .first()
+        .map(|first| format!("{} label files have no image, such as {first}, and are left out.", spare.len()));
+    Ok((pairs, note.into_iter().collect()))
+}
+
+/// Refuses what would make a labelled image pass for background: no label file at all, or one that is nearly its own.
+fn check_near_misses(pairs: &Pairs, spare: &[String]) -> Result<()> {
+    let loose = |path: &str| stem(path.rsplit('/').next().unwrap_or(path)).to_lowercase();
+    let paired: BTreeSet<String> = pairs.iter().filter(|pair| pair.1.is_some()).map(|pair| loose(&pair.0)).collect();
+    let without_extension = |file: &str| file.rsplit_once('.').map_or(file, |(rest, _)| rest).to_owned();
+    let spare: BTreeMap<String, &String> = spare.iter().map(|file| (loose(&without_extension(file)), file)).collect();
+    for (image, _) in pairs.iter().filter(|pair| pair.1.is_none()) {
+        // Where splits share file names, an image's exact name in another folder is no near miss.
+        let name = |path: &str| without_extension(path.rsplit('/').next().unwrap_or(path));
+        if let Some(file) =
+            spare.get(&loose(image)).filter(|file| name(file) != name(image) && !paired.contains(&loose(image)))
+        {
+            bail!(
+                "{image} has no label file, but {file} is nearly its name; a label file has its image's name, with another extension"
+            );
+        }
+    }
+    match pairs.first() {
+        Some((image, _)) if paired.is_empty() => {
+            bail!("none of the {} images has a label file, such as {image}", pairs.len())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// From `classes.txt`, a `.names` file or a `data.yaml`, in the labels' folder or near it.
+fn scheme_near(given: &Path, labels: &Path) -> Result<(Scheme, Tool)> {
+    for folder in [labels.to_owned(), given.into(), given.join("labels"), labels.join(".."), labels.join("../..")] {
+        let entries = walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
+        let near: Vec<PathBuf> = entries
+            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+            .map(|entry| entry.into_path())
+            .collect();
+        let is_names = |path: &&PathBuf| {
+            extension(path) == "names" || path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("classes.txt"))
+        };
+        if let Some(path) = near.iter().find(is_names) {
+            return Ok((
+                Scheme { classes: yolo::parse_names(&read_text(path)?), has_key_points: false },
+                Tool::Unknown,
+            ));
+        }
+        let mut found = Vec::new();
+        for path in near.iter().filter(|path| super::names_its_images(path)) {
+            match read_text(path) {
+                Ok(text) => found.extend(yaml::scheme_in(&text).map(|scheme| (path, scheme))),
+                Err(why) if mentions(path, "names") => return Err(why),
+                Err(_) => {}
+            }
+        }
+        let mut found = found.into_iter();
+        if let Some((first, names)) = found.next() {
+            if let Some((second, _)) = found.find(|other| other.1 != names) {
+                bail!(
+                    "{} and {} name different classes; give the right one as --labels",
+                    first.display(),
+                    second.display()
+                );
+            }
+            return Ok((names, Tool::Ultralytics));
+        }
+    }
+    bail!(
+        "YOLO labels need their class names in classes.txt, a .names file or data.yaml, in or above {}",
+        labels.display()
+    )
+}

@@ -1,0 +1,152 @@
+//! Ultralytics' `data.yaml`.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use leeway_shared::calibrate::labels::yolo;
+use leeway_shared::calibrate::labels::yolo::Scheme;
+use yaml_rust2::Yaml;
+
+use super::walk::{extension, files_in, images_in};
+use super::{Labelled, folder};
+use crate::files::read_text;
+use crate::{files, nesting};
+
+/// The most classes that `nc` may ask for.
+const MAX_UNNAMED_CLASSES: i64 = 100_000;
+
+/// A list of names, or a map from 0, 1, ... to them. An ONNX export's metadata has the same, as a Python literal.
+pub fn names(yaml: &Yaml) -> Option<Vec<String>> {
+    let text = |name: &Yaml| match name {
+        Yaml::String(text) | Yaml::Real(text) => Some(text.clone()),
+        Yaml::Integer(number) => Some(number.to_string()),
+        Yaml::Boolean(flag) => Some(flag.to_string()),
+        _ => None,
+    };
+    match yaml {
+        Yaml::Array(names) => names.iter().map(text).collect(),
+        Yaml::Hash(names) => {
+            let name = |place: i64| {
+                text(names.get(&Yaml::Integer(place)).or_else(|| names.get(&Yaml::String(place.to_string())))?)
+            };
+            (0..names.len() as i64).map(name).collect()
+        }
+        _ => None,
+    }
+}
+
+/// What a `data.yaml`'s text says of its labels.
+pub fn scheme_in(text: &str) -> Option<Scheme> {
+    // A network's own YAML has `nc` too, but no splits.
+    let is_data = |data: &&Yaml| ["names", "train", "val"].iter().any(|key| !data[*key].is_badvalue());
+    scheme(nesting::yaml(text).ok()?.first().filter(is_data)?)
+}
+
+fn scheme(data: &Yaml) -> Option<Scheme> {
+    let classes = match &data["names"] {
+        Yaml::BadValue | Yaml::Null => {
+            let count = data["nc"].as_i64().filter(|count| (1..=MAX_UNNAMED_CLASSES).contains(count))?;
+            (0..count as usize).map(yolo::unnamed).collect()
+        }
+        listed => names(listed)?,
+    };
+    Some(Scheme { classes, has_key_points: data["kpt_shape"].is_array() })
+}
+
+/// The labels of `images`, or else of the file's `val` split.
+pub fn read(path: &Path, images: Option<&Path>) -> Result<Labelled> {
+    let documents = nesting::yaml(&read_text(path)?)?;
+    let data = documents.first().context("the file is empty")?;
+    let scheme = scheme(data).context("it needs `names` (a list, or a map from 0, 1, ... with no gaps) or `nc`")?;
+    let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // `path` is often that of another machine.
+    let root =
+        data["path"].as_str().map(|root| beside.join(root)).filter(|root| root.is_dir()).unwrap_or(beside.into());
+    let splits = Splits { root: std::path::absolute(root)?, beside };
+    let mut labelled = match images {
+        Some(images) => folder::read(&labels_of(images), Some(images), Some(scheme))?,
+        None => splits.read_val(data, scheme)?,
+    };
+    labelled.in_train_split = splits.also_in_train(data, &labelled);
+    Ok(labelled)
+}
+
+fn labels_of(images: &Path) -> PathBuf {
+    folder::other_side(images, "images", "labels").unwrap_or(images.into())
+}
+
+/// The entries of a split, which is a path or a list of them.
+fn entries(split: &Yaml) -> &[Yaml] {
+    split.as_vec().map_or(std::slice::from_ref(split), Vec::as_slice)
+}
+
+/// Where a file's splits are sought.
+struct Splits<'a> {
+    root: PathBuf,
+    beside: &'a Path,
+}
+
+impl Splits<'_> {
+    /// The images of one entry: a folder, which `list` lists, or a file of paths.
+    fn images(&self, entry: &Yaml, list: fn(&Path) -> Result<Vec<PathBuf>>) -> Result<Vec<PathBuf>> {
+        let entry = entry.as_str().context("it takes a path, or a list of them")?.replace('\\', "/");
+        // Roboflow's splits start with a `../` too many.
+        let places =
+            [self.root.join(&entry), self.root.join(entry.trim_start_matches("../")), self.beside.join(&entry)];
+        let place = places.into_iter().find(|place| place.exists()).with_context(|| {
+            format!("{entry} is not in {}; --images DIR names the images to use", self.root.display())
+        })?;
+        if place.is_dir() {
+            return list(&place);
+        }
+        let (text, folder) = (read_text(&place)?, place.parent().unwrap_or(&self.root));
+        let lines = text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
+        Ok(lines.map(|line| folder.join(line.trim_start_matches("./"))).collect())
+    }
+
+    fn read_val(&self, data: &Yaml, scheme: Scheme) -> Result<Labelled> {
+        let split =
+            [&data["val"], &data["validation"]].into_iter().find(|split| !split.is_badvalue() && !split.is_null());
+        let split = split.context("it has no `val` split; --images DIR names the images to use")?;
+        let listed = entries(split).iter().map(|entry| self.images(entry, images_in));
+        let listed = listed.collect::<Result<Vec<_>>>().context("its `val`")?.concat();
+        ensure!(!listed.is_empty(), "its `val` split holds no images");
+        let mut listed = listed.into_iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+        listed.sort();
+        listed.dedup();
+        let mut folders: Vec<PathBuf> = listed.iter().filter_map(|image| image.parent()).map(PathBuf::from).collect();
+        folders.dedup();
+        let mut files: Vec<PathBuf> = folders
+            .iter()
+            .flat_map(|images| files_in(&labels_of(images)))
+            .filter(|file| extension(file) == "txt")
+            .collect();
+        files.sort();
+        files.dedup();
+        let (pairs, mut notes) = folder::pair(&self.root, files, &self.root, listed)?;
+        let labels = folder::as_yolo(pairs, scheme, &mut notes)?;
+        Ok(Labelled { labels, folder: Some(self.root.clone()), notes, ..Labelled::default() })
+    }
+
+    /// The labelled images that the `train` split has too, under the same file name and with the same bytes.
+    /// A split that isn't on this machine has none.
+    fn also_in_train(&self, data: &Yaml, labelled: &Labelled) -> Vec<String> {
+        let Some(folder) = &labelled.folder else { return Vec::new() };
+        let listed = entries(&data["train"]).iter().filter_map(|entry| self.images(entry, |at| Ok(files_in(at))).ok());
+        let train: Vec<PathBuf> = listed.flatten().collect();
+        let mut by_name: BTreeMap<Option<&OsStr>, Vec<&PathBuf>> = BTreeMap::new();
+        train.iter().for_each(|path| by_name.entry(path.file_name()).or_default().push(path));
+        let is_in_train = |file: &&String| {
+            let path = folder.join(file);
+            by_name.get(&path.file_name()).into_iter().flatten().any(|other| are_copies(&path, other))
+        };
+        labelled.labels.images.iter().map(|image| &image.file).filter(is_in_train).cloned().collect()
+    }
+}
+
+fn are_copies(first: &Path, second: &Path) -> bool {
+    let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
+    first == second || (size(first) == size(second) && files::read(first).ok() == files::read(second).ok())
+}

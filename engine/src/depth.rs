@@ -1,0 +1,196 @@
+//! From a depth file's bytes to metres.
+
+use std::io::Cursor;
+
+use anyhow::{Context, Result, bail, ensure};
+use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Vec2};
+use image::{DynamicImage, ImageFormat};
+use leeway_shared::scene::lift::DepthImage;
+use leeway_vision::picture::{MAX_PIXELS, check_size, decode_upright, format};
+use ndarray::ArrayD;
+use ndarray_npy::ReadNpyExt;
+use ndarray_npy::npy::header::Header;
+use tiff::decoder::DecodingResult;
+
+const NO_DISTANCES: &str =
+    "this is a picture of depth, which holds no distances; give the sensor's own one-channel 16-bit or float file";
+const NO_ARRAY: &str = "the .npy file is cut off, or is not float32, float64 or uint16";
+/// NumPy writes 128 bytes for an array of numbers.
+const LONGEST_NPY_HEADER: usize = 1024;
+/// One of 32 rows of an 8K render with a hundred channels has 100 MB.
+const LARGEST_EXR_BLOCK: usize = 128 << 20;
+
+enum Readings {
+    Whole(Vec<u16>),
+    Float(Vec<f32>),
+}
+
+/// Whole numbers are millimetres and floats are metres, unless `scale` gives the metres of one unit.
+/// 0, 65535 and NaN are unknown.
+pub fn decode(bytes: &[u8], scale: Option<f64>) -> Result<DepthImage> {
+    let (size, readings) = match format(bytes) {
+        _ if bytes.starts_with(b"\x93NUMPY") => npy(bytes)?,
+        // The `image` crate reads no one-channel floats, which is how depth is saved.
+        Some(ImageFormat::Tiff) => tiff(bytes).context("the TIFF file can't be used")?,
+        Some(ImageFormat::OpenExr) => exr(bytes).context("the EXR file can't be used")?,
+        _ => match decode_upright(bytes)? {
+            DynamicImage::ImageLuma16(image) => (image.dimensions().into(), Readings::Whole(image.into_raw())),
+            _ => bail!(NO_DISTANCES),
+        },
+    };
+    let (units, usual) = match readings {
+        Readings::Whole(units) => (units.into_iter().map(f32::from).collect(), 1e-3),
+        Readings::Float(units) => (units, 1.0),
+    };
+    let is_known = |units: f32| units.is_finite() && units != f32::from(u16::MAX);
+    let metres = |units| if is_known(units) { (f64::from(units) * scale.unwrap_or(usual)) as f32 } else { 0.0 };
+    Ok(DepthImage { size, metres: units.into_iter().map(metres).collect() })
+}
+
+fn npy(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
+    fn read<T: ndarray_npy::ReadableElement + Copy>(bytes: &[u8]) -> Option<(Vec<usize>, Vec<T>)> {
+        let array = ArrayD::<T>::read_npy(Cursor::new(bytes)).ok()?.squeeze();
+        Some((array.shape().to_vec(), array.iter().copied().collect()))
+    }
+    // The library allocates for the shape that a header states, and its parser backtracks on nested brackets.
+    let start = &bytes[..bytes.len().min(LONGEST_NPY_HEADER)];
+    let brackets =
+        start.iter().skip(10).take_while(|&&byte| byte != b'\n').filter(|byte| b"([{".contains(byte)).count();
+    let header = (brackets <= 3 && bytes.get(6..12).is_some_and(|it| it[0] == 1 || it[4..] == [0, 0]))
+        .then(|| Header::from_reader(&mut &*start).ok());
+    let count =
+        header.flatten().context(NO_ARRAY)?.shape.iter().fold(1_u64, |count, &side| count.saturating_mul(side as u64));
+    ensure!(count <= MAX_PIXELS, "the array has more than {} million numbers", MAX_PIXELS / 1_000_000);
+    ensure!(count <= bytes.len() as u64, NO_ARRAY);
+    ensure!(read::<u8>(bytes).is_none(), NO_DISTANCES);
+    let (shape, readings) = (read(bytes).map(|(shape, values)| (shape, Readings::Float(values))))
+        .or_else(|| read(bytes).map(|(shape, values)| (shape, narrowed(values))))
+        .or_else(|| read(bytes).map(|(shape, values)| (shape, Readings::Whole(values))))
+        .context(NO_ARRAY)?;
+    let [height, width] = shape[..] else { bail!("a depth array has rows and columns, not the shape {shape:?}") };
+    Ok(([width as u32, height as u32], readings))
+}
+
+fn narrowed(values: Vec<f64>) -> Readings {
+    Readings::Float(values.into_iter().map(|value| value as f32).collect())
+}
+
+fn tiff(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
+    let mut decoder = leeway_vision::tiff_limits::checked(bytes)?;
+    let size = decoder.dimensions()?.into();
+    match (decoder.colortype()?.num_samples(), decoder.read_image()?) {
+        (1, DecodingResult::U16(values)) => Ok((size, Readings::Whole(values))),
+        (1, DecodingResult::F32(values)) => Ok((size, Readings::Float(values))),
+        (1, DecodingResult::F64(values)) => Ok((size, narrowed(values))),
+        _ => bail!(NO_DISTANCES),
+    }
+}
+
+/// Takes the first layer's channel Z, else Y, else R, else its first, and holds no other in memory.
+fn exr(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
+    let sides = |size: Vec2<usize>| check_size([size.width() as u32, size.height() as u32]);
+    let headers = exr::meta::MetaData::read_from_buffered(bytes, false)?.headers;
+    for header in &headers {
+        let [width, height] = sides(header.layer_size)?.map(|side| side as usize);
+        // The reader unpacks all channels of a block at once.
+        let Vec2(across, down) = header.max_block_pixel_size();
+        let block = header.channels.bytes_per_pixel.saturating_mul(across.min(width) * down.min(height));
+        ensure!(block <= LARGEST_EXR_BLOCK, "a block of it unpacks to over {} MB", LARGEST_EXR_BLOCK >> 20);
+    }
+    let channels = &headers.iter().find(|header| !header.deep).context("it has only deep data")?.channels.list;
+    let named = ["Z", "Y", "R"].into_iter().find_map(|name| channels.iter().find(|channel| channel.name.eq(name)));
+    let name = named.or(channels.first()).context("it has no channel")?.name.clone();
+    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().specific_channels().required(name);
+    let reader = reader.collect_pixels(
+        |size: Vec2<usize>, _| (size.width(), vec![0.0; size.area()]),
+        |(width, values): &mut (usize, Vec<f32>), at: Vec2<usize>, (value,): (f32,)| {
+            values[at.y() * *width + at.x()] = value
+        },
+    );
+    let layer =
+        reader.first_valid_layer().all_attributes().non_parallel().from_buffered(Cursor::new(bytes))?.layer_data;
+    Ok((sides(layer.size)?, Readings::Float(layer.channel_data.pixels.1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use exr::prelude::{Image, SpecificChannels, WritableImage};
+    use image::{ImageBuffer, Luma, RgbImage};
+    use ndarray::{ShapeBuilder, array};
+    use ndarray_npy::WriteNpyExt;
+
+    use super::*;
+
+    fn saved(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+        let mut bytes = Cursor::new(Vec::new());
+        image.into().write_to(&mut bytes, format).unwrap();
+        bytes.into_inner()
+    }
+
+    fn npy(array: impl WriteNpyExt) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        array.write_npy(&mut bytes).unwrap();
+        bytes
+    }
+
+    #[test]
+    fn every_format_gives_the_same_metres() {
+        let metres = vec![1.5, 0.0, 2.25, 0.0, 0.5, 4.0];
+        let png =
+            |units: Vec<u16>| saved(ImageBuffer::<Luma<u16>, _>::from_raw(3, 2, units).unwrap(), ImageFormat::Png);
+        let (mut tiff, mut exr) = (Cursor::new(Vec::new()), Cursor::new(Vec::new()));
+        let mut encoder = tiff::encoder::TiffEncoder::new(&mut tiff).unwrap();
+        encoder.write_image::<tiff::encoder::colortype::Gray32Float>(3, 2, &metres).unwrap();
+        let channel = SpecificChannels::build().with_channel("Z").with_pixel_fn(|Vec2(x, y)| (metres[3 * y + x],));
+        Image::from_channels((3, 2), channel).write().non_parallel().to_buffered(&mut exr).unwrap();
+        let by_column = ndarray::Array::from_shape_vec((2, 3).f(), vec![1.5_f64, 0.0, 0.0, 0.5, 2.25, 4.0]).unwrap();
+        for (bytes, scale) in [
+            (png(vec![1500, 0, 2250, 65535, 500, 4000]), None),
+            (png(vec![7500, 0, 11250, 0, 2500, 20000]), Some(2e-4)),
+            (tiff.into_inner(), None),
+            (exr.into_inner(), None),
+            (npy(array![[[1500_u16], [0], [2250]], [[0], [500], [4000]]]), None),
+            (npy(by_column), None),
+            (npy(array![[150.0_f32, f32::NAN, 225.0], [65535.0, 50.0, 400.0]]), Some(0.01)),
+        ] {
+            assert_eq!(decode(&bytes, scale).unwrap(), DepthImage { size: [3, 2], metres: metres.clone() });
+        }
+    }
+
+    #[test]
+    fn an_arrays_header_is_checked_before_anything_is_allocated() {
+        let nested = "(".repeat(400) + &")".repeat(400);
+        for (shape, cause) in
+            [("(1000000000, 1000000000)", "more than 150 million"), ("(9000, 9000)", "cut off"), (&nested, "cut off")]
+        {
+            let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}}}\n");
+            let bytes = [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat();
+            assert!(decode(&bytes, None).unwrap_err().to_string().contains(cause), "{shape}");
+        }
+    }
+
+    #[test]
+    fn an_exr_files_blocks_are_checked_before_they_are_unpacked() {
+        let (mut bytes, channel) =
+            (Cursor::new(Vec::new()), SpecificChannels::build().with_channel("Z").with_pixel_fn(|_| (1.0_f32,)));
+        let encoding =
+            exr::image::Encoding { blocks: exr::image::Blocks::Tiles(Vec2(9000, 9000)), ..Default::default() };
+        Image::from_encoded_channels((3, 2), encoding, channel).write().non_parallel().to_buffered(&mut bytes).unwrap();
+        let mut bytes = bytes.into_inner();
+        assert_eq!(decode(&bytes, None).unwrap().size, [3, 2]);
+        let window = bytes.windows(17).position(|name| name == b"dataWindow\0box2i\0").unwrap() + 17 + 4;
+        bytes[window + 8..][..8].copy_from_slice(&[8999_i32.to_le_bytes(); 2].concat());
+        assert!(format!("{:#}", decode(&bytes, None).unwrap_err()).contains("unpacks to over 128 MB"));
+    }
+
+    #[test]
+    fn a_picture_of_depth_is_refused() {
+        let colour =
+            [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Tiff].map(|format| saved(RgbImage::new(4, 4), format));
+        let others =
+            [saved(image::GrayImage::new(4, 4), ImageFormat::Png), npy(ndarray::Array3::<u8>::zeros((4, 4, 3)))];
+        for bytes in colour.iter().chain(&others) {
+            assert!(format!("{:#}", decode(bytes, None).unwrap_err()).contains("no distances"));
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! A detector with its profile: what the command line and the routes both call.
+
+pub mod scene;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use image::RgbImage;
+use leeway_shared::gate::detection::Detections;
+use leeway_shared::gate::profile::{Profile, detections};
+use leeway_shared::gate::{BudgetError, Drift, Gate};
+use leeway_vision::picture;
+
+use crate::batch::stream_images;
+use crate::files;
+use crate::model::cache::OutputCache;
+use crate::model::choice::ModelChoice;
+use crate::model::device::DeviceFlags;
+use crate::model::weights::WeightSource;
+use crate::model::{Detector, MAX_PASSES};
+use crate::options::BudgetOptions;
+use crate::progress::Progress;
+
+/// Reads a stored profile.
+pub fn read_profile(path: &Path) -> Result<Profile> {
+    Profile::from_json(&files::read_text(path)?).with_context(|| path.display().to_string())
+}
+
+/// A loaded detector and, if it has one, its profile.
+pub struct Engine {
+    /// The network.
+    pub detector: Arc<dyn Detector>,
+    /// Fitted on this very detector.
+    pub profile: Option<Profile>,
+}
+
+impl Engine {
+    /// With the model's built-in profile if none is given. Refuses a profile that belongs to another model.
+    pub fn load(
+        model: &ModelChoice,
+        profile: Option<Profile>,
+        source: &WeightSource,
+        device: &DeviceFlags,
+    ) -> Result<Self> {
+        let profile = profile.map_or_else(|| model.built_in_profile(), |given| Ok(Some(given)))?;
+        let detector =
+            model.load(source, profile.as_ref().map_or(0, |profile| profile.passes.min(MAX_PASSES.into())), device)?;
+        if let Some(profile) = &profile {
+            profile.check_model(&detector.description().identity, &detector.description().classes)?;
+        }
+        Ok(Self { detector: detector.into(), profile })
+    }
+
+    /// The gate for a budget; `None` with neither a profile nor a budget.
+    pub fn gate(&self, options: &BudgetOptions) -> Result<Option<Gate>, BudgetError> {
+        match &self.profile {
+            Some(profile) => options.gate(profile).map(Some),
+            None if *options == BudgetOptions::default() => Ok(None),
+            None => Err(BudgetError::Invalid("a budget needs a profile: give this model's with --profile".into())),
+        }
+    }
+
+    /// Detects, and judges each box by a profile of this detector and a gate from it.
+    pub fn detect(
+        &self,
+        image: Option<String>,
+        picture: &RgbImage,
+        trust: Option<(&Profile, &Gate)>,
+        cache: &OutputCache,
+    ) -> Result<Detections> {
+        let description = self.detector.description();
+        let found = self.detector.detect(picture, cache)?;
+        Ok(Detections {
+            image,
+            width: picture.width(),
+            height: picture.height(),
+            model: description.identity.name.clone(),
+            device: description.device.name.into(),
+            gate: trust.map(|(_, gate)| gate.clone()),
+            detections: detections(&found, &description.classes, trust),
+        })
+    }
+
+    /// Detects in files, each with the name that its answer gets, and hands the answers to `take` in order. A file that
+    /// fails is logged, and the rest go on.
+    pub fn detect_all(
+        &self,
+        images: &[(PathBuf, String)],
+        gate: Option<&Gate>,
+        cache: &OutputCache,
+        mut take: impl FnMut(&Path, Detections) -> Result<()>,
+    ) -> Result<Batch> {
+        let detect = |(path, name): &(PathBuf, String)| {
+            let picture = picture::decode(&files::read(path)?).with_context(|| path.display().to_string())?;
+            self.detect(Some(name.clone()), &picture, self.profile.as_ref().zip(gate), cache)
+        };
+        let (progress, mut risks) = (Progress::new("images", images.len() as u64), Vec::new());
+        let (mut failed, mut unjudged) = (Vec::new(), 0);
+        let take = |index: usize, result: Result<Detections>| {
+            match result {
+                Ok(found) => {
+                    risks.push(found.detections.iter().filter_map(|detection| detection.risk).collect());
+                    unjudged += found.unjudged();
+                    progress.suspend(|| take(&images[index].0, found))?;
+                }
+                Err(why) => {
+                    failed.push(images[index].1.clone());
+                    progress.suspend(|| tracing::error!("{why:#}"));
+                }
+            }
+            progress.advance();
+            Ok(())
+        };
+        stream_images(images.len(), |index| detect(&images[index]), take)?;
+        gate.and_then(Gate::warning).inspect(|warning| tracing::warn!("{warning}"));
+        gate.and_then(|gate| gate.unjudged(unjudged)).inspect(|unjudged| tracing::warn!("{unjudged}"));
+        let drift = self.profile.as_ref().and_then(|profile| profile.evidence.drift(&risks));
+        Ok(Batch { images: images.len(), failed, unjudged, drift })
+    }
+}
+
+/// What became of many images.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    images: usize,
+    /// The names of those that got no answer.
+    pub failed: Vec<String>,
+    /// How many boxes are of classes that the profile's labels lack.
+    pub unjudged: usize,
+    /// Set if their risks don't look like the profile's.
+    pub drift: Option<Drift>,
+}
+
+impl Batch {
+    /// Warns of drift, and fails if any image did.
+    pub fn finish(self) -> Result<()> {
+        self.drift.inspect(|drift| tracing::warn!("{drift}"));
+        ensure!(self.failed.is_empty(), "{} of {} images failed", self.failed.len(), self.images);
+        Ok(())
+    }
+}

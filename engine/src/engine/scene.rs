@@ -1,0 +1,87 @@
+//! From a picture to a scene.
+
+use std::borrow::Cow;
+
+use anyhow::{Context, Result, ensure};
+use image::{RgbImage, imageops};
+use leeway_shared::gate::candidate::Candidates;
+use leeway_shared::gate::decode::parts;
+use leeway_shared::gate::decode::parts::{HANDLE, PANEL};
+use leeway_shared::gate::profile::Assessment;
+use leeway_shared::scene::Scene;
+use leeway_shared::scene::lift::{
+    ColorImage, DepthImage, Ground, MIN_HANDLE_SCORE, Sighting, Sightings, Turn, lift, lift_photo,
+};
+
+use super::Engine;
+use crate::model::cache::OutputCache;
+use crate::options::SceneOptions;
+
+impl Engine {
+    /// Whether it finds panels and handles, and so can build scenes.
+    pub fn finds_parts(&self) -> bool {
+        self.detector.description().classes == parts::CLASSES
+    }
+
+    /// The scene in an RGB-D frame or a plain photo. `focal_mm` is what the picture's file states, and `pose` what
+    /// `--camera-pose` holds.
+    pub fn scene(
+        &self,
+        picture: &RgbImage,
+        focal_mm: Option<f64>,
+        depth: Option<&DepthImage>,
+        options: &SceneOptions,
+        pose: Option<Ground>,
+    ) -> Result<Scene> {
+        ensure!(self.finds_parts(), "a scene needs a model of panels and handles: parts, or one from `leeway train`");
+        let profile =
+            self.profile.as_ref().context("a scene's sigma needs the model's profile: give it with --profile")?;
+        ensure!(
+            (0..parts::CLASSES.len()).all(|class| profile.evidence.judges(class)),
+            "a scene's sigma needs a profile whose labels had both panels and handles"
+        );
+        let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
+        let sight = |picture: &RgbImage| -> Result<Sightings> {
+            let found = self.detector.detect(picture, &OutputCache(None))?;
+            Ok(sightings(&found, &profile.assess(&found)))
+        };
+        let size = [picture.width(), picture.height()];
+        let Some(depth) = depth else {
+            return Ok(lift_photo(&sight(picture)?, &options.photo(size, focal_mm, ground), options.kind)?);
+        };
+        // The detector knows only upright pictures.
+        let turn = if let Ground::CameraPose(pose) = &ground { Turn::of(pose) } else { Turn::default() };
+        let upright = match turn.0 {
+            1 => Cow::Owned(imageops::rotate270(picture)),
+            2 => Cow::Owned(imageops::rotate180(picture)),
+            3 => Cow::Owned(imageops::rotate90(picture)),
+            _ => Cow::Borrowed(picture),
+        };
+        let mut sightings = sight(&upright)?;
+        turn.apply(&mut sightings, upright.dimensions().into());
+        let (color, rig) = (ColorImage { size, rgb: picture }, options.rig(size).map_err(anyhow::Error::msg)?);
+        Ok(lift(&sightings, Some(color), depth, &rig, &ground, options.kind)?)
+    }
+}
+
+/// The parts model's candidates that are worth lifting.
+pub fn sightings(found: &Candidates, assessments: &[Assessment]) -> Sightings {
+    let mut sightings = Sightings::default();
+    for (item, assessment) in found.items.iter().zip(assessments) {
+        let [left, top, right, bottom] = assessment.sigma_px;
+        let edges = Sighting {
+            bbox: item.bbox,
+            score: item.score,
+            risk: assessment.risk,
+            scale_px: [left.max(right), top.max(bottom)],
+        };
+        if item.class == HANDLE && item.score >= MIN_HANDLE_SCORE {
+            sightings
+                .handles
+                .push(Sighting { scale_px: assessment.center_scale_px.unwrap_or(edges.scale_px), ..edges });
+        } else if item.class == PANEL {
+            sightings.panels.push(edges);
+        }
+    }
+    sightings
+}

@@ -1,0 +1,96 @@
+//! DETR-R50 as a detector.
+
+use anyhow::Result;
+use image::RgbImage;
+use leeway_shared::gate::candidate::{Candidates, ModelIdentity};
+use leeway_shared::gate::class_names::COCO_CLASSES;
+use leeway_shared::gate::decode::detr::{Outputs, SCORE_FLOOR, WIDTH, input_size};
+use leeway_vision::pixels::Planes;
+use safetensors::SafeTensors;
+use tract_onnx::prelude::Tensor;
+
+use super::cache::OutputCache;
+use super::detr_graph::STRIDE;
+use super::device::Device;
+use super::runtime::{Network, Origin, floats};
+use super::weights::WeightSource;
+use super::{Description, Detector, detr_graph, detr_seeded, weights};
+
+/// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
+const PREPROCESSING: &str = "bilinear to 800 short and at most 1333 long, ImageNet normalisation, DETR signals 1";
+
+/// The network, for any image size.
+pub struct Detr {
+    description: Description,
+    network: Box<dyn Network>,
+    /// All that the outputs depend on, beside the pixels.
+    cache_key: String,
+}
+
+impl Detr {
+    /// Fetches the weights if need be, and compiles the network with this many dropout passes of its decoder.
+    pub fn load(source: &WeightSource, passes: usize, device: &Device) -> Result<Self> {
+        Self::of(source.read(&weights::DETR)?, weights::DETR.sha256, passes, device)
+    }
+
+    /// With seeded random weights. It costs what DETR costs, and finds nothing.
+    pub fn seeded(seed: u64, device: &Device) -> Result<Self> {
+        Self::of(detr_seeded::weights(seed)?, &format!("random {seed}"), 0, device)
+    }
+
+    fn of(file: Vec<u8>, hash: &str, passes: usize, device: &Device) -> Result<Self> {
+        let graph = detr_graph::graph(&SafeTensors::deserialize(&file)?, passes)?;
+        drop(file);
+        let dropout = if passes > 0 { format!(", {passes} dropout passes") } else { String::new() };
+        let description = Description {
+            identity: ModelIdentity {
+                name: weights::DETR.id.into(),
+                weights: hash.into(),
+                preprocessing: format!("{PREPROCESSING}{dropout}"),
+            },
+            classes: COCO_CLASSES.iter().map(|&(_, name)| name.into()).collect(),
+            category_ids: COCO_CLASSES.iter().map(|&(id, _)| id).collect(),
+            score_floor: SCORE_FLOOR,
+            device: device.clone(),
+        };
+        let network = device.runtime.compile(&graph, Origin::BuiltIn)?;
+        Ok(Self { description, cache_key: format!("{hash}{dropout}"), network })
+    }
+
+    /// The tensors of [`Outputs`], end to end.
+    pub fn run(&self, input: &Planes) -> Result<Vec<f32>> {
+        floats(&self.network.run(tensors(input)?)?)
+    }
+}
+
+fn planes(picture: &RgbImage) -> Result<Planes> {
+    Planes::normalised(picture, input_size([picture.width(), picture.height()]))
+}
+
+fn tensors(input: &Planes) -> Result<Vec<Tensor>> {
+    let [rows, columns] = [input.height, input.width].map(|side| side.div_ceil(STRIDE));
+    Ok(vec![
+        Tensor::from_shape(&[1, 3, input.height, input.width], &input.values)?,
+        Tensor::from_shape(&[1, rows, columns, WIDTH], &detr_graph::positions(rows, columns))?,
+    ])
+}
+
+impl Detector for Detr {
+    fn description(&self) -> &Description {
+        &self.description
+    }
+
+    fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
+        let input = planes(picture)?;
+        let outputs = cache.remember(&self.cache_key, &input, || self.run(&input))?;
+        Ok(Outputs::from_flat(&outputs).candidates([picture.width(), picture.height()]))
+    }
+
+    fn network(&self) -> &dyn Network {
+        &*self.network
+    }
+
+    fn inputs(&self, picture: &RgbImage) -> Result<Vec<Tensor>> {
+        tensors(&planes(picture)?)
+    }
+}

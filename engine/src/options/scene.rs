@@ -1,0 +1,96 @@
+//! The flags that describe a camera and a scene.
+
+use clap::Args;
+use leeway_shared::scene::Kind;
+use leeway_shared::scene::lift::{Ground, Intrinsics, Lens, Photo, Rig};
+
+use super::{named, numbers, positive};
+
+/// The sensor, and what the user knows of the scene.
+#[derive(Clone, Copy, Debug, Default, Args)]
+#[command(next_help_heading = "Camera")]
+pub struct SceneOptions {
+    /// The colour camera's focal lengths and centre, in pixels. Needed with depth [default: from EXIF, else a phone's]
+    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>)]
+    pub intrinsics: Option<[f64; 4]>,
+    /// The depth camera's, where depth is not registered to colour
+    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>)]
+    pub depth_intrinsics: Option<[f64; 4]>,
+    /// The principal point really is far from the picture's middle, as in a crop [default: such intrinsics are refused]
+    #[arg(long, requires = "intrinsics")]
+    pub off_center: bool,
+    /// One unit of the depth file [default: 0.001 for whole numbers, 1 for floats]
+    #[arg(long, value_name = "METRES", value_parser = positive)]
+    pub depth_scale: Option<f64>,
+    /// The colour camera's place in the depth camera's frame: right, down, forward
+    #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true)]
+    pub color_offset: Option<[f64; 3]>,
+    /// The camera's height, in place of the search for the floor
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub camera_height: Option<f64>,
+    /// The kind of every part: drawer, left_hinged or right_hinged [default: inferred]
+    #[arg(long, value_parser = named::<Kind>)]
+    pub kind: Option<Kind>,
+    /// The width of the front at --corners, else of the one nearest the photo's middle
+    #[arg(long, value_name = "M", value_parser = positive, help_heading = PLAIN)]
+    pub front_width: Option<f64>,
+    /// That front's height
+    #[arg(long, value_name = "M", value_parser = positive, help_heading = PLAIN)]
+    pub front_height: Option<f64>,
+    /// A front's top left, top right, bottom right and bottom left corner, in pixels [default: its detected box]
+    #[arg(long, value_name = "X,Y,X,Y,X,Y,X,Y", value_parser = numbers::<8>, allow_hyphen_values = true, help_heading = PLAIN)]
+    pub corners: Option<[f64; 8]>,
+    /// That front's handle, in pixels [default: the one detected within the corners]
+    #[arg(long, value_name = "X,Y", value_parser = numbers::<2>, requires = "corners", help_heading = PLAIN)]
+    pub handle: Option<[f64; 2]>,
+}
+
+const PLAIN: &str = "A plain photo, with no depth (give one length: either of the first two, or --camera-height)";
+const NO_INTRINSICS: &str = "--depth needs --intrinsics FX,FY,CX,CY: the colour camera's, in pixels";
+
+impl SceneOptions {
+    /// Refuses flags that don't go with a depth image, or with the lack of one.
+    pub fn check(&self, has_depth: bool) -> Result<(), String> {
+        let flags = [
+            ("--depth-intrinsics", self.depth_intrinsics.is_some(), true),
+            ("--depth-scale", self.depth_scale.is_some(), true),
+            ("--color-offset", self.color_offset.is_some(), true),
+            ("--front-width", self.front_width.is_some(), false),
+            ("--front-height", self.front_height.is_some(), false),
+            ("--corners", self.corners.is_some(), false),
+        ];
+        match flags.into_iter().find(|&(_, is_given, for_depth)| is_given && for_depth != has_depth) {
+            Some((flag, _, true)) => Err(format!("{flag} describes a depth image, and --depth is missing")),
+            Some((flag, _, false)) => Err(format!("{flag} is for a plain photo: leave out either it or --depth")),
+            None if has_depth && self.intrinsics.is_none() => Err(NO_INTRINSICS.into()),
+            None => Ok(()),
+        }
+    }
+
+    /// The RGB-D sensor that took a colour image of this size.
+    pub fn rig(&self, color_size: [u32; 2]) -> Result<Rig, &'static str> {
+        let (color, depth) = (Intrinsics(self.intrinsics.ok_or(NO_INTRINSICS)?), self.depth_intrinsics.map(Intrinsics));
+        Ok(Rig {
+            color_size,
+            color,
+            depth,
+            color_offset: self.color_offset.unwrap_or_default(),
+            off_center: self.off_center,
+        })
+    }
+
+    /// A plain photo of this size, with the 35 mm equivalent focal length that its file states.
+    pub fn photo(&self, size: [u32; 2], focal_mm: Option<f64>, ground: Ground) -> Photo {
+        let calibrated = self.intrinsics.map(|intrinsics| Lens::Calibrated(Intrinsics(intrinsics)));
+        Photo {
+            size,
+            lens: calibrated.or(focal_mm.map(Lens::Equivalent)).unwrap_or(Lens::Unknown),
+            off_center: self.off_center,
+            ground,
+            front_width: self.front_width,
+            front_height: self.front_height,
+            corners_px: self.corners.map(|all| [0, 2, 4, 6].map(|x| [all[x] as f32, all[x + 1] as f32])),
+            handle_px: self.handle.map(|handle| handle.map(|x| x as f32)),
+        }
+    }
+}

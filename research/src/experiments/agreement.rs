@@ -1,0 +1,169 @@
+//! Whether one handle, lifted from two frames with known poses, agrees with itself as well as its sigmas say.
+//!
+//! If two errors are independent Student t's of the stated scales, their difference lies within its 90% interval
+//! that often. The poses' own errors count against `sigma`, and an error that both frames share doesn't show.
+
+use glam::{DAffine3, DVec3};
+use leeway_shared::gate::profile::INTERVAL_LEVEL;
+use leeway_shared::scene::{Part, Scene, Sigma};
+
+use super::ExperimentError;
+use super::bootstrap::{Bootstrap, Values};
+use super::student::PairReach;
+use super::table::{Cell, Table};
+use super::yaws::{OBLIQUE, VIEWS};
+
+/// Two handles are one if each is the other's nearest and they are closer than this: half of a narrow unit.
+const SAME_HANDLE: f64 = 0.2;
+/// Frames taken from nearer each other than this err alike, which would flatter `sigma`.
+const MIN_BASELINE: f64 = 0.25;
+const QUANTITIES: [&str; 5] = ["Out", "Right", "Up", "Yaw", "Radius"];
+
+/// What was made of one frame alone, and where its colour camera really was.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// In a world of its own.
+    pub scene: Scene,
+    /// In the world that all frames share, which needn't have z up.
+    pub world_from_color: DAffine3,
+}
+
+/// One part, in the shared world.
+struct Look<'a> {
+    part: &'a Part,
+    sigma: Sigma,
+    handle: DVec3,
+    out: DVec3,
+    up: DVec3,
+    /// From the handle to the camera.
+    to_eye: DVec3,
+}
+
+/// Two looks at one handle: for each of [`QUANTITIES`], their difference and their scales.
+struct Pair {
+    frames: [usize; 2],
+    quantities: [(f64, [f64; 2]); 5],
+}
+
+impl Frame {
+    fn looks(&self) -> Vec<Look<'_>> {
+        let Some(camera) = self.scene.camera else { return Vec::new() };
+        let own_from_color = camera.pose();
+        let world_from_own = self.world_from_color * own_from_color.inverse();
+        let looks = self.scene.parts.iter().filter_map(|part| {
+            let handle = world_from_own.transform_point3(part.handle.into());
+            let [out, up] = [glam::DVec2::from_angle(part.yaw).extend(0.0), DVec3::Z]
+                .map(|axis| world_from_own.transform_vector3(axis).normalize());
+            Some(Look { part, sigma: part.sigma?, handle, out, up, to_eye: self.world_from_color.translation - handle })
+        });
+        looks.collect()
+    }
+}
+
+impl Look<'_> {
+    fn nearest(&self, others: &[Self]) -> Option<usize> {
+        let distances = others.iter().map(|other| other.handle.distance(self.handle)).enumerate();
+        Some(distances.filter(|&(_, distance)| distance < SAME_HANDLE).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
+    }
+
+    fn against(&self, other: &Self) -> [(f64, [f64; 2]); 5] {
+        let (up, moved) = ((self.up + other.up).normalize(), self.handle - other.handle);
+        let out = (self.out + other.out).reject_from_normalized(up).normalize_or_zero();
+        let [one, two] = [self, other].map(|look| look.out.reject_from_normalized(up));
+        // The edge that lies farther from the handle is the one that a hinge would be on.
+        let panels = [self.part.panel, other.part.panel];
+        let [left, right] = [panels.map(|panel| panel.left), panels.map(|panel| panel.right)];
+        let radii = if left[0] + left[1] > right[0] + right[1] { left } else { right };
+        let scales = |of: fn(Sigma) -> f64| [of(self.sigma), of(other.sigma)];
+        [
+            (moved.dot(out), scales(|sigma| sigma.out)),
+            (moved.dot(up.cross(out)), scales(|sigma| sigma.right)),
+            (moved.dot(up), scales(|sigma| sigma.up)),
+            (one.cross(two).dot(up).atan2(one.dot(two)), scales(|sigma| sigma.yaw)),
+            (radii[0] - radii[1], scales(|sigma| sigma.radius)),
+        ]
+    }
+}
+
+fn pairs(frames: &[Frame], looks: &[Vec<Look<'_>>]) -> Vec<Pair> {
+    let eye = |frame: usize| frames[frame].world_from_color.translation;
+    let all = (0..frames.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+    let apart = all.filter(|&[first, second]| eye(first).distance(eye(second)) >= MIN_BASELINE);
+    let of = |frames @ [first, second]: [usize; 2]| {
+        looks[first].iter().enumerate().filter_map(move |(place, look)| {
+            let other = &looks[second][look.nearest(&looks[second])?];
+            (other.nearest(&looks[first]) == Some(place)).then(|| Pair { frames, quantities: look.against(other) })
+        })
+    };
+    apart.flat_map(of).collect()
+}
+
+/// The pairs' agreement, over all frames and within each half of the sequence; and the scales by view.
+pub fn agreement(frames: &[Frame], seed: u64) -> Result<[Table; 2], ExperimentError> {
+    let looks: Vec<Vec<Look<'_>>> = frames.iter().map(Frame::looks).collect();
+    let (pairs, bootstrap) = (pairs(frames, &looks), Bootstrap::new(frames.len(), seed));
+    if pairs.is_empty() {
+        return Err(ExperimentError(format!(
+            "no handle is found in two of the {} frames that were taken {MIN_BASELINE} m or more apart",
+            frames.len()
+        )));
+    }
+    let (half, most) = (PairReach::new(0.5), PairReach::new(INTERVAL_LEVEL));
+    let middle = frames.len() / 2;
+    let spans = [0..frames.len(), 0..middle, middle..frames.len()];
+    let within = |span: usize| {
+        let span = &spans[span];
+        pairs.iter().filter(move |pair| pair.frames.iter().all(|frame| span.contains(frame)))
+    };
+    let row = |(quantity, name): (usize, &'static str)| {
+        let values = |span: usize, of: &dyn Fn(f64, [f64; 2]) -> f64| {
+            let value = |pair: &Pair| (of(pair.quantities[quantity].0.abs(), pair.quantities[quantity].1), pair.frames);
+            Values::of_pairs(within(span).map(value))
+        };
+        let inside = |span: usize, reach: &PairReach| {
+            Cell::Share(bootstrap.mean(&values(span, &|miss, scales| (miss <= reach.of(scales)).into())))
+        };
+        let ratios = values(1, &|miss, scales| miss / most.of(scales));
+        let cells = vec![
+            Cell::Number(bootstrap.median(&values(0, &|miss, _| 1e3 * miss))),
+            inside(0, &half),
+            inside(0, &most),
+            Cell::Number(bootstrap.figure(|drawn| ratios.quantile(drawn, INTERVAL_LEVEL))),
+            inside(2, &most),
+        ];
+        (name, cells)
+    };
+    let [all, first, second] = [0, 1, 2].map(|span| within(span).count());
+    let title = format!("One handle in two frames: {all} pairs, {first} in the first half and {second} in the second");
+    let columns = [
+        "Median difference, mm or mrad",
+        "Inside the 50% interval",
+        "Inside the 90% interval",
+        "First half: the factor on sigma that covers 90%",
+        "Second half: inside the 90% interval",
+    ];
+    Ok([Table::new(title, columns, QUANTITIES.into_iter().enumerate().map(row)), by_view(&looks, &bootstrap)])
+}
+
+/// Here the angle of view is known, as it isn't in labelled photos.
+fn by_view(looks: &[Vec<Look<'_>>], bootstrap: &Bootstrap) -> Table {
+    let row = |is_oblique: bool| {
+        let all = looks.iter().enumerate().flat_map(|(frame, looks)| looks.iter().map(move |look| (frame, look)));
+        let own = all.filter(|(_, look)| {
+            (look.to_eye.reject_from_normalized(look.up).angle_between(look.out) > OBLIQUE) == is_oblique
+        });
+        let median = |of: fn(&Look<'_>) -> Option<f64>| {
+            let values = own.clone().filter_map(|(frame, look)| Some((of(look)?, [frame; 2])));
+            Cell::Number(bootstrap.median(&Values::of_pairs(values)))
+        };
+        let cells = vec![
+            Cell::Count(own.clone().count()),
+            median(|look| Some(look.part.picture?.sigma_px[0].into())),
+            median(|look| Some(1e3 * look.sigma.right)),
+            median(|look| Some(1e3 * look.sigma.yaw)),
+        ];
+        (VIEWS[usize::from(is_oblique)], cells)
+    };
+    let columns = ["Parts", "Across, px", "Right, mm", "Yaw, mrad"];
+    Table::new("Median sigma in those frames, by view", columns, [false, true].map(row))
+}

@@ -1,3 +1,0 @@
-//! Gathers what `leeway experiments` measures from disk.
-
-pub mod sequence;

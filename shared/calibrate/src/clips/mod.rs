@@ -1,0 +1,156 @@
+//! Finds the images that are frames of one video, where neither the labels nor the user say.
+//!
+//! Names only give the order, and the places where a clip may end. The evidence is in the boxes: neighbours' boxes
+//! overlap more than strangers' do ([`overlap`]), or whole runs of images score apart from the others ([`scores`]).
+
+mod overlap;
+mod scores;
+
+use std::fmt;
+use std::ops::Range;
+
+use leeway_core::bbox::BBox;
+use leeway_core::order;
+
+use self::overlap::Overlaps;
+use crate::corpus::{Example, Origin};
+use crate::labels::{FrameName, Group, Object};
+use crate::split::FOLDS;
+
+/// So many of an image's objects, and of its best boxes, are compared.
+const MAX_COMPARED: usize = 12;
+
+/// What is known of one image.
+pub struct Frame<'a> {
+    origin: &'a Origin,
+    /// Its objects and then its detections, each with its class.
+    boxes: Vec<(usize, BBox)>,
+    has_objects: bool,
+    /// The class and score of each correct detection.
+    correct: Vec<(usize, f32)>,
+}
+
+impl<'a> Frame<'a> {
+    /// Of an image that no detector has seen.
+    pub fn labelled(origin: &'a Origin, objects: &[Object]) -> Self {
+        let truths = objects.iter().filter(|object| object.is_truth()).take(MAX_COMPARED);
+        let boxes: Vec<(usize, BBox)> = truths.map(|object| (object.class, object.bbox)).collect();
+        Self { origin, has_objects: !boxes.is_empty(), boxes, correct: Vec::new() }
+    }
+
+    pub(super) fn detected(example: &'a Example) -> Self {
+        let mut frame = Self::labelled(&example.origin, &example.objects);
+        frame.boxes.extend(example.found.items.iter().take(MAX_COMPARED).map(|item| (item.class, item.bbox)));
+        let correct = example.found.items.iter().zip(&example.verdicts).filter(|(_, verdict)| verdict.truth.is_some());
+        frame.correct.extend(correct.map(|(item, _)| (item.class, item.score)));
+        frame
+    }
+
+    fn name(&self) -> FrameName<'a> {
+        FrameName::new(&self.origin.name)
+    }
+
+    fn is_copy_of(&self, other: &Self) -> bool {
+        self.origin.fingerprint == other.origin.fingerprint || (self.name().is_roboflows && self.name() == other.name())
+    }
+}
+
+/// The groups that were found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Found {
+    /// How many clips there are.
+    pub clips: usize,
+    /// How many images they hold.
+    pub frames: usize,
+    /// How many other images Roboflow made from a picture that it made more of.
+    pub augmented: usize,
+}
+
+impl fmt::Display for Found {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { clips, frames, augmented } = *self;
+        if clips > 0 {
+            let unit = if clips == 1 { "video clip" } else { "video clips" };
+            write!(
+                f,
+                "Neighbouring images' boxes are alike, so {frames} images are taken as frames of {clips} {unit}. "
+            )?;
+        }
+        if augmented > 0 {
+            write!(f, "{augmented} images are Roboflow's copies of fewer pictures. ")?;
+        }
+        f.write_str("Each such group counts once in the guarantee. --group-by names other groups, or none.")
+    }
+}
+
+/// Each frame's origin, with the group that was found for it if it had none, and what was found.
+pub fn group(frames: &[Frame<'_>]) -> (Vec<Origin>, Option<Found>) {
+    let mut open: Vec<usize> =
+        (0..frames.len()).filter(|&place| frames[place].origin.group == Group::Unknown).collect();
+    let names: Vec<FrameName<'_>> = frames.iter().map(Frame::name).collect();
+    order::sort_by(&mut open, |&a, &b| names[a].natural_order(names[b]));
+    // Copies are alike too, so one stands for all.
+    let mut pictures: Vec<&[usize]> = open.chunk_by(|&a, &b| frames[a].is_copy_of(&frames[b])).collect();
+    let firsts = |pictures: &[&[usize]]| pictures.iter().map(|copies| &frames[copies[0]]).collect::<Vec<_>>();
+    let mut clips = clips_in(&firsts(&pictures), &named_sequences(&firsts(&pictures)));
+    if clips.is_empty() && open.iter().all(|&place| frames[place].origin.id.is_some()) {
+        // The names may be hashes, and the ids in the frames' order.
+        order::sort_by(&mut pictures, |a, b| frames[a[0]].origin.id.cmp(&frames[b[0]].origin.id));
+        clips = clips_in(&firsts(&pictures), std::slice::from_ref(&(0..pictures.len())));
+    }
+
+    let mut origins: Vec<Origin> = frames.iter().map(|frame| frame.origin.clone()).collect();
+    let mut join = |members: &[usize]| {
+        let ungrouped = members.iter().filter(|&&place| origins[place].group == Group::Unknown).count();
+        if ungrouped > 0 {
+            let group = Group::Named(format!("from {}", frames[members[0]].origin.name));
+            members.iter().for_each(|&place| origins[place].group = group.clone());
+        }
+        ungrouped
+    };
+    let in_clips = clips.iter().map(|clip| join(&pictures[clip.clone()].concat())).sum();
+    let copies = pictures.iter().filter(|copies| copies.len() > 1 && names[copies[0]].is_roboflows);
+    let found = Found { clips: clips.len(), frames: in_clips, augmented: copies.map(|copies| join(copies)).sum() };
+    (origins, Some(found).filter(|found| *found != Found::default()))
+}
+
+/// The runs of frames that share a prefix. Those whose prefix is their own run on within their folder.
+fn named_sequences(frames: &[&Frame<'_>]) -> Vec<Range<usize>> {
+    let names: Vec<FrameName<'_>> = frames.iter().map(|frame| frame.name()).collect();
+    let shares_prefix = |a: usize, b: usize| names.get(b).is_some_and(|other| other.prefix() == names[a].prefix());
+    let key = |place: usize| {
+        let is_numbered = shares_prefix(place, place + 1) || shares_prefix(place, place.wrapping_sub(1));
+        (is_numbered, if is_numbered { names[place].prefix() } else { names[place].folder() })
+    };
+    runs(0..frames.len(), |place| key(place - 1) == key(place))
+}
+
+/// Cuts `range` before each place that doesn't continue the one before it.
+fn runs(range: Range<usize>, continues: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for place in range {
+        match runs.last_mut() {
+            Some(run) if continues(place) => run.end = place + 1,
+            _ => runs.push(place..place + 1),
+        }
+    }
+    runs
+}
+
+/// A few sequences that merely differ from each other, such as photos by day and by night, are strata of one
+/// population and no sample of clips. So without motion or near-equal frames, it takes as many as there are folds.
+fn clips_in(frames: &[&Frame<'_>], sequences: &[Range<usize>]) -> Vec<Range<usize>> {
+    let long: Vec<Range<usize>> = sequences.iter().filter(|sequence| sequence.len() > 1).cloned().collect();
+    let overlaps = Overlaps::measure(frames, &long);
+    let are_many = long.len() >= FOLDS;
+    let mut clips = if overlaps.show_motion() || overlaps.show_still_cameras() || (are_many && overlaps.differ()) {
+        overlaps.clips()
+    } else if are_many {
+        if scores::differ(frames, &long) { long } else { Vec::new() }
+    } else {
+        let pieces: Vec<Range<usize>> = scores::change_points(frames, &long);
+        if pieces.len() >= long.len() + FOLDS - 1 { pieces } else { Vec::new() }
+    };
+    clips.retain(|clip| clip.len() > 1);
+    clips
+}

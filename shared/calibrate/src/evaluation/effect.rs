@@ -1,0 +1,198 @@
+//! What a gate does to a detector: the paper's cost matrix, its requirements, and the usual shares.
+
+use leeway_core::estimate_set;
+use leeway_gate::bound::Proportion;
+use leeway_gate::matching::MatchResult;
+use leeway_gate::{Budget, IouLevels};
+use serde::Serialize;
+
+use crate::predictions::PredictionTable;
+
+/// The cost matrix's counts, averaged over some IoU levels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Counts {
+    /// Correct boxes that pass.
+    pub correct_kept: f64,
+    /// Correct boxes that don't, whose objects are then missed.
+    pub correct_removed: f64,
+    /// False boxes that pass.
+    pub false_kept: f64,
+    /// False boxes that don't.
+    pub false_removed: f64,
+    /// True objects.
+    pub objects: f64,
+}
+
+impl Counts {
+    /// Correct boxes before the gate.
+    pub fn correct(self) -> f64 {
+        self.correct_kept + self.correct_removed
+    }
+
+    /// False boxes before the gate.
+    pub fn wrong(self) -> f64 {
+        self.false_kept + self.false_removed
+    }
+
+    /// Objects with no correct box before the gate.
+    pub fn missed(self) -> f64 {
+        self.objects - self.correct()
+    }
+
+    /// Counts one box at each level.
+    fn add_box(&mut self, verdict: MatchResult, is_kept: bool, levels: IouLevels) {
+        for is_correct in levels.indices().filter_map(|level| verdict.is_correct(level)) {
+            *match (is_correct, is_kept) {
+                (true, true) => &mut self.correct_kept,
+                (true, false) => &mut self.correct_removed,
+                (false, true) => &mut self.false_kept,
+                (false, false) => &mut self.false_removed,
+            } += 1.0;
+        }
+    }
+}
+
+estimate_set! {
+    /// The shares that follow from [`Counts`].
+    Shares {
+        /// Of correct boxes, those that the gate keeps.
+        correct_kept,
+        /// Of false boxes, those that it removes.
+        false_removed,
+        /// Of all boxes, those that are correct.
+        precision_before,
+        /// Of kept boxes, those that are correct.
+        precision,
+        /// Of true objects, those with a correct box.
+        recall_before,
+        /// Of true objects, those with a kept, correct box.
+        recall,
+        /// The harmonic mean of precision and recall, with no gate.
+        f1_before,
+        /// The same with it.
+        f1,
+    }
+}
+
+/// What a gate does to labelled boxes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Effect {
+    /// As numbers.
+    pub counts: Counts,
+    /// As shares.
+    #[serde(flatten)]
+    pub shares: Shares,
+}
+
+impl Effect {
+    /// `kept` has one entry for each of the sheet's rows.
+    pub(super) fn pooled(sheet: &PredictionTable<'_>, kept: &[bool], levels: IouLevels) -> Self {
+        let mut groups = vec![Counts::default(); sheet.group_count];
+        sheet.rows().zip(kept).for_each(|(row, &is_kept)| groups[row.group].add_box(row.verdict, is_kept, levels));
+        for (example, &group) in sheet.corpus.examples.iter().zip(&sheet.groups) {
+            groups[group].objects += (example.true_objects().count() * levels.indices().len()) as f64;
+        }
+        Self::of(&groups, levels)
+    }
+
+    /// One for each of the detector's classes.
+    pub(super) fn by_class(sheet: &PredictionTable<'_>, kept: &[bool], levels: IouLevels) -> Vec<Self> {
+        let mut classes = vec![std::collections::BTreeMap::<usize, Counts>::new(); sheet.corpus.classes.len()];
+        for (row, &is_kept) in sheet.rows().zip(kept).filter(|(row, _)| row.verdict.ignored != u16::MAX) {
+            classes[row.candidate.class].entry(row.group).or_default().add_box(row.verdict, is_kept, levels);
+        }
+        for (example, &group) in sheet.corpus.examples.iter().zip(&sheet.groups) {
+            example.true_objects().for_each(|object| {
+                classes[object.class].entry(group).or_default().objects += levels.indices().len() as f64
+            });
+        }
+        classes.into_iter().map(|groups| Self::of(&groups.into_values().collect::<Vec<_>>(), levels)).collect()
+    }
+
+    /// From each group's counts, summed over the levels. A box is one trial, however many levels it is judged at.
+    fn of(groups: &[Counts], levels: IouLevels) -> Self {
+        let per_level = (levels.indices().len() as f64).recip();
+        let share = |of: fn(Counts) -> (f64, f64)| {
+            let counts = groups.iter().enumerate().map(|(group, &counts)| (group, of(counts)));
+            let summed = Proportion::of(groups.len(), counts.map(|(group, (hits, trials))| (group, hits, trials)));
+            let trials = groups.iter().map(|&counts| of(counts).1).sum::<f64>() * per_level;
+            Proportion { size: summed.size.min(trials), ..summed }.figure()
+        };
+        let total = |of: fn(&Counts) -> f64| groups.iter().map(of).sum::<f64>() * per_level;
+        Self {
+            counts: Counts {
+                correct_kept: total(|counts| counts.correct_kept),
+                correct_removed: total(|counts| counts.correct_removed),
+                false_kept: total(|counts| counts.false_kept),
+                false_removed: total(|counts| counts.false_removed),
+                objects: total(|counts| counts.objects),
+            },
+            shares: Shares {
+                correct_kept: share(|own| (own.correct_kept, own.correct())),
+                false_removed: share(|own| (own.false_removed, own.wrong())),
+                precision_before: share(|own| (own.correct(), own.correct() + own.wrong())),
+                precision: share(|own| (own.correct_kept, own.correct_kept + own.false_kept)),
+                recall_before: share(|own| (own.correct(), own.objects)),
+                recall: share(|own| (own.correct_kept, own.objects)),
+                f1_before: share(|own| (2.0 * own.correct(), own.correct() + own.wrong() + own.objects)),
+                f1: share(|own| (2.0 * own.correct_kept, own.correct_kept + own.false_kept + own.objects)),
+            },
+        }
+    }
+}
+
+/// The total cost, `miss_cost * missed objects + false boxes`, and the paper's three requirements. With `C` correct,
+/// `F` false and `M` missed, a gate keeps a share `i` of `C` and removes a share `m` of `F`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Costs {
+    /// The budget's, or else 1.
+    pub miss_cost: f64,
+    /// With no gate.
+    pub before: f64,
+    /// With it.
+    pub after: f64,
+    /// `i = 1`.
+    pub recall_holds: bool,
+    /// `1 - i <= m`.
+    pub precision_holds: bool,
+    /// `(1 - i)(C + F + M) <= m F`.
+    pub f1_and_accuracy_hold: bool,
+}
+
+impl Costs {
+    /// Of a gate with this budget.
+    pub fn of(counts: Counts, budget: Budget) -> Self {
+        let miss_cost = if let Budget::MissCost(cost) = budget { cost } else { 1.0 };
+        let Counts { correct_removed, false_removed, false_kept, .. } = counts;
+        Self {
+            miss_cost,
+            before: miss_cost * counts.missed() + counts.wrong(),
+            after: miss_cost * (counts.missed() + correct_removed) + false_kept,
+            recall_holds: correct_removed == 0.0,
+            precision_holds: correct_removed * counts.wrong() <= false_removed * counts.correct(),
+            f1_and_accuracy_hold: correct_removed * (counts.objects + counts.wrong())
+                <= false_removed * counts.correct(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn a_requirement_holds_just_when_its_metric_does_not_fall(numbers in prop::array::uniform5(1.0..100.0)) {
+            let [correct_kept, correct_removed, false_kept, false_removed, missed] = numbers;
+            let counts = Counts { correct_kept, correct_removed, false_kept, false_removed, objects: correct_kept + correct_removed + missed };
+            let (costs, shares) = (Costs::of(counts, Budget::default()), Effect::of(&[counts], IouLevels::LOOSEST).shares);
+            prop_assert_eq!(costs.precision_holds, shares.precision.unwrap().estimate >= shares.precision_before.unwrap().estimate);
+            prop_assert_eq!(costs.f1_and_accuracy_hold, shares.f1.unwrap().estimate >= shares.f1_before.unwrap().estimate);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! One method's ROC at each IoU level: on all the images, and with each of the jackknife's parts left out.
+
+use leeway_core::estimate::{Estimate, PARTS};
+use leeway_core::order;
+use leeway_core::statistics::mean;
+use leeway_gate::IouLevels;
+use leeway_gate::matching::MatchResult;
+
+use super::roc::{Moments, Roc};
+
+/// A curve has at most about this many steps, which makes it exact up to as many boxes.
+const STEPS: usize = 50_000;
+/// The same for the jackknife's curves, which give only the intervals.
+const JACKKNIFE_STEPS: usize = 2_000;
+
+/// The curves of one doubt.
+#[derive(Clone, Debug)]
+pub struct Separation {
+    /// By level.
+    whole: Vec<Option<Roc>>,
+    /// By part, then by level.
+    without: Vec<Vec<Option<Roc>>>,
+}
+
+struct Ranked {
+    doubt: f32,
+    part: u8,
+    correct: u16,
+    ignored: u16,
+}
+
+impl Separation {
+    /// From each box's doubt, verdict and group, of `groups`.
+    pub fn new(boxes: impl Iterator<Item = (f32, MatchResult, usize)>, groups: usize) -> Self {
+        let judged = boxes.filter(|(_, verdict, _)| verdict.ignored != u16::MAX);
+        let mut rows: Vec<Ranked> = judged
+            .map(|(doubt, MatchResult { correct, ignored, .. }, group)| Ranked {
+                doubt,
+                part: (group % PARTS) as u8,
+                correct,
+                ignored,
+            })
+            .collect();
+        rows.sort_by_cached_key(|row| order::rising(row.doubt));
+        let parts = groups.min(PARTS);
+        let (fine, coarse) = (steps(&rows, STEPS), steps(&rows, JACKKNIFE_STEPS));
+        let mut curves = Self { whole: Vec::new(), without: vec![Vec::new(); parts] };
+        for level in IouLevels::ALL.indices() {
+            let kind =
+                |row: &Ranked| (row.ignored >> level & 1 == 0).then_some(usize::from(row.correct >> level & 1 == 0));
+            let count = |step: &[Ranked]| {
+                let mut counts = [0; 2];
+                step.iter().filter_map(kind).for_each(|kind| counts[kind] += 1);
+                counts
+            };
+            let mut moments = [[[0.0; 3]; 2]; PARTS];
+            let mut counts = vec![[[0; 2]; PARTS]; coarse.len()];
+            for (step, counts) in coarse.iter().zip(&mut counts) {
+                for (row, kind) in step.iter().filter_map(|row| Some((row, kind(row)?))) {
+                    let (doubt, own) = (f64::from(row.doubt), &mut moments[usize::from(row.part)][kind]);
+                    *own = [own[0] + 1.0, own[1] + doubt, own[2] + doubt * doubt];
+                    counts[usize::from(row.part)][kind] += 1;
+                }
+            }
+            let moments_without = |left_out: usize| -> [Moments; 2] {
+                let others = || moments.iter().enumerate().filter(|&(part, _)| part != left_out);
+                [0, 1].map(|kind| [0, 1, 2].map(|power| others().map(|(_, own)| own[kind][power]).sum()))
+            };
+            let totals: Vec<[u32; 2]> =
+                counts.iter().map(|parts| [0, 1].map(|kind| parts.iter().map(|own| own[kind]).sum())).collect();
+            curves.whole.push(Roc::new(fine.iter().map(|step| count(step)), moments_without(PARTS)));
+            for (part, without) in curves.without.iter_mut().enumerate() {
+                let counts =
+                    counts.iter().zip(&totals).map(|(own, total)| [0, 1].map(|kind| total[kind] - own[part][kind]));
+                without.push(Roc::new(counts, moments_without(part)));
+            }
+        }
+        curves
+    }
+
+    /// A figure of the curves, averaged over those of `levels` that have both correct and false boxes.
+    pub fn read(&self, levels: IouLevels, of: impl Fn(&Roc) -> f64) -> Reading {
+        let read = |curves: &Vec<Option<Roc>>| mean(curves[levels.indices()].iter().flatten().map(&of));
+        Reading { whole: read(&self.whole), without: self.without.iter().map(read).collect() }
+    }
+}
+
+/// Runs of about equal length that don't split a tie.
+fn steps(rows: &[Ranked], most: usize) -> Vec<&[Ranked]> {
+    let (least, mut rest, mut steps) = (rows.len().div_ceil(most), rows, Vec::new());
+    while let Some(last) = rest.get(least.min(rest.len()).wrapping_sub(1)) {
+        let start = least.min(rest.len());
+        let (step, after) =
+            rest.split_at(start + rest[start..].iter().take_while(|row| row.doubt == last.doubt).count());
+        steps.push(step);
+        rest = after;
+    }
+    steps
+}
+
+/// A figure on all the images, and with each part left out.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    whole: Option<f64>,
+    without: Vec<Option<f64>>,
+}
+
+impl Reading {
+    /// With its interval.
+    pub fn figure(&self) -> Option<Estimate> {
+        Some(Estimate::jackknife(self.whole?, self.without.iter().flatten().copied(), [0.0, 1.0]))
+    }
+
+    /// Its lead over another on the same images. Pairing the parts makes the interval narrower than either's.
+    pub fn gain(&self, other: &Self) -> Option<Estimate> {
+        let without = self.without.iter().zip(&other.without).filter_map(|(own, other)| Some((*own)? - (*other)?));
+        Some(Estimate::jackknife(self.whole? - other.whole?, without, [-1.0, 1.0]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use leeway_core::statistics::false_removed;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn the_curve_agrees_with_counting(rows in prop::collection::vec((0_u8..6, any::<bool>()), 0..40), share in 0.01..1.0) {
+            let rows: Vec<(f32, bool)> = rows.into_iter().map(|(doubt, correct)| (f32::from(doubt), correct)).collect();
+            let boxes = rows.iter().enumerate().map(|(at, row)| (row.0, MatchResult { correct: row.1.into(), ..Default::default() }, at));
+            let curves = Separation::new(boxes, rows.len());
+            let read = |of: &dyn Fn(&Roc) -> f64| curves.read(IouLevels::LOOSEST, of).whole;
+            let pairs = rows.iter().filter(|a| a.1).flat_map(|a| rows.iter().filter(|b| !b.1).map(move |b| (a.0, b.0)));
+            let wins = mean(pairs.map(|(correct, wrong)| if wrong == correct { 0.5 } else { f64::from(wrong > correct) }));
+            let mirrored: Vec<(f32, bool)> = rows.iter().map(|row| (-row.0, !row.1)).collect();
+            for (found, counted) in [
+                (read(&Roc::auroc), wins),
+                (read(&|roc| roc.false_removed(share)), false_removed(&rows, share)),
+                (read(&|roc| roc.correct_kept(share)), false_removed(&mirrored, share)),
+            ] {
+                prop_assert!((found.unwrap_or(9.0) - counted.unwrap_or(9.0)).abs() < 1e-12, "{found:?} against {counted:?}");
+            }
+        }
+    }
+}

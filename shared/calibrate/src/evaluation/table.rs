@@ -1,0 +1,103 @@
+//! The table of every method, and the choice of the default gate from it.
+
+use leeway_core::estimate_set;
+use leeway_core::runner::Runner;
+use leeway_gate::profile::method::{GateMethod, RankingMethod};
+use leeway_gate::{Budget, IouLevels};
+use serde::{Serialize, Serializer};
+
+use super::roc::Roc;
+use super::separation::{Reading, Separation};
+use crate::predictions::PredictionTable;
+
+estimate_set! {
+    /// How well a method tells false boxes from correct ones. Each is a mean over IoU 0.50 to 0.75.
+    Ranking {
+        /// The share of false boxes removed where 95% of correct ones are kept.
+        fd_at_cd95,
+        /// That less the score's.
+        gain,
+        /// The share of correct boxes kept where 95% of false ones are removed.
+        cd_at_fd95,
+        /// The area under the ROC curve.
+        auroc,
+        /// The mean of the shares kept and removed, where 95% of correct boxes are kept.
+        balanced_accuracy,
+        /// The distance between Gaussians fitted to the correct and the false boxes' doubts.
+        jensen_shannon,
+    }
+}
+
+/// Each method's figures. In JSON it is an object, by the methods' keys.
+#[derive(Clone, Debug)]
+pub struct Rankings(pub Vec<(RankingMethod, Ranking)>);
+
+impl Rankings {
+    /// All `None` for a method that wasn't measured.
+    pub fn of(&self, method: RankingMethod) -> Ranking {
+        self.0.iter().find(|row| row.0 == method).map(|row| row.1).unwrap_or_default()
+    }
+}
+
+impl Serialize for Rankings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(method, ranking)| (method.names()[0].clone(), ranking)))
+    }
+}
+
+/// Each method's curves. The score's come first.
+pub(crate) struct Table(pub(super) Vec<(RankingMethod, Separation)>);
+
+impl Table {
+    pub fn new(sheet: &PredictionTable<'_>, runner: &impl Runner) -> Self {
+        let has_fits = sheet.fits.iter().all(|fit| fit.paper.is_some());
+        let methods = RankingMethod::all(has_fits, sheet.rows().any(|row| row.candidate.epistemic.is_some()));
+        Self(runner.run("methods", methods.len(), |place| {
+            let boxes = sheet.rows().map(|row| (row.doubt(methods[place]), row.verdict, row.group));
+            (methods[place], Separation::new(boxes, sheet.group_count))
+        }))
+    }
+
+    pub(super) fn score(&self) -> &Separation {
+        &self.0[0].1
+    }
+
+    /// The score, unless another gate is ahead both in AUROC and in the budget's own metric, and surely so in one of
+    /// them. Of several such, the one with the most AUROC, which is the less noisy of the two.
+    pub fn best(&self, budget: Budget, class_weights: bool) -> GateMethod {
+        let metric = |roc: &Roc| match budget {
+            Budget::Remove(share) => roc.correct_kept(share),
+            Budget::Keep(share) => roc.false_removed(share),
+            _ => roc.false_removed(0.95),
+        };
+        let read =
+            |curves: &Separation| [curves.read(IouLevels::PAPER, Roc::auroc), curves.read(IouLevels::PAPER, metric)];
+        let score = read(self.score());
+        let ahead = [GateMethod::Sum, GateMethod::Optimised, GateMethod::Learned].into_iter().filter_map(|gate| {
+            let own = read(&self.0.iter().find(|row| row.0 == gate.row(class_weights))?.1);
+            let gains = [own[0].gain(&score[0])?, own[1].gain(&score[1])?];
+            let is_better =
+                gains.iter().all(|gain| gain.estimate > 0.0) && gains.iter().any(|gain| gain.bounds[0] > 0.0);
+            is_better.then_some((gate, gains[0].estimate))
+        });
+        ahead.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(GateMethod::Score, |best| best.0)
+    }
+
+    pub(super) fn rankings(&self) -> Rankings {
+        let removed = |curves: &Separation| curves.read(IouLevels::PAPER, |roc| roc.false_removed(0.95));
+        let score: Reading = removed(self.score());
+        let ranking = |(method, curves): &(RankingMethod, Separation)| {
+            let figure = |of: fn(&Roc) -> f64| curves.read(IouLevels::PAPER, of).figure();
+            let ranking = Ranking {
+                fd_at_cd95: removed(curves).figure(),
+                gain: removed(curves).gain(&score),
+                cd_at_fd95: figure(|roc| roc.correct_kept(0.95)),
+                auroc: figure(Roc::auroc),
+                balanced_accuracy: figure(|roc| roc.balanced_accuracy(0.95)),
+                jensen_shannon: figure(Roc::jensen_shannon),
+            };
+            (*method, ranking)
+        };
+        Rankings(self.0.iter().map(ranking).collect())
+    }
+}

@@ -1,0 +1,88 @@
+//! Fits one estimator on some labelled images.
+
+use leeway_core::bbox::BBox;
+use leeway_core::statistics::mean;
+use leeway_core::ufc::Ufc;
+use leeway_gate::GateRequest;
+use leeway_gate::candidate::Candidate;
+use leeway_gate::failure_recognition::{FailureRecognition, Observed, SumOptions};
+use leeway_gate::profile::estimator::{Estimator, center_error_px, long_side, own_inputs, risk_inputs, units_px};
+use leeway_gate::profile::method::GateMethod;
+use leeway_gate::profile::risk::RiskNet;
+
+use crate::corpus::Example;
+
+/// A fit takes about this many boxes at most, in whole images. Its small networks gain nothing from more.
+const ENOUGH_BOXES: usize = 60_000;
+
+/// What a user chooses.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// The profile's budget.
+    pub default: GateRequest,
+    /// `None` takes the score, unless cross-validation shows another to be better.
+    pub gate: Option<GateMethod>,
+    /// How the paper's sums are made.
+    pub recipe: SumOptions,
+    /// Of the folds and the networks.
+    pub seed: u64,
+}
+
+/// Fits UfC, the risk and the paper's sums on these images.
+pub fn estimator(examples: &[&Example], classes: usize, settings: &Settings) -> Estimator {
+    let stride = examples.iter().map(|example| example.verdicts.len()).sum::<usize>().div_ceil(ENOUGH_BOXES).max(1);
+    let boxes = || {
+        examples
+            .iter()
+            .step_by(stride)
+            .flat_map(|&example| (0..example.verdicts.len()).map(move |index| (example, index)))
+    };
+    let correct = || {
+        boxes().filter_map(|(example, index)| {
+            Some((&example.found, &example.found.items[index], example.verdicts[index].truth?))
+        })
+    };
+    let own_power = own_power(&correct().map(|(_, candidate, truth)| (candidate, truth)).collect::<Vec<_>>());
+    let edge_errors = correct().map(|(image, candidate, truth)| {
+        let units = units_px(candidate, own_power);
+        (
+            own_inputs(candidate, image.size),
+            std::array::from_fn(|edge| (candidate.bbox.0[edge] - truth.0[edge]) / units[edge]),
+        )
+    });
+    let edges = Ufc::fit(edge_errors.collect(), classes, settings.seed);
+    let center_errors: Vec<_> = boxes()
+        .filter_map(|(example, index)| {
+            let (candidate, size) = (&example.found.items[index], example.found.size?);
+            let errors = center_error_px(candidate.bbox, example.handle(index)?);
+            Some((own_inputs(candidate, Some(size)), errors.map(|error| error / long_side(size))))
+        })
+        .collect();
+    let center = (!center_errors.is_empty()).then(|| Ufc::fit(center_errors, classes, settings.seed));
+    let (mut inputs, mut verdicts, mut observed) = (Vec::new(), Vec::new(), Vec::new());
+    for (example, index) in boxes().filter(|(example, index)| example.verdicts[*index].ignored != u16::MAX) {
+        let (candidate, (own, sigma_px)) =
+            (&example.found.items[index], risk_inputs(&edges, own_power, &example.found, index));
+        observed.push((Observed { candidate, sigma_px }, example.verdicts[index], example.is_on_own_class(index)));
+        inputs.push(own);
+        verdicts.push(example.verdicts[index]);
+    }
+    let paper = Some(FailureRecognition::fit(&observed, settings.recipe, settings.default.budget));
+    Estimator { risk: RiskNet::fit(&inputs, &verdicts, classes, settings.seed), edges, own_power, center, paper }
+}
+
+/// The power of greatest Laplace likelihood for these boxes and their true ones.
+fn own_power(boxes: &[(&Candidate, BBox)]) -> f32 {
+    let loss = |power: f32| {
+        let edges = || {
+            boxes.iter().flat_map(|&(candidate, truth)| {
+                let units = units_px(candidate, power);
+                (0..4).map(move |edge| [(candidate.bbox.0[edge] - truth.0[edge]).abs(), units[edge]].map(f64::from))
+            })
+        };
+        mean(edges().map(|[error, unit]| error / unit)).unwrap_or(1.0).ln()
+            + mean(edges().map(|[_, unit]| unit.ln())).unwrap_or(0.0)
+    };
+    let losses = [0.0, 0.25, 0.5, 0.75, 1.0].map(|power| (power, loss(power)));
+    losses.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |best| best.0)
+}

@@ -1,0 +1,242 @@
+//! COCO's JSON labels.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use leeway_core::bbox::BBox;
+use leeway_core::json_scalar::{FourOrNone, Id, Number, id_in};
+use leeway_core::order;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{GroupBy, LabelError, LabelNote, LabelledImage, Labels, MAX_IN_AN_IMAGE, Object, Role, Units, are_shares};
+
+/// A region that holds any image.
+const EVERYWHERE: BBox = BBox([-1e6, -1e6, 1e6, 1e6]);
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with images, annotations and categories")]
+struct File {
+    images: Vec<Image>,
+    annotations: Vec<Annotation>,
+    categories: Vec<Category>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Image {
+    pub id: Id,
+    pub file_name: Option<String>,
+    width: Option<Number>,
+    height: Option<Number>,
+}
+
+#[derive(Deserialize)]
+struct Annotation {
+    id: Option<Id>,
+    image_id: Id,
+    category_id: Id,
+    bbox: Option<FourOrNone>,
+    iscrowd: Option<Number>,
+    ignore: Option<Number>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Category {
+    pub id: Id,
+    pub name: String,
+}
+
+/// Says what the parser couldn't read. Python writes NaN and Infinity, which JSON lacks.
+pub(crate) fn unreadable(what: &str, json: &str, why: &serde_json::Error) -> LabelError {
+    let line = json.lines().nth(why.line().saturating_sub(1)).unwrap_or_default();
+    let there = line.get(why.column().saturating_sub(1)..).unwrap_or_default();
+    let hint = match ["NaN", "Infinity"].into_iter().find(|word| there.starts_with(word)) {
+        Some(word) => format!(" ({word} is not a number that JSON has)"),
+        None if why.is_eof() => " (the file is empty or cut off)".into(),
+        None => String::new(),
+    };
+    LabelError(format!("not COCO {what}: {why}{hint}"))
+}
+
+/// COCO's `[left, top, width, height]`, whose size may be negative, or what is wrong with it.
+pub(crate) fn bbox(numbers: [Number; 4]) -> Result<BBox, &'static str> {
+    let [x, y, width, height] = numbers.map(|number| number.0);
+    let edges = [x, y, x + width, y + height].map(|edge| edge as f32);
+    edges.iter().all(|edge| edge.abs() < 1e9).then_some(BBox(edges)).ok_or("has a bbox that is not four finite numbers")
+}
+
+/// Whether a box could be `[left, top, right, bottom]` that was read as COCO's.
+pub(crate) fn reads_as_corners(bbox: BBox) -> bool {
+    bbox.width() >= bbox.0[0] && bbox.height() >= bbox.0[1]
+}
+
+/// Reads a labels file. The classes are in the order of their ids.
+#[cfg_attr(target_family = "wasm", inline)]
+pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
+    if json.trim_start().starts_with('[') {
+        return Err(LabelError(
+            "this is a list, as results are; COCO labels are an object with images, annotations and categories".into(),
+        ));
+    }
+    let mut file: File = serde_json::from_str(json).map_err(|why| unreadable("labels", json, &why))?;
+    order::sort_by(&mut file.categories, |a, b| a.id.cmp(&b.id));
+    let classes = places(file.categories.iter().map(|category| &category.id), "categories")?;
+    let image_places = places(file.images.iter().map(|image| &image.id), "images")?;
+    let mut names = BTreeSet::new();
+    if let Some(twice) =
+        file.images.iter().flat_map(|image| &image.file_name).find(|name| !name.is_empty() && !names.insert(*name))
+    {
+        return Err(LabelError(format!("two images have the file name {twice}")));
+    }
+    let side = |side: Option<Number>| side.map(|side| side.0.round() as u32).filter(|&side| side > 0);
+    let mut groups = group_by.field().map(|field| values_of(json, field)).unwrap_or_default().into_iter();
+    let mut images: Vec<LabelledImage> = (file.images.iter())
+        .map(|image| LabelledImage {
+            id: Some(image.id.clone()),
+            file: image.file_name.as_deref().unwrap_or_default().replace('\\', "/"),
+            group: groups.next().flatten().into(),
+            units: Units::Pixels(side(image.width).zip(side(image.height)).map(Into::into)),
+            objects: Vec::new(),
+        })
+        .collect();
+    let mut boxless = Vec::new();
+    for (place, annotation) in file.annotations.iter().enumerate() {
+        let fault = |what: &str| {
+            let name = annotation.id.as_ref().map_or_else(|| format!("number {}", place + 1), Id::to_string);
+            LabelError(format!("annotation {name} {what}"))
+        };
+        let find = |places: &BTreeMap<&Id, usize>, id: &Id, list: &str| {
+            places.get(id).copied().ok_or_else(|| fault(&format!("names id {id}, which `{list}` lacks")))
+        };
+        let image = find(&image_places, &annotation.image_id, "images")?;
+        let class = find(&classes, &annotation.category_id, "categories")?;
+        let ignore = [annotation.iscrowd, annotation.ignore].into_iter().flatten().any(|flag| flag.0.abs() > 0.0);
+        let role = if ignore { Role::Crowd } else { Role::Truth };
+        let bbox = annotation.bbox.as_ref().and_then(|four| four.0).map(bbox).transpose().map_err(fault)?;
+        // Some tools write [-1, -1, -1, -1] for no box.
+        match bbox.filter(|bbox| bbox.0.iter().any(|&edge| edge >= 0.0)) {
+            Some(bbox) => images[image].objects.push(Object { class, bbox, role }),
+            None => boxless.push((image, class)),
+        }
+    }
+    if !boxless.is_empty() && boxless.len() == file.annotations.len() {
+        return Err(LabelError(
+            "no annotation has a bbox; Leeway needs boxes, and reads no masks or key points".into(),
+        ));
+    }
+    let (class_ids, classes) = file.categories.into_iter().map(|category| (category.id, category.name)).unzip();
+    let mut labels = Labels { classes, class_ids, images, notes: Vec::new() }.turned_over()?;
+    check_convention(&labels.images)?;
+    set_aside(&boxless, &mut labels);
+    group_by.apply(&mut labels)?;
+    Ok(labels)
+}
+
+/// Each image's value of one field. It takes a second pass, so that the first needn't hold the fields that it doesn't know.
+fn values_of(json: &str, field: &str) -> Vec<Option<String>> {
+    #[derive(Deserialize)]
+    struct Images<'a> {
+        #[serde(borrow)]
+        images: Vec<&'a RawValue>,
+    }
+    // A name beyond ASCII may be spelled with escapes.
+    let may_occur = !field.is_ascii() || json.contains(field);
+    let images = may_occur.then(|| serde_json::from_str::<Images<'_>>(json).ok()).flatten();
+    images.iter().flat_map(|file| &file.images).map(|image| Some(id_in(image, field)?.to_string())).collect()
+}
+
+/// Counts the annotations with no box, each given by its image and class. Such an object may be anywhere, so if its image
+/// has no box of its class, the whole image becomes a region to ignore for that class.
+fn set_aside(boxless: &[(usize, usize)], labels: &mut Labels) {
+    let mut unplaced = 0;
+    for &(image, class) in boxless {
+        let objects = &mut labels.images[image].objects;
+        if objects.len() <= MAX_IN_AN_IMAGE && objects.iter().all(|object| object.class != class) {
+            objects.push(Object { class, bbox: EVERYWHERE, role: Role::Crowd });
+            unplaced += 1;
+        }
+    }
+    labels.notes.extend((!boxless.is_empty()).then_some(LabelNote::NoBox(boxless.len())));
+    labels.notes.extend((unplaced > 0).then_some(LabelNote::Unplaced(unplaced)));
+}
+
+fn places<'a>(ids: impl Iterator<Item = &'a Id>, list: &str) -> Result<BTreeMap<&'a Id, usize>, LabelError> {
+    let mut places = BTreeMap::new();
+    for (place, id) in ids.enumerate() {
+        if places.insert(id, place).is_some() {
+            return Err(LabelError(format!("two {list} have the id {id}")));
+        }
+    }
+    Ok(places)
+}
+
+/// Refuses boxes that are plainly in shares of the image, or corners.
+fn check_convention(images: &[LabelledImage]) -> Result<(), LabelError> {
+    let boxes: Vec<(BBox, Units)> =
+        images.iter().flat_map(|image| image.objects.iter().map(|object| (object.bbox, image.units))).collect();
+    let leaves_image = |&(BBox([_, _, right, bottom]), units): &(BBox, Units)| matches!(units, Units::Pixels(Some([width, height])) if right > 1.05 * width as f32 || bottom > 1.05 * height as f32);
+    let cause = if are_shares(boxes.iter().map(|pair| pair.0)) {
+        "shares of the image, from 0 to 1"
+    } else if boxes.iter().all(|pair| reads_as_corners(pair.0))
+        && (boxes.iter().any(leaves_image) || boxes.iter().filter(|pair| pair.1 == Units::Pixels(None)).count() >= 50)
+    {
+        "corners, [left, top, right, bottom]"
+    } else {
+        return Ok(());
+    };
+    Err(LabelError(format!("the boxes look like {cause}; COCO's bbox is [left, top, width, height] in pixels")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn file(images: &str, annotations: &str) -> Result<Labels, LabelError> {
+        parse(
+            &format!(
+                r#"{{"images": [{images}], "annotations": [{annotations}], "categories": [{{"id": 0, "name": "cat"}}]}}"#
+            ),
+            &GroupBy::default(),
+        )
+    }
+
+    const IMAGE: &str = r#"{"id": 3, "file_name": "a.jpg", "width": 100, "height": 80}"#;
+
+    #[test]
+    fn ids_match_however_they_are_spelled() {
+        let clean =
+            file(IMAGE, r#"{"image_id": 3, "category_id": 0, "bbox": [50, 40, 10, 20], "iscrowd": 0}"#).unwrap();
+        assert_eq!(
+            clean.images[0].objects,
+            [Object { class: 0, bbox: BBox([50.0, 40.0, 60.0, 60.0]), role: Role::Truth }]
+        );
+        assert_eq!(file(IMAGE, r#"{"image_id": "3", "category_id": 0.0, "bbox": ["50", 40, 10.0, 20]}"#), Ok(clean));
+    }
+
+    #[test]
+    fn crowds_and_ignore_flags_make_regions_to_ignore() {
+        for flag in [r#""iscrowd": 1"#, r#""iscrowd": true"#, r#""ignore": 1"#] {
+            let labels =
+                file(IMAGE, &format!(r#"{{"image_id": 3, "category_id": 0, "bbox": [50, 40, 9, 9], {flag}}}"#));
+            assert_eq!(labels.unwrap().images[0].objects[0].role, Role::Crowd);
+        }
+    }
+
+    #[test]
+    fn nonsense_is_refused_with_its_cause() {
+        let with =
+            |bbox: &str| file(IMAGE, &format!(r#"{{"id": 7, "image_id": 3, "category_id": 0, "bbox": {bbox}}}"#));
+        for (result, cause) in [
+            (with("[0.1, 0.2, 0.3, 0.3]"), "from 0 to 1"),
+            (with("[50, 40, 90, 70]"), "corners"),
+            (with("[50, 40, 7]"), "four numbers"),
+            (with("[]"), "no annotation has a bbox"),
+            (with("[50, 40, NaN, 7]"), "NaN is not a number"),
+            (with("[50, 40, null, 7]"), "finite"),
+            (file(&format!("{IMAGE}, {IMAGE}"), ""), "two images have the id 3"),
+            (file(IMAGE, r#"{"image_id": 4, "category_id": 0, "bbox": [5, 5, 3, 3]}"#), "id 4"),
+        ] {
+            let message = result.unwrap_err().0;
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}

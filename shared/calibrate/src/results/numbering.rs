@@ -1,0 +1,237 @@
+//! What a results file's category ids stand for.
+
+use std::collections::BTreeMap;
+
+use leeway_core::json_scalar::Id;
+use leeway_core::order;
+use leeway_gate::class_names::plain_name;
+use serde::{Deserialize, Serialize};
+
+use super::file::{Category, Results};
+use super::overlaps::Overlaps;
+use super::{Pairing, ResultsError};
+use crate::labels::{ClassMap, ClassMatch, LabelError, Labels, coco, place_of};
+
+/// Ids count as shifted only if at least so many rows, and one in so many, lie outside the profile's.
+const MIN_OUTSIDE: usize = 5;
+const MIN_OUTSIDE_ONE_IN: usize = 50;
+
+/// What `--category-ids` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Numbering {
+    /// The labels' own ids.
+    Labels,
+    /// Places in the labels' list of classes, from 0.
+    #[serde(rename = "from_0")]
+    From0,
+    /// The same from 1.
+    #[serde(rename = "from_1")]
+    From1,
+    /// The labels' ids less one, as where their first category is a placeholder, which Roboflow's is.
+    #[serde(rename = "less_1")]
+    Less1,
+    /// COCO's 80 classes, from 0 to 79.
+    Coco80,
+    /// COCO's own ids, from 1 to 90 with gaps.
+    Coco91,
+}
+
+impl Numbering {
+    const ALL: [Self; 6] = [Self::Labels, Self::From0, Self::From1, Self::Less1, Self::Coco91, Self::Coco80];
+
+    /// Its flag's value, and what it means.
+    fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Labels => ("labels", "are the labels' own"),
+            Self::From0 => ("from-0", "count the labels' classes from 0, with no gaps"),
+            Self::From1 => ("from-1", "count the labels' classes from 1, with no gaps"),
+            Self::Less1 => ("less-1", "are the labels' less one"),
+            Self::Coco80 => ("coco80", "count COCO's 80 classes from 0"),
+            Self::Coco91 => ("coco91", "are COCO's 91 ids, from 1 with gaps"),
+        }
+    }
+
+    fn names(self, labels: &Labels) -> Vec<(Id, String)> {
+        let from = |first: i64| (first..).map(Id::Whole);
+        let coco = leeway_gate::class_names::COCO_CLASSES.iter().map(|(_, name)| name.to_string());
+        match self {
+            Self::Labels => labels.class_ids.iter().cloned().zip(labels.classes.clone()).collect(),
+            Self::From0 => from(0).zip(labels.classes.clone()).collect(),
+            Self::From1 => from(1).zip(labels.classes.clone()).collect(),
+            Self::Less1 => {
+                let less =
+                    |(id, name)| if let Id::Whole(id @ 1..) = id { Some((Id::Whole(id - 1), name)) } else { None };
+                Self::Labels.names(labels).into_iter().filter_map(less).collect()
+            }
+            Self::Coco80 => from(0).zip(coco).collect(),
+            Self::Coco91 => {
+                leeway_gate::class_names::COCO_CLASSES.iter().map(|&(id, _)| Id::Whole(id as i64)).zip(coco).collect()
+            }
+        }
+    }
+}
+
+/// A detector's class names, and each category id's place among them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Vocabulary {
+    pub classes: Vec<String>,
+    pub ids: BTreeMap<Id, usize>,
+    /// Whether the names are the results' own.
+    pub has_names: bool,
+}
+
+impl Vocabulary {
+    /// A category that `names` lacks goes by its own name, or else by its id.
+    fn new(names: Vec<(Id, String)>, categories: &[Category]) -> Self {
+        let own =
+            categories.iter().map(|Category { id, name }| (id.clone(), name.clone().unwrap_or_else(|| id.to_string())));
+        let mut names = order::map(names);
+        for (id, name) in own {
+            names.entry(id).or_insert(name);
+        }
+        let (mut vocabulary, mut places) = (Self::default(), BTreeMap::new());
+        for (id, name) in names {
+            let place = *places.entry(plain_name(&name)).or_insert_with(|| {
+                vocabulary.classes.push(name);
+                vocabulary.classes.len() - 1
+            });
+            vocabulary.ids.insert(id, place);
+        }
+        vocabulary
+    }
+
+    /// An id that the map pairs with a label takes that label's name, whatever the numbering says.
+    fn under(numbering: Numbering, categories: &[Category], labels: &Labels, map: &ClassMap) -> Self {
+        let is_category = |id: &Id| categories.iter().any(|category| category.id == *id);
+        let mapped: Vec<(Id, String)> = map.ids(&labels.classes).filter(|(id, _)| is_category(id)).collect();
+        let mut names = numbering.names(labels);
+        names.retain(|(_, name)| mapped.iter().all(|own| plain_name(&own.1) != plain_name(name)));
+        Self::new([names, mapped].concat(), categories)
+    }
+
+    /// A profile's classes, for results whose ids the user says are numbered otherwise than those that it was fitted on.
+    pub fn renumbered(mut self, results: &Results, labels: &Labels, pairing: &Pairing) -> Result<Self, ResultsError> {
+        if let Some(numbering) = pairing.numbering {
+            let Self { classes, ids, .. } = Self::under(numbering, &results.categories, labels, &pairing.class_map);
+            let ids = ids.into_iter().filter_map(|(id, own)| Some((id, place_of(&self.classes, &classes[own])?)));
+            return Ok(Self { ids: order::map(ids), has_names: false, ..self });
+        }
+        let pairs = pairing.class_map.ids(&labels.classes);
+        let pairs: Vec<(Id, usize)> =
+            pairs.filter_map(|(id, name)| Some((id, place_of(&self.classes, &name)?))).collect();
+        // A pair gives a class another id only if its old one is free. Otherwise it makes one class of two labels.
+        let is_free = |class: usize| {
+            let unmapped = results.categories.iter().filter(|category| pairs.iter().all(|pair| pair.0 != category.id));
+            unmapped.map(|category| self.ids.get(&category.id)).all(|own| own != Some(&class))
+        };
+        let is_confirmed = |id: &Id| pairs.iter().any(|pair| pair.0 == *id && self.ids.get(id) == Some(&pair.1));
+        let moved: Vec<(Id, usize)> =
+            pairs.iter().filter(|(id, class)| is_free(*class) && !is_confirmed(id)).cloned().collect();
+        self.ids.extend(moved);
+        self.check_ids(results).map(|()| self)
+    }
+
+    /// Refuses unnamed ids of which some lie outside a profile's, and nearly all would fit under another numbering.
+    pub fn check_ids(&self, results: &Results) -> Result<(), ResultsError> {
+        type Shift = fn(i64) -> Option<i64>;
+        let shifts: [(&str, Shift); 4] = [
+            ("were one higher", |id| id.checked_add(1)),
+            ("were one lower", |id| id.checked_sub(1)),
+            ("were COCO's 91, and not its 80 from 0", |id| {
+                Some(leeway_gate::class_names::COCO_CLASSES.get(usize::try_from(id).ok()?)?.0 as i64)
+            }),
+            ("were COCO's 80 from 0, and not its 91", |id| {
+                leeway_gate::class_names::COCO_CLASSES
+                    .iter()
+                    .position(|class| class.0 as i64 == id)
+                    .map(|place| place as i64)
+            }),
+        ];
+        let mut rows = vec![0; results.categories.len()];
+        results.rows.iter().for_each(|row| rows[row.candidate.class] += 1);
+        let outside_after = |shift: Shift| -> usize {
+            let is_outside = |category: &Category| match category {
+                &Category { id: Id::Whole(id), name: None } => {
+                    shift(id).is_none_or(|id| !self.ids.contains_key(&Id::Whole(id)))
+                }
+                _ => false,
+            };
+            results.categories.iter().zip(&rows).filter(|pair| is_outside(pair.0)).map(|pair| pair.1).sum()
+        };
+        let (outside, all) = (outside_after(Some), results.rows.len());
+        let are_many = outside >= MIN_OUTSIDE.max(all / MIN_OUTSIDE_ONE_IN);
+        let shift = shifts.into_iter().find(|&(_, shift)| are_many && 10 * outside_after(shift) < outside);
+        shift.map_or(Ok(()), |(meaning, _)| Err(ResultsError::ShiftedIds { outside, all, meaning }))
+    }
+
+    /// Names win where the results have them. Else the ids are the labels' own, and are refused if the boxes show
+    /// another numbering. Labels with no ids take the numbering that the boxes show, with a note.
+    pub fn choose(
+        categories: &[Category],
+        labels: &Labels,
+        overlaps: &Overlaps,
+        pairing: &Pairing,
+    ) -> Result<(Self, Option<String>), LabelError> {
+        let under = |numbering: Numbering| Self::under(numbering, categories, labels, &pairing.class_map);
+        if let Some(numbering) = pairing.numbering {
+            return Ok((under(numbering), None));
+        }
+        if categories.iter().all(|category| category.name.is_some()) {
+            // A detector that numbers and names its classes as the labels do knows the others too, and missed them.
+            let mut theirs = Numbering::Labels.names(labels);
+            let is_theirs = |own: &Category| {
+                theirs
+                    .iter()
+                    .any(|(id, name)| *id == own.id && own.name.as_deref().map(plain_name) == Some(plain_name(name)))
+            };
+            theirs.truncate(if categories.iter().all(is_theirs) { theirs.len() } else { 0 });
+            return Ok((Self { has_names: true, ..Self::new(theirs, categories) }, None));
+        }
+        let agreeing = |numbering: Numbering| {
+            let vocabulary = under(numbering);
+            let matched = ClassMatch::new(
+                &labels.classes,
+                &vocabulary.classes,
+                |name| vocabulary.class_of(name),
+                &pairing.class_map,
+            );
+            (numbering, matched.map_or(0, |matched| overlaps.agreeing(&vocabulary.places(categories), &matched)))
+        };
+        let counts = Numbering::ALL.map(agreeing);
+        let (own, total) = (counts[0].1, overlaps.total());
+        let (best, most) = counts.into_iter().rev().max_by_key(|&(_, count)| count).unwrap_or(counts[0]);
+        let (flag, meaning) = best.describe();
+        if most < own + (total / 50).max(5) || 2 * most < total {
+            Ok((under(Numbering::Labels), None))
+        } else if labels.class_ids.is_empty() {
+            Ok((
+                under(best),
+                Some(format!("The labels have no class ids, and the boxes show that the results' ids {meaning}.")),
+            ))
+        } else {
+            Err(LabelError(format!(
+                "the results' category ids look shifted against the labels': {own} of {total} boxes that lie on an object \
+                 have its class, and {most} would if the ids {meaning}. If they do, add --category-ids {flag}"
+            )))
+        }
+    }
+
+    /// The class with this name, or else with this id.
+    pub fn class_of(&self, name: &str) -> Option<usize> {
+        place_of(&self.classes, name).or_else(|| self.ids.get(&name.into()).copied())
+    }
+
+    /// Each category's class, by its name or else by its id. Each unknown one gets a number of its own,
+    /// past the classes.
+    pub fn places(&self, categories: &[Category]) -> Vec<usize> {
+        let place = |(place, Category { id, name }): (usize, &Category)| {
+            let named = name.as_ref().and_then(|name| place_of(&self.classes, name));
+            named
+                .or_else(|| self.ids.get(id).copied().filter(|_| !self.has_names || name.is_none()))
+                .unwrap_or(self.classes.len() + place)
+        };
+        categories.iter().enumerate().map(place).collect()
+    }
+}

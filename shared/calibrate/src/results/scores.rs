@@ -1,0 +1,56 @@
+//! Scores that are logits, as some detectors save them.
+
+use leeway_core::order;
+use leeway_core::probability::{entropy_bits, sigmoid};
+use leeway_gate::profile::results_kind::ResultsKind;
+
+use super::file::Results;
+use super::{Note, ResultsError};
+
+/// So many rows that all score from 0 to 1 aren't logits, if most of the profile's lay outside that range.
+const MIN_ROWS_TO_TELL: usize = 50;
+
+impl Results {
+    /// Turns the scores into probabilities, and says whether they were logits, which a negative one shows.
+    pub(super) fn read_scores(&mut self) -> Result<bool, ResultsError> {
+        let are_logits = self.rows.iter().any(|row| row.candidate.score < 0.0);
+        if are_logits {
+            self.take_sigmoid();
+            self.notes.push(Note::Logits.to_string());
+        }
+        self.check_scores().map(|()| are_logits)
+    }
+
+    /// The same for a later file, which is read as the profile's was. `fitted` has the probabilities of that one.
+    pub(super) fn read_scores_as(&mut self, kind: &ResultsKind, fitted: &[f32]) -> Result<(), ResultsError> {
+        if kind.logits {
+            let from_0_to_1 = fitted.iter().filter(|score| (sigmoid(0.0)..=sigmoid(1.0)).contains(score)).count();
+            if self.rows.len() >= MIN_ROWS_TO_TELL && 2 * from_0_to_1 < fitted.len() && self.check_scores().is_ok() {
+                return Err(ResultsError::NoLongerLogits);
+            }
+            self.take_sigmoid();
+        }
+        self.check_scores()
+    }
+
+    fn take_sigmoid(&mut self) {
+        for item in self.rows.iter_mut().map(|row| &mut row.candidate) {
+            item.score = sigmoid(item.score);
+            if item.probabilities.is_empty() {
+                item.entropy = entropy_bits(&[item.score, 1.0 - item.score]);
+            }
+        }
+    }
+
+    fn check_scores(&self) -> Result<(), ResultsError> {
+        let outside = self.rows.iter().enumerate().find(|(_, row)| !(0.0..=1.0).contains(&row.candidate.score));
+        outside.map_or(Ok(()), |(place, row)| {
+            let (image, score) = (self.images[row.image].name(), row.candidate.score);
+            Err(if score < 0.0 {
+                ResultsError::NegativeScore { row: place + 1, image, score }
+            } else {
+                ResultsError::ScoreOverOne { row: place + 1, image, score }
+            })
+        })
+    }
+}

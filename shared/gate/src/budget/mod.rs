@@ -1,0 +1,116 @@
+//! The keep-or-reject gate: a threshold on `risk` that meets a budget on held-out images.
+
+mod acceptance;
+pub mod bound;
+mod clip_bound;
+mod drift;
+pub(crate) mod evidence;
+mod percentile;
+mod request;
+mod score;
+mod search;
+mod unjudged;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::acceptance::{Acceptance, accepts};
+pub use self::drift::Drift;
+pub use self::evidence::{Evidence, GateOutcome, HeldOutBox};
+pub use self::percentile::{RiskPercentile, Risks};
+pub use self::request::{Budget, BudgetError, GateRequest, IouLevels};
+pub use self::score::ScoreThreshold;
+pub use self::unjudged::Unjudged;
+
+/// How sure the `keep`, `remove` and `precision` budgets are to hold.
+pub const CONFIDENCE: f64 = 0.9;
+
+/// A budget and the threshold that meets it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Gate {
+    /// What was asked for.
+    pub budget: Budget,
+    /// The IoU levels at which it holds.
+    pub iou: IouLevels,
+    /// The field that is compared with the threshold.
+    pub signal: String,
+    /// A detection is kept when its risk is at most this.
+    pub threshold: f32,
+    /// With `per-class`, the classes that have a threshold of their own. The others use `threshold`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub per_class: BTreeMap<String, f32>,
+    /// Whether outputs of kept boxes also hold those of classes that the profile's labels lack.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_unjudged: bool,
+    /// What it does to the profile's images, whose risks are held out but on which the threshold was chosen.
+    pub held_out: GateOutcome,
+}
+
+impl Gate {
+    /// What it was made for.
+    pub fn request(&self) -> GateRequest {
+        GateRequest { budget: self.budget, iou: self.iou, per_class: !self.per_class.is_empty() }
+    }
+
+    /// Whether a class loses every box, because it can't back a budget of its own.
+    pub fn empties(&self, label: &str) -> bool {
+        self.budget.share().is_some() && self.per_class.get(label) == Some(&evidence::KEEP_NONE)
+    }
+
+    /// Whether it meets a `keep` budget only by removing nothing.
+    pub fn keeps_all(&self) -> bool {
+        let mut thresholds = self.per_class.values().chain([&self.threshold]);
+        matches!(self.budget, Budget::Keep(_)) && thresholds.all(|&threshold| threshold == evidence::KEEP_ALL)
+    }
+
+    /// Set if the labelled images were too few for the gate to do its job.
+    pub fn warning(&self) -> Option<GateWarning> {
+        let (budget, classes) = (self.budget, self.per_class.len());
+        let emptied = self.per_class.keys().filter(|label| self.empties(label)).count();
+        if self.keeps_all() {
+            return Some(GateWarning::KeepsAll(budget));
+        }
+        (emptied > 0).then_some(GateWarning::EmptiesClasses { emptied, classes, budget })
+    }
+
+    /// Whether a detection of this class and risk passes.
+    pub fn keeps(&self, label: &str, risk: f32) -> bool {
+        risk <= self.per_class.get(label).copied().unwrap_or(self.threshold)
+    }
+}
+
+/// How a gate meets a budget for which the labelled images are too few.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GateWarning {
+    /// It removes no box.
+    KeepsAll(Budget),
+    /// It [empties](Gate::empties) some classes.
+    EmptiesClasses {
+        /// How many.
+        emptied: usize,
+        /// Of how many.
+        classes: usize,
+        /// What they can't back.
+        budget: Budget,
+    },
+}
+
+impl fmt::Display for GateWarning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::KeepsAll(budget) => write!(
+                f,
+                "The labelled images can't back removing any box at {budget}, so all are kept. More labelled images or \
+                 videos would help."
+            ),
+            Self::EmptiesClasses { emptied, classes, budget } => write!(
+                f,
+                "{emptied} of the {classes} classes can't back {budget} on their own labelled boxes, so all of their \
+                 boxes are rejected."
+            ),
+        }
+    }
+}

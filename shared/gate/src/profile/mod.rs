@@ -1,0 +1,194 @@
+//! A profile: all that calibration learned about one detector, as it is stored and applied.
+
+pub mod estimator;
+pub mod method;
+mod offsets;
+pub mod results_kind;
+pub mod risk;
+pub mod score_cut;
+pub mod signals;
+
+use serde::{Deserialize, Serialize};
+
+use crate::budget::{Evidence, Gate, GateRequest};
+use crate::candidate::{Candidates, ModelIdentity};
+use crate::decode::parts::handle_among;
+use crate::detection::{Detection, Interval, Uncertainty};
+use crate::failure_recognition::relative;
+use crate::matching::Matching;
+use crate::profile::estimator::{BoxEstimate, Estimator};
+use crate::profile::method::GateMethod;
+use crate::profile::results_kind::ResultsKind;
+use crate::profile::risk::Platt;
+
+/// The format that this release writes, and the newest that it reads. Version 1 lacks the fields that have a default.
+pub const PROFILE_VERSION: u32 = 2;
+/// The coverage of the error bars.
+pub const INTERVAL_LEVEL: f64 = 0.9;
+
+/// Error bars and risks for one detector, and the evidence from which any budget's gate follows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    #[serde(rename = "leeway_profile")]
+    pub version: u32,
+    /// The only detector that it may be applied to.
+    pub model: ModelIdentity,
+    /// The least score among the boxes that it was fitted on.
+    pub score_floor: f32,
+    /// How many dropout passes the detector must run.
+    #[serde(default)]
+    pub passes: usize,
+    /// Set if it was fitted on a results file, and so applies to those and not to a model.
+    #[serde(default)]
+    pub results: Option<ResultsKind>,
+    /// How its boxes were judged.
+    #[serde(default)]
+    pub matching: Matching,
+    /// What `risk` is calibrated from.
+    #[serde(default)]
+    pub method: GateMethod,
+    /// The budget where a user gives none.
+    pub default: GateRequest,
+    pub scaling: HeldOutScaling,
+    pub estimator: Estimator,
+    /// The sorted fingerprints of the images that it was fitted on.
+    pub fitted_on: Vec<String>,
+    /// Their boxes, each with a risk from a fit that didn't see it.
+    pub evidence: Evidence,
+}
+
+/// What held-out boxes say about the networks' raw outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeldOutScaling {
+    pub platt: Platt,
+    pub margin_per_sigma: f32,
+    pub center_scale_per_sigma: f32,
+}
+
+impl HeldOutScaling {
+    pub fn assess(self, estimate: &BoxEstimate, log_odds: f32) -> Assessment {
+        Assessment {
+            sigma_px: estimate.sigma_px,
+            margin_px: estimate.sigma_px.map(|sigma| sigma * self.margin_per_sigma),
+            center_scale_px: estimate
+                .center_sigma_px
+                .map(|sigmas| sigmas.map(|sigma| sigma * self.center_scale_per_sigma)),
+            risk: self.platt.risk(log_odds),
+        }
+    }
+}
+
+/// What a profile says of one candidate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Assessment {
+    /// Each edge's deviation.
+    pub sigma_px: [f32; 4],
+    /// Each edge's half-width at [`INTERVAL_LEVEL`].
+    pub margin_px: [f32; 4],
+    /// For a handle, the scale of its centre's error as a Student t with 4 degrees of freedom, across and down.
+    pub center_scale_px: Option<[f32; 2]>,
+    /// The chance that it is false, averaged over IoU 0.50 to 0.75.
+    pub risk: f32,
+}
+
+/// Why a profile can't be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ProfileError {
+    /// It is no profile, or not a whole one.
+    #[error("not a whole Leeway profile ({0}); `leeway calibrate` makes one")]
+    Unreadable(String),
+    /// A later release wrote it.
+    #[error("this is a version {0} profile, and this release reads up to version {PROFILE_VERSION}; update Leeway")]
+    Newer(u32),
+    /// It belongs to another detector.
+    #[error("the profile was fitted on {0}; `leeway calibrate` fits one for this model")]
+    OtherModel(String),
+}
+
+impl Profile {
+    /// Reads a stored profile.
+    #[cfg_attr(target_family = "wasm", inline)]
+    pub fn from_json(json: &str) -> Result<Self, ProfileError> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object")]
+        struct Header {
+            leeway_profile: u32,
+        }
+        let unreadable = |why: serde_json::Error| ProfileError::Unreadable(why.to_string());
+        let version = serde_json::from_str::<Header>(json).map_err(unreadable)?.leeway_profile;
+        if version > PROFILE_VERSION {
+            return Err(ProfileError::Newer(version));
+        }
+        let mut profile: Self = serde_json::from_str(json).map_err(unreadable)?;
+        let Evidence { classes, images, .. } = &profile.evidence;
+        let whole = profile.estimator.is_whole(classes.len())
+            && *images == profile.fitted_on.len()
+            && profile.evidence.is_whole()
+            && profile.results.iter().flat_map(|kind| &kind.category_ids).all(|(_, class)| *class < classes.len());
+        if !whole {
+            return Err(ProfileError::Unreadable("its parts disagree in size".into()));
+        }
+        if profile.evidence.unjudged.is_none() {
+            profile.evidence.unjudged = Some(profile.evidence.infer_unjudged(profile.matching));
+        }
+        Ok(profile)
+    }
+
+    /// Refuses any detector but the one that it was fitted on. A model's name is free to change.
+    pub fn check_model(&self, model: &ModelIdentity, classes: &[String]) -> Result<(), ProfileError> {
+        let own = &self.model;
+        if self.results.is_some() {
+            Err(ProfileError::OtherModel("a results file, and is for `leeway filter`".into()))
+        } else if own.weights != model.weights || self.evidence.classes != classes {
+            Err(ProfileError::OtherModel(format!("{}, whose weights are not those of {}", own.name, model.name)))
+        } else if own.preprocessing != model.preprocessing {
+            Err(ProfileError::OtherModel(format!("{} with other preprocessing ({})", own.name, own.preprocessing)))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether boxes with this score were among those that it was fitted on. A file's lowest score lies a little above
+    /// its detector's cut, so the next file's may be a little lower.
+    pub fn covers(&self, score: f32) -> bool {
+        score >= 0.9 * self.score_floor
+    }
+
+    /// A score on the scale of the detector's own, which may be logits.
+    pub fn own_score(&self, score: f32) -> f32 {
+        self.results.as_ref().map_or(score, |kind| kind.own_score(score))
+    }
+
+    /// One assessment for each candidate. It was checked only for the classes that the evidence [judges](Evidence::judges).
+    pub fn assess(&self, image: &Candidates) -> Vec<Assessment> {
+        let estimates = self.estimator.estimates(image, handle_among(&self.evidence.classes));
+        let assess = |(candidate, estimate)| {
+            self.scaling.assess(estimate, self.estimator.log_odds(self.method, candidate, estimate))
+        };
+        image.items.iter().zip(&estimates).map(assess).collect()
+    }
+}
+
+/// The candidates as users see them. Without a profile and its gate, and for a class that the profile's labels lack,
+/// only what the detector itself says is filled in.
+pub fn detections(image: &Candidates, classes: &[String], trust: Option<(&Profile, &Gate)>) -> Vec<Detection> {
+    let assessments = trust.map(|(profile, _)| profile.assess(image)).unwrap_or_default();
+    let detections = image.items.iter().enumerate().map(|(index, candidate)| {
+        let is_judged = trust.is_some_and(|(profile, _)| profile.evidence.judges(candidate.class));
+        let (label, assessment) = (classes[candidate.class].clone(), assessments.get(index).filter(|_| is_judged));
+        Detection {
+            score: candidate.score,
+            bbox: candidate.bbox,
+            sigma: assessment.map(|assessment| assessment.sigma_px),
+            interval: assessment.map(|assessment| Interval { level: INTERVAL_LEVEL, margin: assessment.margin_px }),
+            uncertainty: Uncertainty {
+                entropy: candidate.entropy,
+                aleatoric: assessment.map(|assessment| relative(assessment.sigma_px, candidate.bbox)),
+            },
+            risk: assessment.map(|assessment| assessment.risk),
+            keep: trust.zip(assessment).map(|((_, gate), assessment)| gate.keeps(&label, assessment.risk)),
+            label,
+        }
+    });
+    detections.collect()
+}

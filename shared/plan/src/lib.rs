@@ -1,0 +1,6 @@
+//! Ranks a robot's strategies for opening a drawer or a door whose estimate may be off.
+
+mod planning;
+pub mod robot;
+
+pub use self::planning::*;

@@ -1,0 +1,131 @@
+//! Lists the strategies of the grid for this robot, and decodes them for the estimate.
+
+use std::cmp::Reverse;
+
+use leeway_core::pose::Pose;
+
+use super::batch::in_jobs;
+use super::draws::Stream;
+use super::grid::{Stance, stances};
+use super::seq_ik::{Fault, WAYPOINTS};
+use super::trial::Setup;
+use super::{Host, Planner};
+use crate::robot::{Joints, Mount};
+
+/// Random postures that are tried on a fixed base, or to find seeds for an arm that has no learned ones.
+const PILOTS: usize = 3000;
+/// Two seeds differ by more than this in some joint.
+const SEEDS_APART: f32 = 1.0;
+
+/// A strategy whose column has room.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choice {
+    pub setup: Setup,
+    /// Its stance and seed, if it is of the grid.
+    pub cell: Option<(usize, usize)>,
+    pub on_seen_floor: bool,
+}
+
+/// A choice decoded for the estimate. Where it reached the grasp, its seed has become that posture, so that any solver
+/// that starts there follows the same branch.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Screened {
+    pub choice: Choice,
+    pub fault: Option<Fault>,
+    pub joint_margin: f32,
+}
+
+impl Screened {
+    /// How many waypoints are good.
+    pub fn progress(&self) -> usize {
+        self.fault.map_or(WAYPOINTS, |fault| fault.waypoint)
+    }
+}
+
+impl Planner<'_> {
+    pub(super) fn on_seen_floor(&self, base: Pose) -> bool {
+        self.robot.column().is_none_or(|column| self.world.stands_on_seen_floor(base, column.radius))
+    }
+
+    /// A setup off the grid, if its column has room.
+    pub(super) fn choice(&self, setup: Setup) -> Option<Choice> {
+        self.fits(&self.start(setup)).then(|| Choice {
+            setup,
+            cell: None,
+            on_seen_floor: self.on_seen_floor(setup.base),
+        })
+    }
+
+    /// The grid in this order, at the stances that `wanted` takes. A fixed base has random seeds instead.
+    pub(super) fn choices(
+        &self,
+        host: &impl Host,
+        order: impl Iterator<Item = usize>,
+        wanted: impl Fn(Pose) -> bool,
+    ) -> Vec<Choice> {
+        let column = match self.robot.mount {
+            Mount::Column(column) => column,
+            Mount::Fixed(base) => return self.random_ik_seeds(&[base]),
+        };
+        let usable = stances(self.robot, column, &self.world, &self.part).into_iter().map(|stance| {
+            stance.filter(|stance| wanted(stance.base)).map(|stance| (stance, self.on_seen_floor(stance.base)))
+        });
+        let (usable, count): (Vec<Option<(Stance, bool)>>, _) = (usable.collect(), self.prior.seeds.len());
+        let found = self.robot.name.as_ref().map(|_| {
+            self.seeds(host, &usable.iter().flatten().map(|(stance, _)| stance.base).collect::<Vec<_>>(), count)
+        });
+        let choice = |number: usize| {
+            let ((stance, on_seen_floor), seed) = (usable[number / count]?, number % count);
+            let setup = match &found {
+                Some(seeds) => Setup { base: stance.base, seed: *seeds.get(seed)? },
+                None => stance.setup(self.prior.seeds[seed], self.part.handle_axis),
+            };
+            Some(Choice { setup, cell: Some((number / count, seed)), on_seen_floor })
+        };
+        order.filter_map(choice).collect()
+    }
+
+    pub(super) fn screen(&self, host: &impl Host, choices: &[Choice]) -> Vec<Screened> {
+        in_jobs(host, choices.len(), |numbers| {
+            let choices = &choices[numbers];
+            let trials: Vec<_> = choices.iter().map(|choice| (self.start(choice.setup), &self.estimate)).collect();
+            let screened = choices.iter().zip(self.decode_all(&trials)).map(|(&choice, outcome)| {
+                let mut screened = Screened { choice, fault: outcome.fault, joint_margin: 0.0 };
+                if screened.progress() > 0 {
+                    screened.choice.setup.seed = outcome.path[0];
+                    screened.joint_margin = self.robot.joint_margin(&outcome.path[..screened.progress()]);
+                }
+                screened
+            });
+            screened.collect()
+        })
+    }
+
+    /// Random postures, spread over these bases.
+    fn random_ik_seeds(&self, bases: &[Pose]) -> Vec<Choice> {
+        let mut random = self.random(Stream::Search);
+        let pilot = |number: usize| {
+            let setup =
+                Setup { base: *bases.get(number * bases.len() / PILOTS)?, seed: self.robot.any_posture(&mut random) };
+            Some(Choice { setup, cell: None, on_seen_floor: true })
+        };
+        (0..PILOTS).filter_map(pilot).collect()
+    }
+
+    /// The grasps of the pilots that get farthest, no two alike.
+    fn seeds(&self, host: &impl Host, bases: &[Pose], count: usize) -> Vec<Joints> {
+        let (mut random_ik_seeds, mut seeds) = (self.screen(host, &self.random_ik_seeds(bases)), Vec::<Joints>::new());
+        random_ik_seeds.sort_by_key(|pilot| (Reverse(pilot.progress()), Reverse((100.0 * pilot.joint_margin) as i32)));
+        for seed in random_ik_seeds.iter().map(|pilot| pilot.choice.setup.seed) {
+            if seeds.len() < count && seeds.iter().all(|other| joints_apart(other, &seed) > SEEDS_APART) {
+                seeds.push(seed);
+            }
+        }
+        seeds
+    }
+}
+
+/// The greatest difference in any joint.
+pub(super) fn joints_apart(a: &Joints, b: &Joints) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+}

@@ -1,0 +1,152 @@
+//! An arm as the planner needs it: a chain of axes, spheres around its links, and what it stands on.
+
+pub mod assemble;
+pub mod cover;
+pub mod kinematics;
+mod panda;
+pub(crate) mod simd;
+pub mod spheres;
+
+use glam::{Affine3A, Mat3A, Vec3A};
+use leeway_core::pose::Pose;
+use rand::{Rng, RngExt};
+
+use self::spheres::{Group, Limb};
+
+/// The most joints that an arm may drive.
+pub const MAX_JOINTS: usize = 8;
+/// The most axes between base and tip, with those that mimic others.
+pub const MAX_AXES: usize = 10;
+/// A position for each joint, and then zeros.
+pub type Joints = [f32; MAX_JOINTS];
+/// From the hand's origin to the tool point, along its z.
+pub const TOOL_OFFSET: f32 = 0.1034;
+/// From the wrist to the tool point, along the same axis.
+pub const WRIST_OFFSET: f32 = 0.2104;
+
+/// An arm on its mount.
+#[derive(Clone, Debug)]
+pub struct Robot {
+    /// What plans call it; `None` for the built-in one.
+    pub name: Option<String>,
+    /// Those that a plan drives, from base to tip.
+    pub joints: Vec<Joint>,
+    /// From base to tip. Link 0 is the base, and link `n + 1` moves with axis `n`.
+    pub axes: Vec<Axis>,
+    /// The hand: z towards the tool point, y along the fingers' travel.
+    pub last_from_hand: Affine3A,
+    /// Its shape, by rising link.
+    pub groups: Vec<Group>,
+    /// Those groups link by link, and which of them can meet.
+    pub limbs: Vec<Limb>,
+    /// The height of the point that the arm reaches out from.
+    pub shoulder: f32,
+    /// The wrist is never farther than this from there.
+    pub reach: f32,
+    /// What it stands on.
+    pub mount: Mount,
+}
+
+/// One motor.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Joint {
+    /// As in the URDF.
+    pub name: String,
+    /// The least and greatest position. Both are infinite for a continuous joint.
+    pub limits: [f32; 2],
+    /// The greatest speed.
+    pub velocity: f32,
+}
+
+/// A turn about, or a slide along, the z of a frame, by `gain * joint + offset`.
+#[derive(Clone, Copy, Debug)]
+pub struct Axis {
+    /// That frame in the link before.
+    pub origin: Affine3A,
+    /// Whether it slides.
+    pub slides: bool,
+    /// The joint that drives it.
+    pub joint: usize,
+    /// 1, unless it mimics that joint.
+    pub gain: f32,
+    /// 0, unless it mimics that joint.
+    pub offset: f32,
+    /// Set where the origin's rotation is this many quarter turns about x, which need no arithmetic.
+    quarter_turns: Option<i8>,
+}
+
+impl Axis {
+    /// One that follows its joint as it is.
+    pub fn new(origin: Affine3A, slides: bool, joint: usize) -> Self {
+        let quarter_turns = [0, 1, -1].into_iter().find(|&turns| origin.matrix3.abs_diff_eq(about_x(turns), 1e-6));
+        Self { origin, slides, joint, gain: 1.0, offset: 0.0, quarter_turns }
+    }
+}
+
+fn about_x(quarter_turns: i8) -> Mat3A {
+    let (sin, cos) = (f32::from(quarter_turns), f32::from(quarter_turns == 0));
+    Mat3A::from_cols(Vec3A::X, Vec3A::new(0.0, cos, sin), Vec3A::new(0.0, -sin, cos))
+}
+
+/// What an arm stands on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mount {
+    /// A column that parks anywhere.
+    Column(Column),
+    /// It is bolted here, in the scene's frame.
+    Fixed(Pose),
+}
+
+/// An upright cylinder from the floor to the arm's base.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Column {
+    /// In metres.
+    pub radius: f32,
+    /// The least and greatest.
+    pub heights: [f64; 2],
+}
+
+impl Column {
+    /// The built-in robot's.
+    pub const USUAL: Self = Self { radius: 0.15, heights: [0.2, 1.2] };
+}
+
+impl Robot {
+    /// Unless the base is fixed.
+    pub fn column(&self) -> Option<Column> {
+        match self.mount {
+            Mount::Column(column) => Some(column),
+            Mount::Fixed(_) => None,
+        }
+    }
+
+    /// The tool point and the hand's quaternion in the last link, to a tenth of a millimetre.
+    pub fn tool(&self) -> [f32; 7] {
+        let [x, y, z] = self.last_from_hand.transform_point3(glam::Vec3::Z * TOOL_OFFSET).into();
+        let [i, j, k, w] = glam::Quat::from_mat3a(&self.last_from_hand.matrix3).into();
+        [x, y, z, i, j, k, w].map(|number| (number * 1e4).round() / 1e4)
+    }
+
+    /// The nearest positions within the limits.
+    pub fn limited(&self, positions: impl IntoIterator<Item = f32>) -> Joints {
+        let mut joints = [0.0; MAX_JOINTS];
+        for ((limited, joint), position) in joints.iter_mut().zip(&self.joints).zip(positions) {
+            *limited = position.clamp(joint.limits[0], joint.limits[1]);
+        }
+        joints
+    }
+
+    /// Any posture within the limits. A joint that can turn more than once stays in its middle turn.
+    pub fn any_posture(&self, random: &mut impl Rng) -> Joints {
+        self.limited(self.joints.iter().map(|Joint { limits: [lower, upper], .. }| {
+            let middle = if (upper - lower).is_finite() { (lower + upper) / 2.0 } else { 0.0 };
+            middle + ((upper - lower) / 2.0).min(std::f32::consts::PI) * random.random_range(-1.0..1.0)
+        }))
+    }
+
+    /// How near any joint comes to a limit, up to 1.
+    pub fn joint_margin(&self, rows: &[Joints]) -> f32 {
+        let positions = rows.iter().flat_map(|row| row.iter().zip(&self.joints));
+        positions.map(|(at, joint)| (at - joint.limits[0]).min(joint.limits[1] - at)).fold(1.0, f32::min)
+    }
+}

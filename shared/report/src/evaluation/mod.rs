@@ -1,0 +1,131 @@
+//! The figures as one HTML file that needs no other, and runs no script.
+
+mod plots;
+mod summary;
+mod tables;
+
+use html_escape::{encode_quoted_attribute, encode_text};
+use leeway_calibrate::evaluation::{Evaluation, WorstCase};
+use leeway_core::bbox::BBox;
+
+pub use self::summary::summarised;
+use crate::numbers::count;
+
+/// Every report holds this near its start, by which an earlier one may be replaced.
+pub const MARKER: &str = "leeway_report";
+/// The report's style sheet.
+pub const STYLE: &str = include_str!("report.css");
+
+/// A picture of part of an image.
+#[derive(Clone, Debug)]
+pub struct Crop {
+    /// A `data:` URL.
+    pub url: String,
+    /// The part, in pixels of the image.
+    pub area: BBox,
+}
+
+/// The report. `crop` gives the picture of a box's [`WorstCase::window`], where the images are at hand.
+pub fn html(figures: &Evaluation, crop: impl Fn(&WorstCase) -> Option<Crop>) -> String {
+    format!(
+        include_str!("page.html"),
+        marker = MARKER,
+        style = STYLE,
+        model = encode_text(&figures.model),
+        article = article(figures, crop)
+    )
+}
+
+/// The report as one element, for a shadow tree that has [`STYLE`].
+pub fn article(figures: &Evaluation, crop: impl Fn(&WorstCase) -> Option<Crop>) -> String {
+    let list = |sentences: &[String]| {
+        sentences.iter().map(|sentence| format!("<li>{}</li>", encode_text(sentence))).collect::<String>()
+    };
+    let gallery = |title: &str, what: &str, specimens: &[WorstCase]| {
+        let cards: String = specimens.iter().map(|specimen| card(specimen, crop(specimen))).collect();
+        format!(
+            r#"<h2>{title}</h2><p>{}</p><div class="gallery">{cards}</div>"#,
+            if specimens.is_empty() { "There are none." } else { what }
+        )
+    };
+    let source = match figures.images_fitted_on {
+        None if !figures.thresholds_held_out => "Each box is judged by a fit that didn't see its image.",
+        None => "Each box is judged by a fit and a threshold that didn't see its image.",
+        Some(_) => "The profile and its threshold were fixed beforehand.",
+    };
+    let groups = if figures.groups < figures.images {
+        format!(", in {} groups", count(figures.groups as f64))
+    } else {
+        String::new()
+    };
+    let notes = if figures.notes.is_empty() {
+        String::new()
+    } else {
+        format!("<h2>While reading the files</h2><ul>{}</ul>", list(&figures.notes))
+    };
+    format!(
+        include_str!("article.html"),
+        model = encode_text(&figures.model),
+        boxes = count(figures.detections as f64),
+        images = count(figures.images as f64) + " images" + &groups,
+        source = source,
+        summary = list(&figures.summary),
+        notes = notes,
+        request = summary::request(figures),
+        before_and_after = tables::before_and_after(figures),
+        plots = plots::all(figures),
+        levels = tables::levels(figures),
+        classes = tables::classes(figures),
+        methods = tables::methods(figures),
+        worst_kept = gallery(
+            "The worst kept boxes",
+            "False boxes that the gate trusts most. Look for missing labels here. The box is solid, and the nearest label dashed.",
+            &figures.specimens.worst_kept
+        ),
+        best_rejected = gallery(
+            "The best rejected boxes",
+            "Correct boxes that the gate removes, the best-fitting first.",
+            &figures.specimens.best_rejected
+        ),
+    )
+}
+
+fn card(specimen: &WorstCase, crop: Option<Crop>) -> String {
+    let place = |bbox: BBox| {
+        format!(
+            r#"x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}""#,
+            bbox.0[0],
+            bbox.0[1],
+            bbox.width(),
+            bbox.height()
+        )
+    };
+    let picture = crop.map(|crop| {
+        format!(
+            r#"<image href="{}" {} preserveAspectRatio="none"/>"#,
+            encode_quoted_attribute(&crop.url),
+            place(crop.area)
+        )
+    });
+    let (truth, nearest) =
+        specimen.nearest.as_ref().map_or((String::new(), "no label near".into()), |(label, bbox)| {
+            (
+                format!(r#"<rect class="truth" {}/>"#, place(*bbox)),
+                format!("label: {}, IoU {:.2}", encode_text(label), bbox.iou(specimen.bbox)),
+            )
+        });
+    let window = specimen.window();
+    format!(
+        r#"<figure><svg viewBox="{:.1} {:.1} {side:.1} {side:.1}" role="img" aria-label="The box and the nearest label">{}{truth}<rect {}/></svg>
+        <figcaption><b>{}</b><br>score {:.2}, risk {:.2}<br>{nearest}<br>image {}</figcaption></figure>"#,
+        window.0[0],
+        window.0[1],
+        picture.unwrap_or_default(),
+        place(specimen.bbox),
+        encode_text(&specimen.label),
+        specimen.score,
+        specimen.risk,
+        encode_text(&specimen.image),
+        side = window.width(),
+    )
+}

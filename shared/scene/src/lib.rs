@@ -1,0 +1,6 @@
+//! Scenes with error bars, and lifting them from depth or a photo.
+
+mod format;
+pub mod lift;
+
+pub use self::format::*;

@@ -1,0 +1,198 @@
+//! The two pinhole cameras of an RGB-D sensor, and the points that they saw.
+
+use glam::{DAffine3, DMat4, DVec2, DVec3};
+
+use crate::format::{Camera, DepthImage, SceneError};
+
+/// Larger depth images are thinned to about this many pixels.
+const WORKING_PIXELS: f64 = 640.0 * 480.0;
+/// Farther readings are too coarse to use, and out of any arm's reach.
+pub(super) const FARTHEST: f64 = 8.0;
+/// No depth camera works nearer than this, so a median below it is in another unit.
+const MIN_MEDIAN_DEPTH: f32 = 0.07;
+/// How far a principal point may lie from the middle, in shares of the width and the height.
+pub(super) const MAX_OFFSET: DVec2 = DVec2::splat(0.06);
+/// A depth camera's may lie lower: the Azure Kinect's narrow view has it near row 330 of 576.
+const MAX_DEPTH_OFFSET: DVec2 = DVec2::new(0.06, 0.11);
+const MAX_DIAGONAL_OFFSET: f64 = 0.04;
+
+/// `[fx, fy, cx, cy]` in pixels, where the middle of the first pixel is at 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Intrinsics(pub [f64; 4]);
+
+impl Intrinsics {
+    /// The point at depth 1 behind a place in the image, which is measured from the image's corner, as boxes are.
+    pub(super) fn ray(self, place: DVec2) -> DVec3 {
+        let [fx, fy, cx, cy] = self.0;
+        DVec3::new((place.x - 0.5 - cx) / fx, (place.y - 0.5 - cy) / fy, 1.0)
+    }
+
+    pub(super) fn project(self, point: DVec3) -> DVec2 {
+        let [fx, fy, cx, cy] = self.0;
+        DVec2::new(point.x / point.z * fx + cx + 0.5, point.y / point.z * fy + cy + 0.5)
+    }
+
+    /// Refuses those of an image of another size. The principal point lies near the middle, within `max_offset` of the
+    /// width and the height, unless the user says that it doesn't and this is `None`.
+    pub(super) fn check(self, flag: &str, size: [u32; 2], max_offset: Option<DVec2>) -> Result<Self, SceneError> {
+        let ([fx, fy, cx, cy], [width, height]) = (self.0, size);
+        let (sides, center) = (glam::UVec2::from(size).as_dvec2(), DVec2::new(cx, cy));
+        let fault = |why: &str| {
+            Err(SceneError(format!(
+                "{flag} {:?} can't belong to a {width}x{height} image: it is FX,FY,CX,CY in that image's pixels{why}",
+                self.0
+            )))
+        };
+        let (focal, offset) = (DVec2::new(fx, fy) / sides, (center + 0.5) / sides - 0.5);
+        // Another resolution moves it the same way along both axes.
+        let is_rescaled = offset.x * offset.y > 0.0 && offset.abs().min_element() > MAX_DIAGONAL_OFFSET;
+        let is_off_center = max_offset.is_some_and(|max| offset.abs().cmpgt(max).any() || is_rescaled);
+        let off_middle = |point: DVec2| point.distance(sides / 2.0);
+        if is_off_center && off_middle(center) > 0.05 * sides.max_element() + 3.0 * off_middle(DVec2::new(cy, cx)) {
+            fault(", as it is displayed. These fit it on its side, before its EXIF rotation")
+        } else if !focal.to_array().iter().all(|focal| (0.15..20.0).contains(focal)) || offset.length() > 10.0 {
+            fault("")
+        } else if is_off_center {
+            fault(&format!(
+                ". These are of an image of about {:.0}x{:.0}, so scale them. If the principal point really is that far \
+                 from the middle, as in a crop, give --off-center",
+                (cx / 5.0).round() * 10.0,
+                (cy / 5.0).round() * 10.0
+            ))
+        } else {
+            Ok(self)
+        }
+    }
+}
+
+/// A sensor's calibration.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rig {
+    /// The colour image's width and height.
+    pub color_size: [u32; 2],
+    /// The colour camera's.
+    pub color: Intrinsics,
+    /// The depth camera's; `None` if the depth image shows the colour image's view, at any size.
+    pub depth: Option<Intrinsics>,
+    /// The colour camera's place in the depth camera's frame.
+    pub color_offset: [f64; 3],
+    /// Whether a principal point may lie far from its image's middle, as in a crop.
+    pub off_center: bool,
+}
+
+/// What the sensor saw, in the depth camera's frame.
+pub(super) struct View {
+    pub columns: usize,
+    /// Row by row.
+    pub grid: Vec<Option<DVec3>>,
+    /// Every reading, with the strays and those too far to use, which still show that the space before them is empty.
+    pub readings: Vec<DVec3>,
+    /// How many pixels of the colour image one reading covers.
+    pub pixels_per_reading: f64,
+    pub color_size: [u32; 2],
+    pub color_origin: DVec3,
+    color: Intrinsics,
+}
+
+impl View {
+    pub fn new(depth: &DepthImage, rig: &Rig) -> Result<Self, SceneError> {
+        let color = rig.color.check("--intrinsics", rig.color_size, (!rig.off_center).then_some(MAX_OFFSET))?;
+        let scale = [0, 1].map(|axis| f64::from(depth.size[axis]) / f64::from(rig.color_size[axis]));
+        let slant = |[width, height]: [u32; 2]| width.cmp(&height) as i8;
+        if slant(depth.size) * slant(rig.color_size) < 0 {
+            let fault = "the depth image lies on its side against the colour image, as that is displayed";
+            return Err(SceneError(format!(
+                "{fault} after its EXIF rotation: turn the depth image and the intrinsics too"
+            )));
+        }
+        let intrinsics = match rig.depth {
+            Some(own) => own.check("--depth-intrinsics", depth.size, (!rig.off_center).then_some(MAX_DEPTH_OFFSET))?,
+            None if (scale[0] / scale[1] - 1.0).abs() > 0.02 => {
+                let ([w, h], [width, height]) = (depth.size, rig.color_size);
+                let fault = format!(
+                    "the depth image is {w}x{h} and the colour image {width}x{height}, so they show different views"
+                );
+                return Err(SceneError(format!("{fault}: give --depth-intrinsics")));
+            }
+            None => Intrinsics(std::array::from_fn(|n| {
+                if n < 2 { color.0[n] * scale[n] } else { (color.0[n] + 0.5) * scale[n - 2] - 0.5 }
+            })),
+        };
+        if DVec3::from(rig.color_offset).length() > 0.5 {
+            return Err(SceneError("--color-offset is in metres, and this one is over 0.5".into()));
+        }
+        check_units(depth)?;
+        let [width, height] = depth.size.map(|side| side as usize);
+        let stride = (((width * height) as f64 / WORKING_PIXELS).sqrt().round() as usize).max(1);
+        let point = |x: usize, y: usize| {
+            let z = f64::from(depth.metres[y * width + x]);
+            (z > 0.05 && z.is_finite()).then(|| intrinsics.ray(DVec2::new(x as f64, y as f64) + 0.5) * z)
+        };
+        let mut grid: Vec<Option<DVec3>> =
+            (0..height).step_by(stride).flat_map(|y| (0..width).step_by(stride).map(move |x| point(x, y))).collect();
+        let (columns, readings) = (width.div_ceil(stride), grid.iter().flatten().copied().collect());
+        grid.iter_mut().for_each(|point| *point = point.filter(|point| point.z < FARTHEST));
+        Ok(Self {
+            columns,
+            grid: without_strays(grid, columns),
+            readings,
+            pixels_per_reading: (stride * stride) as f64 * color.0[0] * color.0[1]
+                / (intrinsics.0[0] * intrinsics.0[1]),
+            color_size: rig.color_size,
+            color_origin: rig.color_offset.into(),
+            color,
+        })
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = DVec3> {
+        self.grid.iter().flatten().copied()
+    }
+
+    /// Where the colour image shows a point.
+    pub fn pixel(&self, point: DVec3) -> DVec2 {
+        self.color.project(point - self.color_origin)
+    }
+
+    /// The direction from the colour camera through a place in its image.
+    pub fn ray(&self, pixel: DVec2) -> DVec3 {
+        self.color.ray(pixel)
+    }
+
+    pub fn color_camera(&self, world_from_camera: &DAffine3) -> Camera {
+        camera(self.color_size, self.color, &(*world_from_camera * DAffine3::from_translation(self.color_origin)))
+    }
+}
+
+/// As a scene stores it.
+pub(super) fn camera(size: [u32; 2], lens: Intrinsics, world_from_camera: &DAffine3) -> Camera {
+    let rows = DMat4::from(*world_from_camera).transpose().to_cols_array_2d();
+    Camera { size, intrinsics: lens.0, world_from_camera: rows.map(|row| row.map(leeway_core::pose::rounded)) }
+}
+
+/// The deviation of a reading at this depth, as of a structured-light or stereo sensor (Khoshelham and Elberink, 2012).
+pub(super) fn depth_noise(z: f64) -> f64 {
+    0.002 + 0.0015 * z * z
+}
+
+fn check_units(depth: &DepthImage) -> Result<(), SceneError> {
+    let known = depth.metres.iter().copied().filter(|z| z.is_finite() && *z > 0.0).collect();
+    match leeway_core::statistics::quantile(known, 0.5) {
+        None => Err(SceneError("the depth image holds no distances: every pixel is unknown".into())),
+        Some(median) if (MIN_MEDIAN_DEPTH..FARTHEST as f32).contains(&median) => Ok(()),
+        Some(median) => Err(SceneError(format!(
+            "the room comes out {median} m deep; give --depth-scale, the metres that one unit of the depth image stands for"
+        ))),
+    }
+}
+
+/// Drops the readings that float between a near and a far surface: those that fewer than three neighbours agree with.
+fn without_strays(grid: Vec<Option<DVec3>>, columns: usize) -> Vec<Option<DVec3>> {
+    let supported = |index: usize, point: &DVec3| {
+        let around = [1, columns - 1, columns, columns + 1]
+            .into_iter()
+            .flat_map(|step| [index.wrapping_sub(step), index + step]);
+        around.filter_map(|other| *grid.get(other)?).filter(|other| other.distance(*point) < 0.025 * point.z).count()
+            >= 3
+    };
+    grid.iter().enumerate().map(|(index, point)| point.filter(|point| supported(index, point))).collect()
+}

@@ -1,0 +1,41 @@
+//! Tells a drawer from a door by where the handle sits on its front.
+
+use super::front::Front;
+use crate::format::{HandleAxis, Kind, KindSource, Panel};
+
+/// A front no taller than this is too low for a door.
+const TALLEST_PLAIN_DRAWER: f64 = 0.33;
+/// Wide, low fronts above this are flaps.
+const HIGHEST_DRAWER: f64 = 1.3;
+
+/// `off_center` is the handle's place from -1 at the front's left edge to 1 at its right. A low front with two handles
+/// is a drawer wherever they sit.
+pub fn is_door(off_center: f64, is_low_with_two: bool) -> bool {
+    off_center.abs() > 0.4 && !is_low_with_two
+}
+
+/// The likeliest kind, and whether the picture settles it. `shared` says that the front has another handle, and
+/// the shape of a panel that isn't `trusted` settles nothing.
+///
+/// A handle near one side of a tall front means a hinge on the other. One in the middle of a low front means a drawer.
+/// One in the middle of a tall front may be a deep drawer, a dishwasher or a door of either hand.
+pub(super) fn infer(front: &Front, handle_height: f64, shared: bool, trusted: bool) -> (Kind, KindSource) {
+    let Panel { left, right, below, above } = front.panel;
+    let [left_unseen, top_unseen, right_unseen, bottom_unseen] = front.unseen;
+    let (width, height) = (left + right, below + above);
+    let off_center = (left - right) / width;
+    let is_low = height <= TALLEST_PLAIN_DRAWER;
+    let (kind, settled) = if is_door(off_center, is_low && shared) {
+        let (kind, handle_side_unseen) =
+            if off_center > 0.0 { (Kind::LeftHinged, right_unseen) } else { (Kind::RightHinged, left_unseen) };
+        // In an oblique view a handle at the top middle can seem to be at the side, but then its bar runs across.
+        let plainly_at_side = front.axis == HandleAxis::Vertical || off_center.abs() > 0.6;
+        (kind, !is_low && !handle_side_unseen && plainly_at_side)
+    } else {
+        let drawer_shaped = is_low && width > height && off_center.abs() < 0.3 && handle_height < HIGHEST_DRAWER;
+        // A handle along the top edge looks the same whether the front ends where its box does or goes on down.
+        let is_centered = above > 0.5 * below;
+        (Kind::Drawer, drawer_shaped && is_centered && !top_unseen && !bottom_unseen)
+    };
+    (kind, if settled && !shared && trusted { KindSource::Inferred } else { KindSource::Ambiguous })
+}

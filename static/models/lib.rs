@@ -1,0 +1,8 @@
+//! Leeway's built-in parts head and profiles.
+
+/// The head that finds panels and handles in DINOv2's features.
+pub static PARTS_HEAD: &[u8] = include_bytes!("parts.safetensors");
+/// That model's profile.
+pub static PARTS_PROFILE: &str = include_str!("parts.profile.json");
+/// DETR-R50's profile.
+pub static DETR_PROFILE: &str = include_str!("detr.profile.json");
