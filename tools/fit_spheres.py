@@ -1,7 +1,7 @@
 """Covers the convex hull of each of the Panda's collision meshes with spheres, and prints them as JSON.
 
     pip install numpy scipy pybullet==3.2.7
-    python tools/fit_spheres.py > shared/src/robot/spheres.json
+    python tools/fit_spheres.py > shared/plan/src/robot/spheres.json
 """
 
 import json

@@ -12,3 +12,5 @@ pub mod options;
 pub mod planning;
 pub mod progress;
 pub mod urdf;
+
+leeway_shared::core::explained_errors!();

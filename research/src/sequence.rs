@@ -9,7 +9,7 @@ use leeway_engine::engine::Engine;
 use leeway_engine::model::cache::OutputCache;
 use leeway_engine::progress::Progress;
 use leeway_engine::{depth, files};
-use leeway_shared::scene::lift::{Ground, Intrinsics, Rig, Sightings, lift};
+use leeway_shared::scene::lift::{Ground, Intrinsics, Rig, lift};
 use leeway_vision::picture;
 
 use crate::experiments::Frame;

@@ -1,3 +1,7 @@
+//! The experiments' statistics, against simulations whose truth is known.
+
+#![allow(clippy::unwrap_used)]
+
 use glam::{DAffine3, DMat4, DVec3, dvec3};
 use leeway_research::experiments::{
     Cell, Frame, HandleError, Handles, HeldOutErrors, Photo, Table, YawError, Yaws, agreement, paper_tables,

@@ -1,6 +1,6 @@
 //! Learns each kind's seeds, order of strategies and lambda on generated kitchens, and prints them:
 //!
-//! `cargo run --release -p leeway-shared --example fit_strategies > priors.json && mv priors.json shared/src/plan/`
+//! `cargo run --release -p leeway-shared --example fit_strategies > priors.json && mv priors.json shared/plan/src/planning/`
 
 use fearless_simd::Level;
 use leeway_shared::plan::grid::{Prior, STANCES, Seed, stances};

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbImage;
-use leeway_shared::calibrate::labels::coco;
 use leeway_shared::gate::candidate::{Candidates, ModelIdentity};
 use leeway_shared::gate::class_names::plain_name;
 use leeway_shared::gate::decode::onnx::{Clues, Described, Recipe, recognise};

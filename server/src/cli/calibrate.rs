@@ -87,9 +87,17 @@ impl Inputs {
         calibration::corpus(detector, &dataset, matching, &machine.outputs()?)
     }
 
-    fn finish(&self, figures: Evaluation, labelled: &Labelled) -> Result<()> {
-        let mut figures = leeway_shared::report::evaluation::summarised(figures);
-        figures.notes.splice(0..0, labelled.notes.iter().cloned());
+    fn finish(&self, figures: Evaluation, notes: &[String], labelled: &Labelled) -> Result<()> {
+        let figures = leeway_shared::report::evaluation::Report::new(
+            figures,
+            labelled
+                .notes
+                .iter()
+                .chain(notes)
+                .map(|text| leeway_shared::core::message::Message { code: "note", text: text.clone() })
+                .collect(),
+            leeway_shared::core::message::Skin::Command,
+        );
         if let Some(path) = &self.report {
             out::save(path, evaluation::html(&figures, |specimen| calibration::crop(labelled, specimen)).as_bytes())?;
         }
@@ -195,9 +203,10 @@ impl Calibrate {
             }
             fitted => fitted?,
         };
+        let notes = corpus.notes.clone();
         drop(corpus);
         out::save(&self.out, &TrainingImages::store(&profile, trained_file.as_ref())?)?;
-        inputs.finish(figures, &labelled)
+        inputs.finish(figures, &notes, &labelled)
     }
 }
 
@@ -248,6 +257,6 @@ impl Evaluate {
                 inputs.detect(&*engine.detector, &labelled, matching, machine)?
             }
         };
-        inputs.finish(evaluate(&corpus, &profile, &request, &Cores)?, &labelled)
+        inputs.finish(evaluate(&corpus, &profile, &request, &Cores)?, &corpus.notes, &labelled)
     }
 }

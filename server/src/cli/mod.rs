@@ -18,6 +18,7 @@ mod serve;
 mod train;
 mod triage;
 
+use leeway_shared::core::message::Skin;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -28,8 +29,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use leeway_engine::engine::{Engine, read_profile};
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::model::download::SecretUrl;
-use leeway_shared::gate::BudgetError;
-use leeway_shared::plan::PlanError;
 use serde::Serialize;
 
 use self::log::printable;
@@ -112,10 +111,8 @@ pub fn main() -> ExitCode {
     if is_closed_output(&why) {
         return ExitCode::SUCCESS;
     }
-    log::say(&format!("error: {why:#}"));
-    let wrong_call = why.is::<WrongCall>()
-        || matches!(why.downcast_ref(), Some(BudgetError::Invalid(_)))
-        || matches!(why.downcast_ref(), Some(PlanError::Options(_)));
+    log::say(&format!("error: {}", crate::errors::sentence(&why, Skin::Command)));
+    let wrong_call = why.is::<WrongCall>() || crate::errors::cause(&why).is_some_and(|cause| cause.is_wrong_call());
     ExitCode::from(if wrong_call { 2 } else { 1 })
 }
 

@@ -87,7 +87,15 @@ impl Train {
             (&profile_path, &serde_json::to_vec(&profile)?),
         ])?;
         tracing::info!("wrote {} and {}", model_path.display(), profile_path.display());
-        print_json(&leeway_shared::report::evaluation::summarised(figures))
+        print_json(&leeway_shared::report::evaluation::Report::new(
+            figures,
+            corpus
+                .notes
+                .iter()
+                .map(|text| leeway_shared::core::message::Message { code: "note", text: text.clone() })
+                .collect(),
+            leeway_shared::core::message::Skin::Command,
+        ))
     }
 }
 

@@ -1,16 +1,11 @@
 //! The one place where errors become statuses.
 
+use leeway_shared::core::message::Skin;
 use std::fmt::Display;
 
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use leeway_shared::calibrate::CalibrationError;
-use leeway_shared::calibrate::labels::LabelError;
-use leeway_shared::gate::BudgetError;
-use leeway_shared::gate::profile::ProfileError;
-use leeway_shared::plan::PlanError;
-use leeway_shared::scene::SceneError;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -72,21 +67,14 @@ impl ApiError {
 impl<E: Into<anyhow::Error>> From<E> for ApiError {
     fn from(error: E) -> Self {
         let error = error.into();
-        if matches!(error.downcast_ref(), Some(BudgetError::Invalid(_)))
-            || matches!(error.downcast_ref(), Some(PlanError::Options(_)))
-        {
-            Self::bad_request(error)
-        } else if error.is::<BudgetError>()
-            || error.is::<PlanError>()
-            || error.is::<SceneError>()
-            || error.is::<LabelError>()
-            || error.is::<CalibrationError>()
-            || error.is::<ProfileError>()
-        {
-            Self::bad_input(error)
-        } else {
-            tracing::error!("{error:#}");
-            Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+        let sentence = crate::errors::sentence(&error, Skin::Route);
+        match crate::errors::cause(&error) {
+            Some(cause) if cause.is_wrong_call() => Self::bad_request(sentence),
+            Some(_) => Self::bad_input(sentence),
+            None => {
+                tracing::error!("{sentence}");
+                Self::new(StatusCode::INTERNAL_SERVER_ERROR, sentence)
+            }
         }
     }
 }

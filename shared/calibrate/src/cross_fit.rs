@@ -2,24 +2,21 @@
 //! from a fit that didn't see its image.
 
 use leeway_core::order;
-use leeway_core::runner::{InTurn, Runner};
+use leeway_core::runner::Runner;
 use leeway_core::statistics::{T4_AT_90, quantile};
-use leeway_gate::candidate::ModelIdentity;
-use leeway_gate::failure_recognition::SumOptions;
 use leeway_gate::profile::estimator::{Estimator, center_error_px};
-use leeway_gate::profile::method::{GateMethod, RankingMethod};
-use leeway_gate::profile::results_kind::ResultsKind;
+use leeway_gate::profile::method::GateMethod;
 use leeway_gate::profile::risk::{Platt, share_false};
 use leeway_gate::profile::score_cut::Adapted;
 use leeway_gate::profile::{Assessment, HeldOutScaling, INTERVAL_LEVEL, PROFILE_VERSION, Profile};
 use leeway_gate::{BudgetError, Gate, GateRequest, ScoreThreshold};
 
 use crate::clips;
-use crate::corpus::{Corpus, Example, HANDLE_REACH, Origin, Subject};
+use crate::corpus::{Corpus, Example, Origin, Subject};
 use crate::evaluation::{Evaluation, Table, Verdicts};
 use crate::fit::Settings;
 use crate::predictions::{PredictionTable, Row};
-use crate::split::{FOLDS, folds, folds_of_examples, groups_with_correct_boxes, ranks};
+use crate::split::{FOLDS, folds_of_examples, groups_with_correct_boxes};
 
 const MIN_IMAGES: usize = 2 * FOLDS;
 const MIN_CORRECT: usize = 30;

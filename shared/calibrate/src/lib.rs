@@ -12,3 +12,5 @@ pub mod results;
 pub mod split;
 
 pub use self::cross_fit::*;
+
+leeway_core::explained_errors!();

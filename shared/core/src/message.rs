@@ -52,7 +52,12 @@ pub trait Explain {
     /// Its sentence for a user of this skin.
     fn sentence(&self, skin: Skin) -> String;
 
-    /// Both.
+    /// Whether an option is at fault, and not a file.
+    fn is_wrong_call(&self) -> bool {
+        false
+    }
+
+    /// Its code and its sentence.
     fn message(&self, skin: Skin) -> Message {
         Message { code: self.code(), text: self.sentence(skin) }
     }
@@ -68,18 +73,31 @@ pub struct Message {
     pub text: String,
 }
 
-/// Implements `Display` and `Error` for types that implement [`Explain`], in the words of [`Skin::Rust`].
+/// Lists a crate's error types, which implement [`Explain`]. They get `Display` and `Error` in the words of
+/// [`Skin::Rust`], and the crate gets `explained`, by which another skin finds them in a chain of errors.
 #[macro_export]
-macro_rules! explained_error {
-    ($($error:ty),+) => {$(
-        impl std::fmt::Display for $error {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(&$crate::message::Explain::sentence(self, $crate::message::Skin::Rust))
+macro_rules! explained_errors {
+    ($($error:ty),* $(,)?) => {
+        $(
+            impl std::fmt::Display for $error {
+                fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                    f.write_str(&$crate::message::Explain::sentence(self, $crate::message::Skin::Rust))
+                }
             }
-        }
 
-        impl std::error::Error for $error {}
-    )+};
+            impl std::error::Error for $error {}
+        )*
+
+        /// The error as one that each skin can word, if it is this crate's.
+        pub fn explained<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a dyn $crate::message::Explain> {
+            $(
+                if let Some(own) = error.downcast_ref::<$error>() {
+                    return Some(own);
+                }
+            )*
+            None
+        }
+    };
 }
 
 /// `95.2%`.

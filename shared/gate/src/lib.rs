@@ -11,3 +11,5 @@ pub mod matching;
 pub mod profile;
 
 pub use self::budget::*;
+
+leeway_core::explained_errors!();

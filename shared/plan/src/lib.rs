@@ -4,3 +4,5 @@ mod planning;
 pub mod robot;
 
 pub use self::planning::*;
+
+leeway_core::explained_errors!();

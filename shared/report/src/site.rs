@@ -3,9 +3,6 @@
 //! The server and `leeway export` write these for the page of their own release, so they have no version. Addresses are
 //! relative to the site.
 
-use leeway_gate::candidate::ModelIdentity;
-use leeway_gate::decode::onnx::OnnxReading;
-use leeway_gate::decode::onnx::Recipe;
 use serde::{Deserialize, Serialize};
 
 /// Where a site has its [`Site`].

@@ -4,3 +4,5 @@ mod format;
 pub mod lift;
 
 pub use self::format::*;
+
+leeway_core::explained_errors!();

@@ -165,7 +165,7 @@ fn figures_intervals_hold_the_truth_about_nine_times_in_ten() {
 #[test]
 fn cross_fitted_figures_find_nothing_in_noise() {
     let (_, figures) = fitted(&simulated(150, false, 3)).unwrap();
-    assert!((0.44..0.55).contains(&auroc(&figures, RankingMethod::Learned)), "{:?}", figures.summary);
+    assert!((0.44..0.55).contains(&auroc(&figures, RankingMethod::Learned)), "{:?}", figures.signals);
 }
 
 #[test]

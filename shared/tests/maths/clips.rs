@@ -7,11 +7,13 @@ use leeway_shared::calibrate::fit::Settings;
 use leeway_shared::calibrate::labels::{Group, Object, Role};
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::core::json_scalar::Id;
+use leeway_shared::core::message::Skin;
 use leeway_shared::core::runner::InTurn;
 use leeway_shared::gate::candidate::{Candidate, Candidates, ModelIdentity};
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::gate::profile::method::GateMethod;
 use leeway_shared::gate::{Budget, GateRequest};
+use leeway_shared::report::evaluation::Report;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -69,9 +71,11 @@ fn figures(corpus: &Corpus) -> Evaluation {
     let model = ModelIdentity { name: "made up".into(), weights: String::new(), preprocessing: String::new() };
     let subject = Subject { model, score_floor: 0.0, passes: 0, results: None };
     let default = GateRequest { budget: Budget::Keep(0.95), ..Default::default() };
-    leeway_shared::report::evaluation::summarised(
-        calibrate(corpus, subject, &Settings { default, ..Default::default() }, &InTurn(|_: &str, _, _| {})).unwrap().1,
-    )
+    calibrate(corpus, subject, &Settings { default, ..Default::default() }, &InTurn(|_: &str, _, _| {})).unwrap().1
+}
+
+fn summary(found: &Evaluation) -> Vec<String> {
+    Report::new(found.clone(), Vec::new(), Skin::Command).summary
 }
 
 fn in_folders(sequence: usize, frame: usize) -> String {
@@ -98,7 +102,7 @@ fn clips_are_found_however_their_frames_are_named() {
         for step in [0.5, 15.0] {
             let found = figures(&corpus(&[Footage::Moving(step); 6], name));
             assert_eq!(found.groups, 6, "naming {naming}, step {step}");
-            assert!(found.summary.iter().any(|line| line.contains("180 images") && line.contains("6 video clips")));
+            assert!(summary(&found).iter().any(|line| line.contains("180 images") && line.contains("6 video clips")));
         }
     }
 }
@@ -140,5 +144,5 @@ fn roboflows_augmented_copies_are_one_picture() {
 fn one_clip_gets_error_bars_and_keeps_every_box() {
     let found = figures(&corpus(&[Footage::Moving(15.0)], in_folders));
     assert_eq!((found.groups, found.method), (1, GateMethod::Score));
-    assert!(found.gate.keeps_all() && found.summary.iter().any(|line| line.contains("all are kept")));
+    assert!(found.gate.keeps_all() && summary(&found).iter().any(|line| line.contains("all are kept")));
 }

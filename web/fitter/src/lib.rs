@@ -5,7 +5,6 @@ mod options;
 mod sample;
 
 use js_sys::Function;
-use leeway_calibrate::evaluation::Evaluation;
 use leeway_calibrate::fit::Settings;
 use leeway_calibrate::results;
 use leeway_calibrate::results::{Pairing, for_fitting, for_measuring};
@@ -35,7 +34,7 @@ pub struct Measured {
 }
 
 impl Measured {
-    fn new(profile: Option<&Profile>, figures: &Evaluation) -> Result<Self, JsError> {
+    fn new(profile: Option<&Profile>, figures: &evaluation::Report) -> Result<Self, JsError> {
         let no_crop = |_: &_| None;
         Ok(Self {
             profile: profile.map(serde_json::to_string).transpose()?,
@@ -43,7 +42,7 @@ impl Measured {
             html: evaluation::html(figures, no_crop),
             article: evaluation::article(figures, no_crop),
             style: evaluation::STYLE.into(),
-            findings: findings::of(figures),
+            findings: findings::of(&figures.evaluation),
         })
     }
 }
@@ -86,7 +85,11 @@ pub fn calibrate(labels: &str, results: &str, options: &str, progress: &Function
     let (labels, results) = (options.labels(labels)?, options.results(results)?);
     let (corpus, subject) = for_fitting(results, &labels, &[], &options.pairing()?)?;
     let (profile, figures) = leeway_calibrate::calibrate(&corpus, subject, &settings, &runner(progress))?;
-    let figures = leeway_report::evaluation::summarised(figures);
+    let figures = leeway_report::evaluation::Report::new(
+        figures,
+        corpus.notes.iter().map(|text| leeway_core::message::Message { code: "note", text: text.clone() }).collect(),
+        leeway_core::message::Skin::JavaScript,
+    );
     Measured::new(Some(&profile), &figures)
 }
 
@@ -105,12 +108,15 @@ pub fn evaluate(
         for_measuring(results, &labels, &[], &Pairing { matching: profile.matching, ..options.pairing()? }, &profile)?;
     Measured::new(
         None,
-        &leeway_report::evaluation::summarised(leeway_calibrate::evaluate(
-            &corpus,
-            &profile,
-            &options.request(profile.default)?,
-            &runner(progress),
-        )?),
+        &leeway_report::evaluation::Report::new(
+            leeway_calibrate::evaluate(&corpus, &profile, &options.request(profile.default)?, &runner(progress))?,
+            corpus
+                .notes
+                .iter()
+                .map(|text| leeway_core::message::Message { code: "note", text: text.clone() })
+                .collect(),
+            leeway_core::message::Skin::JavaScript,
+        ),
     )
 }
 

@@ -5,7 +5,6 @@ use axum::Json;
 use axum::http::header;
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use leeway_engine::options::{BudgetOptions, FitOptions, UnjudgedOptions, named};
-use leeway_shared::calibrate::evaluation::Evaluation;
 use leeway_shared::calibrate::labels::{ClassMap, GroupBy, coco};
 use leeway_shared::calibrate::results::{MissingResults, Numbering, Pairing, Results};
 use leeway_shared::calibrate::{self, results};
@@ -54,7 +53,7 @@ pub struct Calibration {
     profile: Profile,
     /// The figures, as `leeway calibrate` prints them.
     #[schemars(with = "Map<String, Value>")]
-    report: Evaluation,
+    report: leeway_shared::report::evaluation::Report,
     /// The same as a page.
     report_html: String,
 }
@@ -80,7 +79,15 @@ impl Call for Calibrate {
         let (corpus, subject) = results::for_fitting(results.with_missing(missing_results), &labels, &[], &pairing)?;
         let settings = fit.settings(&budget, seed.unwrap_or(loaded.seed))?;
         let (profile, report) = calibrate::calibrate(&corpus, subject, &settings, caller)?;
-        let report = leeway_shared::report::evaluation::summarised(report);
+        let report = leeway_shared::report::evaluation::Report::new(
+            report,
+            corpus
+                .notes
+                .iter()
+                .map(|text| leeway_shared::core::message::Message { code: "note", text: text.clone() })
+                .collect(),
+            leeway_shared::core::message::Skin::Route,
+        );
         Ok(Json(Calibration { profile, report_html: evaluation::html(&report, |_| None), report }))
     }
 }

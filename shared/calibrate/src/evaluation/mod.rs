@@ -36,10 +36,6 @@ use crate::predictions::{PredictionTable, Row};
 /// A figure with nothing to rest on is `None`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Evaluation {
-    /// The main findings, in plain sentences.
-    pub summary: Vec<String>,
-    /// What was set aside or assumed while the files were read.
-    pub notes: Vec<String>,
     /// The detector's name.
     pub model: String,
     /// How many images were measured.
@@ -209,9 +205,7 @@ impl Evaluation {
             rows().filter(is_judged).for_each(|own| risks[own.row.image].push(own.assessment.risk));
             profile.evidence.drift(&risks)
         });
-        let mut figures = Self {
-            summary: Vec::new(),
-            notes: corpus.notes.clone(),
+        Self {
             model: profile.model.name.clone(),
             images: corpus.examples.len(),
             groups,
@@ -258,8 +252,7 @@ impl Evaluation {
             curves,
             specimens: WorstCases::pick(rows(), &corpus.classes, level),
             gate,
-        };
-        figures
+        }
     }
 
     /// For results that had this cut. Their gate is itself a threshold on the score, so no other is offered.

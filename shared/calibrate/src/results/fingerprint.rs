@@ -3,11 +3,7 @@
 use std::collections::BTreeMap;
 
 use leeway_core::order;
-use leeway_gate::candidate::Candidate;
 use leeway_gate::profile::results_kind::Fingerprints;
-use serde::{Deserialize, Serialize};
-
-use crate::labels::Object;
 
 /// Recognises the images that a profile was fitted on, whatever score their results are now cut at.
 pub(super) struct Recogniser<'a>(BTreeMap<&'a str, Option<&'a str>>);

@@ -13,13 +13,11 @@ mod overlaps;
 mod provenance;
 mod scores;
 
-use leeway_core::json_scalar::Id;
 use leeway_core::order;
 use leeway_gate::candidate::{Candidate, Candidates, ModelIdentity};
 use leeway_gate::matching::Matching;
 use leeway_gate::profile::Profile;
 use leeway_gate::profile::results_kind::{Fingerprints, ResultsKind};
-use serde::{Deserialize, Serialize};
 
 pub use self::coverage::MissingResults;
 use self::file::MAX_CATEGORIES;

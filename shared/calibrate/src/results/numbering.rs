@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::file::{Category, Results};
 use super::overlaps::Overlaps;
 use super::{Pairing, ResultsError};
-use crate::labels::{ClassMap, ClassMatch, LabelError, Labels, coco, place_of};
+use crate::labels::{ClassMap, ClassMatch, LabelError, Labels, place_of};
 
 /// Ids count as shifted only if at least so many rows, and one in so many, lie outside the profile's.
 const MIN_OUTSIDE: usize = 5;

@@ -1,9 +1,7 @@
 //! The field `leeway` in Leeway's own rows, which says what model and what shard they are of.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use leeway_gate::candidate::ModelIdentity;
 use leeway_gate::profile::results_kind::{ModelTag, short_hash};
 use serde::{Deserialize, Serialize};
 

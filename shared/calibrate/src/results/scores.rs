@@ -1,6 +1,5 @@
 //! Scores that are logits, as some detectors save them.
 
-use leeway_core::order;
 use leeway_core::probability::{entropy_bits, sigmoid};
 use leeway_gate::profile::results_kind::ResultsKind;
 

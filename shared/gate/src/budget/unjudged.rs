@@ -1,10 +1,9 @@
 //! Classes that a profile's labels lack. None of their boxes was checked, so they get no risk, verdict or error bars.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use super::{Evidence, Gate, HeldOutBox};
-use crate::matching::{MatchResult, Matching};
+use crate::matching::Matching;
 
 impl Evidence {
     /// Whether the labels covered the class at this place. A place past the classes is a category that is new.

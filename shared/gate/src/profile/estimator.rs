@@ -3,7 +3,6 @@
 use leeway_core::bbox::BBox;
 use leeway_core::mlp::Inputs;
 use leeway_core::probability::{logit, sigmoid};
-use leeway_core::statistics::mean;
 use leeway_core::ufc::Ufc;
 use serde::{Deserialize, Serialize};
 

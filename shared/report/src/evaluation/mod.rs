@@ -7,14 +7,37 @@ mod tables;
 use html_escape::{encode_quoted_attribute, encode_text};
 use leeway_calibrate::evaluation::{Evaluation, WorstCase};
 use leeway_core::bbox::BBox;
+use leeway_core::message::{Message, Skin};
+use serde::Serialize;
 
-pub use self::summary::summarised;
 use crate::numbers::count;
 
 /// Every report holds this near its start, by which an earlier one may be replaced.
 pub const MARKER: &str = "leeway_report";
 /// The report's style sheet.
 pub const STYLE: &str = include_str!("report.css");
+
+/// An evaluation with its sentences: what `calibrate`, `evaluate` and `train` print.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    /// The main findings.
+    pub summary: Vec<String>,
+    /// What was set aside or assumed while the files were read.
+    pub notes: Vec<String>,
+    /// The code of each of those.
+    pub note_codes: Vec<&'static str>,
+    /// The figures.
+    #[serde(flatten)]
+    pub evaluation: Evaluation,
+}
+
+impl Report {
+    /// Words the evaluation for a user of this skin.
+    pub fn new(evaluation: Evaluation, notes: Vec<Message>, _skin: Skin) -> Self {
+        let (note_codes, notes) = notes.into_iter().map(|note| (note.code, note.text)).unzip();
+        Self { summary: summary::summary(&evaluation), notes, note_codes, evaluation }
+    }
+}
 
 /// A picture of part of an image.
 #[derive(Clone, Debug)]
@@ -26,18 +49,19 @@ pub struct Crop {
 }
 
 /// The report. `crop` gives the picture of a box's [`WorstCase::window`], where the images are at hand.
-pub fn html(figures: &Evaluation, crop: impl Fn(&WorstCase) -> Option<Crop>) -> String {
+pub fn html(report: &Report, crop: impl Fn(&WorstCase) -> Option<Crop>) -> String {
     format!(
         include_str!("page.html"),
         marker = MARKER,
         style = STYLE,
-        model = encode_text(&figures.model),
-        article = article(figures, crop)
+        model = encode_text(&report.evaluation.model),
+        article = article(report, crop)
     )
 }
 
 /// The report as one element, for a shadow tree that has [`STYLE`].
-pub fn article(figures: &Evaluation, crop: impl Fn(&WorstCase) -> Option<Crop>) -> String {
+pub fn article(report: &Report, crop: impl Fn(&WorstCase) -> Option<Crop>) -> String {
+    let figures = &report.evaluation;
     let list = |sentences: &[String]| {
         sentences.iter().map(|sentence| format!("<li>{}</li>", encode_text(sentence))).collect::<String>()
     };
@@ -58,10 +82,10 @@ pub fn article(figures: &Evaluation, crop: impl Fn(&WorstCase) -> Option<Crop>) 
     } else {
         String::new()
     };
-    let notes = if figures.notes.is_empty() {
+    let notes = if report.notes.is_empty() {
         String::new()
     } else {
-        format!("<h2>While reading the files</h2><ul>{}</ul>", list(&figures.notes))
+        format!("<h2>While reading the files</h2><ul>{}</ul>", list(&report.notes))
     };
     format!(
         include_str!("article.html"),
@@ -69,7 +93,7 @@ pub fn article(figures: &Evaluation, crop: impl Fn(&WorstCase) -> Option<Crop>) 
         boxes = count(figures.detections as f64),
         images = count(figures.images as f64) + " images" + &groups,
         source = source,
-        summary = list(&figures.summary),
+        summary = list(&report.summary),
         notes = notes,
         request = summary::request(figures),
         before_and_after = tables::before_and_after(figures),

@@ -15,13 +15,8 @@ use crate::numbers::{bounded, count, share};
 /// A class is named under any budget if it keeps less than this share of its correct boxes, and not by chance.
 const MIN_CLASS_KEPT: f64 = 0.5;
 
-/// The evaluation with its `summary` filled in.
-pub fn summarised(figures: Evaluation) -> Evaluation {
-    Evaluation { summary: summary(&figures), ..figures }
-}
-
 /// What the gate does first, then what stands against it, then how it was chosen.
-fn summary(figures: &Evaluation) -> Vec<String> {
+pub fn summary(figures: &Evaluation) -> Vec<String> {
     let sentences = [
         Some(removal(figures)),
         figures.grouping.clone(),

@@ -1,7 +1,7 @@
 //! How a part moves as it opens, and how its estimate may be off.
 
 use super::{Kind, Obstacle, Part};
-use glam::{DAffine3, DQuat, DVec2, DVec3};
+use glam::DVec3;
 use leeway_core::pose::Pose;
 use rand::{Rng, RngExt};
 use rand_distr::{StandardNormal, StudentT};
