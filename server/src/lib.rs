@@ -2,5 +2,6 @@
 
 pub mod cli;
 mod errors;
+pub mod flags;
 pub mod http;
 pub mod site;
