@@ -57,7 +57,7 @@ impl Engine {
         match &self.profile {
             Some(profile) => options.gate(profile).map(Some),
             None if *options == BudgetOptions::default() => Ok(None),
-            None => Err(BudgetError::Invalid("a budget needs a profile: give this model's with --profile".into())),
+            None => Err(BudgetError::NoProfile),
         }
     }
 

@@ -34,7 +34,7 @@ enum Format {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Detect {
+pub struct DetectCommand {
     /// Images, or folders of them
     #[arg(required = true, value_name = "IMAGE_OR_DIR")]
     paths: Vec<PathBuf>,
@@ -62,7 +62,9 @@ fn shard(text: &str) -> Result<[usize; 2], &'static str> {
         .ok_or("it takes K/N with K from 0 to N - 1, such as 0/4 for the first of four")
 }
 
-impl Detect {
+pub type Detect = DetectCommand;
+
+impl DetectCommand {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let all = images_at(&self.paths)?;
         let paths = all.iter().skip(self.shard[0]).step_by(self.shard[1]);

@@ -1,6 +1,7 @@
 //! Fits a profile by cross-fitting: every risk and deviation that a threshold, a quantile or a figure rests on comes
 //! from a fit that didn't see its image.
 
+use leeway_core::message::{Explain, Skin};
 use leeway_core::order;
 use leeway_core::runner::Runner;
 use leeway_core::statistics::{T4_AT_90, quantile};
@@ -22,18 +23,48 @@ const MIN_IMAGES: usize = 2 * FOLDS;
 const MIN_CORRECT: usize = 30;
 
 /// Why no profile was fitted.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages say what the fields are")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum CalibrationError {
     /// There is too little to fit on.
-    #[error(
-        "only {correct} of the detector's {boxes} boxes match a label, in {images} images; a profile needs at least \
-         {MIN_CORRECT} in {MIN_IMAGES} images. Label more images, or check that these labels belong to them"
-    )]
-    TooFew { correct: usize, boxes: usize, images: usize },
+    TooFew {
+        /// How many boxes match a label.
+        correct: usize,
+        /// How many boxes there are.
+        boxes: usize,
+        /// How many images have a box that matches.
+        images: usize,
+    },
     /// The default budget can't be met.
-    #[error(transparent)]
-    Budget(#[from] BudgetError),
+    Budget(BudgetError),
+}
+
+impl From<BudgetError> for CalibrationError {
+    fn from(why: BudgetError) -> Self {
+        Self::Budget(why)
+    }
+}
+
+impl Explain for CalibrationError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::TooFew { .. } => "too_few_correct_boxes",
+            Self::Budget(why) => why.code(),
+        }
+    }
+
+    fn sentence(&self, skin: Skin) -> String {
+        match self {
+            Self::TooFew { correct, boxes, images } => format!(
+                "only {correct} of the detector's {boxes} boxes match a label, in {images} images; a profile needs at least \
+                 {MIN_CORRECT} in {MIN_IMAGES} images. Label more images, or check that these labels belong to them"
+            ),
+            Self::Budget(why) => why.sentence(skin),
+        }
+    }
+
+    fn is_wrong_call(&self) -> bool {
+        matches!(self, Self::Budget(why) if why.is_wrong_call())
+    }
 }
 
 /// A profile and its cross-fitted figures.
@@ -152,11 +183,11 @@ pub fn evaluate(
     Ok(with_grouping(figures.with_cut(cut), found))
 }
 
-fn grouped(corpus: &Corpus) -> (Vec<Origin>, Option<clips::Found>) {
+fn grouped(corpus: &Corpus) -> (Vec<Origin>, Option<clips::InferredGroups>) {
     clips::group(&corpus.examples.iter().map(clips::Frame::detected).collect::<Vec<_>>())
 }
 
-fn with_grouping(mut figures: Evaluation, found: Option<clips::Found>) -> Evaluation {
+fn with_grouping(mut figures: Evaluation, found: Option<clips::InferredGroups>) -> Evaluation {
     figures.grouping = found.map(|found| found.to_string());
     figures
 }

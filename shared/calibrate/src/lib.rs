@@ -13,4 +13,4 @@ pub mod split;
 
 pub use self::cross_fit::*;
 
-leeway_core::explained_errors!();
+leeway_core::explained_errors!(CalibrationError);

@@ -1,4 +1,12 @@
-//! Boxes, poses, statistics and small networks, on which Leeway's other crates rest.
+//! Boxes, poses, statistics and small networks, on which Leeway's other crates rest. Nothing here knows of detectors or
+//! robots.
+//!
+//! - Geometry: [`bbox::BBox`] and [`pose::Pose`].
+//! - Statistics: [`statistics`], [`probability`], and [`estimate::Estimate`] for a value with its interval.
+//! - Learning: [`mlp::Mlp`], its optimiser [`adam::Adam`], and [`ufc::Ufc`], which predicts an estimator's errors.
+//! - Errors: [`message::Explain`] gives each a code, and a sentence for each [`message::Skin`].
+//! - Stored files: [`version`] and [`json_scalar`].
+//! - Long work: [`runner::Runner`], through which a caller lends its cores.
 
 pub mod adam;
 pub mod bbox;
@@ -13,3 +21,5 @@ pub mod runner;
 pub mod statistics;
 pub mod ufc;
 pub mod version;
+
+explained_errors!(version::NewerVersion);

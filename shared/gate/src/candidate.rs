@@ -1,6 +1,7 @@
 //! A detector's output before any profile is applied.
 
 use leeway_core::bbox::BBox;
+use leeway_core::probability::entropy_bits;
 use serde::{Deserialize, Serialize};
 
 /// What a profile is tied to. Two detectors with equal identities give the same boxes for the same pixels.
@@ -44,6 +45,13 @@ pub struct Candidate {
     pub deviation_px: Option<[f32; 4]>,
     /// From dropout passes.
     pub epistemic: Option<Epistemic>,
+}
+
+impl Candidate {
+    /// A box of which only the class and the score, from 0 to 1, are known.
+    pub fn from_score(class: usize, score: f32, bbox: BBox) -> Self {
+        Self { class, score, bbox, entropy: entropy_bits(&[score, 1.0 - score]), ..Self::default() }
+    }
 }
 
 /// How a box varies over dropout passes.

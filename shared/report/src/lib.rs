@@ -1,7 +1,16 @@
-//! Words Leeway's findings, and draws them as HTML and SVG.
+//! Words Leeway's findings for each skin, and draws them as HTML and SVG. It holds no mathematics.
+//!
+//! With the feature `detection`:
+//! - `evaluation::Report` is an evaluation with its summary, and `evaluation::html` its report.
+//! - `warnings::message` words a gate's warning.
+//!
+//! With any features, [`numbers`] formats numbers, [`cumulative`] plots distributions, and [`site`] is what the page reads.
 
 pub mod cumulative;
+#[cfg(feature = "detection")]
 pub mod evaluation;
 pub mod numbers;
 pub mod plot;
 pub mod site;
+#[cfg(feature = "detection")]
+pub mod warnings;

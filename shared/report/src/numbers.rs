@@ -1,7 +1,11 @@
 //! Figures as people read them.
 
 use leeway_core::estimate::Estimate;
-use leeway_core::message::percent;
+
+/// `95.2%`.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
 
 /// `95.2%`, or `none` of no figure.
 pub fn share(figure: Option<Estimate>) -> String {

@@ -1,6 +1,5 @@
 //! Plots as inline SVG. Their text is Leeway's own, so nothing here is escaped.
 
-use leeway_calibrate::evaluation::Curve;
 use leeway_core::estimate::Estimate;
 
 /// Width and height.
@@ -80,7 +79,7 @@ impl Plot {
     }
 
     /// A line in the band of its interval.
-    pub fn curve(&mut self, class: &str, name: &str, curve: &Curve) {
+    pub fn curve(&mut self, class: &str, name: &str, curve: &[(f64, Estimate)]) {
         let edge = |end: usize| curve.iter().map(move |(x, figure)| [*x, figure.bounds[end]]);
         self.shape("polygon", class, &edge(0).chain(edge(1).rev()).collect::<Vec<_>>());
         self.line(class, &curve.iter().map(|(x, figure)| [*x, figure.estimate]).collect::<Vec<_>>());

@@ -15,7 +15,7 @@ pub struct Site {
     pub api: Option<String>,
     /// The [`Model`] that found the photos' boxes. It lies apart, since a server may keep it from strangers.
     pub model: String,
-    /// Its profile's [`Evidence`](leeway_gate::Evidence), or null if it has no profile.
+    /// Its profile's `Evidence`, or null if it has no profile.
     pub evidence: String,
     /// Set if that model also runs in the browser.
     pub detector: Option<DetectorFiles>,
@@ -56,7 +56,7 @@ pub struct Sample {
 /// The addresses of a detector that runs in the browser.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DetectorFiles {
-    /// Its [`OnnxReading`].
+    /// Its `OnnxReading`.
     pub reading: String,
     /// Its ONNX graph.
     pub network: String,

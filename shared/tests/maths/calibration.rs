@@ -6,6 +6,7 @@ use leeway_shared::calibrate::split::folds;
 use leeway_shared::calibrate::{CalibrationError, calibrate, evaluate};
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::core::runner::{InTurn, Runner};
+use leeway_shared::core::version::NewerVersion;
 use leeway_shared::gate::candidate::{Candidate, Candidates, Epistemic, ModelIdentity};
 use leeway_shared::gate::failure_recognition::Scaling;
 use leeway_shared::gate::matching::Matching;
@@ -188,7 +189,7 @@ fn a_stored_profile_comes_back_and_keeps_to_its_model() {
     assert!(Profile::from_json(&json).unwrap() == profile);
     assert_eq!(
         Profile::from_json(&json.replace(r#""leeway_profile":2"#, r#""leeway_profile":3"#)).unwrap_err(),
-        ProfileError::Newer(3)
+        ProfileError::Newer(NewerVersion { kind: "profile", found: 3, newest: 2 })
     );
     assert!(Profile::from_json(&json.replace(r#""outputs":4"#, r#""outputs":3"#)).is_err());
     assert!(profile.check_model(&ModelIdentity { name: "renamed".into(), ..identity() }, &classes()).is_ok());

@@ -115,7 +115,7 @@ fn what_the_data_cannot_back_is_refused_with_what_it_can() {
         assert!(needed.is_none_or(|images| images > 300), "{needed:?}");
     }
     assert!(evidence.gate(&request(Budget::Keep(0.999))).unwrap().keeps_all());
-    assert!(matches!(evidence.gate(&request(Budget::Keep(95.0))), Err(BudgetError::Invalid(_))));
+    assert!(matches!(evidence.gate(&request(Budget::Keep(95.0))), Err(BudgetError::ShareOutOfRange(_))));
 }
 
 #[test]

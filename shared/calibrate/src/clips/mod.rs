@@ -57,7 +57,7 @@ impl<'a> Frame<'a> {
 
 /// The groups that were found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Found {
+pub struct InferredGroups {
     /// How many clips there are.
     pub clips: usize,
     /// How many images they hold.
@@ -66,7 +66,7 @@ pub struct Found {
     pub augmented: usize,
 }
 
-impl fmt::Display for Found {
+impl fmt::Display for InferredGroups {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { clips, frames, augmented } = *self;
         if clips > 0 {
@@ -84,7 +84,7 @@ impl fmt::Display for Found {
 }
 
 /// Each frame's origin, with the group that was found for it if it had none, and what was found.
-pub fn group(frames: &[Frame<'_>]) -> (Vec<Origin>, Option<Found>) {
+pub fn group(frames: &[Frame<'_>]) -> (Vec<Origin>, Option<InferredGroups>) {
     let mut open: Vec<usize> =
         (0..frames.len()).filter(|&place| frames[place].origin.group == Group::Unknown).collect();
     let names: Vec<FrameName<'_>> = frames.iter().map(Frame::name).collect();
@@ -110,8 +110,9 @@ pub fn group(frames: &[Frame<'_>]) -> (Vec<Origin>, Option<Found>) {
     };
     let in_clips = clips.iter().map(|clip| join(&pictures[clip.clone()].concat())).sum();
     let copies = pictures.iter().filter(|copies| copies.len() > 1 && names[copies[0]].is_roboflows);
-    let found = Found { clips: clips.len(), frames: in_clips, augmented: copies.map(|copies| join(copies)).sum() };
-    (origins, Some(found).filter(|found| *found != Found::default()))
+    let found =
+        InferredGroups { clips: clips.len(), frames: in_clips, augmented: copies.map(|copies| join(copies)).sum() };
+    (origins, Some(found).filter(|found| *found != InferredGroups::default()))
 }
 
 /// The runs of frames that share a prefix. Those whose prefix is their own run on within their folder.

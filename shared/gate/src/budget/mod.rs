@@ -20,7 +20,7 @@ pub use self::acceptance::{Acceptance, accepts};
 pub use self::drift::Drift;
 pub use self::evidence::{Evidence, GateOutcome, HeldOutBox};
 pub use self::percentile::{RiskPercentile, Risks};
-pub use self::request::{Budget, BudgetError, GateRequest, IouLevels};
+pub use self::request::{Budget, BudgetError, GateRequest, IouLevels, SamplingUnit};
 pub use self::score::ScoreThreshold;
 pub use self::unjudged::Unjudged;
 

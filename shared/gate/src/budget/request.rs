@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use leeway_core::message::Skin;
 use serde::{Deserialize, Serialize};
 
 /// The one thing that the gate must achieve.
@@ -27,13 +28,37 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// The budget, if its figure is in range.
+    /// Each kind's constructor, in the order that [`GateRequest::changed`] takes their values.
+    pub const KINDS: [fn(f64) -> Self; 4] = [Self::Keep, Self::Remove, Self::Precision, Self::MissCost];
+
+    /// The name of the option that gives this kind of budget, in kebab case.
+    pub fn option(self) -> &'static str {
+        match self {
+            Self::Keep(_) => "keep",
+            Self::Remove(_) => "remove",
+            Self::Precision(_) => "precision",
+            Self::MissCost(_) => "miss-cost",
+        }
+    }
+
+    /// Its share or its cost.
+    pub fn value(self) -> f64 {
+        let (Self::Keep(value) | Self::Remove(value) | Self::Precision(value) | Self::MissCost(value)) = self;
+        value
+    }
+
+    /// As a user of this skin would give it.
+    pub fn setting(self, skin: Skin) -> String {
+        skin.setting(self.option(), self.value())
+    }
+
+    /// The budget, if its value is in range.
     pub fn checked(self) -> Result<Self, BudgetError> {
         match self {
             Self::MissCost(cost) if cost > 0.0 && cost.is_finite() => Ok(self),
-            Self::MissCost(_) => Err(BudgetError::Invalid(format!("{self} must be a number above 0"))),
+            Self::MissCost(_) => Err(BudgetError::CostOutOfRange(self)),
             Self::Keep(share) | Self::Remove(share) | Self::Precision(share) if share > 0.0 && share <= 1.0 => Ok(self),
-            _ => Err(BudgetError::Invalid(format!("{self} must be a share between 0 and 1, such as 0.95"))),
+            _ => Err(BudgetError::ShareOutOfRange(self)),
         }
     }
 
@@ -45,24 +70,19 @@ impl Budget {
         }
     }
 
-    pub(super) fn with(self, figure: f64) -> Self {
+    pub(super) fn with(self, value: f64) -> Self {
         match self {
-            Self::Keep(_) => Self::Keep(figure),
-            Self::Remove(_) => Self::Remove(figure),
-            Self::Precision(_) => Self::Precision(figure),
-            Self::MissCost(_) => Self::MissCost(figure),
+            Self::Keep(_) => Self::Keep(value),
+            Self::Remove(_) => Self::Remove(value),
+            Self::Precision(_) => Self::Precision(value),
+            Self::MissCost(_) => Self::MissCost(value),
         }
     }
 }
 
 impl fmt::Display for Budget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Keep(share) => write!(f, "--keep {share}"),
-            Self::Remove(share) => write!(f, "--remove {share}"),
-            Self::Precision(share) => write!(f, "--precision {share}"),
-            Self::MissCost(cost) => write!(f, "--miss-cost {cost}"),
-        }
+        f.write_str(&self.setting(Skin::Command))
     }
 }
 
@@ -102,9 +122,7 @@ impl IouLevels {
         let index = |iou: f64| Self::ALL.indices().find(|&index| (Self::iou(index) - iou).abs() < 1e-6);
         match (first.and_then(index), last.and_then(index)) {
             (Some(first), Some(last)) if first <= last => Ok(Self { first, last }),
-            _ => {
-                Err(BudgetError::Invalid("--iou takes one of 0.5, 0.55, ... 0.95, or a range such as 0.5:0.75".into()))
-            }
+            _ => Err(BudgetError::UnknownIouLevel),
         }
     }
 }
@@ -151,36 +169,40 @@ pub struct GateRequest {
 }
 
 impl GateRequest {
-    /// The request for these figures of `keep`, `remove`, `precision` and `miss-cost`, of which one at most is given. With
+    /// The request for these values of `keep`, `remove`, `precision` and `miss-cost`, of which one at most is given. With
     /// none, the parts that aren't given are this request's.
     pub fn changed(
         self,
-        figures: [Option<f64>; 4],
+        values: [Option<f64>; 4],
         iou: Option<IouLevels>,
         per_class: bool,
     ) -> Result<Self, BudgetError> {
-        let kinds = [Budget::Keep, Budget::Remove, Budget::Precision, Budget::MissCost];
-        let base = match kinds.iter().zip(figures).filter_map(|(kind, figure)| figure.map(kind)).collect::<Vec<_>>()[..]
-        {
+        let given: Vec<Budget> = Budget::KINDS.iter().zip(values).filter_map(|(kind, value)| value.map(kind)).collect();
+        let base = match given[..] {
             [] => self,
             [budget] => Self { budget: budget.checked()?, ..Self::default() },
-            _ => return Err(BudgetError::Invalid("give only one of keep, remove, precision and miss-cost".into())),
+            _ => return Err(BudgetError::SeveralBudgets),
         };
         Ok(Self { iou: iou.unwrap_or(base.iou), per_class: per_class || base.per_class, ..base })
     }
 }
 
 /// Why there is no gate.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum BudgetError {
-    /// The request makes no sense.
-    #[error("{0}")]
-    Invalid(String),
+    /// A share is not above 0 and at most 1.
+    ShareOutOfRange(Budget),
+    /// A cost is not a finite number above 0.
+    CostOutOfRange(Budget),
+    /// An IoU is none of COCO's ten levels, or a range of them runs backwards.
+    UnknownIouLevel,
+    /// More than one kind of budget was given.
+    SeveralBudgets,
+    /// A budget was given for a detector that has no profile.
+    NoProfile,
+    /// A score threshold was asked of evidence whose scores were left out, as they are for the page.
+    NoScores,
     /// The held-out images can't promise it.
-    #[error(
-        "{images} labelled {unit} can't back {asked} with 90% confidence; the best that they can back is {best}{}",
-        needed.map(|images| format!(". It needs about {images} {unit} like these")).unwrap_or_default()
-    )]
     Unbacked {
         /// The request.
         asked: Budget,
@@ -189,8 +211,17 @@ pub enum BudgetError {
         /// How many images there are, or groups of them.
         images: usize,
         /// Which of the two.
-        unit: &'static str,
+        unit: SamplingUnit,
         /// How many would back the request, if more of the same would.
         needed: Option<usize>,
     },
+}
+
+/// What counts as one independent draw among the labelled images.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SamplingUnit {
+    /// Each image.
+    Image,
+    /// Each video, or each set of copies of one picture.
+    Group,
 }

@@ -29,7 +29,7 @@ impl Evidence {
     /// The score threshold that meets `request`, by the same bound as [`Self::gate`].
     pub fn score_threshold(&self, request: &GateRequest) -> Result<ScoreThreshold, BudgetError> {
         if self.scores.len() != self.rows.len() {
-            return Err(BudgetError::Invalid("a version 1 profile holds no scores".into()));
+            return Err(BudgetError::NoScores);
         }
         let doubt = |score: f32| (1.0 - score).clamp(f32::MIN_POSITIVE, KEEP_ALL.next_down());
         let rows = self.rows.iter().zip(&self.scores).map(|(row, &score)| HeldOutBox { risk: doubt(score), ..*row });

@@ -7,7 +7,7 @@ use leeway_core::order;
 use super::bound::{ClusterSums, ClusteredShare, Proportion, Z_AT_CONFIDENCE};
 use super::clip_bound::Clips;
 use super::evidence::{KEEP_ALL, KEEP_NONE};
-use super::{Budget, BudgetError, Evidence, GateRequest, HeldOutBox, IouLevels};
+use super::{Budget, BudgetError, Evidence, GateRequest, HeldOutBox, IouLevels, SamplingUnit};
 
 /// A class with fewer held-out boxes than this gets no `miss-cost` threshold of its own.
 const MIN_BOXES_FOR_A_COST: usize = 30;
@@ -64,7 +64,7 @@ impl Evidence {
             };
             let scale = (1..=100).map(|step| 1.1_f64.powi(step)).find(|&scale| backed(target, scale).is_some());
             let images = self.group_count();
-            let unit = if self.groups.is_empty() { "images" } else { "videos or distinct pictures" };
+            let unit = if self.groups.is_empty() { SamplingUnit::Image } else { SamplingUnit::Group };
             let needed = scale.map(|scale| (scale * images as f64).ceil() as usize);
             BudgetError::Unbacked { asked: budget, best: budget.with(best.unwrap_or(0.0)), images, unit, needed }
         })

@@ -28,7 +28,7 @@ pub const PLAIN_OUTPUTS: usize = CLASSES.len() * PER_CLASS;
 /// A distance is stored as `ln(cells + DISTANCE_OFFSET)`, so that a cell just outside a small box can vote for it.
 pub const DISTANCE_OFFSET: f32 = 1.5;
 /// At most this many candidates an image.
-const MOST: usize = 100;
+const MAX_CANDIDATES: usize = 100;
 
 /// The class that a labeller's name stands for.
 pub fn class_of(name: &str) -> Option<usize> {
@@ -134,6 +134,6 @@ pub fn candidates(
     }
     items.retain(|item| item.bbox.area() > 0.0);
     items.sort_by(|a, b| b.score.total_cmp(&a.score));
-    items.truncate(MOST);
+    items.truncate(MAX_CANDIDATES);
     Candidates { size: Some(size), items }
 }

@@ -8,6 +8,7 @@ pub mod risk;
 pub mod score_cut;
 pub mod signals;
 
+use leeway_core::version::NewerVersion;
 use serde::{Deserialize, Serialize};
 
 use crate::budget::{Evidence, Gate, GateRequest};
@@ -21,8 +22,10 @@ use crate::profile::method::GateMethod;
 use crate::profile::results_kind::ResultsKind;
 use crate::profile::risk::Platt;
 
-/// The format that this release writes, and the newest that it reads. Version 1 lacks the fields that have a default.
+/// The format that this release writes, and the newest that it reads.
 pub const PROFILE_VERSION: u32 = 2;
+/// The format of the first release, and the oldest that is read.
+const OLDEST_PROFILE_VERSION: u32 = 2;
 /// The coverage of the error bars.
 pub const INTERVAL_LEVEL: f64 = 0.9;
 
@@ -36,16 +39,12 @@ pub struct Profile {
     /// The least score among the boxes that it was fitted on.
     pub score_floor: f32,
     /// How many dropout passes the detector must run.
-    #[serde(default)]
     pub passes: usize,
     /// Set if it was fitted on a results file, and so applies to those and not to a model.
-    #[serde(default)]
     pub results: Option<ResultsKind>,
     /// How its boxes were judged.
-    #[serde(default)]
     pub matching: Matching,
     /// What `risk` is calibrated from.
-    #[serde(default)]
     pub method: GateMethod,
     /// The budget where a user gives none.
     pub default: GateRequest,
@@ -92,16 +91,33 @@ pub struct Assessment {
 }
 
 /// Why a profile can't be used.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ProfileError {
-    /// It is no profile, or not a whole one.
-    #[error("not a whole Leeway profile ({0}); `leeway calibrate` makes one")]
+    /// It is no profile, or not a whole one. This holds the JSON parser's message.
     Unreadable(String),
+    /// Its parts disagree in size.
+    Inconsistent,
+    /// Its format is older than the first release's.
+    Obsolete(u32),
     /// A later release wrote it.
-    #[error("this is a version {0} profile, and this release reads up to version {PROFILE_VERSION}; update Leeway")]
-    Newer(u32),
+    Newer(NewerVersion),
+    /// It was fitted on a results file, and was given to a model.
+    OfResults,
+    /// It was fitted on a model with other weights or classes.
+    OtherWeights {
+        /// The name of the model that it was fitted on.
+        fitted: String,
+        /// The name of the one that it was given to.
+        given: String,
+    },
+    /// It was fitted on the same weights with other preprocessing.
+    OtherPreprocessing(ModelIdentity),
+    /// It belongs to none of the models that a server was given.
+    NotServed {
+        /// The name of the model that it was fitted on.
+        fitted: String,
+    },
     /// It belongs to another detector.
-    #[error("the profile was fitted on {0}; `leeway calibrate` fits one for this model")]
     OtherModel(String),
 }
 
@@ -111,13 +127,14 @@ impl Profile {
     pub fn from_json(json: &str) -> Result<Self, ProfileError> {
         #[derive(Deserialize)]
         #[serde(expecting = "an object")]
-        struct Header {
+        struct ProfileHeader {
             leeway_profile: u32,
         }
         let unreadable = |why: serde_json::Error| ProfileError::Unreadable(why.to_string());
-        let version = serde_json::from_str::<Header>(json).map_err(unreadable)?.leeway_profile;
-        if version > PROFILE_VERSION {
-            return Err(ProfileError::Newer(version));
+        let version = serde_json::from_str::<ProfileHeader>(json).map_err(unreadable)?.leeway_profile;
+        NewerVersion::check("profile", version, PROFILE_VERSION).map_err(ProfileError::Newer)?;
+        if version < OLDEST_PROFILE_VERSION {
+            return Err(ProfileError::Obsolete(version));
         }
         let mut profile: Self = serde_json::from_str(json).map_err(unreadable)?;
         let Evidence { classes, images, .. } = &profile.evidence;
@@ -126,7 +143,7 @@ impl Profile {
             && profile.evidence.is_whole()
             && profile.results.iter().flat_map(|kind| &kind.category_ids).all(|(_, class)| *class < classes.len());
         if !whole {
-            return Err(ProfileError::Unreadable("its parts disagree in size".into()));
+            return Err(ProfileError::Inconsistent);
         }
         if profile.evidence.unjudged.is_none() {
             profile.evidence.unjudged = Some(profile.evidence.infer_unjudged(profile.matching));
@@ -138,11 +155,11 @@ impl Profile {
     pub fn check_model(&self, model: &ModelIdentity, classes: &[String]) -> Result<(), ProfileError> {
         let own = &self.model;
         if self.results.is_some() {
-            Err(ProfileError::OtherModel("a results file, and is for `leeway filter`".into()))
+            Err(ProfileError::OfResults)
         } else if own.weights != model.weights || self.evidence.classes != classes {
-            Err(ProfileError::OtherModel(format!("{}, whose weights are not those of {}", own.name, model.name)))
+            Err(ProfileError::OtherWeights { fitted: own.name.clone(), given: model.name.clone() })
         } else if own.preprocessing != model.preprocessing {
-            Err(ProfileError::OtherModel(format!("{} with other preprocessing ({})", own.name, own.preprocessing)))
+            Err(ProfileError::OtherPreprocessing(own.clone()))
         } else {
             Ok(())
         }

@@ -1,9 +1,7 @@
 //! Results that were saved with a higher score cut than the calibration's, and the gate that is right for them.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use leeway_core::message::percent;
 use leeway_core::order;
 use leeway_core::probability::logit;
 use leeway_core::statistics::{mean, quantile};
@@ -43,10 +41,12 @@ pub struct ScoreCut {
     pub correct_lost: f64,
     /// What became of the gate.
     pub effect: CutEffect,
+    /// The budget that the gate was set anew for.
     #[serde(skip)]
-    budget: Budget,
+    pub budget: Budget,
+    /// Whether the risks now follow the score, in place of the profile's own method.
     #[serde(skip)]
-    is_reranked: bool,
+    pub is_reranked: bool,
 }
 
 /// What a score cut does to a gate.
@@ -178,40 +178,8 @@ fn view(item: &Candidate) -> (usize, i32, [i32; 2]) {
 
 impl ScoreCut {
     /// The lowest score lies a little above the cut, which is mostly a number of two digits.
-    fn rounded(&self) -> f64 {
+    pub(crate) fn rounded(&self) -> f64 {
         let scale = 10_f64.powi(1 - f64::from(self.score).abs().max(1e-6).log10().floor() as i32);
         (f64::from(self.score) * scale + 1e-3).floor() / scale
-    }
-}
-
-impl fmt::Display for ScoreCut {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const ADVICE: &str = "Save the results with the calibration's cut, or calibrate on results with this one.";
-        let budget = self.budget;
-        write!(
-            f,
-            "These results have a score cut of about {}, which is higher than the calibration's. On the labelled images \
-             that cut takes {} of the correct boxes before any gate, and leaves {}. ",
-            self.rounded(),
-            percent(self.correct_lost),
-            percent(1.0 - self.correct_lost)
-        )?;
-        if self.is_reranked {
-            f.write_str("The profile's method reads the boxes that are gone, so the risks follow the score alone. ")?;
-        }
-        match (&self.effect, budget) {
-            (CutEffect::Holds, Budget::Keep(_)) => {
-                write!(f, "The threshold is set anew, so that the cut and the gate together meet {budget}.")
-            }
-            (CutEffect::Holds, _) => {
-                write!(f, "The threshold is set anew, to meet {budget} among the boxes that are left.")
-            }
-            (CutEffect::KeepsAll, _) => write!(
-                f,
-                "With those lost, no gate can promise {budget} of all the correct boxes, so this one keeps every box \
-                 (with --per-class, in each class where that is so). {ADVICE}"
-            ),
-            (CutEffect::Unbacked(why), _) => write!(f, "Above the cut, {why}. {ADVICE}"),
-        }
     }
 }

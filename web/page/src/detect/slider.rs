@@ -1,25 +1,21 @@
 //! The budget: its controls, its attribute and its words.
 
+use leeway_core::message::{Explain, Skin};
 use leeway_gate::{Budget, BudgetError, Gate};
 use leeway_report::numbers::count;
+use leeway_report::warnings;
 
 use crate::dom;
 use crate::dom::{Page, percent};
 
-/// The budget of the kind that has this flag's name.
-fn of_kind(kind: &str, figure: f64) -> Option<Budget> {
-    let all = [Budget::Keep, Budget::Remove, Budget::Precision, Budget::MissCost].map(|kind| kind(figure));
-    all.into_iter().find(|&budget| parts(budget).0 == kind)
+/// The budget of the kind whose option has this name.
+fn of_kind(option: &str, value: f64) -> Option<Budget> {
+    Budget::KINDS.into_iter().map(|kind| kind(value)).find(|budget| budget.option() == option)
 }
 
-/// Its flag's name, and its figure.
+/// Its option's name, and its value.
 pub fn parts(budget: Budget) -> (&'static str, f64) {
-    match budget {
-        Budget::Keep(share) => ("keep", share),
-        Budget::Remove(share) => ("remove", share),
-        Budget::Precision(share) => ("precision", share),
-        Budget::MissCost(cost) => ("miss-cost", cost),
-    }
+    (budget.option(), budget.value())
 }
 
 /// What a kind of budget starts at.
@@ -30,7 +26,7 @@ pub fn usual(kind: &str) -> Option<Budget> {
 /// The element's `budget`, if it has one.
 pub fn asked(page: &Page) -> Option<Result<Budget, String>> {
     let text = page.attribute("budget")?;
-    let budget = text.split_once('=').and_then(|(kind, figure)| of_kind(kind, dom::number(figure)?)?.checked().ok());
+    let budget = text.split_once('=').and_then(|(kind, value)| of_kind(kind, dom::number(value)?)?.checked().ok());
     let advice =
         "The budget attribute takes keep=0.95, remove=0.9, precision=0.9 or miss-cost=3, with your own figure.";
     Some(budget.ok_or_else(|| advice.into()))
@@ -50,7 +46,7 @@ pub fn write(page: &Page, budget: Budget) {
         Budget::Remove(share) => ([0.1, 0.995, 0.005], share),
         Budget::MissCost(cost) => ([-1.3, 1.3, 0.05], cost.log10()),
     };
-    page.set_value("budget-kind", parts(budget).0);
+    page.set_value("budget-kind", budget.option());
     for (name, number) in [("min", min), ("max", max), ("step", step)] {
         dom::set(&page.get("budget"), name, number);
     }
@@ -59,7 +55,8 @@ pub fn write(page: &Page, budget: Budget) {
 
 /// A share with a decimal only if it needs one.
 fn share(share: f64) -> String {
-    percent(share, 1).replace(".0%", "%")
+    let is_whole = (share * 1e3).round() % 10.0 == 0.0;
+    percent(share, if is_whole { 0 } else { 1 })
 }
 
 /// Says a budget in words, and what lies towards each end of its slider.
@@ -80,14 +77,17 @@ pub fn describe(page: &Page, budget: Budget) {
 pub fn outcome(gate: &Gate) -> String {
     let [kept, removed] = [gate.held_out.correct_kept, gate.held_out.false_removed]
         .map(|share| share.map_or("none".into(), |share| percent(share, 0)));
-    let warning = gate.warning().map(|warning| format!(" {warning}")).unwrap_or_default();
+    let warning =
+        gate.warning().map(|warning| format!(" {}", warnings::gate(warning, Skin::Page).text)).unwrap_or_default();
     format!(
         "On labelled photos, this keeps {kept} of the correct boxes and removes {removed} of the false ones.{warning}"
     )
 }
 
 pub fn refusal(why: &BudgetError) -> String {
-    let BudgetError::Unbacked { best, images, unit, .. } = why else { return dom::sentence(&why.to_string()) };
-    let (images, best) = (count(*images as f64), share((parts(*best).1 * 1e3).floor() / 1e3));
+    let BudgetError::Unbacked { best, images, unit, .. } = why else { return dom::sentence(&why.sentence(Skin::Page)) };
+    let images = count(*images as f64);
+    let unit = unit.plural();
+    let best = share((best.value() * 1e3).floor() / 1e3);
     format!("The {images} labelled {unit} can't promise this, so nothing is judged. Move the slider to {best} or less.")
 }

@@ -1,11 +1,11 @@
 //! Pairs a network's columns of scores with the names of its classes.
 
-use super::layout::Found;
+use super::layout::OutputLayout;
 use super::{Clues, Described, Layout, RecipeError};
 
 /// Each class's number among the network's, and its name. With no names, 80 classes are COCO's, and 91 are its ids.
 pub(super) fn classes(
-    found: &Found<'_>,
+    found: &OutputLayout<'_>,
     clues: &Clues,
     described: &Described,
 ) -> Result<Vec<(usize, String)>, RecipeError> {

@@ -10,7 +10,7 @@ const MAX_SHARE: f32 = 1.5;
 const MIN_NEUTRAL_SCORE: f32 = 0.95;
 
 /// Where a network's boxes and scores are.
-pub(super) struct Found<'a> {
+pub(super) struct OutputLayout<'a> {
     pub layout: Layout,
     /// The place of the output with the boxes.
     pub boxes: usize,
@@ -30,10 +30,10 @@ pub(super) fn find<'a>(
     tables: &[(usize, Rows<'a>)],
     names: Option<usize>,
     given: Option<Layout>,
-) -> Result<Found<'a>, LayoutError> {
+) -> Result<OutputLayout<'a>, LayoutError> {
     if let Some(queries) = Queries::find(clues, tables).filter(|_| given.is_none_or(Layout::is_detr)) {
         let (Queries { boxes, logits, scores, is_rf_detr }, layout) = (queries, queries.layout(clues, names, given)?);
-        return Ok(Found {
+        return Ok(OutputLayout {
             layout,
             boxes,
             transposed: false,
@@ -69,10 +69,10 @@ pub(super) fn find<'a>(
         return Err(LayoutError::InShares);
     }
     let corners = layout == Layout::EndToEnd || (layout == Layout::Yolov8 && are_corners(scores));
-    Ok(Found { layout, boxes, transposed, corners, logits: None, scores, is_rf_detr: false })
+    Ok(OutputLayout { layout, boxes, transposed, corners, logits: None, scores, is_rf_detr: false })
 }
 
-impl Found<'_> {
+impl OutputLayout<'_> {
     /// Whether the objectness and these many class scores are probabilities, as an undecoded head's numbers are not.
     pub fn has_probabilities(&self, classes: usize) -> bool {
         let columns = match self.layout {

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::error::{LayoutError, RecipeError};
 pub use self::letterbox::{Letterbox, Resize};
-pub use self::recognise::{Clues, Described, Output, recognise};
+pub use self::recognise::OutputTensor as Output;
+pub use self::recognise::{Clues, Described, OutputTensor, recognise};
 pub use self::rows::Rows;
 
 /// How a network's outputs are laid out.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::classes::classes;
-use super::layout::{Found, find};
+use super::layout::{OutputLayout, find};
 use super::{DeviationForm, Layout, LayoutError, Pixels, Recipe, RecipeError, Resize, Rows};
 
 /// How many queries RT-DETR and D-FINE have.
@@ -35,7 +35,7 @@ pub struct Described {
 
 /// One output on a blank picture.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Output {
+pub struct OutputTensor {
     /// As the file has it.
     pub name: String,
     /// With the batch.
@@ -44,7 +44,7 @@ pub struct Output {
     pub values: Vec<f32>,
 }
 
-impl Output {
+impl OutputTensor {
     /// As rows of boxes; `None` if it has no such shape.
     pub fn rows(&self, transposed: bool) -> Option<Rows<'_>> {
         Rows::new(&self.values, &self.shape, transposed)
@@ -74,7 +74,7 @@ pub struct Clues {
     /// The names of its inputs.
     pub inputs: Vec<String>,
     /// What it gave for that picture.
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<OutputTensor>,
     /// The metadata's class names, which Ultralytics writes.
     pub names: Option<Vec<String>>,
     /// The metadata's class names with their numbers, which RF-DETR writes.
@@ -96,12 +96,11 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, RecipeE
         tables.filter_map(|(place, output)| Some((place, output.rows(false)?))).collect();
     let names = described.classes.as_ref().or(clues.names.as_ref());
     let unknown = |why: LayoutError| {
-        let shapes: Vec<String> =
-            clues.outputs.iter().map(|output| format!("{} {:?}", output.name, output.shape)).collect();
-        RecipeError::Outputs { outputs: shapes.join(", "), why }
+        let outputs = clues.outputs.iter().map(|output| (output.name.clone(), output.shape.clone())).collect();
+        RecipeError::Outputs { outputs, why }
     };
     let found = find(clues, &tables, names.map(Vec::len), described.layout).map_err(unknown)?;
-    let Found { layout, boxes, transposed, corners, logits, .. } = found;
+    let OutputLayout { layout, boxes, transposed, corners, logits, .. } = found;
     let (resize, pixels, score_floor, nms_iou) = match layout {
         Layout::Yolox => (Resize::PadCorner, Pixels::Bgr255, 0.1, 0.45),
         Layout::Yolov5 => (Resize::PadCenter, Pixels::Rgb, 0.1, 0.45),
@@ -126,7 +125,7 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, RecipeE
     }
     let classes = classes(&found, clues, described)?;
     if !found.has_probabilities(classes.len()) {
-        return Err(unknown(LayoutError::Misfit));
+        return Err(unknown(LayoutError::Inconsistent));
     }
     let recipe = Recipe {
         layout,
@@ -144,11 +143,11 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, RecipeE
         nms_iou,
     };
     let table = recipe.table(clues.input, |place, transposed| clues.outputs[place].rows(transposed));
-    table.map(|_| recipe).ok_or_else(|| unknown(LayoutError::Misfit))
+    table.map(|_| recipe).ok_or_else(|| unknown(LayoutError::Inconsistent))
 }
 
 /// Whether a DETR with a sigmoid could be RT-DETR or D-FINE, which take no ImageNet normalisation and no pixel mask.
-fn may_be_rt_detr(found: &Found<'_>, clues: &Clues) -> bool {
+fn may_be_rt_detr(found: &OutputLayout<'_>, clues: &Clues) -> bool {
     let takes = |word: &str| clues.inputs.iter().any(|name| name.contains(word));
     let is_alike = !clues.is_fixed || takes("pixel_values") || found.scores.shape[0] == RT_DETR_QUERIES;
     found.layout == Layout::DetrSigmoid && !found.is_rf_detr && !takes("mask") && is_alike
@@ -175,7 +174,7 @@ mod tests {
     #[test]
     fn deviations_that_are_not_four_a_box_are_refused() {
         let detr = |deviations: [usize; 2]| {
-            let output = |(name, [rows, columns]): (&str, [usize; 2])| Output {
+            let output = |(name, [rows, columns]): (&str, [usize; 2])| OutputTensor {
                 name: name.into(),
                 shape: vec![1, rows, columns],
                 values: vec![if name == "logits" { -4.0 } else { 0.5 }; rows * columns],

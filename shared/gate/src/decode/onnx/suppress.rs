@@ -7,7 +7,7 @@ use super::{Layout, Letterbox, Recipe};
 use crate::candidate::{Candidate, Candidates, own_first};
 
 /// At most this many candidates an image, as in Ultralytics.
-const MOST: usize = 300;
+const MAX_CANDIDATES: usize = 300;
 /// A proposal votes on a candidate that it overlaps this much.
 const VOTING_IOU: f32 = 0.5;
 
@@ -21,7 +21,7 @@ impl Recipe {
             let is_suppressed = kept
                 .iter()
                 .any(|better| better.class == proposal.class && better.bbox.iou(proposal.bbox) > self.nms_iou);
-            if !is_suppressed && kept.len() < MOST {
+            if !is_suppressed && kept.len() < MAX_CANDIDATES {
                 kept.push(proposal);
             }
         }
