@@ -31,7 +31,7 @@ pub struct RobotFlags {
     pub tip: Option<String>,
     /// The tool point in that link, with z out of the hand and y along the fingers' travel [default: by the fingers]
     #[arg(long, value_name = "X,Y,Z[,ROLL,PITCH,YAW]", requires = "robot", allow_hyphen_values = true, value_parser = tool)]
-    pub tool: Option<Affine3A>,
+    pub tool: Option<ToolPoint>,
     /// A folder that holds the packages which package:// names; may be repeated
     #[arg(long, value_name = "DIR", requires = "robot")]
     pub package_path: Vec<PathBuf>,
@@ -44,11 +44,50 @@ pub struct RobotFlags {
 }
 
 impl RobotFlags {
-    /// Reads the file, if there is one, and covers its shapes with spheres.
+    /// See [`RobotOptions::load`].
     pub fn load(&self) -> Result<Robot> {
         let mount = self.mount.map_or(Mount::Column(self.column.unwrap_or(Column::USUAL)), Mount::Fixed);
-        let Some(path) = &self.robot else { return Ok(Robot { mount, ..Robot::panda().clone() }) };
-        Ok(self.chain(&files::read_xml(path)?, path).with_context(|| path.display().to_string())?.mounted(mount))
+        let Self { robot, tip, tool, package_path, .. } = self.clone();
+        RobotOptions { urdf: robot, tip, tool, package_path, mount }.load()
+    }
+}
+
+/// Which robot plans are for. The default is a Franka Panda on a column.
+#[derive(Clone, Debug, Default)]
+pub struct RobotOptions {
+    /// A URDF with collision shapes, in place of the Panda.
+    pub urdf: Option<PathBuf>,
+    /// The link that holds the handle; `None` takes the end of the arm.
+    pub tip: Option<String>,
+    /// The tool point in that link; `None` guesses it from the fingers.
+    pub tool: Option<ToolPoint>,
+    /// Folders that hold the packages which `package://` names.
+    pub package_path: Vec<PathBuf>,
+    /// What the arm stands on.
+    pub mount: Mount,
+}
+
+/// A tool centre point, as a URDF's `origin` gives a frame: z out of the hand, and y along the fingers' travel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ToolPoint {
+    /// In metres.
+    pub xyz: [f64; 3],
+    /// Roll, pitch and yaw in radians.
+    pub rpy: [f64; 3],
+}
+
+impl ToolPoint {
+    /// Its frame in the tip link.
+    pub fn tip_from_tool(self) -> Affine3A {
+        placement(self.xyz, self.rpy)
+    }
+}
+
+impl RobotOptions {
+    /// Reads the URDF, if there is one, and covers its shapes with spheres.
+    pub fn load(&self) -> Result<Robot> {
+        let Some(path) = &self.urdf else { return Ok(Robot { mount: self.mount, ..Robot::panda().clone() }) };
+        Ok(self.chain(&files::read_xml(path)?, path).with_context(|| path.display().to_string())?.mounted(self.mount))
     }
 
     fn chain(&self, text: &str, path: &Path) -> Result<Chain> {
@@ -62,7 +101,12 @@ impl RobotFlags {
         );
         let urdf = parsed.map_err(|why| anyhow!("not a URDF: {why}"))?;
         let tree = Tree::new(&urdf)?;
-        chain::read(&tree, &tree.tip(self.tip.as_deref())?, self.tool, &Meshes::new(path, &self.package_path)?)
+        chain::read(
+            &tree,
+            &tree.tip(self.tip.as_deref())?,
+            self.tool.map(ToolPoint::tip_from_tool),
+            &Meshes::new(path, &self.package_path)?,
+        )
     }
 }
 
@@ -72,10 +116,11 @@ fn placement(xyz: [f64; 3], rpy: [f64; 3]) -> Affine3A {
     Affine3A::from_rotation_translation(Quat::from_euler(EulerRot::ZYX, yaw, pitch, roll), DVec3::from(xyz).as_vec3())
 }
 
-fn tool(text: &str) -> Result<Affine3A, &'static str> {
-    let turned = numbers(text).map(|[x, y, z, roll, pitch, yaw]| placement([x, y, z], [roll, pitch, yaw]));
-    let tool = turned.or(numbers(text).map(|xyz| placement(xyz, [0.0; 3]))).ok();
-    tool.filter(|tool| tool.translation.length() < 2.0).ok_or("it takes 3 or 6 numbers, in metres and radians")
+fn tool(text: &str) -> Result<ToolPoint, &'static str> {
+    let turned = numbers(text).map(|[x, y, z, roll, pitch, yaw]| ToolPoint { xyz: [x, y, z], rpy: [roll, pitch, yaw] });
+    let tool = turned.or(numbers(text).map(|xyz| ToolPoint { xyz, rpy: [0.0; 3] })).ok();
+    let is_near = |tool: &ToolPoint| tool.tip_from_tool().translation.length() < 2.0;
+    tool.filter(is_near).ok_or("it takes 3 or 6 numbers, in metres and radians")
 }
 
 fn fixed(text: &str) -> Result<Pose, String> {

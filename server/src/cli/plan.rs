@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use leeway_engine::files::parsed;
 use leeway_engine::planning;
-use leeway_engine::planning::PlanFlags;
-use leeway_engine::urdf::RobotFlags;
 use leeway_shared::plan::Parked;
 use leeway_shared::scene::Scene;
 
 use super::machine::Machine;
 use super::print_json;
+use crate::flags::plan::PlanFlags;
+use crate::flags::robot::RobotFlags;
 
 #[derive(Debug, clap::Args)]
 pub struct PlanCommand {
@@ -30,6 +30,11 @@ impl PlanCommand {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let scene = parsed(&self.scene, Scene::from_json)?;
         let from = self.from.map(|path| parsed(&path, Parked::from_json)).transpose()?;
-        print_json(&planning::plan(&self.robot.load()?, &scene, self.flags.options(machine.seed), from.as_ref())?)
+        print_json(&planning::plan(
+            &self.robot.options().load()?,
+            &scene,
+            self.flags.options(machine.seed),
+            from.as_ref(),
+        )?)
     }
 }

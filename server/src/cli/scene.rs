@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use leeway_engine::engine::{Engine, read_profile};
 use leeway_engine::model::choice::ModelChoice;
-use leeway_engine::options::SceneOptions;
 use leeway_engine::{depth, files};
 use leeway_shared::scene::lift::Ground;
 use leeway_vision::picture;
 
 use super::machine::Machine;
 use super::{WrongCall, print_json};
+use crate::flags::scene::SceneFlags;
 
 #[derive(Debug, clap::Args)]
 pub struct SceneCommand {
@@ -27,7 +27,7 @@ pub struct SceneCommand {
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
     #[command(flatten)]
-    options: SceneOptions,
+    flags: SceneFlags,
     /// The 4x4 matrix from the camera (with depth, the depth camera) to a world with z up and the floor at 0
     #[arg(long, value_name = "FILE", conflicts_with = "camera_height")]
     camera_pose: Option<PathBuf>,
@@ -35,13 +35,14 @@ pub struct SceneCommand {
 
 impl SceneCommand {
     pub fn run(self, machine: &Machine) -> Result<()> {
-        self.options.check(self.depth.is_some()).map_err(WrongCall)?;
+        let options = self.flags.options();
+        options.check(self.depth.is_some()).map_err(WrongCall)?;
         let image = files::read(&self.image)?;
         let picture = picture::decode(&image).with_context(|| self.image.display().to_string())?;
         let read_depth = |path: PathBuf| {
             let bytes = files::read(&path)?;
             picture::check_turned_alike(&image, &bytes)?;
-            depth::decode(&bytes, self.options.depth_scale).with_context(|| path.display().to_string())
+            depth::decode(&bytes, options.depth_scale).with_context(|| path.display().to_string())
         };
         let depth = self.depth.map(read_depth).transpose()?;
         let pose = self.camera_pose.map(|path| files::parsed(&path, Ground::parse_pose)).transpose()?;
@@ -51,7 +52,7 @@ impl SceneCommand {
             &machine.weights()?,
             &machine.device,
         )?;
-        let scene = engine.scene(&picture, picture::focal_mm(&image), depth.as_ref(), &self.options, pose)?;
+        let scene = engine.scene(&picture, picture::focal_mm(&image), depth.as_ref(), &options, pose)?;
         scene.notes.iter().for_each(|note| tracing::warn!("{note}"));
         print_json(&scene)
     }

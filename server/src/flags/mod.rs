@@ -1,5 +1,9 @@
 //! The flags that are also the routes' query parameters, and the parsers of their values.
 
+pub mod plan;
+pub mod robot;
+pub mod scene;
+
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 

@@ -3,6 +3,7 @@
 mod planning;
 pub mod robot;
 
+pub use self::planning::study as synthetic;
 pub use self::planning::*;
 
 leeway_core::explained_errors!();

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use image::RgbImage;
 use leeway_engine::depth;
 use leeway_engine::model::cache::OutputCache;
-use leeway_engine::options::{BudgetOptions, SceneOptions};
+use leeway_engine::options::BudgetOptions;
 use leeway_shared::gate::detection::Detections;
 use leeway_shared::gate::profile::Profile;
 use leeway_shared::scene::Scene;
@@ -17,6 +17,7 @@ use leeway_vision::picture;
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
+use crate::flags::scene::SceneFlags;
 use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Answer, Call, Context};
@@ -114,7 +115,7 @@ pub struct Lift {
     #[command(flatten)]
     which: Which,
     #[command(flatten)]
-    options: SceneOptions,
+    flags: SceneFlags,
 }
 
 impl Call for Lift {
@@ -134,7 +135,8 @@ impl Call for Lift {
     }
 
     fn answer(self, &Context { loaded, uploads, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
-        let (options, engine) = (self.options, &loaded.find(&self.which, Served::builds_scenes)?.engine);
+        let options = self.flags.options();
+        let engine = &loaded.find(&self.which, Served::builds_scenes)?.engine;
         let (image, depth, pose) =
             (&uploads.required("image")?.bytes, uploads.get("depth"), uploads.text("camera-pose")?);
         options.check(depth.is_some()).map_err(|why| ApiError::bad_request(why.replace("--", "")))?;

@@ -2,12 +2,12 @@
 
 use axum::Json;
 use leeway_engine::planning;
-use leeway_engine::planning::PlanFlags;
 use leeway_shared::plan::{Answer, Parked};
 use leeway_shared::scene::Scene;
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
+use crate::flags::plan::PlanFlags;
 use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Call, Context};
@@ -16,7 +16,7 @@ use crate::http::loaded::named;
 use crate::http::queue::Lane;
 
 #[derive(clap::Args)]
-pub struct Plan {
+pub struct PlanCall {
     #[command(flatten)]
     flags: PlanFlags,
     /// Seeds the samples [default: the server's]
@@ -27,7 +27,9 @@ pub struct Plan {
     robot: Option<String>,
 }
 
-impl Call for Plan {
+pub use self::PlanCall as Plan;
+
+impl Call for PlanCall {
     const PATH: &str = "/v1/plan";
     const SUMMARY: &str = "Rank strategies for opening a scene's part";
     const EXAMPLE: &str = r#"curl --data-binary @scene.json "$LEEWAY/v1/plan?part=0""#;

@@ -97,6 +97,12 @@ pub enum Mount {
     Fixed(Pose),
 }
 
+impl Default for Mount {
+    fn default() -> Self {
+        Self::Column(Column::USUAL)
+    }
+}
+
 /// An upright cylinder from the floor to the arm's base.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Column {
