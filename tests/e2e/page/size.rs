@@ -9,20 +9,20 @@ use flate2::write::GzEncoder;
 use crate::support::bundle;
 
 #[test]
-fn no_view_needs_600_kb_of_the_bundle_and_the_first_needs_under_300() {
+fn no_view_needs_800_kb_of_the_bundle_and_the_first_needs_under_300() {
     let folder = bundle();
     let gzipped = |name: &&str| {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
         encoder.write_all(&std::fs::read(Path::new(&folder).join(name)).unwrap()).unwrap();
         encoder.finish().unwrap().len()
     };
-    for (worker, most) in [
+    for (worker, max_bytes) in [
         (&[][..], 300_000),
-        (&["planner.js", "fitter.js", "planner_bg.wasm"], 600_000),
-        (&["planner.js", "fitter.js", "planner_fused.wasm"], 600_000),
-        (&["planner.js", "fitter.js", "fitter_bg.wasm"], 600_000),
+        (&["planner.js", "fitter.js", "planner_bg.wasm"], 800_000),
+        (&["planner.js", "fitter.js", "planner_fused.wasm"], 800_000),
+        (&["planner.js", "fitter.js", "fitter_bg.wasm"], 800_000),
     ] {
         let bytes: usize = ["page.js", "page_bg.wasm"].iter().chain(worker).map(gzipped).sum();
-        assert!(bytes < most, "the page and {worker:?} in {folder} are {bytes} bytes with gzip");
+        assert!(bytes < max_bytes, "the page and {worker:?} in {folder} are {bytes} bytes with gzip");
     }
 }

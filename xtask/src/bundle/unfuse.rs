@@ -13,7 +13,7 @@ pub fn unfuse(module: &mut Module) -> Result<()> {
         let (mut rewriter, start) =
             (Rewriter { spare: module.locals.add(ValType::V128), left: None }, function.entry_block());
         dfs_pre_order_mut(&mut rewriter, function, start);
-        ensure!(rewriter.left.is_none(), "xtask/src/unfuse.rs lacks a plain form of {:?}", rewriter.left);
+        ensure!(rewriter.left.is_none(), "xtask/src/bundle/unfuse.rs lacks a plain form of {:?}", rewriter.left);
     }
     Ok(())
 }
