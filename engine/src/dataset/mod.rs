@@ -128,8 +128,11 @@ pub struct Dataset<'a> {
     pub notes: Vec<String>,
 }
 
+/// The earlier name of [`LabelledPicture`].
+pub type Sample = LabelledPicture;
+
 /// One image of a [`Dataset`].
-pub struct Sample {
+pub struct LabelledPicture {
     /// Its name, its group and a short hash of its pixels.
     pub origin: Origin,
     /// Upright.
@@ -161,7 +164,7 @@ impl<'a> Dataset<'a> {
     }
 
     /// Reads and decodes one.
-    pub fn sample(&self, index: usize) -> Result<Sample> {
+    pub fn sample(&self, index: usize) -> Result<LabelledPicture> {
         let image = &self.labelled.labels.images[index];
         let picture = self.labelled.picture(&image.file)?;
         let size = [picture.width(), picture.height()];
@@ -169,6 +172,6 @@ impl<'a> Dataset<'a> {
         objects.iter_mut().for_each(|object| object.bbox = object.bbox.clipped(size.map(|side| side as f32)));
         let (objects, unknown) = self.classes.translate(&objects);
         let origin = Origin::new(image, fingerprint(&picture));
-        Ok(Sample { origin, picture, objects, unknown })
+        Ok(LabelledPicture { origin, picture, objects, unknown })
     }
 }

@@ -12,7 +12,8 @@ pub(super) const BACKGROUND: &str = "count as holding no object";
 pub(super) const LEFT_OUT: &str = "are left out";
 
 /// What an image with no label file means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum MissingLabels {
     /// It holds no object, so every box in it is false
     Background,

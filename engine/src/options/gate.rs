@@ -46,6 +46,12 @@ impl BudgetOptions {
     }
 }
 
+impl From<&BudgetOptions> for leeway_shared::gate::options::BudgetOptions {
+    fn from(&BudgetOptions { keep, remove, precision, miss_cost, iou, per_class }: &BudgetOptions) -> Self {
+        Self { keep, remove, precision, miss_cost, iou, per_class }
+    }
+}
+
 /// What an output of kept boxes does with those that have no verdict.
 #[derive(Clone, Copy, Debug, Args)]
 pub struct UnjudgedOptions {

@@ -1,5 +1,6 @@
 //! The flags that are also the routes' query parameters, and the parsers of their values.
 
+pub mod gate;
 pub mod plan;
 pub mod robot;
 pub mod scene;

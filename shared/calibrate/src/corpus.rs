@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
+use leeway_core::message::{Message, Skin};
 use leeway_gate::Evidence;
 use leeway_gate::candidate::{Candidates, ModelIdentity};
 use leeway_gate::decode::parts::HANDLE_LABEL;
@@ -151,6 +152,11 @@ pub struct Subject {
 }
 
 impl Corpus {
+    /// Its notes, worded for a skin.
+    pub fn messages(&self, _skin: Skin) -> Vec<Message> {
+        self.notes.iter().map(|text| Message { code: "note", text: text.clone() }).collect()
+    }
+
     /// With the boxes and objects of the classes that `evidence` didn't judge set aside, as if these labels lacked them too.
     pub fn within(&self, evidence: &Evidence) -> Cow<'_, Self> {
         let is_lacking = |class: &usize| !evidence.judges(*class) || self.unjudged.binary_search(class).is_ok();

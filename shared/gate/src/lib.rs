@@ -18,6 +18,7 @@ mod error;
 pub mod export;
 pub mod failure_recognition;
 pub mod matching;
+pub mod options;
 pub mod profile;
 mod warning;
 

@@ -24,7 +24,7 @@ use crate::http::{Loaded, loaded};
 const DETECTIONS: Field = Field { name: "detections", is_required: true, about: "A detector's results, as COCO JSON" };
 
 #[derive(clap::Args)]
-pub struct Calibrate {
+pub struct CalibrateCall {
     #[command(flatten)]
     budget: BudgetOptions,
     #[command(flatten)]
@@ -58,7 +58,7 @@ pub struct Calibration {
     report_html: String,
 }
 
-impl Call for Calibrate {
+impl Call for CalibrateCall {
     const PATH: &str = "/v1/calibrate";
     const SUMMARY: &str = "Fit a profile on a detector's results and their labels";
     const EXAMPLE: &str = r#"curl -F labels=@val.json -F detections=@results.json "$LEEWAY/v1/calibrate?keep=0.95""#;
@@ -93,7 +93,7 @@ impl Call for Calibrate {
 }
 
 #[derive(clap::Args)]
-pub struct Filter {
+pub struct FilterCall {
     #[command(flatten)]
     budget: BudgetOptions,
     /// Give only the rows that the gate keeps
@@ -137,7 +137,7 @@ impl Answer for Rows {
     }
 }
 
-impl Call for Filter {
+impl Call for FilterCall {
     const PATH: &str = "/v1/filter";
     const SUMMARY: &str = "Add a risk, a verdict and error bars to each row of a results file";
     const EXAMPLE: &str =
@@ -161,3 +161,6 @@ impl Call for Filter {
         Ok(Warned(Rows(json), filtered.warnings))
     }
 }
+
+pub type Calibrate = CalibrateCall;
+pub type Filter = FilterCall;

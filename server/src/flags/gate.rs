@@ -1,0 +1,119 @@
+//! The flags of budgets and of fitting.
+
+use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use leeway_engine::dataset::MissingLabels;
+use leeway_shared::calibrate::fit::Settings;
+use leeway_shared::core::message::{Explain, Skin};
+use leeway_shared::gate::failure_recognition::{Scaling, SumOptions};
+use leeway_shared::gate::matching::Matching;
+use leeway_shared::gate::options::BudgetOptions;
+use leeway_shared::gate::profile::method::GateMethod;
+use leeway_shared::gate::{BudgetError, Gate, GateRequest, IouLevels};
+
+use super::named;
+
+/// What the gate must achieve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Args)]
+#[command(next_help_heading = "Budget (one of the first four; default: the profile's, or --miss-cost 1)")]
+pub struct BudgetFlags {
+    /// Keep at least this share of the detector's correct boxes
+    #[arg(long, value_name = "SHARE", group = "budget")]
+    pub keep: Option<f64>,
+    /// Remove at least this share of its false boxes
+    #[arg(long, value_name = "SHARE", group = "budget")]
+    pub remove: Option<f64>,
+    /// At least this share of what is kept is correct
+    #[arg(long, value_name = "SHARE", group = "budget")]
+    pub precision: Option<f64>,
+    /// Least total cost, where a missed object costs this many false boxes
+    #[arg(long, value_name = "COST", group = "budget")]
+    pub miss_cost: Option<f64>,
+    /// The IoU at which a box is correct, or a range such as 0.5:0.75 [default: 0.5]
+    #[arg(long, value_name = "T", value_parser = iou_levels)]
+    pub iou: Option<IouLevels>,
+    /// Meet the budget in each class, not pooled. The confidence is 90% for each class, and not for all at once
+    #[arg(long)]
+    pub per_class: bool,
+}
+
+fn iou_levels(text: &str) -> Result<IouLevels, String> {
+    text.parse::<IouLevels>().map_err(|why| why.sentence(Skin::Command))
+}
+
+impl From<&BudgetFlags> for BudgetOptions {
+    fn from(&BudgetFlags { keep, remove, precision, miss_cost, iou, per_class }: &BudgetFlags) -> Self {
+        Self { keep, remove, precision, miss_cost, iou, per_class }
+    }
+}
+
+impl BudgetFlags {
+    /// The budget that they give.
+    pub fn options(&self) -> BudgetOptions {
+        self.into()
+    }
+}
+
+/// What an output of kept boxes does with those that have no verdict.
+#[derive(Clone, Copy, Debug, Args)]
+pub struct UnjudgedFlag {
+    /// Count boxes of classes that the profile's labels lack as kept. The budget says nothing of them
+    #[arg(long)]
+    keep_unjudged: bool,
+}
+
+impl UnjudgedFlag {
+    /// The gate with this choice.
+    pub fn apply(self, gate: Gate) -> Gate {
+        Gate { keep_unjudged: self.keep_unjudged, ..gate }
+    }
+}
+
+/// How a profile is fitted.
+#[derive(Clone, Copy, Debug, Args)]
+#[command(next_help_heading = "Method")]
+pub struct FitFlags {
+    /// score, sum, optimised or learned [default: the score, unless cross-validation shows another to be better]
+    #[arg(long, value_name = "METHOD", value_parser = named::<GateMethod>)]
+    gate: Option<GateMethod>,
+    /// How boxes are judged: coco, or paper, where each object takes its best box and the rest go unjudged
+    #[arg(long, value_name = "HOW", value_parser = named::<Matching>, default_value = "coco")]
+    pub matching: Matching,
+    /// Of the sums' signals: none, temperature, temperature-per-class, isotonic or isotonic-per-class
+    #[arg(long, value_name = "HOW", value_parser = named::<Scaling>, default_value = "none")]
+    scaling: Scaling,
+    /// Leave the sums' deviations in pixels, and don't divide them by the box's size
+    #[arg(long, alias = "no-size-normalization")]
+    no_size_normalisation: bool,
+    /// Give the optimised sum each class's own weights
+    #[arg(long)]
+    class_weights: bool,
+}
+
+impl FitFlags {
+    /// With the profile's budget and the seed.
+    pub fn settings(self, budget: &BudgetFlags, seed: u64) -> Result<Settings, BudgetError> {
+        let recipe = SumOptions {
+            scaling: self.scaling,
+            in_pixels: self.no_size_normalisation,
+            class_weights: self.class_weights,
+        };
+        Ok(Settings { default: budget.options().request(GateRequest::default())?, gate: self.gate, recipe, seed })
+    }
+}
+
+/// What an image with no label file means.
+#[derive(Clone, Copy, Debug, Args)]
+pub struct MissingLabelsFlag {
+    /// What an image with no file in a folder of YOLO or Pascal VOC labels is [default: refused; under data.yaml, background]
+    #[arg(long, value_name = "WHAT", value_parser = missing_labels())]
+    pub missing_labels: Option<MissingLabels>,
+}
+
+fn missing_labels() -> impl TypedValueParser<Value = MissingLabels> {
+    let values = [
+        PossibleValue::new("background").help("It holds no object, so every box in it is false"),
+        PossibleValue::new("skip").help("Nobody has labelled it, so it is left out"),
+    ];
+    PossibleValuesParser::new(values).try_map(|name| named::<MissingLabels>(&name))
+}
