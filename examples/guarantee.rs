@@ -14,11 +14,12 @@ use leeway_engine::batch::Cores;
 use leeway_engine::calibration;
 use leeway_engine::dataset::{Dataset, Labelled};
 use leeway_engine::model::choice::ModelChoice;
-use leeway_shared::calibrate::calibrate;
 use leeway_shared::calibrate::corpus::{Corpus, Example, Subject};
+use leeway_shared::calibrate::cross_fit;
 use leeway_shared::calibrate::fit::Settings;
 use leeway_shared::calibrate::labels::{ClassMap, FrameName, GroupBy};
 use leeway_shared::calibrate::results::{Pairing, for_fitting};
+use leeway_shared::core::message::Skin;
 use leeway_shared::core::statistics::{false_removed, mean};
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::gate::profile::method::GateMethod;
@@ -53,7 +54,7 @@ struct Flags {
 }
 
 /// What one budget gave in one split, at IoU 0.5.
-struct Outcome {
+struct BudgetOutcome {
     share: f64,
     /// The share's standard error, with images as clusters.
     error: f64,
@@ -62,7 +63,7 @@ struct Outcome {
 
 struct Split {
     /// For each of [`BUDGETS`]; `None` if it was refused.
-    outcomes: Vec<Option<Outcome>>,
+    outcomes: Vec<Option<BudgetOutcome>>,
     /// The share of false boxes removed by the threshold on `risk` that keeps exactly 95% of the measured correct ones.
     hindsight: f64,
     method: GateMethod,
@@ -76,13 +77,18 @@ fn main() -> Result<()> {
     let learned = splits.iter().filter(|split| split.method != GateMethod::Score).count();
     let hindsight = mean(splits.iter().map(|split| split.hindsight)).context("no split has boxes enough")?;
     println!("{} splits have boxes enough for a profile, and in {learned} the gate is not the score", splits.len());
-    println!("by hindsight, --keep 0.95 removes {:.1}% of the false boxes", 100.0 * hindsight);
+    println!(
+        "by hindsight, {} removes {:.1}% of the false boxes",
+        BUDGETS[0].setting(Skin::Command),
+        100.0 * hindsight
+    );
     for (place, budget) in BUDGETS.into_iter().enumerate() {
-        let backed: Vec<&Outcome> = splits.iter().filter_map(|split| split.outcomes[place].as_ref()).collect();
+        let backed: Vec<&BudgetOutcome> = splits.iter().filter_map(|split| split.outcomes[place].as_ref()).collect();
         let under =
             |errors: f64| backed.iter().filter(|own| Some(own.share + errors * own.error) < budget.share()).count();
         let removed = 100.0 * mean(backed.iter().map(|own| own.false_removed)).unwrap_or(0.0);
         let (count, short, failed) = (backed.len(), under(0.0), under(1.28));
+        let budget = budget.setting(Skin::Command);
         println!("{budget}: backed in {count}, falls short in {short}, fails in {failed}, removes {removed:.1}%");
     }
     Ok(())
@@ -114,7 +120,7 @@ fn split(corpus: &Corpus, subject: &Subject, flags: &Flags, seed: u64) -> Option
     let sample =
         Corpus { examples, classes: corpus.classes.clone(), unjudged: corpus.unjudged.clone(), ..Corpus::default() };
     let settings = Settings { default: GateRequest { budget: BUDGETS[0], ..Default::default() }, ..Default::default() };
-    let (profile, _) = calibrate(&sample, subject.clone(), &settings, &Cores).ok()?;
+    let profile = cross_fit(&sample, subject.clone(), &settings, &Cores).ok()?.profile;
 
     // Each measured image's boxes: the risk, and whether it is correct.
     let measured = corpus.examples.iter().filter(|example| flags.clips || !drawn.contains(&unit(example)));
@@ -132,7 +138,7 @@ fn split(corpus: &Corpus, subject: &Subject, flags: &Flags, seed: u64) -> Option
             _ => (risk <= threshold).then_some(is_correct),
         });
         let (false_removed, _) = pooled(&images, |risk, is_correct| (!is_correct).then_some(risk > threshold));
-        Some(Outcome { share, error, false_removed })
+        Some(BudgetOutcome { share, error, false_removed })
     };
     let hindsight = false_removed(&images.concat(), 0.95)?;
     Some(Split { outcomes: BUDGETS.map(outcome).into(), hindsight, method: profile.method })

@@ -1,6 +1,7 @@
 //! Matching and the paper's fit beside pycocotools, scikit-learn and Optuna, each on one thread.
 
 use leeway_shared::calibrate::corpus::{Example, Origin};
+use leeway_shared::calibrate::fit::failure_recognition;
 use leeway_shared::calibrate::labels::{Object, Role};
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::core::probability::{entropy_bits, softmax};
@@ -41,7 +42,7 @@ pub fn run() {
 }
 
 fn beside_the_peer(images: &[Image], files: [&str; 2]) {
-    let (examples, paper) = fit(images.to_vec());
+    let (examples, sums) = fit(images.to_vec());
     let ours = |_| {
         let images = images.to_vec();
         let mut fitted = None;
@@ -53,7 +54,7 @@ fn beside_the_peer(images: &[Image], files: [&str; 2]) {
         python
             .arg(own("tools/peers/sklearn_fit.py"))
             .args(files)
-            .args(paper.weights().weights.map(|it| it.to_string()));
+            .args(sums.weights.pooled.weights.map(|it| it.to_string()));
         answer = Ran::of(python.env("OMP_NUM_THREADS", "1").env("OPENBLAS_NUM_THREADS", "1")).json();
         answer["seconds"].as_object().unwrap().values().map(number).sum()
     };
@@ -64,7 +65,7 @@ fn beside_the_peer(images: &[Image], files: [&str; 2]) {
     assert!(verdicts().map(|it| six(it.correct)).eq(numbers(&answer["correct"])), "the correct boxes differ");
     assert!(verdicts().map(|it| six(it.ignored)).eq(numbers(&answer["ignored"])), "the ignored boxes differ");
     let [ours, ours_by_peer, optunas] =
-        [merit(&examples, &paper), number(&answer["false_removed_by_given"]), number(&answer["false_removed"])];
+        [objective(&examples, &sums), number(&answer["false_removed_by_given"]), number(&answer["false_removed"])];
     assert!((ours - ours_by_peer).abs() < 0.001, "the calibrated signals differ: {ours} and {ours_by_peer}");
     assert!(ours > optunas - 0.005, "Optuna's weights are better: {optunas} against {ours}");
 
@@ -85,9 +86,9 @@ fn fit(images: Vec<Image>) -> (Vec<Example>, FailureRecognition) {
     let rows = examples.iter().flat_map(|example| {
         (0..BOXES).map(|index| (observed(example, index), example.verdicts[index], example.is_on_own_class(index)))
     });
-    let recipe = SumOptions { scaling: Scaling::Isotonic, ..SumOptions::default() };
-    let paper = FailureRecognition::fit(&rows.collect::<Vec<_>>(), recipe, Budget::Keep(KEEP));
-    (examples, paper)
+    let options = SumOptions { scaling: Scaling::Isotonic, ..SumOptions::default() };
+    let sums = failure_recognition::fit(&rows.collect::<Vec<_>>(), options, Budget::Keep(KEEP));
+    (examples, sums)
 }
 
 fn observed(example: &Example, index: usize) -> Observed<'_> {
@@ -96,11 +97,11 @@ fn observed(example: &Example, index: usize) -> Observed<'_> {
 }
 
 /// FD@CD on every box, averaged over the six levels.
-fn merit(examples: &[Example], paper: &FailureRecognition) -> f64 {
+fn objective(examples: &[Example], sums: &FailureRecognition) -> f64 {
     let at = |level: usize| {
         let boxes = examples.iter().flat_map(|example| (0..BOXES).map(move |index| (example, index)));
         let rows = boxes.filter_map(|(example, index)| {
-            Some((paper.optimised(false, observed(example, index)), example.verdicts[index].is_correct(level)?))
+            Some((sums.optimised(false, observed(example, index)), example.verdicts[index].is_correct(level)?))
         });
         false_removed(&rows.collect::<Vec<_>>(), KEEP).unwrap()
     };

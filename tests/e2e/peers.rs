@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use leeway_shared::calibrate::fit::isotonic;
 use leeway_shared::calibrate::labels::{GroupBy, coco};
 use leeway_shared::calibrate::results::{Pairing, Results, for_fitting};
 use leeway_shared::core::bbox::BBox;
-use leeway_shared::gate::failure_recognition::Isotonic;
 use serde_json::Value;
 
 use crate::support::{Ran, Scratch, items, leeway, number, numbers, own, python, reference};
@@ -42,7 +42,7 @@ fn matching_roc_and_isotonic_fits_agree_and_the_default_gate_beats_the_score() {
             "{row}"
         );
     }
-    let isotonic = Isotonic::fit(
+    let isotonic = isotonic::fit(
         boxes().filter_map(|(_, item, verdict)| Some([item.score, verdict.is_correct(0)?.into()])).collect(),
     );
     for point in items(&oracle["isotonic"]) {

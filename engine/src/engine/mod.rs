@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 use leeway_shared::gate::detection::Detections;
 use leeway_shared::gate::profile::{Profile, detections};
-use leeway_shared::gate::{BudgetError, Drift, Gate};
+use leeway_shared::gate::{BudgetError, Drift, Gate, Warning};
 use leeway_vision::picture;
 
 use crate::batch::stream_images;
@@ -95,8 +95,10 @@ impl Engine {
             let picture = picture::decode(&files::read(path)?).with_context(|| path.display().to_string())?;
             self.detect(Some(name.clone()), &picture, self.profile.as_ref().zip(gate), cache)
         };
-        let (progress, mut risks) = (Progress::new("images", images.len() as u64), Vec::new());
-        let (mut failed, mut unjudged) = (Vec::new(), 0);
+        let progress = Progress::new("images", images.len() as u64);
+        let mut risks = Vec::new();
+        let mut failed = Vec::new();
+        let mut unjudged = 0;
         let take = |index: usize, result: Result<Detections>| {
             match result {
                 Ok(found) => {
@@ -113,10 +115,9 @@ impl Engine {
             Ok(())
         };
         stream_images(images.len(), |index| detect(&images[index]), take)?;
-        gate.and_then(Gate::warning).inspect(|warning| tracing::warn!("{warning}"));
-        gate.and_then(|gate| gate.unjudged(unjudged)).inspect(|unjudged| tracing::warn!("{unjudged}"));
+        let warnings = gate.map(|gate| gate.warnings(unjudged)).unwrap_or_default();
         let drift = self.profile.as_ref().and_then(|profile| profile.evidence.drift(&risks));
-        Ok(Batch { images: images.len(), failed, unjudged, drift })
+        Ok(Batch { images: images.len(), failed, unjudged, warnings, drift })
     }
 }
 
@@ -128,14 +129,15 @@ pub struct Batch {
     pub failed: Vec<String>,
     /// How many boxes are of classes that the profile's labels lack.
     pub unjudged: usize,
+    /// What the user should know of the gate.
+    pub warnings: Vec<Warning>,
     /// Set if their risks don't look like the profile's.
     pub drift: Option<Drift>,
 }
 
 impl Batch {
-    /// Warns of drift, and fails if any image did.
+    /// Fails if any image did.
     pub fn finish(self) -> Result<()> {
-        self.drift.inspect(|drift| tracing::warn!("{drift}"));
         ensure!(self.failed.is_empty(), "{} of {} images failed", self.failed.len(), self.images);
         Ok(())
     }

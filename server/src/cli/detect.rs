@@ -5,14 +5,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use leeway_engine::dataset::images_at;
+use leeway_engine::engine::Batch;
 use leeway_engine::model::Description;
 use leeway_engine::model::cache::OutputCache;
 use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
 use leeway_shared::calibrate::results::{Provenance, Shard};
+use leeway_shared::core::message::Skin;
+use leeway_shared::gate::Warning;
 use leeway_shared::gate::detection::{Detection, Detections};
 use leeway_shared::gate::export;
 use leeway_shared::gate::export::ResultRow;
 use leeway_shared::gate::profile::results_kind::ModelTag;
+use leeway_shared::report::warnings;
 use serde::Serialize;
 use serde_json::json;
 
@@ -20,7 +24,7 @@ use super::machine::Machine;
 use super::{ModelOptions, print_json, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
+enum DetectFormat {
     /// For reading
     Table,
     /// One object a line, for each image
@@ -39,8 +43,8 @@ pub struct DetectCommand {
     #[arg(required = true, value_name = "IMAGE_OR_DIR")]
     paths: Vec<PathBuf>,
     /// How to print the detections
-    #[arg(long, value_enum, default_value_t = Format::Table)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = DetectFormat::Table)]
+    format: DetectFormat,
     /// Keep the network's outputs in the cache, so that a second run goes on where this one stops
     #[arg(long)]
     resume: bool,
@@ -71,30 +75,35 @@ impl DetectCommand {
         let engine = self.model.load(machine)?;
         let gate = engine.gate(&self.budget)?.map(|gate| self.unjudged.apply(gate));
         let images: Vec<(PathBuf, String)> = paths.map(|path| (path.clone(), path.display().to_string())).collect();
-        let (categories, mut rows, mut tasks) = (engine.detector.description().categories(), Vec::new(), Vec::new());
+        let categories = engine.detector.description().categories();
+        let mut rows = Vec::new();
+        let mut tasks = Vec::new();
         let cache = if self.resume { machine.outputs()? } else { OutputCache(None) };
         let batch = engine.detect_all(&images, gate.as_ref(), &cache, |path, found| {
             let mut out = std::io::stdout().lock();
             match self.format {
-                Format::Table => write_table(&mut out, &found)?,
-                Format::Json => print_json(&found)?,
-                Format::Coco => rows.extend(export::coco_results(&found, &stem(path), categories)),
-                Format::Yolo if images.len() == 1 && self.shard[1] == 1 => {
+                DetectFormat::Table => write_table(&mut out, &found)?,
+                DetectFormat::Json => print_json(&found)?,
+                DetectFormat::Coco => rows.extend(export::coco_results(&found, &stem(path), categories)),
+                DetectFormat::Yolo if images.len() == 1 && self.shard[1] == 1 => {
                     write!(out, "{}", export::yolo(&found, categories))?
                 }
-                Format::Yolo => {
+                DetectFormat::Yolo => {
                     write!(out, "# {}\n{}", printable(&path.display().to_string()), export::yolo(&found, categories))?
                 }
-                Format::LabelStudio => tasks.push(export::label_studio_task(&found, export::LABEL_STUDIO_FILES)),
+                DetectFormat::LabelStudio => tasks.push(export::label_studio_task(&found, export::LABEL_STUDIO_FILES)),
             }
             Ok(())
         })?;
+        batch.warnings.iter().for_each(warn);
         match self.format {
-            Format::Coco => self.print_coco(&rows, &all, engine.detector.description(), batch.failed.is_empty())?,
-            Format::LabelStudio => print_json(&tasks)?,
+            DetectFormat::Coco => {
+                self.print_coco(&rows, &all, engine.detector.description(), batch.failed.is_empty())?
+            }
+            DetectFormat::LabelStudio => print_json(&tasks)?,
             _ => {}
         }
-        batch.finish()
+        finish(batch)
     }
 
     /// Each row names its model and its shard of the run over `all` the images.
@@ -122,6 +131,19 @@ impl DetectCommand {
     }
 }
 
+/// Logs a warning in the command line's words.
+pub fn warn(warning: &Warning) {
+    tracing::warn!("{}", warnings::message(warning, Skin::Command).text);
+}
+
+/// Warns of drift, which is the last thing that a run says, and fails if any image did.
+pub fn finish(batch: Batch) -> Result<()> {
+    if let Some(drift) = batch.drift {
+        warn(&drift.into());
+    }
+    batch.finish()
+}
+
 fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -131,7 +153,9 @@ fn write_table(out: &mut impl Write, found: &Detections) -> Result<()> {
     write!(out, "{name} ({}x{}): ", found.width, found.height)?;
     let kept = found.detections.iter().filter(|detection| found.passes(detection)).count();
     match &found.gate {
-        Some(gate) => writeln!(out, "{kept} of {} kept at {}", found.detections.len(), gate.budget)?,
+        Some(gate) => {
+            writeln!(out, "{kept} of {} kept at {}", found.detections.len(), gate.budget.setting(Skin::Command))?
+        }
         None => writeln!(out, "{} boxes, with no profile to judge them", found.detections.len())?,
     }
     if !found.detections.is_empty() {

@@ -57,7 +57,9 @@ impl Train {
             out::check(model, out::MODEL)?;
             out::check(profile, out::PROFILE)?;
         }
-        let (classes, mut labelled, epochs) = (CLASSES.map(String::from), self.data.read()?, self.epochs.into());
+        let classes = CLASSES.map(String::from);
+        let mut labelled = self.data.read()?;
+        let epochs = self.epochs.into();
         labelled.settle(self.unlabelled.missing_labels, None)?;
         let dataset = Dataset::new(&labelled, &classes, class_of, &self.data.class_map()?)?;
         let backbone = backbone(machine)?;
@@ -79,7 +81,7 @@ impl Train {
             ..Corpus::default()
         };
         let subject = Subject { model, score_floor: SCORE_FLOOR, passes: 0, results: None };
-        let (profile, figures) =
+        let (profile, evaluation) =
             calibrate(&corpus, subject, &Settings { seed: machine.seed, ..Settings::default() }, &Cores)
                 .context("the trained heads find too little in images that they didn't see")?;
         leeway_engine::files::write_together(&[
@@ -88,7 +90,7 @@ impl Train {
         ])?;
         tracing::info!("wrote {} and {}", model_path.display(), profile_path.display());
         print_json(&leeway_shared::report::evaluation::Report::new(
-            figures,
+            evaluation,
             corpus
                 .notes
                 .iter()

@@ -13,6 +13,7 @@ use leeway_shared::gate::{Acceptance, Drift, Evidence, Gate, accepts};
 use leeway_shared::report::numbers::bounded;
 use serde::Serialize;
 
+use super::detect::{finish, warn};
 use super::log::say;
 use super::machine::Machine;
 use super::owned::OwnedFolder;
@@ -25,7 +26,7 @@ const REVIEW: [&str; 5] =
     [QUEUE, "review/label-studio.json", "review/label-studio.xml", "review/cvat.xml", "review/cvat-labels.json"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
+enum LabelsFormat {
     /// accepted.json
     Coco,
     /// classes.txt, and labels/ with a text file for each image
@@ -43,8 +44,8 @@ pub struct Triage {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Of the accepted labels
-    #[arg(long, value_enum, default_value_t = Format::Coco)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = LabelsFormat::Coco)]
+    format: LabelsFormat,
     /// Replace the files of an earlier run in --out, unless they were changed since
     #[arg(long)]
     overwrite: bool,
@@ -60,7 +61,7 @@ pub struct Triage {
 }
 
 #[derive(Serialize)]
-struct Summary<'a> {
+struct TriageSummary<'a> {
     images: usize,
     accepted: usize,
     review: usize,
@@ -117,6 +118,7 @@ impl Triage {
             found.push(image);
             Ok(())
         })?;
+        batch.warnings.iter().for_each(warn);
         ensure!(
             !found.is_empty(),
             "all {} images failed, so nothing in {} is changed",
@@ -125,9 +127,9 @@ impl Triage {
         );
         let (accepted, mut review): (Vec<&Detections>, Vec<&Detections>) =
             found.iter().partition(|image| accepts(image.detections.iter().map(|detection| detection.keep)));
-        let doubt =
+        let worst_risk =
             |image: &Detections| image.detections.iter().filter_map(|detection| detection.risk).fold(0.0, f32::max);
-        review.sort_by(|a, b| doubt(b).total_cmp(&doubt(a)));
+        review.sort_by(|a, b| worst_risk(b).total_cmp(&worst_risk(a)));
         let is_listed = |class: usize| profile.evidence.judges(class) || gate.keep_unjudged;
         let files = self.files(&accepted, &review, engine.detector.description().categories(), is_listed)?;
         // The folder is claimed anew, since the user may have worked in it meanwhile.
@@ -145,26 +147,25 @@ impl Triage {
             self.out.join("review").display()
         ));
         say(&error_rate(measured, &profile.evidence));
-        let (accepted, review, measured_on) = (accepted.len(), review.len(), profile.evidence.images);
-        print_json(&Summary {
+        print_json(&TriageSummary {
             images: images.len(),
-            accepted,
-            review,
+            accepted: accepted.len(),
+            review: review.len(),
             failed: batch.failed.len(),
             unjudged: batch.unjudged,
             gate: &gate,
-            measured_on,
+            measured_on: profile.evidence.images,
             measured,
             drift: batch.drift,
         })?;
-        batch.finish()
+        finish(batch)
     }
 
     /// Every file that this run might write.
     fn paths(&self, images: &[(PathBuf, String)]) -> Result<BTreeSet<PathBuf>> {
         let mut paths: BTreeSet<PathBuf> = REVIEW.map(PathBuf::from).into();
-        paths.insert(if self.format == Format::Coco { ACCEPTED } else { CLASSES }.into());
-        for (_, name) in images.iter().filter(|_| self.format == Format::Yolo) {
+        paths.insert(if self.format == LabelsFormat::Coco { ACCEPTED } else { CLASSES }.into());
+        for (_, name) in images.iter().filter(|_| self.format == LabelsFormat::Yolo) {
             ensure!(
                 paths.insert(label_file(name)),
                 "{name} and another image would share {}; rename one",
@@ -221,11 +222,11 @@ impl Triage {
         let (names, ids): (Vec<String>, Vec<usize>) =
             listed.map(|class| (all.names[class].clone(), all.ids[class])).unzip();
         let labels: Vec<(PathBuf, String)> = match self.format {
-            Format::Coco => {
+            LabelsFormat::Coco => {
                 let labels = export::coco_labels(accepted, export::Categories { names: &names, ids: &ids });
                 vec![(ACCEPTED.into(), labels.to_string())]
             }
-            Format::Yolo => (accepted.iter())
+            LabelsFormat::Yolo => (accepted.iter())
                 .map(|image| (label_file(image.image.as_deref().unwrap_or_default()), export::yolo(image, all)))
                 .chain([(CLASSES.into(), export::lines(all.names))])
                 .collect(),

@@ -1,22 +1,17 @@
-//! Fits a profile by cross-fitting: every risk and deviation that a threshold, a quantile or a figure rests on comes
+//! Fits a profile by cross-fitting: every risk and deviation that a threshold, a quantile or an estimate rests on comes
 //! from a fit that didn't see its image.
 
 use leeway_core::message::{Explain, Skin};
-use leeway_core::order;
 use leeway_core::runner::Runner;
-use leeway_core::statistics::{T4_AT_90, quantile};
-use leeway_gate::profile::estimator::{Estimator, center_error_px};
+use leeway_gate::BudgetError;
 use leeway_gate::profile::method::GateMethod;
-use leeway_gate::profile::risk::{Platt, share_false};
-use leeway_gate::profile::score_cut::Adapted;
-use leeway_gate::profile::{Assessment, HeldOutScaling, INTERVAL_LEVEL, PROFILE_VERSION, Profile};
-use leeway_gate::{BudgetError, Gate, GateRequest, ScoreThreshold};
+use leeway_gate::profile::{PROFILE_VERSION, Profile};
 
-use crate::clips;
-use crate::corpus::{Corpus, Example, Origin, Subject};
-use crate::evaluation::{Evaluation, Table, Verdicts};
-use crate::fit::Settings;
-use crate::predictions::{PredictionTable, Row};
+use crate::corpus::{Corpus, Example, Subject};
+pub use crate::evaluation::evaluate;
+use crate::evaluation::{Evaluation, HeldOutPredictions, MethodTable, evaluate_held_out};
+use crate::fit::{self, Settings, held_out_scaling};
+use crate::predictions::{Fits, PredictionTable, PreparedCorpus};
 use crate::split::{FOLDS, folds_of_examples, groups_with_correct_boxes};
 
 const MIN_IMAGES: usize = 2 * FOLDS;
@@ -67,129 +62,86 @@ impl Explain for CalibrationError {
     }
 }
 
-/// A profile and its cross-fitted figures.
+/// A fitted profile, and what its cross-validated evaluation needs.
+pub struct CrossFit<'a> {
+    /// The profile.
+    pub profile: Profile,
+    /// For [`evaluate_held_out`].
+    pub held_out: HeldOutPredictions<'a>,
+}
+
+/// Fits a profile and evaluates it by cross-validation: [`cross_fit`], and then [`evaluate_held_out`].
 pub fn calibrate(
     corpus: &Corpus,
     subject: Subject,
     settings: &Settings,
     runner: &impl Runner,
 ) -> Result<(Profile, Evaluation), CalibrationError> {
+    let CrossFit { profile, held_out } = cross_fit(corpus, subject, settings, runner)?;
+    let evaluation = evaluate_held_out(&profile, held_out, runner);
+    Ok((profile, evaluation))
+}
+
+/// Fits a profile of `subject` on its judged boxes.
+pub fn cross_fit<'a>(
+    corpus: &'a Corpus,
+    subject: Subject,
+    settings: &Settings,
+    runner: &impl Runner,
+) -> Result<CrossFit<'a>, CalibrationError> {
     settings.default.budget.checked()?;
     check_size(&corpus.examples)?;
-    let (origins, found) = grouped(corpus);
-    let folds = folds_of_examples(&corpus.examples, &origins, settings.seed);
-    let fits = runner.run("fits", FOLDS + 1, |left_out| {
-        let seen =
-            corpus.examples.iter().zip(&folds).filter(|&(_, &fold)| fold != left_out).map(|(example, _)| example);
-        crate::fit::estimator(&seen.collect::<Vec<_>>(), corpus.classes.len(), settings)
-    });
-    let sheet = PredictionTable::new(corpus, &origins, folds.iter().map(|&fold| &fits[fold]).collect(), runner);
-    let table = Table::new(&sheet, runner);
-    let best = || match groups_with_correct_boxes(&corpus.examples, &origins) {
-        // Cross-validation over so few can't show that another gate carries over to new ones.
-        ..FOLDS => GateMethod::Score,
-        _ => table.best(settings.default.budget, settings.recipe.class_weights),
-    };
-    let method = settings.gate.unwrap_or_else(best);
-    let fold = |row: &Row<'_>| folds[row.image];
+    let center_class =
+        leeway_gate::decode::parts::center_class_among(&corpus.classes).filter(|_| subject.results.is_none());
+    let prepared = PreparedCorpus::new(corpus, center_class);
+    let folds = folds_of_examples(&corpus.examples, &prepared.origins, settings.seed);
+    let informative_groups = groups_with_correct_boxes(&corpus.examples, &prepared.origins);
 
-    // A figure would hold by construction under a scaling or threshold that saw its boxes, so each fold takes the others'.
-    let log_odds: Vec<f32> = sheet.rows().map(|row| row.log_odds(method)).collect();
-    let rows = || sheet.rows().zip(log_odds.iter().copied());
-    let scalings =
-        runner.run("scalings", FOLDS + 1, |left_out| scaling(rows().filter(|(row, _)| fold(row) != left_out)));
-    let evidence = sheet.evidence(rows().map(|(_, log_odds)| scalings[FOLDS].platt.risk(log_odds)));
-    let gate = evidence.gate(&settings.default)?;
-    let by_score = evidence.score_threshold(&settings.default).ok();
-    let without: Vec<(Option<Gate>, Option<ScoreThreshold>)> = runner.run("thresholds", FOLDS, |left_out| {
-        let others = evidence.of_images(|image| folds[image] != left_out);
-        let is_backed = |own: &Gate| !own.keeps_all() || gate.keeps_all();
-        let own = others.gate(&settings.default).ok().filter(is_backed);
-        let by_score = others.score_threshold(&settings.default).ok().filter(|_| own.is_some());
-        (own, by_score)
+    // No image is in fold `FOLDS`, so the last estimator and the last scaling see them all.
+    let estimators = runner.run("fits", FOLDS + 1, |left_out| {
+        let images = corpus.examples.iter().zip(&prepared.centers).zip(&folds);
+        let seen: Vec<_> = images.filter(|&(_, &fold)| fold != left_out).map(|(image, _)| image).collect();
+        fit::estimator(&seen, corpus.classes.len(), settings)
     });
-    let verdicts = Verdicts {
-        assessments: rows().map(|(row, log_odds)| scalings[fold(&row)].assess(row.estimate, log_odds)).collect(),
-        kept: (sheet.rows().zip(&evidence.rows))
-            .map(|(row, judged)| without[fold(&row)].0.as_ref().unwrap_or(&gate).keeps(sheet.label(&row), judged.risk))
-            .collect(),
-        kept_by_score: by_score.as_ref().map(|own| {
-            let keeps = |row: Row<'_>| {
-                without[fold(&row)].1.as_ref().unwrap_or(own).keeps(sheet.label(&row), row.candidate.score)
-            };
-            sheet.rows().map(keeps).collect()
-        }),
-        thresholds_held_out: without.iter().all(|(gate, _)| gate.is_some()),
-        gate,
-        by_score,
-    };
+    let mut candidates = corpus.examples.iter().flat_map(|example| &example.found.items);
+    let has_appearance = candidates.any(|candidate| !candidate.features.is_empty());
+    let estimator = fit::deployed(&estimators[..FOLDS], &estimators[FOLDS], has_appearance);
+    let predictions = PredictionTable::new(prepared, Fits { estimators: estimators.into(), of_image: folds }, runner);
+
+    let methods = MethodTable::new(&predictions, runner);
+    let method = settings.gate.unwrap_or_else(|| match informative_groups {
+        // Cross-validation over so few groups can't show that another gate carries over to new ones.
+        ..FOLDS => GateMethod::Score,
+        _ => methods.best(settings.default.budget, settings.recipe.class_weights),
+    });
+    let log_odds: Vec<f32> = predictions.rows().map(|row| row.log_odds(method)).collect();
+    let scalings = runner.run("scalings", FOLDS + 1, |left_out| {
+        let rows = predictions.rows().zip(log_odds.iter().copied());
+        held_out_scaling::fit(rows.filter(|(row, _)| row.fold != left_out))
+    });
+    let scaling = scalings[FOLDS];
+    let evidence = predictions.evidence(log_odds.iter().map(|&log_odds| scaling.platt.risk(log_odds)));
+    let gate = evidence.gate(&settings.default)?;
+
     let mut fitted_on: Vec<String> = corpus.examples.iter().map(|example| example.origin.fingerprint.clone()).collect();
-    order::sort_by(&mut fitted_on, String::cmp);
-    let Subject { model, score_floor, passes, results } = subject;
+    fitted_on.sort();
     let profile = Profile {
         version: PROFILE_VERSION,
-        model,
-        score_floor,
-        passes,
-        results,
+        model: subject.model,
+        score_floor: subject.score_floor,
+        passes: subject.passes,
+        results: subject.results,
         matching: corpus.matching,
         method,
         default: settings.default,
-        scaling: scalings[FOLDS],
-        estimator: Estimator::deployed(
-            &fits[..FOLDS],
-            &fits[FOLDS],
-            sheet.rows().any(|row| !row.candidate.features.is_empty()),
-        ),
+        scaling,
+        estimator,
+        stored_center_class: None,
         fitted_on,
         evidence,
     };
-    let figures = with_grouping(Evaluation::measure(&sheet, table, &profile, verdicts, None), found);
-    Ok((profile, figures))
-}
-
-/// What a profile, with the gate that meets `request`, does on other labelled images.
-pub fn evaluate(
-    corpus: &Corpus,
-    profile: &Profile,
-    request: &GateRequest,
-    runner: &impl Runner,
-) -> Result<Evaluation, BudgetError> {
-    let corpus = &*corpus.within(&profile.evidence);
-    let images = corpus.examples.iter().map(|example| example.found.items.iter());
-    let Adapted { profile, gate, cut } = profile.adapted(&profile.evidence.gate(request)?, images);
-    let (profile, by_score) = (&*profile, profile.evidence.score_threshold(request).ok());
-    let (origins, found) = grouped(corpus);
-    let sheet = PredictionTable::new(corpus, &origins, vec![&profile.estimator; corpus.examples.len()], runner);
-    let assessments: Vec<Assessment> =
-        sheet.rows().map(|row| profile.scaling.assess(row.estimate, row.log_odds(profile.method))).collect();
-    let verdicts = Verdicts {
-        kept: sheet
-            .rows()
-            .zip(&assessments)
-            .map(|(row, assessment)| gate.keeps(sheet.label(&row), assessment.risk))
-            .collect(),
-        kept_by_score: by_score
-            .as_ref()
-            .map(|own| sheet.rows().map(|row| own.keeps(sheet.label(&row), row.candidate.score)).collect()),
-        thresholds_held_out: true,
-        assessments,
-        gate,
-        by_score,
-    };
-    let fitted_on =
-        corpus.examples.iter().filter(|example| profile.fitted_on.binary_search(&example.origin.fingerprint).is_ok());
-    let figures = Evaluation::measure(&sheet, Table::new(&sheet, runner), profile, verdicts, Some(fitted_on.count()));
-    Ok(with_grouping(figures.with_cut(cut), found))
-}
-
-fn grouped(corpus: &Corpus) -> (Vec<Origin>, Option<clips::InferredGroups>) {
-    clips::group(&corpus.examples.iter().map(clips::Frame::detected).collect::<Vec<_>>())
-}
-
-fn with_grouping(mut figures: Evaluation, found: Option<clips::InferredGroups>) -> Evaluation {
-    figures.grouping = found.map(|found| found.to_string());
-    figures
+    let held_out = HeldOutPredictions { predictions, methods, log_odds, scalings, gate };
+    Ok(CrossFit { profile: profile.with_center_class(center_class), held_out })
 }
 
 fn check_size(examples: &[Example]) -> Result<(), CalibrationError> {
@@ -203,29 +155,4 @@ fn check_size(examples: &[Example]) -> Result<(), CalibrationError> {
         });
     }
     Ok(())
-}
-
-/// From held-out boxes, each with its gate's log-odds.
-fn scaling<'a>(rows: impl Iterator<Item = (Row<'a>, f32)>) -> HeldOutScaling {
-    let (mut risks, mut edges, mut centers) = (Vec::new(), Vec::new(), Vec::new());
-    for (row, log_odds) in rows {
-        let bbox = row.candidate.bbox;
-        risks.extend(share_false(row.verdict).map(|share| (log_odds, share)));
-        if let Some(truth) = row.verdict.truth {
-            edges.extend((0..4).map(|edge| (bbox.0[edge] - truth.0[edge]).abs() / row.estimate.sigma_px[edge]));
-        }
-        if let Some((sigma, truth)) = row.estimate.center_sigma_px.zip(row.example.handle(row.index)) {
-            centers.extend((0..2).map(|axis| center_error_px(bbox, truth)[axis].abs() / sigma[axis]));
-        }
-    }
-    // Split conformal prediction's rank, counting a box's coordinates as one draw.
-    let conformal = |ratios: Vec<f32>, per_box: usize| {
-        let level = INTERVAL_LEVEL * (1.0 + per_box as f64 / ratios.len() as f64);
-        quantile(ratios, level.min(1.0)).unwrap_or(T4_AT_90)
-    };
-    HeldOutScaling {
-        platt: Platt::fit(&risks),
-        margin_per_sigma: conformal(edges, 4),
-        center_scale_per_sigma: conformal(centers, 2) / T4_AT_90,
-    }
 }

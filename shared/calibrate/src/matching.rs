@@ -2,10 +2,14 @@
 
 use leeway_core::bbox::BBox;
 use leeway_gate::IouLevels;
-use leeway_gate::candidate::Candidate;
+use leeway_gate::candidate::{Candidate, Candidates};
 use leeway_gate::matching::MatchResult;
+use leeway_gate::profile::estimator::long_side;
 
 use crate::labels::{ANY_CLASS, Object, Role};
+
+/// A centre is found when it lies within this share of the image's long side of a true one: 16 px at 640.
+pub const CENTER_REACH: f32 = 16.0 / 640.0;
 
 /// COCO's matching: one to one within a class, by falling score, with regions to ignore.
 ///
@@ -27,7 +31,8 @@ pub fn judge(candidates: &[Candidate], objects: &[Object]) -> Vec<MatchResult> {
         let on_ignored = on_ignored.map(overlap).fold(0.0, f32::max);
         let mut verdict = MatchResult::default();
         for level in IouLevels::ALL.indices() {
-            let (least, bit) = (IouLevels::iou(level) as f32, 1 << level);
+            let least = IouLevels::iou(level) as f32;
+            let bit = 1 << level;
             let free = overlaps.iter().filter(|&&(index, iou)| iou >= least && taken[index] & bit == 0);
             if let Some(&(index, _)) = free.max_by(|a, b| a.1.total_cmp(&b.1)) {
                 taken[index] |= bit;
@@ -55,6 +60,28 @@ pub fn match_centers(boxes: &[BBox], truths: &[BBox], reach_px: f32) -> Vec<Opti
     boxes.iter().map(nearest).collect()
 }
 
+/// One image's candidates of the class that is located by its centre, each with the true box within [`CENTER_REACH`].
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CenterMatches(Vec<(usize, BBox)>);
+
+impl CenterMatches {
+    /// There are none without such a class, or without the image's size.
+    pub fn new(found: &Candidates, objects: &[Object], center_class: Option<usize>) -> Self {
+        let Some((class, size)) = center_class.zip(found.size) else { return Self::default() };
+        let own = found.items.iter().enumerate().filter(|(_, item)| item.class == class);
+        let (places, boxes): (Vec<usize>, Vec<BBox>) = own.map(|(place, item)| (place, item.bbox)).unzip();
+        let truths = objects.iter().filter(|object| object.class == class && object.is_truth());
+        let truths: Vec<BBox> = truths.map(|object| object.bbox).collect();
+        let nearest = match_centers(&boxes, &truths, CENTER_REACH * long_side(size));
+        Self(places.into_iter().zip(nearest).filter_map(|(place, truth)| Some((place, truth?))).collect())
+    }
+
+    /// The true box that candidate `index` found.
+    pub fn truth(&self, index: usize) -> Option<BBox> {
+        self.0.iter().find(|(place, _)| *place == index).map(|&(_, truth)| truth)
+    }
+}
+
 /// The paper's pairs: each true object with the place of the box that overlaps it best, whatever that box's class.
 /// An object that no box overlaps is left out.
 pub fn best_boxes<'a>(candidates: &'a [Candidate], objects: &'a [Object]) -> impl Iterator<Item = (usize, &'a Object)> {
@@ -69,13 +96,15 @@ pub fn best_boxes<'a>(candidates: &'a [Candidate], objects: &'a [Object]) -> imp
 pub fn judge_as_the_paper(candidates: &[Candidate], objects: &[Object]) -> Vec<MatchResult> {
     let mut verdicts = vec![MatchResult { ignored: u16::MAX, ..MatchResult::default() }; candidates.len()];
     for (place, object) in best_boxes(candidates, objects) {
-        let (candidate, verdict) = (&candidates[place], &mut verdicts[place]);
+        let candidate = &candidates[place];
+        let verdict = &mut verdicts[place];
         let iou = if candidate.class == object.class { candidate.bbox.iou(object.bbox) } else { 0.0 };
         let reached = IouLevels::ALL.indices().filter(|&level| iou >= IouLevels::iou(level) as f32);
         let correct = reached.fold(0, |bits, level| bits | 1 << level);
         verdict.ignored = 0;
         if correct > verdict.correct {
-            (verdict.correct, verdict.truth) = (correct, Some(object.bbox));
+            verdict.correct = correct;
+            verdict.truth = Some(object.bbox);
         }
     }
     verdicts

@@ -1,44 +1,98 @@
 //! Every box of a corpus, with what a fit says of it.
 
+use std::borrow::Cow;
+
+use leeway_core::bbox::BBox;
 use leeway_core::runner::Runner;
 use leeway_gate::candidate::Candidate;
-use leeway_gate::decode::parts::handle_among;
 use leeway_gate::matching::MatchResult;
+use leeway_gate::profile::Assessment;
 use leeway_gate::profile::estimator::{BoxEstimate, Estimator};
 use leeway_gate::profile::method::{GateMethod, RankingMethod};
 use leeway_gate::{Evidence, HeldOutBox};
 
+use crate::clips::{self, Frame, InferredGroups};
 use crate::corpus::{Corpus, Example, Origin};
+use crate::matching::CenterMatches;
 use crate::split::ranks;
 
+/// A row for each box of a corpus.
 pub struct PredictionTable<'a> {
     pub corpus: &'a Corpus,
     /// Each image's group of dependent images.
     pub groups: Vec<usize>,
     pub group_count: usize,
-    /// Each image's fit.
-    pub fits: Vec<&'a Estimator>,
+    /// The groups among those that were inferred from the boxes.
+    pub inferred_groups: Option<InferredGroups>,
+    /// The class that is located by its centre.
+    pub center_class: Option<usize>,
+    pub fits: Fits<'a>,
+    centers: Vec<CenterMatches>,
     estimates: Vec<Vec<BoxEstimate>>,
+}
+
+/// The estimators that judge a corpus.
+pub struct Fits<'a> {
+    pub estimators: Cow<'a, [Estimator]>,
+    /// Each image's place among those: in cross-fitting, its fold.
+    pub of_image: Vec<usize>,
+}
+
+/// What both fitting and measuring first work out of a corpus.
+pub struct PreparedCorpus<'a> {
+    pub corpus: &'a Corpus,
+    /// Each example's origin, with the group that was inferred for it if it had none.
+    pub origins: Vec<Origin>,
+    /// One for each example.
+    pub centers: Vec<CenterMatches>,
+    inferred_groups: Option<InferredGroups>,
+    center_class: Option<usize>,
+}
+
+impl<'a> PreparedCorpus<'a> {
+    pub fn new(corpus: &'a Corpus, center_class: Option<usize>) -> Self {
+        let frames: Vec<Frame<'_>> = corpus.examples.iter().map(Frame::detected).collect();
+        let (origins, inferred_groups) = clips::group(&frames);
+        let centers =
+            corpus.examples.iter().map(|example| CenterMatches::new(&example.found, &example.objects, center_class));
+        Self { corpus, origins, centers: centers.collect(), inferred_groups, center_class }
+    }
 }
 
 /// One box.
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
+pub struct PredictionRow<'a> {
     pub example: &'a Example,
     /// The example's place in the corpus.
     pub image: usize,
     /// The box's place in the example.
     pub index: usize,
     pub group: usize,
+    /// The place of its image's estimator.
+    pub fold: usize,
     pub candidate: &'a Candidate,
     pub verdict: MatchResult,
     pub estimate: &'a BoxEstimate,
     fit: &'a Estimator,
+    centers: &'a CenterMatches,
 }
 
-impl Row<'_> {
-    pub fn doubt(&self, method: RankingMethod) -> f32 {
-        self.fit.doubt(method, self.candidate, self.estimate)
+/// A row with what the profile and its gate say of it.
+#[derive(Clone, Copy)]
+pub struct Assessed<'a> {
+    pub row: PredictionRow<'a>,
+    pub assessment: &'a Assessment,
+    pub is_kept: bool,
+}
+
+impl PredictionRow<'_> {
+    /// The true box that it found by its centre, if it is of the centre class.
+    pub fn center_truth(&self) -> Option<BBox> {
+        self.centers.truth(self.index)
+    }
+
+    pub fn uncertainty(&self, method: RankingMethod) -> f32 {
+        self.fit.uncertainty(method, self.candidate, self.estimate)
     }
 
     pub fn log_odds(&self, gate: GateMethod) -> f32 {
@@ -47,42 +101,48 @@ impl Row<'_> {
 }
 
 impl<'a> PredictionTable<'a> {
-    /// `origins` has each example's group.
-    pub fn new(corpus: &'a Corpus, origins: &[Origin], fits: Vec<&'a Estimator>, runner: &impl Runner) -> Self {
+    pub fn new(prepared: PreparedCorpus<'a>, fits: Fits<'a>, runner: &impl Runner) -> Self {
+        let PreparedCorpus { corpus, origins, centers, inferred_groups, center_class } = prepared;
         // Groups with boxes come first, so that the jackknife's parts don't depend on the others.
         let is_blank =
             |example: &Example, origin: &Origin| origin.group.name().is_none() && example.verdicts.is_empty();
-        let images = corpus.examples.iter().zip(origins);
+        let images = corpus.examples.iter().zip(&origins);
         let (groups, group_count) = ranks(images.map(|(example, origin)| (is_blank(example, origin), origin.key())));
-        let (jobs, handle): (Vec<_>, _) = (corpus.examples.iter().zip(&fits).collect(), handle_among(&corpus.classes));
-        let estimates = runner.each("boxes", &jobs, |(example, fit)| fit.estimates(&example.found, handle));
-        Self { corpus, groups, group_count, fits, estimates }
+        let jobs: Vec<(&Example, &usize)> = corpus.examples.iter().zip(&fits.of_image).collect();
+        let estimates = runner
+            .each("boxes", &jobs, |&(example, &fit)| fits.estimators[fit].estimates(&example.found, center_class));
+        Self { corpus, groups, group_count, inferred_groups, center_class, fits, centers, estimates }
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
+    pub fn rows(&self) -> impl Iterator<Item = PredictionRow<'_>> + Clone {
         self.corpus.examples.iter().zip(&self.estimates).enumerate().flat_map(move |(image, (example, estimates))| {
-            let (group, fit) = (self.groups[image], self.fits[image]);
-            estimates.iter().enumerate().map(move |(index, estimate)| Row {
+            let group = self.groups[image];
+            let fold = self.fits.of_image[image];
+            let fit = &self.fits.estimators[fold];
+            let centers = &self.centers[image];
+            estimates.iter().enumerate().map(move |(index, estimate)| PredictionRow {
                 example,
                 image,
                 index,
                 group,
+                fold,
                 candidate: &example.found.items[index],
                 verdict: example.verdicts[index],
                 estimate,
                 fit,
+                centers,
             })
         })
     }
 
     /// Empty for a category that the profile has not seen.
-    pub fn label(&self, row: &Row<'_>) -> &'a str {
+    pub fn label(&self, row: &PredictionRow<'_>) -> &'a str {
         self.corpus.classes.get(row.candidate.class).map_or("", String::as_str)
     }
 
     /// `risks` has one entry for each row.
     pub fn evidence(&self, risks: impl Iterator<Item = f32>) -> Evidence {
-        let rows = self.rows().zip(risks).map(|(Row { image, candidate, verdict, .. }, risk)| HeldOutBox {
+        let rows = self.rows().zip(risks).map(|(PredictionRow { image, candidate, verdict, .. }, risk)| HeldOutBox {
             image: image as u32,
             class: candidate.class as u32,
             risk,

@@ -1,6 +1,5 @@
 //! Deals images into folds, so that dependent images never straddle a split.
 
-use leeway_core::order;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
@@ -14,7 +13,7 @@ pub const FOLDS: usize = 5;
 /// Each key's place among the distinct ones, and how many those are.
 pub fn ranks<K: Ord + Copy>(keys: impl Iterator<Item = K> + Clone) -> (Vec<usize>, usize) {
     let mut distinct: Vec<K> = keys.clone().collect();
-    order::sort_by(&mut distinct, K::cmp);
+    distinct.sort();
     distinct.dedup();
     (keys.map(|key| distinct.partition_point(|&other| other < key)).collect(), distinct.len())
 }
@@ -37,24 +36,24 @@ pub(crate) fn folds_of_examples(examples: &[Example], origins: &[Origin], seed: 
     };
     // An image with no box needs no fold, and so can't shift the others'.
     deal(&|place| !examples[place].verdicts.is_empty());
-    let telling: Vec<usize> = (0..examples.len()).filter(|&place| examples[place].correct_boxes() > 0).collect();
+    let informative: Vec<usize> = (0..examples.len()).filter(|&place| examples[place].correct_boxes() > 0).collect();
     let groups = groups_with_correct_boxes(examples, origins);
-    let is_lopsided = telling.iter().all(|&place| dealt[place] == dealt[telling[0]]);
+    let is_lopsided = informative.iter().all(|&place| dealt[place] == dealt[informative[0]]);
     if groups > 1 && is_lopsided {
-        let moved = origins[telling[0]].key();
-        let fold = (dealt[telling[0]] + 1) % FOLDS;
+        let moved = origins[informative[0]].key();
+        let fold = (dealt[informative[0]] + 1) % FOLDS;
         (0..examples.len()).filter(|&place| origins[place].key() == moved).for_each(|place| dealt[place] = fold);
     } else if is_lopsided {
         // One clip backs no threshold, but its error bars still need held-out boxes: it is cut into stretches.
-        let mut frames = telling;
+        let mut frames = informative;
         let name = |place: usize| FrameName::new(&origins[place].name);
-        order::sort_by(&mut frames, |&a, &b| name(a).natural_order(name(b)));
+        frames.sort_by(|&a, &b| name(a).natural_order(name(b)));
         frames.iter().enumerate().for_each(|(rank, &place)| dealt[place] = rank * FOLDS / frames.len());
     }
     dealt
 }
 
 pub(crate) fn groups_with_correct_boxes(examples: &[Example], origins: &[Origin]) -> usize {
-    let telling = examples.iter().zip(origins).filter(|(example, _)| example.correct_boxes() > 0);
-    ranks(telling.map(|(_, origin)| origin.key())).1
+    let informative = examples.iter().zip(origins).filter(|(example, _)| example.correct_boxes() > 0);
+    ranks(informative.map(|(_, origin)| origin.key())).1
 }

@@ -1,9 +1,9 @@
-//! A measured figure with its interval, and the jackknife that gives one.
+//! A measured value with its interval, and the jackknife that gives one.
 
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// The coverage of every figure's interval, with 5% on each side.
+/// The coverage of every estimate's interval, with 5% on each side.
 pub const ESTIMATE_LEVEL: f64 = 0.9;
 /// The jackknife deals the images into at most this many parts, and leaves out each in turn.
 pub const PARTS: usize = 20;
@@ -18,7 +18,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// The delete-a-group jackknife (Kott, 2001): `without` holds the figure with each of `g` parts left out, and the
+    /// The delete-a-group jackknife (Kott, 2001): `without` holds the estimate with each of `g` parts left out, and the
     /// variance is `(g - 1) / g` times their squared scatter. The bounds are kept within `range`.
     pub fn jackknife(estimate: f64, without: impl IntoIterator<Item = f64>, range: [f64; 2]) -> Self {
         let without: Vec<f64> = without.into_iter().collect();
@@ -40,7 +40,7 @@ pub fn student_quantile(share: f64, freedom: f64) -> Option<f64> {
     StudentsT::new(0.0, 1.0, freedom).ok().map(|student| student.inverse_cdf(share))
 }
 
-/// Defines a struct of figures, each `None` where it has nothing to rest on. In JSON a figure `x` is a number, with its
+/// Defines a struct of estimates, each `None` where it has nothing to rest on. In JSON an estimate `x` is a number, with its
 /// interval beside it as `x_bounds`.
 #[macro_export]
 macro_rules! estimate_set {
@@ -56,8 +56,8 @@ macro_rules! estimate_set {
 use serde::ser::{SerializeMap};
                 let mut map = serializer.serialize_map(None)?;
                 $(
-                    map.serialize_entry(stringify!($field), &self.$field.map(|figure| figure.estimate))?;
-                    map.serialize_entry(concat!(stringify!($field), "_bounds"), &self.$field.map(|figure| figure.bounds))?;
+                    map.serialize_entry(stringify!($field), &self.$field.map(|estimate| estimate.estimate))?;
+                    map.serialize_entry(concat!(stringify!($field), "_bounds"), &self.$field.map(|estimate| estimate.bounds))?;
                 )*
                 map.end()
             }

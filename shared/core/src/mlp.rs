@@ -20,8 +20,11 @@ const INPUT_LIMIT: f32 = 6.0;
 /// What the network reads of one box.
 #[derive(Clone, Debug)]
 pub struct Inputs<'a> {
+    /// A few numbers that each say much, such as its score.
     pub signals: Vec<f32>,
+    /// The detector's features there; empty if there are none.
     pub appearance: &'a [f32],
+    /// Its class's place.
     pub class: usize,
 }
 
@@ -34,13 +37,17 @@ impl Inputs<'_> {
 /// How to fit one.
 #[derive(Clone, Copy, Debug)]
 pub struct Training {
+    /// How many outputs the network has.
     pub outputs: usize,
+    /// How many classes it has an embedding for.
     pub classes: usize,
+    /// Passes over the rows.
     pub epochs: usize,
-    /// AdamW's.
+    /// AdamW's weight decay.
     pub decay: f32,
-    /// How far a class's own weights move and reach, against the others'.
+    /// The learning rate of the class embeddings, relative to the other weights'.
     pub class_gain: f32,
+    /// Of the initial weights and the order of the rows.
     pub seed: u64,
 }
 
@@ -57,28 +64,37 @@ pub struct Mlp {
 }
 
 impl Mlp {
-    /// Minimises a loss whose derivative by the outputs of a row is what `slope(its target, outputs)` leaves in `outputs`.
-    pub fn fit<T: Copy>(rows: &[Inputs<'_>], targets: &[T], training: Training, slope: impl Fn(T, &mut [f32])) -> Self {
+    /// Minimises a loss by minibatch AdamW. `loss_gradient(target, outputs)` replaces a row's outputs with the loss's
+    /// gradient with respect to them.
+    pub fn fit<T: Copy>(
+        rows: &[Inputs<'_>],
+        targets: &[T],
+        training: Training,
+        loss_gradient: impl Fn(T, &mut [f32]),
+    ) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(training.seed);
         let mut net = Self::untrained(rows, training, &mut random);
         let standard: Vec<f32> = rows.iter().flat_map(|row| net.standardised(row)).collect();
         let mut order: Vec<(usize, usize)> = rows.iter().map(|row| row.class).enumerate().collect();
-        let (width, mut gathered, mut aims) = (net.mean.len(), Vec::new(), Vec::new());
+        let width = net.mean.len();
+        let mut gathered = Vec::new();
+        let mut batch_targets = Vec::new();
         let mut adam = Adam::new(net.weights.len(), training.epochs * rows.len().div_ceil(BATCH), 3e-3, training.decay);
-        let (mut gradient, mut outputs) = (vec![0.0; net.weights.len()], vec![0.0; training.outputs]);
+        let mut gradient = vec![0.0; net.weights.len()];
+        let mut outputs = vec![0.0; training.outputs];
         let of_classes = net.mean.len() * HIDDEN..(net.mean.len() + net.classes) * HIDDEN;
         dispatch!(Level::new(), simd => {
             for _ in 0..training.epochs {
                 order.shuffle(&mut random);
                 for batch in order.chunks(BATCH) {
-                    // A large set's rows lie outside the caches, and fetched together they wait for memory once.
+                    // Gathering the batch first lets its cache misses overlap.
                     gathered.clear();
                     batch.iter().for_each(|(row, _)| gathered.extend_from_slice(&standard[row * width..][..width]));
-                    aims.extend(batch.iter().map(|&(row, class)| (class, targets[row])));
-                    for (place, (class, target)) in aims.drain(..).enumerate() {
+                    batch_targets.extend(batch.iter().map(|&(row, class)| (class, targets[row])));
+                    for (place, (class, target)) in batch_targets.drain(..).enumerate() {
                         let inputs = &gathered[place * width..][..width];
                         let hidden = net.forward(simd, inputs, class, &mut outputs);
-                        slope(target, &mut outputs);
+                        loss_gradient(target, &mut outputs);
                         net.backward(simd, inputs, class, &hidden, &outputs, &mut gradient);
                     }
                     net.weights[of_classes.clone()].iter_mut().for_each(|weight| *weight /= training.class_gain);
@@ -131,7 +147,8 @@ impl Mlp {
 
     #[inline(always)]
     fn forward<S: Simd>(&self, simd: S, inputs: &[f32], class: usize, outputs: &mut [f32]) -> [f32; HIDDEN] {
-        let (rows, bias) = (self.weights.as_chunks::<HIDDEN>().0, self.mean.len() + self.classes);
+        let rows = self.weights.as_chunks::<HIDDEN>().0;
+        let bias = self.mean.len() + self.classes;
         let mut hidden = rows[bias];
         // A class that the fit never saw adds nothing, as one with no boxes does.
         if class < self.classes {
@@ -155,15 +172,16 @@ impl Mlp {
         inputs: &[f32],
         class: usize,
         hidden: &[f32; HIDDEN],
-        slopes: &[f32],
+        output_gradient: &[f32],
         gradient: &mut [f32],
     ) {
-        let (rows, bias) = (self.weights.as_chunks::<HIDDEN>().0, self.mean.len() + self.classes);
+        let rows = self.weights.as_chunks::<HIDDEN>().0;
+        let bias = self.mean.len() + self.classes;
         let gradient = gradient.as_chunks_mut::<HIDDEN>().0;
         let mut back = [0.0; HIDDEN];
-        for (output, &slope) in slopes.iter().enumerate() {
-            add_scaled(simd, &mut gradient[bias + 1 + output], slope, hidden);
-            add_scaled(simd, &mut back, slope, &rows[bias + 1 + output]);
+        for (output, &derivative) in output_gradient.iter().enumerate() {
+            add_scaled(simd, &mut gradient[bias + 1 + output], derivative, hidden);
+            add_scaled(simd, &mut back, derivative, &rows[bias + 1 + output]);
         }
         back.iter_mut().zip(hidden).for_each(|(back, &unit)| *back = if unit > 0.0 { *back } else { 0.0 });
         back[HIDDEN - 1] = 0.0;
@@ -198,14 +216,14 @@ mod tests {
             &mut random,
         );
         net.weights.fill_with(|| random.random_range(-1.0..1.0));
-        let (inputs, slopes) = ([0.3, -0.8, 0.5], [1.0, -2.0]);
+        let (inputs, output_gradient) = ([0.3, -0.8, 0.5], [1.0, -2.0]);
         let loss = |net: &Mlp| {
             let mut outputs = [0.0; 2];
             let hidden = dispatch!(Level::new(), simd => net.forward(simd, &inputs, 1, &mut outputs));
-            (outputs[0] * slopes[0] + outputs[1] * slopes[1], hidden)
+            (outputs[0] * output_gradient[0] + outputs[1] * output_gradient[1], hidden)
         };
         let mut gradient = vec![0.0; net.weights.len()];
-        dispatch!(Level::new(), simd => net.backward(simd, &inputs, 1, &loss(&net).1, &slopes, &mut gradient));
+        dispatch!(Level::new(), simd => net.backward(simd, &inputs, 1, &loss(&net).1, &output_gradient, &mut gradient));
         for (index, expected) in gradient.into_iter().enumerate() {
             let mut moved = net.clone();
             moved.weights[index] += 2e-3;

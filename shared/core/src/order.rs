@@ -1,5 +1,7 @@
-//! Sorting with little code. Each `sort_by` on a slice, and each `collect` into a `BTreeMap`, adds a sort of its own to
-//! the wasm bundle, while every `sort_by_cached_key` on one type of key shares one.
+//! Integer keys that order floats, and sorts for the page's main wasm module, whose size is capped.
+//!
+//! Each `sort_by` on a slice, and each `collect` into a `BTreeMap`, adds a sort of its own to that module,
+//! while every `sort_by_cached_key` on one type of key shares one.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;

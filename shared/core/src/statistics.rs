@@ -1,4 +1,4 @@
-//! Figures of merit for rankings, intervals and detectors.
+//! Metrics for rankings, intervals and detectors.
 
 use crate::order;
 
@@ -26,8 +26,8 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
-/// FD@CD: the share of false boxes whose doubt is past the threshold that keeps `keep` of the correct ones.
-/// A row is a box's doubt and whether it is correct.
+/// FD@CD: the share of false boxes whose uncertainty is past the threshold that keeps `keep` of the correct ones.
+/// A row is a box's uncertainty and whether it is correct.
 pub fn false_removed(rows: &[(f32, bool)], keep: f64) -> Option<f64> {
     let threshold = quantile(rows.iter().filter(|row| row.1).map(|row| row.0).collect(), keep)?;
     mean(rows.iter().filter(|row| !row.1).map(|row| f64::from(row.0 > threshold)))
@@ -53,7 +53,7 @@ mod tests {
 
     #[test]
     fn a_threshold_keeps_at_least_the_share() {
-        let mut rows: Vec<(f32, bool)> = (1..=20).map(|doubt| (doubt as f32, true)).collect();
+        let mut rows: Vec<(f32, bool)> = (1..=20).map(|uncertainty| (uncertainty as f32, true)).collect();
         rows.extend([(18.5, false), (19.0, false), (19.5, false), (30.0, false)]);
         assert_eq!(false_removed(&rows, 0.95), Some(0.5));
     }

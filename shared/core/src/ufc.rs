@@ -11,23 +11,27 @@ use crate::statistics::{mean, quantile};
 /// Which of a Gaussian's parameters the network predicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
+    /// The deviation, about a mean of zero.
     Deviation,
+    /// The mean, with a constant deviation.
     Mean,
+    /// The mean and the deviation.
     Both,
 }
 
 /// The choices that the paper's ablations vary.
 #[derive(Clone, Copy, Debug)]
 pub struct Form {
+    /// What is predicted.
     pub output: Output,
     /// The share of the rows that is fitted, from the smallest error up.
     pub kept_share: f64,
-    /// One wild error may pull only as hard as this many deviations do.
+    /// Residuals are clipped at this many deviations, which bounds an outlier's gradient.
     pub hardest_pull: f32,
 }
 
 impl Form {
-    /// Of every profile.
+    /// What every profile uses.
     pub const USUAL: Self = Self { output: Output::Deviation, kept_share: 0.9, hardest_pull: 3.0 };
 }
 
@@ -58,10 +62,10 @@ impl<const N: usize> Ufc<N> {
             |errors, outputs| {
                 let (means, sigmas) = gaussian::<N>(constant, outputs);
                 for (axis, (error, sigma)) in errors.into_iter().zip(sigmas).enumerate() {
-                    let pull = ((error - means[axis]) / sigma).clamp(-form.hardest_pull, form.hardest_pull);
-                    outputs[axis] = if form.output == Output::Mean { 0.0 } else { 1.0 - pull.powi(2) };
+                    let residual = ((error - means[axis]) / sigma).clamp(-form.hardest_pull, form.hardest_pull);
+                    outputs[axis] = if form.output == Output::Mean { 0.0 } else { 1.0 - residual.powi(2) };
                     if let Some(by_mean) = outputs.get_mut(N + axis) {
-                        *by_mean = -pull * constant / sigma;
+                        *by_mean = -residual * constant / sigma;
                     }
                 }
             },

@@ -35,7 +35,7 @@ pub struct Candidate {
     pub bbox: BBox,
     /// Of the class probabilities, in bits.
     pub entropy: f32,
-    /// The detector's own signs of doubt, such as how its decoder's layers disagree. All have the same length.
+    /// The detector's own signs of uncertainty, such as how its decoder's layers disagree. All have the same length.
     pub signals: Vec<f32>,
     /// The appearance features behind the box, which UfC reads. All have the same length.
     pub features: Vec<f32>,

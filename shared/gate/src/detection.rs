@@ -75,7 +75,7 @@ pub struct Interval {
     pub margin: [f32; 4],
 }
 
-/// Scalar signals of doubt.
+/// Scalar signals of uncertainty.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Uncertainty {

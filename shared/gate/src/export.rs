@@ -1,9 +1,10 @@
 //! Detections in the formats of labelling and training tools. JSON holds names as they are; XML and lists of lines
 //! can't hold every character, and get them [`legible`].
 
-use crate::detection::{Detection, Detections};
 use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::detection::{Detection, Detections};
 
 /// Where Label Studio serves the files under its `LOCAL_FILES_DOCUMENT_ROOT`.
 pub const LABEL_STUDIO_FILES: &str = "/data/local-files/?d=";

@@ -1,6 +1,6 @@
 //! Cumulative distributions side by side, as an SVG file.
 
-use crate::plot::{Axis, Plot, SIZE};
+use crate::plot::{Plot, PlotAxis, SIZE};
 
 const CLASSES: [&str; 4] = ["gate", "other", "third", "guide"];
 const STYLE: &str = "text{font:12px sans-serif;fill:#333}polyline{fill:none;stroke-width:2}\
@@ -23,7 +23,7 @@ pub fn cumulative(plots: &[Distributions]) -> String {
     let placed = plots.iter().enumerate().map(|(place, Distributions { axis, sets })| {
         let first = sets.first().and_then(|(_, values)| leeway_core::statistics::quantile(values.clone(), 0.02));
         let low = f64::from(first.unwrap_or(0.0)).floor();
-        let mut plot = Plot::new(Axis("", [low, low + 5.0 * TICK]), Axis("Share at or below", [0.0, 1.0]));
+        let mut plot = Plot::new(PlotAxis("", [low, low + 5.0 * TICK]), PlotAxis("Share at or below", [0.0, 1.0]));
         (0..=5).map(|step| low + TICK * f64::from(step)).for_each(|value| plot.tick(value, &value.to_string()));
         plot.x_title(axis);
         for (class, (name, values)) in CLASSES.into_iter().zip(sets) {
@@ -35,7 +35,9 @@ pub fn cumulative(plots: &[Distributions]) -> String {
         }
         plot.placed([(place % 2) as f64 * SIZE[0], (place / 2) as f64 * SIZE[1]])
     });
-    let (width, height, marks) = (2.0 * SIZE[0], plots.len().div_ceil(2) as f64 * SIZE[1], placed.collect::<String>());
+    let width = 2.0 * SIZE[0];
+    let height = plots.len().div_ceil(2) as f64 * SIZE[1];
+    let marks: String = placed.collect();
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img"><style>{STYLE}</style><rect width="{width}" height="{height}" fill="white"/>{marks}</svg>"#
     ) + "\n"

@@ -1,4 +1,4 @@
-//! Figures as people read them.
+//! Numbers as people read them.
 
 use leeway_core::estimate::Estimate;
 
@@ -7,14 +7,14 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-/// `95.2%`, or `none` of no figure.
-pub fn share(figure: Option<Estimate>) -> String {
-    figure.map_or("none".into(), |figure| percent(figure.estimate))
+/// `95.2%`, or `none` of no estimate.
+pub fn share(estimate: Option<Estimate>) -> String {
+    estimate.map_or("none".into(), |estimate| percent(estimate.estimate))
 }
 
 /// `95.2% (94.6 to 95.8)`.
-pub fn bounded(figure: Option<Estimate>) -> String {
-    figure.map_or("none".into(), |Estimate { estimate, bounds: [low, high] }| {
+pub fn bounded(estimate: Option<Estimate>) -> String {
+    estimate.map_or("none".into(), |Estimate { estimate, bounds: [low, high] }| {
         format!("{} ({:.1} to {:.1})", percent(estimate), 100.0 * low, 100.0 * high)
     })
 }

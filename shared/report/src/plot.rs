@@ -8,7 +8,7 @@ pub const SIZE: [f64; 2] = [440.0, 310.0];
 const AREA: [f64; 4] = [56.0, 30.0, 420.0, 264.0];
 
 /// An axis's title and range. Its ticks are percentages unless the range ends above 1.
-pub struct Axis(pub &'static str, pub [f64; 2]);
+pub struct PlotAxis(pub &'static str, pub [f64; 2]);
 
 /// A plot under construction. Marks take a CSS class for their colour and dash.
 pub struct Plot {
@@ -19,7 +19,7 @@ pub struct Plot {
 
 impl Plot {
     /// An `x` with no title gets no ticks.
-    pub fn new(x: Axis, y: Axis) -> Self {
+    pub fn new(x: PlotAxis, y: PlotAxis) -> Self {
         let mut plot = Self { ranges: [x.1, y.1], marks: String::new(), legend_x: AREA[0] };
         let ticks = |[low, high]: [f64; 2]| {
             let label = move |value: f64| {
@@ -58,14 +58,17 @@ impl Plot {
         self.marks += &format!(r#"<{tag} class="{class}" points="{}"/>"#, points.join(" "));
     }
 
+    /// Writes a title under the plot.
     pub fn x_title(&mut self, title: &str) {
         self.text("middle", [(AREA[0] + AREA[2]) / 2.0, SIZE[1] - 8.0], title);
     }
 
+    /// Writes a label under the axis at `x`.
     pub fn tick(&mut self, x: f64, label: &str) {
         self.text("middle", [self.place([x, 0.0])[0], AREA[3] + 16.0], label);
     }
 
+    /// A line through these points.
     pub fn line(&mut self, class: &str, points: &[[f64; 2]]) {
         self.shape("polyline", class, points);
     }
@@ -80,16 +83,16 @@ impl Plot {
 
     /// A line in the band of its interval.
     pub fn curve(&mut self, class: &str, name: &str, curve: &[(f64, Estimate)]) {
-        let edge = |end: usize| curve.iter().map(move |(x, figure)| [*x, figure.bounds[end]]);
+        let edge = |end: usize| curve.iter().map(move |(x, estimate)| [*x, estimate.bounds[end]]);
         self.shape("polygon", class, &edge(0).chain(edge(1).rev()).collect::<Vec<_>>());
-        self.line(class, &curve.iter().map(|(x, figure)| [*x, figure.estimate]).collect::<Vec<_>>());
+        self.line(class, &curve.iter().map(|(x, estimate)| [*x, estimate.estimate]).collect::<Vec<_>>());
         self.legend(class, name);
     }
 
     /// A dot on the bar of its interval.
-    pub fn point(&mut self, x: f64, figure: Estimate) {
-        self.line("gate", &figure.bounds.map(|y| [x, y]));
-        let [x, y] = self.place([x, figure.estimate]);
+    pub fn point(&mut self, x: f64, estimate: Estimate) {
+        self.line("gate", &estimate.bounds.map(|y| [x, y]));
+        let [x, y] = self.place([x, estimate.estimate]);
         self.marks += &format!(r#"<circle class="gate" cx="{x:.1}" cy="{y:.1}" r="3.5"/>"#);
     }
 
@@ -110,6 +113,7 @@ impl Plot {
         format!(r#"<g transform="translate({x} {y})">{}</g>"#, self.marks)
     }
 
+    /// As an HTML `figure`.
     pub fn finish(self, title: &str, caption: &str) -> String {
         let [width, height] = SIZE;
         format!(

@@ -76,8 +76,8 @@ fn fitted(corpus: &Corpus) -> Result<(Profile, Evaluation), CalibrationError> {
     fitted_with(corpus, Settings::default())
 }
 
-fn auroc(figures: &Evaluation, method: RankingMethod) -> f64 {
-    figures.signals.of(method).auroc.unwrap().estimate
+fn auroc(evaluation: &Evaluation, method: RankingMethod) -> f64 {
+    evaluation.signals.of(method).auroc.unwrap().estimate
 }
 
 fn changed(mut corpus: Corpus, change: impl Fn(&mut Candidate)) -> Corpus {
@@ -90,14 +90,17 @@ fn a_profile_finds_the_true_errors_and_risks_of_fresh_images() {
     let (profile, _) = fitted(&simulated(600, true, 1)).unwrap();
     let fresh = simulated(600, true, 2);
     let assessments: Vec<_> = fresh.examples.iter().flat_map(|example| profile.assess(&example.found)).collect();
-    let figures = evaluate(&fresh, &profile, &profile.default, &quietly()).unwrap();
+    let evaluation = evaluate(&fresh, &profile, &profile.default, &quietly()).unwrap();
     assert!(
-        (figures.gate.threshold - 0.5).abs() < 0.12,
+        (evaluation.gate.threshold - 0.5).abs() < 0.12,
         "equal costs meet at a risk of one half, not {}",
-        figures.gate.threshold
+        evaluation.gate.threshold
     );
-    assert!((0.88..0.92).contains(&figures.intervals.coverage.unwrap()), "{:?}", figures.intervals);
-    assert_eq!((figures.method, figures.images_fitted_on, figures.drift), (GateMethod::Learned, Some(0), None));
+    assert!((0.88..0.92).contains(&evaluation.intervals.coverage.unwrap()), "{:?}", evaluation.intervals);
+    assert_eq!(
+        (evaluation.method, evaluation.images_fitted_on, evaluation.drift),
+        (GateMethod::Learned, Some(0), None)
+    );
     let pairs = || fresh.examples.iter().flat_map(|example| &example.found.items).zip(&assessments);
     let count = assessments.len() as f32;
     let risk_error = pairs().map(|(item, assessment)| (assessment.risk - item.signals[0]).abs()).sum::<f32>() / count;
@@ -121,12 +124,12 @@ fn the_optimised_sum_finds_the_one_signal_that_tells_and_the_plain_sum_drowns_it
         (item.entropy, item.probabilities) = (3.0 + 3.0 * item.features[1], vec![0.5; 2]);
         item.epistemic = Some(Epistemic { box_px: [2.0 + item.features[2]; 4], class: 0.1 * item.signals[0] });
     });
-    let (_, figures) =
+    let (_, evaluation) =
         fitted_with(&corpus, Settings { gate: Some(GateMethod::Optimised), ..Default::default() }).unwrap();
-    let [best, own, plain] =
-        [RankingMethod::EpistemicClass, RankingMethod::Risk, RankingMethod::Sum].map(|method| auroc(&figures, method));
+    let [best, own, plain] = [RankingMethod::EpistemicClass, RankingMethod::Risk, RankingMethod::Sum]
+        .map(|method| auroc(&evaluation, method));
     assert!(best > 0.8 && own > best - 0.03 && plain < 0.6, "{best}, {own}, {plain}");
-    assert!(auroc(&figures, RankingMethod::Entropy(Scaling::None)) < 0.56);
+    assert!(auroc(&evaluation, RankingMethod::Entropy(Scaling::None)) < 0.56);
 }
 
 #[test]
@@ -149,8 +152,8 @@ fn a_detectors_own_deviations_are_used_if_they_tell_and_do_no_harm_if_not() {
 fn figures_intervals_hold_the_truth_about_nine_times_in_ten() {
     let (profile, _) = fitted(&simulated(100, true, 8)).unwrap();
     let measure = |images, seed| {
-        let figures = evaluate(&simulated(images, true, seed), &profile, &profile.default, &quietly()).unwrap();
-        let (ranking, shares) = (figures.signals.of(RankingMethod::Risk), figures.outcome.shares);
+        let evaluation = evaluate(&simulated(images, true, seed), &profile, &profile.default, &quietly()).unwrap();
+        let (ranking, shares) = (evaluation.signals.of(RankingMethod::Risk), evaluation.outcome.shares);
         [ranking.auroc, ranking.fd_at_cd95, ranking.gain, shares.precision, shares.correct_kept].map(Option::unwrap)
     };
     let (truth, samples): (_, Vec<_>) = (measure(10_000, 100), (101..161).map(|seed| measure(80, seed)).collect());
@@ -165,8 +168,8 @@ fn figures_intervals_hold_the_truth_about_nine_times_in_ten() {
 
 #[test]
 fn cross_fitted_figures_find_nothing_in_noise() {
-    let (_, figures) = fitted(&simulated(150, false, 3)).unwrap();
-    assert!((0.44..0.55).contains(&auroc(&figures, RankingMethod::Learned)), "{:?}", figures.signals);
+    let (_, evaluation) = fitted(&simulated(150, false, 3)).unwrap();
+    assert!((0.44..0.55).contains(&auroc(&evaluation, RankingMethod::Learned)), "{:?}", evaluation.signals);
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn corpus(sequences: &[Footage], name: impl Fn(usize, usize) -> String) -> Corpu
     Corpus { examples, classes, ..Default::default() }
 }
 
-fn figures(corpus: &Corpus) -> Evaluation {
+fn evaluation(corpus: &Corpus) -> Evaluation {
     let model = ModelIdentity { name: "made up".into(), weights: String::new(), preprocessing: String::new() };
     let subject = Subject { model, score_floor: 0.0, passes: 0, results: None };
     let default = GateRequest { budget: Budget::Keep(0.95), ..Default::default() };
@@ -100,7 +100,7 @@ fn clips_are_found_however_their_frames_are_named() {
     let namings: [&dyn Fn(usize, usize) -> String; 5] = [&in_folders, &roboflows, &timed, &in_one_count, &hashed];
     for (naming, name) in namings.into_iter().enumerate() {
         for step in [0.5, 15.0] {
-            let found = figures(&corpus(&[Footage::Moving(step); 6], name));
+            let found = evaluation(&corpus(&[Footage::Moving(step); 6], name));
             assert_eq!(found.groups, 6, "naming {naming}, step {step}");
             assert!(summary(&found).iter().any(|line| line.contains("180 images") && line.contains("6 video clips")));
         }
@@ -110,17 +110,17 @@ fn clips_are_found_however_their_frames_are_named() {
 #[test]
 fn clips_whose_boxes_never_overlap_are_found_by_their_scores() {
     for name in [in_folders, in_one_count] {
-        assert_eq!(figures(&corpus(&[Footage::Sparse; 6], name)).groups, 6);
+        assert_eq!(evaluation(&corpus(&[Footage::Sparse; 6], name)).groups, 6);
     }
     // Two sources are strata.
-    assert_eq!(figures(&corpus(&[Footage::Sparse; 2], in_folders)).groups, 2 * FRAMES);
+    assert_eq!(evaluation(&corpus(&[Footage::Sparse; 2], in_folders)).groups, 2 * FRAMES);
 }
 
 #[test]
 fn numbered_names_are_no_evidence() {
     for footage in [Footage::Stills, Footage::Jig] {
         for name in [in_folders, in_one_count] {
-            let found = figures(&corpus(&[footage; 6], name));
+            let found = evaluation(&corpus(&[footage; 6], name));
             assert_eq!((found.groups, found.grouping), (6 * FRAMES, None));
         }
     }
@@ -129,20 +129,20 @@ fn numbered_names_are_no_evidence() {
 #[test]
 fn stills_beside_clips_stay_apart_and_so_do_frames_that_the_user_parts() {
     let mut mixed = corpus(&[Footage::Moving(5.0), Footage::Stills, Footage::Moving(5.0)], in_folders);
-    assert_eq!(figures(&mixed).groups, 2 + FRAMES);
+    assert_eq!(evaluation(&mixed).groups, 2 + FRAMES);
     mixed.examples.iter_mut().for_each(|example| example.origin.group = Group::Alone);
-    assert_eq!(figures(&mixed).groups, 3 * FRAMES);
+    assert_eq!(evaluation(&mixed).groups, 3 * FRAMES);
 }
 
 #[test]
 fn roboflows_augmented_copies_are_one_picture() {
     let name = |copy, picture| format!("IMG_{picture}_jpg.rf.{}.jpg", hashed(copy, picture));
-    assert_eq!(figures(&corpus(&[Footage::Stills; 3], name)).groups, FRAMES);
+    assert_eq!(evaluation(&corpus(&[Footage::Stills; 3], name)).groups, FRAMES);
 }
 
 #[test]
 fn one_clip_gets_error_bars_and_keeps_every_box() {
-    let found = figures(&corpus(&[Footage::Moving(15.0)], in_folders));
+    let found = evaluation(&corpus(&[Footage::Moving(15.0)], in_folders));
     assert_eq!((found.groups, found.method), (1, GateMethod::Score));
     assert!(found.gate.keeps_all() && summary(&found).iter().any(|line| line.contains("all are kept")));
 }

@@ -211,7 +211,7 @@ fn an_accepted_image_is_wrong_if_it_has_a_false_box_or_a_missed_object() {
         evidence.acceptance(&Gate { threshold: 0.5, ..evidence.gate(&GateRequest::default()).unwrap() }).unwrap();
     let shares =
         [measured.accepted, measured.error_rate, measured.with_missed_object, measured.precision, measured.recall];
-    assert_eq!(shares.map(|figure| figure.unwrap().estimate), [0.6, 2.0 / 3.0, 1.0 / 3.0, 0.75, 0.75]);
+    assert_eq!(shares.map(|estimate| estimate.unwrap().estimate), [0.6, 2.0 / 3.0, 1.0 / 3.0, 0.75, 0.75]);
 }
 
 #[test]
@@ -222,16 +222,16 @@ fn a_boxs_standing_is_what_a_count_of_the_rows_gives() {
     for risk in [0.0, 0.13, 0.5, 0.97] {
         let mut rows = evidence.rows.clone();
         rows.sort_by(|a, b| (a.risk - risk).abs().total_cmp(&(b.risk - risk).abs()));
-        let standing = risks.standing(risk);
-        assert_eq!(standing.nearest, sides.map(|side| rows[..200].iter().filter(side).count()));
+        let percentile = risks.percentile(risk);
+        assert_eq!(percentile.nearest, sides.map(|side| rows[..200].iter().filter(side).count()));
         let share = |side| {
             let own: Vec<&HeldOutBox> = rows.iter().filter(side).collect();
             own.iter().filter(|row| row.risk < risk).count() as f64 / own.len() as f64
         };
-        assert_eq!(standing.safer, sides.map(share));
+        assert_eq!(percentile.safer, sides.map(share));
     }
     let in_second_quarter =
         |side| evidence.rows.iter().filter(side).filter(|row| (0.25..0.5).contains(&row.risk)).count();
     assert_eq!(risks.histograms::<4>().map(|counts| counts[1]), sides.map(in_second_quarter));
-    assert_eq!(Evidence::default().risks(IouLevels::LOOSEST).standing(0.5).nearest, [0, 0]);
+    assert_eq!(Evidence::default().risks(IouLevels::LOOSEST).percentile(0.5).nearest, [0, 0]);
 }

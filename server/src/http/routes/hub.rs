@@ -4,7 +4,9 @@ use axum::Json;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
+use leeway_shared::core::message::Skin;
 use leeway_shared::gate::detection::{Detection, Interval};
+use leeway_shared::report::warnings::message;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -116,14 +118,13 @@ impl Call for ObjectDetection {
         let (image, threshold) = sent.as_ref().map_or((&body[..], 0.0), |(image, threshold)| (image, *threshold));
         let mut found = self.detect().run(context, image, None)?;
         found.gate = found.gate.map(|gate| self.unjudged.apply(gate));
-        let warnings = found.gate.iter().flat_map(|gate| {
-            [gate.warning().map(|it| it.to_string()), gate.unjudged(found.unjudged()).map(|it| it.to_string())]
-        });
+        let warnings = found.gate.iter().flat_map(|gate| gate.warnings(found.unjudged()));
+        let warnings = warnings.map(|warning| message(&warning, Skin::Route).text);
         let kept = found.detections.iter().filter(|it| found.passes(it) && it.score >= threshold).cloned();
         let reply = |Detection { label, score, bbox, risk, interval, .. }| {
             let [xmin, ymin, xmax, ymax] = bbox.0.map(|edge| edge.round() as i32);
             HubDetection { label, score, bbox: HubBox { xmin, ymin, xmax, ymax }, risk, interval }
         };
-        Ok(Warned(Json(kept.map(reply).collect()), warnings.flatten().collect()))
+        Ok(Warned(Json(kept.map(reply).collect()), warnings.collect()))
     }
 }

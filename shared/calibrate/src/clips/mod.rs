@@ -10,9 +10,8 @@ use std::fmt;
 use std::ops::Range;
 
 use leeway_core::bbox::BBox;
-use leeway_core::order;
 
-use self::overlap::Overlaps;
+use self::overlap::NeighbourOverlaps;
 use crate::corpus::{Example, Origin};
 use crate::labels::{FrameName, Group, Object};
 use crate::split::FOLDS;
@@ -55,7 +54,7 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// The groups that were found.
+/// The groups of dependent images that were found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct InferredGroups {
     /// How many clips there are.
@@ -88,14 +87,14 @@ pub fn group(frames: &[Frame<'_>]) -> (Vec<Origin>, Option<InferredGroups>) {
     let mut open: Vec<usize> =
         (0..frames.len()).filter(|&place| frames[place].origin.group == Group::Unknown).collect();
     let names: Vec<FrameName<'_>> = frames.iter().map(Frame::name).collect();
-    order::sort_by(&mut open, |&a, &b| names[a].natural_order(names[b]));
+    open.sort_by(|&a, &b| names[a].natural_order(names[b]));
     // Copies are alike too, so one stands for all.
     let mut pictures: Vec<&[usize]> = open.chunk_by(|&a, &b| frames[a].is_copy_of(&frames[b])).collect();
     let firsts = |pictures: &[&[usize]]| pictures.iter().map(|copies| &frames[copies[0]]).collect::<Vec<_>>();
     let mut clips = clips_in(&firsts(&pictures), &named_sequences(&firsts(&pictures)));
     if clips.is_empty() && open.iter().all(|&place| frames[place].origin.id.is_some()) {
         // The names may be hashes, and the ids in the frames' order.
-        order::sort_by(&mut pictures, |a, b| frames[a[0]].origin.id.cmp(&frames[b[0]].origin.id));
+        pictures.sort_by(|a, b| frames[a[0]].origin.id.cmp(&frames[b[0]].origin.id));
         clips = clips_in(&firsts(&pictures), std::slice::from_ref(&(0..pictures.len())));
     }
 
@@ -142,7 +141,7 @@ fn runs(range: Range<usize>, continues: impl Fn(usize) -> bool) -> Vec<Range<usi
 /// population and no sample of clips. So without motion or near-equal frames, it takes as many as there are folds.
 fn clips_in(frames: &[&Frame<'_>], sequences: &[Range<usize>]) -> Vec<Range<usize>> {
     let long: Vec<Range<usize>> = sequences.iter().filter(|sequence| sequence.len() > 1).cloned().collect();
-    let overlaps = Overlaps::measure(frames, &long);
+    let overlaps = NeighbourOverlaps::measure(frames, &long);
     let are_many = long.len() >= FOLDS;
     let mut clips = if overlaps.show_motion() || overlaps.show_still_cameras() || (are_many && overlaps.differ()) {
         overlaps.clips()

@@ -23,7 +23,7 @@ const MIN_PAIRS_OF_STILLS: usize = 20;
 const MAX_GAIN_OF_STILLS: f64 = 0.1;
 
 /// The overlaps of a frame with the next one, and with two strangers that lead with the next one's class.
-struct Pair {
+struct NeighbourPair {
     sequence: usize,
     has_objects: bool,
     next: f64,
@@ -31,14 +31,14 @@ struct Pair {
     anywhere: f64,
 }
 
-pub struct Overlaps<'a> {
+pub struct NeighbourOverlaps<'a> {
     frames: &'a [&'a Frame<'a>],
     sequences: &'a [Range<usize>],
     /// In the order of the sequences.
-    pairs: Vec<Pair>,
+    pairs: Vec<NeighbourPair>,
 }
 
-impl<'a> Overlaps<'a> {
+impl<'a> NeighbourOverlaps<'a> {
     pub fn measure(frames: &'a [&'a Frame<'a>], sequences: &'a [Range<usize>]) -> Self {
         let lead = |place: usize| frames[place].boxes.first().map(|first| first.0);
         let mut by_class: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
@@ -47,14 +47,21 @@ impl<'a> Overlaps<'a> {
         let mut pairs = Vec::new();
         for (sequence, range) in sequences.iter().enumerate() {
             for next in (range.start + 1..range.end).filter(|&next| lead(next - 1).and(lead(next)).is_some()) {
-                let (own, all) = (frames[next - 1], &by_class[&lead(next)]);
+                let own = frames[next - 1];
+                let all = &by_class[&lead(next)];
                 let [start, end] = [range.start, range.end].map(|end| all.partition_point(|&place| place < end));
                 let [in_sequence, anywhere] = [&all[start..end], all].map(|pool| {
                     let drawn = pool[random.random_range(0..pool.len())];
                     overlap(own, frames[if drawn == next - 1 { next } else { drawn }])
                 });
                 let has_objects = own.has_objects && frames[next].has_objects;
-                pairs.push(Pair { sequence, has_objects, next: overlap(own, frames[next]), in_sequence, anywhere });
+                pairs.push(NeighbourPair {
+                    sequence,
+                    has_objects,
+                    next: overlap(own, frames[next]),
+                    in_sequence,
+                    anywhere,
+                });
             }
         }
         Self { frames, sequences, pairs }
@@ -75,7 +82,7 @@ impl<'a> Overlaps<'a> {
     }
 
     /// The mean by which neighbours lead strangers, or 0 if chance could give it.
-    fn gain(&self, stranger: impl Fn(&Pair) -> f64) -> f64 {
+    fn gain(&self, stranger: impl Fn(&NeighbourPair) -> f64) -> f64 {
         let [gain, error] = mean_and_error(self.pairs.iter().map(|pair| pair.next - stranger(pair)));
         if gain > MIN_Z_SCORE * error { gain } else { 0.0 }
     }
@@ -90,8 +97,9 @@ impl<'a> Overlaps<'a> {
 
         let mut are_stills = vec![false; self.sequences.len()];
         // False boxes come and go even in a video, so only frames with objects can show that a sequence is none.
-        let telling: Vec<&Pair> = self.pairs.iter().filter(|pair| pair.has_objects).collect();
-        for own in telling.chunk_by(|a, b| a.sequence == b.sequence).filter(|own| own.len() >= MIN_PAIRS_OF_STILLS) {
+        let informative: Vec<&NeighbourPair> = self.pairs.iter().filter(|pair| pair.has_objects).collect();
+        for own in informative.chunk_by(|a, b| a.sequence == b.sequence).filter(|own| own.len() >= MIN_PAIRS_OF_STILLS)
+        {
             let [next, _] = mean_and_error(own.iter().map(|pair| pair.next));
             let [gain, error] = mean_and_error(own.iter().map(|pair| pair.next - pair.anywhere));
             are_stills[own[0].sequence] =
@@ -128,7 +136,8 @@ fn overlap(a: &Frame<'_>, b: &Frame<'_>) -> f64 {
 
 /// The mean and its standard error, which is infinite for fewer than two values.
 fn mean_and_error(values: impl Iterator<Item = f64> + Clone) -> [f64; 2] {
-    let (count, center) = (values.clone().count() as f64, mean(values.clone()).unwrap_or(0.0));
+    let count = values.clone().count() as f64;
+    let center = mean(values.clone()).unwrap_or(0.0);
     let variance = mean(values.map(|value| (value - center).powi(2))).unwrap_or(0.0);
     [center, if count > 1.0 { (variance / (count - 1.0)).sqrt() } else { f64::INFINITY }]
 }

@@ -8,19 +8,19 @@ use leeway_gate::bound::Proportion;
 use leeway_gate::profile::risk::share_false;
 use serde::Serialize;
 
-use super::Assessed;
 use super::roc::Roc;
 use super::separation::Separation;
+use crate::predictions::Assessed;
 
 /// The histograms' bins, from a risk of 0 to 1.
 pub const BINS: usize = 25;
 
-/// A figure at each of some `x`.
+/// An estimate at each of some `x`.
 pub type Curve = Vec<(f64, Estimate)>;
 
 /// The gate's curve, and the score's.
 #[derive(Clone, Debug, Serialize)]
-pub struct Pair {
+pub struct CurvePair {
     /// Of `risk`.
     pub gate: Curve,
     /// Of the confidence score.
@@ -36,11 +36,11 @@ pub struct Curves {
     #[serde(rename = "false")]
     pub wrong: [usize; BINS],
     /// The share of false boxes removed against that of correct ones, at that level.
-    pub roc: Pair,
+    pub roc: CurvePair,
     /// FD@CD against the budget, over IoU 0.50 to 0.75.
-    pub fd_at_cd: Pair,
+    pub fd_at_cd: CurvePair,
     /// CD@FD, likewise.
-    pub cd_at_fd: Pair,
+    pub cd_at_fd: CurvePair,
     /// The share that is false against the mean risk, in ten bins of equal count.
     pub reliability: Curve,
 }
@@ -52,7 +52,8 @@ impl Curves {
         level: usize,
         [gate, score]: [&Separation; 2],
     ) -> Self {
-        let (mut histograms, mut risks) = ([[0; BINS]; 2], Vec::new());
+        let mut histograms = [[0; BINS]; 2];
+        let mut risks = Vec::new();
         for Assessed { row, assessment, .. } in rows {
             if let Some(is_correct) = row.verdict.is_correct(level) {
                 histograms[usize::from(is_correct)][((assessment.risk * BINS as f32) as usize).min(BINS - 1)] += 1;
@@ -62,13 +63,13 @@ impl Curves {
         risks.sort_by_cached_key(|row| order::rising(row.0));
         let reliability = risks.chunks(risks.len().div_ceil(10).max(1)).filter_map(|bin| {
             let share = Proportion::of(groups, bin.iter().map(|&(_, share, group)| (group, share, 1.0)));
-            Some((mean(bin.iter().map(|row| row.0.into()))?, share.figure()?))
+            Some((mean(bin.iter().map(|row| row.0.into()))?, share.with_interval()?))
         });
         let pair = |levels: IouLevels, xs: Vec<f64>, of: fn(&Roc, f64) -> f64| {
             let curve = |curves: &Separation| {
-                xs.iter().filter_map(|&x| Some((x, curves.read(levels, |roc| of(roc, x)).figure()?))).collect()
+                xs.iter().filter_map(|&x| Some((x, curves.read(levels, |roc| of(roc, x)).with_interval()?))).collect()
             };
-            Pair { gate: curve(gate), score: curve(score) }
+            CurvePair { gate: curve(gate), score: curve(score) }
         };
         let budgets = || (50..100).step_by(5).chain(96..100).map(|percent| f64::from(percent) / 100.0).collect();
         let lost = (0..10).chain((10..=100).step_by(5)).map(|percent| f64::from(percent) / 100.0).collect();

@@ -85,23 +85,26 @@ pub struct Effect {
 }
 
 impl Effect {
-    /// `kept` has one entry for each of the sheet's rows.
-    pub(super) fn pooled(sheet: &PredictionTable<'_>, kept: &[bool], levels: IouLevels) -> Self {
-        let mut groups = vec![Counts::default(); sheet.group_count];
-        sheet.rows().zip(kept).for_each(|(row, &is_kept)| groups[row.group].add_box(row.verdict, is_kept, levels));
-        for (example, &group) in sheet.corpus.examples.iter().zip(&sheet.groups) {
+    /// `kept` has one entry for each of the table's rows.
+    pub(super) fn pooled(predictions: &PredictionTable<'_>, kept: &[bool], levels: IouLevels) -> Self {
+        let mut groups = vec![Counts::default(); predictions.group_count];
+        predictions
+            .rows()
+            .zip(kept)
+            .for_each(|(row, &is_kept)| groups[row.group].add_box(row.verdict, is_kept, levels));
+        for (example, &group) in predictions.corpus.examples.iter().zip(&predictions.groups) {
             groups[group].objects += (example.true_objects().count() * levels.indices().len()) as f64;
         }
         Self::of(&groups, levels)
     }
 
     /// One for each of the detector's classes.
-    pub(super) fn by_class(sheet: &PredictionTable<'_>, kept: &[bool], levels: IouLevels) -> Vec<Self> {
-        let mut classes = vec![std::collections::BTreeMap::<usize, Counts>::new(); sheet.corpus.classes.len()];
-        for (row, &is_kept) in sheet.rows().zip(kept).filter(|(row, _)| row.verdict.ignored != u16::MAX) {
+    pub(super) fn by_class(predictions: &PredictionTable<'_>, kept: &[bool], levels: IouLevels) -> Vec<Self> {
+        let mut classes = vec![std::collections::BTreeMap::<usize, Counts>::new(); predictions.corpus.classes.len()];
+        for (row, &is_kept) in predictions.rows().zip(kept).filter(|(row, _)| row.verdict.ignored != u16::MAX) {
             classes[row.candidate.class].entry(row.group).or_default().add_box(row.verdict, is_kept, levels);
         }
-        for (example, &group) in sheet.corpus.examples.iter().zip(&sheet.groups) {
+        for (example, &group) in predictions.corpus.examples.iter().zip(&predictions.groups) {
             example.true_objects().for_each(|object| {
                 classes[object.class].entry(group).or_default().objects += levels.indices().len() as f64
             });
@@ -116,7 +119,7 @@ impl Effect {
             let counts = groups.iter().enumerate().map(|(group, &counts)| (group, of(counts)));
             let summed = Proportion::of(groups.len(), counts.map(|(group, (hits, trials))| (group, hits, trials)));
             let trials = groups.iter().map(|&counts| of(counts).1).sum::<f64>() * per_level;
-            Proportion { size: summed.size.min(trials), ..summed }.figure()
+            Proportion { size: summed.size.min(trials), ..summed }.with_interval()
         };
         let total = |of: fn(&Counts) -> f64| groups.iter().map(of).sum::<f64>() * per_level;
         Self {

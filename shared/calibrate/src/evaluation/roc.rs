@@ -1,8 +1,8 @@
-//! How well a doubt tells false boxes from correct ones at one IoU level. False is the positive class.
+//! How well an uncertainty tells false boxes from correct ones at one IoU level. False is the positive class.
 
 use std::f64::consts::LN_2;
 
-/// The count, sum and sum of squares of some doubts.
+/// The count, sum and sum of squares of some uncertainties.
 pub type Moments = [f64; 3];
 
 /// A receiver operating characteristic.
@@ -10,12 +10,12 @@ pub type Moments = [f64; 3];
 pub struct Roc {
     /// How many correct and false boxes each threshold keeps, from none to all.
     kept: Vec<[u32; 2]>,
-    /// Of the correct and the false boxes' doubts.
+    /// Of the correct and the false boxes' uncertainties.
     moments: [Moments; 2],
 }
 
 impl Roc {
-    /// From the numbers of correct and false boxes at each doubt, by rising doubt; `None` unless there are both.
+    /// From the numbers of correct and false boxes at each uncertainty, by rising uncertainty; `None` unless there are both.
     pub(super) fn new(counts: impl Iterator<Item = [u32; 2]>, moments: [Moments; 2]) -> Option<Self> {
         let mut kept = vec![[0; 2]];
         for [correct, wrong] in counts.filter(|&counts| counts != [0; 2]) {
@@ -57,7 +57,7 @@ impl Roc {
         self.keeping(keep).iter().sum::<f64>() / 2.0
     }
 
-    /// The chance that a false box has more doubt than a correct one; a tie counts half.
+    /// The chance that a false box has more uncertainty than a correct one; a tie counts half.
     pub fn auroc(&self) -> f64 {
         let wins = self
             .kept
@@ -66,7 +66,7 @@ impl Roc {
         wins.sum::<f64>() / self.totals().iter().product::<f64>()
     }
 
-    /// The Jensen-Shannon distance between Gaussians fitted to the two kinds' doubts, in base 2, so from 0 to 1.
+    /// The Jensen-Shannon distance between Gaussians fitted to the two kinds' uncertainties, in base 2, so from 0 to 1.
     pub fn jensen_shannon(&self) -> f64 {
         let [first, second] = self.moments.map(|[count, sum, squares]| {
             let mean = sum / count;

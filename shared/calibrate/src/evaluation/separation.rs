@@ -13,7 +13,7 @@ const STEPS: usize = 50_000;
 /// The same for the jackknife's curves, which give only the intervals.
 const JACKKNIFE_STEPS: usize = 2_000;
 
-/// The curves of one doubt.
+/// The curves of one uncertainty.
 #[derive(Clone, Debug)]
 pub struct Separation {
     /// By level.
@@ -22,33 +22,33 @@ pub struct Separation {
     without: Vec<Vec<Option<Roc>>>,
 }
 
-struct Ranked {
-    doubt: f32,
+struct RankedBox {
+    uncertainty: f32,
     part: u8,
     correct: u16,
     ignored: u16,
 }
 
 impl Separation {
-    /// From each box's doubt, verdict and group, of `groups`.
+    /// From each box's uncertainty, verdict and group, of `groups`.
     pub fn new(boxes: impl Iterator<Item = (f32, MatchResult, usize)>, groups: usize) -> Self {
         let judged = boxes.filter(|(_, verdict, _)| verdict.ignored != u16::MAX);
-        let mut rows: Vec<Ranked> = judged
-            .map(|(doubt, MatchResult { correct, ignored, .. }, group)| Ranked {
-                doubt,
+        let mut rows: Vec<RankedBox> = judged
+            .map(|(uncertainty, MatchResult { correct, ignored, .. }, group)| RankedBox {
+                uncertainty,
                 part: (group % PARTS) as u8,
                 correct,
                 ignored,
             })
             .collect();
-        rows.sort_by_cached_key(|row| order::rising(row.doubt));
+        rows.sort_by_cached_key(|row| order::rising(row.uncertainty));
         let parts = groups.min(PARTS);
         let (fine, coarse) = (steps(&rows, STEPS), steps(&rows, JACKKNIFE_STEPS));
         let mut curves = Self { whole: Vec::new(), without: vec![Vec::new(); parts] };
         for level in IouLevels::ALL.indices() {
             let kind =
-                |row: &Ranked| (row.ignored >> level & 1 == 0).then_some(usize::from(row.correct >> level & 1 == 0));
-            let count = |step: &[Ranked]| {
+                |row: &RankedBox| (row.ignored >> level & 1 == 0).then_some(usize::from(row.correct >> level & 1 == 0));
+            let count = |step: &[RankedBox]| {
                 let mut counts = [0; 2];
                 step.iter().filter_map(kind).for_each(|kind| counts[kind] += 1);
                 counts
@@ -57,8 +57,9 @@ impl Separation {
             let mut counts = vec![[[0; 2]; PARTS]; coarse.len()];
             for (step, counts) in coarse.iter().zip(&mut counts) {
                 for (row, kind) in step.iter().filter_map(|row| Some((row, kind(row)?))) {
-                    let (doubt, own) = (f64::from(row.doubt), &mut moments[usize::from(row.part)][kind]);
-                    *own = [own[0] + 1.0, own[1] + doubt, own[2] + doubt * doubt];
+                    let uncertainty = f64::from(row.uncertainty);
+                    let own = &mut moments[usize::from(row.part)][kind];
+                    *own = [own[0] + 1.0, own[1] + uncertainty, own[2] + uncertainty * uncertainty];
                     counts[usize::from(row.part)][kind] += 1;
                 }
             }
@@ -78,36 +79,38 @@ impl Separation {
         curves
     }
 
-    /// A figure of the curves, averaged over those of `levels` that have both correct and false boxes.
-    pub fn read(&self, levels: IouLevels, of: impl Fn(&Roc) -> f64) -> Reading {
+    /// An estimate of the curves, averaged over those of `levels` that have both correct and false boxes.
+    pub fn read(&self, levels: IouLevels, of: impl Fn(&Roc) -> f64) -> Jackknifed {
         let read = |curves: &Vec<Option<Roc>>| mean(curves[levels.indices()].iter().flatten().map(&of));
-        Reading { whole: read(&self.whole), without: self.without.iter().map(read).collect() }
+        Jackknifed { whole: read(&self.whole), without: self.without.iter().map(read).collect() }
     }
 }
 
 /// Runs of about equal length that don't split a tie.
-fn steps(rows: &[Ranked], most: usize) -> Vec<&[Ranked]> {
-    let (least, mut rest, mut steps) = (rows.len().div_ceil(most), rows, Vec::new());
+fn steps(rows: &[RankedBox], most: usize) -> Vec<&[RankedBox]> {
+    let least = rows.len().div_ceil(most);
+    let mut rest = rows;
+    let mut steps = Vec::new();
     while let Some(last) = rest.get(least.min(rest.len()).wrapping_sub(1)) {
         let start = least.min(rest.len());
         let (step, after) =
-            rest.split_at(start + rest[start..].iter().take_while(|row| row.doubt == last.doubt).count());
+            rest.split_at(start + rest[start..].iter().take_while(|row| row.uncertainty == last.uncertainty).count());
         steps.push(step);
         rest = after;
     }
     steps
 }
 
-/// A figure on all the images, and with each part left out.
+/// An estimate on all the images, and with each part left out.
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct Jackknifed {
     whole: Option<f64>,
     without: Vec<Option<f64>>,
 }
 
-impl Reading {
+impl Jackknifed {
     /// With its interval.
-    pub fn figure(&self) -> Option<Estimate> {
+    pub fn with_interval(&self) -> Option<Estimate> {
         Some(Estimate::jackknife(self.whole?, self.without.iter().flatten().copied(), [0.0, 1.0]))
     }
 
@@ -131,7 +134,7 @@ mod tests {
 
         #[test]
         fn the_curve_agrees_with_counting(rows in prop::collection::vec((0_u8..6, any::<bool>()), 0..40), share in 0.01..1.0) {
-            let rows: Vec<(f32, bool)> = rows.into_iter().map(|(doubt, correct)| (f32::from(doubt), correct)).collect();
+            let rows: Vec<(f32, bool)> = rows.into_iter().map(|(uncertainty, correct)| (f32::from(uncertainty), correct)).collect();
             let boxes = rows.iter().enumerate().map(|(at, row)| (row.0, MatchResult { correct: row.1.into(), ..Default::default() }, at));
             let curves = Separation::new(boxes, rows.len());
             let read = |of: &dyn Fn(&Roc) -> f64| curves.read(IouLevels::LOOSEST, of).whole;

@@ -7,7 +7,7 @@ use leeway_gate::{Budget, IouLevels};
 use serde::{Serialize, Serializer};
 
 use super::roc::Roc;
-use super::separation::{Reading, Separation};
+use super::separation::{Jackknifed, Separation};
 use crate::predictions::PredictionTable;
 
 estimate_set! {
@@ -23,12 +23,12 @@ estimate_set! {
         auroc,
         /// The mean of the shares kept and removed, where 95% of correct boxes are kept.
         balanced_accuracy,
-        /// The distance between Gaussians fitted to the correct and the false boxes' doubts.
+        /// The distance between Gaussians fitted to the correct and the false boxes' uncertainties.
         jensen_shannon,
     }
 }
 
-/// Each method's figures. In JSON it is an object, by the methods' keys.
+/// Each method's estimates. In JSON it is an object, by the methods' keys.
 #[derive(Clone, Debug)]
 pub struct Rankings(pub Vec<(RankingMethod, Ranking)>);
 
@@ -46,15 +46,14 @@ impl Serialize for Rankings {
 }
 
 /// Each method's curves. The score's come first.
-pub(crate) struct Table(pub(super) Vec<(RankingMethod, Separation)>);
+pub(crate) struct MethodTable(pub(super) Vec<(RankingMethod, Separation)>);
 
-impl Table {
-    pub fn new(sheet: &PredictionTable<'_>, runner: &impl Runner) -> Self {
-        let has_fits = sheet.fits.iter().all(|fit| fit.paper.is_some());
-        let methods = RankingMethod::all(has_fits, sheet.rows().any(|row| row.candidate.epistemic.is_some()));
+impl MethodTable {
+    pub fn new(predictions: &PredictionTable<'_>, runner: &impl Runner) -> Self {
+        let methods = RankingMethod::all(predictions.rows().any(|row| row.candidate.epistemic.is_some()));
         Self(runner.run("methods", methods.len(), |place| {
-            let boxes = sheet.rows().map(|row| (row.doubt(methods[place]), row.verdict, row.group));
-            (methods[place], Separation::new(boxes, sheet.group_count))
+            let boxes = predictions.rows().map(|row| (row.uncertainty(methods[place]), row.verdict, row.group));
+            (methods[place], Separation::new(boxes, predictions.group_count))
         }))
     }
 
@@ -85,16 +84,16 @@ impl Table {
 
     pub(super) fn rankings(&self) -> Rankings {
         let removed = |curves: &Separation| curves.read(IouLevels::PAPER, |roc| roc.false_removed(0.95));
-        let score: Reading = removed(self.score());
+        let score: Jackknifed = removed(self.score());
         let ranking = |(method, curves): &(RankingMethod, Separation)| {
-            let figure = |of: fn(&Roc) -> f64| curves.read(IouLevels::PAPER, of).figure();
+            let estimate = |of: fn(&Roc) -> f64| curves.read(IouLevels::PAPER, of).with_interval();
             let ranking = Ranking {
-                fd_at_cd95: removed(curves).figure(),
+                fd_at_cd95: removed(curves).with_interval(),
                 gain: removed(curves).gain(&score),
-                cd_at_fd95: figure(|roc| roc.correct_kept(0.95)),
-                auroc: figure(Roc::auroc),
-                balanced_accuracy: figure(|roc| roc.balanced_accuracy(0.95)),
-                jensen_shannon: figure(Roc::jensen_shannon),
+                cd_at_fd95: estimate(|roc| roc.correct_kept(0.95)),
+                auroc: estimate(Roc::auroc),
+                balanced_accuracy: estimate(|roc| roc.balanced_accuracy(0.95)),
+                jensen_shannon: estimate(Roc::jensen_shannon),
             };
             (*method, ranking)
         };

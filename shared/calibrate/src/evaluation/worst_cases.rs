@@ -3,7 +3,7 @@
 use leeway_core::bbox::BBox;
 use serde::Serialize;
 
-use super::Assessed;
+use crate::predictions::Assessed;
 
 /// How many of each kind are shown.
 const SHOWN: usize = 12;
@@ -57,7 +57,7 @@ impl WorstCases {
                 best.insert(best.partition_point(|other| rank(other) <= rank(&own)), own);
                 best.truncate(SHOWN);
             }
-            let specimen = |Assessed { row, assessment, .. }: Assessed<'_>| WorstCase {
+            let worst_case = |Assessed { row, assessment, .. }: Assessed<'_>| WorstCase {
                 image: row.example.origin.name.clone(),
                 label: classes[row.candidate.class].clone(),
                 score: row.candidate.score,
@@ -65,7 +65,7 @@ impl WorstCases {
                 bbox: row.candidate.bbox,
                 nearest: row.example.nearest(row.index, 0.1).map(|object| (classes[object.class].clone(), object.bbox)),
             };
-            best.into_iter().map(specimen).collect()
+            best.into_iter().map(worst_case).collect()
         };
         Self {
             worst_kept: first(false, |own| own.assessment.risk),

@@ -30,7 +30,7 @@ estimate_set! {
 }
 
 impl Evidence {
-    /// On the held-out images; `None` for a version 1 profile, which doesn't say how many objects each has.
+    /// On the held-out images; `None` if [`Self::objects_by_image`] was left out.
     pub fn acceptance(&self, gate: &Gate) -> Option<Acceptance> {
         let level = gate.iou.indices().last().filter(|_| self.objects_by_image.len() == self.images)?;
         let accepted = self.rows.chunk_by(|a, b| a.image == b.image).filter_map(|rows| {
@@ -45,12 +45,12 @@ impl Evidence {
         let share = |of: fn(f64, f64, f64) -> (f64, f64)| {
             let counts =
                 accepted.iter().map(|&(group, [correct, wrong, objects])| (group, of(correct, wrong, objects)));
-            Proportion::of(self.images, counts.map(|(group, (hits, trials))| (group, hits, trials))).figure()
+            Proportion::of(self.images, counts.map(|(group, (hits, trials))| (group, hits, trials))).with_interval()
         };
         let all = (0..self.images).map(|image| (self.groups.get(image).copied().unwrap_or(image), 0.0, 1.0));
         Some(Acceptance {
             accepted: Proportion::of(self.images, all.chain(accepted.iter().map(|&(group, _)| (group, 1.0, 0.0))))
-                .figure(),
+                .with_interval(),
             error_rate: share(|correct, wrong, objects| (f64::from(wrong > 0.0 || correct < objects), 1.0)),
             with_false_box: share(|_, wrong, _| (f64::from(wrong > 0.0), 1.0)),
             with_missed_object: share(|correct, _, objects| (f64::from(correct < objects), 1.0)),

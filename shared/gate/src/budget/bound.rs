@@ -5,9 +5,9 @@ use statrs::function::beta::beta_reg;
 
 use super::CONFIDENCE;
 
-/// The standard normal's quantiles at [`CONFIDENCE`], and at the upper end of a figure's interval.
+/// The standard normal's quantiles at [`CONFIDENCE`], and at the upper end of an estimate's interval.
 pub(crate) const Z_AT_CONFIDENCE: f64 = 1.281_551_6;
-const Z_AT_FIGURE: f64 = 1.644_853_6;
+const Z_AT_ESTIMATE_LEVEL: f64 = 1.644_853_6;
 /// With this many hits and as many misses, the beta function's continued fraction needs more terms than statrs takes,
 /// and the normal approximation is as good.
 const NORMAL_FROM: f64 = 5_000.0;
@@ -121,14 +121,17 @@ impl ClusterSums {
 
 /// Student's quantile for the mean of this many clusters, over the normal quantile `z`: the Cornish-Fisher expansion.
 pub(crate) fn student_over_normal(z: f64, clusters: f64) -> f64 {
-    let (zz, freedom) = (z * z, (clusters - 1.0).max(1.0));
+    let zz = z * z;
+    let freedom = (clusters - 1.0).max(1.0);
     1.0 + (zz + 1.0) / (4.0 * freedom) + (5.0 * zz * zz + 16.0 * zz + 3.0) / (96.0 * freedom * freedom)
 }
 
 /// A share and its effective sample size.
 #[derive(Clone, Copy, Debug)]
 pub struct Proportion {
+    /// Hits over trials.
     pub share: f64,
+    /// How many independent trials would give its variance.
     pub size: f64,
 }
 
@@ -137,13 +140,14 @@ impl Proportion {
     pub fn of(clusters: usize, counts: impl Iterator<Item = (usize, f64, f64)>) -> Self {
         let mut share = ClusteredShare::new(clusters);
         counts.for_each(|(cluster, hits, trials)| share.add(cluster, hits, trials));
-        share.sums.cautious_estimate(Z_AT_FIGURE)
+        share.sums.cautious_estimate(Z_AT_ESTIMATE_LEVEL)
     }
 
     /// The share with its two-sided interval; `None` of no trials.
-    pub fn figure(self) -> Option<Estimate> {
-        let (share, tail) = (self.share.clamp(0.0, 1.0), (1.0 - ESTIMATE_LEVEL) / 2.0);
-        let [low, high] = [share, 1.0 - share].map(|share| Self { share, ..self }.bound(tail, Z_AT_FIGURE));
+    pub fn with_interval(self) -> Option<Estimate> {
+        let share = self.share.clamp(0.0, 1.0);
+        let tail = (1.0 - ESTIMATE_LEVEL) / 2.0;
+        let [low, high] = [share, 1.0 - share].map(|share| Self { share, ..self }.bound(tail, Z_AT_ESTIMATE_LEVEL));
         (self.size > 0.0).then_some(Estimate { estimate: share, bounds: [low, 1.0 - high] })
     }
 
@@ -204,7 +208,7 @@ mod tests {
             (0.999, 4000000.0, [0.9989736_f64, 0.9990259]),
             (0.95, 10000000.0, [0.9498865_f64, 0.9501133]),
         ] {
-            let bounds = Proportion { share, size }.figure().unwrap().bounds;
+            let bounds = Proportion { share, size }.with_interval().unwrap().bounds;
             assert!(
                 (0..2).all(|end| (bounds[end] - expected[end]).abs() < 0.01 * (expected[end] - share).abs()),
                 "{size}: {bounds:?}"
@@ -216,7 +220,7 @@ mod tests {
     fn a_few_hits_among_any_number_of_trials_get_an_interval() {
         for size in (0..64).map(|power| 2.0_f64.powi(power)) {
             for hits in [1e-5, 0.01, 0.7, 1.0] {
-                let [low, high] = Proportion { share: hits / size, size }.figure().unwrap().bounds;
+                let [low, high] = Proportion { share: hits / size, size }.with_interval().unwrap().bounds;
                 assert!((0.0..=hits / size).contains(&low) && (low..=1.0).contains(&high), "{hits} of {size}");
             }
         }

@@ -2,7 +2,7 @@
 //!
 //! No distribution-free bound says anything here: eight clips can't rule out that a quarter of all clips fail whole.
 //! This one assumes that clips differ by degree, so that the probit of the failed share is about normal. Its constants
-//! were fitted on simulations and on real clips, and docs/figures.md says how often it holds.
+//! were fitted on simulations and on real clips, and the docs say how often it holds.
 
 use std::f64::consts::{SQRT_2, TAU};
 
@@ -47,7 +47,8 @@ impl Clips {
         if sums.clusters < 2.0 {
             return 0.0;
         }
-        let (sums, count) = (sums.scaled(scale), self.count * scale);
+        let sums = sums.scaled(scale);
+        let count = self.count * scale;
         let distinct = sums.trials * self.distinct_share;
         // Half a box more on each side keeps the probit finite.
         let failed = ((1.0 - sums.hits / sums.trials) * distinct + 0.5) / (distinct + 1.0);

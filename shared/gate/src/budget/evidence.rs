@@ -11,7 +11,7 @@ pub(crate) const KEEP_ALL: f32 = 1.0;
 
 /// One held-out detection. It is stored as `[image, class, risk, correct, ignored]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Row", into = "Row")]
+#[serde(from = "StoredRow", into = "StoredRow")]
 pub struct HeldOutBox {
     /// Which image it is in, from 0.
     pub image: u32,
@@ -25,15 +25,15 @@ pub struct HeldOutBox {
     pub ignored: u16,
 }
 
-type Row = (u32, u32, f32, u16, u16);
+type StoredRow = (u32, u32, f32, u16, u16);
 
-impl From<Row> for HeldOutBox {
-    fn from((image, class, risk, correct, ignored): Row) -> Self {
+impl From<StoredRow> for HeldOutBox {
+    fn from((image, class, risk, correct, ignored): StoredRow) -> Self {
         Self { image, class, risk, correct, ignored }
     }
 }
 
-impl From<HeldOutBox> for Row {
+impl From<HeldOutBox> for StoredRow {
     fn from(row: HeldOutBox) -> Self {
         (row.image, row.class, row.risk, row.correct, row.ignored)
     }
@@ -65,14 +65,11 @@ pub struct Evidence {
     pub objects: usize,
     /// Their detections, image by image.
     pub rows: Vec<HeldOutBox>,
-    /// Each row's score. Version 1 profiles have none.
-    #[serde(default)]
+    /// Each row's score. The page's copy leaves it empty.
     pub scores: Vec<f32>,
-    /// How many true objects each image holds. Version 1 profiles have none.
-    #[serde(default)]
+    /// How many true objects each image holds. The page's copy leaves it empty.
     pub objects_by_image: Vec<usize>,
     /// Each image's group of dependent images; empty if every image stands alone.
-    #[serde(default)]
     pub groups: Vec<usize>,
 }
 

@@ -1,4 +1,10 @@
 //! The keep-or-reject gate: a threshold on `risk` that meets a budget on held-out images.
+//!
+//! [`Evidence::gate`] is the entry point. To add a kind of budget:
+//! 1. Add its variant to [`Budget`] and to [`Budget::KINDS`], in `request.rs`.
+//! 2. In `search.rs`, say which boxes it counts (`steps` and `bound`) and how its threshold is chosen (`threshold`).
+//! 3. Add its option beside `miss_cost` in the skins. The compiler then lists the matches that word it: the report's
+//!    summary, and the page's slider.
 
 mod acceptance;
 pub mod bound;
@@ -68,7 +74,8 @@ impl Gate {
 
     /// Set if the labelled images were too few for the gate to do its job.
     pub fn warning(&self) -> Option<GateWarning> {
-        let (budget, classes) = (self.budget, self.per_class.len());
+        let budget = self.budget;
+        let classes = self.per_class.len();
         let emptied = self.per_class.keys().filter(|label| self.empties(label)).count();
         if self.keeps_all() {
             return Some(GateWarning::KeepsAll(budget));

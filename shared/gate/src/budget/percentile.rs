@@ -43,7 +43,7 @@ impl Risks {
     }
 
     /// Of a box with this risk. Boxes that tie with the farthest of its neighbours all count, so that no order does.
-    pub fn standing(&self, risk: f32) -> RiskPercentile {
+    pub fn percentile(&self, risk: f32) -> RiskPercentile {
         let mut gaps: Vec<f32> = self.0.iter().flatten().map(|other| (other - risk).abs()).collect();
         let count = NEIGHBOURS.min(gaps.len().div_ceil(10));
         let reach = count.checked_sub(1).map_or(0.0, |last| *gaps.select_nth_unstable_by(last, f32::total_cmp).1);

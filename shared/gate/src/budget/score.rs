@@ -31,14 +31,15 @@ impl Evidence {
         if self.scores.len() != self.rows.len() {
             return Err(BudgetError::NoScores);
         }
-        let doubt = |score: f32| (1.0 - score).clamp(f32::MIN_POSITIVE, KEEP_ALL.next_down());
-        let rows = self.rows.iter().zip(&self.scores).map(|(row, &score)| HeldOutBox { risk: doubt(score), ..*row });
+        let uncertainty = |score: f32| (1.0 - score).clamp(f32::MIN_POSITIVE, KEEP_ALL.next_down());
+        let rows =
+            self.rows.iter().zip(&self.scores).map(|(row, &score)| HeldOutBox { risk: uncertainty(score), ..*row });
         let (threshold, per_class) = self.thresholds(rows, request)?;
         let mut scores = self.scores.clone();
         scores.sort_by_cached_key(|&score| order::rising(score));
         let least_kept =
-            |threshold: f32| scores.get(scores.partition_point(|&score| doubt(score) > threshold)).copied();
-        let per_class = order::map(per_class.into_iter().map(|(name, threshold)| (name, least_kept(threshold))));
+            |threshold: f32| scores.get(scores.partition_point(|&score| uncertainty(score) > threshold)).copied();
+        let per_class = per_class.into_iter().map(|(name, threshold)| (name, least_kept(threshold))).collect();
         Ok(ScoreThreshold { threshold: least_kept(threshold), per_class })
     }
 }

@@ -23,7 +23,8 @@ impl Evidence {
         rows: impl Iterator<Item = HeldOutBox>,
         request: &GateRequest,
     ) -> Result<(f32, BTreeMap<String, f32>), BudgetError> {
-        let (budget, iou) = (request.budget.checked()?, request.iou);
+        let budget = request.budget.checked()?;
+        let iou = request.iou;
         let mut rows: Vec<HeldOutBox> = rows.filter(|row| row.ignored != u16::MAX).collect();
         rows.sort_by_cached_key(|row| order::rising(row.risk));
         let threshold = self.threshold(&rows, budget, iou)?;
@@ -31,7 +32,7 @@ impl Evidence {
         rows.iter().filter(|_| request.per_class).for_each(|row| classes[row.class as usize].push(*row));
         let judged = self.classes.iter().zip(classes).enumerate().filter(|(class, _)| self.judges(*class));
         let per_class = judged.filter_map(|(_, (name, own))| {
-            // A class that can't back the budget gets the side on which it can't be broken.
+            // A class that can't back the budget keeps no box, which can't break it.
             let threshold = match budget {
                 Budget::MissCost(_) if own.len() < MIN_BOXES_FOR_A_COST => return None,
                 _ => self.threshold(&own, budget, iou).unwrap_or(KEEP_NONE),
@@ -47,7 +48,8 @@ impl Evidence {
             Budget::MissCost(cost) => return Ok(cheapest(rows, cost, iou)),
             Budget::Keep(share) | Budget::Remove(share) | Budget::Precision(share) => share,
         };
-        let (steps, bound) = (self.steps(rows, budget, iou), self.bound(rows, budget, iou));
+        let steps = self.steps(rows, budget, iou);
+        let bound = self.bound(rows, budget, iou);
         let backed = |target: f64, scale: f64| {
             let holds = |step: &&Step| step.levels.iter().all(|&sums| bound.backs(sums, target, scale));
             let start =
@@ -196,7 +198,8 @@ fn precision_start(steps: &[Step], bound: Bound, target: f64, scale: f64) -> usi
 
 /// The threshold of least `miss_cost * missed objects + false boxes`, summed over the levels.
 fn cheapest(rows: &[HeldOutBox], miss_cost: f64, iou: IouLevels) -> f32 {
-    let (mut cost, mut best) = (0.0, (0.0, KEEP_NONE));
+    let mut cost = 0.0;
+    let mut best = (0.0, KEEP_NONE);
     for tied in rows.chunk_by(|a, b| a.risk == b.risk) {
         let verdicts = tied.iter().flat_map(|row| iou.indices().filter_map(|level| row.is_correct(level)));
         cost += verdicts.map(|correct| if correct { -miss_cost } else { 1.0 }).sum::<f64>();

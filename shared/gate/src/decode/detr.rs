@@ -113,7 +113,7 @@ impl<'a> Outputs<'a> {
             signals.push(logit(softmax(self.logits(layer, query))[id]));
             signals.push(log(1.0 - self.bbox(layer, query).iou(*bbox)));
         }
-        let (mut votes, mut rivals, mut disagreement, mut closest) = (0.0, 0.0, 0.0, 0.0_f32);
+        let [mut votes, mut rivals, mut disagreement, mut closest] = [0.0_f32; 4];
         for (_, (other, theirs)) in last.iter().enumerate().filter(|&(other, _)| other != query) {
             let iou = other.iou(*bbox);
             closest = closest.max(iou);

@@ -37,8 +37,8 @@ pub fn class_of(name: &str) -> Option<usize> {
     is(&["handle", "knob"]).then_some(HANDLE).or(is(&["panel", "door", "drawer"]).then_some(PANEL))
 }
 
-/// The place of handles among any detector's classes.
-pub fn handle_among(classes: &[String]) -> Option<usize> {
+/// The centre class of a profile that has a centre network and doesn't say for which class: the handles.
+pub fn center_class_among(classes: &[String]) -> Option<usize> {
     classes.iter().position(|name| name == HANDLE_LABEL)
 }
 
@@ -87,8 +87,8 @@ pub fn candidates(
     let mut items = Vec::new();
     for class in [PANEL, HANDLE] {
         let deviation_px = |cell: usize| {
-            let (distances, deviations) =
-                (cell * width + class * PER_CLASS + 1, cell * width + PLAIN_OUTPUTS + 4 * class);
+            let distances = cell * width + class * PER_CLASS + 1;
+            let deviations = cell * width + PLAIN_OUTPUTS + 4 * class;
             // A distance is `exp(stored) - offset`, so its deviation is the stored one's times `exp(stored)`.
             std::array::from_fn(|edge| {
                 (outputs[deviations + edge] + outputs[distances + edge]).min(6.0).exp() * to_pixels[edge % 2]

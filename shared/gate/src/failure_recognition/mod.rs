@@ -1,8 +1,7 @@
 //! Cost-sensitive failure recognition as published (Kassem Sbeyti, Karg, Wirth, Klein and Albayrak, UAI 2024): signals
-//! of doubt, their calibration, and their weighted sum.
+//! of uncertainty, their calibration, and their weighted sum. `leeway-calibrate` fits them.
 
 mod isotonic;
-mod objective;
 mod scaling;
 mod sum;
 
@@ -10,16 +9,9 @@ use leeway_core::bbox::BBox;
 use serde::{Deserialize, Serialize};
 
 pub use self::isotonic::Isotonic;
-pub use self::scaling::Scaling;
-use self::scaling::{ByClass, Scalings};
-use self::sum::Signals;
-pub use self::sum::Weights;
-use crate::budget::Budget;
+pub use self::scaling::{ByClass, Scaling, Scalings, log_probabilities, own_probability};
+pub use self::sum::{Signals, Weights, dot};
 use crate::candidate::Candidate;
-use crate::matching::MatchResult;
-
-/// A class needs this many correct boxes, and as many false ones, for weights of its own.
-const MIN_FOR_WEIGHTS: usize = 50;
 
 /// How the sums are made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +34,7 @@ pub struct Observed<'a> {
 }
 
 impl Observed<'_> {
+    /// The detector's own deviations, or else UfC's.
     pub fn aleatoric_px(self) -> [f32; 4] {
         self.candidate.deviation_px.unwrap_or(self.sigma_px)
     }
@@ -63,21 +56,31 @@ pub fn relative(deviations_px: [f32; 4], bbox: BBox) -> f32 {
 /// The paper's fits for one detector.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FailureRecognition {
-    signals: Calibrated,
-    weights: ByClass<Weights>,
+    /// The calibration of each signal.
+    pub signals: CalibratedSignals,
+    /// The optimised sum's weights.
+    pub weights: ByClass<Weights>,
 }
 
+/// Each signal's scalings, and the choice among them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Calibrated {
-    recipe: SumOptions,
-    classes: Scalings,
-    aleatoric: Scalings,
-    epistemic: Scalings,
+pub struct CalibratedSignals {
+    /// Which scaling the sums take.
+    #[serde(rename = "recipe")]
+    pub options: SumOptions,
+    /// Of the class probabilities.
+    pub classes: Scalings,
+    /// Of the aleatoric deviations.
+    pub aleatoric: Scalings,
+    /// Of the box's deviations over dropout passes.
+    pub epistemic: Scalings,
 }
 
-impl Calibrated {
-    fn of(&self, observed: Observed<'_>) -> Signals {
-        let (SumOptions { scaling, in_pixels, .. }, candidate) = (self.recipe, observed.candidate);
+impl CalibratedSignals {
+    /// A box's signals as they enter the sums.
+    pub fn of(&self, observed: Observed<'_>) -> Signals {
+        let SumOptions { scaling, in_pixels, .. } = self.options;
+        let candidate = observed.candidate;
         let scalar = |scalings: &Scalings, deviations_px: [f32; 4]| {
             let scaled = scalings.deviations(scaling, candidate.class, deviations_px);
             if in_pixels { scaled.iter().sum::<f32>() / 4.0 } else { relative(scaled, candidate.bbox) }
@@ -90,62 +93,24 @@ impl Calibrated {
 }
 
 impl FailureRecognition {
-    /// A row is a box, its verdict, and whether the object that it lies on has its class.
-    pub fn fit(rows: &[(Observed<'_>, MatchResult, bool)], recipe: SumOptions, budget: Budget) -> Self {
-        let errors = |deviations_px: fn(Observed<'_>) -> Option<[f32; 4]>| {
-            let edges = rows.iter().filter_map(|&(observed, verdict, _)| {
-                let (deviations, truth, candidate) = (deviations_px(observed)?, verdict.truth?, observed.candidate);
-                Some(std::array::from_fn::<_, 4, _>(|edge| {
-                    (candidate.class, [deviations[edge], (candidate.bbox.0[edge] - truth.0[edge]).abs()])
-                }))
-            });
-            Scalings::of_deviations(edges.collect::<Vec<_>>().as_flattened())
-        };
-        let judged = rows.iter().filter(|row| row.1.is_correct(0).is_some());
-        let classes: Vec<_> =
-            judged.map(|&(Observed { candidate, .. }, _, is_right)| (candidate.class, (candidate, is_right))).collect();
-        let signals = Calibrated {
-            recipe,
-            classes: Scalings::of_classes(&classes),
-            aleatoric: errors(|observed| Some(observed.aleatoric_px())),
-            epistemic: errors(|observed| Some(observed.candidate.epistemic?.box_px)),
-        };
-        let sums: Vec<_> = rows
-            .iter()
-            .map(|&(observed, verdict, _)| (observed.candidate.class, (signals.of(observed), verdict)))
-            .collect();
-        let is_enough = |own: &[(Signals, MatchResult)]| {
-            [true, false]
-                .iter()
-                .all(|&kind| own.iter().filter(|row| row.1.is_correct(0) == Some(kind)).count() >= MIN_FOR_WEIGHTS)
-        };
-        Self { weights: ByClass::fit(&sums, is_enough, |own| Weights::fit(own, budget)), signals }
-    }
-
-    pub fn recipe(&self) -> SumOptions {
-        self.signals.recipe
-    }
-
-    /// Of all classes together.
-    pub fn weights(&self) -> Weights {
-        self.weights.pooled
-    }
-
+    /// Of the class probabilities under this scaling, in bits.
     pub fn entropy(&self, scaling: Scaling, observed: Observed<'_>) -> f32 {
         self.signals.classes.entropy(scaling, observed.candidate)
     }
 
+    /// The aleatoric deviation under this scaling, over the box's size.
     pub fn aleatoric(&self, scaling: Scaling, observed: Observed<'_>) -> f32 {
         let Candidate { class, bbox, .. } = *observed.candidate;
         relative(self.signals.aleatoric.deviations(scaling, class, observed.aleatoric_px()), bbox)
     }
 
+    /// The plain sum of the calibrated signals.
     pub fn sum(&self, observed: Observed<'_>) -> f32 {
         self.signals.of(observed).iter().sum()
     }
 
     /// The weighted sum, over its threshold.
     pub fn optimised(&self, per_class: bool, observed: Observed<'_>) -> f32 {
-        self.weights.get(per_class.then_some(observed.candidate.class)).doubt(self.signals.of(observed))
+        self.weights.get(per_class.then_some(observed.candidate.class)).uncertainty(self.signals.of(observed))
     }
 }

@@ -18,14 +18,14 @@ pub struct Estimator {
     /// Of each edge, over its [`units_px`].
     pub edges: Ufc<4>,
     /// How far those units follow the detector's own deviations: 0 for not at all, and 1 for in proportion.
-    #[serde(default)]
     pub own_power: f32,
-    /// Of a handle's centre, over the image's long side.
+    /// Of the centre of a box of the [centre class](super::Profile::center_class), over the image's long side.
     pub center: Option<Ufc<2>>,
+    /// The learned chance of being false.
     pub risk: RiskNet,
-    /// Version 1 profiles have none.
-    #[serde(default)]
-    pub paper: Option<FailureRecognition>,
+    /// The failure-recognition paper's scalings and sums.
+    #[serde(rename = "paper")]
+    pub failure_recognition: FailureRecognition,
 }
 
 /// One box's uncertainty before the held-out scalings.
@@ -33,25 +33,18 @@ pub struct Estimator {
 pub struct BoxEstimate {
     /// Each edge's deviation in pixels.
     pub sigma_px: [f32; 4],
-    /// For a handle, its centre's deviation across and down.
+    /// For the centre class, its centre's deviation across and down.
     pub center_sigma_px: Option<[f32; 2]>,
-    /// The learned risk's, of being false.
+    /// The learned risk's log-odds that it is false.
     pub log_odds: f32,
 }
 
 impl Estimator {
-    /// The fit to deploy, from the folds' and the one on all images. With no appearance, the risk is the folds' own: more
-    /// images make the networks and the classes' offsets bolder, which breaks thresholds that were set on the folds'.
-    pub fn deployed(folds: &[Self], whole: &Self, has_appearance: bool) -> Self {
-        let risks: Vec<&RiskNet> = folds.iter().map(|fold| &fold.risk).collect();
-        Self { risk: if has_appearance { whole.risk.clone() } else { RiskNet::of_folds(&risks) }, ..whole.clone() }
-    }
-
-    /// One for each candidate. `handle` is the class of handles.
-    pub fn estimates(&self, image: &Candidates, handle: Option<usize>) -> Vec<BoxEstimate> {
+    /// One for each candidate. Those of `center_class` also get their centre's deviation.
+    pub fn estimates(&self, image: &Candidates, center_class: Option<usize>) -> Vec<BoxEstimate> {
         let estimate = |(index, candidate): (usize, &Candidate)| {
             let (inputs, sigma_px) = risk_inputs(&self.edges, self.own_power, image, index);
-            let center = self.center.as_ref().zip(image.size).filter(|_| Some(candidate.class) == handle);
+            let center = self.center.as_ref().zip(image.size).filter(|_| Some(candidate.class) == center_class);
             let center_sigma_px = center.map(|(center, size)| {
                 center.sigma(&own_inputs(candidate, image.size)).map(|sigma| sigma * long_side(size))
             });
@@ -60,39 +53,38 @@ impl Estimator {
         image.items.iter().enumerate().map(estimate).collect()
     }
 
-    /// What `method` makes of a box: the more, the likelier that it is false.
-    pub fn doubt(&self, method: RankingMethod, candidate: &Candidate, estimate: &BoxEstimate) -> f32 {
+    /// A box's uncertainty by `method`: the higher, the likelier that it is false.
+    pub fn uncertainty(&self, method: RankingMethod, candidate: &Candidate, estimate: &BoxEstimate) -> f32 {
         let observed = Observed { candidate, sigma_px: estimate.sigma_px };
-        match (method, &self.paper) {
-            (RankingMethod::Score, _) => -candidate.score,
-            (RankingMethod::Learned | RankingMethod::Risk, _) => sigmoid(estimate.log_odds),
-            (RankingMethod::Entropy(_), None) => observed.raw_signals()[0],
-            (RankingMethod::Entropy(scaling), Some(paper)) => paper.entropy(scaling, observed),
-            (RankingMethod::Aleatoric(scaling), Some(paper)) => paper.aleatoric(scaling, observed),
-            (RankingMethod::Aleatoric(_), None) => observed.raw_signals()[1],
-            (RankingMethod::AleatoricPixels, _) => observed.aleatoric_px().iter().sum::<f32>() / 4.0,
-            (RankingMethod::EpistemicBox, _) => observed.raw_signals()[2],
-            (RankingMethod::EpistemicClass, _) => observed.raw_signals()[3],
-            (RankingMethod::Sum, Some(paper)) => paper.sum(observed),
-            (RankingMethod::Optimised { per_class }, Some(paper)) => paper.optimised(per_class, observed),
-            (RankingMethod::Sum | RankingMethod::Optimised { .. }, None) => observed.raw_signals().iter().sum(),
+        let fits = &self.failure_recognition;
+        match method {
+            RankingMethod::Score => -candidate.score,
+            RankingMethod::Learned | RankingMethod::Risk => sigmoid(estimate.log_odds),
+            RankingMethod::Entropy(scaling) => fits.entropy(scaling, observed),
+            RankingMethod::Aleatoric(scaling) => fits.aleatoric(scaling, observed),
+            RankingMethod::AleatoricPixels => observed.aleatoric_px().iter().sum::<f32>() / 4.0,
+            RankingMethod::EpistemicBox => observed.raw_signals()[2],
+            RankingMethod::EpistemicClass => observed.raw_signals()[3],
+            RankingMethod::Sum => fits.sum(observed),
+            RankingMethod::Optimised { per_class } => fits.optimised(per_class, observed),
         }
     }
 
     /// The row of the table that a gate is calibrated from.
     pub fn row(&self, gate: GateMethod) -> RankingMethod {
-        gate.row(self.paper.as_ref().is_some_and(|paper| paper.recipe().class_weights))
+        gate.row(self.failure_recognition.signals.options.class_weights)
     }
 
-    /// A gate's doubt on a scale that Platt's method can turn into a risk.
+    /// A gate's uncertainty on a scale that Platt's method can turn into a risk.
     pub fn log_odds(&self, gate: GateMethod, candidate: &Candidate, estimate: &BoxEstimate) -> f32 {
         match gate {
             GateMethod::Score => -logit(candidate.score),
             GateMethod::Learned => estimate.log_odds,
-            _ => (self.doubt(self.row(gate), candidate, estimate) + 1e-6).ln(),
+            _ => (self.uncertainty(self.row(gate), candidate, estimate) + 1e-6).ln(),
         }
     }
 
+    /// Whether a stored one fits this many classes.
     pub fn is_whole(&self, classes: usize) -> bool {
         self.edges.is_whole(classes)
             && self.risk.is_whole(classes)
@@ -100,10 +92,12 @@ impl Estimator {
     }
 }
 
+/// The greater of an image's width and height.
 pub fn long_side(size: [u32; 2]) -> f32 {
     size[0].max(size[1]) as f32
 }
 
+/// How far a box's centre lies from the true one, across and down.
 pub fn center_error_px(found: BBox, truth: BBox) -> [f32; 2] {
     [0, 1].map(|axis| found.center()[axis] - truth.center()[axis])
 }
@@ -116,6 +110,7 @@ pub fn units_px(candidate: &Candidate, own_power: f32) -> [f32; 4] {
     candidate.deviation_px.map_or(scales, own)
 }
 
+/// What UfC reads of a box: its own signals, appearance and class.
 pub fn own_inputs(candidate: &Candidate, size: Option<[u32; 2]>) -> Inputs<'_> {
     Inputs { signals: signals::own(candidate, size), appearance: &candidate.features, class: candidate.class }
 }
@@ -124,7 +119,9 @@ pub fn own_inputs(candidate: &Candidate, size: Option<[u32; 2]>) -> Inputs<'_> {
 pub fn risk_inputs<'a>(edges: &Ufc<4>, own_power: f32, image: &'a Candidates, index: usize) -> (Inputs<'a>, [f32; 4]) {
     let candidate = &image.items[index];
     let mut inputs = own_inputs(candidate, image.size);
-    let (sigma, units, scales) = (edges.sigma(&inputs), units_px(candidate, own_power), candidate.bbox.edge_scales());
+    let sigma = edges.sigma(&inputs);
+    let units = units_px(candidate, own_power);
+    let scales = candidate.bbox.edge_scales();
     inputs.signals.extend(signals::context(image, index));
     if candidate.features.is_empty() {
         // UfC's deviations then add nothing to their own inputs, and what the neighbours say must stand in for appearance.

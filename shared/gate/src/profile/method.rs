@@ -1,10 +1,10 @@
-//! The ways to rank boxes by doubt.
+//! The ways to rank boxes by uncertainty.
 
 use serde::{Deserialize, Serialize};
 
 use crate::failure_recognition::Scaling;
 
-/// What `--gate` names: the ranking that `risk` is calibrated from.
+/// The ranking that `risk` is calibrated from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -16,7 +16,7 @@ pub enum GateMethod {
     /// The paper's optimised sum.
     #[serde(alias = "optimized")]
     Optimised,
-    /// Leeway's networks. It is the only one of version 1 profiles.
+    /// Leeway's networks.
     #[default]
     Learned,
 }
@@ -62,8 +62,8 @@ pub enum RankingMethod {
 }
 
 impl RankingMethod {
-    /// All but [`Self::Risk`] that can be worked out, with or without the paper's fits and dropout passes.
-    pub fn all(has_fits: bool, has_passes: bool) -> Vec<Self> {
+    /// All but [`Self::Risk`] that can be worked out, with or without dropout passes.
+    pub fn all(has_passes: bool) -> Vec<Self> {
         let scalings = [
             Scaling::None,
             Scaling::Temperature,
@@ -71,19 +71,14 @@ impl RankingMethod {
             Scaling::Isotonic,
             Scaling::IsotonicPerClass,
         ];
-        let scalings = scalings.into_iter().take(if has_fits { scalings.len() } else { 1 });
+        let scalings = scalings.into_iter();
         let mut all = vec![Self::Score];
         all.extend(
             scalings.clone().map(Self::Entropy).chain(scalings.map(Self::Aleatoric)).chain([Self::AleatoricPixels]),
         );
         all.extend([Self::EpistemicBox, Self::EpistemicClass].into_iter().filter(|_| has_passes).chain([Self::Sum]));
-        all.extend(
-            [false, true]
-                .map(|per_class| Self::Optimised { per_class })
-                .into_iter()
-                .filter(|_| has_fits)
-                .chain([Self::Learned]),
-        );
+        all.extend([false, true].map(|per_class| Self::Optimised { per_class }));
+        all.push(Self::Learned);
         all
     }
 

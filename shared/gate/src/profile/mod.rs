@@ -2,18 +2,17 @@
 
 pub mod estimator;
 pub mod method;
-mod offsets;
 pub mod results_kind;
 pub mod risk;
 pub mod score_cut;
-pub mod signals;
+mod signals;
 
 use leeway_core::version::NewerVersion;
 use serde::{Deserialize, Serialize};
 
 use crate::budget::{Evidence, Gate, GateRequest};
 use crate::candidate::{Candidates, ModelIdentity};
-use crate::decode::parts::handle_among;
+use crate::decode::parts;
 use crate::detection::{Detection, Interval, Uncertainty};
 use crate::failure_recognition::relative;
 use crate::matching::Matching;
@@ -32,6 +31,7 @@ pub const INTERVAL_LEVEL: f64 = 0.9;
 /// Error bars and risks for one detector, and the evidence from which any budget's gate follows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
+    /// The format: see [`PROFILE_VERSION`].
     #[serde(rename = "leeway_profile")]
     pub version: u32,
     /// The only detector that it may be applied to.
@@ -48,8 +48,13 @@ pub struct Profile {
     pub method: GateMethod,
     /// The budget where a user gives none.
     pub default: GateRequest,
+    /// What turns the estimator's raw outputs into calibrated ones.
     pub scaling: HeldOutScaling,
+    /// The fitted networks and sums.
     pub estimator: Estimator,
+    /// Read it through [`Self::center_class`], and set it through [`Self::with_center_class`].
+    #[serde(rename = "center_class", default, skip_serializing_if = "Option::is_none")]
+    pub stored_center_class: Option<usize>,
     /// The sorted fingerprints of the images that it was fitted on.
     pub fitted_on: Vec<String>,
     /// Their boxes, each with a risk from a fit that didn't see it.
@@ -59,12 +64,16 @@ pub struct Profile {
 /// What held-out boxes say about the networks' raw outputs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HeldOutScaling {
+    /// From log-odds to the risk.
     pub platt: Platt,
+    /// Split conformal prediction's factor, from an edge's deviation to its margin.
     pub margin_per_sigma: f32,
+    /// The same from a centre's deviation to its Student t scale.
     pub center_scale_per_sigma: f32,
 }
 
 impl HeldOutScaling {
+    /// Calibrates a box's estimate, and the log-odds that the gate's method gives it.
     pub fn assess(self, estimate: &BoxEstimate, log_odds: f32) -> Assessment {
         Assessment {
             sigma_px: estimate.sigma_px,
@@ -84,7 +93,7 @@ pub struct Assessment {
     pub sigma_px: [f32; 4],
     /// Each edge's half-width at [`INTERVAL_LEVEL`].
     pub margin_px: [f32; 4],
-    /// For a handle, the scale of its centre's error as a Student t with 4 degrees of freedom, across and down.
+    /// For the [centre class](Profile::center_class), the scale of its centre's error as a Student t with 4 degrees of freedom, across and down.
     pub center_scale_px: Option<[f32; 2]>,
     /// The chance that it is false, averaged over IoU 0.50 to 0.75.
     pub risk: f32,
@@ -141,6 +150,7 @@ impl Profile {
         let whole = profile.estimator.is_whole(classes.len())
             && *images == profile.fitted_on.len()
             && profile.evidence.is_whole()
+            && profile.stored_center_class.is_none_or(|class| class < classes.len())
             && profile.results.iter().flat_map(|kind| &kind.category_ids).all(|(_, class)| *class < classes.len());
         if !whole {
             return Err(ProfileError::Inconsistent);
@@ -165,6 +175,21 @@ impl Profile {
         }
     }
 
+    /// The class that is located by its centre, as a keypoint is. Its boxes get error bars for that centre.
+    ///
+    /// The parts model's profiles don't store it, nor does any of release 0.1.0, so there it follows from the class names.
+    pub fn center_class(&self) -> Option<usize> {
+        self.estimator.center.as_ref()?;
+        self.stored_center_class.or_else(|| parts::center_class_among(&self.evidence.classes))
+    }
+
+    /// Declares the class that the estimator's `center` network was fitted on.
+    pub fn with_center_class(self, class: Option<usize>) -> Self {
+        let implied = parts::center_class_among(&self.evidence.classes);
+        let stored_center_class = class.filter(|_| self.estimator.center.is_some() && class != implied);
+        Self { stored_center_class, ..self }
+    }
+
     /// Whether boxes with this score were among those that it was fitted on. A file's lowest score lies a little above
     /// its detector's cut, so the next file's may be a little lower.
     pub fn covers(&self, score: f32) -> bool {
@@ -178,7 +203,7 @@ impl Profile {
 
     /// One assessment for each candidate. It was checked only for the classes that the evidence [judges](Evidence::judges).
     pub fn assess(&self, image: &Candidates) -> Vec<Assessment> {
-        let estimates = self.estimator.estimates(image, handle_among(&self.evidence.classes));
+        let estimates = self.estimator.estimates(image, self.center_class());
         let assess = |(candidate, estimate)| {
             self.scaling.assess(estimate, self.estimator.log_odds(self.method, candidate, estimate))
         };
@@ -192,7 +217,8 @@ pub fn detections(image: &Candidates, classes: &[String], trust: Option<(&Profil
     let assessments = trust.map(|(profile, _)| profile.assess(image)).unwrap_or_default();
     let detections = image.items.iter().enumerate().map(|(index, candidate)| {
         let is_judged = trust.is_some_and(|(profile, _)| profile.evidence.judges(candidate.class));
-        let (label, assessment) = (classes[candidate.class].clone(), assessments.get(index).filter(|_| is_judged));
+        let label = classes[candidate.class].clone();
+        let assessment = assessments.get(index).filter(|_| is_judged);
         Detection {
             score: candidate.score,
             bbox: candidate.bbox,

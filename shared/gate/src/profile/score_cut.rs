@@ -1,8 +1,8 @@
 //! Results that were saved with a higher score cut than the calibration's, and the gate that is right for them.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use leeway_core::order;
 use leeway_core::probability::logit;
 use leeway_core::statistics::{mean, quantile};
 use serde::Serialize;
@@ -84,7 +84,8 @@ impl Profile {
             return Adapted { profile: Cow::Borrowed(self), gate: gate.clone(), cut: None };
         };
         let mut profile = self.ranked_by_score();
-        let (rows, scores) = (std::mem::take(&mut profile.evidence.rows), &self.evidence.scores);
+        let rows = std::mem::take(&mut profile.evidence.rows);
+        let scores = &self.evidence.scores;
         let rows = || rows.iter().zip(scores).map(|(&row, &own)| (row, own));
         let is_correct = |row: &HeldOutBox| row.is_correct(gate.iou.indices().start) == Some(true);
         let correct = || rows().filter(|(row, _)| is_correct(row));
@@ -150,7 +151,7 @@ impl Evidence {
         held_out().for_each(|(row, &score)| *reaches_under[row.image as usize].get_or_insert(false) |= score < lowest);
         let [lower, images] =
             [reaches_under.iter().filter(|it| **it == Some(true)).count(), reaches_under.iter().flatten().count()];
-        let views = order::map(weakest().map(|item| (view(item), ()))).len();
+        let views = weakest().copied().map(view).collect::<BTreeSet<_>>().len();
         let chance = (1.0 - lower as f64 / (images + views) as f64).powf(views as f64);
 
         let above: Vec<f32> = held_out().map(|(_, &score)| score).filter(|&score| score >= lowest).collect();
@@ -165,7 +166,9 @@ fn has_sharp_edge(batch: &[f32], held_out: &[f32]) -> Option<bool> {
         let top = quantile(held_out.to_vec(), share)?;
         Some([batch, held_out].map(|scores| scores.iter().filter(|&&score| score <= top).count() as f64))
     };
-    let (edge, near, all) = (counts(EDGE_SHARE)?, counts(NEAR_SHARE)?, [batch.len() as f64, held_out.len() as f64]);
+    let edge = counts(EDGE_SHARE)?;
+    let near = counts(NEAR_SHARE)?;
+    let all = [batch.len() as f64, held_out.len() as f64];
     let density = |within: [f64; 2]| (edge[0] / within[0]) / (edge[1] / within[1]);
     Some(density(all) >= MIN_EDGE_DENSITY || near[0] >= MIN_NEAR_BOXES && density(near) >= MIN_NEAR_EDGE_DENSITY)
 }

@@ -33,7 +33,10 @@ pub fn own(candidate: &Candidate, size: Option<[u32; 2]>) -> Vec<f32> {
 pub fn context(image: &Candidates, index: usize) -> [f32; 12] {
     let this = &image.items[index];
     let mut most = [0.0_f32; 7];
-    let (mut overlap, mut same_class, mut same_class_scores, mut rank) = (0.0, 1.0, this.score, 0.0);
+    let mut overlap = 0.0;
+    let mut same_class = 1.0;
+    let mut same_class_scores = this.score;
+    let mut rank = 0.0;
     for (place, other) in image.items.iter().enumerate().filter(|&(place, _)| place != index) {
         if other.class == this.class {
             same_class += 1.0;
@@ -83,19 +86,23 @@ pub fn rivals(image: &Candidates, index: usize) -> [f32; 8] {
         .collect();
     earlier.sort_by_cached_key(|pair| order::falling(pair.0));
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-    let likeness = |other: &Candidate| {
+    let cosine_similarity = |other: &Candidate| {
         dot(&this.features, &other.features)
             / (dot(&this.features, &this.features) * dot(&other.features, &other.features)).sqrt().max(1e-9)
     };
-    let [nearest_odds, nearest_size, nearest_likeness] =
+    let [nearest_odds, nearest_size, nearest_similarity] =
         earlier.first().filter(|nearest| nearest.0 > 0.1).map_or([0.0; 3], |&(_, other)| {
-            [logit(other.score), (other.bbox.area().max(1.0) / this.bbox.area().max(1.0)).ln(), likeness(other)]
+            [
+                logit(other.score),
+                (other.bbox.area().max(1.0) / this.bbox.area().max(1.0)).ln(),
+                cosine_similarity(other),
+            ]
         });
     let later = || image.items[index + 1..].iter().filter(same_class);
     [
         nearest_odds,
         nearest_size,
-        nearest_likeness,
+        nearest_similarity,
         earlier.get(1).map_or(0.0, |second| second.0),
         earlier.iter().map(|(iou, _)| iou * iou).sum::<f32>().sqrt(),
         earlier.iter().map(|(_, other)| other.bbox.share_inside(this.bbox)).sum::<f32>().ln_1p(),
@@ -107,8 +114,12 @@ pub fn rivals(image: &Candidates, index: usize) -> [f32; 8] {
 /// The same-class boxes that overlap box `index`, as votes: how much score lies past three overlaps, before it and after
 /// it; how far outside each of its edges their mean lies; and how widely they scatter.
 pub fn crowd(image: &Candidates, index: usize) -> [f32; 11] {
-    let (this, scales) = (&image.items[index], image.items[index].bbox.edge_scales());
-    let (mut masses, mut shifts, mut scatter, mut total) = ([0.0; 6], [0.0; 4], 0.0, this.score + 1e-6);
+    let this = &image.items[index];
+    let scales = this.bbox.edge_scales();
+    let mut masses = [0.0; 6];
+    let mut shifts = [0.0; 4];
+    let mut scatter = 0.0;
+    let mut total = this.score + 1e-6;
     let others = image.items.iter().enumerate().filter(|&(place, other)| place != index && other.class == this.class);
     for (place, other, iou) in
         others.map(|(place, other)| (place, other, this.bbox.iou(other.bbox))).filter(|near| near.2 > 0.0)

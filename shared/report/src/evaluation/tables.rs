@@ -18,8 +18,8 @@ fn table(head: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     )
 }
 
-fn cell(figure: Option<Estimate>, scale: f64, decimals: usize) -> String {
-    figure.map_or("–".into(), |Estimate { estimate, bounds: [low, high] }| {
+fn cell(estimate: Option<Estimate>, scale: f64, decimals: usize) -> String {
+    estimate.map_or("–".into(), |Estimate { estimate, bounds: [low, high] }| {
         format!(
             "{:.decimals$} <small>{:.decimals$} to {:.decimals$}</small>",
             scale * estimate,
@@ -29,8 +29,8 @@ fn cell(figure: Option<Estimate>, scale: f64, decimals: usize) -> String {
     })
 }
 
-fn points(figure: Option<Estimate>) -> String {
-    cell(figure, 100.0, 1)
+fn points(estimate: Option<Estimate>) -> String {
+    cell(estimate, 100.0, 1)
 }
 
 const EFFECT: [&str; 6] = ["Correct", "False", "Correct kept, %", "False removed, %", "Precision, %", "Recall, %"];
@@ -40,8 +40,9 @@ fn effect(name: String, Effect { counts, shares }: &Effect) -> Vec<String> {
     [name, count(counts.correct()), count(counts.wrong())].into_iter().chain(shares).collect()
 }
 
-pub fn before_and_after(figures: &Evaluation) -> String {
-    let (costs, Effect { counts, shares }) = (figures.costs, figures.outcome);
+pub fn before_and_after(evaluation: &Evaluation) -> String {
+    let costs = evaluation.costs;
+    let Effect { counts, shares } = evaluation.outcome;
     let gated = |name: &str, Effect { counts, shares }: Effect| {
         let missed = counts.missed() + counts.correct_removed;
         let counts =
@@ -57,7 +58,7 @@ pub fn before_and_after(figures: &Evaluation) -> String {
         .into_iter()
         .chain(ungated)
         .chain([shares.precision_before, shares.recall_before, shares.f1_before].map(points));
-    let by_score = figures.score_threshold.as_ref().map(|own| gated("Score threshold", own.outcome));
+    let by_score = evaluation.score_threshold.as_ref().map(|own| gated("Score threshold", own.outcome));
     let matrix =
         [("Kept", counts.correct_kept, counts.false_kept), ("Removed", counts.correct_removed, counts.false_removed)];
     let checks = [
@@ -70,7 +71,7 @@ pub fn before_and_after(figures: &Evaluation) -> String {
         C correct boxes and removes a share m of the F false ones, and M objects were missed before it.</p><div class="pair">{}{}</div>"#,
         table(
             &["", "Correct", "False", "Missed", "Cost", "Precision, %", "Recall, %", "F1, %"],
-            [ungated.collect(), gated("The gate", figures.outcome)].into_iter().chain(by_score)
+            [ungated.collect(), gated("The gate", evaluation.outcome)].into_iter().chain(by_score)
         ),
         costs.miss_cost,
         table(
@@ -84,8 +85,8 @@ pub fn before_and_after(figures: &Evaluation) -> String {
     )
 }
 
-pub fn levels(figures: &Evaluation) -> String {
-    let rows = figures.levels.iter().map(|level| {
+pub fn levels(evaluation: &Evaluation) -> String {
+    let rows = evaluation.levels.iter().map(|level| {
         [
             effect(format!("{:.2}", level.iou), &level.effect),
             [level.ranking.fd_at_cd95, level.ranking.score_fd_at_cd95].map(points).into(),
@@ -95,39 +96,40 @@ pub fn levels(figures: &Evaluation) -> String {
     table(&[&["IoU"], &EFFECT[..], &["FD@CD95, %", "The score's, %"]].concat(), rows)
 }
 
-pub fn classes(figures: &Evaluation) -> String {
-    let mut classes: Vec<(&String, &Effect)> = figures.classes.iter().collect();
+pub fn classes(evaluation: &Evaluation) -> String {
+    let mut classes: Vec<(&String, &Effect)> = evaluation.classes.iter().collect();
     classes.sort_by_cached_key(|(_, effect)| order::falling(effect.counts.correct() as f32));
     let rows = classes.into_iter().map(|(name, own)| {
-        let threshold = figures.gate.per_class.get(name).unwrap_or(&figures.gate.threshold);
+        let threshold = evaluation.gate.per_class.get(name).unwrap_or(&evaluation.gate.threshold);
         [effect(encode_text(name).into(), own), vec![points(own.shares.recall_before), format!("{threshold:.3}")]]
             .concat()
     });
     table(&[&["Class"], &EFFECT[..], &["Recall with no gate, %", "Threshold"]].concat(), rows)
 }
 
-pub fn methods(figures: &Evaluation) -> String {
-    let rows = figures.signals.0.iter().map(|&(method, own)| {
+pub fn methods(evaluation: &Evaluation) -> String {
+    let rows = evaluation.signals.0.iter().map(|&(method, own)| {
         let name = &method.names()[1];
         let name = if method == RankingMethod::Risk {
-            format!("<b>{name} ({})</b>", figures.method.row(false).names()[1])
+            format!("<b>{name} ({})</b>", evaluation.method.row(false).names()[1])
         } else {
             name.clone()
         };
         let gain = own.gain.filter(|_| method != RankingMethod::Score);
-        let ratios = [own.auroc, own.balanced_accuracy, own.jensen_shannon].map(|figure| cell(figure, 1.0, 3));
+        let ratios = [own.auroc, own.balanced_accuracy, own.jensen_shannon].map(|estimate| cell(estimate, 1.0, 3));
         [name].into_iter().chain([own.fd_at_cd95, gain, own.cd_at_fd95].map(points)).chain(ratios).collect()
     });
-    let weights = figures.optimised.map(|optimised| {
-        let [entropy, aleatoric, spread, class] = optimised.weights;
-        let dropout = if spread + class > 0.0 { format!(", and the dropout deviations of box and class by {spread:.3} and {class:.3}") } else { String::new() };
-        format!(
-            "<p>The optimised sum weighs entropy by {entropy:.3} and the aleatoric deviation by {aleatoric:.3}{dropout}. The paper would \
-             deploy the mean of its six thresholds, {:.4}, which carries no guarantee.</p>",
-            optimised.threshold
-        )
-    });
+    let [entropy, aleatoric, spread, class] = evaluation.optimised.weights;
+    let dropout = match spread + class > 0.0 {
+        true => format!(", and the dropout deviations of box and class by {spread:.3} and {class:.3}"),
+        false => String::new(),
+    };
+    let weights = format!(
+        "<p>The optimised sum weighs entropy by {entropy:.3} and the aleatoric deviation by {aleatoric:.3}{dropout}. The paper would \
+         deploy the mean of its six thresholds, {:.4}, which carries no guarantee.</p>",
+        evaluation.optimised.threshold
+    );
     let head =
         ["Method", "FD@CD95, %", "Lead over the score", "CD@FD95, %", "AUROC", "Balanced accuracy", "Jensen-Shannon"];
-    table(&head, rows) + &weights.unwrap_or_default()
+    table(&head, rows) + &weights
 }

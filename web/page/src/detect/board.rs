@@ -9,8 +9,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::{HtmlElement, HtmlInputElement, MouseEvent, ResizeObserver};
 
 use super::draw::{Drawing, sign};
-use super::explain::chance;
-use super::finder::Found;
+use super::explain::short_chance;
+use super::finder::DetectedPhoto;
 use super::{explain, save, slider};
 use crate::dom::{Page, act, add, set};
 use crate::status::Status;
@@ -19,7 +19,7 @@ use crate::{dom, picture, source};
 pub struct Board {
     page: Page,
     status: Rc<Status>,
-    shown: RefCell<Option<Shown>>,
+    shown: RefCell<Option<ShownPhoto>>,
     /// `None` takes that of the next photo's gate, which then stays.
     pub budget: Cell<Option<Budget>>,
     /// Whether the slider has moved since the boxes were judged.
@@ -27,9 +27,9 @@ pub struct Board {
     picked: Cell<Option<usize>>,
 }
 
-struct Shown {
+struct ShownPhoto {
     /// With the gate and the verdicts of the budget on screen.
-    found: Found,
+    found: DetectedPhoto,
     /// The served gate's, where it has one.
     request: Option<GateRequest>,
     labelled: Option<(Rc<Evidence>, Risks)>,
@@ -89,8 +89,9 @@ impl Board {
     }
 
     /// Shows a photo with the verdicts that it came with.
-    pub fn show(self: &Rc<Self>, found: Found) {
-        let (page, Detections { width, height, gate, detections, .. }) = (&self.page, &found.detections);
+    pub fn show(self: &Rc<Self>, found: DetectedPhoto) {
+        let page = &self.page;
+        let Detections { width, height, gate, detections, .. } = &found.detections;
         let request = gate.as_ref().map(Gate::request);
         let mut order: Vec<usize> = (0..detections.len()).collect();
         order.sort_by_cached_key(|&index| detections[index].risk.map_or(i32::MAX, |risk| risk.to_bits().cast_signed()));
@@ -107,7 +108,7 @@ impl Board {
         dom::flag(&page.get("budget-controls"), "disabled", true);
         self.list(detections, &order);
         self.picked.set(None);
-        self.shown.replace(Some(Shown { found, request, labelled: None, order }));
+        self.shown.replace(Some(ShownPhoto { found, request, labelled: None, order }));
         self.refresh();
     }
 
@@ -124,20 +125,18 @@ impl Board {
     }
 
     fn list(self: &Rc<Self>, detections: &[Detection], order: &[usize]) {
-        let (rows, classes, mut labels) = (self.page.emptied("rows"), self.page.emptied("class"), Vec::new());
+        let rows = self.page.emptied("rows");
+        let classes = self.page.emptied("class");
+        let mut labels = Vec::new();
         add(&classes, "option", &[("value", &"")], "All classes");
         for &index in order {
-            let (Detection { label, score, risk, interval, .. }, row) = (&detections[index], add(&rows, "tr", &[], ""));
+            let Detection { label, score, risk, interval, .. } = &detections[index];
+            let row = add(&rows, "tr", &[], "");
             let name = add(&add(&row, "td", &[], ""), "label", &[], "");
             let choice = add(&name, "input", &[("type", &"radio"), ("name", &"box")], "");
             add(&name, "span", &[], label);
             let margin = interval.map(|it| format!("±{} px", (it.margin.iter().sum::<f32>() / 4.0).ceil()));
-            for text in [
-                None,
-                Some(format!("{score:.2}")),
-                risk.map(|risk| chance(risk.into()).replace("under ", "<").replace("over ", ">")),
-                margin,
-            ] {
+            for text in [None, Some(format!("{score:.2}")), risk.map(|risk| short_chance(risk.into())), margin] {
                 add(&row, "td", &[], text.as_deref().unwrap_or("–"));
             }
             act(self, &row, "click", move |board| board.pick(index));
@@ -157,7 +156,10 @@ impl Board {
 
     fn judge(&self) {
         let mut shown = self.shown.borrow_mut();
-        let Some(Shown { found: Found { detections: found, .. }, request, labelled, .. }) = &mut *shown else { return };
+        let Some(ShownPhoto { found: DetectedPhoto { detections: found, .. }, request, labelled, .. }) = &mut *shown
+        else {
+            return;
+        };
         if let (Some(served), Some((evidence, _))) = (request, labelled) {
             let budget = self.budget.get().unwrap_or(served.budget);
             let gate = evidence.gate(&GateRequest { budget, ..*served });
@@ -178,8 +180,9 @@ impl Board {
     /// What `read` makes of the boxes that the filters let through.
     fn with_drawing<T>(&self, read: impl FnOnce(&Drawing<'_>) -> T) -> Option<T> {
         let shown = self.shown.borrow();
-        let Shown { found: Found { detections: found, picture, .. }, order, .. } = shown.as_ref()?;
-        let (class, with_rejected) = (self.page.value("class"), self.page.input("with-rejected").checked());
+        let ShownPhoto { found: DetectedPhoto { detections: found, picture, .. }, order, .. } = shown.as_ref()?;
+        let class = self.page.value("class");
+        let with_rejected = self.page.input("with-rejected").checked();
         let passes = |it: &Detection| (class.is_empty() || it.label == class) && (with_rejected || found.passes(it));
         let shown: Vec<usize> = order.iter().copied().filter(|&index| passes(&found.detections[index])).collect();
         // Until the visitor picks one, the box that says most is the one that the detector trusts and the gate doesn't.
@@ -192,7 +195,7 @@ impl Board {
     fn refresh(&self) {
         let page = &self.page;
         self.with_drawing(|Drawing { found, shown, picked, .. }| {
-            let Some(Shown { labelled, order, .. }) = &*self.shown.borrow() else { return };
+            let Some(ShownPhoto { labelled, order, .. }) = &*self.shown.borrow() else { return };
             self.picked.set(*picked);
             for (row, index) in dom::children(&page.get("rows")).zip(order) {
                 let keep = found.detections[*index].keep;
@@ -219,7 +222,8 @@ impl Board {
     }
 
     fn paint(&self) {
-        let (canvas, density) = (self.page.canvas("photo"), dom::window().device_pixel_ratio());
+        let canvas = self.page.canvas("photo");
+        let density = dom::window().device_pixel_ratio();
         picture::resize(
             &canvas,
             [canvas.client_width(), canvas.client_height()].map(|side| (f64::from(side) * density) as u32),
@@ -229,7 +233,8 @@ impl Board {
 }
 
 fn headline(found: &Detections) -> String {
-    let (all, kept) = (found.detections.len(), found.detections.iter().filter(|it| it.keep == Some(true)).count());
+    let all = found.detections.len();
+    let kept = found.detections.iter().filter(|it| it.keep == Some(true)).count();
     let boxes = if all == 1 { "box" } else { "boxes" };
     match found.gate {
         _ if all == 0 => "The detector found nothing".into(),

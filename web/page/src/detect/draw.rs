@@ -27,7 +27,7 @@ pub struct Drawing<'a> {
 }
 
 /// A canvas, and where the photo lies on it.
-struct Easel<'a> {
+struct Painter<'a> {
     found: &'a Detections,
     pen: CanvasRenderingContext2d,
     size: Vec2,
@@ -44,7 +44,8 @@ impl Drawing<'_> {
 
     /// The smallest box at a pixel of the photo, which is the one that no other spot may reach.
     pub fn box_at(&self, pixel: Vec2) -> Option<usize> {
-        let (reach, bbox) = (0.01 * self.size().max_element(), |index: &usize| self.found.detections[*index].bbox);
+        let reach = 0.01 * self.size().max_element();
+        let bbox = |index: &usize| self.found.detections[*index].bbox;
         let holds = |index: &usize| {
             let [left, top, right, bottom] = bbox(index).0;
             pixel.clamp(Vec2::new(left, top), Vec2::new(right.max(left), bottom.max(top))).distance(pixel) <= reach
@@ -56,7 +57,7 @@ impl Drawing<'_> {
     pub fn paint(&self, canvas: &HtmlCanvasElement, unit: f64) {
         let size = UVec2::new(canvas.width(), canvas.height()).as_vec2();
         let scale = (size / self.size()).min_element();
-        let easel = Easel {
+        let painter = Painter {
             found: self.found,
             pen: dom::context(canvas),
             size,
@@ -64,39 +65,40 @@ impl Drawing<'_> {
             corner: (size - self.size() * scale) / 2.0,
             unit,
         };
-        let (pen, whole) = (&easel.pen, BBox([0.0, 0.0, self.size().x, self.size().y]));
+        let pen = &painter.pen;
+        let whole = BBox([0.0, 0.0, self.size().x, self.size().y]);
         pen.clear_rect(0.0, 0.0, size.x.into(), size.y.into());
-        let [x, y, width, height] = easel.place(whole);
+        let [x, y, width, height] = painter.place(whole);
         match self.picture {
             Some(picture) => drop(pen.draw_image_with_html_canvas_element_and_dw_and_dh(picture, x, y, width, height)),
-            None => easel.fill_between(whole, None, "#39434a", 1.0),
+            None => painter.fill_between(whole, None, "#39434a", 1.0),
         }
         let is_crowd = self.shown.len() > CROWD;
         let picked = self.picked.map(|index| &self.found.detections[index]);
         let others = self.shown.iter().filter(|&&it| Some(it) != self.picked).map(|&it| &self.found.detections[it]);
         if let Some(picked) = picked.filter(|_| is_crowd) {
-            easel.fill_between(whole, Some(picked.bbox), INK, 0.3);
+            painter.fill_between(whole, Some(picked.bbox), INK, 0.3);
         }
         for detection in others.clone().rev() {
             let is_kept = self.found.passes(detection);
             if is_kept && !is_crowd {
-                easel.band(detection);
+                painter.band(detection);
             }
             pen.set_global_alpha(if is_kept || !is_crowd { 1.0 } else { 0.6 });
-            easel.outline(detection, if is_kept { 2.0 } else { 1.25 } * if is_crowd { 0.75 } else { 1.0 }, false);
+            painter.outline(detection, if is_kept { 2.0 } else { 1.25 } * if is_crowd { 0.75 } else { 1.0 }, false);
         }
         if let Some(picked) = picked {
-            easel.band(picked);
-            easel.outline(picked, 2.5, true);
+            painter.band(picked);
+            painter.outline(picked, 2.5, true);
         }
         let mut taken = Vec::new();
-        picked.inspect(|picked| easel.tag(picked, true, &mut taken));
+        picked.inspect(|picked| painter.tag(picked, true, &mut taken));
         // In a crowd each class is named once, by its surest box.
         let mut named: Vec<&str> = Vec::new();
         for detection in others.filter(|it| !is_crowd || self.found.passes(it)) {
             if !is_crowd || !named.contains(&detection.label.as_str()) {
                 named.push(&detection.label);
-                easel.tag(detection, false, &mut taken);
+                painter.tag(detection, false, &mut taken);
             }
         }
     }
@@ -107,7 +109,7 @@ pub fn sign(keep: Option<bool>) -> &'static str {
     keep.map_or("", |keep| if keep { "✓ " } else { "✕ " })
 }
 
-impl Easel<'_> {
+impl Painter<'_> {
     fn color(&self, detection: &Detection) -> &'static str {
         match detection.keep {
             Some(false) => REJECTED,
@@ -165,10 +167,13 @@ impl Easel<'_> {
         let risk =
             detection.risk.filter(|_| is_picked).map(|risk| format!(", risk {}", super::explain::chance(risk.into())));
         let name = String::from_iter(detection.label.chars().take(LONGEST_NAME));
-        let (pen, text) = (&self.pen, format!("{}{name}{}", sign(detection.keep), risk.unwrap_or_default()));
+        let pen = &self.pen;
+        let text = format!("{}{name}{}", sign(detection.keep), risk.unwrap_or_default());
         pen.set_font(&format!("600 {}px system-ui, sans-serif", 13.0 * self.unit));
-        let (across, down) = (pen.measure_text(&text).unwrap_throw().width() + 10.0 * self.unit, TAG * self.unit);
-        let ([left, top, width, height], room) = (self.place(detection.bbox), self.size.as_dvec2());
+        let across = pen.measure_text(&text).unwrap_throw().width() + 10.0 * self.unit;
+        let down = TAG * self.unit;
+        let [left, top, width, height] = self.place(detection.bbox);
+        let room = self.size.as_dvec2();
         let spots =
             [top - down, top, top + height - down, top + height].map(|y| [left, left + width - across].map(|x| [x, y]));
         let within = |&[x, y]: &[f64; 2]| [x.min(room.x - across).max(0.0), y.min(room.y - down).max(0.0)];

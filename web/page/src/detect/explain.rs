@@ -16,9 +16,18 @@ const SAME_PLACE: f32 = 0.5;
 
 /// A chance in whole percent, which is never rounded to a certainty.
 pub fn chance(share: f64) -> String {
+    bounded_chance(share, ["under 1%", "over 99%"])
+}
+
+/// The same for a table's narrow cell.
+pub fn short_chance(share: f64) -> String {
+    bounded_chance(share, ["<1%", ">99%"])
+}
+
+fn bounded_chance(share: f64, [least, most]: [&str; 2]) -> String {
     match share {
-        ..0.01 => "under 1%".into(),
-        0.99.. => "over 99%".into(),
+        ..0.01 => least.into(),
+        0.99.. => most.into(),
         _ => percent(share, 0),
     }
 }
@@ -40,8 +49,8 @@ pub fn show(page: &Page, found: &Detections, picked: Option<usize>, gate: Option
     if is_unjudged {
         words.push("The labelled photos lack this class, so the box has no risk or error bars, and isn't kept.".into());
     }
-    let standing = risks.zip(*risk).map(|(risks, risk)| risks.standing(risk));
-    words.extend(standing.map(|RiskPercentile { nearest: [correct, wrong], .. }| {
+    let percentile = risks.zip(*risk).map(|(risks, risk)| risks.percentile(risk));
+    words.extend(percentile.map(|RiskPercentile { nearest: [correct, wrong], .. }| {
         format!("Of the {} labelled boxes most like it in risk, {wrong} were false.", correct + wrong)
     }));
     words.extend(rival(detection, &found.detections));
@@ -50,22 +59,22 @@ pub fn show(page: &Page, found: &Detections, picked: Option<usize>, gate: Option
         let margin = (interval.margin.iter().sum::<f32>() / 4.0).ceil();
         format!("If it is correct, each true edge lies in its shaded band, about ±{margin} px, 9 times in 10.")
     });
-    let place = standing.map(|RiskPercentile { safer, .. }| {
+    let place = percentile.map(|RiskPercentile { safer, .. }| {
         let [correct, wrong] = safer.map(chance);
         format!("It is riskier than {correct} of the correct boxes, and than {wrong} of the false ones. ")
     });
     page.text("why-more", place.unwrap_or_default() + &edges.unwrap_or_default());
-    page.show("chart", standing.is_some());
+    page.show("chart", percentile.is_some());
     risks.zip(*risk).inspect(|&(risks, risk)| chart(page, risks, risk, threshold));
 }
 
 fn reason(risk: f32, threshold: Option<f32>) -> String {
     let Some(threshold) = threshold else { return format!("Its risk of being wrong is {}.", chance(risk.into())) };
-    let mut figures = [risk, threshold].map(|share| chance(share.into()));
-    if figures[0] == figures[1] {
-        figures = [risk, threshold].map(|share| percent(share.into(), 2));
+    let mut percentages = [risk, threshold].map(|share| chance(share.into()));
+    if percentages[0] == percentages[1] {
+        percentages = [risk, threshold].map(|share| percent(share.into(), 2));
     }
-    let [own, most] = figures;
+    let [own, most] = percentages;
     match threshold {
         1.0.. => format!("Its risk of being wrong is {own}, but this budget keeps every box."),
         ..=0.0 => format!("Its risk of being wrong is {own}, but this budget can keep no such box."),
@@ -85,7 +94,8 @@ fn rival(own: &Detection, all: &[Detection]) -> Option<String> {
 
 /// Correct boxes rise from the axis and false ones hang from it, each as shares of its own kind.
 fn chart(page: &Page, risks: &Risks, risk: f32, threshold: Option<f32>) {
-    let (marks, x) = (page.emptied("chart-marks"), |share: f32| f64::from(share) * WIDTH);
+    let marks = page.emptied("chart-marks");
+    let x = |share: f32| f64::from(share) * WIDTH;
     if let Some(limit) = threshold.map(x) {
         add(
             &marks,
@@ -98,7 +108,8 @@ fn chart(page: &Page, risks: &Risks, risk: f32, threshold: Option<f32>) {
     let shares =
         risks.histograms::<BINS>().map(|all| all.map(|it| it as f64 / all.iter().sum::<usize>().max(1) as f64));
     for (shares, (class, way)) in shares.iter().zip([("correct", -1.0), ("false", 1.0)]) {
-        let (tallest, step) = (shares.iter().copied().fold(f64::EPSILON, f64::max), WIDTH / BINS as f64);
+        let tallest = shares.iter().copied().fold(f64::EPSILON, f64::max);
+        let step = WIDTH / BINS as f64;
         let bar = |(share, bin): (&f64, u8)| {
             format!(
                 "M{:.1} {}v{:.1}h{}V{}Z",

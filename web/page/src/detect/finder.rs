@@ -27,7 +27,7 @@ pub struct Finder {
 }
 
 /// A photo and its boxes.
-pub struct Found {
+pub struct DetectedPhoto {
     pub detections: Detections,
     pub picture: Option<HtmlCanvasElement>,
     pub model: Model,
@@ -39,18 +39,18 @@ pub struct Found {
 
 /// What the page reads of a profile. Its networks go with each photo, since they read the detector's features.
 #[derive(Deserialize)]
-pub struct Profile {
-    model: Named,
+pub struct ProfileOutline {
+    model: ModelName,
     pub results: Option<IgnoredAny>,
     pub evidence: Evidence,
 }
 
 #[derive(Deserialize)]
-struct Named {
+struct ModelName {
     name: String,
 }
 
-impl Profile {
+impl ProfileOutline {
     pub async fn read(task: &Task, source: &Source) -> Result<(Blob, Self), String> {
         let file = source.blob(task).await?;
         let profile = net::json::<Self>(&file).await.ok().filter(|profile| profile.evidence.is_whole());
@@ -71,18 +71,25 @@ impl Finder {
         self.page.site.detector.as_ref().filter(|_| self.page.attribute("api").is_none())
     }
 
-    pub async fn find(&self, task: &Task, photo: &Source, profile: Option<&(Blob, Profile)>) -> Result<Found, String> {
-        let (page, site) = (&self.page, &self.page.site);
+    pub async fn find(
+        &self,
+        task: &Task,
+        photo: &Source,
+        profile: Option<&(Blob, ProfileOutline)>,
+    ) -> Result<DetectedPhoto, String> {
+        let page = &self.page;
+        let site = &self.page.site;
         let sample = photo.among(page, &site.photos, |sample| sample.picture.as_ref());
         let of_site = |detections: Detections, picture, model, how| {
             let evidence = detections.gate.as_ref().map(|_| page.url(&site.evidence));
-            Found { detections, picture, model, evidence, how }
+            DetectedPhoto { detections, picture, model, evidence, how }
         };
         let [model, result] = [Some(&site.model), sample.map(|it| &site.photos[it].result)]
             .map(|path| async move { net::fetch(task, &page.url(path.map_or("", |path| path)), &[]).await });
         if sample.is_some() && profile.is_none() && page.value("model").is_empty() {
             let (model, result, image) = try_join3(model, result, photo.blob(task)).await?;
-            let (picture, model) = (picture::decode(&image).await, net::json(&model).await?);
+            let picture = picture::decode(&image).await;
+            let model = net::json(&model).await?;
             return Ok(of_site(net::json(&result).await?, picture, model, "worked out in advance"));
         }
         let Some(files) = self.in_browser() else { return self.ask_server(task, photo, profile).await };
@@ -101,10 +108,11 @@ impl Finder {
         &self,
         task: &Task,
         photo: &Source,
-        profile: Option<&(Blob, Profile)>,
-    ) -> Result<Found, String> {
+        profile: Option<&(Blob, ProfileOutline)>,
+    ) -> Result<DetectedPhoto, String> {
         let api = uploads::api(&self.page)?;
-        let (models, chosen) = (self.models(task).await?, self.page.value("model"));
+        let models = self.models(task).await?;
+        let chosen = self.page.value("model");
         let fitted_on = profile.and_then(|(_, profile)| models.iter().find(|model| model.id == profile.model.name));
         let model = fitted_on.or(models.iter().find(|model| model.name == chosen)).or(models.first());
         let model = model.ok_or("That server has no model.")?.clone();
@@ -113,7 +121,7 @@ impl Finder {
         task.progress("Detecting on the server", 0, 0);
         let fields = Vec::from_iter([("image", &image)].into_iter().chain(profile.map(|(file, _)| ("profile", file))));
         let detections: Detections = net::json(&net::fetch(task, &route("detect"), &fields).await?).await?;
-        Ok(Found {
+        Ok(DetectedPhoto {
             picture: uploads::picture(task, &api, image).await?,
             evidence: detections.gate.as_ref().map(|_| route("evidence")),
             detections: Detections { image: Some(photo.name()), ..detections },

@@ -13,14 +13,14 @@ use std::rc::Rc;
 use web_sys::File;
 
 use self::board::Board;
-use self::finder::{Finder, Profile};
+use self::finder::{Finder, ProfileOutline};
 use crate::dom::{Page, act, add};
 use crate::embed::OnScreen;
 use crate::source::Source;
 use crate::status::{Status, Task};
 use crate::{dom, source, uploads};
 
-struct View {
+struct DetectView {
     page: Page,
     status: Rc<Status>,
     finder: Finder,
@@ -37,10 +37,21 @@ struct View {
 }
 
 pub fn start(page: &Page) -> Rc<dyn crate::View> {
-    let ((photo, profile, asked, has_wrong_budget, shown), status) = (Default::default(), Status::new(page, "detect"));
-    let (finder, board) = (Finder::new(page), Board::new(page, status.clone()));
-    let view =
-        Rc::new(View { page: page.clone(), status, finder, board, photo, profile, asked, has_wrong_budget, shown });
+    let (photo, profile, asked, has_wrong_budget, shown) = Default::default();
+    let status = Status::new(page, "detect");
+    let finder = Finder::new(page);
+    let board = Board::new(page, status.clone());
+    let view = Rc::new(DetectView {
+        page: page.clone(),
+        status,
+        finder,
+        board,
+        photo,
+        profile,
+        asked,
+        has_wrong_budget,
+        shown,
+    });
     for (index, sample) in page.site.photos.iter().enumerate() {
         act(&view, &add(&page.get("photo-samples"), "button", &[], &sample.name), "click", move |view| {
             view.photo.replace(view.sample(index));
@@ -55,7 +66,7 @@ pub fn start(page: &Page) -> Rc<dyn crate::View> {
         dom::focus(&view.page.get("own-profile-file"));
         view.use_profile(None);
     });
-    act(&view, &page.get("model"), "change", View::run);
+    act(&view, &page.get("model"), "change", DetectView::run);
     act(&view, &page.get("list-models"), "click", |view| {
         let view = view.clone();
         view.status.begin("Asking the server for its models").run(async move |task| {
@@ -65,13 +76,14 @@ pub fn start(page: &Page) -> Rc<dyn crate::View> {
             Ok(format!("The server has {} to choose from.", models.len()))
         });
     });
-    view.status.on_retry(&view, View::run);
+    view.status.on_retry(&view, DetectView::run);
     view
 }
 
-impl crate::View for View {
+impl crate::View for DetectView {
     fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
-        let (page, in_browser) = (&self.page, self.finder.in_browser());
+        let page = &self.page;
+        let in_browser = self.finder.in_browser();
         let staying = in_browser.map(|files| {
             format!(
                 "Your picture stays in this browser, which first fetches a {} MB detector.",
@@ -97,7 +109,8 @@ impl crate::View for View {
         if is_new("budget") || is_new("profile") {
             self.board.set_budget(slider::asked(page).and_then(Result::ok));
         }
-        let (fault, had_fault) = (slider::asked(page).and_then(Result::err), self.has_wrong_budget.get());
+        let fault = slider::asked(page).and_then(Result::err);
+        let had_fault = self.has_wrong_budget.get();
         self.has_wrong_budget.set(fault.is_some());
         if is_another || is_new("profile") || is_new("api") || had_fault && fault.is_none() {
             self.run();
@@ -128,7 +141,7 @@ impl crate::View for View {
             .budget
             .get()
             .map(slider::parts)
-            .inspect(|(kind, figure)| shown.add("budget", format!("{kind}={figure}")));
+            .inspect(|(kind, value)| shown.add("budget", format!("{kind}={value}")));
         shown
     }
 
@@ -138,7 +151,7 @@ impl crate::View for View {
     }
 }
 
-impl View {
+impl DetectView {
     fn sample(&self, index: usize) -> Option<Source> {
         Some(Source::Address(self.page.url(self.page.site.photos.get(index)?.picture.as_ref()?)))
     }
@@ -165,8 +178,8 @@ impl View {
     }
 
     /// `None` for a results file's that the attribute names, which is then meant for Calibrate.
-    async fn read_profile(task: &Task, source: &Source) -> Result<Option<(web_sys::Blob, Profile)>, String> {
-        match Profile::read(task, source).await? {
+    async fn read_profile(task: &Task, source: &Source) -> Result<Option<(web_sys::Blob, ProfileOutline)>, String> {
+        match ProfileOutline::read(task, source).await? {
             read if read.1.results.is_none() => Ok(Some(read)),
             _ if source.address().is_some() => Ok(None),
             _ => Err("This profile is of a results file. Drop it on Calibrate, with such results.".into()),
@@ -190,15 +203,16 @@ impl View {
 
     /// Gives the status line's text.
     async fn detect(&self, task: &Task, photo: Source, source: Option<Source>) -> Result<String, String> {
-        let (page, profile) =
-            (&self.page, if let Some(it) = &source { Self::read_profile(task, it).await? } else { None });
+        let page = &self.page;
+        let profile = if let Some(it) = &source { Self::read_profile(task, it).await? } else { None };
         let found = self.finder.find(task, &photo, profile.as_ref()).await?;
         task.check()?;
         let sample = photo.among(page, &page.site.photos, |sample| sample.picture.as_ref());
         let credit = sample.map(|index| page.site.photos[index].credit.clone()).filter(|credit| !credit.is_empty());
         page.press("photo-samples", sample);
         page.text("credit", credit.or(found.detections.image.clone()).unwrap_or_default());
-        let (url, (width, height)) = (found.evidence.clone(), (found.detections.width, found.detections.height));
+        let url = found.evidence.clone();
+        let (width, height) = (found.detections.width, found.detections.height);
         let done = format!("Boxes by {}, {}, at {width}×{height} px.", found.detections.model, found.how);
         self.shown.replace(Some((photo, source.filter(|_| profile.is_some()))));
         self.board.show(found);

@@ -34,7 +34,8 @@ pub fn asked(page: &Page) -> Option<Result<Budget, String>> {
 
 /// The budget that the controls show. The cost's slider is logarithmic.
 pub fn read(page: &Page) -> Budget {
-    let (kind, value) = (page.value("budget-kind"), page.number("budget").unwrap_or_default());
+    let kind = page.value("budget-kind");
+    let value = page.number("budget").unwrap_or_default();
     of_kind(&kind, if kind == "miss-cost" { (10_f64.powf(value) * 100.0).round() / 100.0 } else { value })
         .unwrap_or_default()
 }

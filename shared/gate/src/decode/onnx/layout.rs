@@ -32,7 +32,8 @@ pub(super) fn find<'a>(
     given: Option<Layout>,
 ) -> Result<OutputLayout<'a>, LayoutError> {
     if let Some(queries) = Queries::find(clues, tables).filter(|_| given.is_none_or(Layout::is_detr)) {
-        let (Queries { boxes, logits, scores, is_rf_detr }, layout) = (queries, queries.layout(clues, names, given)?);
+        let Queries { boxes, logits, scores, is_rf_detr } = queries;
+        let layout = queries.layout(clues, names, given)?;
         return Ok(OutputLayout {
             layout,
             boxes,

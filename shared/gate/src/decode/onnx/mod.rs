@@ -1,4 +1,11 @@
 //! A user's ONNX detector: what its tensors mean, and its candidates.
+//!
+//! [`recognise`] works out a [`Recipe`], whose [`table`](Recipe::table) and [`candidates`](Recipe::candidates) decode each
+//! picture's outputs. To add a detector layout:
+//! 1. Add its variant to [`Layout`], below.
+//! 2. In `layout.rs`, tell it by its outputs on a blank picture (`queries.rs` for the DETR family).
+//! 3. Give its usual preprocessing and thresholds in `recognise.rs`, and its count of classes in `classes.rs`.
+//! 4. In `rows.rs`, read its scores (`probabilities`) and its boxes (`in_pixels`).
 
 mod classes;
 mod error;
@@ -9,7 +16,6 @@ mod recognise;
 mod rows;
 mod suppress;
 
-use crate::candidate::ModelIdentity;
 use serde::{Deserialize, Serialize};
 
 pub use self::error::{LayoutError, RecipeError};
@@ -17,6 +23,7 @@ pub use self::letterbox::{Letterbox, Resize};
 pub use self::recognise::OutputTensor as Output;
 pub use self::recognise::{Clues, Described, OutputTensor, recognise};
 pub use self::rows::Rows;
+use crate::candidate::ModelIdentity;
 
 /// How a network's outputs are laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -40,7 +40,8 @@ impl<'a> Queries<'a> {
 
     /// `names` counts the classes, and `given` is the description's layout.
     pub fn layout(&self, clues: &Clues, names: Option<usize>, given: Option<Layout>) -> Result<Layout, LayoutError> {
-        let ([queries, columns], values) = (self.scores.shape, &clues.outputs[self.logits].values);
+        let [queries, columns] = self.scores.shape;
+        let values = &clues.outputs[self.logits].values;
         // An SSD's outputs have the same shapes, but hold probabilities, with the background first.
         let are_probabilities = values.iter().all(|x| (0.0..=1.0).contains(x)) && values.iter().any(|&x| x > 0.0);
         if are_probabilities || columns == 0 {

@@ -5,25 +5,25 @@ use std::ops::Range;
 use leeway_core::order;
 use leeway_core::statistics::{mean, quantile_place};
 
-use super::sum::{Signals, dot};
-use crate::budget::IouLevels;
-use crate::matching::MatchResult;
+use leeway_gate::IouLevels;
+use leeway_gate::failure_recognition::{Signals, dot};
+use leeway_gate::matching::MatchResult;
 
 /// Boxes laid out so that no loop over them branches: a column for each signal, and equal verdicts side by side.
 pub struct Objective {
     columns: [Vec<f32>; 4],
     /// Those that have a box to keep.
-    levels: Vec<Level>,
+    levels: Vec<LevelRuns>,
     /// The runs of equal verdicts that are to be kept at some level.
     kept: Vec<Range<usize>>,
-    doubts: Vec<f32>,
+    uncertainties: Vec<f32>,
 }
 
-struct Level {
+struct LevelRuns {
     /// The runs of the kind of box that sets the threshold, and those of the other kind.
     kept: Vec<Range<usize>>,
     others: Vec<Range<usize>>,
-    /// The threshold is the least of so many greatest doubts among `kept`.
+    /// The threshold is the least of so many greatest uncertainties among `kept`.
     tail: usize,
 }
 
@@ -47,7 +47,7 @@ impl Objective {
         let level = |level: usize| {
             let [kept, others] =
                 [keeps_correct, !keeps_correct].map(|kind| runs(&|verdict| verdict.is_correct(level) == Some(kind)));
-            Some(Level { tail: count(&kept) - quantile_place(count(&kept), share)?, kept, others })
+            Some(LevelRuns { tail: count(&kept) - quantile_place(count(&kept), share)?, kept, others })
         };
         Self {
             columns: std::array::from_fn(|signal| rows.iter().map(|row| row.0[signal]).collect()),
@@ -55,7 +55,7 @@ impl Objective {
             kept: runs(&|verdict| {
                 IouLevels::PAPER.indices().any(|level| verdict.is_correct(level) == Some(keeps_correct))
             }),
-            doubts: Vec::new(),
+            uncertainties: Vec::new(),
         }
     }
 
@@ -65,7 +65,10 @@ impl Objective {
         let levels = self.levels.iter().zip(thresholds).filter(|(level, _)| !level.others.is_empty());
         let removed = levels.map(|(level, threshold)| {
             let past = |run: &Range<usize>| {
-                self.doubts[run.clone()].iter().map(|&doubt| u32::from(doubt > threshold)).sum::<u32>()
+                self.uncertainties[run.clone()]
+                    .iter()
+                    .map(|&uncertainty| u32::from(uncertainty > threshold))
+                    .sum::<u32>()
             };
             f64::from(level.others.iter().map(past).sum::<u32>()) / count(&level.others) as f64
         });
@@ -75,16 +78,16 @@ impl Objective {
     /// The threshold on the sum at each level that has a box to keep.
     pub fn thresholds(&mut self, weights: Signals) -> Vec<f32> {
         let [a, b, c, d] = &self.columns;
-        self.doubts.clear();
-        self.doubts.extend(a.iter().zip(b).zip(c).zip(d).map(|(((&a, &b), &c), &d)| dot(weights, [a, b, c, d])));
+        self.uncertainties.clear();
+        self.uncertainties.extend(a.iter().zip(b).zip(c).zip(d).map(|(((&a, &b), &c), &d)| dot(weights, [a, b, c, d])));
         // The levels share their runs, and none needs more of a run than the longest tail, which goes to its front.
-        let mut keys: Vec<i32> = self.doubts.iter().map(|&doubt| order::falling(doubt)).collect();
+        let mut keys: Vec<i32> = self.uncertainties.iter().map(|&uncertainty| order::falling(uncertainty)).collect();
         let longest = self.levels.iter().map(|level| level.tail).max().unwrap_or(0);
         for run in self.kept.iter().filter(|run| run.len() > longest) {
             keys[run.clone()].select_nth_unstable(longest);
         }
         let mut fronts = Vec::new();
-        let threshold = |level: &Level| {
+        let threshold = |level: &LevelRuns| {
             fronts.clear();
             level
                 .kept

@@ -9,7 +9,7 @@ use leeway_gate::profile::INTERVAL_LEVEL;
 use leeway_gate::profile::estimator::{center_error_px, long_side};
 use serde::Serialize;
 
-use super::Assessed;
+use crate::predictions::Assessed;
 
 /// The error bars of boxes that are correct at IoU 0.5. Widths are over the box's width or height.
 #[derive(Clone, Debug, Serialize)]
@@ -28,7 +28,7 @@ pub struct Intervals {
     pub constant_half_width: Option<f32>,
 }
 
-struct Correct {
+struct CorrectBox {
     group: usize,
     size: f32,
     is_kept: bool,
@@ -39,8 +39,9 @@ struct Correct {
 impl Intervals {
     pub(super) fn measure<'a>(rows: impl Iterator<Item = Assessed<'a>>, groups: usize) -> Self {
         let correct = rows.filter_map(|Assessed { row, assessment, is_kept }| {
-            let (bbox, truth) = (row.candidate.bbox, row.verdict.truth?);
-            Some(Correct {
+            let bbox = row.candidate.bbox;
+            let truth = row.verdict.truth?;
+            Some(CorrectBox {
                 group: row.group,
                 size: bbox.area() / row.example.found.size.map_or(1.0, long_side).powi(2),
                 is_kept,
@@ -48,9 +49,9 @@ impl Intervals {
                 margins: std::array::from_fn(|edge| assessment.margin_px[edge] / bbox.edge_scales()[edge]),
             })
         });
-        let mut boxes: Vec<Correct> = correct.collect();
+        let mut boxes: Vec<CorrectBox> = correct.collect();
         boxes.sort_by_cached_key(|it| order::rising(it.size));
-        let coverage = |boxes: &[Correct], counts: &dyn Fn(&Correct, usize) -> bool| {
+        let coverage = |boxes: &[CorrectBox], counts: &dyn Fn(&CorrectBox, usize) -> bool| {
             let edges = boxes
                 .iter()
                 .flat_map(|own| (0..4).map(move |edge| (own, edge)))
@@ -59,7 +60,7 @@ impl Intervals {
                 groups,
                 edges.map(|(own, edge)| (own.group, f64::from(own.errors[edge] <= own.margins[edge]), 1.0)),
             )
-            .figure()
+            .with_interval()
         };
         let all = coverage(&boxes, &|_, _| true);
         let thirds = [0, 1, 2]
@@ -69,19 +70,19 @@ impl Intervals {
         let names = ["all", "small", "middle", "large", "left", "top", "right", "bottom", "kept", "rejected"];
         let subsets = names.into_iter().zip([all].into_iter().chain(thirds).chain(edges).chain(fates));
         Self {
-            coverage: all.map(|figure| figure.estimate),
-            coverage_bounds: all.map(|figure| figure.bounds),
+            coverage: all.map(|estimate| estimate.estimate),
+            coverage_bounds: all.map(|estimate| estimate.bounds),
             coverage_by_size: thirds.map(|third| Some(third?.estimate)),
-            subsets: subsets.filter_map(|(name, figure)| Some((name, figure?))).collect(),
+            subsets: subsets.filter_map(|(name, estimate)| Some((name, estimate?))).collect(),
             half_width: mean(boxes.iter().flat_map(|own| own.margins).map(f64::from)),
             constant_half_width: quantile(boxes.iter().flat_map(|own| own.errors).collect(), INTERVAL_LEVEL),
         }
     }
 }
 
-/// Handles, judged by their centres. Pixels are of the image scaled to 640 on its long side.
+/// The class that is located by its centre, judged by its centres. Pixels are of the image scaled to 640 on its long side.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Handles {
+pub struct CenterAccuracy {
     /// Average precision, where a centre within 16 px is correct.
     pub ap: f64,
     /// The median distance between the centres of those that are.
@@ -90,16 +91,17 @@ pub struct Handles {
     pub coverage: Option<f64>,
 }
 
-impl Handles {
-    /// From the rows of the handles' class, which has this many true objects.
+impl CenterAccuracy {
+    /// From the rows of that class, which has this many true objects.
     pub(super) fn measure(rows: &[Assessed<'_>], objects: usize) -> Option<Self> {
-        let truth = |own: &Assessed<'_>| own.row.example.handle(own.row.index);
+        let truth = |own: &Assessed<'_>| own.row.center_truth();
         let found: Vec<(&Assessed<'_>, BBox)> = rows.iter().filter_map(|own| Some((own, truth(own)?))).collect();
         let distances = found.iter().filter_map(|(Assessed { row, .. }, truth)| {
             Some(row.candidate.bbox.center_distance(*truth) * 640.0 / long_side(row.example.found.size?))
         });
         let covered = found.iter().filter_map(|(own, truth)| {
-            let (error, scale) = (center_error_px(own.row.candidate.bbox, *truth), own.assessment.center_scale_px?);
+            let error = center_error_px(own.row.candidate.bbox, *truth);
+            let scale = own.assessment.center_scale_px?;
             Some([0, 1].map(|axis| f64::from(error[axis].abs() <= T4_AT_90 * scale[axis])))
         });
         Some(Self {

@@ -1,16 +1,26 @@
-//! Fits one estimator on some labelled images.
+//! Fits the parts of a profile. [`Settings`] are the user's choices; `cross_fit` runs the fits and joins them.
+
+pub mod failure_recognition;
+pub(crate) mod held_out_scaling;
+pub mod isotonic;
+mod objective;
+mod offsets;
+mod risk;
+mod scaling;
+mod sum;
 
 use leeway_core::bbox::BBox;
 use leeway_core::statistics::mean;
 use leeway_core::ufc::Ufc;
 use leeway_gate::GateRequest;
 use leeway_gate::candidate::Candidate;
-use leeway_gate::failure_recognition::{FailureRecognition, Observed, SumOptions};
+use leeway_gate::failure_recognition::{Observed, SumOptions};
 use leeway_gate::profile::estimator::{Estimator, center_error_px, long_side, own_inputs, risk_inputs, units_px};
 use leeway_gate::profile::method::GateMethod;
 use leeway_gate::profile::risk::RiskNet;
 
 use crate::corpus::Example;
+use crate::matching::CenterMatches;
 
 /// A fit takes about this many boxes at most, in whole images. Its small networks gain nothing from more.
 const ENOUGH_BOXES: usize = 60_000;
@@ -29,14 +39,10 @@ pub struct Settings {
 }
 
 /// Fits UfC, the risk and the paper's sums on these images.
-pub fn estimator(examples: &[&Example], classes: usize, settings: &Settings) -> Estimator {
-    let stride = examples.iter().map(|example| example.verdicts.len()).sum::<usize>().div_ceil(ENOUGH_BOXES).max(1);
-    let boxes = || {
-        examples
-            .iter()
-            .step_by(stride)
-            .flat_map(|&example| (0..example.verdicts.len()).map(move |index| (example, index)))
-    };
+pub(crate) fn estimator(images: &[(&Example, &CenterMatches)], classes: usize, settings: &Settings) -> Estimator {
+    let all_boxes: usize = images.iter().map(|(example, _)| example.verdicts.len()).sum();
+    let sample = || images.iter().step_by(all_boxes.div_ceil(ENOUGH_BOXES).max(1));
+    let boxes = || sample().flat_map(|&(example, _)| (0..example.verdicts.len()).map(move |index| (example, index)));
     let correct = || {
         boxes().filter_map(|(example, index)| {
             Some((&example.found, &example.found.items[index], example.verdicts[index].truth?))
@@ -45,30 +51,41 @@ pub fn estimator(examples: &[&Example], classes: usize, settings: &Settings) -> 
     let own_power = own_power(&correct().map(|(_, candidate, truth)| (candidate, truth)).collect::<Vec<_>>());
     let edge_errors = correct().map(|(image, candidate, truth)| {
         let units = units_px(candidate, own_power);
-        (
-            own_inputs(candidate, image.size),
-            std::array::from_fn(|edge| (candidate.bbox.0[edge] - truth.0[edge]) / units[edge]),
-        )
+        let errors = std::array::from_fn(|edge| (candidate.bbox.0[edge] - truth.0[edge]) / units[edge]);
+        (own_inputs(candidate, image.size), errors)
     });
     let edges = Ufc::fit(edge_errors.collect(), classes, settings.seed);
-    let center_errors: Vec<_> = boxes()
-        .filter_map(|(example, index)| {
-            let (candidate, size) = (&example.found.items[index], example.found.size?);
-            let errors = center_error_px(candidate.bbox, example.handle(index)?);
+
+    let center_errors = sample().flat_map(|&(example, centers)| {
+        example.found.items.iter().enumerate().filter_map(move |(index, candidate)| {
+            let size = example.found.size?;
+            let errors = center_error_px(candidate.bbox, centers.truth(index)?);
             Some((own_inputs(candidate, Some(size)), errors.map(|error| error / long_side(size))))
         })
-        .collect();
+    });
+    let center_errors: Vec<_> = center_errors.collect();
     let center = (!center_errors.is_empty()).then(|| Ufc::fit(center_errors, classes, settings.seed));
-    let (mut inputs, mut verdicts, mut observed) = (Vec::new(), Vec::new(), Vec::new());
+
+    let mut inputs = Vec::new();
+    let mut verdicts = Vec::new();
+    let mut observed = Vec::new();
     for (example, index) in boxes().filter(|(example, index)| example.verdicts[*index].ignored != u16::MAX) {
-        let (candidate, (own, sigma_px)) =
-            (&example.found.items[index], risk_inputs(&edges, own_power, &example.found, index));
+        let candidate = &example.found.items[index];
+        let (own, sigma_px) = risk_inputs(&edges, own_power, &example.found, index);
         observed.push((Observed { candidate, sigma_px }, example.verdicts[index], example.is_on_own_class(index)));
         inputs.push(own);
         verdicts.push(example.verdicts[index]);
     }
-    let paper = Some(FailureRecognition::fit(&observed, settings.recipe, settings.default.budget));
-    Estimator { risk: RiskNet::fit(&inputs, &verdicts, classes, settings.seed), edges, own_power, center, paper }
+    let failure_recognition = failure_recognition::fit(&observed, settings.recipe, settings.default.budget);
+    let risk = risk::fit(&inputs, &verdicts, classes, settings.seed);
+    Estimator { edges, own_power, center, risk, failure_recognition }
+}
+
+/// The fit to deploy, from the folds' and the one on all images. With no appearance, the risk is the folds' own: more
+/// images make the networks and the classes' offsets more confident, which breaks thresholds that were set on the folds'.
+pub(crate) fn deployed(folds: &[Estimator], whole: &Estimator, has_appearance: bool) -> Estimator {
+    let risks: Vec<&RiskNet> = folds.iter().map(|fold| &fold.risk).collect();
+    Estimator { risk: if has_appearance { whole.risk.clone() } else { risk::of_folds(&risks) }, ..whole.clone() }
 }
 
 /// The power of greatest Laplace likelihood for these boxes and their true ones.

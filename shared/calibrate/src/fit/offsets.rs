@@ -12,7 +12,7 @@ const BOXES_A_DRAW: f32 = 2.0;
 /// Each class's posterior mean, in log-odds. A class's rows are its boxes' log-odds and how false they are.
 pub fn fit(classes: &[Vec<(f32, f32)>]) -> Vec<f32> {
     let fits: Vec<[(f32, f64); 6]> =
-        classes.iter().map(|rows| DEVIATIONS.map(|deviation| under(rows, deviation))).collect();
+        classes.iter().map(|rows| DEVIATIONS.map(|deviation| laplace_fit(rows, deviation))).collect();
     let posterior = |weights: [f64; 6], fit: &[(f32, f64); 6]| {
         let most = fit.iter().map(|own| own.1).fold(f64::MIN, f64::max);
         let shares: [f64; 6] = std::array::from_fn(|part| (weights[part] + 1e-9) * (fit[part].1 - most).exp());
@@ -31,16 +31,16 @@ pub fn fit(classes: &[Vec<(f32, f32)>]) -> Vec<f32> {
 }
 
 /// The likeliest offset under one Gaussian, by Newton's method, and the log-evidence by Laplace's.
-fn under(rows: &[(f32, f32)], deviation: f32) -> (f32, f64) {
+fn laplace_fit(rows: &[(f32, f32)], deviation: f32) -> (f32, f64) {
     let prior = BOXES_A_DRAW / deviation.powi(2);
     let (mut offset, mut curvature) = (0.0, prior);
     for _ in 0..8 {
         let chances = rows.iter().map(|&(log_odds, share)| (sigmoid(log_odds + offset), share));
-        let slope;
-        (slope, curvature) = chances.fold((-prior * offset, prior), |sums, (chance, share)| {
+        let gradient;
+        (gradient, curvature) = chances.fold((-prior * offset, prior), |sums, (chance, share)| {
             (sums.0 + share - chance, sums.1 + chance * (1.0 - chance))
         });
-        offset += (slope / curvature).clamp(-1.0, 1.0);
+        offset += (gradient / curvature).clamp(-1.0, 1.0);
     }
     let likelihood: f64 = rows
         .iter()

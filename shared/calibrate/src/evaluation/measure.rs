@@ -1,0 +1,176 @@
+//! Works out an [`Evaluation`] from each box's prediction and verdict.
+
+use std::collections::BTreeMap;
+
+use leeway_core::estimate::Estimate;
+use leeway_core::statistics::{average_precision, quantile};
+use leeway_gate::bound::Proportion;
+use leeway_gate::profile::method::RankingMethod;
+use leeway_gate::profile::{Assessment, Profile};
+use leeway_gate::{Evidence, Gate, IouLevels, ScoreThreshold};
+
+use super::curves::Curves;
+use super::effect::{Costs, Counts, Effect};
+use super::intervals::{CenterAccuracy, Intervals};
+use super::results::{ByScore, Evaluation, Level, LevelRanking, UnknownObjects};
+use super::separation::Separation;
+use super::table::MethodTable;
+use super::worst_cases::WorstCases;
+use crate::predictions::{Assessed, PredictionRow, PredictionTable};
+
+/// What a profile and its gates say of a table of predictions. Each list has one entry for each row.
+pub(super) struct Verdicts {
+    pub gate: Gate,
+    pub by_score: Option<ScoreThreshold>,
+    pub assessments: Vec<Assessment>,
+    pub kept: Vec<bool>,
+    pub kept_by_score: Option<Vec<bool>>,
+    pub thresholds_held_out: bool,
+}
+
+impl Evaluation {
+    /// `images_fitted_on` is `None` where the predictions are cross-fitted.
+    pub(super) fn measure(
+        predictions: &PredictionTable<'_>,
+        mut table: MethodTable,
+        profile: &Profile,
+        verdicts: Verdicts,
+        images_fitted_on: Option<usize>,
+    ) -> Self {
+        let Verdicts { gate, by_score, assessments, kept, kept_by_score, thresholds_held_out } = verdicts;
+        let corpus = predictions.corpus;
+        let groups = predictions.group_count;
+        let level = gate.iou.indices().start;
+        let rows = || {
+            predictions.rows().zip(&assessments).zip(&kept).map(|((row, assessment), &is_kept)| Assessed {
+                row,
+                assessment,
+                is_kept,
+            })
+        };
+        let risk = Separation::new(rows().map(|own| (own.assessment.risk, own.row.verdict, own.row.group)), groups);
+        let curves = Curves::measure(rows(), groups, level, [&risk, table.score()]);
+        let shown = IouLevels::ALL
+            .indices()
+            .filter(|level| [IouLevels::PAPER, gate.iou].iter().any(|levels| levels.indices().contains(level)));
+        let levels = shown.map(|level| {
+            let only = IouLevels::only(level);
+            let [fd_at_cd95, score_fd_at_cd95] =
+                [&risk, table.score()].map(|curves| curves.read(only, |roc| roc.false_removed(0.95)).with_interval());
+            Level {
+                iou: IouLevels::iou(level),
+                effect: Effect::pooled(predictions, &kept, only),
+                ranking: LevelRanking { fd_at_cd95, score_fd_at_cd95 },
+            }
+        });
+        let levels = levels.collect();
+        table.0.push((RankingMethod::Risk, risk));
+        let outcome = Effect::pooled(predictions, &kept, gate.iou);
+        let by_class = Effect::by_class(predictions, &kept, gate.iou);
+        let objects = |class: usize| by_class[class].counts.objects.round() as usize;
+        let is_judged = |own: &Assessed<'_>| profile.evidence.judges(own.row.candidate.class);
+        let drift = images_fitted_on.and_then(|_| {
+            let mut risks = vec![Vec::new(); corpus.examples.len()];
+            rows().filter(is_judged).for_each(|own| risks[own.row.image].push(own.assessment.risk));
+            profile.evidence.drift(&risks)
+        });
+        Self {
+            model: profile.model.name.clone(),
+            images: corpus.examples.len(),
+            groups,
+            grouping: predictions.inferred_groups,
+            images_fitted_on,
+            detections: kept.len(),
+            below_floor: corpus.below_floor,
+            unjudged: kept.len() - rows().filter(is_judged).count(),
+            score_cut: None,
+            score_floor: profile.own_score(profile.score_floor),
+            precision_at_floor: precision_at_floor(predictions, level),
+            matching: corpus.matching,
+            method: profile.method,
+            outcome,
+            thresholds_held_out,
+            costs: Costs::of(outcome.counts, gate.budget),
+            score_threshold: (by_score.zip(kept_by_score.as_ref())).map(|(mut threshold, kept)| {
+                let all = threshold.per_class.values_mut().chain([&mut threshold.threshold]);
+                all.flatten().for_each(|score| *score = profile.own_score(*score));
+                ByScore { threshold, outcome: Effect::pooled(predictions, kept, gate.iou) }
+            }),
+            drift,
+            signals: table.rankings(),
+            optimised: profile.estimator.failure_recognition.weights.pooled,
+            calibration_error: curves.calibration_error(),
+            intervals: Intervals::measure(rows(), groups),
+            levels,
+            classes: corpus
+                .classes
+                .iter()
+                .cloned()
+                .zip(by_class.iter().copied())
+                .filter(|(_, effect)| effect.counts != Counts::default())
+                .collect(),
+            ap50: ap50(predictions, objects),
+            unknown_objects: unknown_objects(predictions, &profile.evidence, &kept, kept_by_score.as_deref()),
+            centers: predictions.center_class.and_then(|class| {
+                CenterAccuracy::measure(
+                    &rows().filter(|own| own.row.candidate.class == class).collect::<Vec<_>>(),
+                    objects(class),
+                )
+            }),
+            curves,
+            worst_cases: WorstCases::pick(rows(), &corpus.classes, level),
+            gate,
+        }
+    }
+}
+
+fn ap50(predictions: &PredictionTable<'_>, objects: impl Fn(usize) -> usize) -> BTreeMap<String, f64> {
+    let mut classes = vec![Vec::new(); predictions.corpus.classes.len()];
+    for (row, is_correct) in predictions.rows().filter_map(|row| Some((row, row.verdict.is_correct(0)?))) {
+        classes[row.candidate.class].push((row.candidate.score, is_correct));
+    }
+    let named = predictions.corpus.classes.iter().zip(classes).enumerate();
+    named.filter_map(|(class, (name, rows))| Some((name.clone(), average_precision(rows, objects(class))?))).collect()
+}
+
+fn precision_at_floor(predictions: &PredictionTable<'_>, level: usize) -> Option<Estimate> {
+    let judged =
+        || predictions.rows().filter_map(|row| Some((row.group, row.verdict.is_correct(level)?, row.candidate.score)));
+    let tenth = quantile(judged().map(|row| row.2).collect(), 0.1)?;
+    Proportion::of(
+        predictions.group_count,
+        judged().filter(|row| row.2 <= tenth).map(|row| (row.0, f64::from(row.1), 1.0)),
+    )
+    .with_interval()
+}
+
+fn unknown_objects(
+    predictions: &PredictionTable<'_>,
+    evidence: &Evidence,
+    kept: &[bool],
+    kept_by_score: Option<&[bool]>,
+) -> Option<UnknownObjects> {
+    let is_on_one = |row: &PredictionRow<'_>| {
+        evidence.judges(row.candidate.class)
+            && row.verdict.truth.is_none()
+            && row.example.unknown.iter().any(|object| object.iou(row.candidate.bbox) >= 0.5)
+    };
+    let boxes: Vec<(usize, usize)> = predictions
+        .rows()
+        .enumerate()
+        .filter(|(_, row)| is_on_one(row))
+        .map(|(place, row)| (place, row.group))
+        .collect();
+    let rejected = |kept: &[bool]| {
+        Proportion::of(
+            predictions.group_count,
+            boxes.iter().map(|&(place, group)| (group, f64::from(!kept[place]), 1.0)),
+        )
+        .with_interval()
+    };
+    Some(UnknownObjects {
+        boxes: boxes.len(),
+        rejected: rejected(kept)?,
+        rejected_by_score: kept_by_score.and_then(rejected),
+    })
+}

@@ -1,0 +1,48 @@
+//! Fits the networks that give a box's chance of being false.
+
+use leeway_core::mlp::{Inputs, Mlp, Training};
+use leeway_gate::IouLevels;
+use leeway_gate::matching::MatchResult;
+use leeway_gate::profile::risk::{RiskNet, chance_false, share_false};
+
+use super::offsets;
+
+/// The size of the ensemble.
+const MEMBERS: u64 = 4;
+
+/// Fits by cross-entropy. Weighting one kind of box shifts the log-odds by the weight's logarithm, which is taken out
+/// again. A row's first signal is the log-odds of its score.
+pub fn fit(inputs: &[Inputs<'_>], verdicts: &[MatchResult], classes: usize, seed: u64) -> RiskNet {
+    // Appearance features are many, and need more decay. Without them, the classes' weights are what overfits.
+    let has_appearance = inputs.first().is_some_and(|row| !row.appearance.is_empty());
+    let (epochs, decay, class_gain) = if has_appearance { (20, 1.5, 1.0) } else { (14, 0.7, 0.25) };
+    // The few correct boxes among high-risk ones set a keep budget's threshold, so a small net attends to them more.
+    let correct_weight: f32 = if has_appearance { 1.0 } else { 3.0 };
+    let targets: Vec<_> = inputs.iter().zip(verdicts).map(|(row, &verdict)| (row.signals[0], verdict)).collect();
+    let member = |member: u64| {
+        let outputs = IouLevels::PAPER.indices().len();
+        let seed = seed.wrapping_mul(MEMBERS).wrapping_add(member);
+        let training = Training { outputs, classes, epochs, decay, class_gain, seed };
+        Mlp::fit(inputs, &targets, training, |(score_log_odds, verdict), outputs| {
+            for (level, output) in outputs.iter_mut().enumerate() {
+                let chance = chance_false(score_log_odds, *output - correct_weight.ln());
+                *output = verdict
+                    .is_correct(level)
+                    .map_or(0.0, |correct| if correct { correct_weight * chance } else { chance - 1.0 });
+            }
+        })
+    };
+    let net = RiskNet { members: (0..MEMBERS).map(member).collect(), offsets: Vec::new() };
+    let mut by_class = vec![Vec::new(); classes];
+    for (row, &verdict) in inputs.iter().zip(verdicts) {
+        by_class[row.class].extend(share_false(verdict).map(|share| (net.log_odds(row), share as f32)));
+    }
+    RiskNet { offsets: offsets::fit(&by_class), ..net }
+}
+
+/// One network of each fold's fit, and their mean offsets.
+pub fn of_folds(folds: &[&RiskNet]) -> RiskNet {
+    let members = folds.iter().enumerate().map(|(fold, own)| own.members[fold % own.members.len()].clone());
+    let offset = |class: usize| folds.iter().map(|own| own.offsets[class]).sum::<f32>() / folds.len() as f32;
+    RiskNet { members: members.collect(), offsets: (0..folds[0].offsets.len()).map(offset).collect() }
+}
