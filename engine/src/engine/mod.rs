@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 use leeway_shared::gate::detection::Detections;
+use leeway_shared::gate::options::BudgetOptions;
 use leeway_shared::gate::profile::{Profile, detections};
 use leeway_shared::gate::{BudgetError, Drift, Gate, Warning};
 use leeway_vision::picture;
@@ -19,7 +20,6 @@ use crate::model::choice::ModelChoice;
 use crate::model::device::DeviceFlags;
 use crate::model::weights::WeightSource;
 use crate::model::{Detector, MAX_PASSES};
-use crate::options::BudgetOptions;
 use crate::progress::Progress;
 
 /// Reads a stored profile.
@@ -53,10 +53,11 @@ impl Engine {
     }
 
     /// The gate for a budget; `None` with neither a profile nor a budget.
-    pub fn gate(&self, options: &BudgetOptions) -> Result<Option<Gate>, BudgetError> {
+    pub fn gate(&self, options: impl Into<BudgetOptions>) -> Result<Option<Gate>, BudgetError> {
+        let options = options.into();
         match &self.profile {
             Some(profile) => options.gate(profile).map(Some),
-            None if *options == BudgetOptions::default() => Ok(None),
+            None if options == BudgetOptions::default() => Ok(None),
             None => Err(BudgetError::NoProfile),
         }
     }

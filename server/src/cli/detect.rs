@@ -8,7 +8,6 @@ use leeway_engine::dataset::images_at;
 use leeway_engine::engine::Batch;
 use leeway_engine::model::Description;
 use leeway_engine::model::cache::OutputCache;
-use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
 use leeway_shared::calibrate::results::{Provenance, Shard};
 use leeway_shared::core::message::Skin;
 use leeway_shared::gate::Warning;
@@ -22,6 +21,7 @@ use serde_json::json;
 
 use super::machine::Machine;
 use super::{ModelOptions, print_json, printable};
+use crate::flags::gate::{BudgetFlags, UnjudgedFlag};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum DetectFormat {
@@ -52,11 +52,11 @@ pub struct DetectCommand {
     #[arg(long, value_name = "K/N", value_parser = shard, default_value = "0/1", hide_default_value = true)]
     shard: [usize; 2],
     #[command(flatten)]
-    unjudged: UnjudgedOptions,
+    unjudged: UnjudgedFlag,
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: BudgetFlags,
 }
 
 fn shard(text: &str) -> Result<[usize; 2], &'static str> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use leeway_engine::batch::Cores;
-use leeway_engine::dataset::{Dataset, UnlabelledFlag, profile_beside};
+use leeway_engine::dataset::{Dataset, profile_beside};
 use leeway_engine::model::MAX_PASSES;
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::model::dinov2::Dinov2;
@@ -15,11 +15,14 @@ use leeway_research::train::Pictures;
 use leeway_shared::calibrate::calibrate;
 use leeway_shared::calibrate::corpus::{Corpus, Subject};
 use leeway_shared::calibrate::fit::Settings;
+use leeway_shared::core::message::Skin;
 use leeway_shared::gate::decode::parts::{CLASSES, SCORE_FLOOR, class_of};
+use leeway_shared::report::evaluation::Report;
 
 use super::data::Data;
 use super::machine::Machine;
 use super::{out, print_json};
+use crate::flags::gate::MissingLabelsFlag;
 
 /// The failure-recognition paper's number of dropout passes.
 const USUAL_PASSES: u8 = 10;
@@ -30,7 +33,7 @@ pub struct Train {
     #[command(flatten)]
     data: Data,
     #[command(flatten)]
-    unlabelled: UnlabelledFlag,
+    unlabelled: MissingLabelsFlag,
     /// Where to write the model. Its profile goes beside it, with .profile.json in place of any .safetensors
     #[arg(long, value_name = "MODEL", required_unless_present = "compare")]
     out: Option<PathBuf>,
@@ -89,15 +92,7 @@ impl Train {
             (&profile_path, &serde_json::to_vec(&profile)?),
         ])?;
         tracing::info!("wrote {} and {}", model_path.display(), profile_path.display());
-        print_json(&leeway_shared::report::evaluation::Report::new(
-            evaluation,
-            corpus
-                .notes
-                .iter()
-                .map(|text| leeway_shared::core::message::Message { code: "note", text: text.clone() })
-                .collect(),
-            leeway_shared::core::message::Skin::Command,
-        ))
+        print_json(&Report::new(evaluation, corpus.messages(Skin::Command), Skin::Command))
     }
 }
 

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use leeway_engine::dataset::{images_in, within};
-use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
 use leeway_shared::gate::detection::Detections;
 use leeway_shared::gate::export;
 use leeway_shared::gate::matching::Matching;
@@ -18,6 +17,7 @@ use super::log::say;
 use super::machine::Machine;
 use super::owned::OwnedFolder;
 use super::{ModelOptions, WrongCall, print_json};
+use crate::flags::gate::{BudgetFlags, UnjudgedFlag};
 
 const ACCEPTED: &str = "accepted.json";
 const CLASSES: &str = "classes.txt";
@@ -53,11 +53,11 @@ pub struct Triage {
     #[arg(long, value_name = "PREFIX")]
     image_url: Option<String>,
     #[command(flatten)]
-    unjudged: UnjudgedOptions,
+    unjudged: UnjudgedFlag,
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: BudgetFlags,
 }
 
 #[derive(Serialize)]

@@ -7,13 +7,11 @@ use leeway_core::json_scalar::Id;
 use leeway_core::message::{Message, Skin};
 use leeway_gate::Evidence;
 use leeway_gate::candidate::{Candidates, ModelIdentity};
-use leeway_gate::decode::parts::HANDLE_LABEL;
 use leeway_gate::matching::{MatchResult, Matching};
-use leeway_gate::profile::estimator::long_side;
 use leeway_gate::profile::results_kind::ResultsKind;
 
 use crate::labels::{ANY_CLASS, Group, LabelledImage, Object};
-use crate::matching::{judge, judge_as_the_paper, match_centers};
+use crate::matching::{judge, judge_as_the_paper};
 
 /// A handle is found when a centre lies within this share of the image's long side: 16 px at 640.
 pub const HANDLE_REACH: f32 = 16.0 / 640.0;
@@ -73,8 +71,6 @@ pub struct Example {
     pub unknown: Vec<BBox>,
     /// One for each candidate.
     pub verdicts: Vec<MatchResult>,
-    /// Each candidate that is a handle with a true one within [`HANDLE_REACH`]: its place, and that one.
-    handles: Vec<(usize, BBox)>,
 }
 
 impl Example {
@@ -83,7 +79,7 @@ impl Example {
         origin: Origin,
         found: Candidates,
         (objects, unknown): (Vec<Object>, Vec<BBox>),
-        classes: &[String],
+        _classes: &[String],
         labelled: &[bool],
         matching: Matching,
     ) -> Self {
@@ -96,29 +92,12 @@ impl Example {
         {
             verdict.ignored = u16::MAX;
         }
-        let handles = found.size.map(|size| {
-            let is_handle = |class: usize| classes.get(class).is_some_and(|name| name == HANDLE_LABEL);
-            let own = found.items.iter().enumerate().filter(|(_, item)| is_handle(item.class));
-            let (places, boxes): (Vec<usize>, Vec<BBox>) = own.map(|(place, item)| (place, item.bbox)).unzip();
-            let truths: Vec<BBox> = objects
-                .iter()
-                .filter(|object| is_handle(object.class) && object.is_truth())
-                .map(|object| object.bbox)
-                .collect();
-            let nearest = match_centers(&boxes, &truths, HANDLE_REACH * long_side(size));
-            places.into_iter().zip(nearest).filter_map(|(place, truth)| Some((place, truth?))).collect()
-        });
-        Self { origin, found, objects, unknown, verdicts, handles: handles.unwrap_or_default() }
+        Self { origin, found, objects, unknown, verdicts }
     }
 
     /// How many candidates are correct at IoU 0.5.
     pub(crate) fn correct_boxes(&self) -> usize {
         self.verdicts.iter().filter(|verdict| verdict.truth.is_some()).count()
-    }
-
-    /// The true handle that candidate `index` found.
-    pub(crate) fn handle(&self, index: usize) -> Option<BBox> {
-        self.handles.iter().find(|handle| handle.0 == index).map(|handle| handle.1)
     }
 
     /// The true object that candidate `index` overlaps most, whatever its class, if that is at least `least_iou`.

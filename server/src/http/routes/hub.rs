@@ -3,7 +3,7 @@
 use axum::Json;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
+use leeway_engine::options::BudgetOptions;
 use leeway_shared::core::message::Skin;
 use leeway_shared::gate::detection::{Detection, Interval};
 use leeway_shared::report::warnings::message;
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::fitting::Warned;
 use super::pictures::{Detect, IMAGE};
+use crate::flags::gate::UnjudgedFlag;
 use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Call, Context};
@@ -27,7 +28,7 @@ pub struct ObjectDetection {
     #[arg(long)]
     profile: Option<String>,
     #[command(flatten)]
-    unjudged: UnjudgedOptions,
+    unjudged: UnjudgedFlag,
     #[command(flatten)]
     budget: BudgetOptions,
 }

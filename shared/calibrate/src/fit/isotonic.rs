@@ -64,12 +64,12 @@ mod tests {
     proptest! {
         #[test]
         fn it_is_the_greatest_of_the_least_means(points in prop::collection::vec([-9_i8..9, -9..9], 0..60)) {
-            let fit = super::fit(points.iter().map(|point| point.map(f32::from)).collect());
+            let isotonic = fit(points.iter().map(|point| point.map(f32::from)).collect());
             let between = |from, to| mean(points.iter().filter(|it| (from..=to).contains(&it[0])).map(|it| it[1].into()));
             for &[x, _] in &points {
                 let least = |from| (x..9).filter_map(|to| between(from, to)).fold(f64::MAX, f64::min);
                 let expected = (-9..=x).map(least).fold(f64::MIN, f64::max);
-                prop_assert!((f64::from(fit.at(x.into())) - expected).abs() < 1e-5);
+                prop_assert!((f64::from(isotonic.at(x.into())) - expected).abs() < 1e-5);
             }
         }
     }

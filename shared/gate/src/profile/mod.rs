@@ -5,7 +5,7 @@ pub mod method;
 pub mod results_kind;
 pub mod risk;
 pub mod score_cut;
-mod signals;
+pub mod signals;
 
 use leeway_core::version::NewerVersion;
 use serde::{Deserialize, Serialize};
