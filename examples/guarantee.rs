@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use leeway::cli::machine::Machine;
+use leeway::cli::machine::{Machine, MachineFlags};
 use leeway_engine::batch::Cores;
 use leeway_engine::calibration;
 use leeway_engine::dataset::{Dataset, Labelled};
@@ -50,7 +50,7 @@ struct Flags {
     #[arg(long, default_value_t = 100)]
     splits: u64,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
 }
 
 /// What one budget gave in one split, at IoU 0.5.
@@ -72,7 +72,8 @@ struct Split {
 fn main() -> Result<()> {
     let flags = Flags::parse();
     let (corpus, subject) = read(&flags)?;
-    let seeds = (flags.machine.seed..flags.machine.seed + flags.splits).into_par_iter();
+    let first = Machine::from(flags.machine.clone()).seed;
+    let seeds = (first..first + flags.splits).into_par_iter();
     let splits: Vec<Split> = seeds.filter_map(|seed| split(&corpus, &subject, &flags, seed)).collect();
     let learned = splits.iter().filter(|split| split.method != GateMethod::Score).count();
     let hindsight = mean(splits.iter().map(|split| split.hindsight)).context("no split has boxes enough")?;
@@ -100,10 +101,11 @@ fn read(flags: &Flags) -> Result<(Corpus, Subject)> {
         let results = calibration::results(std::slice::from_ref(path))?;
         return Ok(for_fitting(results, &labelled.labels, &[], &Pairing::default())?);
     }
-    let detector = flags.model.load(&flags.machine.weights()?, 0, &flags.machine.device)?;
+    let machine = Machine::from(flags.machine.clone());
+    let detector = flags.model.load(&machine.weights()?, 0, &machine.device)?;
     let model = detector.description();
     let dataset = Dataset::new(&labelled, &model.classes, |label| detector.class_of(label), &ClassMap::default())?;
-    let corpus = calibration::corpus(&*detector, &dataset, Matching::Coco, &flags.machine.outputs()?)?;
+    let corpus = calibration::corpus(&*detector, &dataset, Matching::Coco, &machine.outputs()?)?;
     Ok((corpus, Subject { model: model.identity.clone(), score_floor: model.score_floor, passes: 0, results: None }))
 }
 

@@ -1,6 +1,7 @@
 //! The detectors beside ONNX Runtime, and what trust and dropout add to them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use image::RgbImage;
 use image::imageops::{FilterType, resize};
@@ -9,7 +10,7 @@ use leeway_engine::model;
 use leeway_engine::model::cache::OutputCache;
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::model::detr_graph;
-use leeway_engine::model::device::DeviceFlags;
+use leeway_engine::model::device::DeviceOptions;
 use leeway_engine::model::runtime::floats;
 use leeway_engine::options::BudgetOptions;
 use leeway_shared::gate::decode::detr::Outputs;
@@ -106,15 +107,18 @@ fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, go
         let rates = Paired::of(ROUNDS, |round| rate(round, place), |round| rate(round, 1));
         let [own, other] = [rates.ours, rates.peer].map(|rate| format!("{} a second", rounded(rate)));
         row(&format!("{name} on {back_end}, {count} images, {threads} threads"), &own, &other, rates.ratio, "x", goal);
-        limit::network(&format!("{name} on {back_end}"), &*engines[place / 2].detector, peer[1]);
+        let detector = model.load_network(&source(), 0, &back_ends()[place / 2]).unwrap();
+        limit::network(&format!("{name} on {back_end}"), &*detector, peer[1]);
     }
 }
 
 /// The difference of two whole detections would drown in their noise. So all that follows the network is timed alone,
 /// and is charged to trust, although a plain detector would read its boxes too.
 fn trust() {
-    let engine = Engine::load(&ModelChoice::Detr, None, &source(), &DeviceFlags::CPU).unwrap();
-    let (detector, profile) = (&engine.detector, engine.profile.as_ref().unwrap());
+    let detector: Arc<dyn model::NetworkDetector> =
+        ModelChoice::Detr.load_network(&source(), 0, &DeviceOptions::CPU).unwrap().into();
+    let engine = Engine { detector: detector.clone(), profile: ModelChoice::Detr.built_in_profile().unwrap() };
+    let profile = engine.profile.as_ref().unwrap();
     let (mut before, mut after) = (0.0, 0.0);
     for sample in SAMPLES {
         let (bytes, mut size, mut flat) =
@@ -145,7 +149,7 @@ fn trust() {
 }
 
 fn dropout() {
-    let detectors = [10, 0].map(|passes| ModelChoice::Detr.load(&source(), passes, &DeviceFlags::CPU).unwrap());
+    let detectors = [10, 0].map(|passes| ModelChoice::Detr.load(&source(), passes, &DeviceOptions::CPU).unwrap());
     one_photo("DETR with 10 dropout passes, and with none", &detectors, Goal::AtMost(1.5));
 }
 
@@ -163,6 +167,6 @@ fn one_photo(case: &str, detectors: &[Box<dyn model::Detector>; 2], goal: Goal) 
 }
 
 /// tract, and then ONNX Runtime.
-fn back_ends() -> [DeviceFlags; 2] {
-    [None, onnxruntime()].map(|onnxruntime| DeviceFlags { onnxruntime, ..DeviceFlags::CPU })
+fn back_ends() -> [DeviceOptions; 2] {
+    [None, onnxruntime()].map(|onnxruntime| DeviceOptions { onnxruntime, ..DeviceOptions::CPU })
 }

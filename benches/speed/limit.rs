@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use leeway_engine::model::Detector;
+use leeway_engine::model::NetworkDetector;
 use tract_linalg::multithread::{Executor, multithread_tract_scope};
 use tract_onnx::prelude::{Framework, InferenceFact, InferenceModelExt, Tensor};
 use tract_onnx::tract_core::ops::Cost;
@@ -50,7 +50,7 @@ fn operations(file: &str, inputs: &[Tensor]) -> f64 {
 }
 
 /// `file` is the detector's graph.
-pub fn network(name: &str, detector: &dyn Detector, file: &str) {
+pub fn network(name: &str, detector: &dyn NetworkDetector, file: &str) {
     let inputs = detector.inputs(&photo(3, [640, 480])).unwrap();
     let run = |_| timed(|| detector.network().run(inputs.clone()).unwrap());
     let seconds = multithread_tract_scope(Executor::SingleThread, || median((0..5).map(run)));

@@ -4,9 +4,10 @@
 
 use glam::{DAffine3, DMat4, DVec3, dvec3};
 use leeway_research::experiments::{
-    Cell, Frame, HandleError, Handles, HeldOutErrors, Photo, Table, YawError, Yaws, agreement, paper_tables,
-    planning_tables,
+    Cell, HandleError, HandleStudy, HeldOutErrors, LiftedFrame, ResultTable, YawError, YawStudy, agreement,
+    planning_tables, ufc_tables,
 };
+use leeway_research::train::HeldOutPhoto;
 use leeway_shared::calibrate::corpus::Origin;
 use leeway_shared::calibrate::labels::{Object, Role};
 use leeway_shared::core::bbox::BBox;
@@ -25,16 +26,16 @@ fn runner() -> impl Runner {
     InTurn(|_: &str, _, _| ())
 }
 
-fn cell(tables: &[Table], title: &str, row: &str, column: usize) -> f64 {
+fn cell(tables: &[ResultTable], title: &str, row: &str, column: usize) -> f64 {
     let table = tables.iter().find(|table| table.title.starts_with(title)).unwrap();
     match table.rows.iter().find(|own| own.name.starts_with(row)).unwrap().cells[column] {
         Cell::Count(count) => count as f64,
-        Cell::Number(figure) | Cell::Share(figure) => figure.unwrap().estimate,
+        Cell::Number(estimate) | Cell::Share(estimate) => estimate.unwrap().estimate,
     }
 }
 
 /// A photo 1280 px long with one front, 400 by 600 px and placed at random, whose handle is found `miss` away.
-fn photo(number: usize, is_door: bool, miss: [f32; 2], features: Vec<f32>) -> Photo {
+fn photo(number: usize, is_door: bool, miss: [f32; 2], features: Vec<f32>) -> HeldOutPhoto {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(number as u64);
     let middle = [random.random_range(250.0..1000.0), random.random_range(320.0..640.0)];
     let truth = [middle[0] + if is_door { 170.0 } else { 0.0 }, middle[1]];
@@ -43,7 +44,7 @@ fn photo(number: usize, is_door: bool, miss: [f32; 2], features: Vec<f32>) -> Ph
     let found = Candidate { class: HANDLE, score: 0.8, bbox, features, ..Candidate::default() };
     let front =
         Candidate { class: PANEL, score: 0.5, bbox: BBox::from_center(middle, [360.0, 600.0]), ..Candidate::default() };
-    Photo {
+    HeldOutPhoto {
         origin: Origin { fingerprint: format!("{number:05}"), ..Origin::default() },
         objects: objects.map(|(class, bbox)| Object { class, bbox, role: Role::Truth }).into(),
         fold: number / 2 % 5,
@@ -52,8 +53,8 @@ fn photo(number: usize, is_door: bool, miss: [f32; 2], features: Vec<f32>) -> Ph
     }
 }
 
-fn few_yaws() -> Yaws {
-    Yaws::measure(20, 0, &runner()).unwrap()
+fn few_yaws() -> YawStudy {
+    YawStudy::measure(20, 0, &runner()).unwrap()
 }
 
 #[test]
@@ -66,8 +67,8 @@ fn the_tables_find_the_deviation_and_the_mean_that_were_put_in() {
         let miss = [(); 2].map(|()| 2.0 * (mean + sigma * random.sample::<f32, _>(StandardNormal)));
         photo(number, is_door, miss, vec![sigma, mean])
     });
-    let handles = Handles::measure(&photos.collect::<Vec<_>>(), 0, &runner()).unwrap();
-    let tables = paper_tables(Some(&handles), &few_yaws(), 0);
+    let handles = HandleStudy::measure(&photos.collect::<Vec<_>>(), 0, &runner()).unwrap();
+    let tables = ufc_tables(Some(&handles), &few_yaws(), 0);
     let of = |title: &str, row: &str, is_door: bool| cell(&tables, title, row, is_door.into());
     // A Gaussian's median NLL over two coordinates is ln(sigma) + ln(2 pi) / 2 + ln(2) / 2, and its median length
     // sigma sqrt(2 ln 2).
@@ -84,22 +85,23 @@ fn the_tables_find_the_deviation_and_the_mean_that_were_put_in() {
 #[test]
 fn a_handle_is_matched_at_any_distance_on_its_own_front_and_its_error_is_a_share_of_that_front() {
     let misses = [[8.0, -4.0], [-100.0, 200.0], [0.0, 310.0]];
-    let photos: Vec<Photo> = (0..90).map(|number| photo(number, true, misses[number % 3], Vec::new())).collect();
-    let (handles, yaws) = (Handles::measure(&photos, 0, &runner()).unwrap(), few_yaws());
+    let photos: Vec<HeldOutPhoto> = (0..90).map(|number| photo(number, true, misses[number % 3], Vec::new())).collect();
+    let (handles, yaws) = (HandleStudy::measure(&photos, 0, &runner()).unwrap(), few_yaws());
     let errors = HeldOutErrors::new(Some(&handles), &yaws).handles;
     assert_eq!(errors.len(), 60);
     for (found, truth) in errors.iter().zip([[0.02, 0.01], [-0.25, -0.5]]) {
         assert!(found.is_door && (0..2).all(|axis| (found.error[axis] - truth[axis]).abs() < 1e-5), "{found:?}");
     }
-    let tables = paper_tables(Some(&handles), &yaws, 0);
+    let tables = ufc_tables(Some(&handles), &yaws, 0);
     assert_eq!(cell(&tables, "Errors in", "Past 16 px", 1), 0.5);
     assert!((cell(&tables, "Fronts", "Correct", 2) - 0.9).abs() < 1e-4);
-    assert!(Handles::measure(&photos[..30], 0, &runner()).err().unwrap().to_string().contains("20 of the 30"));
+    assert!(HandleStudy::measure(&photos[..30], 0, &runner()).err().unwrap().to_string().contains("20 of the 30"));
 }
 
 #[test]
 fn the_built_in_model_covers_the_yaws_of_fronts_that_it_was_not_fitted_on_and_tells_them_apart() {
-    let mut errors: Vec<(f64, f64)> = Yaws::measure(600, 77, &runner()).unwrap().under_the_built_in_model().collect();
+    let mut errors: Vec<(f64, f64)> =
+        YawStudy::measure(600, 77, &runner()).unwrap().under_the_built_in_model().collect();
     errors.sort_by(|a, b| a.1.total_cmp(&b.1));
     let halves = errors.split_at(errors.len() / 2);
     let [small, large] = [halves.0, halves.1].map(|half| {
@@ -111,7 +113,7 @@ fn the_built_in_model_covers_the_yaws_of_fronts_that_it_was_not_fitted_on_and_te
 }
 
 /// A frame with a world of its own, of 30 handles whose errors are `excess` times what their sigmas say.
-fn frame(number: usize, excess: [f64; 5], random: &mut Xoshiro256PlusPlus) -> Frame {
+fn frame(number: usize, excess: [f64; 5], random: &mut Xoshiro256PlusPlus) -> LiftedFrame {
     let turn = |angle: f64| DAffine3::from_rotation_z(angle);
     let (heading, scales) = (random.random_range(-3.0..3.0), [0.004, 0.008, 0.006, 0.02, 0.01]);
     let own_from_room = turn(heading) * DAffine3::from_translation(dvec3(random.random(), random.random(), 0.0));
@@ -128,13 +130,13 @@ fn frame(number: usize, excess: [f64; 5], random: &mut Xoshiro256PlusPlus) -> Fr
     let rows = DMat4::from(own_from_room * room_from_color).transpose().to_cols_array_2d();
     let camera = json!({"size": [640, 480], "intrinsics": [500, 500, 320, 240], "world_from_camera": rows});
     let scene = serde_json::from_value(json!({"parts": parts, "camera": camera})).unwrap();
-    Frame { scene, world_from_color: DAffine3::from_rotation_x(1.0) * room_from_color }
+    LiftedFrame { scene, world_from_color: DAffine3::from_rotation_x(1.0) * room_from_color }
 }
 
 #[test]
 fn frames_agree_as_stated_where_sigma_is_right_and_the_factor_shows_where_it_is_not() {
     let (mut random, excess) = (Xoshiro256PlusPlus::seed_from_u64(3), [1.0, 2.0, 1.0, 3.0, 1.0]);
-    let frames: Vec<Frame> = (0..40).map(|number| frame(number, excess, &mut random)).collect();
+    let frames: Vec<LiftedFrame> = (0..40).map(|number| frame(number, excess, &mut random)).collect();
     let tables = agreement(&frames, 0).unwrap();
     for (row, excess) in ["Out", "Right", "Up", "Yaw", "Radius"].into_iter().zip(excess) {
         let [inside, factor] = [2, 3].map(|column| cell(&tables, "One handle", row, column));
@@ -158,7 +160,7 @@ fn table_v_falls_with_the_errors_that_it_draws() {
         let errors = HeldOutErrors { dof: 4.0, handles: (0..4).map(handle).collect(), yaws: (0..4).map(yaw).collect() };
         let table = planning_tables(&errors, 8, 0, &InTurn(|_: &str, _, _| ())).remove(1);
         let share =
-            |cell: &Cell| if let Cell::Share(Some(figure)) = cell { figure.estimate } else { panic!("{table:?}") };
+            |cell: &Cell| if let Cell::Share(Some(estimate)) = cell { estimate.estimate } else { panic!("{table:?}") };
         table.rows[3].cells.iter().map(share).sum::<f64>() / 2.0
     };
     assert!(success(0.0) >= 0.75 && success(2.0) <= 0.25);

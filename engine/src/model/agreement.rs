@@ -13,7 +13,7 @@ const TOLERANCE: f32 = 1e-3;
 
 /// Two different photos of one size, which DETR takes at 1066x800.
 pub fn samples() -> Result<[RgbImage; 2]> {
-    let photo = picture::decode(include_bytes!("../../../static/samples/kitchen-1.jpg"))?;
+    let photo = picture::decode(include_bytes!("../../assets/probe.jpg"))?;
     Ok([rotate180(&photo), photo])
 }
 

@@ -6,8 +6,11 @@ use std::sync::Once;
 
 use anyhow::Result;
 use bytemuck::Pod;
+use leeway_shared::core::message::Explain;
 use leeway_vision::pixels::Planes;
 
+use super::error::ModelError;
+use crate::error::log_skin;
 use crate::files::{sha256, write_atomically};
 
 const CHECKSUM_LENGTH: usize = 64;
@@ -43,12 +46,10 @@ impl OutputCache {
         }
         let outputs = run()?;
         let bytes = bytemuck::cast_slice(&outputs);
-        if let Err(why) = write_atomically(&path, &[sha256(bytes).as_bytes(), bytes].concat()) {
+        if let Err(cause) = write_atomically(&path, &[sha256(bytes).as_bytes(), bytes].concat()) {
             static WARNED: Once = Once::new();
             WARNED.call_once(|| {
-                tracing::warn!(
-                    "going on without the cache of the network's outputs ({why:#}); --cache DIR names another folder"
-                );
+                tracing::warn!("{}", ModelError::OutputsNotCached { cause }.sentence(log_skin()));
             });
         }
         Ok(outputs)

@@ -1,19 +1,21 @@
-//! The models that `--model` can name, and their loading.
+//! The models that a user can name, and their loading.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use leeway_shared::core::message::Explain;
 use leeway_shared::gate::profile::Profile;
 
 use super::detr::Detr;
-use super::device::{Device, DeviceFlags};
+use super::device::{Backend, Device, DeviceOptions};
 use super::onnx::Onnx;
 use super::parts::Parts;
 use super::weights::WeightSource;
-use super::{Detector, weights};
+use super::{Detector, ModelError, NetworkDetector, weights};
+use crate::error::log_skin;
 use crate::files;
 
-/// What `--model` names.
+/// A built-in model, or a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ModelChoice {
     /// DETR-R50, for COCO's 80 classes.
@@ -45,32 +47,39 @@ impl ModelChoice {
     }
 
     /// Fetches the weights if need be, and compiles the network. `passes` are DETR's, of dropout.
-    pub fn load(&self, source: &WeightSource, passes: usize, device: &DeviceFlags) -> Result<Box<dyn Detector>> {
-        let (name, bytes) = match self {
-            Self::Detr => (self.name(), Vec::new()),
-            Self::Parts => (self.name(), leeway_models::PARTS_HEAD.to_vec()),
-            Self::File(path) => (
-                self.name(),
-                files::read(path).context("--model takes detr, parts, an ONNX file or a file from `leeway train`")?,
-            ),
+    pub fn load(&self, source: &WeightSource, passes: usize, device: &DeviceOptions) -> Result<Box<dyn Detector>> {
+        Ok(self.load_network(source, passes, device)?)
+    }
+
+    /// As [`Self::load`], with access to the network itself.
+    pub fn load_network(
+        &self,
+        source: &WeightSource,
+        passes: usize,
+        device: &DeviceOptions,
+    ) -> Result<Box<dyn NetworkDetector>> {
+        let name = self.name();
+        let bytes = match self {
+            Self::Detr => Vec::new(),
+            Self::Parts => leeway_models::PARTS_HEAD.to_vec(),
+            Self::File(path) => files::read(path).map_err(|cause| ModelError::UnknownModel { cause })?,
         };
-        let load = |device: &Device| -> Result<Box<dyn Detector>> {
+        let load = |backend: &Backend| -> Result<Box<dyn NetworkDetector>> {
             Ok(match self {
-                Self::Detr => Box::new(Detr::load(source, passes, device)?),
-                // A safetensors file is a length of 8 bytes, whose last are 0, and then JSON.
-                Self::File(path) if bytes.get(5..9) != Some(b"\0\0\0{") => {
-                    Box::new(Onnx::load(&name, path, &bytes, device).context(name.clone())?)
+                Self::Detr => Box::new(Detr::load(source, passes, backend)?),
+                Self::File(path) if !is_safetensors(&bytes) => {
+                    Box::new(Onnx::load(&name, path, &bytes, backend).context(name.clone())?)
                 }
-                _ => Box::new(Parts::load(&name, &bytes, source, device).context(name.clone())?),
+                _ => Box::new(Parts::load(&name, &bytes, source, backend).context(name.clone())?),
             })
         };
         let detector = device.load(load, |detector| detector.probe())?;
-        let Device { name, reason, .. } = &detector.description().device;
-        tracing::info!("{} runs on {name}: {reason}", self.name());
+        let Device { name: device, reason, .. } = &detector.description().device;
+        tracing::info!("{name} runs on {device}: {}", reason.sentence(log_skin()));
         Ok(detector)
     }
 
-    /// A file has none.
+    /// The profile that comes with a built-in model. A file has none.
     pub fn built_in_profile(&self) -> Result<Option<Profile>> {
         Ok(match self {
             Self::Detr => Some(Profile::from_json(leeway_models::DETR_PROFILE)?),
@@ -78,4 +87,9 @@ impl ModelChoice {
             Self::File(_) => None,
         })
     }
+}
+
+/// A safetensors file starts with a little-endian length of 8 bytes, whose last are 0, and then JSON.
+fn is_safetensors(bytes: &[u8]) -> bool {
+    bytes.get(5..9) == Some(b"\0\0\0{")
 }

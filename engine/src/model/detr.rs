@@ -11,10 +11,10 @@ use tract_onnx::prelude::Tensor;
 
 use super::cache::OutputCache;
 use super::detr_graph::STRIDE;
-use super::device::Device;
-use super::runtime::{Network, Origin, floats};
+use super::device::Backend;
+use super::runtime::{GraphSource, Network, Runtime, floats};
 use super::weights::WeightSource;
-use super::{Description, Detector, detr_graph, detr_seeded, weights};
+use super::{Description, Detector, NetworkDetector, detr_graph, detr_seeded, weights};
 
 /// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
 const PREPROCESSING: &str = "bilinear to 800 short and at most 1333 long, ImageNet normalisation, DETR signals 1";
@@ -22,6 +22,7 @@ const PREPROCESSING: &str = "bilinear to 800 short and at most 1333 long, ImageN
 /// The network, for any image size.
 pub struct Detr {
     description: Description,
+    runtime: Runtime,
     network: Box<dyn Network>,
     /// All that the outputs depend on, beside the pixels.
     cache_key: String,
@@ -29,16 +30,16 @@ pub struct Detr {
 
 impl Detr {
     /// Fetches the weights if need be, and compiles the network with this many dropout passes of its decoder.
-    pub fn load(source: &WeightSource, passes: usize, device: &Device) -> Result<Self> {
-        Self::of(source.read(&weights::DETR)?, weights::DETR.sha256, passes, device)
+    pub fn load(source: &WeightSource, passes: usize, backend: &Backend) -> Result<Self> {
+        Self::of(source.read(&weights::DETR)?, weights::DETR.sha256, passes, backend)
     }
 
-    /// With seeded random weights. It costs what DETR costs, and finds nothing.
-    pub fn seeded(seed: u64, device: &Device) -> Result<Self> {
-        Self::of(detr_seeded::weights(seed)?, &format!("random {seed}"), 0, device)
+    /// DETR with seeded random weights. It costs what DETR costs, and finds nothing.
+    pub fn seeded(seed: u64, backend: &Backend) -> Result<Self> {
+        Self::of(detr_seeded::weights(seed)?, &format!("random {seed}"), 0, backend)
     }
 
-    fn of(file: Vec<u8>, hash: &str, passes: usize, device: &Device) -> Result<Self> {
+    fn of(file: Vec<u8>, hash: &str, passes: usize, backend: &Backend) -> Result<Self> {
         let graph = detr_graph::graph(&SafeTensors::deserialize(&file)?, passes)?;
         drop(file);
         let dropout = if passes > 0 { format!(", {passes} dropout passes") } else { String::new() };
@@ -50,11 +51,12 @@ impl Detr {
             },
             classes: COCO_CLASSES.iter().map(|&(_, name)| name.into()).collect(),
             category_ids: COCO_CLASSES.iter().map(|&(id, _)| id).collect(),
+            center_class: None,
             score_floor: SCORE_FLOOR,
-            device: device.clone(),
+            device: backend.device.clone(),
         };
-        let network = device.runtime.compile(&graph, Origin::BuiltIn)?;
-        Ok(Self { description, cache_key: format!("{hash}{dropout}"), network })
+        let network = backend.runtime.compile(&graph, GraphSource::BuiltIn)?;
+        Ok(Self { description, runtime: backend.runtime, cache_key: format!("{hash}{dropout}"), network })
     }
 
     /// The tensors of [`Outputs`], end to end.
@@ -84,6 +86,12 @@ impl Detector for Detr {
         let input = planes(picture)?;
         let outputs = cache.remember(&self.cache_key, &input, || self.run(&input))?;
         Ok(Outputs::from_flat(&outputs).candidates([picture.width(), picture.height()]))
+    }
+}
+
+impl NetworkDetector for Detr {
+    fn runtime(&self) -> Runtime {
+        self.runtime
     }
 
     fn network(&self) -> &dyn Network {

@@ -13,12 +13,12 @@ use super::graph::Weight;
 /// The width of the transformer's feed-forward layers.
 const HIDDEN: usize = 2048;
 
-struct Drawn {
+struct RandomWeights {
     random: Xoshiro256PlusPlus,
     weights: Vec<(String, Weight)>,
 }
 
-impl Drawn {
+impl RandomWeights {
     fn uniform(&mut self, name: String, shape: &[usize], mean: f32, deviation: f32) {
         let reach = deviation * 3_f32.sqrt();
         let values = (0..shape.iter().product()).map(|_| mean + self.random.random_range(-reach..reach)).collect();
@@ -80,19 +80,19 @@ impl Drawn {
 
 /// As a safetensors file.
 pub fn weights(seed: u64) -> Result<Vec<u8>> {
-    let mut drawn = Drawn { random: Xoshiro256PlusPlus::seed_from_u64(seed), weights: Vec::new() };
-    drawn.backbone();
+    let mut random = RandomWeights { random: Xoshiro256PlusPlus::seed_from_u64(seed), weights: Vec::new() };
+    random.backbone();
     for layer in 0..LAYERS {
-        drawn.transformer_layer(&format!("model.encoder.layers.{layer}"), &["self_attn"]);
-        drawn.transformer_layer(&format!("model.decoder.layers.{layer}"), &["self_attn", "encoder_attn"]);
+        random.transformer_layer(&format!("model.encoder.layers.{layer}"), &["self_attn"]);
+        random.transformer_layer(&format!("model.decoder.layers.{layer}"), &["self_attn", "encoder_attn"]);
     }
-    drawn.uniform("model.query_position_embeddings.weight".into(), &[QUERIES, WIDTH], 0.0, 1.0);
-    drawn.norm("model.decoder.layernorm", WIDTH);
-    drawn.linear("class_labels_classifier", &[LOGITS, WIDTH]);
+    random.uniform("model.query_position_embeddings.weight".into(), &[QUERIES, WIDTH], 0.0, 1.0);
+    random.norm("model.decoder.layernorm", WIDTH);
+    random.linear("class_labels_classifier", &[LOGITS, WIDTH]);
     for (layer, outputs) in [WIDTH, WIDTH, 4].into_iter().enumerate() {
-        drawn.linear(&format!("bbox_predictor.layers.{layer}"), &[outputs, WIDTH]);
+        random.linear(&format!("bbox_predictor.layers.{layer}"), &[outputs, WIDTH]);
     }
-    let views = drawn.weights.iter().map(|(name, Weight { shape, values })| {
+    let views = random.weights.iter().map(|(name, Weight { shape, values })| {
         Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytemuck::cast_slice(values))?))
     });
     Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, None)?)

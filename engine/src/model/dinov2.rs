@@ -5,9 +5,9 @@ use leeway_vision::pixels::Planes;
 use safetensors::SafeTensors;
 use tract_onnx::prelude::Tensor;
 
-use super::device::Device;
+use super::device::Backend;
 use super::graph::{Graph, Weight};
-use super::runtime::{Network, Origin, floats};
+use super::runtime::{GraphSource, Network, floats};
 use super::weights::WeightSource;
 use super::{agreement, weights};
 
@@ -31,7 +31,7 @@ pub struct Dinov2 {
 
 impl Dinov2 {
     /// Fetches the weights if need be, and compiles the network.
-    pub fn load(source: &WeightSource, device: &Device) -> Result<Self> {
+    pub fn load(source: &WeightSource, backend: &Backend) -> Result<Self> {
         let bytes = source.read(&weights::DINOV2)?;
         let file = SafeTensors::deserialize(&bytes)?;
         let mut graph = Graph::new(&file);
@@ -66,7 +66,7 @@ impl Dinov2 {
             }
         }
         let tokens = graph.concat(&taps, 2);
-        Ok(Self { network: device.runtime.compile(&graph.finish(&[tokens]), Origin::BuiltIn)?, positions })
+        Ok(Self { network: backend.runtime.compile(&graph.finish(&[tokens]), GraphSource::BuiltIn)?, positions })
     }
 
     /// The class token and then each patch, row by row: `[1 + patches, TAPS.len() * WIDTH]`.
@@ -74,7 +74,7 @@ impl Dinov2 {
         floats(&self.network.run(self.tensors(input)?)?)
     }
 
-    /// What [`agreement::probe`] gives.
+    /// Its outputs on the test images of [`agreement::probe`].
     pub fn probe(&self) -> Result<Vec<Tensor>> {
         agreement::probe(&*self.network, |picture| self.tensors(&Planes::normalised(picture, [224; 2])?))
     }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use leeway_shared::gate::decode::parts::{CLASSES, PLAIN_OUTPUTS};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
@@ -12,8 +12,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
-use super::MAX_PASSES;
+use super::detector::MAX_PASSES;
 use super::dinov2::{TAPS, WIDTH};
+use super::error::ModelError;
 use super::graph::Weight;
 
 /// Features a cell.
@@ -97,7 +98,7 @@ impl Head {
         matrix.expect("a whole layer").split_at(Axis(0), shape.0 - 1)
     }
 
-    /// What makes up for the blanked channels.
+    /// Inverted dropout's scale for the channels that are kept.
     fn gain(&self) -> f32 {
         if self.variant.passes > 0 { (1.0 - DROPOUT).recip() } else { 1.0 }
     }
@@ -125,32 +126,32 @@ impl Head {
         Pass { inputs, outputs }
     }
 
-    /// Adds to `gradient` that of a loss whose derivative by the pass's outputs is `slopes`.
+    /// Adds to `gradient` that of a loss whose derivative by the pass's outputs is `by_output`.
     pub fn backward(
         &self,
         features: ArrayView2<'_, f32>,
         columns: usize,
         pass: &Pass,
-        slopes: &Array2<f32>,
+        by_output: &Array2<f32>,
         gradient: &mut Self,
     ) {
-        let mut accumulate = |layer: usize, input: ArrayView2<'_, f32>, slopes: &Array2<f32>| {
+        let mut accumulate = |layer: usize, input: ArrayView2<'_, f32>, by_output: &Array2<f32>| {
             let (mut weights, mut bias) = gradient.layer_mut(layer);
-            general_mat_mul(1.0, &input.t(), slopes, 1.0, &mut weights);
-            bias += &slopes.sum_axis(Axis(0));
+            general_mat_mul(1.0, &input.t(), by_output, 1.0, &mut weights);
+            bias += &by_output.sum_axis(Axis(0));
         };
         let last = &pass.inputs[LAYERS - 2];
-        accumulate(LAYERS - 1, last.view(), slopes);
-        let mut by_state = slopes.dot(&self.layer(LAYERS - 1).0.t());
-        by_state.zip_mut_with(last, |slope, &input| *slope = if input > 0.0 { *slope } else { 0.0 });
+        accumulate(LAYERS - 1, last.view(), by_output);
+        let mut by_state = by_output.dot(&self.layer(LAYERS - 1).0.t());
+        by_state.zip_mut_with(last, |derivative, &input| *derivative = if input > 0.0 { *derivative } else { 0.0 });
         for (block, dilation) in DILATIONS.into_iter().enumerate().rev() {
             let neighbours = &pass.inputs[block];
             accumulate(block + 1, neighbours.view(), &by_state);
             let by_neighbour = by_state.dot(&(&self.layer(block + 1).0 * self.gain()).t());
             let (narrow, wide, inputs) = (rows_mut(&mut by_state), rows(&by_neighbour), rows(neighbours));
             for (slot, cell) in taps(narrow.len(), columns, dilation) {
-                for (sum, (&slope, &input)) in narrow[cell].iter_mut().zip(wide[slot].iter().zip(&inputs[slot])) {
-                    *sum += if input > 0.0 { slope } else { 0.0 };
+                for (sum, (&derivative, &input)) in narrow[cell].iter_mut().zip(wide[slot].iter().zip(&inputs[slot])) {
+                    *sum += if input > 0.0 { derivative } else { 0.0 };
                 }
             }
         }
@@ -174,14 +175,12 @@ impl Head {
 
     /// Reads what [`Self::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        const FOREIGN: &str = "this is not a whole model from `leeway train`";
-        let (_, header) = SafeTensors::read_metadata(bytes).context(FOREIGN)?;
+        const FOREIGN: ModelError = ModelError::NotAPartsModel { cause: None };
+        let (_, header) =
+            SafeTensors::read_metadata(bytes).map_err(|why| ModelError::NotAPartsModel { cause: Some(why.into()) })?;
         let version = header.metadata().as_ref().and_then(|entries| entries.get(FORMAT_KEY)?.parse::<u32>().ok());
-        let version = version.context(FOREIGN)?;
-        ensure!(
-            version <= FORMAT_VERSION,
-            "this is a version {version} model, and this release reads up to version {FORMAT_VERSION}; update Leeway"
-        );
+        let version = version.ok_or(FOREIGN)?;
+        ensure!(version <= FORMAT_VERSION, ModelError::NewerPartsModel { version, supported: FORMAT_VERSION });
         let file = SafeTensors::deserialize(bytes)?;
         let passes = if version == 1 { 0.0 } else { Weight::read(&file, "passes")?.values.iter().sum() };
         ensure!(passes <= f32::from(MAX_PASSES), FOREIGN);
@@ -239,18 +238,18 @@ mod tests {
             let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
             let head = random_head(variant, &mut random);
             let features = Array2::from_shape_simple_fn((3 * 10, INPUTS), || random.random_range(-1.0..1.0));
-            let slopes =
+            let by_output =
                 Array2::from_shape_simple_fn((3 * 10, variant.shape(LAYERS - 1).1), || random.random_range(-1.0..1.0));
             let forward = |head: &Head| head.forward(features.view(), 10, &mut random.clone());
             let mut gradient = Head::zeros(variant);
-            head.backward(features.view(), 10, &forward(&head), &slopes, &mut gradient);
+            head.backward(features.view(), 10, &forward(&head), &by_output, &mut gradient);
             for layer in 0..LAYERS {
                 let own = variant.span(layer);
                 let norm = gradient.parameters[own.clone()].iter().map(|x| x * x).sum::<f32>().sqrt();
                 let loss = |step: f32| {
                     let mut moved = head.clone();
                     own.clone().for_each(|index| moved.parameters[index] += step * gradient.parameters[index] / norm);
-                    (forward(&moved).outputs * &slopes).sum()
+                    (forward(&moved).outputs * &by_output).sum()
                 };
                 let measured = (loss(1e-3) - loss(-1e-3)) / 2e-3;
                 assert!((measured / norm - 1.0).abs() < 0.02, "layer {layer}: {measured} against {norm}");

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 use leeway_shared::gate::candidate::{Candidates, ModelIdentity};
-use leeway_shared::gate::class_names::plain_name;
+use leeway_shared::gate::class_names::{COCO_CLASSES, plain_name};
 use leeway_shared::gate::decode::onnx::{Clues, Described, Recipe, recognise};
 use leeway_vision::pixels::Planes;
 use leeway_vision::runner::{OnnxRunner, planes};
@@ -16,11 +16,11 @@ use tract_onnx::prelude::{Framework, Tensor};
 use yaml_rust2::Yaml;
 
 use super::cache::OutputCache;
-use super::device::Device;
-use super::runtime::{Network, Origin};
-use super::{Description, Detector};
-use crate::dataset::yaml;
+use super::device::Backend;
+use super::runtime::{GraphSource, Network, Runtime};
+use super::{Description, Detector, ModelError, NetworkDetector};
 use crate::files::{read, read_text, sha256};
+use crate::ultralytics;
 
 /// Profiles hold this text. Change it with anything that moves the boxes or the signals.
 const SIGNALS: &str = "ONNX signals 1";
@@ -32,16 +32,17 @@ const MAX_SIDE: u32 = 8192;
 /// The network, and how to read it.
 pub struct Onnx {
     description: Description,
+    runtime: Runtime,
     recipe: Recipe,
     runner: OnnxRunner,
 }
 
 impl Onnx {
     /// `bytes` are those of `path`. Its description, if it needs one, lies beside it as `NAME.leeway.json`.
-    pub fn load(name: &str, path: &Path, bytes: &[u8], device: &Device) -> Result<Self> {
-        ensure!(!bytes.starts_with(b"PK"), "this is a PyTorch checkpoint; export it to ONNX");
+    pub fn load(name: &str, path: &Path, bytes: &[u8], backend: &Backend) -> Result<Self> {
+        ensure!(!bytes.starts_with(b"PK"), ModelError::PyTorchCheckpoint);
         let proto = tract_onnx::onnx().proto_model_for_read(&mut &*bytes).ok().filter(|proto| proto.graph.is_some());
-        let mut proto = proto.context("this is not a whole model: neither ONNX nor one from `leeway train`")?;
+        let mut proto = proto.ok_or(ModelError::NotAModel)?;
         stop_before_suppression(&mut proto);
         let (folder, described_in) = (path.parent().unwrap_or(Path::new("")), path.with_extension("leeway.json"));
         let described: Described = match described_in.exists() {
@@ -50,18 +51,15 @@ impl Onnx {
             }
             false => Described::default(),
         };
-        let runner = OnnxRunner::new(&proto, || device.runtime.compile(&proto, Origin::File(folder)))?;
+        let runner = OnnxRunner::new(&proto, || backend.runtime.compile(&proto, GraphSource::File(folder)))?;
         let recipe = recognise(&clues(&proto, &runner, &described)?, &described).map_err(|why| {
             match why.needs_description() {
-                true => anyhow!("{why} (a description goes in {})", described_in.display()),
-                false => why.into(),
+                true => ModelError::NeedsDescription { cause: why.into(), path: described_in }.into(),
+                false => anyhow::Error::from(why),
             }
         })?;
         let classes: Vec<String> = recipe.classes.iter().map(|(_, name)| name.clone()).collect();
-        let is_coco = classes
-            .iter()
-            .map(|name| plain_name(name))
-            .eq(leeway_shared::gate::class_names::COCO_CLASSES.map(|(_, name)| name));
+        let is_coco = classes.iter().map(|name| plain_name(name)).eq(COCO_CLASSES.map(|(_, name)| name));
         let description = Description {
             identity: ModelIdentity {
                 name: name.into(),
@@ -69,16 +67,17 @@ impl Onnx {
                 preprocessing: format!("{}, {SIGNALS}", serde_json::to_string(&recipe)?.replace('"', "")),
             },
             category_ids: if is_coco {
-                leeway_shared::gate::class_names::COCO_CLASSES.map(|(id, _)| id).into()
+                COCO_CLASSES.map(|(id, _)| id).into()
             } else {
                 recipe.classes.iter().map(|(number, _)| *number).collect()
             },
             classes,
+            center_class: None,
             score_floor: recipe.score_floor,
-            device: device.clone(),
+            device: backend.device.clone(),
         };
         tracing::info!("{name} is read as {}", summary(&recipe)?);
-        Ok(Self { description, recipe, runner })
+        Ok(Self { description, runtime: backend.runtime, recipe, runner })
     }
 }
 
@@ -115,7 +114,7 @@ pub fn bare_graph(mut bytes: &[u8]) -> Result<Vec<u8>> {
     stop_before_suppression(&mut proto);
     let ModelProto { ir_version, opset_import, mut graph, .. } = proto;
     let mut weights = graph.iter().flat_map(|graph| &graph.initializer);
-    ensure!(weights.all(|weight| weight.external_data.is_empty()), "it keeps its weights in other files");
+    ensure!(weights.all(|weight| weight.external_data.is_empty()), ModelError::ExternalWeights);
     graph.iter_mut().for_each(strip);
     Ok(ModelProto { ir_version, opset_import, graph, ..Default::default() }.encode_to_vec())
 }
@@ -146,15 +145,12 @@ fn clues(proto: &ModelProto, runner: &OnnxRunner, described: &Described) -> Resu
     let trained_at =
         literal("imgsz").and_then(|size: Yaml| Some([size[1].as_i64()?, size[0].as_i64()?].map(|side| side as u32)));
     let fixed = runner.fixed_size();
-    ensure!(
-        fixed.zip(described.size).is_none_or(|(own, given)| own == given),
-        "its input has a fixed size, which is not the description's"
-    );
+    ensure!(fixed.zip(described.size).is_none_or(|(own, given)| own == given), ModelError::FixedSizeConflict);
     let size = fixed.or(described.size).or(trained_at);
     let input @ [width, height] = size.unwrap_or(PROBE);
     ensure!(
         input.iter().all(|side| (1..=MAX_SIDE).contains(side)),
-        "its input is {width}x{height}, and a side may be 1 to {MAX_SIDE}"
+        ModelError::InputSize { size: input, max_side: MAX_SIDE }
     );
     // Older exports name no head. Their description names the network, and then the path of its training data.
     let network = entry("head").or_else(|| Some(entry("description")?.split("trained on").next()?.into()));
@@ -165,14 +161,14 @@ fn clues(proto: &ModelProto, runner: &OnnxRunner, described: &Described) -> Resu
         is_fixed: size.is_some(),
         inputs: runner.input_names(),
         outputs: runner.run(&Planes::from_fn(width as usize, height as usize, |_, _, _| 0.0))?,
-        names: literal("names").as_ref().and_then(yaml::names),
+        names: literal("names").as_ref().and_then(ultralytics::class_names),
         numbered_names: rf_detr.map(|metadata| metadata.class_id_to_name.into_iter().collect()),
         task: entry("task"),
         is_rt_detr: network.is_some_and(|name| name.to_lowercase().replace(['-', '_'], "").contains("rtdetr")),
     })
 }
 
-/// Of the file and, where it keeps its weights in others, of those too.
+/// The hash of the file and, where it keeps its weights in others, of those too.
 fn weights_hash(proto: &ModelProto, bytes: &[u8], folder: &Path) -> Result<String> {
     let entries = proto.graph.iter().flat_map(|graph| &graph.initializer).flat_map(|weight| &weight.external_data);
     let files: std::collections::BTreeSet<&String> =
@@ -197,6 +193,12 @@ impl Detector for Onnx {
 
     fn recipe(&self) -> Option<&Recipe> {
         Some(&self.recipe)
+    }
+}
+
+impl NetworkDetector for Onnx {
+    fn runtime(&self) -> Runtime {
+        self.runtime
     }
 
     fn network(&self) -> &dyn Network {

@@ -14,12 +14,12 @@ use rand::rngs::Xoshiro256PlusPlus;
 use tract_onnx::prelude::Tensor;
 
 use super::cache::OutputCache;
-use super::device::Device;
+use super::device::Backend;
 use super::dinov2::{Dinov2, PATCH, TAPS, WIDTH};
 use super::head::{Head, INPUTS};
-use super::runtime::Network;
+use super::runtime::{Network, Runtime};
 use super::weights::WeightSource;
-use super::{Description, Detector, weights};
+use super::{Description, Detector, NetworkDetector, weights};
 use crate::files::sha256;
 
 /// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
@@ -49,7 +49,7 @@ impl Features {
         Ok(Self { grid, bits })
     }
 
-    /// The rows of these cells.
+    /// These cells' features, one row each.
     pub fn matrix(&self, cells: impl ExactSizeIterator<Item = usize>) -> Array2<f32> {
         let mut matrix = Array2::zeros((cells.len(), INPUTS));
         for (row, cell) in matrix.rows_mut().into_iter().filter_map(|row| row.into_slice()).zip(cells) {
@@ -72,22 +72,24 @@ impl Features {
 /// The parts detector.
 pub struct Parts {
     description: Description,
+    runtime: Runtime,
     backbone: Dinov2,
     head: Head,
 }
 
 impl Parts {
     /// `stored` is a file from `leeway train`.
-    pub fn load(name: &str, stored: &[u8], source: &WeightSource, device: &Device) -> Result<Self> {
+    pub fn load(name: &str, stored: &[u8], source: &WeightSource, backend: &Backend) -> Result<Self> {
         let head = Head::from_bytes(stored)?;
         let description = Description {
             identity: Self::identity(name, stored),
             classes: CLASSES.map(String::from).into(),
             category_ids: (1..=CLASSES.len()).collect(),
+            center_class: Some(parts::HANDLE),
             score_floor: SCORE_FLOOR,
-            device: device.clone(),
+            device: backend.device.clone(),
         };
-        Ok(Self { description, backbone: Dinov2::load(source, device)?, head })
+        Ok(Self { description, runtime: backend.runtime, backbone: Dinov2::load(source, backend)?, head })
     }
 
     /// What a profile of this stored head is tied to.
@@ -108,6 +110,12 @@ impl Detector for Parts {
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
         let features = Features::of(&self.backbone, picture, LONG_SIDE_CELLS, cache)?;
         Ok(features.candidates(&self.head, [picture.width(), picture.height()]))
+    }
+}
+
+impl NetworkDetector for Parts {
+    fn runtime(&self) -> Runtime {
+        self.runtime
     }
 
     fn network(&self) -> &dyn Network {

@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::download::SecretUrl;
+use super::error::ModelError;
 use crate::files::{sha256, write_atomically};
 
 /// The hub where none is named.
@@ -19,7 +20,7 @@ pub struct Pinned<'a> {
     pub id: &'a str,
     /// A commit of it.
     pub revision: &'a str,
-    /// Of its `model.safetensors`.
+    /// The hash of its `model.safetensors`.
     pub sha256: &'a str,
     /// That file's length.
     pub bytes: u64,
@@ -61,9 +62,8 @@ impl WeightSource {
         match self {
             Self::Folder(folder) => {
                 let path = folder.join(pinned.id).join(FILE);
-                read_verified(&path, pinned).with_context(|| {
-                    format!("--weights needs {} to be {DEFAULT_HUB}/{}", path.display(), path_in_hub(pinned))
-                })
+                let url = format!("{DEFAULT_HUB}/{}", path_in_hub(pinned));
+                Ok(read_verified(&path, pinned).map_err(|cause| ModelError::WeightsNotInFolder { path, url, cause })?)
             }
             Self::Hub { endpoint, cache } => {
                 let path = cache.join(pinned.id).join(FILE);
@@ -72,15 +72,12 @@ impl WeightSource {
                     Err(why) if path.exists() => tracing::warn!("fetching {} again: {why:#}", path.display()),
                     Err(_) => tracing::info!("fetching {} into {}", pinned.id, cache.display()),
                 }
-                let bytes = download(endpoint, pinned).with_context(|| {
-                    format!(
-                        "can't fetch the weights of {}. HF_ENDPOINT names another hub, and --weights DIR reads \
-                         DIR/{}/{FILE} with no network",
-                        pinned.id, pinned.id
-                    )
+                let bytes = download(endpoint, pinned).map_err(|cause| ModelError::DownloadFailed {
+                    id: pinned.id.into(),
+                    file: FILE,
+                    cause,
                 })?;
-                write_atomically(&path, &bytes)
-                    .context("the weights can't be kept; --cache DIR names another folder")?;
+                write_atomically(&path, &bytes).map_err(|cause| ModelError::WeightsNotCached { cause })?;
                 Ok(bytes)
             }
         }
@@ -96,13 +93,15 @@ fn read_verified(path: &Path, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
 }
 
 fn verified(bytes: Vec<u8>, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
-    ensure!(bytes.len() as u64 == pinned.bytes, "it has {} bytes and should have {}", bytes.len(), pinned.bytes);
+    let length = bytes.len() as u64;
+    ensure!(length == pinned.bytes, ModelError::WeightsLength { found: length, expected: pinned.bytes });
     let found = sha256(&bytes);
-    ensure!(found == pinned.sha256, "its SHA-256 is {found} and should be {}", pinned.sha256);
+    ensure!(found == pinned.sha256, ModelError::WeightsHash { found, expected: pinned.sha256.into() });
     Ok(bytes)
 }
 
 fn download(hub: &SecretUrl, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
     let url = hub.join(&path_in_hub(pinned));
-    verified(url.download(pinned.id, pinned.bytes)?, pinned).with_context(|| format!("{url} is not the pinned file"))
+    let bytes = url.download(pinned.id, pinned.bytes)?;
+    Ok(verified(bytes, pinned).map_err(|cause| ModelError::WrongDownload { url, cause })?)
 }

@@ -1,6 +1,12 @@
 //! From an image file to an ONNX detector's candidates. The server and the browser's detector run this same code, so
 //! one profile holds for both.
+//!
+//! - [`picture::decode`] turns a file's bytes into upright RGB pixels.
+//! - [`pixels::Planes`] resizes and normalises them for a network.
+//! - [`runner::OnnxRunner`] feeds them to any [`network::Network`], and [`plans`] is such a network on tract.
+//! - [`portable::Portable`] joins those into the detector of an exported site.
 
+pub mod error;
 pub mod network;
 pub mod picture;
 pub mod pixels;
@@ -8,4 +14,7 @@ pub mod plans;
 pub mod portable;
 mod rare_tiff;
 pub mod runner;
+mod size_limits;
 pub mod tiff_limits;
+
+leeway_core::explained_errors!(error::NetworkError, error::PictureError, error::TiffError);

@@ -8,7 +8,7 @@ pub trait Network: Send + Sync {
     /// The outputs for one picture's inputs, in the graph's order.
     fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>>;
 
-    /// Of several pictures that are waiting at once.
+    /// The outputs for each of several pictures that are waiting at once.
     fn run_all(&self, jobs: Vec<Vec<Tensor>>) -> Result<Vec<Vec<Tensor>>> {
         jobs.into_iter().map(|inputs| self.run(inputs)).collect()
     }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Seek};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use fast_image_resize::ResizeAlg;
 use image::codecs::jpeg::JpegEncoder;
 use image::metadata::Orientation;
@@ -13,12 +13,10 @@ use image::{
 };
 use image_webp::WebPDecoder;
 
+use crate::error::PictureError;
 use crate::rare_tiff::RareTiff;
+pub use crate::size_limits::{MAX_PIXELS, check_size};
 
-/// The most pixels that an image may have.
-pub const MAX_PIXELS: u64 = 150_000_000;
-/// As in JPEG. Resizing takes far more memory for a pixel of a side than for one within.
-const MAX_SIDE: u32 = 65_535;
 /// What a decoder may take beyond the pixels, as for metadata.
 const SPARE_BYTES: u64 = 128 << 20;
 /// The longest side of a picture that is made for a page.
@@ -39,15 +37,16 @@ pub fn decode(bytes: &[u8]) -> Result<RgbImage> {
 
 /// The picture as a JPEG file that any browser shows alike: upright, with no metadata, and no side over [`SHOWN_SIDE`].
 pub fn for_showing(picture: &RgbImage) -> Result<Vec<u8>> {
-    let (size, mut bytes) = ([picture.width(), picture.height()], Vec::new());
+    let size = [picture.width(), picture.height()];
     let scale = (f64::from(SHOWN_SIDE) / f64::from(size[0].max(size[1]))).min(1.0);
     let [width, height] = size.map(|side| ((f64::from(side) * scale).round() as u32).max(1));
     let shown = crate::pixels::resized(picture, [width, height], ResizeAlg::default())?;
+    let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, 85).encode(&shown, width, height, ExtendedColorType::Rgb8)?;
     Ok(bytes)
 }
 
-/// By content. `image` reads BigTIFF, but doesn't know its signature.
+/// The file's format, by its content. `image` reads BigTIFF, but doesn't know its signature.
 pub fn format(bytes: &[u8]) -> Option<ImageFormat> {
     let is_big_tiff = bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+");
     if is_big_tiff { Some(ImageFormat::Tiff) } else { image::guess_format(bytes).ok() }
@@ -55,33 +54,26 @@ pub fn format(bytes: &[u8]) -> Option<ImageFormat> {
 
 /// The file's own channels and bit depth, turned by its EXIF orientation. The format is told by content.
 pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
-    ensure!(!bytes.is_empty(), "the file is empty");
+    ensure!(!bytes.is_empty(), PictureError::Empty);
     let format = match format(bytes) {
         Some(format) if format.reading_enabled() => format,
-        _ if bytes.starts_with(b"%PDF") => bail!("this is a PDF, not an image; save its page as JPEG or PNG"),
-        _ if bytes.get(4..8) == Some(b"ftyp") => {
-            bail!("this is HEIC, AVIF or a video, which Leeway can't read; save it as JPEG or PNG")
-        }
-        _ => bail!("this is not an image that Leeway reads (JPEG, PNG, WebP, BMP, GIF or TIFF)"),
+        _ if bytes.starts_with(b"%PDF") => bail!(PictureError::Pdf),
+        _ if bytes.get(4..8) == Some(b"ftyp") => bail!(PictureError::HeicOrVideo),
+        _ => bail!(PictureError::UnknownFormat),
     };
-    let damaged = || format!("the {} file is cut off or damaged", format!("{format:?}").to_uppercase());
-    ensure!(format != ImageFormat::Jpeg || jpeg_is_whole(bytes), damaged());
-    let explain = |why: ImageError| {
-        let is_rare = matches!(why, ImageError::Unsupported(_));
-        anyhow::Error::new(why).context(if is_rare {
-            "Leeway can't read this variant of its format; save it as PNG".into()
-        } else {
-            damaged()
-        })
+    ensure!(format != ImageFormat::Jpeg || jpeg_is_whole(bytes), PictureError::Damaged { format, cause: None });
+    let explain = |why: ImageError| match why {
+        ImageError::Unsupported(_) => PictureError::UnsupportedVariant { cause: why.into() },
+        _ => PictureError::Damaged { format, cause: Some(why.into()) },
     };
     let (size, orientation) = header(Cursor::new(bytes)).map_err(explain)?;
     let [width, height] = check_size(size)?.map(u64::from);
-    const BAD_TIFF: &str = "the TIFF file can't be read; save it as PNG";
+    let bad_tiff = |cause| PictureError::UnreadableTiff { cause };
     if format == ImageFormat::Tiff {
-        crate::tiff_limits::checked(bytes).context(BAD_TIFF)?;
+        crate::tiff_limits::checked(bytes).map_err(bad_tiff)?;
     }
     let mut image = match RareTiff::header(Cursor::new(bytes)) {
-        Some(tiff) => tiff.decode(bytes).context(BAD_TIFF)?.into(),
+        Some(tiff) => tiff.decode(bytes).map_err(bad_tiff)?.into(),
         None => {
             let decoder = decoder(Cursor::new(bytes), 16 * width * height + bytes.len() as u64);
             decoder.and_then(DynamicImage::from_decoder).map_err(explain)?
@@ -91,10 +83,12 @@ pub fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
     Ok(image)
 }
 
-/// One that may take so many bytes, and [`SPARE_BYTES`]. A small picture can declare a huge frame or strip.
+/// A decoder that may allocate `bytes` plus [`SPARE_BYTES`]. A small picture can declare a huge frame or strip.
 fn decoder<'a>(mut file: impl BufRead + Seek + 'a, bytes: u64) -> ImageResult<impl ImageDecoder + 'a> {
-    let (format, mut reader, mut limits) = (format(file.fill_buf()?), ImageReader::new(file), Limits::default());
+    let format = format(file.fill_buf()?);
+    let mut reader = ImageReader::new(file);
     format.into_iter().for_each(|format| reader.set_format(format));
+    let mut limits = Limits::default();
     limits.max_alloc = Some(bytes + SPARE_BYTES);
     reader.limits(limits);
     reader.into_decoder()
@@ -108,10 +102,7 @@ pub fn check_turned_alike(color: &[u8], depth: &[u8]) -> Result<()> {
             matches!(turn, Orientation::Rotate180 | Orientation::FlipHorizontal | Orientation::FlipVertical)
         })
     };
-    ensure!(
-        orientation(color) == orientation(depth),
-        "EXIF turns the colour and depth images differently, so they may not line up: save both upright, with no orientation tag"
-    );
+    ensure!(orientation(color) == orientation(depth), PictureError::OrientationsDiffer);
     Ok(())
 }
 
@@ -154,17 +145,6 @@ pub fn size(path: &std::path::Path) -> Result<[u32; 2]> {
 /// How many pixels a file's header declares; 0 if it can't be read.
 pub fn pixels(bytes: &[u8]) -> u64 {
     header(Cursor::new(bytes)).map_or(0, |([width, height], _)| u64::from(width) * u64::from(height))
-}
-
-/// The width and height, if Leeway takes an image of that size.
-pub fn check_size([width, height]: [u32; 2]) -> Result<[u32; 2]> {
-    ensure!(
-        (1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))),
-        "the image is {width}x{height}, and Leeway takes 1 pixel to {} megapixels",
-        MAX_PIXELS / 1_000_000
-    );
-    ensure!(width.max(height) <= MAX_SIDE, "the image is {width}x{height}, and a side may have {MAX_SIDE} pixels");
-    Ok([width, height])
 }
 
 /// Whether an end marker follows the first scan. The decoder fills a missing rest with grey and says nothing.

@@ -4,31 +4,32 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tract_onnx::pb::ModelProto;
 use tract_onnx::prelude::{Framework, InferenceFact, InferenceModel, InferenceModelExt, TValue, Tensor, TypedModel};
 use tract_onnx::tract_core::runtime::Runnable;
 
+use crate::error::NetworkError;
 use crate::network::Network;
 
 /// How many sizes stay compiled. Each holds its own copy of the weights.
 const KEPT_SIZES: usize = 4;
 
 /// A compiled graph.
-pub type Plan = Arc<dyn Runnable>;
+pub type TractPlan = Arc<dyn Runnable>;
 /// Each input's shape.
 type Shapes = Vec<Vec<usize>>;
 
 /// A graph on tract.
-pub enum Plans {
+pub enum TractPlans {
     /// For all sizes.
-    One(Plan),
+    One(TractPlan),
     /// Compiled for each size as it comes.
     #[expect(missing_docs, reason = "`Plans::by_size` fills them in")]
     BySize {
         model: Box<InferenceModel>,
-        prepare: fn(TypedModel) -> Result<Plan>,
-        recent: Mutex<VecDeque<(Shapes, Plan)>>,
+        prepare: fn(TypedModel) -> Result<TractPlan>,
+        recent: Mutex<VecDeque<(Shapes, TractPlan)>>,
     },
 }
 
@@ -37,17 +38,17 @@ pub fn typed(graph: &ModelProto) -> Result<TypedModel> {
     tract_onnx::onnx().model_for_proto_model(graph)?.into_typed()
 }
 
-impl Plans {
+impl TractPlans {
     /// `folder` holds any weights that the graph keeps in other files.
-    pub fn by_size(graph: &ModelProto, folder: &Path, prepare: fn(TypedModel) -> Result<Plan>) -> Result<Self> {
+    pub fn by_size(graph: &ModelProto, folder: &Path, prepare: fn(TypedModel) -> Result<TractPlan>) -> Result<Self> {
         // The shapes that an exporter notes hold its symbols, which tract can't square with the sizes that are set here.
         let reader = tract_onnx::onnx().with_ignore_output_shapes(true).with_ignore_value_info(true);
         let model = Box::new(reader.parse(graph, folder.to_str())?.model);
         Ok(Self::BySize { model, prepare, recent: Mutex::default() })
     }
 
-    /// The one for inputs of these sizes.
-    pub fn for_inputs(&self, inputs: &[Tensor]) -> Result<Plan> {
+    /// The plan for inputs of these sizes.
+    pub fn for_inputs(&self, inputs: &[Tensor]) -> Result<TractPlan> {
         let (model, prepare, recent) = match self {
             Self::One(plan) => return Ok(plan.clone()),
             Self::BySize { model, prepare, recent } => (model, prepare, recent),
@@ -62,7 +63,7 @@ impl Plans {
             prepare(model.into_typed()?)
         };
         let known = recent().iter().find(|(own, _)| *own == shapes).map(|(_, plan)| plan.clone());
-        let plan = known.map_or_else(compile, Ok).context("tract, Leeway's runtime, can't compile it")?;
+        let plan = known.map_or_else(compile, Ok).map_err(|cause| NetworkError::Compilation { cause })?;
         let mut recent = recent();
         recent.retain(|(own, _)| *own != shapes);
         recent.push_front((shapes, plan.clone()));
@@ -70,8 +71,8 @@ impl Plans {
         Ok(plan)
     }
 
-    /// The one that ran last.
-    pub fn latest(&self) -> Option<Plan> {
+    /// The plan that ran last.
+    pub fn latest(&self) -> Option<TractPlan> {
         match self {
             Self::One(plan) => Some(plan.clone()),
             Self::BySize { recent, .. } => {
@@ -81,7 +82,7 @@ impl Plans {
     }
 }
 
-impl Network for Plans {
+impl Network for TractPlans {
     fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
         let outputs = self.for_inputs(&inputs)?.run(inputs.into_iter().map(TValue::from).collect())?;
         Ok(outputs.into_iter().map(tract_onnx::prelude::IntoTensor::into_tensor).collect())

@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use image::RgbImage;
 use leeway_gate::candidate::ModelIdentity;
-use leeway_gate::decode::onnx::OnnxReading;
-use leeway_gate::decode::onnx::Recipe;
+use leeway_gate::decode::onnx::{OnnxReading, Recipe};
 use leeway_gate::detection::Detections;
 use leeway_gate::profile::{Profile, detections};
 use tract_onnx::prelude::{Framework, IntoRunnable, TypedModel};
 
-use crate::plans::{Plan, Plans};
+use crate::error::NetworkError;
+use crate::plans::{TractPlan, TractPlans};
 use crate::runner::{OnnxRunner, planes};
 
 /// A network that is whole in one file.
@@ -25,17 +25,20 @@ pub struct Portable {
 impl Portable {
     /// `network` is an ONNX file.
     pub fn new(OnnxReading { identity, recipe, classes }: OnnxReading, mut network: &[u8]) -> Result<Self> {
-        let prepare = |model: TypedModel| -> Result<Plan> { Ok(Arc::new(model.into_optimized()?.into_runnable()?)) };
-        let proto = tract_onnx::onnx().proto_model_for_read(&mut network).context("the model's file is damaged")?;
-        let runner = OnnxRunner::new(&proto, || Ok(Box::new(Plans::by_size(&proto, Path::new(""), prepare)?)))?;
+        let prepare =
+            |model: TypedModel| -> Result<TractPlan> { Ok(Arc::new(model.into_optimized()?.into_runnable()?)) };
+        let proto =
+            tract_onnx::onnx().proto_model_for_read(&mut network).map_err(|cause| NetworkError::Damaged { cause })?;
+        let runner = OnnxRunner::new(&proto, || Ok(Box::new(TractPlans::by_size(&proto, Path::new(""), prepare)?)))?;
         Ok(Self { identity, recipe: Recipe { classes, ..recipe }, runner })
     }
 
-    /// With the profile's own budget.
+    /// Detects, and judges each box by the profile's own budget.
     pub fn detect(&self, name: String, picture: &RgbImage, profile: &Profile) -> Result<Detections> {
         let classes: Vec<String> = self.recipe.classes.iter().map(|(_, name)| name.clone()).collect();
         profile.check_model(&self.identity, &classes)?;
-        let (gate, (letterbox, input)) = (profile.evidence.gate(&profile.default)?, planes(&self.recipe, picture)?);
+        let gate = profile.evidence.gate(&profile.default)?;
+        let (letterbox, input) = planes(&self.recipe, picture)?;
         let found = self.recipe.candidates(&self.runner.table(&self.recipe, &letterbox, &input)?, &letterbox);
         Ok(Detections {
             image: Some(name),

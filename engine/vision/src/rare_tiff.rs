@@ -3,12 +3,13 @@
 
 use std::io::{Cursor, Read, Seek};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use image::metadata::Orientation;
 use image::{Rgba, RgbaImage};
 use tiff::decoder::{Decoder, DecodingResult};
 use tiff::tags::{ByteOrder, ExtraSamples, PhotometricInterpretation as Colours, Tag};
 
+use crate::error::TiffError;
 use crate::tiff_limits::checked;
 
 /// What such a file says of itself.
@@ -25,7 +26,7 @@ pub struct RareTiff {
 }
 
 impl RareTiff {
-    /// `None` of any other file.
+    /// Reads the header. `None` if the file is no TIFF, or one that `image` reads well.
     pub fn header(file: impl Read + Seek) -> Option<Self> {
         let mut decoder = Decoder::new(file).ok()?;
         let size = decoder.dimensions().ok()?.into();
@@ -50,15 +51,15 @@ impl RareTiff {
     /// The pixels as they are stored. `bytes` are the file that the header is of.
     pub fn decode(&self, bytes: &[u8]) -> Result<RgbaImage> {
         let Self { size: [width, height], colours, bits, samples: [own, all], extra, .. } = *self;
-        ensure!(matches!(bits, 1 | 2 | 4 | 8 | 16), "its samples have {bits} bits");
+        ensure!(matches!(bits, 1 | 2 | 4 | 8 | 16), TiffError::BitDepth(bits));
         let palette =
             if colours == Colours::RGBPalette { checked(bytes)?.get_tag_u16_vec(Tag::ColorMap)? } else { Vec::new() };
-        ensure!(colours != Colours::RGBPalette || palette.len() == 3 << bits, "its palette has the wrong length");
+        ensure!(colours != Colours::RGBPalette || palette.len() == 3 << bits, TiffError::PaletteLength);
         // Some writers leave a palette's levels at 8 bits, where TIFF has 16.
         let shift = if palette.iter().all(|&level| level < 256) { 0 } else { 8 };
         let (mut bytes, row_bytes) = (bytes.to_vec(), (width as usize * all * bits).div_ceil(8));
         if colours != Colours::YCbCr {
-            call_it_grey(&mut bytes)?;
+            relabel_as_grey(&mut bytes)?;
         }
         let sample: Box<dyn Fn(usize, usize) -> usize> = match checked(&bytes)?.read_image()? {
             DecodingResult::U16(values) if 2 * values.len() == row_bytes * height as usize => {
@@ -67,7 +68,7 @@ impl RareTiff {
             DecodingResult::U8(values) if values.len() == row_bytes * height as usize => Box::new(move |row, place| {
                 usize::from((values[row * row_bytes + place * bits / 8] << (place * bits % 8)) >> (8 - bits))
             }),
-            _ => bail!("its samples are not whole numbers from 0"),
+            _ => bail!(TiffError::SampleFormat),
         };
         let has_alpha = all > own && extra.is_some_and(|extra| extra != ExtraSamples::Unspecified);
         Ok(RgbaImage::from_fn(width, height, |x, y| {
@@ -91,16 +92,16 @@ impl RareTiff {
 
 /// The decoder gives all samples of a grey picture as they are. It gives no palette's indices, and of other colours it
 /// drops extra channels before it undoes their prediction, which garbles the rest.
-fn call_it_grey(bytes: &mut [u8]) -> Result<()> {
+fn relabel_as_grey(bytes: &mut [u8]) -> Result<()> {
     let mut decoder = Decoder::new(Cursor::new(&*bytes))?;
     let is_little = decoder.byte_order() == ByteOrder::LittleEndian;
     let short = |number: u16| if is_little { number.to_le_bytes() } else { number.to_be_bytes() };
     // The bytes of the count of entries, and of an entry's count and its value, which BigTIFF widens.
     let (count, word) = if bytes[2..4] == short(43) { (8, 8) } else { (2, 4) };
-    let start = decoder.ifd_pointer().context("it has no directory")?.0 as usize + count;
+    let start = decoder.ifd_pointer().ok_or(TiffError::NoDirectory)?.0 as usize + count;
     let head = [Tag::PhotometricInterpretation.to_u16(), tiff::tags::Type::SHORT.to_u16()].map(short).concat();
     let entry = bytes[start..].chunks_exact_mut(4 + 2 * word).find(|entry| entry.starts_with(&head));
-    entry.context("its colours aren't named")?[4 + word..][..2].copy_from_slice(&short(Colours::BlackIsZero.to_u16()));
+    entry.ok_or(TiffError::NoPhotometricTag)?[4 + word..][..2].copy_from_slice(&short(Colours::BlackIsZero.to_u16()));
     Ok(())
 }
 

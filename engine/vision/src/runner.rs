@@ -1,6 +1,6 @@
 //! Feeds a picture to a user's ONNX detector.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use image::RgbImage;
 use leeway_gate::decode::detr::input_size;
 use leeway_gate::decode::onnx::{Letterbox, Output, Recipe};
@@ -9,6 +9,7 @@ use tract_onnx::pb::type_proto::Value::TensorType;
 use tract_onnx::pb::{ModelProto, ValueInfoProto};
 use tract_onnx::prelude::{DatumType, Tensor};
 
+use crate::error::NetworkError;
 use crate::network::{Network, floats};
 use crate::pixels::Planes;
 
@@ -39,7 +40,7 @@ impl Input {
 
     fn of(input: &ValueInfoProto) -> Result<Self> {
         let Some(TensorType(tensor)) = input.r#type.as_ref().and_then(|kind| kind.value.as_ref()) else {
-            bail!("its input `{}` is no tensor", input.name)
+            bail!(NetworkError::InputIsNoTensor { name: input.name.clone() })
         };
         let sizes = tensor.shape.iter().flat_map(|shape| &shape.dim);
         let sizes: Vec<Option<usize>> = sizes
@@ -53,15 +54,7 @@ impl Input {
             [_, rows, columns] if input.name.contains("mask") => {
                 Ok(Self { name: input.name.clone(), is_mask: true, kind, fixed: rows.zip(columns).map(Into::into) })
             }
-            _ => bail!(
-                "Leeway gives a network one picture as [1, 3, height, width], and a pixel_mask; this one has the input `{}` of [{}]",
-                input.name,
-                sizes
-                    .iter()
-                    .map(|size| size.map_or("?".into(), |size| size.to_string()))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
+            _ => bail!(NetworkError::InputShape { name: input.name.clone(), sizes }),
         }
     }
 }
@@ -69,11 +62,11 @@ impl Input {
 impl OnnxRunner {
     /// Checks the graph's inputs, and then has it compiled.
     pub fn new(proto: &ModelProto, compile: impl FnOnce() -> Result<Box<dyn Network>>) -> Result<Self> {
-        let graph = proto.graph.as_ref().context("it holds no graph")?;
+        let graph = proto.graph.as_ref().ok_or(NetworkError::NoGraph)?;
         let inputs =
             graph.input.iter().filter(|input| !graph.initializer.iter().any(|weight| weight.name == input.name));
         let inputs: Vec<Input> = inputs.map(Input::of).collect::<Result<_>>()?;
-        ensure!(inputs.iter().filter(|input| !input.is_mask).count() == 1, "it must take just one picture");
+        ensure!(inputs.iter().filter(|input| !input.is_mask).count() == 1, NetworkError::NotOnePicture);
         let network = compile()?;
         Ok(Self { network, inputs, outputs: graph.output.iter().map(|output| output.name.clone()).collect() })
     }
@@ -112,7 +105,7 @@ impl OnnxRunner {
     pub fn table(&self, recipe: &Recipe, letterbox: &Letterbox, planes: &Planes) -> Result<Vec<f32>> {
         let outputs = self.run(planes)?;
         let table = recipe.table(letterbox.input, |place, transposed| outputs[place].rows(transposed));
-        table.context("the network's outputs don't fit its layout, or name a class that it has no name for")
+        Ok(table.ok_or(NetworkError::OutputsDontFitLayout)?)
     }
 }
 

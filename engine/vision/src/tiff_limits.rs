@@ -2,13 +2,14 @@
 
 use std::io::Cursor;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use image::ImageDecoder;
 use image::codecs::jpeg::JpegDecoder;
 use tiff::decoder::{ChunkType, Decoder, Limits};
 use tiff::tags::{CompressionMethod, Tag};
 
-use crate::picture::{MAX_PIXELS, check_size};
+use crate::error::TiffError;
+use crate::size_limits::{MAX_PIXELS, check_size};
 
 const MAX_SAMPLES: u64 = 8;
 /// Of all samples together: the most pixels, with four channels of 16 bits.
@@ -30,8 +31,7 @@ pub fn checked(bytes: &[u8]) -> Result<Decoder<Cursor<&[u8]>>> {
     let unpacked = (width * samples * bits).div_ceil(8) * height;
     ensure!(
         samples <= MAX_SAMPLES && unpacked <= MAX_BYTES,
-        "it has {samples} channels of {bits} bits, and may have {MAX_SAMPLES}, in {} MB unpacked",
-        MAX_BYTES / 1_000_000
+        TiffError::TooLarge { channels: samples, bits, max_channels: MAX_SAMPLES, max_bytes: MAX_BYTES }
     );
     let (offsets, lengths) = match decoder.get_chunk_type() {
         ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
@@ -42,7 +42,7 @@ pub fn checked(bytes: &[u8]) -> Result<Decoder<Cursor<&[u8]>>> {
     let (mut pixels, mut read) = (0, 0);
     for (offset, length) in chunks {
         // Some writers overstate the last chunk's length.
-        let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..)).context("it is cut off")?;
+        let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..)).ok_or(TiffError::Truncated)?;
         let chunk = &rest[..length.min(rest.len() as u64) as usize];
         let [across, down] = match compression == u64::from(CompressionMethod::ModernJPEG.to_u16()) {
             true => jpeg_size(tables.as_deref(), chunk)?,
@@ -54,7 +54,7 @@ pub fn checked(bytes: &[u8]) -> Result<Decoder<Cursor<&[u8]>>> {
             across <= 1 << 16
                 && pixels <= 2 * samples * width * height + SPARE_PIXELS
                 && read <= bytes.len() as u64 + REPEATED_BYTES,
-            "its strips or tiles hold far more than its picture"
+            TiffError::OversizedChunks
         );
     }
     let mut limits = Limits::default();

@@ -6,10 +6,10 @@ use leeway_shared::core::statistics::{mean, quantile};
 use leeway_shared::core::ufc::{Form, Output, Ufc, trimmed};
 use leeway_shared::gate::profile::INTERVAL_LEVEL;
 
-use super::student::reach;
+use super::student::half_width;
 
 /// One estimate of `N` coordinates, with its error and all that a model may read.
-pub struct Case<const N: usize> {
+pub struct ErrorSample<const N: usize> {
     pub image: usize,
     pub fold: usize,
     pub is_door: bool,
@@ -29,7 +29,7 @@ pub struct Case<const N: usize> {
 
 /// A model of the error. All but the first three differ from [`Self::Ufc`] in one way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Model {
+pub enum ErrorModel {
     Ufc,
     Ensemble,
     NoInput,
@@ -42,7 +42,7 @@ pub enum Model {
     NearOnly,
 }
 
-impl Model {
+impl ErrorModel {
     /// In the order of their declaration.
     pub const ALL: [Self; 10] = [
         Self::Ufc,
@@ -82,7 +82,7 @@ impl Model {
         }
     }
 
-    pub fn inputs<const N: usize>(self, case: &Case<N>) -> Inputs<'_> {
+    pub fn inputs<const N: usize>(self, case: &ErrorSample<N>) -> Inputs<'_> {
         let (signals, appearance) = match self {
             Self::Location => (case.location.into(), &[][..]),
             Self::Features => (Vec::new(), &case.features[..]),
@@ -91,7 +91,7 @@ impl Model {
         Inputs { signals, appearance, class: 0 }
     }
 
-    fn learns_from<const N: usize>(self, case: &Case<N>) -> bool {
+    fn learns_from<const N: usize>(self, case: &ErrorSample<N>) -> bool {
         case.is_near || self != Self::NearOnly
     }
 }
@@ -117,18 +117,18 @@ impl<const N: usize> Prediction<N> {
 
 /// Errors of one sort, and each model's predictions.
 pub struct Study<const N: usize> {
-    pub cases: Vec<Case<N>>,
+    pub cases: Vec<ErrorSample<N>>,
     /// The model whose scales a scene states.
-    pub deployed: Model,
+    pub deployed: ErrorModel,
     /// By model and case.
     predictions: Vec<Vec<Option<Prediction<N>>>>,
 }
 
 impl<const N: usize> Study<N> {
-    pub fn new(cases: Vec<Case<N>>, deployed: Model, seed: u64, runner: &impl Runner) -> Self {
+    pub fn new(cases: Vec<ErrorSample<N>>, deployed: ErrorModel, seed: u64, runner: &impl Runner) -> Self {
         let folds = cases.iter().map(|case| case.fold + 1).max().unwrap_or(0);
-        let predictions = runner.run("models of the error", Model::ALL.len(), |model| {
-            let (model, mut predictions) = (Model::ALL[model], vec![None; cases.len()]);
+        let predictions = runner.run("models of the error", ErrorModel::ALL.len(), |model| {
+            let (model, mut predictions) = (ErrorModel::ALL[model], vec![None; cases.len()]);
             (0..folds).for_each(|fold| predict(model, &cases, fold, seed, &mut predictions));
             let factor = |fold: usize| {
                 let others = cases.iter().zip(&predictions).filter(|(case, _)| case.fold != fold);
@@ -150,12 +150,12 @@ impl<const N: usize> Study<N> {
     }
 
     /// What a model says of case `index`, if it says anything.
-    pub fn prediction(&self, model: Model, index: usize) -> Option<Prediction<N>> {
+    pub fn prediction(&self, model: ErrorModel, index: usize) -> Option<Prediction<N>> {
         self.predictions[model as usize][index]
     }
 
     /// The cases that a model says something of.
-    pub fn of(&self, model: Model) -> impl Iterator<Item = (&Case<N>, Prediction<N>)> {
+    pub fn of(&self, model: ErrorModel) -> impl Iterator<Item = (&ErrorSample<N>, Prediction<N>)> {
         self.cases.iter().zip(&self.predictions[model as usize]).filter_map(|(case, own)| Some((case, (*own)?)))
     }
 }
@@ -163,13 +163,19 @@ impl<const N: usize> Study<N> {
 /// The Student t's scale over the Gaussian's deviation, at which its interval covers what it says of these.
 pub fn scale_per_sigma<const N: usize>(predictions: impl Iterator<Item = Prediction<N>>) -> Option<f32> {
     let ratios = predictions.flat_map(|own| (0..N).map(move |axis| own.residual[axis].abs() / own.sigma[axis]));
-    Some(quantile(ratios.collect(), INTERVAL_LEVEL)? / reach(INTERVAL_LEVEL) as f32)
+    Some(quantile(ratios.collect(), INTERVAL_LEVEL)? / half_width(INTERVAL_LEVEL) as f32)
 }
 
 /// Fills in one fold from the others. A model that would only repeat another says nothing.
-fn predict<const N: usize>(model: Model, cases: &[Case<N>], fold: usize, seed: u64, all: &mut [Option<Prediction<N>>]) {
-    if (model == Model::Features && cases.iter().all(|case| case.features.is_empty()))
-        || (model == Model::NearOnly && cases.iter().all(|case| case.is_near))
+fn predict<const N: usize>(
+    model: ErrorModel,
+    cases: &[ErrorSample<N>],
+    fold: usize,
+    seed: u64,
+    all: &mut [Option<Prediction<N>>],
+) {
+    if (model == ErrorModel::Features && cases.iter().all(|case| case.features.is_empty()))
+        || (model == ErrorModel::NearOnly && cases.iter().all(|case| case.is_near))
     {
         return;
     }
@@ -179,11 +185,12 @@ fn predict<const N: usize>(model: Model, cases: &[Case<N>], fold: usize, seed: u
     let constant: [f32; N] = std::array::from_fn(|axis| {
         mean(usual.iter().map(|row| f64::from(row.1[axis]).powi(2))).unwrap_or(1.0).sqrt().max(1e-6) as f32
     });
-    let net = (![Model::Ensemble, Model::NoInput].contains(&model)).then(|| Ufc::fit_as(model.form(), rows, 1, seed));
+    let net = (![ErrorModel::Ensemble, ErrorModel::NoInput].contains(&model))
+        .then(|| Ufc::fit_as(model.form(), rows, 1, seed));
     for (case, own) in cases.iter().zip(all).filter(|(case, _)| case.fold == fold) {
         let (mean, sigma) = match net.as_ref().map(|net| net.gaussian(&model.inputs(case))) {
-            Some((mean, sigma)) => (mean, Some(if model == Model::MeanOnly { constant } else { sigma })),
-            None => ([0.0; N], if model == Model::Ensemble { case.spread } else { Some(constant) }),
+            Some((mean, sigma)) => (mean, Some(if model == ErrorModel::MeanOnly { constant } else { sigma })),
+            None => ([0.0; N], if model == ErrorModel::Ensemble { case.spread } else { Some(constant) }),
         };
         let residual = std::array::from_fn(|axis| case.error[axis] - mean[axis]);
         *own = sigma.map(|sigma| Prediction { residual, sigma, scale: None });

@@ -7,11 +7,11 @@ use glam::{DAffine3, DVec3};
 use leeway_shared::gate::profile::INTERVAL_LEVEL;
 use leeway_shared::scene::{Part, Scene, Sigma};
 
-use super::ExperimentError;
-use super::bootstrap::{Bootstrap, Values};
-use super::student::PairReach;
-use super::table::{Cell, Table};
+use super::bootstrap::{Bootstrap, SortedValues};
+use super::student::DifferenceInterval;
+use super::table::{Cell, ResultTable};
 use super::yaws::{OBLIQUE, VIEWS};
+use crate::ResearchError;
 
 /// Two handles are one if each is the other's nearest and they are closer than this: half of a narrow unit.
 const SAME_HANDLE: f64 = 0.2;
@@ -21,7 +21,7 @@ const QUANTITIES: [&str; 5] = ["Out", "Right", "Up", "Yaw", "Radius"];
 
 /// What was made of one frame alone, and where its colour camera really was.
 #[derive(Clone, Debug)]
-pub struct Frame {
+pub struct LiftedFrame {
     /// In a world of its own.
     pub scene: Scene,
     /// In the world that all frames share, which needn't have z up.
@@ -29,7 +29,7 @@ pub struct Frame {
 }
 
 /// One part, in the shared world.
-struct Look<'a> {
+struct Observation<'a> {
     part: &'a Part,
     sigma: Sigma,
     handle: DVec3,
@@ -40,13 +40,13 @@ struct Look<'a> {
 }
 
 /// Two looks at one handle: for each of [`QUANTITIES`], their difference and their scales.
-struct Pair {
+struct ObservationPair {
     frames: [usize; 2],
     quantities: [(f64, [f64; 2]); 5],
 }
 
-impl Frame {
-    fn looks(&self) -> Vec<Look<'_>> {
+impl LiftedFrame {
+    fn looks(&self) -> Vec<Observation<'_>> {
         let Some(camera) = self.scene.camera else { return Vec::new() };
         let own_from_color = camera.pose();
         let world_from_own = self.world_from_color * own_from_color.inverse();
@@ -54,13 +54,20 @@ impl Frame {
             let handle = world_from_own.transform_point3(part.handle.into());
             let [out, up] = [glam::DVec2::from_angle(part.yaw).extend(0.0), DVec3::Z]
                 .map(|axis| world_from_own.transform_vector3(axis).normalize());
-            Some(Look { part, sigma: part.sigma?, handle, out, up, to_eye: self.world_from_color.translation - handle })
+            Some(Observation {
+                part,
+                sigma: part.sigma?,
+                handle,
+                out,
+                up,
+                to_eye: self.world_from_color.translation - handle,
+            })
         });
         looks.collect()
     }
 }
 
-impl Look<'_> {
+impl Observation<'_> {
     fn nearest(&self, others: &[Self]) -> Option<usize> {
         let distances = others.iter().map(|other| other.handle.distance(self.handle)).enumerate();
         Some(distances.filter(|&(_, distance)| distance < SAME_HANDLE).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
@@ -85,30 +92,28 @@ impl Look<'_> {
     }
 }
 
-fn pairs(frames: &[Frame], looks: &[Vec<Look<'_>>]) -> Vec<Pair> {
+fn pairs(frames: &[LiftedFrame], looks: &[Vec<Observation<'_>>]) -> Vec<ObservationPair> {
     let eye = |frame: usize| frames[frame].world_from_color.translation;
     let all = (0..frames.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
     let apart = all.filter(|&[first, second]| eye(first).distance(eye(second)) >= MIN_BASELINE);
     let of = |frames @ [first, second]: [usize; 2]| {
         looks[first].iter().enumerate().filter_map(move |(place, look)| {
             let other = &looks[second][look.nearest(&looks[second])?];
-            (other.nearest(&looks[first]) == Some(place)).then(|| Pair { frames, quantities: look.against(other) })
+            (other.nearest(&looks[first]) == Some(place))
+                .then(|| ObservationPair { frames, quantities: look.against(other) })
         })
     };
     apart.flat_map(of).collect()
 }
 
 /// The pairs' agreement, over all frames and within each half of the sequence; and the scales by view.
-pub fn agreement(frames: &[Frame], seed: u64) -> Result<[Table; 2], ExperimentError> {
-    let looks: Vec<Vec<Look<'_>>> = frames.iter().map(Frame::looks).collect();
+pub fn agreement(frames: &[LiftedFrame], seed: u64) -> Result<[ResultTable; 2], ResearchError> {
+    let looks: Vec<Vec<Observation<'_>>> = frames.iter().map(LiftedFrame::looks).collect();
     let (pairs, bootstrap) = (pairs(frames, &looks), Bootstrap::new(frames.len(), seed));
     if pairs.is_empty() {
-        return Err(ExperimentError(format!(
-            "no handle is found in two of the {} frames that were taken {MIN_BASELINE} m or more apart",
-            frames.len()
-        )));
+        return Err(ResearchError::NoHandleSeenTwice { frames: frames.len(), baseline_m: MIN_BASELINE });
     }
-    let (half, most) = (PairReach::new(0.5), PairReach::new(INTERVAL_LEVEL));
+    let (half, most) = (DifferenceInterval::new(0.5), DifferenceInterval::new(INTERVAL_LEVEL));
     let middle = frames.len() / 2;
     let spans = [0..frames.len(), 0..middle, middle..frames.len()];
     let within = |span: usize| {
@@ -117,18 +122,20 @@ pub fn agreement(frames: &[Frame], seed: u64) -> Result<[Table; 2], ExperimentEr
     };
     let row = |(quantity, name): (usize, &'static str)| {
         let values = |span: usize, of: &dyn Fn(f64, [f64; 2]) -> f64| {
-            let value = |pair: &Pair| (of(pair.quantities[quantity].0.abs(), pair.quantities[quantity].1), pair.frames);
-            Values::of_pairs(within(span).map(value))
+            let value = |pair: &ObservationPair| {
+                (of(pair.quantities[quantity].0.abs(), pair.quantities[quantity].1), pair.frames)
+            };
+            SortedValues::of_pairs(within(span).map(value))
         };
-        let inside = |span: usize, reach: &PairReach| {
-            Cell::Share(bootstrap.mean(&values(span, &|miss, scales| (miss <= reach.of(scales)).into())))
+        let inside = |span: usize, half_width: &DifferenceInterval| {
+            Cell::Share(bootstrap.mean(&values(span, &|miss, scales| (miss <= half_width.of(scales)).into())))
         };
         let ratios = values(1, &|miss, scales| miss / most.of(scales));
         let cells = vec![
             Cell::Number(bootstrap.median(&values(0, &|miss, _| 1e3 * miss))),
             inside(0, &half),
             inside(0, &most),
-            Cell::Number(bootstrap.figure(|drawn| ratios.quantile(drawn, INTERVAL_LEVEL))),
+            Cell::Number(bootstrap.estimate(|drawn| ratios.quantile(drawn, INTERVAL_LEVEL))),
             inside(2, &most),
         ];
         (name, cells)
@@ -142,19 +149,19 @@ pub fn agreement(frames: &[Frame], seed: u64) -> Result<[Table; 2], ExperimentEr
         "First half: the factor on sigma that covers 90%",
         "Second half: inside the 90% interval",
     ];
-    Ok([Table::new(title, columns, QUANTITIES.into_iter().enumerate().map(row)), by_view(&looks, &bootstrap)])
+    Ok([ResultTable::new(title, columns, QUANTITIES.into_iter().enumerate().map(row)), by_view(&looks, &bootstrap)])
 }
 
 /// Here the angle of view is known, as it isn't in labelled photos.
-fn by_view(looks: &[Vec<Look<'_>>], bootstrap: &Bootstrap) -> Table {
+fn by_view(looks: &[Vec<Observation<'_>>], bootstrap: &Bootstrap) -> ResultTable {
     let row = |is_oblique: bool| {
         let all = looks.iter().enumerate().flat_map(|(frame, looks)| looks.iter().map(move |look| (frame, look)));
         let own = all.filter(|(_, look)| {
             (look.to_eye.reject_from_normalized(look.up).angle_between(look.out) > OBLIQUE) == is_oblique
         });
-        let median = |of: fn(&Look<'_>) -> Option<f64>| {
+        let median = |of: fn(&Observation<'_>) -> Option<f64>| {
             let values = own.clone().filter_map(|(frame, look)| Some((of(look)?, [frame; 2])));
-            Cell::Number(bootstrap.median(&Values::of_pairs(values)))
+            Cell::Number(bootstrap.median(&SortedValues::of_pairs(values)))
         };
         let cells = vec![
             Cell::Count(own.clone().count()),
@@ -165,5 +172,5 @@ fn by_view(looks: &[Vec<Look<'_>>], bootstrap: &Bootstrap) -> Table {
         (VIEWS[usize::from(is_oblique)], cells)
     };
     let columns = ["Parts", "Across, px", "Right, mm", "Yaw, mrad"];
-    Table::new("Median sigma in those frames, by view", columns, [false, true].map(row))
+    ResultTable::new("Median sigma in those frames, by view", columns, [false, true].map(row))
 }

@@ -11,9 +11,9 @@ const RESAMPLES: usize = 500;
 pub struct Bootstrap(Vec<Vec<u16>>);
 
 /// Values in rising order, each with the one or two images that it rests on.
-pub struct Values(Vec<(f64, [usize; 2])>);
+pub struct SortedValues(Vec<(f64, [usize; 2])>);
 
-impl Values {
+impl SortedValues {
     /// From values and their images.
     pub fn new(values: impl IntoIterator<Item = (f32, usize)>) -> Self {
         Self::of_pairs(values.into_iter().map(|(value, image)| (value.into(), [image; 2])))
@@ -61,19 +61,19 @@ impl Bootstrap {
     }
 
     /// What `measure` gives when each image is drawn once, and its interval.
-    pub fn figure(&self, measure: impl Fn(&[u16]) -> Option<f64>) -> Option<Estimate> {
+    pub fn estimate(&self, measure: impl Fn(&[u16]) -> Option<f64>) -> Option<Estimate> {
         let estimate = measure(&vec![1; self.0[0].len()])?;
         let again: Vec<f32> = self.0.iter().filter_map(|drawn| Some(measure(drawn)? as f32)).collect();
         let bound = |side: f64| quantile(again.clone(), 0.5 + side * ESTIMATE_LEVEL / 2.0).map(f64::from);
         Some(Estimate { estimate, bounds: [bound(-1.0)?, bound(1.0)?] })
     }
 
-    pub fn median(&self, values: &Values) -> Option<Estimate> {
-        self.figure(|drawn| values.quantile(drawn, 0.5))
+    pub fn median(&self, values: &SortedValues) -> Option<Estimate> {
+        self.estimate(|drawn| values.quantile(drawn, 0.5))
     }
 
-    pub fn mean(&self, values: &Values) -> Option<Estimate> {
-        self.figure(|drawn| values.mean(drawn))
+    pub fn mean(&self, values: &SortedValues) -> Option<Estimate> {
+        self.estimate(|drawn| values.mean(drawn))
     }
 }
 
@@ -84,7 +84,7 @@ mod tests {
     #[test]
     fn copies_within_an_image_leave_the_interval_of_a_mean_as_wide_as_theory_says() {
         // 400 images with values evenly spread over 0 to 1, whose mean has a deviation of sqrt(1 / 12 / 400).
-        let values = Values::new((0..4000).map(|copy| ((copy % 400) as f32 / 399.0, copy % 400)));
+        let values = SortedValues::new((0..4000).map(|copy| ((copy % 400) as f32 / 399.0, copy % 400)));
         let Estimate { estimate, bounds: [low, high] } = Bootstrap::new(400, 1).mean(&values).unwrap();
         let expected = 2.0 * 1.645 * (1.0_f64 / 12.0 / 400.0).sqrt();
         assert!((estimate - 0.5).abs() < 1e-6 && ((high - low) / expected - 1.0).abs() < 0.12, "{low} to {high}");
@@ -92,7 +92,7 @@ mod tests {
 
     #[test]
     fn a_quantile_counts_each_copy_and_each_pair_of_copies() {
-        let values = Values::of_pairs([(3.0, [2, 2]), (1.0, [0, 0]), (2.0, [1, 2])]);
+        let values = SortedValues::of_pairs([(3.0, [2, 2]), (1.0, [0, 0]), (2.0, [1, 2])]);
         // Drawn 0, 2 and 3 times, they are six 2s and three 3s.
         assert_eq!([0.01, 0.66, 0.67].map(|share| values.quantile(&[0, 2, 3], share)), [2.0, 2.0, 3.0].map(Some));
         assert_eq!(values.quantile(&[0, 1, 0], 0.5), None);

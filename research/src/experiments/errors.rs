@@ -3,8 +3,9 @@
 use leeway_shared::core::statistics::SCENE_DOF;
 use serde::{Deserialize, Serialize};
 
-use super::ablation::{Model, Study};
-use super::{Handles, Yaws};
+use super::ablation::{ErrorModel, Study};
+use super::handles::HandleStudy;
+use super::yaws::YawStudy;
 
 /// Every scale is that of a Student t whose 90% interval covers that share of the other folds' errors, and comes from
 /// a fit that didn't see its image. Every error is the estimate less the truth.
@@ -25,7 +26,7 @@ pub struct HandleError {
     pub image: usize,
     /// By where the labelled handle sits.
     pub is_door: bool,
-    /// What happened.
+    /// The estimate less the truth.
     pub error: [f64; 2],
     /// UfC's scale.
     pub sigma: [f64; 2],
@@ -38,7 +39,7 @@ pub struct HandleError {
 pub struct YawError {
     /// Whether the front was a door's.
     pub is_door: bool,
-    /// What happened.
+    /// The estimate less the truth.
     pub error: f64,
     /// UfC's scale.
     pub sigma: f64,
@@ -48,8 +49,8 @@ pub struct YawError {
 
 impl HeldOutErrors {
     /// Of every case that was measured.
-    pub fn new(handles: Option<&Handles>, yaws: &Yaws) -> Self {
-        let handles = handles.into_iter().flat_map(|Handles { study, fronts_px, .. }| {
+    pub fn new(handles: Option<&HandleStudy>, yaws: &YawStudy) -> Self {
+        let handles = handles.into_iter().flat_map(|HandleStudy { study, fronts_px, .. }| {
             study.cases.iter().zip(fronts_px).enumerate().filter_map(|(index, (case, &[width, _]))| {
                 let shares = |px: [f32; 2]| px.map(|px| f64::from(px / width));
                 let ([right, down], [sigma, constant]) = (shares(case.error), scales(study, index)?.map(shares));
@@ -66,5 +67,5 @@ impl HeldOutErrors {
 }
 
 fn scales<const N: usize>(study: &Study<N>, index: usize) -> Option<[[f32; N]; 2]> {
-    Some([study.prediction(study.deployed, index)?.scale?, study.prediction(Model::NoInput, index)?.scale?])
+    Some([study.prediction(study.deployed, index)?.scale?, study.prediction(ErrorModel::NoInput, index)?.scale?])
 }

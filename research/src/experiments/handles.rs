@@ -1,22 +1,22 @@
 //! The errors of handles found in labelled photos, in pixels at 640 on the long side.
 
-use leeway_shared::calibrate::corpus::{HANDLE_REACH, Origin};
-use leeway_shared::calibrate::labels::Object;
+use leeway_shared::calibrate::corpus::HANDLE_REACH;
 use leeway_shared::calibrate::matching::match_centers;
 use leeway_shared::calibrate::split::ranks;
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::core::runner::Runner;
-use leeway_shared::gate::candidate::{Candidate, Candidates};
+use leeway_shared::gate::candidate::Candidate;
 use leeway_shared::gate::decode::parts::{HANDLE, PANEL};
 use leeway_shared::gate::profile::estimator::{center_error_px, long_side};
 use leeway_shared::gate::profile::signals;
 use leeway_shared::scene::lift::MIN_HANDLE_SCORE;
 use leeway_shared::scene::lift::kind::is_door;
 
-use super::ExperimentError;
-use super::ablation::{Case, Model, Study, spread};
-use super::table::Table;
+use super::ablation::{ErrorModel, ErrorSample, Study, spread};
+use super::table::ResultTable;
 use super::widths::widths;
+use crate::ResearchError;
+use crate::train::HeldOutPhoto;
 
 /// Errors are given as if the image's long side were this.
 const LONG_SIDE_PX: f32 = 640.0;
@@ -36,34 +36,19 @@ pub(super) const VIEWS: [&str; 6] = [
     "Door seen narrow",
 ];
 
-/// A labelled photo, and what heads that didn't see it find there.
-#[derive(Clone, Debug)]
-pub struct Photo {
-    /// Which it is.
-    pub origin: Origin,
-    /// The true panels and handles.
-    pub objects: Vec<Object>,
-    /// Photos of one fold were left out of one head's training together.
-    pub fold: usize,
-    /// That head's boxes.
-    pub found: Candidates,
-    /// The handles of each of the ensemble's heads; empty if any of them saw the photo.
-    pub ensemble: Vec<Vec<BBox>>,
-}
-
 /// Found handles' errors, with each model's predictions.
-pub struct Handles {
+pub struct HandleStudy {
     pub(super) study: Study<2>,
     /// Each one's front's width and height, in the errors' pixels.
     pub(super) fronts_px: Vec<[f32; 2]>,
     /// How many labelled handles lie on a labelled front, found or not.
     pub(super) labelled: usize,
-    pub(super) widths: Table,
+    pub(super) widths: ResultTable,
 }
 
-impl Handles {
+impl HandleStudy {
     /// Pairs found handles with labelled ones, and fits the models on their errors.
-    pub fn measure(photos: &[Photo], seed: u64, runner: &impl Runner) -> Result<Self, ExperimentError> {
+    pub fn measure(photos: &[HeldOutPhoto], seed: u64, runner: &impl Runner) -> Result<Self, ResearchError> {
         let (images, _) = ranks(photos.iter().map(|photo| photo.origin.key()));
         let (mut cases, mut fronts_px, mut labelled) = (Vec::new(), Vec::new(), 0);
         for (photo, &image) in photos.iter().zip(&images) {
@@ -76,14 +61,10 @@ impl Handles {
             }
         }
         if cases.len() < MIN_HANDLES || cases.iter().all(|case| case.fold == cases[0].fold) {
-            return Err(ExperimentError(format!(
-                "the heads find {} of the {labelled} labelled handles that lie on a labelled front, and the tables need \
-                 {MIN_HANDLES} over several images: label more images, or raise --epochs",
-                cases.len()
-            )));
+            return Err(ResearchError::TooFewHandles { found: cases.len(), labelled, needed: MIN_HANDLES });
         }
         Ok(Self {
-            study: Study::new(cases, Model::Ufc, seed, runner),
+            study: Study::new(cases, ErrorModel::Ufc, seed, runner),
             fronts_px,
             labelled,
             widths: widths(photos, &images, seed),
@@ -91,7 +72,7 @@ impl Handles {
     }
 }
 
-impl Photo {
+impl HeldOutPhoto {
     fn boxes(&self, class: usize) -> impl Iterator<Item = BBox> {
         self.objects.iter().filter(move |object| object.class == class && object.is_truth()).map(|object| object.bbox)
     }
@@ -117,7 +98,7 @@ impl Photo {
         found.zip(near).filter_map(|(item, near)| Some((item, near.or_else(|| on_its_front(item.bbox))?))).collect()
     }
 
-    fn case(&self, image: usize, size: [u32; 2], found: &Candidate, [truth, front]: [BBox; 2]) -> Case<2> {
+    fn case(&self, image: usize, size: [u32; 2], found: &Candidate, [truth, front]: [BBox; 2]) -> ErrorSample<2> {
         let (scale, per_side) = (LONG_SIDE_PX / long_side(size), size.map(|side| (side as f32).recip()));
         let nearest = |handles: &Vec<BBox>| {
             let distance = |handle: &&BBox| handle.center_distance(found.bbox);
@@ -136,7 +117,7 @@ impl Photo {
             is_door && !is_clipped && !is_narrow,
             is_door && !is_clipped && is_narrow,
         ];
-        Case {
+        ErrorSample {
             image,
             fold: self.fold,
             is_door,

@@ -14,7 +14,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StudentT;
 
-use super::{Cell, HeldOutErrors, Table};
+use super::errors::HeldOutErrors;
+use super::table::{Cell, ResultTable};
 
 const LAMBDAS: [f64; 8] = [0.2, 0.4, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0];
 const KINDS: [Kind; 4] = [Kind::Drawer, Kind::LeftHinged, Kind::Drawer, Kind::RightHinged];
@@ -22,24 +23,24 @@ const KINDS: [Kind; 4] = [Kind::Drawer, Kind::LeftHinged, Kind::Drawer, Kind::Ri
 const OUT: f64 = 0.007;
 const RADIUS: f64 = 0.015;
 /// No scene may state more, in metres or radians.
-const WIDEST: f64 = 2.0;
+const MAX_SIGMA: f64 = 2.0;
 
 /// Which scale a planner is told.
 #[derive(Clone, Copy)]
-enum Stated {
+enum StatedSigma {
     Constant,
     Ufc,
 }
 
 /// One kitchen, whole and as seen.
-struct Case {
+struct KitchenTrial {
     truth: Scene,
     seen: Scene,
     sigmas: [Sigma; 2],
     seed: u64,
 }
 
-impl Case {
+impl KitchenTrial {
     /// Even photos' errors serve to pick lambda, and odd ones' to test.
     fn new(errors: &HeldOutErrors, number: usize, is_test: bool, seed: u64) -> Option<Self> {
         let seed = seed.wrapping_add(1).wrapping_mul(1 << 32) + (2 * number + usize::from(is_test)) as u64;
@@ -56,7 +57,7 @@ impl Case {
         let mut seen = partial_view(&truth, Sensor::USUAL, &mut random)?;
         let (width, heavy) = (truth.parts[0].panel.left + truth.parts[0].panel.right, StudentT::new(errors.dof).ok()?);
         let sigma = |[right, up]: [f64; 2], yaw: f64| {
-            let [right, up, yaw] = [width * right, width * up, REAL_YAW_FACTOR * yaw].map(|scale| scale.min(WIDEST));
+            let [right, up, yaw] = [width * right, width * up, REAL_YAW_FACTOR * yaw].map(|scale| scale.min(MAX_SIGMA));
             Sigma { out: OUT, right, up, yaw, radius: RADIUS, dof: Some(errors.dof) }
         };
         // These scales turn the held-out errors into metres, and into radians of a real sensor.
@@ -73,7 +74,7 @@ impl Case {
     }
 
     /// Whether the best strategy for what was seen opens the true part in the whole scene.
-    fn opens(&self, method: Method, stated: Stated, lambda: Option<f64>) -> bool {
+    fn opens(&self, method: Method, stated: StatedSigma, lambda: Option<f64>) -> bool {
         let mut seen = self.seen.clone();
         seen.parts[0].sigma = Some(self.sigmas[stated as usize]);
         let options = PlanOptions { method, lambda, seed: self.seed, ..PlanOptions::default() };
@@ -83,16 +84,16 @@ impl Case {
     }
 
     /// As if all that the camera didn't see were free.
-    fn unwary(mut self) -> Self {
+    fn ignoring_occlusion(mut self) -> Self {
         (self.seen.camera, self.seen.floor.free) = (None, None);
         self
     }
 }
 
 /// Whether it is a door, and whether each method opened it.
-type Tried = (bool, Vec<bool>);
+type TrialOutcome = (bool, Vec<bool>);
 
-fn share(tried: &[Tried], is_door: bool, column: usize) -> Option<Estimate> {
+fn share(tried: &[TrialOutcome], is_door: bool, column: usize) -> Option<Estimate> {
     let opened: Vec<bool> = tried.iter().filter(|it| it.0 == is_door).map(|it| it.1[column]).collect();
     let Odds { estimate, low, high } = Odds::of(opened.iter().filter(|&&it| it).count(), opened.len());
     (!opened.is_empty()).then_some(Estimate { estimate, bounds: [low, high] })
@@ -100,39 +101,51 @@ fn share(tried: &[Tried], is_door: bool, column: usize) -> Option<Estimate> {
 
 /// Lambda is picked on half as many other kitchens as the `kitchens` that Table V tests on. Without real errors of the
 /// handle there are no tables.
-pub fn planning_tables(errors: &HeldOutErrors, kitchens: usize, seed: u64, runner: &impl Runner) -> Vec<Table> {
+pub fn planning_tables(errors: &HeldOutErrors, kitchens: usize, seed: u64, runner: &impl Runner) -> Vec<ResultTable> {
     if errors.handles.is_empty() {
         return Vec::new();
     }
     let swept = runner.run("kitchens for lambda", kitchens / 2, |number| {
-        let case = Case::new(errors, number, false, seed)?;
-        let settings = [Stated::Constant, Stated::Ufc].into_iter().flat_map(|stated| LAMBDAS.map(|it| (stated, it)));
+        let case = KitchenTrial::new(errors, number, false, seed)?;
+        let settings =
+            [StatedSigma::Constant, StatedSigma::Ufc].into_iter().flat_map(|stated| LAMBDAS.map(|it| (stated, it)));
         Some((case.is_door(), settings.map(|(stated, it)| case.opens(Method::Uap, stated, Some(it))).collect()))
     });
-    let swept: Vec<Tried> = swept.into_iter().flatten().collect();
-    let of =
-        |is_door: bool, stated: Stated, place: usize| share(&swept, is_door, stated as usize * LAMBDAS.len() + place);
-    let columns = [(false, Stated::Constant), (false, Stated::Ufc), (true, Stated::Constant), (true, Stated::Ufc)];
+    let swept: Vec<TrialOutcome> = swept.into_iter().flatten().collect();
+    let of = |is_door: bool, stated: StatedSigma, place: usize| {
+        share(&swept, is_door, stated as usize * LAMBDAS.len() + place)
+    };
+    let columns = [
+        (false, StatedSigma::Constant),
+        (false, StatedSigma::Ufc),
+        (true, StatedSigma::Constant),
+        (true, StatedSigma::Ufc),
+    ];
     let picked = columns.map(|(is_door, stated)| {
-        let success = |place: &usize| of(is_door, stated, *place).map_or(0.0, |figure| figure.estimate);
+        let success = |place: &usize| of(is_door, stated, *place).map_or(0.0, |estimate| estimate.estimate);
         LAMBDAS[(0..LAMBDAS.len()).rev().max_by(|a, b| success(a).total_cmp(&success(b))).unwrap_or(0)]
     });
     let rows = LAMBDAS.iter().enumerate().map(|(place, lambda)| {
         (format!("Lambda {lambda}"), columns.map(|(is_door, stated)| Cell::Share(of(is_door, stated, place))).into())
     });
     let headings = ["Drawers, constant sigma", "Drawers, UfC's sigma", "Doors, constant sigma", "Doors, UfC's sigma"];
-    let sweep = Table::new(format!("The lambda sweep: UAP's success on {} kitchens", swept.len()), headings, rows);
+    let sweep =
+        ResultTable::new(format!("The lambda sweep: UAP's success on {} kitchens", swept.len()), headings, rows);
 
     let tested = runner.run("kitchens for Table V", kitchens, |number| {
-        let case = Case::new(errors, number, true, seed)?;
+        let case = KitchenTrial::new(errors, number, true, seed)?;
         let is_door = case.is_door();
-        let uap =
-            |stated: Stated| case.opens(Method::Uap, stated, Some(picked[2 * usize::from(is_door) + stated as usize]));
-        let [mpao, robust] = [Method::Mpao, Method::Robust].map(|method| case.opens(method, Stated::Ufc, None));
-        let [constant, ufc] = [Stated::Constant, Stated::Ufc].map(uap);
-        Some((is_door, vec![mpao, constant, ufc, robust, case.unwary().opens(Method::Robust, Stated::Ufc, None)]))
+        let uap = |stated: StatedSigma| {
+            case.opens(Method::Uap, stated, Some(picked[2 * usize::from(is_door) + stated as usize]))
+        };
+        let [mpao, robust] = [Method::Mpao, Method::Robust].map(|method| case.opens(method, StatedSigma::Ufc, None));
+        let [constant, ufc] = [StatedSigma::Constant, StatedSigma::Ufc].map(uap);
+        Some((
+            is_door,
+            vec![mpao, constant, ufc, robust, case.ignoring_occlusion().opens(Method::Robust, StatedSigma::Ufc, None)],
+        ))
     });
-    let tested: Vec<Tried> = tested.into_iter().flatten().collect();
+    let tested: Vec<TrialOutcome> = tested.into_iter().flatten().collect();
     let names = [
         "MPAO".into(),
         format!("UAP, constant sigma (lambda {} and {})", picked[0], picked[2]),
@@ -144,5 +157,8 @@ pub fn planning_tables(errors: &HeldOutErrors, kitchens: usize, seed: u64, runne
         .into_iter()
         .enumerate()
         .map(|(column, name)| (name, [false, true].map(|is_door| Cell::Share(share(&tested, is_door, column))).into()));
-    vec![sweep, Table::new(format!("Table V: success on {} other kitchens", tested.len()), ["Drawers", "Doors"], rows)]
+    vec![
+        sweep,
+        ResultTable::new(format!("Table V: success on {} other kitchens", tested.len()), ["Drawers", "Doors"], rows),
+    ]
 }

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec2, DVec3, Vec3A, dvec3};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
-use super::sensor::Sensor;
+use super::sensor::DepthNoise;
 
 /// The deviation of each edge of a detector's box, over the box's size.
 const BOX_ERROR: f64 = 0.05;
@@ -12,7 +12,7 @@ const BOX_ERROR: f64 = 0.05;
 const UP_ERROR: f64 = 0.01;
 
 /// What a sensor reads within a detector's box around one front, in the camera's frame.
-pub struct Shot {
+pub struct RenderedFront {
     pub world_from_camera: DMat3,
     /// As it would be found.
     pub up: DVec3,
@@ -27,14 +27,14 @@ pub struct Shot {
 }
 
 /// A front's middle, its half-sizes and its handle, among blocks that are each a low and a high corner.
-struct Units {
+struct CabinetRun {
     middle: DVec3,
     half: DVec3,
     handle: DVec3,
     blocks: Vec<[DVec3; 2]>,
 }
 
-impl Units {
+impl CabinetRun {
     fn new(is_door: bool, random: &mut impl Rng) -> Self {
         let mut between = |low: f64, high: f64| random.random_range(low..high);
         let (width, height, top) = match is_door {
@@ -79,10 +79,10 @@ impl Units {
     }
 }
 
-impl Shot {
+impl RenderedFront {
     /// A random front, view and sensor.
     pub fn new(is_door: bool, random: &mut impl Rng) -> Self {
-        let (units, sensor) = (Units::new(is_door, random), Sensor::new(random));
+        let (units, sensor) = (CabinetRun::new(is_door, random), DepthNoise::new(random));
         let (bearing, distance) = (random.random_range(-1.1..1.1), random.random_range(0.7..3.5));
         let eye = (DVec2::from_angle(bearing) * distance).extend(random.random_range(0.9..1.7));
         let range = eye.distance(units.middle);

@@ -10,16 +10,16 @@ const SPECKLE: f64 = 0.0007;
 const RIPPLE: f64 = 0.001;
 const WARP: f64 = 0.002;
 const STEP: f64 = 0.00285;
-/// A [`Field`] repeats after this many cells.
+/// A [`NoiseField`] repeats after this many cells.
 const LATTICE: usize = 64;
 
 /// Smooth noise over an image: Gaussian values on a lattice, interpolated.
-struct Field {
+struct NoiseField {
     values: Vec<f64>,
     cell_px: f64,
 }
 
-impl Field {
+impl NoiseField {
     fn new(deviation: f64, cell_px: f64, random: &mut impl Rng) -> Self {
         let values = (0..LATTICE * LATTICE).map(|_| deviation * random.sample::<f64, _>(StandardNormal));
         Self { values: values.collect(), cell_px }
@@ -35,20 +35,20 @@ impl Field {
     }
 }
 
-pub struct Sensor {
+pub struct DepthNoise {
     /// The image's width and height.
     pub size: DVec2,
     pub focal_px: f64,
     speckle: f64,
     step: f64,
-    ripple: Field,
-    warp: Field,
+    ripple: NoiseField,
+    warp: NoiseField,
     /// There is no reading where this passes `hole_level`.
-    holes: Field,
+    holes: NoiseField,
     hole_level: f64,
 }
 
-impl Sensor {
+impl DepthNoise {
     pub fn new(random: &mut impl Rng) -> Self {
         let width = [256.0, 320.0, 640.0, 640.0][random.random_range(0..4)];
         let [level, warp, steps] = [(); 3].map(|()| 2_f64.powf(random.random_range(-1.5..1.0)));
@@ -57,9 +57,9 @@ impl Sensor {
             focal_px: width * random.random_range(0.65..0.95),
             speckle: SPECKLE * level,
             step: STEP * level * steps.min(1.0),
-            ripple: Field::new(RIPPLE * level, random.random_range(4.0..16.0), random),
-            warp: Field::new(WARP * warp, width * random.random_range(0.1..0.3), random),
-            holes: Field::new(1.0, random.random_range(5.0..30.0), random),
+            ripple: NoiseField::new(RIPPLE * level, random.random_range(4.0..16.0), random),
+            warp: NoiseField::new(WARP * warp, width * random.random_range(0.1..0.3), random),
+            holes: NoiseField::new(1.0, random.random_range(5.0..30.0), random),
             hole_level: random.random_range(0.5..2.5),
         }
     }

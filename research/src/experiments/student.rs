@@ -13,7 +13,7 @@ fn student() -> StudentsT {
 }
 
 /// The half-width, at scale 1, of the interval that holds this share.
-pub fn reach(level: f64) -> f64 {
+pub fn half_width(level: f64) -> f64 {
     student().inverse_cdf(0.5 + level / 2.0)
 }
 
@@ -23,9 +23,9 @@ pub fn nll(error: f32, scale: f32) -> f32 {
 }
 
 /// The half-width for `T + r U`, where `T` and `U` are independent, at even steps of `r` from 0 to 1.
-pub struct PairReach(Vec<f64>);
+pub struct DifferenceInterval(Vec<f64>);
 
-impl PairReach {
+impl DifferenceInterval {
     pub fn new(level: f64) -> Self {
         let student = student();
         let nodes: Vec<f64> =
@@ -37,7 +37,7 @@ impl PairReach {
                 let middle = (low + high) / 2.0;
                 if below(middle) < 0.5 + level / 2.0 { [middle, high] } else { [low, middle] }
             };
-            (0..16).fold([0.0, 3.0 * reach(level)], halve)[1]
+            (0..16).fold([0.0, 3.0 * half_width(level)], halve)[1]
         };
         Self((0..=RATIOS).map(at).collect())
     }
@@ -61,10 +61,10 @@ mod tests {
     fn a_pairs_interval_holds_its_share_of_simulated_differences() {
         let (mut random, error) = (Xoshiro256PlusPlus::seed_from_u64(1), rand_distr::StudentT::new(SCENE_DOF).unwrap());
         for (level, scales) in [(0.9, [1.0, 1.0]), (0.9, [0.3, 2.2]), (0.5, [0.02, 0.013])] {
-            let reach = PairReach::new(level).of(scales);
+            let half_width = DifferenceInterval::new(level).of(scales);
             let mut difference =
                 || scales[0] * random.sample::<f64, _>(error) - scales[1] * random.sample::<f64, _>(error);
-            let inside = (0..100_000).filter(|_| difference().abs() <= reach).count();
+            let inside = (0..100_000).filter(|_| difference().abs() <= half_width).count();
             assert!((inside as f64 / 1e5 - level).abs() < 0.005, "{inside} at {level} {scales:?}");
         }
     }

@@ -1,30 +1,30 @@
-//! A table of figures, as JSON and as Markdown.
+//! A table of estimates, as JSON and as Markdown.
 
 use leeway_shared::core::estimate::Estimate;
 use leeway_shared::report::numbers;
 use serde::Serialize;
 
-/// Figures under headings.
+/// Estimates under headings.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Table {
+pub struct ResultTable {
     /// What it shows.
     pub title: String,
     /// The heading of each row's cells.
     pub columns: Vec<String>,
     /// From the top.
-    pub rows: Vec<Row>,
+    pub rows: Vec<TableRow>,
 }
 
-/// One line of a [`Table`].
+/// One line of a [`ResultTable`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Row {
-    /// What it is of.
+pub struct TableRow {
+    /// Its heading.
     pub name: String,
     /// One for each column.
     pub cells: Vec<Cell>,
 }
 
-/// One figure; `None` where it has nothing to rest on.
+/// One estimate; `None` where it has nothing to rest on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Cell {
@@ -36,14 +36,14 @@ pub enum Cell {
     Share(Option<Estimate>),
 }
 
-impl Table {
+impl ResultTable {
     /// From each row's name and cells.
     pub fn new(
         title: impl Into<String>,
         columns: impl IntoIterator<Item = impl Into<String>>,
         rows: impl IntoIterator<Item = (impl Into<String>, Vec<Cell>)>,
     ) -> Self {
-        let rows = rows.into_iter().map(|(name, cells)| Row { name: name.into(), cells }).collect();
+        let rows = rows.into_iter().map(|(name, cells)| TableRow { name: name.into(), cells }).collect();
         Self { title: title.into(), columns: columns.into_iter().map(Into::into).collect(), rows }
     }
 }
@@ -56,15 +56,15 @@ impl Cell {
             Self::Number(Some(Estimate { estimate, bounds: [low, high] })) => {
                 format!("{estimate:.2} ({low:.2} to {high:.2})")
             }
-            Self::Share(figure) => numbers::bounded(figure),
+            Self::Share(estimate) => numbers::bounded(estimate),
         }
     }
 }
 
 /// Each table under its title.
-pub fn markdown(tables: &[Table]) -> String {
+pub fn markdown(tables: &[ResultTable]) -> String {
     let line = |name: &str, cells: &[String]| format!("| {name} | {} |\n", cells.join(" | "));
-    let table = |Table { title, columns, rows }: &Table| {
+    let table = |ResultTable { title, columns, rows }: &ResultTable| {
         let body = rows.iter().map(|row| line(&row.name, &row.cells.iter().map(Cell::text).collect::<Vec<_>>()));
         format!(
             "### {title}\n\n{}{}|\n{}",

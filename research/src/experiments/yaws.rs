@@ -10,12 +10,12 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::ExperimentError;
-use super::ablation::{Case, Model, Study, scale_per_sigma, spread};
-use super::render::Shot;
+use super::ablation::{ErrorModel, ErrorSample, Study, scale_per_sigma, spread};
+use super::render::RenderedFront;
+use crate::ResearchError;
 
 /// The yaw's largest errors are foreseeable, and a fit without them gives those fronts too small a sigma.
-const DEPLOYED: Model = Model::CappedOutliers;
+const DEPLOYED: ErrorModel = ErrorModel::CappedOutliers;
 const MEMBERS: usize = 5;
 /// A view from farther round than this is oblique.
 pub(super) const OBLIQUE: f64 = 0.6;
@@ -26,22 +26,22 @@ pub(super) const VIEWS: [&str; 6] =
     ["Within 34° of head-on", "More oblique", "Front in full view", "Front clipped", "Within 2 m", "Farther"];
 
 /// Headings' errors, with each model's predictions.
-pub struct Yaws {
+pub struct YawStudy {
     pub(super) study: Study<1>,
     pub(super) rendered: usize,
     /// Fitted on all of them. The built-in one gives a scene's `sigma.yaw`.
     pub model: YawModel,
 }
 
-impl Yaws {
+impl YawStudy {
     /// Renders this many fronts, half of them doors, and fits each one's plane as a scene does.
-    pub fn measure(fronts: usize, seed: u64, runner: &impl Runner) -> Result<Self, ExperimentError> {
+    pub fn measure(fronts: usize, seed: u64, runner: &impl Runner) -> Result<Self, ResearchError> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let seeds: Vec<(usize, u64)> = (0..fronts).map(|image| (image, random.random())).collect();
         let cases = runner.each("rendered fronts", &seeds, |&(image, seed)| case(image, seed));
         let study = Study::new(cases.into_iter().flatten().collect(), DEPLOYED, seed, runner);
         let scale_per_sigma = scale_per_sigma(study.of(DEPLOYED).map(|(_, prediction)| prediction))
-            .ok_or_else(|| ExperimentError(format!("none of {fronts} rendered fronts shows a plane: render more")))?;
+            .ok_or(ResearchError::NoPlane { fronts })?;
         let rows = study.cases.iter().map(|case| (DEPLOYED.inputs(case), case.error)).collect();
         Ok(Self {
             model: YawModel { scale_per_sigma, ufc: Ufc::fit_as(DEPLOYED.form(), rows, 1, seed) },
@@ -57,9 +57,9 @@ impl Yaws {
 }
 
 /// `None` where a scene would leave the front out.
-fn case(image: usize, seed: u64) -> Option<Case<1>> {
+fn case(image: usize, seed: u64) -> Option<ErrorSample<1>> {
     let (mut random, is_door, fold) = (Xoshiro256PlusPlus::seed_from_u64(seed), image % 2 == 1, image / 2 % FOLDS);
-    let shot = Shot::new(is_door, &mut random);
+    let shot = RenderedFront::new(is_door, &mut random);
     let heading = |surface: &Surface| [(shot.world_from_camera * surface.plane.normal).truncate().to_angle() as f32];
     let surface = Surface::fit(&shot.on_panel, &shot.by_handle, shot.up)?;
     let mut again = |points: &[DVec3]| points.iter().filter_map(|_| points.choose(&mut random)).copied().collect();
@@ -68,7 +68,7 @@ fn case(image: usize, seed: u64) -> Option<Case<1>> {
         Some(heading(&Surface::fit(&on_panel, &by_handle, shot.up)?))
     });
     let splits = [shot.bearing.abs() > OBLIQUE, shot.is_clipped, shot.range > FAR];
-    Some(Case {
+    Some(ErrorSample {
         image,
         fold,
         is_door,

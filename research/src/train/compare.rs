@@ -34,11 +34,11 @@ pub struct Comparison {
     measured_on: usize,
     /// The time for one picture, which every method shares.
     backbone_ms: f64,
-    methods: Vec<Method>,
+    methods: Vec<MethodResult>,
 }
 
 #[derive(Debug, Serialize)]
-struct Method {
+struct MethodResult {
     method: &'static str,
     #[serde(flatten)]
     quality: Quality,
@@ -80,7 +80,7 @@ pub fn compare(
         let found: Vec<Vec<Candidate>> =
             unseen.iter().map(|picture| picture.views[0].features.candidates(head, picture.size).items).collect();
         let head_ms = 1e3 * start.elapsed().as_secs_f64() / unseen.len() as f64;
-        Method { method, quality: quality(&unseen, &found), head_ms }
+        MethodResult { method, quality: quality(&unseen, &found), head_ms }
     });
     let methods = methods.collect();
     let mut seconds = 0.0;

@@ -18,8 +18,8 @@ const BATCH: usize = 4;
 const DROPPED_FEATURES: f32 = 0.15;
 const DROPPED_CELLS: f32 = 0.1;
 
-/// One way of seeing a picture.
-pub struct View {
+/// One augmentation of a picture.
+pub struct TrainingView {
     /// Its frozen features.
     pub features: Features,
     /// Its objects, in cells.
@@ -27,10 +27,11 @@ pub struct View {
 }
 
 /// Each epoch shows each picture once, in one of its views. `progress` counts epochs.
-pub fn fit(pictures: &[&[View]], variant: Variant, epochs: usize, seed: u64, progress: &Progress) -> Head {
+pub fn fit(pictures: &[&[TrainingView]], variant: Variant, epochs: usize, seed: u64, progress: &Progress) -> Head {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let (mean, gain) = standardisation(pictures);
-    let (mut head, mut gradient) = (initial(variant, &mut random), Head::zeros(variant));
+    let mut head = initial(variant, &mut random);
+    let mut gradient = Head::zeros(variant);
     let mut adam = Adam::new(head.parameters.len(), epochs * pictures.len().div_ceil(BATCH), 2e-3, 0.1);
     let mut order = pictures.to_vec();
     for _ in 0..epochs {
@@ -48,8 +49,8 @@ pub fn fit(pictures: &[&[View]], variant: Variant, epochs: usize, seed: u64, pro
                 }
                 let columns = view.features.grid[0];
                 let pass = head.forward(features.view(), columns, &mut random);
-                let slopes = loss::slopes(&pass.outputs, columns, &view.objects);
-                head.backward(features.view(), columns, &pass, &slopes, &mut gradient);
+                let by_output = loss::gradient(&pass.outputs, columns, &view.objects);
+                head.backward(features.view(), columns, &pass, &by_output, &mut gradient);
             }
             let norm = gradient.parameters.iter().map(|x| x * x).sum::<f32>().sqrt();
             gradient.parameters.iter_mut().for_each(|x| *x /= norm.max(1e-6));
@@ -65,9 +66,11 @@ pub fn fit(pictures: &[&[View]], variant: Variant, epochs: usize, seed: u64, pro
 }
 
 /// Each feature's mean and the reciprocal of its deviation, over a sample of cells.
-fn standardisation(pictures: &[&[View]]) -> (Array1<f32>, Array1<f32>) {
+fn standardisation(pictures: &[&[TrainingView]]) -> (Array1<f32>, Array1<f32>) {
     let mut sample = Array2::zeros((0, INPUTS));
-    for View { features, .. } in pictures.iter().step_by(pictures.len().div_ceil(200)).flat_map(|views| views.first()) {
+    for TrainingView { features, .. } in
+        pictures.iter().step_by(pictures.len().div_ceil(200)).flat_map(|views| views.first())
+    {
         let cells = features.matrix((0..features.grid[0] * features.grid[1]).step_by(17));
         sample.append(Axis(0), cells.view()).expect("rows of one length");
     }

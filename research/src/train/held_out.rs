@@ -9,21 +9,37 @@ use leeway_engine::model::dinov2::Dinov2;
 use leeway_engine::model::head::{Head, Variant};
 use leeway_engine::model::parts::PREPROCESSING;
 use leeway_engine::progress::Progress;
+use leeway_shared::calibrate::corpus::Origin;
+use leeway_shared::calibrate::labels::Object;
 use leeway_shared::calibrate::split::{FOLDS, folds};
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::gate::candidate::Candidates;
 use leeway_shared::gate::decode::parts::HANDLE;
 use rayon::prelude::*;
 
-use super::fit::{View, fit};
+use super::fit::{TrainingView, fit};
 use super::{Pictures, TEST_FOLD};
-use crate::experiments::Photo;
 
 /// Cached heads are known by this text. Change it with anything that changes how a head is trained.
 const RECIPE: &str = "held-out heads 1";
 
+/// A labelled photo, and what heads that didn't see it find there.
+#[derive(Clone, Debug)]
+pub struct HeldOutPhoto {
+    /// Which it is.
+    pub origin: Origin,
+    /// The true panels and handles.
+    pub objects: Vec<Object>,
+    /// Photos of one fold were left out of one head's training together.
+    pub fold: usize,
+    /// That head's boxes.
+    pub found: Candidates,
+    /// The handles of each of the ensemble's heads; empty if any of them saw the photo.
+    pub ensemble: Vec<Vec<BBox>>,
+}
+
 /// A photo's fold, its boxes, and the handles that each of the ensemble's heads finds.
-type Found = (usize, Candidates, Vec<Vec<BBox>>);
+type CachedBoxes = (usize, Candidates, Vec<Vec<BBox>>);
 
 /// One fold is set aside, and the rest is dealt into five. Five heads, seeded apart, each leave one of those out: they
 /// judge it, and are the ensemble on the fold set aside. A sixth, trained on all five, judges that fold.
@@ -35,7 +51,7 @@ pub fn held_out(
     cache: &OutputCache,
     epochs: usize,
     seed: u64,
-) -> Result<Vec<Photo>> {
+) -> Result<Vec<HeldOutPhoto>> {
     let labels = each_image(dataset.count(), &Progress::new("images", dataset.count() as u64), |index| {
         dataset.sample(index).map(|sample| (sample.origin, sample.objects))
     })?;
@@ -46,12 +62,12 @@ pub fn held_out(
         let pictures = Pictures::prepare(&backbone()?, dataset, cache, seed)?;
         Ok(serde_json::to_vec(&find(&pictures, cache, &key, epochs, seed)?)?)
     })?;
-    let found: Vec<Found> = serde_json::from_slice(&stored)?;
-    let photo = |((origin, objects), (fold, found, ensemble))| Photo { origin, objects, fold, found, ensemble };
+    let found: Vec<CachedBoxes> = serde_json::from_slice(&stored)?;
+    let photo = |((origin, objects), (fold, found, ensemble))| HeldOutPhoto { origin, objects, fold, found, ensemble };
     Ok(labels.into_iter().zip(found).map(photo).collect())
 }
 
-fn find(pictures: &Pictures, cache: &OutputCache, key: &str, epochs: usize, seed: u64) -> Result<Vec<Found>> {
+fn find(pictures: &Pictures, cache: &OutputCache, key: &str, epochs: usize, seed: u64) -> Result<Vec<CachedBoxes>> {
     let rest = pictures.0.iter().filter(|(_, fold)| *fold != TEST_FOLD);
     let mut dealt = folds(rest.map(|(picture, _)| &picture.origin), seed).into_iter();
     let pictures: Vec<_> = (pictures.0.iter())
@@ -60,7 +76,7 @@ fn find(pictures: &Pictures, cache: &OutputCache, key: &str, epochs: usize, seed
     let progress = Progress::new("epochs", ((FOLDS + 1) * epochs) as u64);
     let without = |left_out: usize| {
         let seen = pictures.iter().filter(|(_, fold)| ![left_out, FOLDS].contains(fold));
-        let seen: Vec<&[View]> = seen.map(|(picture, _)| &picture.views[..]).collect();
+        let seen: Vec<&[TrainingView]> = seen.map(|(picture, _)| &picture.views[..]).collect();
         let train = || fit(&seen, Variant::default(), epochs, seed.wrapping_add(left_out as u64), &progress).to_bytes();
         Head::from_bytes(&cache.remember_as(&format!("{key} without {left_out}"), train)?)
     };

@@ -23,7 +23,7 @@ const MIN_DEVIATION: f32 = 0.02;
 
 /// A cell's object.
 #[derive(Clone, Copy)]
-struct Target {
+struct CellTarget {
     bbox: BBox,
     /// The Gaussian here; 1 at the cell nearest the centre.
     nearness: f32,
@@ -32,8 +32,8 @@ struct Target {
 }
 
 /// `objects` are in cells of a grid that is `columns` wide.
-pub fn slopes(outputs: &Array2<f32>, columns: usize, objects: &[Object]) -> Array2<f32> {
-    let mut slopes = Array2::zeros(outputs.dim());
+pub fn gradient(outputs: &Array2<f32>, columns: usize, objects: &[Object]) -> Array2<f32> {
+    let mut gradient = Array2::zeros(outputs.dim());
     let per_picture = (objects.len().max(2) as f32).sqrt().recip();
     for class in [PANEL, HANDLE] {
         let own = || objects.iter().filter(|object| object.class == class);
@@ -43,37 +43,37 @@ pub fn slopes(outputs: &Array2<f32>, columns: usize, objects: &[Object]) -> Arra
             let center = cell_center(cell, columns);
             let output: [f32; PER_CLASS] = std::array::from_fn(|slot| outputs[[cell, class * PER_CLASS + slot]]);
             let here = BBox::from_center(center, [1.0; 2]);
-            let mut set = |slot: usize, slope: f32| slopes[[cell, slot]] = per_picture * slope;
+            let mut set = |slot: usize, derivative: f32| gradient[[cell, slot]] = per_picture * derivative;
             let Some(target) = target else {
                 if !own().any(|object| !object.is_truth() && object.bbox.intersection(here) > 0.0) {
-                    set(class * PER_CLASS, BACKGROUND_WEIGHT * focal_slope(output[0], 0.0));
+                    set(class * PER_CLASS, BACKGROUND_WEIGHT * focal_gradient(output[0], 0.0));
                 }
                 continue;
             };
             let quality = if class == PANEL { cell_box(&output, center).iou(target.bbox) } else { 1.0 };
-            set(class * PER_CLASS, focal_slope(output[0], target.nearness * quality) / target.mass.sqrt());
+            set(class * PER_CLASS, focal_gradient(output[0], target.nearness * quality) / target.mass.sqrt());
             for edge in 0..4 {
                 let outwards = if edge < 2 { -1.0 } else { 1.0 };
                 let distance = outwards * (target.bbox.0[edge] - center[edge % 2]);
                 let miss = output[edge + 1] - (distance + DISTANCE_OFFSET).max(0.2).ln();
-                let weighted = |slope: f32| BOX_WEIGHT * slope * target.nearness / target.mass;
+                let weighted = |derivative: f32| BOX_WEIGHT * derivative * target.nearness / target.mass;
                 let (by_distance, by_deviation) = (class * PER_CLASS + edge + 1, PLAIN_OUTPUTS + 4 * class + edge);
                 match outputs.get([cell, by_deviation]) {
                     None => set(by_distance, weighted((miss / 0.05).clamp(-1.0, 1.0))),
                     Some(&log_deviation) => {
-                        let slopes = likelihood_slopes(miss, log_deviation);
-                        set(by_distance, weighted(USUAL_DEVIATION * slopes[0]));
-                        set(by_deviation, weighted(USUAL_DEVIATION * slopes[1]));
+                        let gradient = likelihood_gradient(miss, log_deviation);
+                        set(by_distance, weighted(USUAL_DEVIATION * gradient[0]));
+                        set(by_deviation, weighted(USUAL_DEVIATION * gradient[1]));
                     }
                 }
             }
         }
     }
-    slopes
+    gradient
 }
 
-fn targets(boxes: impl Iterator<Item = BBox>, cells: usize, columns: usize) -> Vec<Option<Target>> {
-    let mut targets: Vec<Option<Target>> = vec![None; cells];
+fn targets(boxes: impl Iterator<Item = BBox>, cells: usize, columns: usize) -> Vec<Option<CellTarget>> {
+    let mut targets: Vec<Option<CellTarget>> = vec![None; cells];
     for bbox in boxes {
         let sigma = [bbox.width(), bbox.height()].map(|side| (0.15 * side).max(0.55));
         let exponent = |[x, y]: [f32; 2]| {
@@ -86,7 +86,7 @@ fn targets(boxes: impl Iterator<Item = BBox>, cells: usize, columns: usize) -> V
         let mass = region.iter().map(|&(_, nearness)| nearness).sum::<f32>().max(1.0);
         for (cell, nearness) in region {
             if targets[cell].is_none_or(|other| other.nearness < nearness) {
-                targets[cell] = Some(Target { bbox, nearness, mass });
+                targets[cell] = Some(CellTarget { bbox, nearness, mass });
             }
         }
     }
@@ -94,7 +94,7 @@ fn targets(boxes: impl Iterator<Item = BBox>, cells: usize, columns: usize) -> V
 }
 
 /// The derivatives of `ln s + e^2 / (2 s^2)` by `e` and by `ln s`. One wild miss pulls only as three deviations do.
-fn likelihood_slopes(miss: f32, log_deviation: f32) -> [f32; 2] {
+fn likelihood_gradient(miss: f32, log_deviation: f32) -> [f32; 2] {
     let deviation = log_deviation.exp();
     [(miss / deviation.max(MIN_DEVIATION)).clamp(-3.0, 3.0) / deviation.max(MIN_DEVIATION), {
         1.0 - (miss.hypot(MIN_DEVIATION) / deviation).powi(2).min(9.0)
@@ -102,7 +102,7 @@ fn likelihood_slopes(miss: f32, log_deviation: f32) -> [f32; 2] {
 }
 
 /// The derivative by the logit of `(p - t)^2` times the cross-entropy of `p` against `t`.
-fn focal_slope(logit: f32, target: f32) -> f32 {
+fn focal_gradient(logit: f32, target: f32) -> f32 {
     let chance = sigmoid(logit);
     let cross_entropy = logit.max(0.0) - logit * target + (-logit.abs()).exp().ln_1p();
     let miss = chance - target;
@@ -116,26 +116,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_focal_slope_is_the_derivative_of_its_loss() {
+    fn the_focal_gradient_is_the_derivative_of_its_loss() {
         let loss = |logit: f64, t: f64| {
             let p = 1.0 / (1.0 + (-logit).exp());
             -(p - t).powi(2) * (t * p.ln() + (1.0 - t) * (1.0 - p).ln())
         };
         for (logit, target) in [(-3.0, 0.0), (2.0, 0.0), (-1.0, 0.7), (4.0, 1.0)] {
             let measured = (loss(logit + 1e-5, target) - loss(logit - 1e-5, target)) / 2e-5;
-            assert!((f64::from(focal_slope(logit as f32, target as f32)) - measured).abs() < 1e-5);
+            assert!((f64::from(focal_gradient(logit as f32, target as f32)) - measured).abs() < 1e-5);
         }
     }
 
     #[test]
-    fn the_likelihoods_slopes_are_its_derivatives() {
+    fn the_likelihoods_gradient_is_its_derivative() {
         let loss =
             |miss: f64, log: f64| log + (miss * miss + f64::from(MIN_DEVIATION).powi(2)) / (2.0 * (2.0 * log).exp());
         for (miss, log) in [(0.1, -1.0), (-0.3, -2.0)] {
             let measured =
                 [loss(miss + 1e-6, log), loss(miss, log + 1e-6)].map(|moved| (moved - loss(miss, log)) / 1e-6);
-            let slopes = likelihood_slopes(miss as f32, log as f32);
-            assert!((0..2).all(|which| (f64::from(slopes[which]) - measured[which]).abs() < 1e-3), "{slopes:?}");
+            let gradient = likelihood_gradient(miss as f32, log as f32);
+            assert!((0..2).all(|which| (f64::from(gradient[which]) - measured[which]).abs() < 1e-3), "{gradient:?}");
         }
     }
 
@@ -148,7 +148,7 @@ mod tests {
         });
         let mut outputs = Array2::zeros((12 * 10, 2 * PER_CLASS));
         for step in 0..2000 {
-            let signs = slopes(&outputs, 12, &objects).mapv(|x| x / (x.abs() + 1e-9));
+            let signs = gradient(&outputs, 12, &objects).mapv(|x| x / (x.abs() + 1e-9));
             outputs.scaled_add(-0.1 * 0.997_f32.powi(step), &signs);
         }
         let found = candidates(&[outputs.into_iter().collect()], [12, 10], [12, 10], |_| vec![]).items;

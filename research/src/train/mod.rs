@@ -25,8 +25,9 @@ use leeway_shared::gate::matching::Matching;
 use rayon::prelude::*;
 
 pub use self::compare::{Comparison, compare};
-use self::fit::{View, fit};
-pub use self::held_out::held_out;
+use self::fit::{TrainingView, fit};
+pub use self::held_out::{HeldOutPhoto, held_out};
+use crate::ResearchError;
 
 /// The fold that a comparison's heads don't train on. The head's design was chosen on fold 0.
 const TEST_FOLD: usize = 1;
@@ -40,7 +41,7 @@ struct Prepared {
     objects: Vec<Object>,
     unknown: Vec<BBox>,
     /// As it is, then mirrored.
-    views: [View; 2],
+    views: [TrainingView; 2],
 }
 
 /// The pictures, each with its fold.
@@ -51,9 +52,7 @@ impl Pictures {
     pub fn prepare(backbone: &Dinov2, dataset: &Dataset<'_>, cache: &OutputCache, seed: u64) -> Result<Self> {
         ensure!(
             dataset.count() >= 4 * FOLDS,
-            "training needs at least {} labelled images, and has {}",
-            4 * FOLDS,
-            dataset.count()
+            ResearchError::TooFewImages { found: dataset.count(), needed: 4 * FOLDS }
         );
         let mut pictures = each_image(dataset.count(), &Progress::new("features", dataset.count() as u64), |index| {
             prepare(backbone, dataset.sample(index)?, cache)
@@ -64,14 +63,11 @@ impl Pictures {
         found.inspect(|found| tracing::info!("{found}"));
         pictures.iter_mut().zip(origins).for_each(|(picture, origin)| picture.origin = origin);
         let folds = folds(pictures.iter().map(|picture| &picture.origin), seed);
-        ensure!(
-            folds.contains(&(FOLDS - 1)),
-            "the images are fewer than {FOLDS} distinct pictures or videos, so a head's errors on new ones can't be measured. Label more, or give --group-by none if the head is only for footage like this"
-        );
+        ensure!(folds.contains(&(FOLDS - 1)), ResearchError::TooFewGroups { needed: FOLDS });
         Ok(Self(pictures.into_iter().zip(folds).collect()))
     }
 
-    fn without(&self, left_out: usize) -> Vec<&[View]> {
+    fn without(&self, left_out: usize) -> Vec<&[TrainingView]> {
         self.0.iter().filter(|(_, fold)| *fold != left_out).map(|(picture, _)| &picture.views[..]).collect()
     }
 }
@@ -112,7 +108,7 @@ fn prepare(
     let view = |features: Features, place: &dyn Fn(BBox) -> BBox| {
         let to_cells = [0, 1].map(|axis| features.grid[axis] as f32 / size[axis] as f32);
         let objects = objects.iter().map(|object| Object { bbox: place(object.bbox).scaled(to_cells), ..*object });
-        View { objects: objects.collect(), features }
+        TrainingView { objects: objects.collect(), features }
     };
     let mirror =
         |BBox([left, top, right, bottom]): BBox| BBox([size[0] as f32 - right, top, size[0] as f32 - left, bottom]);

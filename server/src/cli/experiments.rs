@@ -5,24 +5,20 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use leeway_engine::Engine;
 use leeway_engine::batch::Cores;
 use leeway_engine::dataset::Dataset;
-use leeway_engine::engine::Engine;
 use leeway_engine::model::choice::ModelChoice;
-use leeway_research::experiments::{
-    Handles, HeldOutErrors, Yaws, agreement, markdown, paper_tables, planning_tables, plot,
-};
-use leeway_research::sequence::Sequence;
-use leeway_research::train::held_out;
+use leeway_engine::output::OwnedFolder;
+use leeway_research::experiments::{self, ExperimentOptions, FILES, Sequence};
+use leeway_research::train::{HeldOutPhoto, held_out};
 use leeway_shared::gate::decode::parts::{CLASSES, class_of};
 
 use super::data::Data;
 use super::machine::Machine;
-use super::owned::OwnedFolder;
 use super::train::{USUAL_EPOCHS, backbone};
 
 const MANIFEST: &str = ".leeway-experiments.json";
-const FILES: [&str; 5] = ["tables.md", "tables.json", "nll.svg", "errors.json", "yaw.json"];
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("labels", |labels| labels.required(false)))]
@@ -56,38 +52,27 @@ impl Experiments {
         let claim = || OwnedFolder::claim(&self.out, MANIFEST, &FILES.map(PathBuf::from), self.overwrite);
         claim()?;
 
-        let handles = self.data.as_ref().map(|data| self.handles(data, machine)).transpose()?;
-        if handles.is_none() {
+        let photos = self.data.as_ref().map(|data| self.photos(data, machine)).transpose()?;
+        if photos.is_none() {
             tracing::warn!(
                 "with no --labels and --images, the handle's pixel errors, the lambda sweep and Table V are left out"
             );
         }
-        let yaws = Yaws::measure(self.fronts.into(), machine.seed, &Cores)?;
-        let mut tables = paper_tables(handles.as_ref(), &yaws, machine.seed);
-        if let Some(sequence) = sequence {
+        let lift = |sequence: Sequence| {
             let engine = Engine::load(&ModelChoice::Parts, None, &machine.weights()?, &machine.device)?;
-            tables.extend(agreement(&sequence.lift(&engine, &machine.outputs()?)?, machine.seed)?);
-        }
-        let errors = HeldOutErrors::new(handles.as_ref(), &yaws);
-        tables.extend(planning_tables(&errors, self.kitchens.into(), machine.seed, &Cores));
-
-        let text = markdown(&tables);
-        let contents = [
-            text.clone(),
-            serde_json::to_string(&tables)?,
-            plot(handles.as_ref(), &yaws),
-            serde_json::to_string(&errors)?,
-            serde_json::to_string(&yaws.model)?,
-        ];
-        claim()?.replace(&BTreeMap::from_iter(FILES.map(PathBuf::from).into_iter().zip(contents)))?;
+            sequence.lift(&engine, &machine.outputs()?)
+        };
+        let options =
+            ExperimentOptions { fronts: self.fronts.into(), kitchens: self.kitchens.into(), seed: machine.seed };
+        let results = experiments::run(photos.as_deref(), || sequence.map(lift).transpose(), options, &Cores)?;
+        claim()?.replace(&BTreeMap::from_iter(FILES.map(PathBuf::from).into_iter().zip(results.contents)))?;
         tracing::info!("wrote {} in {}", FILES.join(", "), self.out.display());
-        Ok(write!(std::io::stdout(), "{text}")?)
+        Ok(write!(std::io::stdout(), "{}", results.markdown)?)
     }
 
-    fn handles(&self, data: &Data, machine: &Machine) -> Result<Handles> {
+    fn photos(&self, data: &Data, machine: &Machine) -> Result<Vec<HeldOutPhoto>> {
         let labelled = data.read()?;
         let dataset = Dataset::new(&labelled, &CLASSES.map(String::from), class_of, &data.class_map()?)?;
-        let photos = held_out(&dataset, || backbone(machine), &machine.outputs()?, self.epochs.into(), machine.seed)?;
-        Ok(Handles::measure(&photos, machine.seed, &Cores)?)
+        held_out(&dataset, || backbone(machine), &machine.outputs()?, self.epochs.into(), machine.seed)
     }
 }

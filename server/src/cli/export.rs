@@ -9,11 +9,11 @@ use leeway_engine::dataset::images_at;
 use leeway_engine::engine::Engine;
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::options::BudgetOptions;
+use leeway_engine::output::OwnedFolder;
 use leeway_shared::gate::GateRequest;
 use leeway_shared::report::site::{MANIFEST, Site};
 
 use super::machine::Machine;
-use super::owned::OwnedFolder;
 use super::{ModelOptions, WrongCall};
 use crate::site;
 use crate::site::assets::Assets;
@@ -117,7 +117,6 @@ impl Export {
             }
         }
         let is_used = |path: &String| match path.split_once('/') {
-            Some(("models", _)) => false,
             Some(("samples", _)) => site.photos.iter().chain(&site.scenes).any(|it| it.picture.as_ref() == Some(path)),
             Some((_, "README.md" | "package.json" | "node.js")) => false,
             _ => site.detector.is_some() || !path.contains(DETECTOR),

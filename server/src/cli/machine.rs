@@ -5,23 +5,26 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use leeway_engine::model::cache::OutputCache;
-use leeway_engine::model::device::DeviceFlags;
+use leeway_engine::model::device::{DeviceChoice, DeviceOptions};
 use leeway_engine::model::download::SecretUrl;
 use leeway_engine::model::weights::{DEFAULT_HUB, WeightSource};
 
 /// Flags that every command takes.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Machine")]
-pub struct Machine {
-    /// Where networks run.
-    #[command(flatten)]
-    pub device: DeviceFlags,
+pub struct MachineFlags {
+    /// Where networks run
+    #[arg(long, global = true, value_enum, default_value_t, env = "LEEWAY_DEVICE")]
+    device: DeviceFlag,
+    /// On the CPU, run networks with this ONNX Runtime library (libonnxruntime.so) in place of tract
+    #[arg(long, global = true, value_name = "FILE", env = "LEEWAY_ONNXRUNTIME")]
+    onnxruntime: Option<PathBuf>,
     /// CPU threads [default: all cores]
     #[arg(long, global = true, value_name = "N", env = "LEEWAY_THREADS")]
-    pub threads: Option<NonZeroUsize>,
+    threads: Option<NonZeroUsize>,
     /// Seeds folds, training and sampling
     #[arg(long, global = true, value_name = "N", default_value_t = 0, env = "LEEWAY_SEED")]
-    pub seed: u64,
+    seed: u64,
     /// Read DIR/OWNER/NAME/model.safetensors and download nothing
     #[arg(long, global = true, value_name = "DIR", env = "LEEWAY_WEIGHTS")]
     weights: Option<PathBuf>,
@@ -34,6 +37,44 @@ pub struct Machine {
     /// Keep no outputs of the networks in calibrate, evaluate, triage, train and experiments
     #[arg(long, global = true, env = "LEEWAY_NO_OUTPUT_CACHE", value_parser = clap::builder::BoolishValueParser::new())]
     no_output_cache: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+enum DeviceFlag {
+    /// CUDA if it works, else the CPU
+    #[default]
+    Auto,
+    /// The CPU
+    Cpu,
+    /// CUDA, or an error
+    Cuda,
+}
+
+/// What [`MachineFlags`] ask for, in the engine's types.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    /// Where networks run.
+    pub device: DeviceOptions,
+    /// `None` for all cores.
+    pub threads: Option<NonZeroUsize>,
+    /// Seeds folds, training and sampling.
+    pub seed: u64,
+    weights: Option<PathBuf>,
+    hub: SecretUrl,
+    cache: Option<PathBuf>,
+    no_output_cache: bool,
+}
+
+impl From<MachineFlags> for Machine {
+    fn from(flags: MachineFlags) -> Self {
+        let MachineFlags { device, onnxruntime, threads, seed, weights, hub, cache, no_output_cache } = flags;
+        let device = match device {
+            DeviceFlag::Auto => DeviceChoice::Auto,
+            DeviceFlag::Cpu => DeviceChoice::Cpu,
+            DeviceFlag::Cuda => DeviceChoice::Cuda,
+        };
+        Self { device: DeviceOptions { device, onnxruntime }, threads, seed, weights, hub, cache, no_output_cache }
+    }
 }
 
 impl Machine {

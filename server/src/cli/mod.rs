@@ -10,15 +10,12 @@ mod export;
 mod filter;
 mod log;
 pub mod machine;
-mod out;
-mod owned;
 mod plan;
 mod scene;
 mod serve;
 mod train;
 mod triage;
 
-use leeway_shared::core::message::Skin;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -29,10 +26,12 @@ use clap::{CommandFactory, Parser, Subcommand};
 use leeway_engine::engine::{Engine, read_profile};
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::model::download::SecretUrl;
+use leeway_engine::{output as out, output as owned};
+use leeway_shared::core::message::Skin;
 use serde::Serialize;
 
 use self::log::printable;
-use self::machine::Machine;
+use self::machine::{Machine, MachineFlags};
 
 /// How far to trust each detection, and robot plans that still work when the estimate is off
 #[derive(Debug, Parser)]
@@ -41,7 +40,7 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
 }
 
 #[derive(Debug, Subcommand)]
@@ -135,6 +134,8 @@ fn is_closed_output(why: &anyhow::Error) -> bool {
 }
 
 fn run(Cli { command, machine }: Cli) -> Result<()> {
+    let machine = Machine::from(machine);
+    leeway_engine::error::set_log_skin(Skin::Command);
     rayon::ThreadPoolBuilder::new().num_threads(machine.threads.map_or(0, usize::from)).build_global()?;
     let command = command.unwrap_or_else(|| {
         Command::Serve(serve::Serve::try_parse_from(["leeway"]).unwrap_or_else(|why| exit_with(why)))

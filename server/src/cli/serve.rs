@@ -2,14 +2,13 @@
 
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use leeway_engine::engine::{Engine, read_profile};
+use leeway_engine::engine::read_profile;
 use leeway_engine::model::choice::ModelChoice;
-use leeway_engine::model::{Detector, MAX_PASSES};
+use leeway_engine::profiled::{self, BUILT_IN};
 use leeway_engine::urdf::RobotFlags;
-use leeway_shared::gate::profile::{Profile, ProfileError};
+use leeway_shared::gate::profile::ProfileError;
 
 use super::WrongCall;
 use super::log::LogFormat;
@@ -17,8 +16,6 @@ use super::machine::Machine;
 use crate::http;
 use crate::http::{Access, Limits, Loaded, Served};
 use crate::site::assets::Assets;
-
-const BUILT_IN: &str = "built-in";
 
 #[derive(Debug, clap::Parser)]
 #[command(mut_args = with_variable)]
@@ -85,13 +82,12 @@ impl Serve {
         let profiles = self.profile.iter().map(|path| Ok((file_name(path), read_profile(path)?)));
         let (for_results, profiles): (Vec<_>, Vec<_>) =
             profiles.collect::<Result<Vec<_>>>()?.into_iter().partition(|(_, profile)| profile.results.is_some());
-        let mut models = Vec::new();
-        for model in &self.model {
-            models.extend(with_profiles(model, &profiles, machine)?);
-        }
         // Scenes need a parts model, and the samples of a server that is open to all need the built-in one.
-        if !self.model.contains(&ModelChoice::Parts) {
-            models.extend(with_profiles(&ModelChoice::Parts, &profiles, machine)?);
+        let parts = (!self.model.contains(&ModelChoice::Parts)).then_some(ModelChoice::Parts);
+        let mut models = Vec::new();
+        for model in self.model.iter().chain(&parts) {
+            let engines = profiled::load(model, &profiles, &machine.weights()?, &machine.device)?;
+            models.extend(engines.into_iter().map(|engine| Served::new(model.name(), engine)));
         }
         if let Some((name, profile)) = profiles.iter().find(|(name, _)| models.iter().all(|it| it.profile != *name)) {
             let why =
@@ -100,30 +96,4 @@ impl Serve {
         }
         Ok(Loaded { models, for_results, robots, seed: machine.seed })
     }
-}
-
-/// A model under each of these profiles that is its own, and then under its built-in one. They share its network,
-/// unless they ask for other dropout passes.
-fn with_profiles(model: &ModelChoice, given: &[(String, Profile)], machine: &Machine) -> Result<Vec<Served>> {
-    let load = |passes: usize| model.load(&machine.weights()?, passes, &machine.device).map(Arc::<dyn Detector>::from);
-    let (mut networks, mut served) = (vec![(0, load(0)?)], Vec::new());
-    let built_in = model.built_in_profile()?.map(|profile| (BUILT_IN.to_owned(), profile));
-    let weights = networks[0].1.description().identity.weights.clone();
-    for (place, (name, profile)) in
-        given.iter().chain(&built_in).enumerate().filter(|(_, it)| it.1.model.weights == weights)
-    {
-        let passes = profile.passes.min(MAX_PASSES.into());
-        let detector = networks.iter().find(|it| it.0 == passes).map_or_else(|| load(passes), |it| Ok(it.1.clone()))?;
-        networks.push((passes, detector.clone()));
-        profile
-            .check_model(&detector.description().identity, &detector.description().classes)
-            .with_context(|| name.clone())?;
-        let engine = Engine { detector, profile: Some(profile.clone()) };
-        served.push(Served::new(model.name(), name.clone(), engine, place == given.len()));
-    }
-    if served.is_empty() {
-        let engine = Engine { detector: networks.swap_remove(0).1, profile: None };
-        served.push(Served::new(model.name(), "none".into(), engine, false));
-    }
-    Ok(served)
 }

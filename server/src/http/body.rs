@@ -69,7 +69,7 @@ impl Uploads {
 
     pub fn required_text(&self, name: &str) -> Result<String, ApiError> {
         leeway_engine::files::text(&self.required(name)?.bytes)
-            .map_err(|why| ApiError::bad_input(format!("{name}: {why}")))
+            .map_err(|why| ApiError::of_upload(anyhow::Error::from(why).context(name.to_owned())))
     }
 
     pub fn get(&self, name: &str) -> Option<&Upload> {
@@ -78,7 +78,8 @@ impl Uploads {
 
     /// The upload, or an error that names its field.
     pub fn required(&self, name: &str) -> Result<&Upload, ApiError> {
-        self.get(name).ok_or_else(|| ApiError::bad_request(format!("the multipart field `{name}` is missing")))
+        self.get(name)
+            .ok_or_else(|| ApiError::wrong_call("missing_field", format!("the multipart field `{name}` is missing")))
     }
 }
 
@@ -96,13 +97,24 @@ impl Bodies {
     /// Refuses a body that says it is too large.
     pub fn check(&self, bytes: u64) -> Result<(), ApiError> {
         let most = self.limits.max_body;
-        let refusal = || ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, format!("a request may have at most {most} MB"));
+        let refusal = || {
+            ApiError::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "body_too_large",
+                format!("a request may have at most {most} MB"),
+            )
+        };
         (bytes <= u64::from(most) << 20).then_some(()).ok_or_else(refusal)
     }
 
     fn take_memory(&self, bytes: usize) -> Result<OwnedSemaphorePermit, ApiError> {
-        let full =
-            |_| ApiError::new(StatusCode::TOO_MANY_REQUESTS, "large uploads have filled the queue; try again shortly");
+        let full = |_| {
+            ApiError::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                "upload_memory_full",
+                "large uploads have filled the queue; try again shortly",
+            )
+        };
         self.memory.clone().try_acquire_many_owned(bytes as u32).map_err(full)
     }
 
@@ -114,11 +126,12 @@ impl Bodies {
         loop {
             let earned = Duration::from_secs_f64(bytes.len() as f64 / MIN_BYTES_A_SECOND as f64);
             let deadline = (began + earned).min(Instant::now()) + self.limits.patience();
-            let slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly");
+            let slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", "the body came too slowly");
             let Some(frame) = timeout_at(deadline, body.frame()).await.map_err(slow)? else {
                 return Ok((bytes.into(), memory));
             };
-            let frame = frame.map_err(|why| ApiError::bad_request(format!("the body is cut off: {why}")))?;
+            let frame =
+                frame.map_err(|why| ApiError::wrong_call("body_cut_off", format!("the body is cut off: {why}")))?;
             let chunk = frame.into_data().unwrap_or_default();
             self.check((bytes.len() + chunk.len()) as u64)?;
             memory.merge(self.take_memory(chunk.len())?);
@@ -135,16 +148,23 @@ impl Bodies {
         if kind.to_ascii_lowercase().starts_with("multipart/form-data") {
             let mut request = Request::from_parts(head, bytes.into());
             DefaultBodyLimit::disable().apply(&mut request);
-            let mut form = Multipart::from_request(request, &()).await.map_err(ApiError::bad_request)?;
-            while let Some(part) = form.next_field().await.map_err(|why| ApiError::bad_request(why.body_text()))? {
+            let mut form = Multipart::from_request(request, &())
+                .await
+                .map_err(|why| ApiError::wrong_call("bad_multipart", why.body_text()))?;
+            while let Some(part) =
+                form.next_field().await.map_err(|why| ApiError::wrong_call("bad_multipart", why.body_text()))?
+            {
                 let name = part.name().unwrap_or_default();
                 let Some(field) = fields.iter().find(|field| field.name == name && uploads.get(name).is_none()) else {
                     let names = fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", ");
                     let takes = format!("this route takes one each of {names}, and its options in the query");
-                    return Err(ApiError::bad_request(format!("unknown or repeated field `{name:.80}`; {takes}")));
+                    return Err(ApiError::wrong_call(
+                        "unknown_field",
+                        format!("unknown or repeated field `{name:.80}`; {takes}"),
+                    ));
                 };
                 let file_name = part.file_name().map(str::to_owned);
-                let bytes = part.bytes().await.map_err(|why| ApiError::bad_request(why.body_text()))?;
+                let bytes = part.bytes().await.map_err(|why| ApiError::wrong_call("bad_multipart", why.body_text()))?;
                 uploads.files.push((field.name, Upload { file_name, bytes }));
             }
         } else {

@@ -63,7 +63,9 @@ impl<T: JsonSchema + serde::Serialize> Answer for Json<T> {
 pub async fn handle<C: Call>(State(app): State<Arc<App>>, request: Request) -> Result<Response, ApiError> {
     let (mut head, body) = request.into_parts();
     let (mut call, ready) = (query::options::<C>(&head.uri)?, app.ready()?);
-    let id = Option::<Path<String>>::from_request_parts(&mut head, &()).await.map_err(ApiError::bad_request)?;
+    let id = Option::<Path<String>>::from_request_parts(&mut head, &())
+        .await
+        .map_err(|why| ApiError::wrong_call("bad_path", why.body_text()))?;
     call.check(&ready.loaded, id.map(|id| id.0))?;
     let answer = |app: &App, uploads: Uploads, caller: &Caller| {
         let context = Context { app, loaded: &app.ready()?.loaded, uploads: &uploads, caller };

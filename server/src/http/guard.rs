@@ -109,7 +109,7 @@ impl Guard {
                 "this request came through a proxy, as {sign} shows; start the server with --api-key (LEEWAY_API_KEY), \
                  or with --public if anyone may use it"
             );
-            return Err(ApiError::new(StatusCode::FORBIDDEN, advice));
+            return Err(ApiError::new(StatusCode::FORBIDDEN, "forwarded_request", advice));
         }
         self.check_key(request.headers())
     }
@@ -123,7 +123,11 @@ impl Guard {
         if sent.is_some_and(|sent| sent.0.ct_eq(&own.0).into()) {
             return Ok(());
         }
-        Err(ApiError::new(StatusCode::UNAUTHORIZED, "this server needs its API key, as `Authorization: Bearer KEY`"))
+        Err(ApiError::new(
+            StatusCode::UNAUTHORIZED,
+            "api_key_needed",
+            "this server needs its API key, as `Authorization: Bearer KEY`",
+        ))
     }
 
     /// Refuses an `Origin` that is neither this server's nor allowed.
@@ -135,7 +139,7 @@ impl Guard {
             return Ok(());
         }
         let advice = format!("pages of other origins may not use this server; start it with --allow-origin {origin}");
-        Err(ApiError::new(StatusCode::FORBIDDEN, advice))
+        Err(ApiError::new(StatusCode::FORBIDDEN, "foreign_origin", advice))
     }
 }
 
@@ -174,7 +178,7 @@ pub async fn refuse_foreign_host(
     };
     if app.guard.on_loopback && !value(request.headers(), header::HOST).as_deref().is_none_or(is_known) {
         let advice = "this server answers only as localhost or a loopback address; behind a proxy, give --allow-origin its origin, and --api-key or --public";
-        return Err(ApiError::new(StatusCode::FORBIDDEN, advice));
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "foreign_host", advice));
     }
     Ok(next.run(request).await)
 }

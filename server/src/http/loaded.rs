@@ -1,7 +1,8 @@
 //! The models, profiles and robots that requests choose among.
 
 use axum::http::StatusCode;
-use leeway_engine::engine::Engine;
+use leeway_engine::Engine;
+use leeway_engine::profiled::ProfiledEngine;
 use leeway_shared::gate::profile::Profile;
 use leeway_shared::plan::robot::Robot;
 
@@ -45,8 +46,9 @@ pub struct Which {
 }
 
 impl Served {
-    /// With no requests counted yet.
-    pub fn new(name: String, profile: String, engine: Engine, is_built_in: bool) -> Self {
+    /// A model of this name, with no requests counted yet.
+    pub fn new(name: String, ProfiledEngine { profile_name, is_built_in, engine }: ProfiledEngine) -> Self {
+        let profile = profile_name.unwrap_or("none".into());
         Self { name, profile, engine, is_built_in, recent: Recent::default() }
     }
 
@@ -60,11 +62,7 @@ impl Loaded {
     /// How many requests at once keep the networks busy. A model that fell back to the CPU would share its cores out
     /// among all of them.
     pub(super) fn callers(&self) -> usize {
-        self.models
-            .iter()
-            .map(|served| served.engine.detector.description().device.runtime.callers())
-            .min()
-            .unwrap_or(1)
+        self.models.iter().map(|served| served.engine.detector.description().device.callers).min().unwrap_or(1)
     }
 
     /// The model that is named, or else the first that `suits`.
@@ -95,5 +93,5 @@ pub fn named<'a, T>(all: &'a [(String, T)], name: Option<&String>, what: &str) -
 fn missing(what: &str, loaded: impl Iterator<Item = String>) -> ApiError {
     let loaded = Some(loaded.collect::<Vec<_>>().join(" and ")).filter(|list| !list.is_empty());
     let loaded = loaded.unwrap_or("none: start the server with --profile".into());
-    ApiError::new(StatusCode::NOT_FOUND, format!("no such {what} is loaded; this route has {loaded}"))
+    ApiError::new(StatusCode::NOT_FOUND, "not_loaded", format!("no such {what} is loaded; this route has {loaded}"))
 }

@@ -56,7 +56,13 @@ struct Ready {
 
 impl App {
     fn ready(&self) -> Result<&Ready, ApiError> {
-        let loading = || ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "the models are loading; try again shortly");
+        let loading = || {
+            ApiError::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "models_loading",
+                "the models are loading; try again shortly",
+            )
+        };
         self.ready.get().ok_or_else(loading)
     }
 }
@@ -106,7 +112,11 @@ fn router(app: &Arc<App>) -> Router {
     api.route_layer(from_fn_with_state(app.clone(), guard::require_access))
         .merge(routes::health())
         .method_not_allowed_fallback(async |method: Method, uri: Uri| {
-            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, format!("{} doesn't take {method}", uri.path()))
+            ApiError::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "wrong_method",
+                format!("{} doesn't take {method}", uri.path()),
+            )
         })
         .layer(guard::cors())
         .layer(from_fn_with_state(app.clone(), guard::refuse_foreign_origin))

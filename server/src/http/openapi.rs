@@ -22,7 +22,7 @@ use swagger_ui_dist::{ApiDefinition, OpenApiSource};
 use super::App;
 use super::body::Field;
 use super::call::{Answer, Call};
-use super::error::{KINDS, Refusal};
+use super::error::{ErrorStatus, Refusal, STATUSES};
 use super::query::flags;
 
 /// Swagger UI's own page repeats the request's address in its HTML, so only its two files are served.
@@ -71,7 +71,7 @@ impl Document {
             StatusCode::UNPROCESSABLE_ENTITY,
             StatusCode::TOO_MANY_REQUESTS,
         ];
-        let errors = KINDS.iter().map(|kind| kind.0).filter(|&status| status != StatusCode::METHOD_NOT_ALLOWED);
+        let errors = STATUSES.iter().map(|kind| kind.status).filter(|&status| status != StatusCode::METHOD_NOT_ALLOWED);
         let errors: Vec<StatusCode> =
             errors.filter(|it| !C::FIELDS.is_empty() || !only_with_a_body.contains(it)).collect();
         let mut operation = json!({
@@ -86,8 +86,10 @@ impl Document {
 
     fn responses(&mut self, answer: Value, errors: &[StatusCode]) -> Value {
         let schema = self.schemas.subschema_for::<Refusal>();
-        let errors = KINDS.iter().filter(|kind| errors.contains(&kind.0)).map(|(status, kind, when)| {
-            let content = json!({"schema": schema, "example": {"error": when, "error_type": kind}});
+        let errors = STATUSES.iter().filter(|kind| errors.contains(&kind.status)).map(|kind| {
+            let ErrorStatus { status, error_type, example_code, when } = kind;
+            let example = json!({"error": when, "error_type": error_type, "code": example_code});
+            let content = json!({"schema": schema, "example": example});
             (status.as_str().to_owned(), json!({"description": when, "content": {"application/json": content}}))
         });
         errors.chain([("200".into(), answer)]).collect::<Map<_, _>>().into()

@@ -106,7 +106,11 @@ pub async fn file(
     // Only a path that is spelled as `results` has it may name a result, or this would be a way round its guard.
     let path = uri.path().strip_prefix('/').filter(|path| !path.is_empty()).unwrap_or("index.html");
     if !app.page.files.contains_key(path) || !matches!(method, Method::GET | Method::HEAD) {
-        return Err(ApiError::new(StatusCode::NOT_FOUND, format!("there is no {method} {}", uri.path())));
+        return Err(ApiError::new(
+            StatusCode::NOT_FOUND,
+            "no_such_route",
+            format!("there is no {method} {}", uri.path()),
+        ));
     }
     let File { bytes, gzipped, tag } = loaded(app, path.into()).await?;
     let encodings = asked.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();

@@ -13,7 +13,8 @@ pub fn flags<T: clap::Args>() -> clap::Command {
 
 /// Parses the query as the command line's flags, so that both have the same names, checks and defaults.
 pub fn options<T: clap::Args>(uri: &Uri) -> Result<T, ApiError> {
-    let Query(pairs) = Query::<Vec<(String, String)>>::try_from_uri(uri).map_err(ApiError::bad_request)?;
+    let Query(pairs) = Query::<Vec<(String, String)>>::try_from_uri(uri)
+        .map_err(|why| ApiError::wrong_call("bad_query", why.body_text()))?;
     let command = flags::<T>();
     let switch = |name: &str| {
         command.get_arguments().find(|flag| flag.get_long() == Some(name)).map(|flag| !flag.get_action().takes_values())
@@ -24,10 +25,13 @@ pub fn options<T: clap::Args>(uri: &Uri) -> Result<T, ApiError> {
         match (switch(&flag), value.to_lowercase().as_str()) {
             (None, _) => {
                 let known: Vec<&str> = command.get_arguments().filter_map(clap::Arg::get_long).collect();
-                return Err(ApiError::bad_request(format!(
-                    "unknown parameter `{name}`; this route takes {}",
-                    if known.is_empty() { "none".into() } else { known.join(", ") }
-                )));
+                return Err(ApiError::wrong_call(
+                    "unknown_parameter",
+                    format!(
+                        "unknown parameter `{name}`; this route takes {}",
+                        if known.is_empty() { "none".into() } else { known.join(", ") }
+                    ),
+                ));
             }
             (Some(true), "" | "1" | "true") => flags.push(format!("--{flag}")),
             (Some(true), "0" | "false") => {}
@@ -36,8 +40,14 @@ pub fn options<T: clap::Args>(uri: &Uri) -> Result<T, ApiError> {
     }
     command.try_get_matches_from(flags).and_then(|matches| T::from_arg_matches(&matches)).map_err(|mut why| {
         why.remove(ContextKind::Usage);
+        // clap words its own errors, and only for a command line.
         let text = why.to_string().replace("error: ", "").replace("--", "").replace("argument", "parameter");
         let text = if why.kind() == ErrorKind::MissingRequiredArgument { text.replace('\n', "") } else { text };
-        ApiError::bad_request(text.trim())
+        let code = match why.kind() {
+            ErrorKind::MissingRequiredArgument => "missing_parameter",
+            ErrorKind::ArgumentConflict => "conflicting_parameters",
+            _ => "invalid_parameter",
+        };
+        ApiError::wrong_call(code, text.trim())
     })
 }

@@ -58,7 +58,8 @@ impl Queues {
 
     pub fn join(&self, lane: Lane) -> Result<Place, ApiError> {
         let Queue { places, line, .. } = &self.0[lane as usize];
-        let full = |_| ApiError::new(StatusCode::TOO_MANY_REQUESTS, "the queue is full; try again shortly");
+        let full =
+            |_| ApiError::new(StatusCode::TOO_MANY_REQUESTS, "queue_full", "the queue is full; try again shortly");
         Ok(Place { permit: places.clone().try_acquire_owned().map_err(full)?, line: line.clone() })
     }
 

@@ -7,37 +7,38 @@ use std::thread::JoinHandle;
 use anyhow::{Result, anyhow};
 use tract_onnx::prelude::Tensor;
 
-use crate::model::device::caught;
+use crate::panic_guard::catch_panic;
 
-struct Job {
+struct BatchJob {
     inputs: Vec<Tensor>,
     reply: mpsc::Sender<Result<Vec<Tensor>>>,
 }
 
 #[derive(Default)]
-struct Queue {
-    jobs: VecDeque<Job>,
+struct Pending {
+    jobs: VecDeque<BatchJob>,
     is_closed: bool,
 }
 
 #[derive(Default)]
 struct Shared {
-    queue: Mutex<Queue>,
+    queue: Mutex<Pending>,
     changed: Condvar,
 }
 
 impl Shared {
-    fn queue(&self) -> MutexGuard<'_, Queue> {
+    fn queue(&self) -> MutexGuard<'_, Pending> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The oldest job and those of its shapes, `most` in all. It never waits for a batch to fill.
-    fn next_batch(&self, most: usize) -> Option<Vec<Job>> {
+    /// The oldest job and those of its shapes, `max_batch` in all. It never waits for a batch to fill.
+    fn next_batch(&self, max_batch: usize) -> Option<Vec<BatchJob>> {
         let waited = self.changed.wait_while(self.queue(), |queue| queue.jobs.is_empty() && !queue.is_closed);
         let jobs = &mut waited.unwrap_or_else(PoisonError::into_inner).jobs;
         let mut batch = vec![jobs.pop_front()?];
-        let alike = |a: &Job, b: &Job| a.inputs.iter().map(Tensor::shape).eq(b.inputs.iter().map(Tensor::shape));
-        while batch.len() < most
+        let alike =
+            |a: &BatchJob, b: &BatchJob| a.inputs.iter().map(Tensor::shape).eq(b.inputs.iter().map(Tensor::shape));
+        while batch.len() < max_batch
             && let Some(place) = jobs.iter().position(|job| alike(job, &batch[0]))
         {
             batch.extend(jobs.remove(place));
@@ -46,33 +47,33 @@ impl Shared {
     }
 }
 
-pub struct Lanes {
+pub struct Batcher {
     shared: Arc<Shared>,
     threads: Vec<JoinHandle<()>>,
 }
 
-impl Lanes {
-    /// Starts `count` threads, each with its own `runner()`. With `most` above 1, the first axis of every input and
+impl Batcher {
+    /// Starts `count` threads, each with its own `runner()`. With `max_batch` above 1, the first axis of every input and
     /// output must count the pictures.
-    pub fn start<R>(count: usize, most: usize, runner: impl Fn() -> R) -> Result<Self>
+    pub fn start<R>(count: usize, max_batch: usize, runner: impl Fn() -> R) -> Result<Self>
     where
         R: FnMut(Vec<Tensor>) -> Result<Vec<Tensor>> + Send + 'static,
     {
-        let mut lanes = Self { shared: Arc::default(), threads: Vec::new() };
+        let mut batcher = Self { shared: Arc::default(), threads: Vec::new() };
         for _ in 0..count {
-            let (shared, mut run) = (lanes.shared.clone(), runner());
-            lanes.threads.push(std::thread::Builder::new().spawn(move || {
-                while let Some(batch) = shared.next_batch(most) {
+            let (shared, mut run) = (batcher.shared.clone(), runner());
+            batcher.threads.push(std::thread::Builder::new().spawn(move || {
+                while let Some(batch) = shared.next_batch(max_batch) {
                     let (inputs, replies): (Vec<_>, Vec<_>) =
                         batch.into_iter().map(|job| (job.inputs, job.reply)).unzip();
-                    match caught(|| together(inputs, &mut run)) {
+                    match catch_panic(|| run_batch(inputs, &mut run)) {
                         Ok(outputs) => replies.iter().zip(outputs).for_each(|(reply, own)| drop(reply.send(Ok(own)))),
                         Err(why) => replies.iter().for_each(|reply| drop(reply.send(Err(anyhow!("{why:#}"))))),
                     }
                 }
             })?);
         }
-        Ok(lanes)
+        Ok(batcher)
     }
 
     /// Each job's outputs.
@@ -84,7 +85,7 @@ impl Lanes {
         let mut queue = self.shared.queue();
         let submit = |inputs| {
             let (reply, answer) = mpsc::channel();
-            queue.jobs.push_back(Job { inputs, reply });
+            queue.jobs.push_back(BatchJob { inputs, reply });
             self.shared.changed.notify_one();
             answer
         };
@@ -92,7 +93,7 @@ impl Lanes {
     }
 }
 
-impl Drop for Lanes {
+impl Drop for Batcher {
     /// Waits for the threads, which must let go of the GPU before the process's exit unloads its libraries.
     fn drop(&mut self) {
         self.shared.queue().is_closed = true;
@@ -102,7 +103,7 @@ impl Drop for Lanes {
 }
 
 /// Each job's outputs, from one run on their stacked inputs.
-fn together(
+fn run_batch(
     mut jobs: Vec<Vec<Tensor>>,
     mut run: impl FnMut(Vec<Tensor>) -> Result<Vec<Tensor>>,
 ) -> Result<Vec<Vec<Tensor>>> {
@@ -121,7 +122,7 @@ mod tests {
     use tract_onnx::prelude::{IntoRunnable, IntoTensor, TValue};
 
     use super::*;
-    use crate::model::runtime::{Origin, Runtime, floats};
+    use crate::model::runtime::{GraphSource, Runtime, floats};
     use crate::model::{detr_graph, detr_seeded};
 
     #[test]
@@ -142,8 +143,8 @@ mod tests {
                 .map(IntoTensor::into_tensor)
                 .collect())
         };
-        let found = together(jobs.to_vec(), run).unwrap();
-        let alone = Runtime::Tract.compile(&graph, Origin::BuiltIn).unwrap();
+        let found = run_batch(jobs.to_vec(), run).unwrap();
+        let alone = Runtime::Tract.compile(&graph, GraphSource::BuiltIn).unwrap();
         for (own, job) in jobs.into_iter().enumerate() {
             let expected = floats(&alone.run(job).unwrap()).unwrap();
             for (place, found) in found.iter().map(|found| floats(found).unwrap()).enumerate() {
@@ -171,11 +172,11 @@ mod tests {
                 Ok(inputs)
             }
         };
-        let lanes = Lanes::start(1, 3, runner).unwrap();
-        let broken = lanes.submit(vec![row(0.0, 9)]).remove(0);
+        let batcher = Batcher::start(1, 3, runner).unwrap();
+        let broken = batcher.submit(vec![row(0.0, 9)]).remove(0);
         assert_eq!(seen.recv().unwrap(), [1, 9]);
         let jobs = [(1.0, 2), (2.0, 5), (3.0, 2), (4.0, 2), (5.0, 2), (6.0, 5)];
-        let answers = lanes.submit(jobs.map(|(value, width)| row(value, width)).into());
+        let answers = batcher.submit(jobs.map(|(value, width)| row(value, width)).into());
         (0..4).for_each(|_| release.send(()).unwrap());
         assert!(broken.recv().unwrap().unwrap_err().to_string().contains("on purpose"));
         for (answer, (value, width)) in answers.iter().zip(jobs) {

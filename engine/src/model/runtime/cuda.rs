@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 #[cfg(any(target_os = "linux", target_os = "windows"))]
 use tract_cuda as _;
 
-use leeway_vision::plans::{Plan, Plans, typed};
+use leeway_vision::plans::{TractPlan, TractPlans, typed};
 use tract_gpu::fact::DeviceTypedFactExt;
 use tract_linalg::multithread::{Executor, multithread_tract_scope};
 use tract_onnx::pb::ModelProto;
@@ -15,34 +15,34 @@ use tract_onnx::prelude::{IntoTensor, SymbolValues, TValue, Tensor, TypedModel, 
 use tract_onnx::tract_core::runtime::{RunOptions, Runtime, State, runtime_for_name};
 use tract_onnx::tract_core::tract_data::knobs::KnobScope;
 
-use super::batcher::Lanes;
-use super::{BATCH, Network, Origin};
+use super::batcher::Batcher;
+use super::{BATCH, GraphSource, Network};
 
 /// Threads that feed the GPU, each on a stream of its own, so that one's copies and launches hide behind another's
 /// arithmetic.
-const LANES: usize = 3;
-/// The most pictures in a batch. Each lane keeps memory on the GPU for as many.
+const STREAMS: usize = 3;
+/// The most pictures in a batch. Each stream keeps memory on the GPU for as many.
 const MAX_BATCHED: usize = 4;
 
 pub struct Cuda {
-    plans: Arc<Plans>,
-    lanes: Lanes,
+    plans: Arc<TractPlans>,
+    batcher: Batcher,
 }
 
 impl Cuda {
-    pub fn compile(graph: &ModelProto, origin: Origin<'_>) -> Result<Self> {
-        let (plans, most) = match origin {
-            Origin::BuiltIn => {
+    pub fn compile(graph: &ModelProto, source: GraphSource<'_>) -> Result<Self> {
+        let (plans, max_batch) = match source {
+            GraphSource::BuiltIn => {
                 let model = typed(graph)?;
-                let most = if model.symbols.get(BATCH).is_some() { MAX_BATCHED } else { 1 };
-                (Plans::One(prepare(model)?), most)
+                let max_batch = if model.symbols.get(BATCH).is_some() { MAX_BATCHED } else { 1 };
+                (TractPlans::One(prepare(model)?), max_batch)
             }
-            Origin::File(folder) => (Plans::by_size(graph, folder, prepare)?, 1),
+            GraphSource::File(folder) => (TractPlans::by_size(graph, folder, prepare)?, 1),
         };
         let plans = Arc::new(plans);
         let runner = || {
             // A state holds the memory for the activations, and cuDNN's descriptors. One that failed is not kept.
-            let (plans, mut kept) = (plans.clone(), None::<(Plan, Box<dyn State>)>);
+            let (plans, mut kept) = (plans.clone(), None::<(TractPlan, Box<dyn State>)>);
             move |inputs: Vec<Tensor>| {
                 let plan = plans.for_inputs(&inputs)?;
                 let fitting = kept.take().filter(|(own, _)| Arc::ptr_eq(own, &plan));
@@ -55,7 +55,7 @@ impl Cuda {
                 outputs
             }
         };
-        Ok(Self { lanes: Lanes::start(LANES, most, runner)?, plans })
+        Ok(Self { batcher: Batcher::start(STREAMS, max_batch, runner)?, plans })
     }
 }
 
@@ -65,9 +65,9 @@ fn on_host(output: TValue) -> Result<Tensor> {
     Ok(output.into_tensor())
 }
 
-/// Enough to fill every lane's batch.
+/// Enough to fill every stream's batch.
 pub fn callers() -> usize {
-    LANES * MAX_BATCHED
+    STREAMS * MAX_BATCHED
 }
 
 /// Fails where there is no GPU, or no driver.
@@ -75,7 +75,7 @@ pub fn runtime() -> Result<&'static dyn Runtime> {
     runtime_for_name("cuda")?.context("tract has no CUDA runtime for this operating system")
 }
 
-fn prepare(model: TypedModel) -> Result<Plan> {
+fn prepare(model: TypedModel) -> Result<TractPlan> {
     let runtime = runtime()?;
     // With any sizes to go by, tract lays all activations out in one block of memory, which the knob makes it keep.
     let hints = model.symbols.all_symbols().iter().fold(SymbolValues::default(), |hints, size| hints.with(size, 1024));
@@ -91,7 +91,7 @@ impl Network for Cuda {
     }
 
     fn run_all(&self, jobs: Vec<Vec<Tensor>>) -> Result<Vec<Vec<Tensor>>> {
-        self.lanes.run(jobs)
+        self.batcher.run(jobs)
     }
 
     fn fallbacks(&self) -> Vec<String> {

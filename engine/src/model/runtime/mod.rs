@@ -16,7 +16,7 @@ pub const BATCH: &str = "batch";
 
 /// Where a graph comes from.
 #[derive(Clone, Copy, Debug)]
-pub enum Origin<'a> {
+pub enum GraphSource<'a> {
     /// Leeway wrote it, with symbols for its sizes that tract can follow. It is compiled once.
     BuiltIn,
     /// A user's file in this folder. tract compiles it for each size as it comes, since it can't follow most
@@ -42,11 +42,11 @@ impl Runtime {
     }
 
     /// Makes a graph ready to run.
-    pub fn compile(self, graph: &ModelProto, origin: Origin<'_>) -> Result<Box<dyn Network>> {
+    pub fn compile(self, graph: &ModelProto, source: GraphSource<'_>) -> Result<Box<dyn Network>> {
         Ok(match self {
-            Self::Tract => Box::new(cpu::compile(graph, origin)?),
-            Self::Cuda => Box::new(cuda::Cuda::compile(graph, origin)?),
-            Self::OnnxRuntime => Box::new(onnxruntime::Sessions::compile(graph, origin)?),
+            Self::Tract => Box::new(cpu::compile(graph, source)?),
+            Self::Cuda => Box::new(cuda::Cuda::compile(graph, source)?),
+            Self::OnnxRuntime => Box::new(onnxruntime::Sessions::compile(graph, source)?),
         })
     }
 }

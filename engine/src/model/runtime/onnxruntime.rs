@@ -11,7 +11,7 @@ use tract_linalg::multithread::current_executor_threads;
 use tract_onnx::pb::ModelProto;
 use tract_onnx::prelude::{Datum, DatumType, Tensor};
 
-use super::{Network, Origin};
+use super::{GraphSource, Network};
 
 /// Loads the library, for the rest of the process.
 pub fn load(library: &Path) -> Result<()> {
@@ -30,10 +30,10 @@ pub struct Sessions {
 }
 
 impl Sessions {
-    pub fn compile(graph: &ModelProto, origin: Origin<'_>) -> Result<Self> {
-        let folder = match origin {
-            Origin::BuiltIn => None,
-            Origin::File(folder) => Some(Path::new(".").join(folder).display().to_string()),
+    pub fn compile(graph: &ModelProto, source: GraphSource<'_>) -> Result<Self> {
+        let folder = match source {
+            GraphSource::BuiltIn => None,
+            GraphSource::File(folder) => Some(Path::new(".").join(folder).display().to_string()),
         };
         Ok(Self { graph: graph.encode_to_vec(), folder, idle: Mutex::default() })
     }

@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::gate::{Evidence, GateRequest};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
@@ -22,7 +23,10 @@ pub struct Server {
     model: String,
     /// Where that runs.
     device: &'static str,
+    /// Why it runs there, in the words of the server's command line.
     device_reason: String,
+    /// The same, for programs.
+    device_reason_code: &'static str,
     /// The first of `results_profiles`.
     results_profile: Option<String>,
     /// What `/v1/filter`'s `profile` takes.
@@ -31,11 +35,11 @@ pub struct Server {
     robots: Vec<String>,
     threads: usize,
     /// A model is listed once for each of its profiles. The first is the default.
-    models: Vec<Model>,
+    models: Vec<ServedModel>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Model {
+struct ServedModel {
     /// `model` takes this, or `id`.
     name: String,
     id: String,
@@ -43,7 +47,10 @@ struct Model {
     /// Each class's id in COCO results.
     category_ids: Vec<usize>,
     device: &'static str,
+    /// Why it runs there, in the words of the server's command line.
     device_reason: String,
+    /// The same, for programs.
+    device_reason_code: &'static str,
     profile: Option<ServedProfile>,
 }
 
@@ -57,7 +64,7 @@ struct ServedProfile {
     default: GateRequest,
 }
 
-impl Model {
+impl ServedModel {
     fn of(served: &Served) -> Self {
         let model = served.engine.detector.description();
         Self {
@@ -66,7 +73,8 @@ impl Model {
             classes: model.classes.clone(),
             category_ids: model.category_ids.clone(),
             device: model.device.name,
-            device_reason: model.device.reason.clone(),
+            device_reason: model.device.reason.sentence(Skin::Command),
+            device_reason_code: model.device.reason.code(),
             profile: served.engine.profile.as_ref().map(|profile| ServedProfile {
                 name: served.profile.clone(),
                 images: profile.evidence.images,
@@ -83,18 +91,19 @@ impl Call for Info {
     type Answer = Json<Server>;
 
     fn answer(self, Context { loaded, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
-        let Model { id, device, device_reason, .. } = Model::of(&loaded.models[0]);
+        let ServedModel { id, device, device_reason, device_reason_code, .. } = ServedModel::of(&loaded.models[0]);
         let results_profiles: Vec<String> = loaded.for_results.iter().map(|(name, _)| name.clone()).collect();
         Ok(Json(Server {
             version: env!("CARGO_PKG_VERSION"),
             model: id,
             device,
             device_reason,
+            device_reason_code,
             results_profile: results_profiles.first().cloned(),
             results_profiles,
             robots: loaded.robots.iter().map(|(name, _)| name.clone()).collect(),
             threads: rayon::current_num_threads(),
-            models: loaded.models.iter().map(Model::of).collect(),
+            models: loaded.models.iter().map(ServedModel::of).collect(),
         }))
     }
 }
@@ -122,7 +131,7 @@ impl Call for HeldOut {
 }
 
 #[derive(clap::Args)]
-pub struct Metrics {}
+pub struct Prometheus {}
 
 pub struct OpenMetrics(String);
 
@@ -138,7 +147,7 @@ impl Answer for OpenMetrics {
     }
 }
 
-impl Call for Metrics {
+impl Call for Prometheus {
     const PATH: &str = "/metrics";
     const SUMMARY: &str = "For Prometheus: requests, queues, the share of boxes rejected and the drift of risk";
     const EXAMPLE: &str = r#"curl "$LEEWAY/metrics""#;

@@ -44,7 +44,7 @@ pub fn all(app: &App) -> (Router<Arc<App>>, Value) {
         .with::<hub::ObjectDetection>()
         .with::<about::Info>()
         .with::<about::HeldOut>()
-        .with::<about::Metrics>();
+        .with::<about::Prometheus>();
     (router, document.finish())
 }
 
@@ -52,7 +52,7 @@ pub fn all(app: &App) -> (Router<Arc<App>>, Value) {
 pub fn health() -> Router<Arc<App>> {
     let ok = || Json(json!({"status": "ok"}));
     let ready = async move |State(app): State<Arc<App>>| match app.is_draining.load(Ordering::Relaxed) {
-        true => Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping")),
+        true => Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "stopping", "the server is stopping")),
         false => app.ready().map(|_| ok()),
     };
     Router::new().route("/health/live", get(async move || ok())).route("/health/ready", get(ready))

@@ -13,27 +13,27 @@ mod tiles;
 use std::sync::Arc;
 
 use anyhow::Result;
-use leeway_vision::plans::{Plan, Plans, typed};
+use leeway_vision::plans::{TractPlan, TractPlans, typed};
 use tract_gpu::rewrite_rules::layer_norm::fuse_layer_norm_affine;
 use tract_onnx::pb::ModelProto;
 use tract_onnx::tract_core::internal::*;
 
-use super::{BATCH, Origin};
+use super::{BATCH, GraphSource};
 
-pub fn compile(graph: &ModelProto, origin: Origin<'_>) -> Result<Plans> {
-    match origin {
-        Origin::File(folder) => Plans::by_size(graph, folder, prepare),
-        Origin::BuiltIn => {
+pub fn compile(graph: &ModelProto, source: GraphSource<'_>) -> Result<TractPlans> {
+    match source {
+        GraphSource::File(folder) => TractPlans::by_size(graph, folder, prepare),
+        GraphSource::BuiltIn => {
             let model = typed(graph)?;
             let mut model = model.set_symbols(&[(model.symbols.sym(BATCH), 1.into())].into())?;
             model.prop_consts()?;
             Rewriter::default().with_rule_for("attention", attention::rule).rewrite(&(), &mut model)?;
-            Ok(Plans::One(prepare(model)?))
+            Ok(TractPlans::One(prepare(model)?))
         }
     }
 }
 
-fn prepare(mut model: TypedModel) -> Result<Plan> {
+fn prepare(mut model: TypedModel) -> Result<TractPlan> {
     // Decluttering would take the convolutions apart.
     model.prop_consts()?;
     Rewriter::default().with_rule_for("conv", tiled_conv::rule).rewrite(&(), &mut model)?;

@@ -35,7 +35,8 @@ fn compare(op: &str, shape: &[&str], sizes: &[Vec<usize>], layers: impl FnOnce(&
     let input = graph.input("input", shape);
     let output = layers(&mut graph, &input);
     let graph = graph.finish(&[output]);
-    let (ours, plain) = (compile(&graph, Origin::BuiltIn).unwrap(), typed(&graph).unwrap().into_runnable().unwrap());
+    let (ours, plain) =
+        (compile(&graph, GraphSource::BuiltIn).unwrap(), typed(&graph).unwrap().into_runnable().unwrap());
     assert!(ours.latest().unwrap().typed_model().unwrap().nodes.iter().any(|node| node.op.name() == op));
     for (seed, size) in (0..).zip(sizes) {
         let input = Tensor::from_shape(size, &random(size, seed).values).unwrap();

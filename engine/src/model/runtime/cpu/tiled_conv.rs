@@ -15,7 +15,7 @@ use tract_onnx::tract_core::ops::nn::DataFormat;
 use super::numbers;
 use super::product::Product;
 use super::threads::share;
-use super::tiles::{Layout, Place, TILE};
+use super::tiles::{MemoryLayout, PixelOffset, TILE};
 
 /// For a square kernel of an odd side that is padded by its half, at a stride of 1 or 2.
 pub fn rule(
@@ -60,7 +60,14 @@ pub fn rule(
     }
 
     let bias = bias.broadcast_to_shape(&[outputs])?.into();
-    let op = TiledConv { spec: spec.clone(), product, bias, has_relu, input: Layout::Planes, output: Layout::Planes };
+    let op = TiledConv {
+        spec: spec.clone(),
+        product,
+        bias,
+        has_relu,
+        input: MemoryLayout::Planes,
+        output: MemoryLayout::Planes,
+    };
     let mut patch = TypedModelPatch::default();
     let inputs = patch.taps(model, &inputs)?;
     let output = patch.wire_node(name, op, &inputs)?[0];
@@ -81,7 +88,7 @@ pub fn tile_between(model: &mut TypedModel) {
     while let Some(&[output, residual]) = sums.iter().find(|[output, residual]| tiled[*output] != tiled[*residual]) {
         (tiled[output], tiled[residual]) = (false, false);
     }
-    let layout = |node: usize| if tiled[node] { Layout::Tiles } else { Layout::Planes };
+    let layout = |node: usize| if tiled[node] { MemoryLayout::Tiles } else { MemoryLayout::Planes };
     for node in &mut model.nodes {
         let (id, source) = (node.id, node.inputs.first().map(|input| input.node));
         if let Some((op, source)) = node.op_as_mut::<TiledConv>().zip(source) {
@@ -97,14 +104,14 @@ struct TiledConv {
     product: Product,
     bias: Arc<Tensor>,
     has_relu: bool,
-    input: Layout,
-    output: Layout,
+    input: MemoryLayout,
+    output: MemoryLayout,
 }
 
 /// Some of a tile's pixels under one place of the kernel, which lie side by side both in the picture and in a panel.
-struct Stretch {
+struct CopyRun {
     /// `None` in the padding.
-    from: Option<Place>,
+    from: Option<PixelOffset>,
     /// In the panels, for the first channel.
     to: usize,
     length: usize,
@@ -112,9 +119,9 @@ struct Stretch {
 
 impl TiledConv {
     /// All that the tile which starts at pixel `first` reads from a picture of this size.
-    fn stretches(&self, first: usize, [height, width]: [usize; 2]) -> Vec<Stretch> {
+    fn copy_runs(&self, first: usize, [height, width]: [usize; 2]) -> Vec<CopyRun> {
         let (side, stride, panel) = (self.spec.kernel_shape[0], self.spec.stride(0), self.product.width());
-        let (pad, columns, mut stretches) = (side / 2, width.div_ceil(stride), Vec::new());
+        let (pad, columns, mut copy_runs) = (side / 2, width.div_ceil(stride), Vec::new());
         for (tap, (down, across)) in (0..side * side).map(|tap| (tap, (tap / side, tap % side))) {
             let mut at = 0;
             while at < TILE {
@@ -130,7 +137,7 @@ impl TiledConv {
                     (Some(place), room)
                 };
                 let length = room.div_ceil(stride).min(columns - column).min(panel - at % panel);
-                stretches.push(Stretch {
+                copy_runs.push(CopyRun {
                     from,
                     to: at / panel * self.product.pitch() + tap * panel + at % panel,
                     length,
@@ -138,14 +145,14 @@ impl TiledConv {
                 at += length;
             }
         }
-        stretches
+        copy_runs
     }
 
     #[inline(always)]
-    fn fill(&self, panels: &mut [f32], picture: &[f32], stretches: &[Stretch]) {
+    fn fill(&self, panels: &mut [f32], picture: &[f32], copy_runs: &[CopyRun]) {
         let (rows, stride) = (self.spec.kernel_shape[0].pow(2) * self.product.width(), self.spec.stride(0));
         for channel in 0..self.spec.input_channels {
-            for Stretch { from, to, length } in stretches {
+            for CopyRun { from, to, length } in copy_runs {
                 let to = &mut panels[channel * rows + to..][..*length];
                 match from.as_ref().map(|from| &picture[from.offset + channel * from.pitch..]) {
                     None => to.fill(0.0),
@@ -162,7 +169,7 @@ impl TiledConv {
 
 /// Adds each channel's products and bias to what the tile holds, and raises the sums to `floor`. A NaN stays one.
 #[inline(always)]
-fn settle(tile: &mut ArrayViewMut2<'_, f32>, products: &[f32], bias: &[f32], floor: f32) {
+fn add_bias_and_clamp(tile: &mut ArrayViewMut2<'_, f32>, products: &[f32], bias: &[f32], floor: f32) {
     let rows = tile.rows_mut().into_iter().filter_map(|row| row.into_slice());
     for ((sums, products), bias) in rows.zip(products.as_chunks::<TILE>().0).zip(bias) {
         let settled = |(sum, product): (&mut f32, &f32)| {
@@ -184,7 +191,7 @@ impl EvalOp for TiledConv {
         let shape = self.spec.output_shape(inputs[0].shape())?.shape;
         let mut output = if inputs.len() == 2 { inputs.remove(1).into_tensor() } else { Tensor::zero::<f32>(&shape)? };
         let (picture, bias) = (numbers(&inputs[0])?, numbers(&self.bias)?);
-        // Where each pixel reads only itself, the ends of rows need not break the stretches.
+        // Where each pixel reads only itself, the ends of rows need not break the runs.
         let size =
             if self.spec.kernel_shape[0] * self.spec.stride(0) == 1 { [1, height * width] } else { [height, width] };
         let level = Level::new();
@@ -197,11 +204,11 @@ impl EvalOp for TiledConv {
             let context = EvalContext { session, node_id, symbols, scenario, seating, shared: None };
             let mut panels = self.product.panels()?;
             for (index, mut tile) in tiles {
-                let (room, stretches) = (panels.numbers()?, self.stretches(index * TILE, size));
-                dispatch!(level, _ => self.fill(room, picture, &stretches));
+                let (room, copy_runs) = (panels.numbers()?, self.copy_runs(index * TILE, size));
+                dispatch!(level, _ => self.fill(room, picture, &copy_runs));
                 let product = panels.multiply(&context)?;
                 let products = numbers(&product)?;
-                dispatch!(level, _ => settle(&mut tile, products, bias, floor));
+                dispatch!(level, _ => add_bias_and_clamp(&mut tile, products, bias, floor));
             }
             Ok(())
         })?;

@@ -8,7 +8,7 @@ pub const TILE: usize = 96;
 
 /// The tensor's shape is `[1, channels, height, width]` in both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum MemoryLayout {
     /// Channel by channel, as every other node has it.
     Planes,
     /// Tile by tile, and channel by channel within each, so that a tile is read from memory in one sweep. The last tile
@@ -17,7 +17,7 @@ pub enum Layout {
 }
 
 /// Where one pixel's numbers are.
-pub struct Place {
+pub struct PixelOffset {
     /// Of its first channel.
     pub offset: usize,
     /// From one of its channels to the next.
@@ -26,13 +26,13 @@ pub struct Place {
     pub room: usize,
 }
 
-impl Layout {
-    pub fn place(self, pixel: usize, channels: usize, pixels: usize) -> Place {
+impl MemoryLayout {
+    pub fn place(self, pixel: usize, channels: usize, pixels: usize) -> PixelOffset {
         let (first, pitch) = match self {
             Self::Planes => (0, pixels),
             Self::Tiles => (pixel / TILE * TILE, TILE.min(pixels - pixel / TILE * TILE)),
         };
-        Place { offset: first * channels + pixel - first, pitch, room: first + pitch - pixel }
+        PixelOffset { offset: first * channels + pixel - first, pitch, room: first + pitch - pixel }
     }
 
     /// Each tile as `[channels, pixels]`.

@@ -5,8 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use leeway_engine::files::{read, read_text, sha256, temporary_beside, write_atomically};
 
+use super::error::OutputError;
+use crate::files::{read, read_text, sha256, temporary_beside, write_atomically};
+
+/// A folder that has been checked, and is ready for [`Self::replace`].
 pub struct OwnedFolder {
     folder: PathBuf,
     /// Holds the SHA-256 of each file that the command's last run wrote, by its path within the folder. While
@@ -28,14 +31,8 @@ impl OwnedFolder {
         for path in paths.into_iter().filter(|path| folder.join(path).symlink_metadata().is_ok()) {
             match (own.is_unchanged(path), overwrite) {
                 (true, true) => {}
-                (true, false) => bail!(
-                    "{} is an earlier run's; choose another folder, or add --overwrite",
-                    folder.join(path).display()
-                ),
-                (false, _) => bail!(
-                    "{} exists, and is not as Leeway wrote it; move it, or choose another folder",
-                    folder.join(path).display()
-                ),
+                (true, false) => bail!(OutputError::EarlierRun(folder.join(path))),
+                (false, _) => bail!(OutputError::Modified(folder.join(path))),
             }
         }
         temporary_beside(&folder.join(manifest)).with_context(|| format!("can't write in {}", folder.display()))?;

@@ -12,7 +12,8 @@ use leeway_engine::{depth, files};
 use leeway_shared::scene::lift::{Ground, Intrinsics, Rig, lift};
 use leeway_vision::picture;
 
-use crate::experiments::Frame;
+use super::agreement::LiftedFrame;
+use crate::ResearchError;
 
 /// The data set's Kinect, whose depth isn't registered to its colour.
 const KINECT: Rig = Rig {
@@ -29,17 +30,12 @@ pub struct Sequence(Vec<([PathBuf; 2], DAffine3)>);
 impl Sequence {
     /// Fails unless the folder holds two or more frames, each whole.
     pub fn find(folder: &Path) -> Result<Self> {
-        let entries = std::fs::read_dir(folder).with_context(|| format!("can't read --rgbd {}", folder.display()))?;
+        let entries = std::fs::read_dir(folder)
+            .map_err(|cause| ResearchError::UnreadableSequence { folder: folder.into(), cause })?;
         let stem = |entry: std::fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(".pose.txt")?.to_owned());
         let mut stems: Vec<String> = entries.flatten().filter_map(stem).filter(|stem| !stem.starts_with('.')).collect();
         stems.sort_unstable();
-        ensure!(
-            stems.len() >= 2,
-            "--rgbd takes two or more frames of 7-Scenes, each NAME.color.png, NAME.depth.png and NAME.pose.txt, and {} \
-             holds {} poses",
-            folder.display(),
-            stems.len()
-        );
+        ensure!(stems.len() >= 2, ResearchError::TooFewFrames { folder: folder.into(), poses: stems.len() });
         let frame = |stem: &String| {
             let path = |ending: &str| folder.join(format!("{stem}.{ending}"));
             let present = |endings: &[&str]| {
@@ -55,7 +51,7 @@ impl Sequence {
     }
 
     /// What `leeway scene` makes of each frame alone, without its pose.
-    pub fn lift(&self, engine: &Engine, cache: &OutputCache) -> Result<Vec<Frame>> {
+    pub fn lift(&self, engine: &Engine, cache: &OutputCache) -> Result<Vec<LiftedFrame>> {
         let profile = engine.profile.as_ref().context("the model has no profile")?;
         each_image(self.0.len(), &Progress::new("frames", self.0.len() as u64), |index| {
             let ([color, depth], pose) = &self.0[index];
@@ -71,7 +67,7 @@ impl Sequence {
             let sightings = leeway_engine::engine::scene::sightings(&found, &profile.assess(&found));
             let scene =
                 lift(&sightings, None, &metres, &KINECT, &Ground::Search, None).with_context(|| named(depth))?;
-            Ok(Frame { scene, world_from_color: *pose * DAffine3::from_translation(KINECT.color_offset.into()) })
+            Ok(LiftedFrame { scene, world_from_color: *pose * DAffine3::from_translation(KINECT.color_offset.into()) })
         })
     }
 }

@@ -1,0 +1,175 @@
+//! Why a model can't be loaded.
+
+use std::path::PathBuf;
+
+use leeway_shared::core::message::{Explain, Skin};
+
+use super::download::SecretUrl;
+use crate::error::sentence;
+
+/// Why a model can't be loaded, or can't run on the device that was asked for.
+#[derive(Debug)]
+#[expect(missing_docs, reason = "`sentence` says what each variant and field means")]
+pub enum ModelError {
+    UnknownModel {
+        cause: anyhow::Error,
+    },
+    PyTorchCheckpoint,
+    NotAModel,
+    NotAPartsModel {
+        cause: Option<anyhow::Error>,
+    },
+    NewerPartsModel {
+        version: u32,
+        supported: u32,
+    },
+    NeedsDescription {
+        cause: anyhow::Error,
+        path: PathBuf,
+    },
+    FixedSizeConflict,
+    InputSize {
+        size: [u32; 2],
+        max_side: u32,
+    },
+    ExternalWeights,
+    WeightsNotInFolder {
+        path: PathBuf,
+        url: String,
+        cause: anyhow::Error,
+    },
+    DownloadFailed {
+        id: String,
+        file: &'static str,
+        cause: anyhow::Error,
+    },
+    WrongDownload {
+        url: SecretUrl,
+        cause: anyhow::Error,
+    },
+    WeightsLength {
+        found: u64,
+        expected: u64,
+    },
+    WeightsHash {
+        found: String,
+        expected: String,
+    },
+    WeightsNotCached {
+        cause: anyhow::Error,
+    },
+    /// Only ever logged, since the work can go on.
+    OutputsNotCached {
+        cause: anyhow::Error,
+    },
+    CudaUnusable {
+        cause: anyhow::Error,
+    },
+    OnnxRuntimeUnusable {
+        cause: anyhow::Error,
+    },
+}
+
+impl Explain for ModelError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::UnknownModel { .. } => "unknown_model",
+            Self::PyTorchCheckpoint => "pytorch_checkpoint",
+            Self::NotAModel => "not_a_model",
+            Self::NotAPartsModel { .. } => "not_a_parts_model",
+            Self::NewerPartsModel { .. } => "newer_parts_model",
+            Self::NeedsDescription { .. } => "model_needs_description",
+            Self::FixedSizeConflict => "model_size_conflict",
+            Self::InputSize { .. } => "model_input_size",
+            Self::ExternalWeights => "external_weights",
+            Self::WeightsNotInFolder { .. } => "weights_not_in_folder",
+            Self::DownloadFailed { .. } => "download_failed",
+            Self::WrongDownload { .. } => "wrong_download",
+            Self::WeightsLength { .. } => "weights_length",
+            Self::WeightsHash { .. } => "weights_hash",
+            Self::WeightsNotCached { .. } => "weights_not_cached",
+            Self::OutputsNotCached { .. } => "outputs_not_cached",
+            Self::CudaUnusable { .. } => "cuda_unusable",
+            Self::OnnxRuntimeUnusable { .. } => "onnxruntime_unusable",
+        }
+    }
+
+    fn sentence(&self, skin: Skin) -> String {
+        let because = |what: &str, cause: &anyhow::Error| format!("{what}: {}", sentence(cause, skin));
+        let other_cache = || format!("{} names another folder", skin.setting("cache", "DIR"));
+        match self {
+            Self::UnknownModel { cause } => {
+                let model = skin.option("model");
+                because(&format!("{model} takes detr, parts, an ONNX file or a file from `leeway train`"), cause)
+            }
+            Self::PyTorchCheckpoint => "this is a PyTorch checkpoint; export it to ONNX".into(),
+            Self::NotAModel => "this is not a whole model: neither ONNX nor one from `leeway train`".into(),
+            Self::NotAPartsModel { cause } => {
+                let what = "this is not a whole model from `leeway train`";
+                cause.as_ref().map_or(what.into(), |cause| because(what, cause))
+            }
+            Self::NewerPartsModel { version, supported } => format!(
+                "this is a version {version} model, and this release reads up to version {supported}; update Leeway"
+            ),
+            Self::NeedsDescription { cause, path } => {
+                format!("{} (a description goes in {})", sentence(cause, skin), path.display())
+            }
+            Self::FixedSizeConflict => "its input has a fixed size, which is not the description's".into(),
+            Self::InputSize { size: [width, height], max_side } => {
+                format!("its input is {width}x{height}, and a side may be 1 to {max_side}")
+            }
+            Self::ExternalWeights => "it keeps its weights in other files".into(),
+            Self::WeightsNotInFolder { path, url, cause } => {
+                let folder =
+                    if skin == Skin::Command { skin.option("weights") } else { "the folder of weights".into() };
+                because(&format!("{folder} needs {} to be {url}", path.display()), cause)
+            }
+            Self::DownloadFailed { id, file, cause } => {
+                let advice = match skin {
+                    Skin::Command => format!(
+                        ". HF_ENDPOINT names another hub, and {} reads DIR/{id}/{file} with no network",
+                        skin.setting("weights", "DIR")
+                    ),
+                    Skin::Rust => format!(". `WeightSource::Folder(DIR)` reads DIR/{id}/{file} with no network"),
+                    Skin::Route | Skin::JavaScript | Skin::Page => String::new(),
+                };
+                because(&format!("can't fetch the weights of {id}{advice}"), cause)
+            }
+            Self::WrongDownload { url, cause } => because(&format!("{url} is not the pinned file"), cause),
+            Self::WeightsLength { found, expected } => format!("it has {found} bytes and should have {expected}"),
+            Self::WeightsHash { found, expected } => format!("its SHA-256 is {found} and should be {expected}"),
+            Self::WeightsNotCached { cause } => {
+                because(&format!("the weights can't be kept; {}", other_cache()), cause)
+            }
+            Self::OutputsNotCached { cause } => format!(
+                "going on without the cache of the network's outputs ({}); {}",
+                sentence(cause, skin),
+                other_cache()
+            ),
+            Self::CudaUnusable { cause } => {
+                let [cuda, cpu] = ["cuda", "cpu"].map(|device| skin.setting("device", device));
+                because(&format!("{cuda} can't be used; {cpu} or auto runs on the CPU"), cause)
+            }
+            Self::OnnxRuntimeUnusable { cause } => {
+                because(&format!("{} takes ONNX Runtime's shared library", skin.option("onnxruntime")), cause)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nested_cause_is_worded_in_the_same_skin() {
+        let inner = ModelError::WeightsNotCached { cause: anyhow::anyhow!("disk full") };
+        let error = anyhow::Error::new(ModelError::CudaUnusable { cause: inner.into() }).context("own.onnx");
+        assert_eq!(
+            sentence(&error, Skin::Command),
+            "own.onnx: --device cuda can't be used; --device cpu or auto runs on the CPU: \
+             the weights can't be kept; --cache DIR names another folder: disk full"
+        );
+        assert!(!sentence(&error, Skin::Rust).contains("--"));
+    }
+}
