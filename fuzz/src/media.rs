@@ -2,12 +2,15 @@
 
 use std::sync::LazyLock;
 
+use leeway::flags::gate::{BudgetFlags, FitFlags};
+use leeway::flags::plan::PlanFlags;
+use leeway::flags::robot::RobotFlags;
+use leeway::flags::scene::SceneFlags;
 use leeway::http::query_options;
-use leeway_engine::options::{BudgetOptions, FitOptions, SceneOptions};
-use leeway_engine::planning::PlanFlags;
-use leeway_engine::urdf::RobotFlags;
+use leeway_engine::options::SceneOptions;
+use leeway_engine::urdf::RobotOptions;
 use leeway_shared::gate::GateRequest;
-use leeway_shared::gate::decode::onnx::{Clues, Described, Letterbox, Output, recognise};
+use leeway_shared::gate::decode::onnx::{Clues, Described, Letterbox, OutputTensor, recognise};
 use leeway_shared::scene::lift::{Ground, Intrinsics, Rig, Sightings, lift, lift_photo};
 use leeway_vision::picture;
 use leeway_vision::picture::MAX_PIXELS;
@@ -56,7 +59,7 @@ pub fn onnx(bytes: &[u8]) -> Option<()> {
         let shape: Vec<usize> = shape.into_iter().map(usize::from).collect();
         let count = shape.iter().try_fold(1, |count, side| Some(count * side).filter(|count| *count < 1 << 16))?;
         let values: Vec<f32> = values.iter().map(|value| value.unwrap_or(f32::NAN)).cycle().take(count).collect();
-        (values.len() == count).then_some(Output { name, shape, values })
+        (values.len() == count).then_some(OutputTensor { name, shape, values })
     };
     let (input, outputs) =
         (input.map(|side| side.get().into()), outputs.into_iter().map(output).collect::<Option<_>>()?);
@@ -72,7 +75,7 @@ pub fn urdf(bytes: &[u8]) -> Option<()> {
     static FILE: LazyLock<NamedTempFile> = LazyLock::new(|| NamedTempFile::new().expect("a temporary file"));
     (!String::from_utf8_lossy(bytes).replace('\0', "").contains("mesh"))
         .then(|| std::fs::write(FILE.path(), bytes).ok())??;
-    RobotFlags { robot: Some(FILE.path().into()), ..RobotFlags::default() }.load().ok().map(drop)
+    RobotOptions { urdf: Some(FILE.path().into()), ..RobotOptions::default() }.load().ok().map(drop)
 }
 
 /// The parameters that are also the commands' flags.
@@ -82,9 +85,9 @@ pub fn query(bytes: &[u8]) -> Option<()> {
         lift_photo(&Sightings::default(), &options.photo([800, 600], None, Ground::Search), options.kind).ok();
     };
     let read = [
-        query_options::<BudgetOptions>(&uri).is_ok_and(|budget| budget.request(GateRequest::default()).is_ok()),
-        query_options::<FitOptions>(&uri).is_ok(),
-        query_options::<SceneOptions>(&uri).map(photo).is_ok(),
+        query_options::<BudgetFlags>(&uri).is_ok_and(|budget| budget.options().request(GateRequest::default()).is_ok()),
+        query_options::<FitFlags>(&uri).is_ok(),
+        query_options::<SceneFlags>(&uri).map(SceneFlags::options).map(photo).is_ok(),
         query_options::<PlanFlags>(&uri).is_ok(),
         query_options::<RobotFlags>(&uri).is_ok(),
     ];

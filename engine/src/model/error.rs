@@ -11,63 +11,23 @@ use crate::error::sentence;
 #[derive(Debug)]
 #[expect(missing_docs, reason = "`sentence` says what each variant and field means")]
 pub enum ModelError {
-    UnknownModel {
-        cause: anyhow::Error,
-    },
+    UnknownModel { cause: anyhow::Error },
     PyTorchCheckpoint,
     NotAModel,
-    NotAPartsModel {
-        cause: Option<anyhow::Error>,
-    },
-    NewerPartsModel {
-        version: u32,
-        supported: u32,
-    },
-    NeedsDescription {
-        cause: anyhow::Error,
-        path: PathBuf,
-    },
+    NotAPartsModel { cause: Option<anyhow::Error> },
+    NeedsDescription { cause: anyhow::Error, path: PathBuf },
     FixedSizeConflict,
-    InputSize {
-        size: [u32; 2],
-        max_side: u32,
-    },
+    InputSize { size: [u32; 2], max_side: u32 },
     ExternalWeights,
-    WeightsNotInFolder {
-        path: PathBuf,
-        url: String,
-        cause: anyhow::Error,
-    },
-    DownloadFailed {
-        id: String,
-        file: &'static str,
-        cause: anyhow::Error,
-    },
-    WrongDownload {
-        url: SecretUrl,
-        cause: anyhow::Error,
-    },
-    WeightsLength {
-        found: u64,
-        expected: u64,
-    },
-    WeightsHash {
-        found: String,
-        expected: String,
-    },
-    WeightsNotCached {
-        cause: anyhow::Error,
-    },
-    /// Only ever logged, since the work can go on.
-    OutputsNotCached {
-        cause: anyhow::Error,
-    },
-    CudaUnusable {
-        cause: anyhow::Error,
-    },
-    OnnxRuntimeUnusable {
-        cause: anyhow::Error,
-    },
+    WeightsNotInFolder { path: PathBuf, url: String, cause: anyhow::Error },
+    DownloadFailed { id: String, file: &'static str, cause: anyhow::Error },
+    WrongDownload { url: SecretUrl, cause: anyhow::Error },
+    WeightsLength { found: u64, expected: u64 },
+    WeightsHash { found: String, expected: String },
+    WeightsNotCached { cause: anyhow::Error },
+    OutputsNotCached { cause: anyhow::Error },
+    CudaUnusable { cause: anyhow::Error },
+    OnnxRuntimeUnusable { cause: anyhow::Error },
 }
 
 impl Explain for ModelError {
@@ -77,7 +37,7 @@ impl Explain for ModelError {
             Self::PyTorchCheckpoint => "pytorch_checkpoint",
             Self::NotAModel => "not_a_model",
             Self::NotAPartsModel { .. } => "not_a_parts_model",
-            Self::NewerPartsModel { .. } => "newer_parts_model",
+
             Self::NeedsDescription { .. } => "model_needs_description",
             Self::FixedSizeConflict => "model_size_conflict",
             Self::InputSize { .. } => "model_input_size",
@@ -108,9 +68,6 @@ impl Explain for ModelError {
                 let what = "this is not a whole model from `leeway train`";
                 cause.as_ref().map_or(what.into(), |cause| because(what, cause))
             }
-            Self::NewerPartsModel { version, supported } => format!(
-                "this is a version {version} model, and this release reads up to version {supported}; update Leeway"
-            ),
             Self::NeedsDescription { cause, path } => {
                 format!("{} (a description goes in {})", sentence(cause, skin), path.display())
             }

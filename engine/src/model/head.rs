@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
+use leeway_shared::core::version::NewerVersion;
 use leeway_shared::gate::decode::parts::{CLASSES, PLAIN_OUTPUTS};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
@@ -180,7 +181,7 @@ impl Head {
             SafeTensors::read_metadata(bytes).map_err(|why| ModelError::NotAPartsModel { cause: Some(why.into()) })?;
         let version = header.metadata().as_ref().and_then(|entries| entries.get(FORMAT_KEY)?.parse::<u32>().ok());
         let version = version.ok_or(FOREIGN)?;
-        ensure!(version <= FORMAT_VERSION, ModelError::NewerPartsModel { version, supported: FORMAT_VERSION });
+        NewerVersion::check("model", version, FORMAT_VERSION)?;
         let file = SafeTensors::deserialize(bytes)?;
         let passes = if version == 1 { 0.0 } else { Weight::read(&file, "passes")?.values.iter().sum() };
         ensure!(passes <= f32::from(MAX_PASSES), FOREIGN);

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use image::RgbImage;
 use leeway_gate::decode::detr::input_size;
-use leeway_gate::decode::onnx::{Letterbox, Output, Recipe};
+use leeway_gate::decode::onnx::{Letterbox, OutputTensor, Recipe};
 use tract_onnx::pb::tensor_shape_proto::dimension::Value::DimValue;
 use tract_onnx::pb::type_proto::Value::TensorType;
 use tract_onnx::pb::{ModelProto, ValueInfoProto};
@@ -94,9 +94,9 @@ impl OnnxRunner {
     }
 
     /// The network's outputs.
-    pub fn run(&self, planes: &Planes) -> Result<Vec<Output>> {
+    pub fn run(&self, planes: &Planes) -> Result<Vec<OutputTensor>> {
         let output = |(tensor, name): (Tensor, &String)| {
-            Ok(Output { name: name.clone(), shape: tensor.shape().to_vec(), values: floats(&[tensor])? })
+            Ok(OutputTensor { name: name.clone(), shape: tensor.shape().to_vec(), values: floats(&[tensor])? })
         };
         self.network.run(self.tensors(planes)?)?.into_iter().zip(&self.outputs).map(output).collect()
     }

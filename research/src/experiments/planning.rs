@@ -5,7 +5,7 @@
 
 use leeway_shared::core::estimate::Estimate;
 use leeway_shared::core::runner::Runner;
-use leeway_shared::plan::study::{Sensor, kitchen, partial_view};
+use leeway_shared::plan::synthetic::{Sensor, kitchen, partial_view};
 use leeway_shared::plan::{Method, Odds, PlanOptions, Planner, Untimed};
 use leeway_shared::scene::lift::front::REAL_YAW_FACTOR;
 use leeway_shared::scene::{Kind, Scene, Sigma};
@@ -77,7 +77,7 @@ impl KitchenTrial {
     fn opens(&self, method: Method, stated: StatedSigma, lambda: Option<f64>) -> bool {
         let mut seen = self.seen.clone();
         seen.parts[0].sigma = Some(self.sigmas[stated as usize]);
-        let options = PlanOptions { method, lambda, seed: self.seed, ..PlanOptions::default() };
+        let options = PlanOptions { method: method.into(), lambda, seed: self.seed, ..PlanOptions::default() };
         let best = Planner::new(&seen, options).ok().and_then(|planner| planner.best(&Untimed));
         let judge = Planner::new(&self.truth, options).ok();
         best.zip(judge).is_some_and(|(best, judge)| judge.round(0, &[&best]).attempts[0].failure.is_none())

@@ -8,7 +8,8 @@ mod loss;
 use anyhow::{Result, ensure};
 use image::imageops::flip_horizontal;
 use leeway_engine::batch::each_image;
-use leeway_engine::dataset::{Dataset, Sample};
+use leeway_engine::dataset::{Dataset, LabelledPicture};
+use leeway_engine::error::log_skin;
 use leeway_engine::model::cache::OutputCache;
 use leeway_engine::model::dinov2::Dinov2;
 use leeway_engine::model::head::{Head, Variant};
@@ -22,6 +23,7 @@ use leeway_shared::calibrate::split::{FOLDS, folds};
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::gate::decode::parts::{CLASSES, LONG_SIDE_CELLS};
 use leeway_shared::gate::matching::Matching;
+use leeway_shared::report::warnings;
 use rayon::prelude::*;
 
 pub use self::compare::{Comparison, compare};
@@ -60,7 +62,7 @@ impl Pictures {
         let frames: Vec<Frame<'_>> =
             pictures.iter().map(|picture| Frame::labelled(&picture.origin, &picture.objects)).collect();
         let (origins, found) = clips::group(&frames);
-        found.inspect(|found| tracing::info!("{found}"));
+        found.inspect(|&found| tracing::info!("{}", warnings::grouping(found, log_skin()).text));
         pictures.iter_mut().zip(origins).for_each(|(picture, origin)| picture.origin = origin);
         let folds = folds(pictures.iter().map(|picture| &picture.origin), seed);
         ensure!(folds.contains(&(FOLDS - 1)), ResearchError::TooFewGroups { needed: FOLDS });
@@ -101,7 +103,7 @@ pub fn train(
 
 fn prepare(
     backbone: &Dinov2,
-    Sample { origin, picture, objects, unknown }: Sample,
+    LabelledPicture { origin, picture, objects, unknown }: LabelledPicture,
     cache: &OutputCache,
 ) -> Result<Prepared> {
     let size = [picture.width(), picture.height()];

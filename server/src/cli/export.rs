@@ -8,13 +8,13 @@ use axum::http::Uri;
 use leeway_engine::dataset::images_at;
 use leeway_engine::engine::Engine;
 use leeway_engine::model::choice::ModelChoice;
-use leeway_engine::options::BudgetOptions;
 use leeway_engine::output::OwnedFolder;
 use leeway_shared::gate::GateRequest;
 use leeway_shared::report::site::{MANIFEST, Site};
 
 use super::machine::Machine;
 use super::{ModelOptions, WrongCall};
+use crate::flags::gate::BudgetFlags;
 use crate::site;
 use crate::site::assets::Assets;
 use crate::site::own::{DETECTOR, Folder};
@@ -49,7 +49,7 @@ pub struct Export {
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: BudgetFlags,
 }
 
 impl Export {
@@ -71,7 +71,8 @@ impl Export {
         let engine = self.model.load(machine)?;
         let mut profile = engine.profile.clone().context("this model has no profile")?;
         let opening = GateRequest { budget: OPENING_BUDGET, ..GateRequest::default() };
-        profile.default = self.budget.request(if self.model.profile.is_some() { profile.default } else { opening })?;
+        profile.default =
+            self.budget.options().request(if self.model.profile.is_some() { profile.default } else { opening })?;
         let maker = Maker { detector: &engine, request: Some(profile.default) };
         maker.gate()?;
 

@@ -48,7 +48,7 @@ enum Command {
     /// Serve the page and the API (the default)
     Serve(serve::Serve),
     /// Find objects, with error bars, a risk and a verdict for each
-    Detect(detect::Detect),
+    Detect(detect::DetectCommand),
     /// Find the drawers and doors in an RGB-D frame or a plain photo, and print a scene
     Scene(scene::SceneCommand),
     /// Rank strategies for opening a scene's part, and print a plan

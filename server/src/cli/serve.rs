@@ -7,12 +7,13 @@ use anyhow::{Context, Result};
 use leeway_engine::engine::read_profile;
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::profiled::{self, BUILT_IN};
-use leeway_engine::urdf::RobotFlags;
+use leeway_engine::urdf::RobotOptions;
 use leeway_shared::gate::profile::ProfileError;
 
 use super::WrongCall;
 use super::log::LogFormat;
 use super::machine::Machine;
+use crate::flags::robot::RobotFlags;
 use crate::http;
 use crate::http::{Access, Limits, Loaded, Served};
 use crate::site::assets::Assets;
@@ -75,9 +76,10 @@ impl Serve {
     }
 
     fn load(&self, machine: &Machine) -> Result<Loaded> {
-        let mut robots = vec![(self.robot.robot.as_deref().map_or(BUILT_IN.into(), file_name), self.robot.load()?)];
-        if self.robot.robot.is_some() {
-            robots.push((BUILT_IN.into(), RobotFlags::default().load()?));
+        let robot = self.robot.options();
+        let mut robots = vec![(robot.urdf.as_deref().map_or(BUILT_IN.into(), file_name), robot.load()?)];
+        if robot.urdf.is_some() {
+            robots.push((BUILT_IN.into(), RobotOptions::default().load()?));
         }
         let profiles = self.profile.iter().map(|path| Ok((file_name(path), read_profile(path)?)));
         let (for_results, profiles): (Vec<_>, Vec<_>) =
@@ -90,8 +92,7 @@ impl Serve {
             models.extend(engines.into_iter().map(|engine| Served::new(model.name(), engine)));
         }
         if let Some((name, profile)) = profiles.iter().find(|(name, _)| models.iter().all(|it| it.profile != *name)) {
-            let why =
-                ProfileError::OtherModel(format!("{}, whose weights are those of no --model", profile.model.name));
+            let why = ProfileError::NotServed { fitted: profile.model.name.clone() };
             return Err(why).context(name.clone());
         }
         Ok(Loaded { models, for_results, robots, seed: machine.seed })
