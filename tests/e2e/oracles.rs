@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use crate::support::{items, json_file, leeway, number, numbers, own, reference, source};
 
+/// As `pattern` in tools/network_oracle.py makes it.
 fn pattern(size: &Value) -> Planes {
     let (height, width) = (number(&size[0]) as usize, number(&size[1]) as usize);
     Planes::from_fn(width, height, |c, y, x| (0.01 * (y * (c + 1)) as f64 + 0.02 * x as f64).sin() as f32)
@@ -24,38 +25,77 @@ fn assert_near(found: &[f32], expected: &Value, tolerance: f64) {
     assert!(worst.clone().all(|gap| gap < tolerance), "off by {}", worst.fold(0.0, f64::max));
 }
 
+/// The oracle of this name that a script of `tools/` made.
+fn own_oracle(name: &str) -> Value {
+    json_file(&own(&format!("tests/fixtures/oracles/{name}.json")))
+}
+
+/// The reference data's oracle of this name, which has the same layout.
+fn reference_oracle(name: &str) -> Option<Value> {
+    Some(json_file(&reference(&format!("oracles/{name}.json"))?))
+}
+
 #[test]
-fn detr_matches_on_the_pattern() {
-    let Some(path) = reference("oracles/detr.json") else { return };
-    let oracle = &json_file(&path)["pattern"];
+fn detr_matches_pytorch() {
+    let oracle = own_oracle("detr");
+    assert_detr_matches(&oracle["pattern"]);
+    assert_finds_confident_boxes(&oracle, own);
+}
+
+#[test]
+fn detr_matches_the_reference_data() {
+    let Some(oracle) = reference_oracle("detr") else { return };
+    assert_detr_matches(&oracle["pattern"]);
+    assert_finds_confident_boxes(&oracle, |photo| reference(photo).unwrap());
+}
+
+#[test]
+fn dinov2_matches_pytorch() {
+    assert_dinov2_matches(&own_oracle("dinov2"));
+}
+
+#[test]
+fn dinov2_matches_the_reference_data() {
+    let Some(oracle) = reference_oracle("dinov2") else { return };
+    assert_dinov2_matches(&oracle);
+}
+
+#[test]
+fn kinematics_match_pinocchio() {
+    items(&own_oracle("panda_fk")["cases"]).iter().for_each(assert_pose_and_jacobian);
+}
+
+#[test]
+fn kinematics_match_the_reference_data() {
+    let Some(oracle) = reference_oracle("panda_fk") else { return };
+    items(&oracle["cases"]).iter().for_each(assert_pose_and_jacobian);
+}
+
+fn assert_detr_matches(oracle: &Value) {
     let detr = DeviceFlags::CPU.load(|device| Detr::load(&source(), 0, device), |_| Ok(vec![])).unwrap();
     let flat = detr.run(&pattern(&oracle["input_hw"])).unwrap();
+    let outputs = Outputs::from_flat(&flat);
+    let expected = &oracle["first_5_queries"];
     for query in 0..5 {
-        let (outputs, expected) = (Outputs::from_flat(&flat), &oracle["first_5_queries"]);
         let bbox = outputs.bbox(LAYERS - 1, query);
         assert_near(outputs.logits(LAYERS - 1, query), &expected["logits"][query], 1e-3);
         assert_near(&[bbox.center(), [bbox.width(), bbox.height()]].concat(), &expected["boxes_cxcywh"][query], 1e-3);
     }
 }
 
-#[test]
-fn dinov2_matches_on_the_pattern() {
-    let Some(path) = reference("oracles/dinov2.json") else { return };
-    let oracle = json_file(&path);
+fn assert_dinov2_matches(oracle: &Value) {
     let backbone = DeviceFlags::CPU.load(|device| Dinov2::load(&source(), device), |_| Ok(vec![])).unwrap();
     let tokens = backbone.tokens(&pattern(&oracle["input_hw"])).unwrap();
     for (index, expected) in oracle["tokens"].as_object().unwrap() {
+        // An oracle has a token's features in every tapped layer, or only in the last.
         let end = (index.parse::<usize>().unwrap() + 1) * TAPS.len() * WIDTH;
-        assert_near(&tokens[end - WIDTH..end], expected, 1e-3);
+        assert_near(&tokens[end - items(expected).len()..end], expected, 1e-3);
     }
 }
 
-#[test]
-fn detr_finds_the_oracles_confident_boxes_in_photos() {
-    let Some(path) = reference("oracles/detr.json") else { return };
-    let oracle = json_file(&path);
+fn assert_finds_confident_boxes(oracle: &Value, path_of: impl Fn(&str) -> String) {
     let photos: Vec<String> =
-        items(&oracle["photos"]).iter().map(|photo| reference(photo["image"].as_str().unwrap()).unwrap()).collect();
+        items(&oracle["photos"]).iter().map(|photo| path_of(photo["image"].as_str().unwrap())).collect();
     let found =
         leeway(&[vec!["detect", "--format", "json"], photos.iter().map(String::as_str).collect()].concat()).lines();
     let bbox = |detection: &Value| serde_json::from_value::<BBox>(detection["box"].clone()).unwrap();
@@ -74,19 +114,15 @@ fn detr_finds_the_oracles_confident_boxes_in_photos() {
     assert!(found.len() == photos.len() && confident > 0 && 100 * matched >= 95 * confident);
 }
 
-#[test]
-fn kinematics_match() {
-    let Some(path) = reference("oracles/panda_fk.json") else { return };
-    for case in items(&json_file(&path)["cases"]) {
-        let posture =
-            Robot::panda().posture(&Robot::panda().limited(numbers(&case["q"]).into_iter().map(|q| q as f32)));
-        let (hand, expected) = (posture.base_from_hand, &case["panda_hand"]);
-        let turn = Quat::from_array(serde_json::from_value(expected["quaternion_xyzw"].clone()).unwrap());
-        assert_near(&hand.translation.to_array(), &expected["position"], 1e-5);
-        assert!(Vec3::AXES.into_iter().all(|axis| hand.transform_vector3(axis).abs_diff_eq(turn * axis, 1e-5)));
-        for row in 0..6 {
-            assert_near(&posture.jacobian.map(|column| column[row])[..7], &case["jacobian_panda_hand"][row], 1e-5);
-        }
+fn assert_pose_and_jacobian(case: &Value) {
+    let posture = Robot::panda().posture(&Robot::panda().limited(numbers(&case["q"]).into_iter().map(|q| q as f32)));
+    let hand = posture.base_from_hand;
+    let expected = &case["panda_hand"];
+    let turn = Quat::from_array(serde_json::from_value(expected["quaternion_xyzw"].clone()).unwrap());
+    assert_near(&hand.translation.to_array(), &expected["position"], 1e-5);
+    assert!(Vec3::AXES.into_iter().all(|axis| hand.transform_vector3(axis).abs_diff_eq(turn * axis, 1e-5)));
+    for row in 0..6 {
+        assert_near(&posture.jacobian.map(|column| column[row])[..7], &case["jacobian_panda_hand"][row], 1e-5);
     }
 }
 

@@ -1,3 +1,5 @@
+//! What the tests and the benchmark share: files, outside tools, the binary and its server.
+
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -61,9 +63,18 @@ pub fn onnxruntime() -> Option<PathBuf> {
     Some(Ran::of(python()?.args(["-c", script])).out.trim().into())
 }
 
-/// Says so in a way that a passing run shows.
+/// A program of `examples/`, which `cargo test` builds unless it is told which targets to test.
+#[allow(dead_code, reason = "the benchmark runs no example")]
+pub fn example(name: &str) -> Option<Command> {
+    let program = Path::new(env!("CARGO_BIN_EXE_leeway")).with_file_name("examples").join(name);
+    program.exists().then(|| Command::new(program)).or_else(|| skipped("the examples that `cargo xtask test` builds"))
+}
+
+/// Says that the test is skipped, in a way that a passing run shows. With `LEEWAY_STRICT=1` the test fails instead.
 #[expect(clippy::explicit_write, reason = "the harness captures `eprintln!`")]
 pub fn skipped<T>(needs: &str) -> Option<T> {
+    let is_strict = std::env::var_os("LEEWAY_STRICT").is_some_and(|value| value == "1");
+    assert!(!is_strict, "LEEWAY_STRICT lets no test be skipped, and this one needs {needs}");
     writeln!(std::io::stderr(), "SKIPPED {}: it needs {needs}", std::thread::current().name().unwrap()).unwrap();
     None
 }
