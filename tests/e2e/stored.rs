@@ -1,6 +1,6 @@
-//! Files that released versions wrote, with what those versions answered for them.
+//! Files in the formats that releases stored, with what release 0.1.0 answered for them.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Scratch, items, json_file, leeway, number, own};
 
@@ -21,66 +21,74 @@ fn assert_same(found: &Value, expected: &Value) {
     }
 }
 
+fn fixture(path: &str) -> String {
+    own(&format!("tests/fixtures/{path}"))
+}
+
+fn detect(sample: &str, flags: &[&str]) -> Value {
+    leeway(&[&["detect", &own(&format!("static/samples/{sample}")), "--format", "json"], flags].concat()).json()
+}
+
 #[test]
-fn version_1_profiles_and_models_answer_as_they_did() {
-    let stored = |name: &str| own(&format!("tests/fixtures/v1/{name}"));
-    for (name, model, photo) in
-        [("detr", "detr".into(), "coffee.jpg"), ("parts", stored("parts.safetensors"), "kitchen-1.jpg")]
-    {
-        let (photo, profile) = (own(&format!("static/samples/{photo}")), stored(&format!("{name}.profile.json")));
-        let found = leeway(&[
-            "detect",
-            &photo,
-            "--model",
-            &model,
-            "--profile",
-            &profile,
-            "--format",
-            "json",
-            "--keep",
-            "0.9",
-            "--per-class",
-        ])
-        .json();
-        assert_same(&found, &json_file(&stored(&format!("{name}.answer.json"))));
+fn a_version_2_profile_of_detr_answers_as_it_did() {
+    let found = detect("coffee.jpg", &["--profile", &fixture("v2/detr.profile.json"), "--miss-cost", "2"]);
+    assert_same(&found, &json_file(&fixture("v2/detr.answer.json")));
+}
+
+#[test]
+fn a_version_1_parts_model_answers_with_its_version_2_profile_as_it_did() {
+    let model = fixture("v1/parts.safetensors");
+    let profile = fixture("v2/parts.profile.json");
+    let found = detect("kitchen-1.jpg", &["--model", &model, "--profile", &profile, "--miss-cost", "2", "--per-class"]);
+    assert_same(&found, &json_file(&fixture("v1/parts.answer.json")));
+}
+
+#[test]
+fn a_version_2_parts_model_answers_as_it_did() {
+    let found = detect("kitchen-1.jpg", &["--model", &fixture("v2/parts.safetensors")]);
+    assert_same(&items(&found["detections"])[..10].into(), &json_file(&fixture("v2/parts.answer.json")));
+}
+
+#[test]
+fn version_2_profiles_of_results_answer_as_they_did() {
+    let rows = fixture("v2/results.json");
+    let added = ["risk", "keep", "sigma", "interval"];
+    assert!(items(&json_file(&rows)).iter().all(|row| added.iter().all(|key| row.get(key).is_none())));
+    for name in ["results", "optimised"] {
+        let found =
+            leeway(&["filter", "--detections", &rows, "--profile", &fixture(&format!("v2/{name}.profile.json"))]);
+        assert_same(&found.json(), &json_file(&fixture(&format!("v2/{name}.answer.json"))));
     }
+}
+
+#[test]
+fn version_1_plans_are_solved_for_their_scenes_as_they_were() {
     let scratch = Scratch::new();
-    scratch.write("in/cat.jpg", std::fs::read(own("static/samples/cat.jpg")).unwrap());
-    let triaged = leeway(&[
-        "triage",
-        &scratch.path("in"),
-        "--out",
-        &scratch.path("out"),
-        "--profile",
-        &stored("detr.profile.json"),
-        "--no-output-cache",
-    ]);
-    assert!(triaged.json()["measured"].is_null() && triaged.err.contains("calibrate again"), "{triaged:?}");
+    for files in [["scene", "plan", "plan.answer"], ["photo.scene", "photo.plan", "photo.answer"]] {
+        let [scene, plan, answer] = files.map(|name| fixture(&format!("v1/{name}.json")));
+        // A stored plan holds much of the answer, which must also come out without it.
+        let mut unsolved = json_file(&plan);
+        for plan in unsolved["plans"].as_array_mut().unwrap() {
+            *plan = json!({"base": plan["base"], "seed": plan["seed"]});
+        }
+        for plan in [plan, scratch.write("unsolved.json", unsolved.to_string())] {
+            assert_same(&leeway(&["plan", &scene, "--from", &plan]).json(), &json_file(&answer));
+        }
+    }
 }
 
 #[test]
-fn a_version_2_profile_of_results_answers_as_it_did() {
-    let [profile, answer] = ["profile", "answer"].map(|name| own(&format!("tests/fixtures/v2/results.{name}.json")));
-    assert_same(&leeway(&["filter", "--detections", &answer, "--profile", &profile]).json(), &json_file(&answer));
-}
-
-#[test]
-fn a_version_2_model_answers_as_it_did() {
-    let [model, answer] = ["safetensors", "answer.json"].map(|name| own(&format!("tests/fixtures/v2/parts.{name}")));
-    let found = leeway(&["detect", &own("static/samples/kitchen-1.jpg"), "--model", &model, "--format", "json"]).json();
-    assert_same(&items(&found["detections"])[..10].into(), &json_file(&answer));
-}
-
-#[test]
-fn a_version_1_plan_decodes_for_its_scene_as_it_did() {
-    let [scene, plan, answer] =
-        ["scene", "plan", "plan.answer"].map(|name| own(&format!("tests/fixtures/v1/{name}.json")));
-    assert_same(&leeway(&["plan", &scene, "--from", &plan]).json(), &json_file(&answer));
+fn a_version_1_profile_is_refused_by_its_version() {
+    let scratch = Scratch::new();
+    let profile = scratch.write("profile.json", r#"{"leeway_profile": 1}"#);
+    leeway(&["filter", "--detections", &fixture("v2/results.json"), "--profile", &profile])
+        .refused(1, "version 1 profile");
 }
 
 #[test]
 fn a_newer_scene_plan_or_profile_is_refused_by_its_version_whatever_else_it_holds() {
-    let (scratch, scene) = (Scratch::new(), own("tests/fixtures/v1/scene.json"));
+    let scratch = Scratch::new();
+    let scene = fixture("v1/scene.json");
     let newer = scratch.write("newer.json", r#"{"version": 9, "leeway_profile": 9, "plans": {}, "new": 1}"#);
     leeway(&["plan", &newer]).refused(1, "version 9 scene");
     leeway(&["plan", &scene, "--from", &newer]).refused(1, "version 9 plan");
