@@ -58,7 +58,7 @@ fn the_docs_commands_run() {
         command
     };
     // The guides come first, since the other pages go on from the files that they make.
-    let folders = ["docs/guides", "docs"].map(|folder| std::fs::read_dir(own(folder)).unwrap());
+    let folders = ["docs/guides", "docs", "docs/results"].map(|folder| std::fs::read_dir(own(folder)).unwrap());
     let pages = folders
         .into_iter()
         .flat_map(|folder| std::collections::BTreeSet::from_iter(folder.map(|entry| entry.unwrap().path())));

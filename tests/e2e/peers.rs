@@ -8,7 +8,7 @@ use leeway_shared::calibrate::results::{Pairing, Results, for_fitting};
 use leeway_shared::core::bbox::BBox;
 use serde_json::Value;
 
-use crate::support::{Ran, Scratch, items, leeway, number, numbers, own, python, reference};
+use crate::support::{Ran, Scratch, example, items, leeway, number, numbers, own, python, reference};
 
 fn yolo_results() -> Option<[String; 2]> {
     Some([reference("data/yolo-results/instances.json")?, reference("data/yolo-results/results.json")?])
@@ -60,21 +60,12 @@ fn matching_roc_and_isotonic_fits_agree_and_the_default_gate_beats_the_score() {
 
 #[test]
 fn budgets_hold_on_random_splits_of_real_results() {
-    let Some(([labels, results], mut python)) = yolo_results().zip(python()) else { return };
-    let ran = Ran::of(python.args([
-        "-B",
-        &own("tools/budget_splits.py"),
-        env!("CARGO_BIN_EXE_leeway"),
-        &labels,
-        &results,
-        "--splits",
-        "20",
-        "--images",
-        "400",
-    ]));
-    assert!(ran.lines().len() == 6, "{ran:?}");
+    let Some(([labels, results], mut guarantee)) = yolo_results().zip(example("guarantee")) else { return };
+    let ran = Ran::of(guarantee.args(["--labels", &labels, "--detections", &results, "--sample=400", "--splits=20"]));
+    let failures = |line: &str| line.split_once("fails in ")?.1.split(',').next()?.parse::<u32>().ok();
+    let by_budget: Vec<u32> = ran.out.lines().filter_map(failures).collect();
     // A rate of 10% gives more than 5 of 20 about once in 90 runs.
-    assert!(ran.lines().iter().all(|case| number(&case["fails"]) <= 5.0), "{}", ran.out);
+    assert!(by_budget.len() == 3 && by_budget.iter().all(|&failures| failures <= 5), "{ran:?}");
 }
 
 #[test]

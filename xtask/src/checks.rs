@@ -24,7 +24,7 @@ pub fn quick(shell: &Shell, filter: Option<&str>) -> Result<()> {
         .run()?;
     // Two runs, because one that names no targets would also compile the examples, which clippy has checked.
     for targets in ["--tests", "--doc"] {
-        cargo(shell, &format!("test --locked --quiet --profile quick {shared} {targets}")).args(filter).run()?;
+        cargo(shell, &format!("test --locked --quiet --profile quick {shared} {targets} --")).args(filter).run()?;
     }
     Ok(())
 }
@@ -46,10 +46,11 @@ pub fn test(shell: &Shell, filter: Option<&str>) -> Result<()> {
     }
     shell.set_var("LEEWAY_PYTHON", python);
     shell.set_var("LEEWAY_NODE_MODULES", node_modules);
+    // The filter follows `--`, since Cargo would otherwise leave out the doctests and the examples.
     let apart = select(shell, |member| !is_built_with_the_binary(member) && has_unit_tests(member))?;
-    let tested_apart = cargo(shell, &format!("test --locked --no-fail-fast {apart}")).args(filter).run();
+    let tested_apart = cargo(shell, &format!("test --locked --no-fail-fast {apart} --")).args(filter).run();
     let together = select(shell, is_built_with_the_binary)?;
-    cargo(shell, &format!("test --locked --no-fail-fast --release {together}")).args(filter).run()?;
+    cargo(shell, &format!("test --locked --no-fail-fast --release {together} --")).args(filter).run()?;
     Ok(tested_apart?)
 }
 
