@@ -28,9 +28,9 @@ fn true_sigma_px(candidate: &Candidate) -> f32 {
     1.5 * candidate.features[0].exp()
 }
 
-/// A detector whose first feature sets its boxes' error. With `telling`, its signal says which boxes are false.
+/// A detector whose first feature sets its boxes' error. With `informative`, its signal says which boxes are false.
 /// Its score says nothing.
-fn simulated(images: usize, telling: bool, seed: u64) -> Corpus {
+fn simulated(images: usize, informative: bool, seed: u64) -> Corpus {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let image = |image: usize| {
         let (mut items, mut objects) = (Vec::new(), Vec::new());
@@ -47,7 +47,7 @@ fn simulated(images: usize, telling: bool, seed: u64) -> Corpus {
                 features,
                 ..Default::default()
             };
-            if random.random::<f32>() > if telling { signal } else { 0.5 } {
+            if random.random::<f32>() > if informative { signal } else { 0.5 } {
                 let truth =
                     bbox.0.map(|edge| edge + true_sigma_px(&candidate) * random.sample::<f32, _>(StandardNormal));
                 objects.push(Object { class: 0, bbox: BBox(truth), role: Role::Truth });
@@ -74,6 +74,13 @@ fn fitted_with(corpus: &Corpus, settings: Settings) -> Result<(Profile, Evaluati
 
 fn fitted(corpus: &Corpus) -> Result<(Profile, Evaluation), CalibrationError> {
     fitted_with(corpus, Settings::default())
+}
+
+/// A profile that reads only boxes and scores, as one of a results file does.
+pub fn bare_profile(gate: GateMethod) -> Profile {
+    let mut corpus = changed(simulated(30, true, 9), |item| *item = Candidate::from_score(0, item.score, item.bbox));
+    corpus.examples.iter_mut().for_each(|example| example.found.size = None);
+    fitted_with(&corpus, Settings { gate: Some(gate), ..Default::default() }).unwrap().0
 }
 
 fn auroc(evaluation: &Evaluation, method: RankingMethod) -> f64 {
@@ -140,16 +147,16 @@ fn a_detectors_own_deviations_are_used_if_they_tell_and_do_no_harm_if_not() {
         });
         fitted(&corpus).unwrap().1.intervals.half_width.unwrap()
     };
-    let (none, telling, noise) = (
+    let (none, informative, noise) = (
         width(|_| None),
         width(|item| Some(5.0 * true_sigma_px(item))),
         width(|item| Some((2.0 * item.features[3]).exp())),
     );
-    assert!(telling < 0.9 * none && noise < 1.08 * none, "{none}, {telling}, {noise}");
+    assert!(informative < 0.9 * none && noise < 1.08 * none, "{none}, {informative}, {noise}");
 }
 
 #[test]
-fn figures_intervals_hold_the_truth_about_nine_times_in_ten() {
+fn intervals_of_estimates_hold_the_truth_about_nine_times_in_ten() {
     let (profile, _) = fitted(&simulated(100, true, 8)).unwrap();
     let measure = |images, seed| {
         let evaluation = evaluate(&simulated(images, true, seed), &profile, &profile.default, &quietly()).unwrap();
@@ -167,7 +174,7 @@ fn figures_intervals_hold_the_truth_about_nine_times_in_ten() {
 }
 
 #[test]
-fn cross_fitted_figures_find_nothing_in_noise() {
+fn cross_validation_finds_nothing_in_noise() {
     let (_, evaluation) = fitted(&simulated(150, false, 3)).unwrap();
     assert!((0.44..0.55).contains(&auroc(&evaluation, RankingMethod::Learned)), "{:?}", evaluation.signals);
 }
@@ -194,6 +201,7 @@ fn a_stored_profile_comes_back_and_keeps_to_its_model() {
         Profile::from_json(&json.replace(r#""leeway_profile":2"#, r#""leeway_profile":3"#)).unwrap_err(),
         ProfileError::Newer(NewerVersion { kind: "profile", found: 3, newest: 2 })
     );
+    assert_eq!(Profile::from_json(r#"{"leeway_profile":1}"#).unwrap_err(), ProfileError::Obsolete(1));
     assert!(Profile::from_json(&json.replace(r#""outputs":4"#, r#""outputs":3"#)).is_err());
     assert!(profile.check_model(&ModelIdentity { name: "renamed".into(), ..identity() }, &classes()).is_ok());
     assert!(profile.check_model(&ModelIdentity { weights: "abd".into(), ..identity() }, &classes()).is_err());

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod bound;
+mod boxes;
 mod calibration;
 mod clips;
 mod gate;
