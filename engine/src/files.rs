@@ -45,7 +45,7 @@ pub fn text(bytes: &[u8]) -> Result<String, LabelError> {
     decode(bytes, UTF_8)
 }
 
-/// A byte-order mark counts for more than `encoding`.
+/// A byte-order mark overrides `encoding`.
 fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String, LabelError> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((encoding, 0));
     let mut decoder = encoding.new_decoder_without_bom_handling();
@@ -55,7 +55,7 @@ fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String, LabelErro
     }
     let line = text.matches('\n').count() + 1;
     let column = text.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-    Err(LabelError(format!("line {line}, column {column} is not valid {}; save the file as UTF-8", encoding.name())))
+    Err(LabelError::BadEncoding { line, column, encoding: encoding.name() })
 }
 
 /// Replaces the file in one step, so that a reader or a crash finds the old file or the new one, whole.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
+use leeway_shared::core::message::{Explain, Skin};
 use quick_xml::events::Event as Xml;
 use yaml_rust2::parser::Parser;
-use yaml_rust2::{Event, Yaml, YamlLoader};
+use yaml_rust2::{Event, ScanError, Yaml, YamlLoader};
 
 /// As serde_json has for JSON.
 const MAX_DEPTH: usize = 128;
@@ -14,9 +14,44 @@ const MAX_YAML_VALUES: usize = 1_000_000;
 /// A long text counts as one value for each so many bytes.
 const VALUE_BYTES: usize = 64;
 
-/// Any other fault is left to the file's own reader, which words it better.
-pub fn check_xml(text: &str) -> Result<()> {
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0_usize);
+/// Why XML or YAML isn't read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the sentences say what the fields are")]
+pub enum NestingError {
+    /// Its elements are nested too deep.
+    XmlTooDeep,
+    /// Its collections are nested too deep.
+    YamlTooDeep,
+    /// Its aliases expand too far, as in a "billion laughs" file.
+    YamlTooLarge,
+    /// The parser can't read it.
+    NotYaml { reason: String },
+}
+
+impl Explain for NestingError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::XmlTooDeep => "xml_too_deep",
+            Self::YamlTooDeep => "yaml_too_deep",
+            Self::YamlTooLarge => "yaml_too_large",
+            Self::NotYaml { .. } => "not_yaml",
+        }
+    }
+
+    fn sentence(&self, _: Skin) -> String {
+        match self {
+            Self::XmlTooDeep => format!("its elements are nested more than {MAX_DEPTH} deep"),
+            Self::YamlTooDeep => format!("it is nested more than {MAX_DEPTH} deep"),
+            Self::YamlTooLarge => format!("with its aliases it holds more than {MAX_YAML_VALUES} values"),
+            Self::NotYaml { reason } => format!("not YAML: {reason}"),
+        }
+    }
+}
+
+/// Refuses XML that is nested too deep. Any other fault is left to the file's own reader, which words it better.
+pub fn check_xml(text: &str) -> Result<(), NestingError> {
+    let mut reader = quick_xml::Reader::from_str(text);
+    let mut depth = 0_usize;
     reader.config_mut().check_end_names = false;
     reader.config_mut().allow_unmatched_ends = true;
     loop {
@@ -26,17 +61,23 @@ pub fn check_xml(text: &str) -> Result<()> {
             Ok(Xml::Eof) | Err(_) => return Ok(()),
             Ok(_) => {}
         }
-        ensure!(depth <= MAX_DEPTH, "its elements are nested more than {MAX_DEPTH} deep");
+        if depth > MAX_DEPTH {
+            return Err(NestingError::XmlTooDeep);
+        }
     }
 }
 
 /// The text's documents.
-pub fn yaml(text: &str) -> Result<Vec<Yaml>> {
-    let (mut parser, mut values) = (Parser::new_from_str(text), 0);
-    // Each open collection's anchor and the count at its start; and how many values each anchor stands for.
-    let (mut open, mut sizes) = (Vec::new(), BTreeMap::new());
+pub fn yaml(text: &str) -> Result<Vec<Yaml>, NestingError> {
+    let not_yaml = |why: ScanError| NestingError::NotYaml { reason: why.to_string() };
+    let mut parser = Parser::new_from_str(text);
+    let mut values = 0;
+    // Each open collection's anchor, and the count of values at its start.
+    let mut open = Vec::new();
+    // How many values each anchor stands for.
+    let mut sizes = BTreeMap::new();
     loop {
-        match parser.next_token().context("not YAML")?.0 {
+        match parser.next_token().map_err(not_yaml)?.0 {
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => open.push((anchor, values)),
             Event::SequenceEnd | Event::MappingEnd => {
                 sizes.extend(open.pop().map(|(anchor, start)| (anchor, values - start)))
@@ -46,11 +87,15 @@ pub fn yaml(text: &str) -> Result<Vec<Yaml>> {
                 sizes.insert(anchor, text.len() / VALUE_BYTES);
                 values += text.len() / VALUE_BYTES;
             }
-            Event::StreamEnd => return YamlLoader::load_from_str(text).context("not YAML"),
+            Event::StreamEnd => return YamlLoader::load_from_str(text).map_err(not_yaml),
             _ => {}
         }
         values += 1;
-        ensure!(open.len() <= MAX_DEPTH, "it is nested more than {MAX_DEPTH} deep");
-        ensure!(values <= MAX_YAML_VALUES, "with its aliases it holds more than {MAX_YAML_VALUES} values");
+        if open.len() > MAX_DEPTH {
+            return Err(NestingError::YamlTooDeep);
+        }
+        if values > MAX_YAML_VALUES {
+            return Err(NestingError::YamlTooLarge);
+        }
     }
 }

@@ -39,7 +39,8 @@ pub fn results(bytes: &[u8]) -> Option<()> {
 
 /// Each input goes to all of the readers of words on lines: YOLO, KITTI, class maps and camera poses.
 pub fn rows(bytes: &[u8]) -> Option<()> {
-    let (text, classes) = (text(bytes).ok()?, ["person", "car", "traffic light"].map(String::from));
+    let text = text(bytes).ok()?;
+    let classes = ["person", "car", "traffic light"].map(String::from);
     let scheme = |has_key_points| yolo::Scheme { classes: classes.to_vec(), has_key_points };
     let names = yolo::parse_names(&text);
     let matched = |map| ClassMatch::new(&names, &classes, |name| place_of(&classes, name), &map);

@@ -1,5 +1,11 @@
-// Leeway's planner, calibration and filter. Each function works on the thread that calls it, and rejects with an Error
-// that says what is wrong.
+// Leeway's planner, calibration and filter. Each function works on the thread that calls it, and rejects with a
+// LeewayError.
+
+/** What is wrong with an input or an option. A failure to load the wasm module has no `code`. */
+export interface LeewayError extends Error {
+  /** The cause in snake case, such as "invalid_options". It stays the same in later releases, and the message may not. */
+  code: string;
+}
 
 /** A value, or its JSON as text or in UTF-8. */
 export type Json<T> = T | string | Uint8Array;
@@ -144,7 +150,10 @@ export interface Profile {
 export interface Report {
   /** The main findings, in sentences. */
   summary: string[];
+  /** What was assumed or set aside while the inputs were read. */
   notes: string[];
+  /** The code of each note. */
+  note_codes: string[];
   images: number;
   detections: number;
   gate: { threshold: number };
@@ -176,13 +185,28 @@ export interface Pairing {
   classMap?: string;
   /** What marks the frames of one video: a field of the images, "folder", "prefix" or "none". */
   groupBy?: string;
+  /** How boxes are matched with objects. By default it is "coco" for a new profile, and otherwise the profile's. */
+  matching?: "coco" | "paper";
+}
+
+/** How a profile is fitted. */
+export interface Fitting {
+  /** What the risk is calibrated from. By default it is the score, unless cross-validation shows another to be better. */
+  gate?: "score" | "sum" | "optimised" | "learned";
+  /** How the signals of the two sums are calibrated. */
+  scaling?: "none" | "temperature" | "temperature-per-class" | "isotonic" | "isotonic-per-class";
+  /** Leave the sums' deviations in pixels, and don't divide them by the box's size. */
+  noSizeNormalisation?: boolean;
+  /** Give the optimised sum each class's own weights. */
+  classWeights?: boolean;
+  seed?: number;
 }
 
 /** Fits a profile on a detector's results and their labels. */
 export function calibrate(
   labels: Json<Labels>,
   results: Json<Row[]>,
-  options?: Budget & Pairing & Progress & { gate?: "score" | "sum" | "optimised" | "learned"; seed?: number },
+  options?: Budget & Pairing & Fitting & Progress,
 ): Promise<{ profile: Profile; report: Report; reportHtml: string }>;
 
 /** Measures a profile on other labels. */
@@ -198,4 +222,4 @@ export function filter(
   results: Json<Row[]>,
   profile: Json<Profile>,
   options?: Budget & Progress & { keptOnly?: boolean; keepUnjudged?: boolean },
-): Promise<{ rows: Judged[]; warnings: string[] }>;
+): Promise<{ rows: Judged[]; warnings: string[]; warningCodes: string[] }>;

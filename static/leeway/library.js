@@ -1,7 +1,7 @@
 // The library's functions, over the wasm modules. index.d.ts describes them.
 
 import { modules } from "./load.js";
-import { decode } from "./text.js";
+import { decode, refusal } from "./text.js";
 
 /** @import * as Leeway from "./index.js" */
 
@@ -11,7 +11,7 @@ import { decode } from "./text.js";
  * @returns {string}
  */
 function text(input, name) {
-  if (input === undefined) throw new Error("an argument is missing");
+  if (input === undefined) throw refusal("missing_argument", "an argument is missing");
   if (input instanceof Uint8Array) return decode(input, `the ${name}`);
   return typeof input === "string" ? input.replace(/^\uFEFF/, "") : JSON.stringify(input);
 }
@@ -21,11 +21,12 @@ function text(input, name) {
  * @param {Record<string, unknown>} options
  * @returns {string}
  */
-function flags({ iou, categoryIds, ...rest }) {
+function flags({ iou, categoryIds, scaling, ...rest }) {
   for (const [name, value] of Object.entries(rest)) {
-    if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`the options: ${name} is ${value}`);
+    if (typeof value === "number" && !Number.isFinite(value)) throw refusal("invalid_options", `the options: ${name} is ${value}`);
   }
-  return JSON.stringify({ ...rest, iou: iou?.toString(), categoryIds: categoryIds?.toString().replace("-", "_") });
+  const snakeCase = (/** @type {unknown} */ choice) => choice?.toString().replaceAll("-", "_");
+  return JSON.stringify({ ...rest, iou: iou?.toString(), categoryIds: snakeCase(categoryIds), scaling: snakeCase(scaling) });
 }
 
 /**
@@ -42,24 +43,27 @@ export function library(read) {
     },
 
     async calibrate(labels, results, { onProgress = () => {}, ...options } = {}) {
-      const fit = (await fitter()).calibrate(text(labels, "labels"), text(results, "results"), flags(options), onProgress);
-      const answer = { profile: JSON.parse(fit.profile ?? ""), report: JSON.parse(fit.figures), reportHtml: fit.html };
+      const wasm = await fitter();
+      const fit = wasm.calibrate(text(labels, "labels"), text(results, "results"), flags(options), wasm.Audience.Library, onProgress);
+      const answer = { profile: JSON.parse(fit.profile ?? ""), report: JSON.parse(fit.report), reportHtml: fit.html };
       fit.free();
       return answer;
     },
 
     async evaluate(labels, results, profile, { onProgress = () => {}, ...options } = {}) {
       const files = /** @type {const} */ ([text(labels, "labels"), text(results, "results"), text(profile, "profile")]);
-      const fit = (await fitter()).evaluate(...files, flags(options), onProgress);
-      const answer = { report: JSON.parse(fit.figures), reportHtml: fit.html };
+      const wasm = await fitter();
+      const fit = wasm.evaluate(...files, flags(options), wasm.Audience.Library, onProgress);
+      const answer = { report: JSON.parse(fit.report), reportHtml: fit.html };
       fit.free();
       return answer;
     },
 
     async filter(results, profile, { onProgress = () => {}, ...options } = {}) {
-      const filtered = (await fitter()).filter(text(results, "results"), text(profile, "profile"), flags(options), onProgress);
+      const wasm = await fitter();
+      const filtered = wasm.filter(text(results, "results"), text(profile, "profile"), flags(options), wasm.Audience.Library, onProgress);
       const rows = JSON.parse(filtered.results);
-      const answer = { rows: rows.annotations ?? rows, warnings: filtered.warnings };
+      const answer = { rows: rows.annotations ?? rows, warnings: filtered.warnings, warningCodes: filtered.warningCodes };
       filtered.free();
       return answer;
     },

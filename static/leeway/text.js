@@ -4,6 +4,16 @@
 const BYTE_ORDER_MARKS = { "255,254": "utf-16le", "254,255": "utf-16be" };
 
 /**
+ * An error that says what is wrong with an input, as those of the wasm modules do.
+ * @param {string} code
+ * @param {string} message
+ * @returns {Error & {code: string}}
+ */
+export function refusal(code, message) {
+  return Object.assign(new Error(message), { code });
+}
+
+/**
  * Decodes by the byte-order mark, or else as UTF-8. Throws at anything else, since a replacement character would make
  * different names the same.
  * @param {Uint8Array} bytes
@@ -17,6 +27,6 @@ export function decode(bytes, name) {
   } catch (why) {
     if (!(why instanceof TypeError)) throw why;
     const line = new TextDecoder(encoding).decode(bytes).split("\uFFFD", 1)[0].split("\n").length;
-    throw new Error(`${name}: line ${line} is not valid ${encoding.toUpperCase()}; save the file as UTF-8`);
+    throw refusal("bad_encoding", `${name}: line ${line} is not valid ${encoding.toUpperCase()}; save the file as UTF-8`);
   }
 }

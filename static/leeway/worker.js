@@ -29,15 +29,15 @@ serve({
   async fit(progress, options, ...files) {
     const wasm = await fitter();
     const [labels, results = "", given] = files.map((file) => file && text(file));
-    /** @type {import("./pkg/fitter.js").Measured | undefined} */
+    /** @type {import("./pkg/fitter.js").MeasuredProfile | undefined} */
     let fit;
-    if (labels !== undefined && given !== undefined) fit = wasm.evaluate(labels, results, given, options, progress);
-    else if (labels !== undefined) fit = wasm.calibrate(labels, results, options, progress);
-    const { profile, figures, html, article, style, findings = [] } = fit ?? {};
-    const filtered = wasm.filter(results, profile ?? given ?? "", options, progress);
+    if (labels !== undefined && given !== undefined) fit = wasm.evaluate(labels, results, given, options, wasm.Audience.Page, progress);
+    else if (labels !== undefined) fit = wasm.calibrate(labels, results, options, wasm.Audience.Page, progress);
+    const { profile, report, html, article, style, findings = [] } = fit ?? {};
+    const filtered = wasm.filter(results, profile ?? given ?? "", options, wasm.Audience.Page, progress);
     const { kept, all, warnings } = filtered;
-    const saves = [blob(profile), blob(html, "text/html"), blob(figures), blob(filtered.results)];
+    const saves = [blob(profile), blob(html, "text/html"), blob(report), blob(filtered.results)];
     [fit, filtered].forEach((answer) => answer?.free());
-    return { saves, figures, article, style, findings, kept, all, warnings };
+    return { saves, report, article, style, findings, kept, all, warnings };
   },
 });

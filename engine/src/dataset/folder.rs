@@ -1,15 +1,19 @@
 //! Labels that are one file an image: YOLO, KITTI and Pascal VOC, told apart by content.
+//!
+//! A new format of this kind is a variant of `LabelFormat`, with a test in `recognise` and a call of its parser in `read`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use leeway_shared::calibrate::InputNote;
 use leeway_shared::calibrate::labels::yolo::Scheme;
 use leeway_shared::calibrate::labels::{LabelledImage, Labels, Units, kitti, stem, voc, yolo};
 
-use super::selection::{BACKGROUND, LEFT_OUT, without_label_file};
-use super::walk::{check_names, extension, files_in, images_in, within};
-use super::{Labelled, yaml};
+use super::error::DatasetError;
+use super::labelled::{Labelled, MissingLabels};
+use super::scheme::scheme_in;
+use super::walk::{check_names, extension, files_in, images_in, names_its_images, within};
 use crate::files;
 use crate::files::{read_text, read_xml};
 
@@ -22,14 +26,14 @@ const LISTS: [&str; 7] = ["classes", "labels", "train", "val", "valid", "test", 
 type Pairs = Vec<(String, Option<PathBuf>)>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
+enum LabelFormat {
     Yolo,
     Kitti,
     Voc,
 }
 
 /// What the file of class names says of the tool that YOLO labels are for.
-enum Tool {
+enum YoloTool {
     Ultralytics,
     Unknown,
 }
@@ -39,11 +43,13 @@ pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Res
     // Splits may share file names, so of a whole data set only the images' own split is read.
     let split = images.and_then(|images| other_side(images, "images", "labels"));
     let split = split.filter(|split| std::path::absolute(folder).is_ok_and(|folder| split.starts_with(folder)));
-    let (top, folder) = (folder, split.as_deref().unwrap_or(folder));
+    let top = folder;
+    let folder = split.as_deref().unwrap_or(folder);
     let (format, files) = recognise(folder)?;
     // YOLO's boxes mean nothing without the images' sizes.
-    let images =
-        images.map(PathBuf::from).or_else(|| other_side(folder, "labels", "images").filter(|_| format == Format::Yolo));
+    let images = images
+        .map(PathBuf::from)
+        .or_else(|| other_side(folder, "labels", "images").filter(|_| format == LabelFormat::Yolo));
     check_names(&files, folder)?;
     let (mut pairs, mut notes) = match &images {
         Some(images) => pair(folder, files, images, images_in(images)?)?,
@@ -53,18 +59,18 @@ pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Res
         }
     };
     let scheme = match (format, scheme) {
-        (Format::Yolo, None) => Some(scheme_near(top, folder)?),
-        (Format::Yolo, Some(scheme)) => Some((scheme, Tool::Ultralytics)),
+        (LabelFormat::Yolo, None) => Some(scheme_near(top, folder)?),
+        (LabelFormat::Yolo, Some(scheme)) => Some((scheme, YoloTool::Ultralytics)),
         _ => None,
     };
     let mut unlabelled = Vec::new();
-    if !matches!(scheme, Some((_, Tool::Ultralytics))) {
+    if !matches!(scheme, Some((_, YoloTool::Ultralytics))) {
         let without_file = pairs.extract_if(.., |pair| pair.1.is_none());
         unlabelled.extend(without_file.map(|(image, _)| LabelledImage::new(image, Units::Pixels(None), Vec::new())));
     }
     // KITTI has a file for every labelled image, also for one with no objects.
-    if format == Format::Kitti {
-        notes.extend(without_label_file(unlabelled.iter().map(|image| &image.file), LEFT_OUT));
+    if format == LabelFormat::Kitti {
+        notes.extend(MissingLabels::Skip.note(unlabelled.iter().map(|image| &image.file)));
         unlabelled.clear();
     }
     let labels = match scheme {
@@ -72,7 +78,7 @@ pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Res
         None => {
             let images = pairs.into_iter().filter_map(|(image, path)| Some((image, path?))).map(|(image, path)| {
                 let read = match format {
-                    Format::Voc => {
+                    LabelFormat::Voc => {
                         voc::parse(&read_xml(&path)?).map(|annotation| (annotation.units, annotation.objects))
                     }
                     _ => kitti::parse(&read_text(&path)?).map(|objects| (Units::Pixels(None), objects)),
@@ -86,8 +92,8 @@ pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Res
 }
 
 /// Reads each label file as YOLO's. An image with none holds no object, as in Ultralytics.
-pub fn as_yolo(pairs: Pairs, scheme: Scheme, notes: &mut Vec<String>) -> Result<Labels> {
-    notes.extend(without_label_file(pairs.iter().filter(|pair| pair.1.is_none()).map(|pair| &pair.0), BACKGROUND));
+pub fn as_yolo(pairs: Pairs, scheme: Scheme, notes: &mut Vec<InputNote>) -> Result<Labels> {
+    notes.extend(MissingLabels::Background.note(pairs.iter().filter(|pair| pair.1.is_none()).map(|pair| &pair.0)));
     let images = pairs.into_iter().map(|(image, path)| {
         let read = |path: PathBuf| yolo::parse(&read_text(&path)?, &scheme).with_context(|| path.display().to_string());
         Ok(LabelledImage::new(image, Units::Shares, path.map(read).transpose()?.unwrap_or_default()))
@@ -101,22 +107,21 @@ fn is_list(path: &Path) -> bool {
     LISTS.contains(&stem.as_str()) || stem.starts_with("readme")
 }
 
-fn recognise(folder: &Path) -> Result<(Format, Vec<PathBuf>)> {
+fn recognise(folder: &Path) -> Result<(LabelFormat, Vec<PathBuf>)> {
     let all = files_in(folder);
     let of_kind = |kind: &str| all.iter().filter(|path| extension(path) == kind).cloned().collect::<Vec<_>>();
-    let (texts, xmls) = (of_kind("txt"), of_kind("xml"));
+    let texts = of_kind("txt");
+    let xmls = of_kind("xml");
     let is_voc = |path: &PathBuf| match read_xml(path) {
         Ok(text) => text.contains("<annotation>") || text.contains("<annotation "),
         // Reading it as VOC then names the fault.
         Err(_) => mentions(path, "<annotation"),
     };
     if xmls.iter().take(20).any(is_voc) {
-        return Ok((Format::Voc, xmls));
+        return Ok((LabelFormat::Voc, xmls));
     }
     if texts.iter().all(|path| is_list(path)) {
-        let hint =
-            of_kind("json").first().map(|json| format!("; for COCO labels, name the file, such as {}", json.display()));
-        bail!("{} holds no YOLO, KITTI or Pascal VOC labels{}", folder.display(), hint.unwrap_or_default());
+        bail!(DatasetError::NoLabelFiles { folder: folder.into(), json: of_kind("json").into_iter().next() });
     }
     let vote = |path: &PathBuf| match read_text(path) {
         Ok(text) => kitti::is_kitti(&text),
@@ -124,7 +129,11 @@ fn recognise(folder: &Path) -> Result<(Format, Vec<PathBuf>)> {
     };
     let votes: Vec<bool> = texts.iter().filter(|path| !is_list(path)).filter_map(vote).take(25).collect();
     Ok((
-        if 2 * votes.iter().filter(|&&is_kitti| is_kitti).count() > votes.len() { Format::Kitti } else { Format::Yolo },
+        if 2 * votes.iter().filter(|&&is_kitti| is_kitti).count() > votes.len() {
+            LabelFormat::Kitti
+        } else {
+            LabelFormat::Yolo
+        },
         texts,
     ))
 }
@@ -142,7 +151,7 @@ pub fn other_side(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
 }
 
 /// Gives each image the label file at its own path or else, if there is just one of each, the one with its name.
-pub fn pair(labels: &Path, files: Vec<PathBuf>, root: &Path, images: Vec<PathBuf>) -> Result<(Pairs, Vec<String>)> {
+pub fn pair(labels: &Path, files: Vec<PathBuf>, root: &Path, images: Vec<PathBuf>) -> Result<(Pairs, Vec<InputNote>)> {
     let keys = |path: &Path, root: &Path| {
         let path = within(&path.with_extension(""), root);
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
@@ -157,8 +166,10 @@ pub fn pair(labels: &Path, files: Vec<PathBuf>, root: &Path, images: Vec<PathBuf
         });
         index
     };
-    let (by_file, by_image) = (index(&files, labels), index(&images, root));
-    let (mut pairs, mut used): (Pairs, _) = (Vec::new(), BTreeSet::new());
+    let by_file = index(&files, labels);
+    let by_image = index(&images, root);
+    let mut pairs = Pairs::new();
+    let mut used = BTreeSet::new();
     for image in &images {
         let [path, name] = keys(image, root);
         let own = by_file
@@ -168,9 +179,7 @@ pub fn pair(labels: &Path, files: Vec<PathBuf>, root: &Path, images: Vec<PathBuf
             Some(&place) => {
                 ensure!(
                     used.insert(place),
-                    "{} labels two images, of which one is {}; rename it",
-                    files[place].display(),
-                    image.display()
+                    DatasetError::SharedLabelFile { file: files[place].clone(), image: image.clone() }
                 );
                 pairs.push((within(image, root), Some(files[place].clone())));
             }
@@ -182,9 +191,8 @@ pub fn pair(labels: &Path, files: Vec<PathBuf>, root: &Path, images: Vec<PathBuf
         .map(|place| within(&files[place], labels))
         .collect();
     check_near_misses(&pairs, &spare)?;
-    let note = spare
-        .first()
-        .map(|first| format!("{} label files have no image, such as {first}, and are left out.", spare.len()));
+    let note =
+        spare.first().map(|first| InputNote::LabelFilesWithoutImage { count: spare.len(), example: first.clone() });
     Ok((pairs, note.into_iter().collect()))
 }
 
@@ -200,21 +208,19 @@ fn check_near_misses(pairs: &Pairs, spare: &[String]) -> Result<()> {
         if let Some(file) =
             spare.get(&loose(image)).filter(|file| name(file) != name(image) && !paired.contains(&loose(image)))
         {
-            bail!(
-                "{image} has no label file, but {file} is nearly its name; a label file has its image's name, with another extension"
-            );
+            bail!(DatasetError::MisnamedLabelFile { image: image.clone(), file: String::clone(file) });
         }
     }
     match pairs.first() {
         Some((image, _)) if paired.is_empty() => {
-            bail!("none of the {} images has a label file, such as {image}", pairs.len())
+            bail!(DatasetError::AllImagesUnlabelled { count: pairs.len(), example: image.clone() })
         }
         _ => Ok(()),
     }
 }
 
 /// From `classes.txt`, a `.names` file or a `data.yaml`, in the labels' folder or near it.
-fn scheme_near(given: &Path, labels: &Path) -> Result<(Scheme, Tool)> {
+fn scheme_near(given: &Path, labels: &Path) -> Result<(Scheme, YoloTool)> {
     for folder in [labels.to_owned(), given.into(), given.join("labels"), labels.join(".."), labels.join("../..")] {
         let entries = walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
         let near: Vec<PathBuf> = entries
@@ -227,13 +233,13 @@ fn scheme_near(given: &Path, labels: &Path) -> Result<(Scheme, Tool)> {
         if let Some(path) = near.iter().find(is_names) {
             return Ok((
                 Scheme { classes: yolo::parse_names(&read_text(path)?), has_key_points: false },
-                Tool::Unknown,
+                YoloTool::Unknown,
             ));
         }
         let mut found = Vec::new();
-        for path in near.iter().filter(|path| super::names_its_images(path)) {
+        for path in near.iter().filter(|path| names_its_images(path)) {
             match read_text(path) {
-                Ok(text) => found.extend(yaml::scheme_in(&text).map(|scheme| (path, scheme))),
+                Ok(text) => found.extend(scheme_in(&text).map(|scheme| (path, scheme))),
                 Err(why) if mentions(path, "names") => return Err(why),
                 Err(_) => {}
             }
@@ -241,17 +247,10 @@ fn scheme_near(given: &Path, labels: &Path) -> Result<(Scheme, Tool)> {
         let mut found = found.into_iter();
         if let Some((first, names)) = found.next() {
             if let Some((second, _)) = found.find(|other| other.1 != names) {
-                bail!(
-                    "{} and {} name different classes; give the right one as --labels",
-                    first.display(),
-                    second.display()
-                );
+                bail!(DatasetError::ConflictingClassNames { first: first.clone(), second: second.clone() });
             }
-            return Ok((names, Tool::Ultralytics));
+            return Ok((names, YoloTool::Ultralytics));
         }
     }
-    bail!(
-        "YOLO labels need their class names in classes.txt, a .names file or data.yaml, in or above {}",
-        labels.display()
-    )
+    bail!(DatasetError::NoClassNames { folder: labels.into() })
 }

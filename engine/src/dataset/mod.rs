@@ -1,57 +1,35 @@
-//! Labelled images on disk.
+//! Labelled images on disk. [`Labelled::read`] recognises the labels' format and finds their images, and [`Dataset`] pairs
+//! their classes with a detector's. To add a label format, start at [`leeway_shared::calibrate::labels`].
 
+mod error;
 mod folder;
-mod selection;
+mod labelled;
+mod scheme;
 mod trained;
 mod walk;
 pub mod yaml;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use image::RgbImage;
+use leeway_shared::calibrate::InputNote;
 use leeway_shared::calibrate::corpus::Origin;
-use leeway_shared::calibrate::labels::{ClassMap, ClassMatch, GroupBy, LabelledImage, Labels, Object, coco};
+use leeway_shared::calibrate::labels::{ClassMap, ClassMatch, GroupBy, LabelledImage, Object, coco};
 use leeway_shared::core::bbox::BBox;
-use leeway_vision::picture;
 
-pub use self::selection::{MissingLabels, UnlabelledFlag};
+pub use self::error::DatasetError;
+use self::labelled::fingerprint;
+pub use self::labelled::{Labelled, MissingLabels};
 pub use self::trained::{TrainingImages, profile_beside};
-pub use self::walk::{extension, images_at, images_in, within};
+pub use self::walk::{extension, images_at, images_in, names_its_images, within};
 use crate::files;
-
-/// Labels in any format, and where their images are.
-#[derive(Default)]
-pub struct Labelled {
-    /// Each image's `file` is within [`Self::folder`].
-    pub labels: Labels,
-    /// The images' folder.
-    pub folder: Option<PathBuf>,
-    /// What was left out, in sentences.
-    pub notes: Vec<String>,
-    /// The images with no label file, until [`Self::settle`] is told what they are.
-    unlabelled: Vec<LabelledImage>,
-    /// The labelled images that the folder lacks. [`Self::settle`] puts them last among the labels, or forgets them.
-    absent: Vec<LabelledImage>,
-    /// The files that are also in the `train` split of a `data.yaml`.
-    in_train_split: Vec<String>,
-}
-
-/// A short hash of a picture's pixels.
-fn fingerprint(picture: &RgbImage) -> String {
-    files::sha256(picture.as_raw())[..12].into()
-}
-
-/// Whether labels at this path say where their images are.
-pub fn names_its_images(labels: &Path) -> bool {
-    ["yaml", "yml"].contains(&extension(labels).as_str())
-}
 
 impl Labelled {
     /// `path` is a COCO file, a YOLO `data.yaml`, or a folder of YOLO, KITTI or Pascal VOC files.
     pub fn read(path: &Path, images: Option<&Path>, group_by: &GroupBy) -> Result<Self> {
         if let Some(folder) = images {
-            ensure!(folder.is_dir(), "--images {} is not a folder", folder.display());
+            ensure!(folder.is_dir(), DatasetError::ImagesNotAFolder { path: folder.into() });
         }
         let mut labelled = if path.is_dir() {
             folder::read(path, images, None)?
@@ -60,26 +38,21 @@ impl Labelled {
         } else {
             let text = files::read_text(path)?;
             if ["txt", "xml"].contains(&extension(path).as_str()) && !text.trim_start().starts_with('{') {
-                bail!(
-                    "{} is one file of many; for YOLO, KITTI and Pascal VOC labels, --labels takes their folder",
-                    path.display()
-                );
+                bail!(DatasetError::OneLabelFile { path: path.into() });
             }
             let labels = coco::parse(&text, group_by).with_context(|| path.display().to_string())?;
             Self { labels, folder: images.map(Into::into), ..Self::default() }.without_absent_images()?
         };
         ensure!(
             !labelled.labels.images.is_empty(),
-            "{} labels no images. {}",
-            path.display(),
-            labelled.notes.join(" ")
+            DatasetError::NoLabelledImages { path: path.into(), notes: labelled.notes }
         );
         // The images with no label file may yet join the others, so they are grouped with them.
         let count = labelled.labels.images.len();
         labelled.labels.images.append(&mut labelled.unlabelled);
         group_by.apply(&mut labelled.labels)?;
         labelled.unlabelled = labelled.labels.images.split_off(count);
-        labelled.notes.extend(labelled.labels.notes.drain(..).map(|note| note.to_string()));
+        labelled.notes.append(&mut labelled.labels.notes);
         Ok(labelled)
     }
 
@@ -101,21 +74,13 @@ impl Labelled {
         };
         self.absent = self.labels.images.extract_if(.., is_absent).collect();
         if let Some(first) = self.absent.first().filter(|_| self.labels.images.is_empty()) {
-            bail!(
-                "{} has none of the {} labelled images, such as {}",
-                folder.display(),
-                self.absent.len(),
-                first.name()
-            );
+            bail!(DatasetError::AllImagesAbsent {
+                folder: folder.clone(),
+                count: self.absent.len(),
+                example: first.name()
+            });
         }
         Ok(self)
-    }
-
-    /// Reads and decodes one image by its `file`.
-    pub fn picture(&self, file: &str) -> Result<RgbImage> {
-        let path =
-            self.folder.as_ref().context("the labels don't say where their images are; add --images DIR")?.join(file);
-        picture::decode(&files::read(&path)?).with_context(|| path.display().to_string())
     }
 }
 
@@ -124,8 +89,8 @@ pub struct Dataset<'a> {
     labelled: &'a Labelled,
     /// The pairs.
     pub classes: ClassMatch,
-    /// What they leave out, in sentences.
-    pub notes: Vec<String>,
+    /// What they leave out.
+    pub notes: Vec<InputNote>,
 }
 
 /// The earlier name of [`LabelledPicture`].
@@ -154,7 +119,7 @@ impl<'a> Dataset<'a> {
         labelled.check_settled()?;
         let matched = ClassMatch::new(&labelled.labels.classes, classes, class_of, map)?;
         let notes = matched.notes(&labelled.labels.classes, classes)?;
-        notes.iter().for_each(|note| tracing::warn!("{note}"));
+        notes.iter().for_each(|note| labelled.announce(note));
         Ok(Self { labelled, classes: matched, notes })
     }
 

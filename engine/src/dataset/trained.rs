@@ -9,7 +9,7 @@ use leeway_shared::gate::profile::Profile;
 use leeway_shared::gate::profile::results_kind::ModelTag;
 use serde::{Deserialize, Serialize};
 
-use super::{Labelled, fingerprint};
+use super::labelled::{Labelled, fingerprint};
 use crate::batch::each_image;
 use crate::files;
 use crate::model::Detector;
@@ -66,7 +66,7 @@ impl TrainingImages {
         if self.0.is_empty() || labelled.folder.is_none() {
             return Ok(Vec::new());
         }
-        let images = labelled.at_hand();
+        let images = labelled.on_disk();
         let found = each_image(images.len(), &Progress::new("image hashes", images.len() as u64), |index| {
             let file = &images[index].file;
             Ok(self.0.contains(&fingerprint(&labelled.picture(file)?)).then(|| file.clone()))

@@ -7,9 +7,16 @@ use leeway_shared::calibrate::labels::IMAGE_EXTENSIONS;
 use leeway_vision::picture;
 use walkdir::WalkDir;
 
+use super::error::DatasetError;
+
 /// In lower case.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether labels at this path say where their images are.
+pub fn names_its_images(labels: &Path) -> bool {
+    ["yaml", "yml"].contains(&extension(labels).as_str())
 }
 
 /// The files at any depth of a folder, by name, leaving out hidden ones. An entry that can't be listed, such as a
@@ -28,7 +35,7 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 pub fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = files_in(folder);
     paths.retain(|path| IMAGE_EXTENSIONS.contains(&extension(path).as_str()) || picture::size(path).is_ok());
-    ensure!(!paths.is_empty(), "{} holds no images", folder.display());
+    ensure!(!paths.is_empty(), DatasetError::EmptyImagesFolder { folder: folder.into() });
     check_names(&paths, folder)?;
     Ok(paths)
 }
@@ -44,7 +51,7 @@ pub fn images_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 pub fn check_names(paths: &[PathBuf], folder: &Path) -> Result<()> {
     let mut odd = paths.iter().filter(|path| path.strip_prefix(folder).unwrap_or(path).to_str().is_none());
     let Some(first) = odd.next() else { return Ok(()) };
-    bail!("{} file names are not valid UTF-8, such as {first:?}; rename them", odd.count() + 1)
+    bail!(DatasetError::FileNamesNotUtf8 { count: odd.count() + 1, example: first.clone() })
 }
 
 /// A path within a folder, with `/` between its parts on every system.

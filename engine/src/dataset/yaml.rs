@@ -5,61 +5,23 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use leeway_shared::calibrate::labels::yolo;
 use leeway_shared::calibrate::labels::yolo::Scheme;
 use yaml_rust2::Yaml;
 
+use super::error::DatasetError;
+use super::folder;
+use super::labelled::Labelled;
+use super::scheme::scheme;
+pub use super::scheme::{names, scheme_in};
 use super::walk::{extension, files_in, images_in};
-use super::{Labelled, folder};
 use crate::files::read_text;
 use crate::{files, nesting};
 
-/// The most classes that `nc` may ask for.
-const MAX_UNNAMED_CLASSES: i64 = 100_000;
-
-/// A list of names, or a map from 0, 1, ... to them. An ONNX export's metadata has the same, as a Python literal.
-pub fn names(yaml: &Yaml) -> Option<Vec<String>> {
-    let text = |name: &Yaml| match name {
-        Yaml::String(text) | Yaml::Real(text) => Some(text.clone()),
-        Yaml::Integer(number) => Some(number.to_string()),
-        Yaml::Boolean(flag) => Some(flag.to_string()),
-        _ => None,
-    };
-    match yaml {
-        Yaml::Array(names) => names.iter().map(text).collect(),
-        Yaml::Hash(names) => {
-            let name = |place: i64| {
-                text(names.get(&Yaml::Integer(place)).or_else(|| names.get(&Yaml::String(place.to_string())))?)
-            };
-            (0..names.len() as i64).map(name).collect()
-        }
-        _ => None,
-    }
-}
-
-/// What a `data.yaml`'s text says of its labels.
-pub fn scheme_in(text: &str) -> Option<Scheme> {
-    // A network's own YAML has `nc` too, but no splits.
-    let is_data = |data: &&Yaml| ["names", "train", "val"].iter().any(|key| !data[*key].is_badvalue());
-    scheme(nesting::yaml(text).ok()?.first().filter(is_data)?)
-}
-
-fn scheme(data: &Yaml) -> Option<Scheme> {
-    let classes = match &data["names"] {
-        Yaml::BadValue | Yaml::Null => {
-            let count = data["nc"].as_i64().filter(|count| (1..=MAX_UNNAMED_CLASSES).contains(count))?;
-            (0..count as usize).map(yolo::unnamed).collect()
-        }
-        listed => names(listed)?,
-    };
-    Some(Scheme { classes, has_key_points: data["kpt_shape"].is_array() })
-}
-
 /// The labels of `images`, or else of the file's `val` split.
-pub fn read(path: &Path, images: Option<&Path>) -> Result<Labelled> {
+pub(super) fn read(path: &Path, images: Option<&Path>) -> Result<Labelled> {
     let documents = nesting::yaml(&read_text(path)?)?;
-    let data = documents.first().context("the file is empty")?;
-    let scheme = scheme(data).context("it needs `names` (a list, or a map from 0, 1, ... with no gaps) or `nc`")?;
+    let data = documents.first().ok_or(DatasetError::EmptyYaml)?;
+    let scheme = scheme(data).ok_or(DatasetError::YamlWithoutNames)?;
     let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // `path` is often that of another machine.
     let root =
@@ -91,17 +53,19 @@ struct Splits<'a> {
 impl Splits<'_> {
     /// The images of one entry: a folder, which `list` lists, or a file of paths.
     fn images(&self, entry: &Yaml, list: fn(&Path) -> Result<Vec<PathBuf>>) -> Result<Vec<PathBuf>> {
-        let entry = entry.as_str().context("it takes a path, or a list of them")?.replace('\\', "/");
+        let entry = entry.as_str().ok_or(DatasetError::SplitNotAPath)?.replace('\\', "/");
         // Roboflow's splits start with a `../` too many.
         let places =
             [self.root.join(&entry), self.root.join(entry.trim_start_matches("../")), self.beside.join(&entry)];
-        let place = places.into_iter().find(|place| place.exists()).with_context(|| {
-            format!("{entry} is not in {}; --images DIR names the images to use", self.root.display())
-        })?;
+        let place = places
+            .into_iter()
+            .find(|place| place.exists())
+            .ok_or_else(|| DatasetError::SplitNotFound { entry, root: self.root.clone() })?;
         if place.is_dir() {
             return list(&place);
         }
-        let (text, folder) = (read_text(&place)?, place.parent().unwrap_or(&self.root));
+        let text = read_text(&place)?;
+        let folder = place.parent().unwrap_or(&self.root);
         let lines = text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
         Ok(lines.map(|line| folder.join(line.trim_start_matches("./"))).collect())
     }
@@ -109,10 +73,10 @@ impl Splits<'_> {
     fn read_val(&self, data: &Yaml, scheme: Scheme) -> Result<Labelled> {
         let split =
             [&data["val"], &data["validation"]].into_iter().find(|split| !split.is_badvalue() && !split.is_null());
-        let split = split.context("it has no `val` split; --images DIR names the images to use")?;
+        let split = split.ok_or(DatasetError::NoValSplit)?;
         let listed = entries(split).iter().map(|entry| self.images(entry, images_in));
         let listed = listed.collect::<Result<Vec<_>>>().context("its `val`")?.concat();
-        ensure!(!listed.is_empty(), "its `val` split holds no images");
+        ensure!(!listed.is_empty(), DatasetError::EmptyValSplit);
         let mut listed = listed.into_iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
         listed.sort();
         listed.dedup();

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use leeway_engine::dataset::Labelled;
 use leeway_engine::files::read_text;
+use leeway_shared::calibrate::InputNote;
 use leeway_shared::calibrate::labels::{ClassMap, GroupBy};
+use leeway_shared::core::message::{Explain, Skin};
 
 #[derive(Debug, clap::Args)]
 pub struct Data {
@@ -34,21 +36,29 @@ impl Data {
     }
 
     pub fn read(&self) -> Result<Labelled> {
-        let labelled =
-            Labelled::read(&self.labels, self.images.as_deref(), &self.group_by.clone().unwrap_or_default())?;
-        labelled.notes.iter().for_each(|note| tracing::warn!("{note}"));
+        let mut labelled = Labelled::read(&self.labels, self.images.as_deref(), &self.group_by())?;
+        labelled.listen(warn);
         Ok(labelled)
+    }
+
+    pub fn group_by(&self) -> GroupBy {
+        self.group_by.clone().unwrap_or_default()
     }
 
     pub fn class_map(&self) -> Result<ClassMap> {
         Ok(match &self.class_map {
             None => ClassMap::default(),
             Some(pairs) if pairs.contains(['=', '{']) => {
-                ClassMap::parse(pairs).map_err(|why| super::WrongCall(why.0))?
+                ClassMap::parse(pairs).map_err(|why| super::WrongCall(why.sentence(Skin::Command)))?
             }
             Some(path) => ClassMap::parse(
                 &read_text(path.as_ref()).context("--class-map takes LABEL=CLASS,... or a file of such pairs")?,
             )?,
         })
     }
+}
+
+/// Logs a note on the inputs.
+pub fn warn(note: &InputNote) {
+    tracing::warn!("{}", note.sentence(Skin::Command));
 }

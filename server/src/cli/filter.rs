@@ -7,8 +7,12 @@ use anyhow::{Context, Result};
 use leeway_engine::batch::Cores;
 use leeway_engine::engine::read_profile;
 use leeway_engine::files::read_text;
-use leeway_engine::options::{BudgetOptions, UnjudgedOptions};
+use leeway_shared::calibrate::CalibrationOptions;
 use leeway_shared::calibrate::results::filter;
+use leeway_shared::core::message::Skin;
+use leeway_shared::report::filter::warnings;
+
+use crate::flags::gate::{BudgetFlags, UnjudgedFlag};
 
 #[derive(Debug, clap::Args)]
 pub struct Filter {
@@ -22,23 +26,28 @@ pub struct Filter {
     #[arg(long)]
     kept_only: bool,
     #[command(flatten)]
-    unjudged: UnjudgedOptions,
+    unjudged: UnjudgedFlag,
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: BudgetFlags,
 }
 
 impl Filter {
     pub fn run(self) -> Result<()> {
         let profile = read_profile(&self.profile)?;
-        let gate = self.unjudged.apply(self.budget.gate(&profile)?);
+        let options = CalibrationOptions {
+            keep_unjudged: self.unjudged.keep_unjudged,
+            kept_only: self.kept_only,
+            ..self.budget.options().into()
+        };
+        let gate = options.gate_of(&profile)?;
         let json = read_text(&self.detections)?;
         let filtered = filter(&json, &profile, &gate, &Cores).with_context(|| self.detections.display().to_string())?;
         let mut out = BufWriter::new(std::io::stdout().lock());
-        filtered.write(&mut out, self.kept_only)?;
+        filtered.write(&mut out, options.kept_only)?;
         out.flush()?;
         let [kept, all] = filtered.counts();
-        tracing::info!("{kept} of {all} rows are kept at {}", gate.budget);
-        filtered.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        tracing::info!("{kept} of {all} rows are kept at {}", gate.budget.setting(Skin::Command));
+        warnings(&filtered, Skin::Command).iter().for_each(|warning| tracing::warn!("{}", warning.text));
         Ok(())
     }
 }

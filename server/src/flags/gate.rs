@@ -3,13 +3,13 @@
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use leeway_engine::dataset::MissingLabels;
-use leeway_shared::calibrate::fit::Settings;
+use leeway_shared::calibrate::CalibrationOptions;
 use leeway_shared::core::message::{Explain, Skin};
-use leeway_shared::gate::failure_recognition::{Scaling, SumOptions};
+use leeway_shared::gate::failure_recognition::Scaling;
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::gate::options::BudgetOptions;
 use leeway_shared::gate::profile::method::GateMethod;
-use leeway_shared::gate::{BudgetError, Gate, GateRequest, IouLevels};
+use leeway_shared::gate::{Gate, IouLevels};
 
 use super::named;
 
@@ -59,7 +59,7 @@ impl BudgetFlags {
 pub struct UnjudgedFlag {
     /// Count boxes of classes that the profile's labels lack as kept. The budget says nothing of them
     #[arg(long)]
-    keep_unjudged: bool,
+    pub keep_unjudged: bool,
 }
 
 impl UnjudgedFlag {
@@ -78,7 +78,7 @@ pub struct FitFlags {
     gate: Option<GateMethod>,
     /// How boxes are judged: coco, or paper, where each object takes its best box and the rest go unjudged
     #[arg(long, value_name = "HOW", value_parser = named::<Matching>, default_value = "coco")]
-    pub matching: Matching,
+    matching: Matching,
     /// Of the sums' signals: none, temperature, temperature-per-class, isotonic or isotonic-per-class
     #[arg(long, value_name = "HOW", value_parser = named::<Scaling>, default_value = "none")]
     scaling: Scaling,
@@ -91,14 +91,10 @@ pub struct FitFlags {
 }
 
 impl FitFlags {
-    /// With the profile's budget and the seed.
-    pub fn settings(self, budget: &BudgetFlags, seed: u64) -> Result<Settings, BudgetError> {
-        let recipe = SumOptions {
-            scaling: self.scaling,
-            in_pixels: self.no_size_normalisation,
-            class_weights: self.class_weights,
-        };
-        Ok(Settings { default: budget.options().request(GateRequest::default())?, gate: self.gate, recipe, seed })
+    /// These options, with the method that the flags give.
+    pub fn fill(self, options: CalibrationOptions) -> CalibrationOptions {
+        let Self { gate, matching, scaling, no_size_normalisation, class_weights } = self;
+        CalibrationOptions { gate, matching: Some(matching), scaling, no_size_normalisation, class_weights, ..options }
     }
 }
 

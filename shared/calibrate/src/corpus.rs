@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
-use leeway_core::message::{Message, Skin};
+use leeway_core::message::{Explain, Message, Skin};
 use leeway_gate::Evidence;
 use leeway_gate::candidate::{Candidates, ModelIdentity};
 use leeway_gate::matching::{MatchResult, Matching};
@@ -12,6 +12,7 @@ use leeway_gate::profile::results_kind::ResultsKind;
 
 use crate::labels::{ANY_CLASS, Group, LabelledImage, Object};
 use crate::matching::{judge, judge_as_the_paper};
+use crate::notes::InputNote;
 
 /// A handle is found when a centre lies within this share of the image's long side: 16 px at 640.
 pub const HANDLE_REACH: f32 = 16.0 / 640.0;
@@ -29,8 +30,8 @@ pub struct Corpus {
     pub matching: Matching,
     /// How many boxes were left out for scoring under a profile's floor.
     pub below_floor: usize,
-    /// What was set aside or assumed on the way, in sentences.
-    pub notes: Vec<String>,
+    /// What was set aside or assumed on the way.
+    pub notes: Vec<InputNote>,
 }
 
 /// Which image an example is.
@@ -132,8 +133,8 @@ pub struct Subject {
 
 impl Corpus {
     /// Its notes, worded for a skin.
-    pub fn messages(&self, _skin: Skin) -> Vec<Message> {
-        self.notes.iter().map(|text| Message { code: "note", text: text.clone() }).collect()
+    pub fn messages(&self, skin: Skin) -> Vec<Message> {
+        self.notes.iter().map(|note| note.message(skin)).collect()
     }
 
     /// With the boxes and objects of the classes that `evidence` didn't judge set aside, as if these labels lacked them too.

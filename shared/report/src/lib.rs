@@ -9,6 +9,8 @@
 pub mod cumulative;
 #[cfg(feature = "detection")]
 pub mod evaluation;
+#[cfg(feature = "detection")]
+pub mod filter;
 pub mod numbers;
 pub mod plot;
 pub mod site;

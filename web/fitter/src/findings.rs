@@ -1,10 +1,9 @@
-//! The three figures that the page shows large.
+//! The three metrics that the page shows large.
 
 use leeway_calibrate::evaluation::Evaluation;
-use leeway_core::message::percent;
-use leeway_report::numbers::share;
+use leeway_report::numbers::{percent, share};
 
-/// Each figure, and then what it is.
+/// Each metric, and then what it is.
 pub fn of(Evaluation { outcome, score_threshold, intervals, .. }: &Evaluation) -> Vec<String> {
     let by_score = score_threshold.as_ref().map(|by_score| {
         let [kept, removed] = [by_score.outcome.shares.correct_kept, by_score.outcome.shares.false_removed].map(share);

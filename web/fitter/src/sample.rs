@@ -10,14 +10,17 @@ const CLASSES: [&str; 3] = ["car", "person", "bicycle"];
 /// The labels and the results, as COCO JSON. Small objects are found less surely and less exactly. Some are found twice,
 /// or under two classes, and some boxes are of nothing.
 pub fn files() -> [String; 2] {
-    let (mut random, mut objects, mut results) = (Xoshiro256PlusPlus::seed_from_u64(0), Vec::new(), Vec::new());
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut objects = Vec::new();
+    let mut results = Vec::new();
     let row = |image: usize, class: usize, [x, y, width, height]: [f32; 4]| {
         format!(r#""image_id":{image},"category_id":{},"bbox":[{x:.1},{y:.1},{width:.1},{height:.1}]"#, class + 1)
     };
     for image in 0..IMAGES {
         for _ in 0..random.random_range(2..9) {
-            let (class, ease, is_object) =
-                (random.random_range(0..CLASSES.len()), random.random::<f32>(), random.random_bool(0.8));
+            let class = random.random_range(0..CLASSES.len());
+            let ease = random.random::<f32>();
+            let is_object = random.random_bool(0.8);
             let size = SIZE.map(|_| (24.0 + 150.0 * ease * ease) * random.random_range(0.7..1.4));
             let [x, y] = [0, 1].map(|axis| random.random_range(30.0..SIZE[axis] - size[axis] - 30.0));
             let truth = [x, y, size[0], size[1]];

@@ -36,7 +36,7 @@ const OPTIONS: [(&str, &str); 5] = [
     ("fit-missing", "missingResults"),
 ];
 
-struct View {
+struct CalibrateView {
     page: Page,
     status: Rc<Status>,
     line: Line,
@@ -49,9 +49,15 @@ struct View {
 }
 
 pub fn start(page: &Page) -> Rc<dyn crate::View> {
-    let (files, is_sample, unread, saves) = Default::default();
-    let (status, line) = (Status::new(page, "calibrate"), Line::new("worker.js"));
-    let view = Rc::new(View { page: page.clone(), status, line, files, is_sample, unread, saves });
+    let view = Rc::new(CalibrateView {
+        page: page.clone(),
+        status: Status::new(page, "calibrate"),
+        line: Line::new("worker.js"),
+        files: RefCell::default(),
+        is_sample: Cell::default(),
+        unread: RefCell::default(),
+        saves: RefCell::default(),
+    });
     for (slot, name) in SLOTS.into_iter().enumerate() {
         page.on_choice(&view, &format!("{name}-file"), move |view, mut files| {
             view.put(slot, files.pop().map(Source::File));
@@ -71,14 +77,14 @@ pub fn start(page: &Page) -> Rc<dyn crate::View> {
         view.page.set_value("fit-figure", usual.map_or(1.0, |usual| slider::parts(usual).1));
     });
     for id in ["fit-budget", "fit-figure", "fit-iou", "fit-per-class"].into_iter().chain(OPTIONS.map(|it| it.0)) {
-        act(&view, &page.get(id), "change", View::run);
+        act(&view, &page.get(id), "change", CalibrateView::run);
     }
-    act(&view, &page.get("fit-sample"), "click", View::open_sample);
-    view.status.on_retry(&view, View::run);
+    act(&view, &page.get("fit-sample"), "click", CalibrateView::open_sample);
+    view.status.on_retry(&view, CalibrateView::run);
     view
 }
 
-impl crate::View for View {
+impl crate::View for CalibrateView {
     fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
         if is_new("budget")
             && let Some(Ok(budget)) = slider::asked(&self.page)
@@ -100,7 +106,8 @@ impl crate::View for View {
     fn take(self: Rc<Self>, files: Vec<File>) {
         wasm_bindgen_futures::spawn_local(async move {
             for file in files {
-                let (start, name) = (source::start_of(&file).await, file.name().to_ascii_lowercase());
+                let start = source::start_of(&file).await;
+                let name = file.name().to_ascii_lowercase();
                 if !start.starts_with(['[', '{']) {
                     let advice = "This view takes COCO labels and results, or a profile; a photo goes on Detect.";
                     return self.status.settle(Err(format!("{} isn't JSON. {advice}", file.name())));
@@ -120,7 +127,8 @@ impl crate::View for View {
     }
 
     fn on_screen(&self) -> OnScreen {
-        let (mut shown, files) = (OnScreen::default(), self.files.borrow());
+        let mut shown = OnScreen::default();
+        let files = self.files.borrow();
         shown.has_own = !self.is_sample.get() && files[..2].iter().any(Option::is_some);
         files[2].iter().for_each(|profile| shown.add_file("profile", profile));
         if !self.page.value("fit-budget").is_empty() {
@@ -135,7 +143,7 @@ impl crate::View for View {
     }
 }
 
-impl View {
+impl CalibrateView {
     fn put(&self, slot: usize, file: Option<Source>) {
         if slot == 2 {
             self.unread.take();
@@ -150,7 +158,8 @@ impl View {
 
     /// As the library's `calibrate` takes them, in JSON.
     fn options(&self) -> Result<JsValue, String> {
-        let (page, kind) = (&self.page, self.page.value("fit-budget"));
+        let page = &self.page;
+        let kind = self.page.value("fit-budget");
         let texts = OPTIONS.map(|(id, name)| (name, page.value(id))).into_iter().filter(|(_, text)| !text.is_empty());
         let mut options: Vec<(&str, JsValue)> = texts.map(|(name, text)| (name, text.into())).collect();
         page.show("fit-request", !kind.is_empty());
@@ -192,8 +201,10 @@ impl View {
             });
         }
         self.is_sample.set(self.files.borrow().iter().all(Option::is_none));
-        let (view, page, files, is_sample) =
-            (self.clone(), &self.page, self.files.borrow().clone(), self.is_sample.get());
+        let view = self.clone();
+        let page = &self.page;
+        let files = self.files.borrow().clone();
+        let is_sample = self.is_sample.get();
         for (name, file) in SLOTS.iter().zip(&files) {
             page.text(&format!("{name}-name"), file.as_ref().map(Source::name).unwrap_or_default());
             page.show(&format!("{name}-remove"), file.is_some());
@@ -229,7 +240,8 @@ impl View {
 
     /// Gives the status line's text.
     fn show(&self, answer: &JsValue) -> String {
-        let (page, saves) = (&self.page, Array::from(&field(answer, "saves")));
+        let page = &self.page;
+        let saves = Array::from(&field(answer, "saves"));
         let texts =
             |name: &str| Vec::from_iter(Array::from(&field(answer, name)).iter().filter_map(|it| it.as_string()));
         SAVES.iter().zip(saves.iter()).for_each(|((id, _), file)| page.show(id, file.is_instance_of::<Blob>()));
@@ -240,12 +252,12 @@ impl View {
             add(&tile, "b", &[], figure);
             add(&tile, "span", &[], &format!(" {meaning}"));
         }
-        let [article, style, figures] = ["article", "style", "figures"].map(|name| field(answer, name).as_string());
+        let [article, style, report] = ["article", "style", "report"].map(|name| field(answer, name).as_string());
         page.show("report-card", article.is_some());
         dom::flag(&page.get("report-card"), "open", !self.is_sample.get());
         self.show_report(&article.unwrap_or_default(), &style.unwrap_or_default());
         page.show("fit-result", true);
-        self.status.announce(figures.as_deref().unwrap_or("null"));
+        self.status.announce(report.as_deref().unwrap_or("null"));
         let [kept, all] = ["kept", "all"].map(|name| count(field(answer, name).as_f64().unwrap_or_default()));
         let whose = if self.is_sample.get() { "This detector and its labels are made up. " } else { "" };
         format!("{whose}The gate keeps {kept} of the {all} results. {}", texts("warnings").join(" "))
@@ -254,7 +266,8 @@ impl View {
     /// In a shadow tree of its own, since a frame's inline style would need more of the page's security policy. The report
     /// has escaped its users' text.
     fn show_report(&self, article: &str, style: &str) {
-        let (holder, sheet) = (self.page.get("report"), CssStyleSheet::new().unwrap_throw());
+        let holder = self.page.get("report");
+        let sheet = CssStyleSheet::new().unwrap_throw();
         let attach = || holder.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Open)).unwrap_throw();
         let tree = holder.shadow_root().unwrap_or_else(attach);
         sheet.replace_sync(style).unwrap_throw();

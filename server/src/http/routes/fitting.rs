@@ -1,20 +1,22 @@
 //! The routes that take results files.
 
-use anyhow::Context as _;
 use axum::Json;
 use axum::http::header;
 use axum::response::{AppendHeaders, IntoResponse, Response};
-use leeway_engine::options::{BudgetOptions, FitOptions, UnjudgedOptions, named};
-use leeway_shared::calibrate::labels::{ClassMap, GroupBy, coco};
-use leeway_shared::calibrate::results::{MissingResults, Numbering, Pairing, Results};
-use leeway_shared::calibrate::{self, results};
+use leeway_shared::calibrate::labels::{ClassMap, GroupBy};
+use leeway_shared::calibrate::results::{MissingResults, Numbering};
+use leeway_shared::calibrate::{CalibrationOptions, calibrate_coco, filter_coco};
+use leeway_shared::core::message::Skin;
 use leeway_shared::gate::profile::Profile;
-use leeway_shared::report::evaluation;
+use leeway_shared::report::evaluation::{self, Report};
+use leeway_shared::report::filter::warnings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::WARNING;
+use crate::flags::gate::{BudgetFlags, FitFlags, UnjudgedFlag};
+use crate::flags::named;
 use crate::http::body::Field;
 use crate::http::call::{Answer, Call, Context};
 use crate::http::error::ApiError;
@@ -26,9 +28,9 @@ const DETECTIONS: Field = Field { name: "detections", is_required: true, about: 
 #[derive(clap::Args)]
 pub struct CalibrateCall {
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: BudgetFlags,
     #[command(flatten)]
-    fit: FitOptions,
+    fit: FitFlags,
     /// Labels' names with the detector's, such as Pedestrian=person,Van=car
     #[arg(long, value_parser = ClassMap::parse)]
     class_map: Option<ClassMap>,
@@ -46,6 +48,19 @@ pub struct CalibrateCall {
     seed: Option<u64>,
 }
 
+impl CalibrateCall {
+    fn options(&self, loaded: &Loaded) -> CalibrationOptions {
+        self.fit.fill(CalibrationOptions {
+            class_map: self.class_map.clone().unwrap_or_default(),
+            category_ids: self.category_ids,
+            missing_results: self.missing_results,
+            group_by: self.group_by.clone().unwrap_or_default(),
+            seed: self.seed.unwrap_or(loaded.seed),
+            ..self.budget.options().into()
+        })
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 pub struct Calibration {
     /// To be stored as it is.
@@ -53,7 +68,7 @@ pub struct Calibration {
     profile: Profile,
     /// The figures, as `leeway calibrate` prints them.
     #[schemars(with = "Map<String, Value>")]
-    report: leeway_shared::report::evaluation::Report,
+    report: Report,
     /// The same as a page.
     report_html: String,
 }
@@ -66,28 +81,16 @@ impl Call for CalibrateCall {
     const LANE: Lane = Lane::Fits;
     type Answer = Json<Calibration>;
 
-    fn check(&mut self, _: &Loaded, _: Option<String>) -> Result<(), ApiError> {
-        Ok(self.fit.settings(&self.budget, 0).map(drop)?)
+    fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
+        Ok(self.options(loaded).settings().map(drop)?)
     }
 
     fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
-        let Self { budget, fit, class_map, category_ids, missing_results, group_by, seed } = self;
-        let labels = coco::parse(&uploads.required_text("labels")?, &group_by.unwrap_or_default()).context("labels")?;
-        let results = Results::parse(&uploads.required_text("detections")?).context("detections")?;
-        let pairing =
-            Pairing { numbering: category_ids, class_map: class_map.unwrap_or_default(), matching: fit.matching };
-        let (corpus, subject) = results::for_fitting(results.with_missing(missing_results), &labels, &[], &pairing)?;
-        let settings = fit.settings(&budget, seed.unwrap_or(loaded.seed))?;
-        let (profile, report) = calibrate::calibrate(&corpus, subject, &settings, caller)?;
-        let report = leeway_shared::report::evaluation::Report::new(
-            report,
-            corpus
-                .notes
-                .iter()
-                .map(|text| leeway_shared::core::message::Message { code: "note", text: text.clone() })
-                .collect(),
-            leeway_shared::core::message::Skin::Route,
-        );
+        let labels = uploads.required_text("labels")?;
+        let results = uploads.required_text("detections")?;
+        let (profile, measurement) = calibrate_coco(&labels, &results, &self.options(loaded), caller)?;
+        let notes = measurement.messages(Skin::Route);
+        let report = Report::new(measurement.evaluation, notes, Skin::Route);
         Ok(Json(Calibration { profile, report_html: evaluation::html(&report, |_| None), report }))
     }
 }
@@ -95,12 +98,12 @@ impl Call for CalibrateCall {
 #[derive(clap::Args)]
 pub struct FilterCall {
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: BudgetFlags,
     /// Give only the rows that the gate keeps
     #[arg(long)]
     kept_only: bool,
     #[command(flatten)]
-    unjudged: UnjudgedOptions,
+    unjudged: UnjudgedFlag,
     /// A profile of a results file that /v1/info lists, where the request sends none [default: the first]
     #[arg(long)]
     profile: Option<String>,
@@ -121,15 +124,15 @@ impl<T: Answer> Answer for Warned<T> {
     }
 }
 
-pub struct Rows(Vec<u8>);
+pub struct JudgedRows(Vec<u8>);
 
-impl IntoResponse for Rows {
+impl IntoResponse for JudgedRows {
     fn into_response(self) -> Response {
         ([(header::CONTENT_TYPE, "application/json")], self.0).into_response()
     }
 }
 
-impl Answer for Rows {
+impl Answer for JudgedRows {
     fn content(_: &mut SchemaGenerator) -> Value {
         let about = "The results as they were sent, with `risk`, `keep`, `sigma` and `interval` in each row. They are \
                      null for a class that the profile's labels lack. Each warning, such as drift, is a Leeway-Warning header.";
@@ -145,7 +148,7 @@ impl Call for FilterCall {
     const FIELDS: &[Field] =
         &[DETECTIONS, Field { name: "profile", is_required: false, about: "A profile of that detector's results" }];
     const LANE: Lane = Lane::Fits;
-    type Answer = Warned<Rows>;
+    type Answer = Warned<JudgedRows>;
 
     fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
         self.profile.iter().try_for_each(|name| loaded::named(&loaded.for_results, Some(name), "profile").map(drop))
@@ -155,10 +158,16 @@ impl Call for FilterCall {
         let sent = uploads.text("profile")?.as_deref().map(Profile::from_json).transpose()?;
         let profile = sent.as_ref().or(loaded::named(&loaded.for_results, self.profile.as_ref(), "profile").ok());
         let profile = profile.ok_or_else(|| ApiError::bad_request("the multipart field `profile` is missing"))?;
-        let (gate, rows) = (self.unjudged.apply(self.budget.gate(profile)?), uploads.required_text("detections")?);
-        let (filtered, mut json) = (results::filter(&rows, profile, &gate, caller).context("detections")?, Vec::new());
-        filtered.write(&mut json, self.kept_only)?;
-        Ok(Warned(Rows(json), filtered.warnings))
+        let options = CalibrationOptions {
+            keep_unjudged: self.unjudged.keep_unjudged,
+            kept_only: self.kept_only,
+            ..self.budget.options().into()
+        };
+        let rows = uploads.required_text("detections")?;
+        let filtered = filter_coco(&rows, profile, &options, caller)?;
+        let mut json = Vec::new();
+        filtered.write(&mut json, options.kept_only)?;
+        Ok(Warned(JudgedRows(json), warnings(&filtered, Skin::Route).into_iter().map(|warning| warning.text).collect()))
     }
 }
 

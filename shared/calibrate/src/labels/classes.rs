@@ -3,12 +3,23 @@
 use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
 use leeway_gate::class_names::plain_name;
+use serde::Deserialize;
 
-use super::{ANY_CLASS, LabelError, Object, Role, list, rows};
+use super::{ANY_CLASS, LabelError, Object, Role, rows};
+use crate::notes::InputNote;
 
 /// A user's pairs of a label's name and a detector's.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
 pub struct ClassMap(Vec<[String; 2]>);
+
+impl TryFrom<String> for ClassMap {
+    type Error = LabelError;
+
+    fn try_from(text: String) -> Result<Self, LabelError> {
+        Self::parse(&text)
+    }
+}
 
 impl ClassMap {
     /// Reads `Pedestrian=person,Van=car`, the same with one pair a line, or a JSON object of such pairs.
@@ -16,7 +27,7 @@ impl ClassMap {
     pub fn parse(text: &str) -> Result<Self, LabelError> {
         if text.trim_start().starts_with('{') {
             let pairs: std::collections::BTreeMap<String, Id> =
-                serde_json::from_str(text).map_err(|why| LabelError(format!("the class map can't be read: {why}")))?;
+                serde_json::from_str(text).map_err(|why| LabelError::ClassMapNotJson { reason: why.to_string() })?;
             return Ok(Self(pairs.into_iter().map(|(label, class)| [label, class.to_string()]).collect()));
         }
         let pairs = rows(&text.replace(',', "\n"), |words| {
@@ -24,9 +35,7 @@ impl ClassMap {
             Ok(pair.split_once('=').map(|(label, class)| [label, class].map(|name| name.trim().to_owned())).ok_or(pair))
         })?;
         let pairs: Result<_, String> = pairs.into_iter().collect();
-        pairs
-            .map(Self)
-            .map_err(|pair| LabelError(format!("the class map takes pairs such as Pedestrian=person, not `{pair}`")))
+        pairs.map(Self).map_err(|entry| LabelError::ClassMapNotPairs { entry })
     }
 
     /// The pairs of a whole number and one of these labels.
@@ -41,7 +50,7 @@ impl ClassMap {
 
 /// What becomes of the objects with one label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Fate {
+enum Mapping {
     Class(usize),
     /// A region to ignore, for every class.
     Ignore,
@@ -52,7 +61,7 @@ enum Fate {
 /// The labels' classes in a detector's terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ClassMatch {
-    fates: Vec<Fate>,
+    mappings: Vec<Mapping>,
     /// For each of the detector's classes, whether the labels cover it.
     pub labelled: Vec<bool>,
 }
@@ -71,36 +80,38 @@ impl ClassMatch {
         class_of: impl Fn(&str) -> Option<usize>,
         map: &ClassMap,
     ) -> Result<Self, LabelError> {
-        let mut fates: Vec<Fate> =
-            labels.iter().map(|name| class_of(name).map_or(Fate::Unknown, Fate::Class)).collect();
-        let fate =
-            |name: &str| class_of(name).map(Fate::Class).or((plain_name(name) == "ignore").then_some(Fate::Ignore));
+        let mut mappings: Vec<Mapping> =
+            labels.iter().map(|name| class_of(name).map_or(Mapping::Unknown, Mapping::Class)).collect();
+        let mapping = |name: &str| {
+            class_of(name).map(Mapping::Class).or((plain_name(name) == "ignore").then_some(Mapping::Ignore))
+        };
         for [left, right] in &map.0 {
             let read = |label: &String, class: &String| {
-                Some((plain_name(label), fate(class)?)).filter(|_| place_of(labels, label).is_some())
+                Some((plain_name(label), mapping(class)?)).filter(|_| place_of(labels, label).is_some())
             };
             match read(left, right)
-                .or_else(|| read(right, left).filter(|_| fate(right).is_none() || fate(right) == fate(left)))
+                .or_else(|| read(right, left).filter(|_| mapping(right).is_none() || mapping(right) == mapping(left)))
             {
-                Some((label, fate)) => {
+                Some((label, mapping)) => {
                     labels
                         .iter()
-                        .zip(&mut fates)
+                        .zip(&mut mappings)
                         .filter(|(name, _)| plain_name(name) == label)
-                        .for_each(|(_, own)| *own = fate);
+                        .for_each(|(_, own)| *own = mapping);
                 }
                 // One map serves many sets of labels, of which some lack a class.
-                None if fate(right).is_some() => {}
+                None if mapping(right).is_some() => {}
                 None => {
-                    return Err(LabelError(format!(
-                        "the class map has {left}={right}, but the detector has no class `{right}`; it has {}",
-                        list(classes)
-                    )));
+                    return Err(LabelError::ClassMapUnknownClass {
+                        label: left.clone(),
+                        class: right.clone(),
+                        classes: classes.to_vec(),
+                    });
                 }
             }
         }
-        let labelled = (0..classes.len()).map(|class| fates.contains(&Fate::Class(class))).collect();
-        Ok(Self { fates, labelled })
+        let labelled = (0..classes.len()).map(|class| mappings.contains(&Mapping::Class(class))).collect();
+        Ok(Self { mappings, labelled })
     }
 
     /// The places of the detector's classes that the labels don't cover.
@@ -110,43 +121,41 @@ impl ClassMatch {
 
     /// The detector's class for one of the labels'.
     pub fn class(&self, label: usize) -> Option<usize> {
-        if let Some(&Fate::Class(class)) = self.fates.get(label) { Some(class) } else { None }
+        if let Some(&Mapping::Class(class)) = self.mappings.get(label) { Some(class) } else { None }
     }
 
-    /// What was left unmatched on each side, in sentences; an error if nothing matches.
-    pub fn notes(&self, labels: &[String], classes: &[String]) -> Result<Vec<String>, LabelError> {
+    /// What was left unmatched on each side; an error if nothing matches.
+    pub fn notes(&self, labels: &[String], classes: &[String]) -> Result<Vec<InputNote>, LabelError> {
         if !self.labelled.contains(&true) {
-            return Err(LabelError(format!(
-                "none of the labels' classes ({}) is one of the detector's ({}); pair them with --class-map LABEL=CLASS,...",
-                list(labels),
-                list(classes)
-            )));
+            return Err(LabelError::NoCommonClass { labels: labels.to_vec(), classes: classes.to_vec() });
         }
-        let unknown: Vec<&String> =
-            labels.iter().zip(&self.fates).filter(|pair| *pair.1 == Fate::Unknown).map(|pair| pair.0).collect();
-        let unlabelled: Vec<&String> =
-            classes.iter().zip(&self.labelled).filter(|pair| !pair.1).map(|pair| pair.0).collect();
-        let notes = [
-            (unknown, "The detector has no class for these labels (--class-map pairs them), which are left out"),
-            (
-                unlabelled,
-                "The labels lack these classes of the detector, whose boxes count as neither correct nor false",
-            ),
-        ];
-        let notes = notes.into_iter().filter(|(names, _)| !names.is_empty());
-        Ok(notes
-            .map(|(names, what)| format!("{what}: {}.", names.into_iter().cloned().collect::<Vec<_>>().join(", ")))
-            .collect())
+        let unknown: Vec<String> = labels
+            .iter()
+            .zip(&self.mappings)
+            .filter(|pair| *pair.1 == Mapping::Unknown)
+            .map(|pair| pair.0.clone())
+            .collect();
+        let unlabelled: Vec<String> =
+            classes.iter().zip(&self.labelled).filter(|pair| !pair.1).map(|pair| pair.0.clone()).collect();
+        let mut notes = Vec::new();
+        if !unknown.is_empty() {
+            notes.push(InputNote::LabelsWithoutClass { labels: unknown });
+        }
+        if !unlabelled.is_empty() {
+            notes.push(InputNote::ClassesWithoutLabels { classes: unlabelled });
+        }
+        Ok(notes)
     }
 
     /// One image's objects in the detector's classes, and the boxes of those that it has no class for.
     pub fn translate(&self, objects: &[Object]) -> (Vec<Object>, Vec<BBox>) {
-        let (mut known, mut unknown) = (Vec::new(), Vec::new());
+        let mut known = Vec::new();
+        let mut unknown = Vec::new();
         for object in objects {
-            match self.fates.get(object.class).copied().unwrap_or(Fate::Ignore) {
-                Fate::Class(class) => known.push(Object { class, ..*object }),
-                Fate::Ignore => known.push(Object { class: ANY_CLASS, role: Role::Crowd, ..*object }),
-                Fate::Unknown => unknown.push(object.bbox),
+            match self.mappings.get(object.class).copied().unwrap_or(Mapping::Ignore) {
+                Mapping::Class(class) => known.push(Object { class, ..*object }),
+                Mapping::Ignore => known.push(Object { class: ANY_CLASS, role: Role::Crowd, ..*object }),
+                Mapping::Unknown => unknown.push(object.bbox),
             }
         }
         (known, unknown)
@@ -157,11 +166,11 @@ impl ClassMatch {
 mod tests {
     use super::*;
 
-    fn matched(map: &str) -> Result<(Vec<Fate>, Vec<String>), LabelError> {
+    fn matched(map: &str) -> Result<(Vec<Mapping>, Vec<InputNote>), LabelError> {
         let labels = ["Car", "Pedestrian", "Misc", "Tram"].map(String::from);
         let classes = ["person", "car", "dog"].map(String::from);
         let matched = ClassMatch::new(&labels, &classes, |name| place_of(&classes, name), &ClassMap::parse(map)?)?;
-        Ok((matched.fates.clone(), matched.notes(&labels, &classes)?))
+        Ok((matched.mappings.clone(), matched.notes(&labels, &classes)?))
     }
 
     #[test]
@@ -171,11 +180,12 @@ mod tests {
             "PERSON = pedestrian\r\n\r\nMisc=ignore",
             r#"{"Pedestrian": "person", "Misc": "ignore"}"#,
         ] {
-            let (fates, notes) = matched(map).unwrap();
-            assert_eq!(fates, [Fate::Class(1), Fate::Class(0), Fate::Ignore, Fate::Unknown], "{map}");
-            assert!(notes[0].ends_with(": Tram.") && notes[1].ends_with(": dog."), "{notes:?}");
+            let (mappings, notes) = matched(map).unwrap();
+            assert_eq!(mappings, [Mapping::Class(1), Mapping::Class(0), Mapping::Ignore, Mapping::Unknown], "{map}");
+            let unknown = InputNote::LabelsWithoutClass { labels: vec!["Tram".into()] };
+            assert_eq!(notes, [unknown, InputNote::ClassesWithoutLabels { classes: vec!["dog".into()] }]);
         }
-        assert!(matched("Tram=trian").unwrap_err().0.contains("`trian`"));
-        assert!(matched("Tram").unwrap_err().0.contains("pairs such as"));
+        assert!(matched("Tram=trian").unwrap_err().to_string().contains("`trian`"));
+        assert!(matched("Tram").unwrap_err().to_string().contains("pairs such as"));
     }
 }

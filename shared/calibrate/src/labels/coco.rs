@@ -4,25 +4,26 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::{FourOrNone, Id, Number, id_in};
-use leeway_core::order;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{GroupBy, LabelError, LabelNote, LabelledImage, Labels, MAX_IN_AN_IMAGE, Object, Role, Units, are_shares};
+use super::{GroupBy, LabelError, LabelledImage, Labels, MAX_IN_AN_IMAGE, Object, Role, Units, are_shares};
+use crate::error::{AnnotationRef, BoxFormat, JsonFault};
+use crate::notes::InputNote;
 
 /// A region that holds any image.
 const EVERYWHERE: BBox = BBox([-1e6, -1e6, 1e6, 1e6]);
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with images, annotations and categories")]
-struct File {
-    images: Vec<Image>,
-    annotations: Vec<Annotation>,
-    categories: Vec<Category>,
+struct CocoFile {
+    images: Vec<CocoImage>,
+    annotations: Vec<CocoAnnotation>,
+    categories: Vec<CocoCategory>,
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Image {
+pub(crate) struct CocoImage {
     pub id: Id,
     pub file_name: Option<String>,
     width: Option<Number>,
@@ -30,7 +31,7 @@ pub(crate) struct Image {
 }
 
 #[derive(Deserialize)]
-struct Annotation {
+struct CocoAnnotation {
     id: Option<Id>,
     image_id: Id,
     category_id: Id,
@@ -40,28 +41,16 @@ struct Annotation {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Category {
+pub(crate) struct CocoCategory {
     pub id: Id,
     pub name: String,
 }
 
-/// Says what the parser couldn't read. Python writes NaN and Infinity, which JSON lacks.
-pub(crate) fn unreadable(what: &str, json: &str, why: &serde_json::Error) -> LabelError {
-    let line = json.lines().nth(why.line().saturating_sub(1)).unwrap_or_default();
-    let there = line.get(why.column().saturating_sub(1)..).unwrap_or_default();
-    let hint = match ["NaN", "Infinity"].into_iter().find(|word| there.starts_with(word)) {
-        Some(word) => format!(" ({word} is not a number that JSON has)"),
-        None if why.is_eof() => " (the file is empty or cut off)".into(),
-        None => String::new(),
-    };
-    LabelError(format!("not COCO {what}: {why}{hint}"))
-}
-
-/// COCO's `[left, top, width, height]`, whose size may be negative, or what is wrong with it.
-pub(crate) fn bbox(numbers: [Number; 4]) -> Result<BBox, &'static str> {
+/// COCO's `[left, top, width, height]`, whose size may be negative. `None` unless the edges are finite.
+pub(crate) fn bbox(numbers: [Number; 4]) -> Option<BBox> {
     let [x, y, width, height] = numbers.map(|number| number.0);
     let edges = [x, y, x + width, y + height].map(|edge| edge as f32);
-    edges.iter().all(|edge| edge.abs() < 1e9).then_some(BBox(edges)).ok_or("has a bbox that is not four finite numbers")
+    edges.iter().all(|edge| edge.abs() < 1e9).then_some(BBox(edges))
 }
 
 /// Whether a box could be `[left, top, right, bottom]` that was read as COCO's.
@@ -73,19 +62,18 @@ pub(crate) fn reads_as_corners(bbox: BBox) -> bool {
 #[cfg_attr(target_family = "wasm", inline)]
 pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
     if json.trim_start().starts_with('[') {
-        return Err(LabelError(
-            "this is a list, as results are; COCO labels are an object with images, annotations and categories".into(),
-        ));
+        return Err(LabelError::LabelsAreAList);
     }
-    let mut file: File = serde_json::from_str(json).map_err(|why| unreadable("labels", json, &why))?;
-    order::sort_by(&mut file.categories, |a, b| a.id.cmp(&b.id));
+    let mut file: CocoFile =
+        serde_json::from_str(json).map_err(|why| LabelError::NotCocoLabels { fault: JsonFault::new(json, &why) })?;
+    file.categories.sort_by(|a, b| a.id.cmp(&b.id));
     let classes = places(file.categories.iter().map(|category| &category.id), "categories")?;
     let image_places = places(file.images.iter().map(|image| &image.id), "images")?;
     let mut names = BTreeSet::new();
     if let Some(twice) =
         file.images.iter().flat_map(|image| &image.file_name).find(|name| !name.is_empty() && !names.insert(*name))
     {
-        return Err(LabelError(format!("two images have the file name {twice}")));
+        return Err(LabelError::DuplicateFileName { file: twice.clone() });
     }
     let side = |side: Option<Number>| side.map(|side| side.0.round() as u32).filter(|&side| side > 0);
     let mut groups = group_by.field().map(|field| values_of(json, field)).unwrap_or_default().into_iter();
@@ -100,18 +88,16 @@ pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
         .collect();
     let mut boxless = Vec::new();
     for (place, annotation) in file.annotations.iter().enumerate() {
-        let fault = |what: &str| {
-            let name = annotation.id.as_ref().map_or_else(|| format!("number {}", place + 1), Id::to_string);
-            LabelError(format!("annotation {name} {what}"))
-        };
-        let find = |places: &BTreeMap<&Id, usize>, id: &Id, list: &str| {
-            places.get(id).copied().ok_or_else(|| fault(&format!("names id {id}, which `{list}` lacks")))
+        let name = || annotation.id.clone().map_or(AnnotationRef::Position(place + 1), AnnotationRef::Id);
+        let find = |places: &BTreeMap<&Id, usize>, id: &Id, key| {
+            places.get(id).copied().ok_or_else(|| LabelError::UnknownId { annotation: name(), key, id: id.clone() })
         };
         let image = find(&image_places, &annotation.image_id, "images")?;
         let class = find(&classes, &annotation.category_id, "categories")?;
         let ignore = [annotation.iscrowd, annotation.ignore].into_iter().flatten().any(|flag| flag.0.abs() > 0.0);
         let role = if ignore { Role::Crowd } else { Role::Truth };
-        let bbox = annotation.bbox.as_ref().and_then(|four| four.0).map(bbox).transpose().map_err(fault)?;
+        let read = |numbers| bbox(numbers).ok_or_else(|| LabelError::BoxNotFinite { annotation: name() });
+        let bbox = annotation.bbox.as_ref().and_then(|four| four.0).map(read).transpose()?;
         // Some tools write [-1, -1, -1, -1] for no box.
         match bbox.filter(|bbox| bbox.0.iter().any(|&edge| edge >= 0.0)) {
             Some(bbox) => images[image].objects.push(Object { class, bbox, role }),
@@ -119,9 +105,7 @@ pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
         }
     }
     if !boxless.is_empty() && boxless.len() == file.annotations.len() {
-        return Err(LabelError(
-            "no annotation has a bbox; Leeway needs boxes, and reads no masks or key points".into(),
-        ));
+        return Err(LabelError::NoBoxes);
     }
     let (class_ids, classes) = file.categories.into_iter().map(|category| (category.id, category.name)).unzip();
     let mut labels = Labels { classes, class_ids, images, notes: Vec::new() }.turned_over()?;
@@ -155,15 +139,15 @@ fn set_aside(boxless: &[(usize, usize)], labels: &mut Labels) {
             unplaced += 1;
         }
     }
-    labels.notes.extend((!boxless.is_empty()).then_some(LabelNote::NoBox(boxless.len())));
-    labels.notes.extend((unplaced > 0).then_some(LabelNote::Unplaced(unplaced)));
+    labels.notes.extend((!boxless.is_empty()).then_some(InputNote::AnnotationsWithoutBox { count: boxless.len() }));
+    labels.notes.extend((unplaced > 0).then_some(InputNote::ClassesIgnoredInImages { count: unplaced }));
 }
 
-fn places<'a>(ids: impl Iterator<Item = &'a Id>, list: &str) -> Result<BTreeMap<&'a Id, usize>, LabelError> {
+fn places<'a>(ids: impl Iterator<Item = &'a Id>, key: &'static str) -> Result<BTreeMap<&'a Id, usize>, LabelError> {
     let mut places = BTreeMap::new();
     for (place, id) in ids.enumerate() {
         if places.insert(id, place).is_some() {
-            return Err(LabelError(format!("two {list} have the id {id}")));
+            return Err(LabelError::DuplicateId { key, id: id.clone() });
         }
     }
     Ok(places)
@@ -173,17 +157,20 @@ fn places<'a>(ids: impl Iterator<Item = &'a Id>, list: &str) -> Result<BTreeMap<
 fn check_convention(images: &[LabelledImage]) -> Result<(), LabelError> {
     let boxes: Vec<(BBox, Units)> =
         images.iter().flat_map(|image| image.objects.iter().map(|object| (object.bbox, image.units))).collect();
-    let leaves_image = |&(BBox([_, _, right, bottom]), units): &(BBox, Units)| matches!(units, Units::Pixels(Some([width, height])) if right > 1.05 * width as f32 || bottom > 1.05 * height as f32);
-    let cause = if are_shares(boxes.iter().map(|pair| pair.0)) {
-        "shares of the image, from 0 to 1"
+    let leaves_image = |&(BBox([_, _, right, bottom]), units): &(BBox, Units)| match units {
+        Units::Pixels(Some([width, height])) => right > 1.05 * width as f32 || bottom > 1.05 * height as f32,
+        _ => false,
+    };
+    let found = if are_shares(boxes.iter().map(|pair| pair.0)) {
+        BoxFormat::Normalised
     } else if boxes.iter().all(|pair| reads_as_corners(pair.0))
         && (boxes.iter().any(leaves_image) || boxes.iter().filter(|pair| pair.1 == Units::Pixels(None)).count() >= 50)
     {
-        "corners, [left, top, right, bottom]"
+        BoxFormat::Corners
     } else {
         return Ok(());
     };
-    Err(LabelError(format!("the boxes look like {cause}; COCO's bbox is [left, top, width, height] in pixels")))
+    Err(LabelError::LabelsBoxFormat { found })
 }
 
 #[cfg(test)]
@@ -235,7 +222,7 @@ mod tests {
             (file(&format!("{IMAGE}, {IMAGE}"), ""), "two images have the id 3"),
             (file(IMAGE, r#"{"image_id": 4, "category_id": 0, "bbox": [5, 5, 3, 3]}"#), "id 4"),
         ] {
-            let message = result.unwrap_err().0;
+            let message = result.unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");
         }
     }

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Deserializer};
+
 use super::{IMAGE_EXTENSIONS, LabelError, Labels};
 
 /// What the labels or the user say of the video that an image is a frame of.
@@ -30,7 +32,7 @@ impl From<Option<String>> for Group {
     }
 }
 
-/// What `--group-by` names.
+/// What marks the frames of one video.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum GroupBy {
     /// The `video_id` of COCO's images, where they have one. Other clips are found from their boxes.
@@ -57,6 +59,14 @@ impl From<&str> for GroupBy {
     }
 }
 
+/// From its name. A blank one, as from an empty form field, is the default.
+impl<'de> Deserialize<'de> for GroupBy {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Ok(Some(name.trim()).filter(|name| !name.is_empty()).map(Self::from).unwrap_or_default())
+    }
+}
+
 impl GroupBy {
     /// The field that a COCO file's reader takes groups from.
     pub(super) fn field(&self) -> Option<&str> {
@@ -72,7 +82,7 @@ impl GroupBy {
         for image in &mut labels.images {
             match self {
                 Self::Folder | Self::Prefix if image.file.is_empty() => {
-                    return Err(LabelError(format!("image {} has no file_name to group it by", image.name())));
+                    return Err(LabelError::NoFileName { image: image.name() });
                 }
                 Self::Folder => image.group = Group::Named(FrameName::new(&image.file).folder().into()),
                 Self::Prefix => image.group = Group::Named(FrameName::new(&image.file).prefix().into()),
@@ -80,7 +90,7 @@ impl GroupBy {
                 Self::Video | Self::Field(_) => {}
             }
         }
-        let flag = match self {
+        let by = match self {
             Self::Video | Self::Nothing => return Ok(()),
             Self::Folder => "folder",
             Self::Prefix => "prefix",
@@ -89,16 +99,9 @@ impl GroupBy {
         let names: Vec<&str> = labels.images.iter().filter_map(|image| image.group.name()).collect();
         let mut seen = BTreeSet::new();
         if names.is_empty() {
-            Err(LabelError(format!(
-                "no image has the field `{flag}`; --group-by takes folder, prefix, none or a field of COCO's images"
-            )))
+            Err(LabelError::NoGroupField { field: by.into() })
         } else if names.iter().all(|name| seen.insert(name)) {
-            Err(LabelError(format!(
-                "--group-by {flag} groups nothing: no two of the {} images share one, such as `{}`. Name what marks \
-                 their videos, or leave --group-by out, and clips are found from the boxes",
-                labels.images.len(),
-                names[0]
-            )))
+            Err(LabelError::GroupsNothing { by: by.into(), images: labels.images.len(), example: names[0].into() })
         } else {
             Ok(())
         }
@@ -177,8 +180,8 @@ mod tests {
         assert_eq!(groups("none".into()).unwrap(), ["", "", ""]);
         assert_eq!(groups("folder".into()).unwrap(), ["a/", "a/", "a/"]);
         assert_eq!(groups("prefix".into()).unwrap(), ["a/cam2_", "a/clip.mp4-", "a/cam2_"]);
-        assert!(groups("scene".into()).unwrap_err().0.contains("`scene`"));
-        assert!(groups("take".into()).unwrap_err().0.contains("groups nothing"));
+        assert!(groups("scene".into()).unwrap_err().to_string().contains("`scene`"));
+        assert!(groups("take".into()).unwrap_err().to_string().contains("groups nothing"));
     }
 
     #[test]

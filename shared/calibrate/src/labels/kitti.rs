@@ -3,6 +3,7 @@
 use leeway_core::bbox::BBox;
 
 use super::{LabelError, Named, Role, coordinate, rows};
+use crate::error::LineFault;
 
 /// Whether a text file's first row is KITTI's, which starts with a name, and not YOLO's. `None` if it has no row.
 pub fn is_kitti(text: &str) -> Option<bool> {
@@ -16,9 +17,7 @@ pub fn parse(text: &str) -> Result<Vec<Named>, LabelError> {
         // Converters leave the spaces in names such as `traffic light`.
         let (name, numbers) = words.split_at(words.iter().take_while(|word| word.parse::<f32>().is_err()).count());
         if name.is_empty() || !(14..=15).contains(&numbers.len()) {
-            return Err(
-                "a KITTI row is a class name and 14 or 15 numbers, and a YOLO row starts with a class number".into()
-            );
+            return Err(LineFault::NotAKittiRow);
         }
         let bbox =
             BBox([coordinate(numbers[3])?, coordinate(numbers[4])?, coordinate(numbers[5])?, coordinate(numbers[6])?]);
@@ -43,7 +42,7 @@ mod tests {
     #[test]
     fn faults_name_their_line() {
         for (row, cause) in [("Car 1 2 3 4", "14 or 15"), ("Car 0 0 0 nan 9 5 5 0 0 0 0 0 0 0", "not a number")] {
-            let message = parse(&format!("\n{row}")).unwrap_err().0;
+            let message = parse(&format!("\n{row}")).unwrap_err().to_string();
             assert!(message.starts_with("line 2") && message.contains(cause), "{message}");
         }
     }

@@ -1,4 +1,13 @@
-//! True objects, as labellers' tools write them.
+//! Label formats: ground truth as labelling tools write it, read from text into [`Labels`].
+//!
+//! [`coco::parse`] reads one file for a whole set. [`yolo::parse`], [`kitti::parse`] and [`voc::parse`] read one file an
+//! image, which [`yolo::labels`] and [`Labels::from_named`] gather. [`ClassMatch`] pairs the classes with a detector's.
+//!
+//! # Adding a label format
+//! 1. Add a module here with a `parse` from text. `kitti.rs` is the shortest example, and `coco.rs` that of a whole set.
+//! 2. Give each way in which it can be wrong a variant of [`LabelError`] or [`LineFault`], in `error/labels.rs`.
+//! 3. Let `leeway-engine` recognise it on disk: `LabelFormat` in `engine/src/dataset/folder.rs` for one file an image, or
+//!    `Labelled::read` in `engine/src/dataset/mod.rs` for one file in all.
 
 mod classes;
 pub mod coco;
@@ -16,7 +25,9 @@ use leeway_gate::class_names::plain_name;
 
 pub use self::classes::{ClassMap, ClassMatch, place_of};
 pub use self::group::{FrameName, Group, GroupBy};
-pub use self::repair::LabelNote;
+use crate::error::LineFault;
+pub use crate::error::{LabelError, list};
+use crate::notes::InputNote;
 
 /// The class of a region that is ignored for every class.
 pub const ANY_CLASS: usize = usize::MAX;
@@ -33,7 +44,7 @@ pub struct Labels {
     /// Each image, also those with no object.
     pub images: Vec<LabelledImage>,
     /// What was mended or set aside.
-    pub notes: Vec<LabelNote>,
+    pub notes: Vec<InputNote>,
 }
 
 /// One image's objects.
@@ -100,11 +111,6 @@ pub struct Named {
     pub role: Role,
 }
 
-/// What is wrong with some labels or results, and where.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct LabelError(pub String);
-
 impl Labels {
     /// Gathers images of named objects. The classes are the names, in alphabetical order.
     pub fn from_named(images: Vec<(String, Units, Vec<Named>)>) -> Result<Self, LabelError> {
@@ -122,9 +128,7 @@ impl Labels {
             .map(|(file, units, objects)| LabelledImage::new(file, units, objects.into_iter().map(object).collect()));
         let labels = Self { classes, class_ids: Vec::new(), images: images.collect(), notes: Vec::new() };
         if are_shares(labels.images.iter().flat_map(|image| &image.objects).map(|object| object.bbox)) {
-            return Err(LabelError(
-                "the boxes look like shares of the image, from 0 to 1; this format's are in pixels".into(),
-            ));
+            return Err(LabelError::BoxesNotInPixels);
         }
         labels.turned_over()
     }
@@ -143,25 +147,18 @@ impl LabelledImage {
 
     /// The objects in pixels of the image, which is displayed at `size` if that is known.
     pub fn in_pixels(&self, size: Option<[u32; 2]>) -> Result<Vec<Object>, LabelError> {
-        let fault = |what: String| Err(LabelError(format!("{} {what}", self.name())));
         if self.objects.len() > MAX_IN_AN_IMAGE {
-            return fault(format!("has {} objects, and an image may have {MAX_IN_AN_IMAGE}", self.objects.len()));
+            return Err(LabelError::TooManyObjects {
+                image: self.name(),
+                objects: self.objects.len(),
+                max: MAX_IN_AN_IMAGE,
+            });
         }
         let factors = match (self.units, size) {
             (Units::Shares, Some(size)) => size.map(|side| side as f32),
-            (Units::Shares, None) => {
-                return fault("is labelled in shares of its size, as YOLO does, and results are in pixels; add --images DIR for the sizes".into());
-            }
+            (Units::Shares, None) => return Err(LabelError::UnknownImageSize { image: self.name() }),
             (Units::Pixels(Some(stated)), Some(size)) if stated != size => {
-                let cause = if stated == [size[1], size[0]] {
-                    "width and height are swapped, so it was labelled without its EXIF rotation"
-                } else {
-                    "it was resized after it was labelled, or it is another image"
-                };
-                return fault(format!(
-                    "is {}x{} but its labels say {}x{}: {cause}",
-                    size[0], size[1], stated[0], stated[1]
-                ));
+                return Err(LabelError::ImageSizeDiffers { image: self.name(), size, stated });
             }
             (Units::Pixels(_), _) => [1.0; 2],
         };
@@ -180,14 +177,7 @@ pub fn stem(path: &str) -> &str {
     split.map_or(path, |(stem, _)| stem)
 }
 
-/// The first names, for a message.
-pub fn list(names: &[String]) -> String {
-    const SHOWN: usize = 12;
-    let more = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
-    format!("{}{more}", names[..names.len().min(SHOWN)].join(", "))
-}
-
-/// Whether there are boxes, and all of them lie within 2 of the origin.
+/// Whether there are boxes, and they look normalised: no edge is over 2.
 pub(crate) fn are_shares(boxes: impl Iterator<Item = BBox>) -> bool {
     boxes.flat_map(|bbox| bbox.0).reduce(f32::max).is_some_and(|most| most <= 2.0)
 }
@@ -198,14 +188,14 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Reads the words of each line that has any. A fault names its line.
-fn rows<T>(text: &str, read: impl Fn(&[&str]) -> Result<T, String>) -> Result<Vec<T>, LabelError> {
+fn rows<T>(text: &str, read: impl Fn(&[&str]) -> Result<T, LineFault>) -> Result<Vec<T>, LabelError> {
     let lines = lines(text).map(|line| line.split_whitespace().collect::<Vec<_>>());
     let lines = lines.enumerate().filter(|(_, words)| !words.is_empty());
-    lines.map(|(index, words)| read(&words).map_err(|what| LabelError(format!("line {}: {what}", index + 1)))).collect()
+    lines.map(|(index, words)| read(&words).map_err(|cause| LabelError::AtLine { line: index + 1, cause })).collect()
 }
 
-fn coordinate(word: &str) -> Result<f32, String> {
-    word.parse().ok().filter(|x: &f32| x.is_finite()).ok_or_else(|| format!("{word} is not a number"))
+fn coordinate(word: &str) -> Result<f32, LineFault> {
+    word.parse().ok().filter(|x: &f32| x.is_finite()).ok_or_else(|| LineFault::NotANumber { word: word.into() })
 }
 
 #[cfg(test)]
@@ -216,7 +206,7 @@ mod tests {
     fn a_size_that_disagrees_is_refused_with_its_cause() {
         let image = LabelledImage::new("a.jpg".into(), Units::Pixels(Some([30, 40])), vec![]);
         assert!(image.in_pixels(Some([30, 40])).is_ok());
-        assert!(image.in_pixels(Some([40, 30])).unwrap_err().0.contains("EXIF"));
-        assert!(image.in_pixels(Some([60, 80])).unwrap_err().0.contains("resized"));
+        assert!(image.in_pixels(Some([40, 30])).unwrap_err().to_string().contains("EXIF"));
+        assert!(image.in_pixels(Some([60, 80])).unwrap_err().to_string().contains("resized"));
     }
 }

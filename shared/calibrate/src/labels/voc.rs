@@ -4,6 +4,7 @@ use leeway_core::bbox::BBox;
 use roxmltree::{Document, Node};
 
 use super::{LabelError, Named, Role, Units, coordinate};
+use crate::error::LineFault;
 
 /// One image's annotation.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,21 +19,17 @@ pub struct Annotation {
 
 /// Reads one file. Coordinates are taken as they stand, since today's tools count from 0.
 pub fn parse(xml: &str) -> Result<Annotation, LabelError> {
-    let document =
-        Document::parse(xml.trim_start()).map_err(|why| LabelError(format!("not Pascal VOC labels: {why}")))?;
+    let document = Document::parse(xml.trim_start()).map_err(|why| LabelError::NotXml { reason: why.to_string() })?;
     let root = document.root_element();
     if !root.has_tag_name("annotation") {
-        return Err(LabelError(format!(
-            "not Pascal VOC labels: it holds <{}>, not <annotation>",
-            root.tag_name().name()
-        )));
+        return Err(LabelError::NotVoc { root: root.tag_name().name().into() });
     }
     let side = |side: &str| {
         text(child(root, "size")?, side)?.parse::<f32>().ok().map(|side| side.round() as u32).filter(|&side| side > 0)
     };
     let objects = root.children().filter(|node| node.has_tag_name("object")).map(|node| {
         object(node)
-            .map_err(|what| LabelError(format!("line {}: {what}", document.text_pos_at(node.range().start).row)))
+            .map_err(|cause| LabelError::AtLine { line: document.text_pos_at(node.range().start).row as usize, cause })
     });
     Ok(Annotation {
         file: text(root, "filename").map(str::to_owned),
@@ -41,14 +38,15 @@ pub fn parse(xml: &str) -> Result<Annotation, LabelError> {
     })
 }
 
-fn object(node: Node<'_, '_>) -> Result<Named, String> {
-    let edges = child(node, "bndbox").ok_or("the object has no <bndbox>")?;
-    let edge = |name: &str| coordinate(text(edges, name).ok_or(format!("the box has no <{name}>"))?);
+fn object(node: Node<'_, '_>) -> Result<Named, LineFault> {
+    let missing = |parent, element| LineFault::MissingElement { parent, element };
+    let edges = child(node, "bndbox").ok_or(missing("object", "bndbox"))?;
+    let edge = |name| coordinate(text(edges, name).ok_or(missing("box", name))?);
     let bbox = BBox([edge("xmin")?, edge("ymin")?, edge("xmax")?, edge("ymax")?]);
     let is_difficult =
         text(node, "difficult").is_some_and(|flag| flag.eq_ignore_ascii_case("true") || flag.parse() == Ok(1.0_f32));
     let role = if is_difficult { Role::Difficult } else { Role::Truth };
-    Ok(Named { name: Some(text(node, "name").ok_or("the object has no <name>")?.into()), bbox, role })
+    Ok(Named { name: Some(text(node, "name").ok_or(missing("object", "name"))?.into()), bbox, role })
 }
 
 fn child<'a, 'input>(node: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
@@ -83,7 +81,7 @@ mod tests {
     #[test]
     fn faults_name_their_line() {
         for (object, cause) in [(BOX.into(), "no <name>"), (BOX.replace("30", "NaN"), "not a number")] {
-            let message = file(&object).unwrap_err().0;
+            let message = file(&object).unwrap_err().to_string();
             assert!(message.starts_with("line 2") && message.contains(cause), "{message}");
         }
     }

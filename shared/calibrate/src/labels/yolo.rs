@@ -4,6 +4,7 @@ use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
 
 use super::{LabelError, LabelledImage, Labels, Object, Role, coordinate, lines, rows};
+use crate::error::LineFault;
 
 /// The lines of a `classes.txt` or `.names` file, up to its last name. A blank line gives an empty name.
 pub fn parse_names(text: &str) -> Vec<String> {
@@ -46,11 +47,11 @@ pub fn parse(text: &str, scheme: &Scheme) -> Result<Vec<Object>, LabelError> {
     rows(text, |words| row(words, scheme.classes.len(), scheme.has_key_points))
 }
 
-fn row(words: &[&str], classes: usize, has_key_points: bool) -> Result<Object, String> {
+fn row(words: &[&str], classes: usize, has_key_points: bool) -> Result<Object, LineFault> {
     let numbers: Vec<f32> = words.iter().map(|word| coordinate(word)).collect::<Result<_, _>>()?;
     let (class, coordinates) = (numbers[0], &numbers[1..]);
     if class.fract() != 0.0 || !(0.0..classes as f32).contains(&class) {
-        return Err(format!("class {class} is not one of the {classes} names, which count from 0"));
+        return Err(LineFault::ClassOutOfRange { class, classes });
     }
     let bbox = match *coordinates {
         [x, y, width, height] | [x, y, width, height, _] => BBox::from_center([x, y], [width, height]),
@@ -63,10 +64,10 @@ fn row(words: &[&str], classes: usize, has_key_points: bool) -> Result<Object, S
             let [right, bottom] = [0, 1].map(|index| axis(index).fold(f32::NEG_INFINITY, f32::max));
             BBox([left, top, right, bottom])
         }
-        _ => return Err("a row is a class, then x, y, width and height".into()),
+        _ => return Err(LineFault::NotAYoloRow),
     };
     if bbox.0.iter().any(|edge| !(-0.5..=1.5).contains(edge)) {
-        return Err("the box looks like pixels; YOLO's coordinates are shares of the image, from 0 to 1".into());
+        return Err(LineFault::BoxInPixels);
     }
     Ok(Object { class: class as usize, bbox: bbox.clipped([1.0; 2]), role: Role::Truth })
 }
@@ -121,7 +122,7 @@ mod tests {
         for (text, cause) in
             [("3 .5 .5 .1 .1", "class 3"), ("0 50 60 10 10", "pixels"), ("0 nan 0 0 0", "not a number")]
         {
-            let message = parse(&format!("\n{text}"), 3).unwrap_err().0;
+            let message = parse(&format!("\n{text}"), 3).unwrap_err().to_string();
             assert!(message.starts_with("line 2") && message.contains(cause), "{message}");
         }
     }

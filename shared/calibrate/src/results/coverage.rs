@@ -20,7 +20,7 @@ const MIN_LARGE_SHARE: f64 = 0.25;
 /// The test is made on images with at least so many objects. Those with many are seldom missed whole, so show more.
 const MIN_OBJECTS: [usize; 2] = [1, 5];
 
-/// What `--missing-results` names: what a labelled image with no result means.
+/// What a labelled image with no result means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -31,17 +31,17 @@ pub enum MissingResults {
     Skip,
 }
 
-/// An image that the detector seems not to have been run on: the counts of boxes are inflated at zero, and small objects
-/// don't explain it.
+/// Tests the counts of boxes per image for zero inflation that small objects don't explain. If there is some, gives an
+/// image that the detector seems not to have been run on.
 ///
 /// From `f1` images with one box and `f2` with two, a geometric law expects `f1² / f2` with none, twice Chao's estimate.
 /// Only objects of the labels that the detector `finds` count, since it may have no class for the others.
 pub(super) fn gap(images: &[(Vec<Candidate>, Vec<Object>)], finds: &BTreeSet<usize>) -> Option<usize> {
     let summary = |(place, (boxes, objects)): (usize, &(Vec<Candidate>, Vec<Object>))| {
         let areas = objects.iter().filter(|it| it.is_truth() && finds.contains(&it.class)).map(|it| it.bbox.area());
-        Summary { place, boxes: boxes.len(), objects: areas.clone().count(), max_area: areas.fold(0.0, f32::max) }
+        ImageCounts { place, boxes: boxes.len(), objects: areas.clone().count(), max_area: areas.fold(0.0, f32::max) }
     };
-    let images: Vec<Summary> = images.iter().enumerate().map(summary).collect();
+    let images: Vec<ImageCounts> = images.iter().enumerate().map(summary).collect();
     MIN_OBJECTS.into_iter().find_map(|min_objects| {
         let tested = || images.iter().filter(move |image| image.objects >= min_objects);
         let with = |boxes: usize| tested().filter(move |image| image.boxes == boxes);
@@ -56,7 +56,7 @@ pub(super) fn gap(images: &[(Vec<Candidate>, Vec<Object>)], finds: &BTreeSet<usi
     })
 }
 
-struct Summary {
+struct ImageCounts {
     place: usize,
     boxes: usize,
     objects: usize,

@@ -5,7 +5,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::provenance::Provenance;
-use crate::labels::{LabelError, coco};
+use crate::error::{JsonFault, ResultsError};
+use crate::labels::coco;
 
 /// No row is shorter than this. Refusing such a value at once keeps the list of rows smaller than the file.
 const MIN_ROW_BYTES: usize = size_of::<&RawValue>();
@@ -17,10 +18,10 @@ pub(super) struct Document<'a> {
     #[serde(borrow, deserialize_with = "rows")]
     pub annotations: Vec<&'a RawValue>,
     #[serde(default)]
-    pub images: Vec<coco::Image>,
+    pub images: Vec<coco::CocoImage>,
     #[serde(default)]
-    pub categories: Vec<coco::Category>,
-    /// What the rows say that stand for shards with no boxes. They aren't among the `annotations`.
+    pub categories: Vec<coco::CocoCategory>,
+    /// The provenance of each placeholder row, which stands for a shard with no boxes and isn't among the `annotations`.
     #[serde(skip)]
     pub placeholders: Vec<Provenance>,
     /// Whether the file is an object with the rows as its `annotations`, and not bare rows.
@@ -43,10 +44,9 @@ fn rows<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<&'de RawValue>
 
 impl<'a> Document<'a> {
     #[cfg_attr(target_family = "wasm", inline)]
-    pub fn parse(json: &'a str) -> Result<Self, LabelError> {
-        let mut document = Self::of_any_shape(json).map_err(|why| {
-            coco::unreadable("results, a list of rows with image_id, category_id, bbox and score", json, &why)
-        })?;
+    pub fn parse(json: &'a str) -> Result<Self, ResultsError> {
+        let mut document = Self::of_any_shape(json)
+            .map_err(|why| ResultsError::NotCocoResults { fault: JsonFault::new(json, &why) })?;
         document.annotations.retain(|row| placeholder(row).map(|own| document.placeholders.push(own)).is_none());
         Ok(document)
     }
@@ -63,7 +63,8 @@ impl<'a> Document<'a> {
             let annotations = rows(&mut reader)?;
             return reader.end().map(|()| Self { annotations, ..Self::default() });
         }
-        let (mut reader_of_first, lines) = (reader(), reader().into_iter::<RawRow<'a>>());
+        let mut reader_of_first = reader();
+        let lines = reader().into_iter::<RawRow<'a>>();
         let first = Shape::deserialize(&mut reader_of_first);
         if first
             .is_ok_and(|first| first.annotations.is_none() && (first.bbox.is_some() || reader_of_first.end().is_err()))

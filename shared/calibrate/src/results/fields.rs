@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::provenance::Provenance;
+use crate::error::RowFault;
 use crate::labels::coco;
 
 #[derive(Deserialize)]
@@ -43,13 +44,14 @@ fn is_there<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<bool, D
 
 impl Fields {
     /// Its score is as the row has it, and may still be a logit.
-    pub fn candidate(&self) -> Result<Candidate, String> {
-        let (bbox, score) = (coco::bbox(self.bbox)?, self.score.0 as f32);
+    pub fn candidate(&self) -> Result<Candidate, RowFault> {
+        let bbox = coco::bbox(self.bbox).ok_or(RowFault::BoxNotFinite)?;
+        let score = self.score.0 as f32;
         if bbox.width() < 0.0 || bbox.height() < 0.0 {
-            return Err("has a negative size; a bbox is [left, top, width, height]".into());
+            return Err(RowFault::NegativeSize);
         }
         if !score.is_finite() {
-            return Err("has a score that is not a finite number".into());
+            return Err(RowFault::ScoreNotFinite);
         }
         let probabilities = self.probabilities()?;
         let entropy =
@@ -67,7 +69,7 @@ impl Fields {
     }
 
     /// By falling probability.
-    fn probabilities(&self) -> Result<Vec<f32>, String> {
+    fn probabilities(&self) -> Result<Vec<f32>, RowFault> {
         let floats = |numbers: &Vec<Number>| numbers.iter().map(|number| number.0 as f32).collect::<Vec<f32>>();
         let mut scores = match (&self.class_scores, &self.logits) {
             (Some(scores), _) => floats(scores),
@@ -75,14 +77,14 @@ impl Fields {
             (None, None) => return Ok(Vec::new()),
         };
         if !scores.iter().all(|score| (0.0..=1.001).contains(score)) {
-            return Err("has class scores that are not between 0 and 1; logits go in `logits`".into());
+            return Err(RowFault::ClassScoresOutOfRange);
         }
         scores.sort_by_cached_key(|&score| order::falling(score));
         let total = scores.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         Ok(if scores.len() < 2 { Vec::new() } else { scores.iter().map(|score| score / total).collect() })
     }
 
-    fn deviation_px(&self) -> Result<Option<[f32; 4]>, String> {
+    fn deviation_px(&self) -> Result<Option<[f32; 4]>, RowFault> {
         let own = self.detector_sigma.or(self.sigma.filter(|_| !self.risk));
         let diagonal = self.bbox_covar.map(|rows| std::array::from_fn(|row| rows[row][row]));
         let of_bbox = (self.bbox_std.map(|four| four.map(|number| number.0)))
@@ -94,7 +96,7 @@ impl Fields {
             .chain(of_bbox.into_iter().flatten())
             .all(|x| (0.0..1e9).contains(&x))
         {
-            return Err("has a deviation that is negative or not a number".into());
+            return Err(RowFault::BadDeviation);
         }
         let edges = of_bbox.map(|[x, y, width, height]| [x, y, x.hypot(width), y.hypot(height)]);
         Ok(own.map(|four| four.map(|number| number.0)).or(edges).map(|edges| edges.map(|edge| edge as f32)))

@@ -2,20 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
-use leeway_core::order;
 use leeway_core::probability::entropy_bits;
 use leeway_gate::candidate::Candidate;
-use leeway_gate::profile::Profile;
 use leeway_gate::profile::results_kind::ModelTag;
 
 use super::coverage::MissingResults;
-pub(super) use super::document::Document;
+use super::document::Document;
 use super::fields::Fields;
-use super::numbering::Vocabulary;
 use super::provenance::{Provenance, Sources};
-use crate::labels::{LabelError, MAX_IN_AN_IMAGE, are_shares, coco};
+use crate::error::{BoxFormat, Input, ResultsError, RowFault, without_position};
+use crate::labels::{LabelError, MAX_IN_AN_IMAGE, are_shares};
+use crate::notes::InputNote;
 
 /// The most categories that a results file may have, and the labels that it is paired with.
 pub(super) const MAX_CATEGORIES: usize = 5_000;
@@ -23,40 +21,40 @@ pub(super) const MAX_CATEGORIES: usize = 5_000;
 /// A results file's rows, checked.
 #[derive(Clone, Debug)]
 pub struct Results {
-    pub(super) images: Vec<Image>,
-    pub(super) categories: Vec<Category>,
-    pub(super) rows: Vec<Row>,
+    pub(super) images: Vec<ResultImage>,
+    pub(super) categories: Vec<ResultCategory>,
+    pub(super) rows: Vec<ParsedRow>,
     /// How many class scores each row has; 0 for none.
     pub(super) class_scores: usize,
     /// Whether each row has deviations.
     pub(super) deviations: bool,
     pub(super) sources: Sources,
     pub(super) missing: Option<MissingResults>,
-    pub(super) notes: Vec<String>,
+    pub(super) notes: Vec<InputNote>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Image {
+pub(super) struct ResultImage {
     pub id: Option<Id>,
     pub file: Option<String>,
     pub rows: usize,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Category {
+pub(super) struct ResultCategory {
     pub id: Id,
     pub name: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Row {
+pub(super) struct ParsedRow {
     /// Its place in [`Results::images`].
     pub image: usize,
     /// Its class is its place in [`Results::categories`].
     pub candidate: Candidate,
 }
 
-impl Image {
+impl ResultImage {
     /// What messages call it.
     pub fn name(&self) -> String {
         self.id.as_ref().map(Id::to_string).or(self.file.clone()).unwrap_or_default()
@@ -67,15 +65,18 @@ impl Results {
     /// Reads a list of rows, one row a line, or an object with them as its `annotations`.
     #[cfg_attr(target_family = "wasm", inline)]
     pub fn parse(json: &str) -> Result<Self, LabelError> {
-        Self::of(&Document::parse(json)?)
+        Ok(Self::of(&Document::parse(json)?)?)
     }
 
     /// Reads files, each given by its name and its text, as one. A shard may be empty, but no image may be in two.
     pub fn of_shards(shards: &[(&str, &str)]) -> Result<Self, LabelError> {
-        let (mut whole, mut holders, mut models) = (Document::default(), BTreeMap::new(), Sources::default());
+        let mut whole = Document::default();
+        let mut holders = BTreeMap::new();
+        let mut models = Sources::default();
+        // What each image id stands for, and each category id.
         let mut meanings: [BTreeMap<Id, String>; 2] = Default::default();
         for &(name, json) in shards {
-            let named = |LabelError(why)| LabelError(format!("{name}: {why}"));
+            let named = |why: ResultsError| LabelError::from(why).within(Input::File(name.into()));
             let shard = Document::parse(json).map_err(named)?;
             if shards.len() == 1 {
                 return Self::of(&shard).map_err(named);
@@ -83,25 +84,22 @@ impl Results {
             let Self { images, categories, sources, .. } = Self::of(&shard).map_err(named)?;
             if sources.model.is_some() || !images.is_empty() {
                 let provenance = sources.model.map(|model| Provenance { model, shard: None });
-                models.add(provenance.as_ref()).map_err(|why| named(why.into()))?;
+                models.add(provenance.as_ref()).map_err(named)?;
             }
             let files = shard.images.iter().filter_map(|image| Some((0, image.id.clone(), image.file_name.clone()?)));
             for (list, id, meaning) in files.chain(categories.into_iter().filter_map(|it| Some((1, it.id, it.name?)))) {
                 if let Some(other) =
                     meanings[list].insert(id.clone(), meaning.clone()).filter(|other| *other != meaning)
                 {
-                    let advice = "the shards must number their images and categories as one file would";
-                    return Err(named(LabelError(format!(
-                        "id {id} is {meaning}, and in another shard {other}; {advice}"
-                    ))));
+                    return Err(named(ResultsError::ShardsDisagree { id, name: meaning, other }));
                 }
             }
-            for Image { id, file, .. } in images {
+            for ResultImage { id, file, .. } in images {
                 let image = file.clone().or(id.as_ref().map(Id::to_string)).unwrap_or_default();
                 if let Some(other) = holders.insert((id, file), name) {
-                    return Err(LabelError(format!(
-                        "image {image} is in both {other} and {name}; give each shard once"
-                    )));
+                    return Err(
+                        ResultsError::ImageInTwoShards { image, first: other.into(), second: name.into() }.into()
+                    );
                 }
             }
             whole.annotations.extend(shard.annotations);
@@ -110,7 +108,7 @@ impl Results {
             let known: BTreeSet<Id> = whole.categories.iter().map(|category| category.id.clone()).collect();
             whole.categories.extend(shard.categories.into_iter().filter(|category| !known.contains(&category.id)));
         }
-        Self::of(&whole)
+        Ok(Self::of(&whole)?)
     }
 
     /// Says what a labelled image with no row means. With `None` its objects count as missed, unless so many images have
@@ -125,63 +123,58 @@ impl Results {
     }
 
     #[cfg_attr(target_family = "wasm", inline)]
-    pub(super) fn of(document: &Document<'_>) -> Result<Self, LabelError> {
+    pub(super) fn of(document: &Document<'_>) -> Result<Self, ResultsError> {
         let mut sources = Sources::default();
         document.placeholders.iter().try_for_each(|provenance| sources.add(Some(provenance)))?;
         let files: BTreeMap<&Id, &String> =
-            order::map(document.images.iter().filter_map(|image| Some((&image.id, image.file_name.as_ref()?))));
+            document.images.iter().filter_map(|image| Some((&image.id, image.file_name.as_ref()?))).collect();
         let listed = document
             .categories
             .iter()
-            .map(|listed| Category { id: listed.id.clone(), name: Some(listed.name.clone()) });
-        let (mut images, mut categories, mut image_places) = (Vec::new(), listed.collect::<Vec<_>>(), BTreeMap::new());
+            .map(|listed| ResultCategory { id: listed.id.clone(), name: Some(listed.name.clone()) });
+        let mut categories: Vec<ResultCategory> = listed.collect();
+        let mut images = Vec::new();
+        let mut image_places = BTreeMap::new();
         let mut category_places: BTreeMap<Id, usize> =
-            order::map(categories.iter().enumerate().map(|(place, category)| (category.id.clone(), place)));
+            categories.iter().enumerate().map(|(place, category)| (category.id.clone(), place)).collect();
         let mut rows = Vec::with_capacity(document.annotations.iter().filter(|raw| raw.get().contains("bbox")).count());
         for (place, raw) in document.annotations.iter().enumerate() {
-            let fault = |what: String| LabelError(format!("row {} {what}", place + 1));
-            let fields: Fields = serde_json::from_str(raw.get()).map_err(|why| {
-                let why = why.to_string();
-                fault(format!("is not a result: {}", why.rsplit_once(" at line ").map_or(&*why, |(what, _)| what)))
-            })?;
+            let fault = |image, cause| ResultsError::AtRow { row: place + 1, image, cause };
+            let fields: Fields = serde_json::from_str(raw.get())
+                .map_err(|why| fault(None, RowFault::NotAResult { reason: without_position(&why) }))?;
             sources.add(fields.leeway.as_ref())?;
             let name = fields.image_id.as_ref().map(Id::to_string).or(fields.file_name.clone());
-            let name = name.ok_or_else(|| fault("has no image_id".into()))?;
-            let mut candidate = fields.candidate().map_err(|what| fault(format!("(image {name}) {what}")))?;
+            let name = name.ok_or_else(|| fault(None, RowFault::NoImageId))?;
+            let mut candidate = fields.candidate().map_err(|cause| fault(Some(name.clone()), cause))?;
             let image = *image_places.entry((fields.image_id, fields.file_name)).or_insert_with_key(|(id, file)| {
                 let file =
                     file.as_ref().or_else(|| files.get(id.as_ref()?).copied()).map(|file| file.replace('\\', "/"));
-                images.push(Image { id: id.clone(), file, rows: 0 });
+                images.push(ResultImage { id: id.clone(), file, rows: 0 });
                 images.len() - 1
             });
             images[image].rows += 1;
             if images[image].rows > MAX_IN_AN_IMAGE {
-                return Err(LabelError(format!(
-                    "image {name} has more than {MAX_IN_AN_IMAGE} results, the most that an image may have"
-                )));
+                return Err(ResultsError::TooManyRows { image: name, max: MAX_IN_AN_IMAGE });
             }
             let id = fields.category_id.or_else(|| Some(fields.category_name.as_deref()?.into()));
             candidate.class = *category_places
-                .entry(id.ok_or_else(|| fault("has no category_id".into()))?)
+                .entry(id.ok_or_else(|| fault(None, RowFault::NoCategoryId))?)
                 .or_insert_with_key(|id| {
                     let name = fields.category_name;
                     // An id that is a word is a name.
-                    categories.push(Category {
+                    categories.push(ResultCategory {
                         id: id.clone(),
                         name: name.or_else(|| matches!(id, Id::Text(_)).then(|| id.to_string())),
                     });
                     categories.len() - 1
                 });
-            rows.push(Row { image, candidate });
+            rows.push(ParsedRow { image, candidate });
         }
         if categories.len() > MAX_CATEGORIES {
-            return Err(LabelError(format!(
-                "the results have {} categories, and may have {MAX_CATEGORIES}",
-                categories.len()
-            )));
+            return Err(ResultsError::TooManyCategories { categories: categories.len(), max: MAX_CATEGORIES });
         }
         if are_shares(rows.iter().map(|row| row.candidate.bbox)) {
-            return Err(misread("shares of the image, from 0 to 1"));
+            return Err(ResultsError::ResultsBoxFormat { found: BoxFormat::Normalised });
         }
         Ok(Self {
             images,
@@ -202,19 +195,23 @@ impl Results {
         let class_scores = if candidates().all(|item| item.probabilities.len() == length) { length } else { 0 };
         let deviations = candidates().all(|item| item.deviation_px.is_some());
         let partial = [
-            ("class scores", class_scores == 0 && candidates().any(|item| !item.probabilities.is_empty())),
-            ("deviations", !deviations && candidates().any(|item| item.deviation_px.is_some())),
+            (
+                InputNote::UnevenClassScores,
+                class_scores == 0 && candidates().any(|item| !item.probabilities.is_empty()),
+            ),
+            (InputNote::UnevenDeviations, !deviations && candidates().any(|item| item.deviation_px.is_some())),
         ];
         let partial = partial.into_iter().filter(|(_, is_partial)| *is_partial);
-        self.notes
-            .extend(partial.map(|(what, _)| format!("The rows don't all have the same {what}, so none are used.")));
+        self.notes.extend(partial.map(|(note, _)| note));
         self.keep_only(class_scores, deviations);
         self
     }
 
-    fn keep_only(&mut self, class_scores: usize, deviations: bool) {
-        (self.class_scores, self.deviations) = (class_scores, deviations);
-        for Row { candidate: item, .. } in &mut self.rows {
+    /// Drops the class scores if their number is 0, and the deviations if they are not wanted.
+    pub(super) fn keep_only(&mut self, class_scores: usize, deviations: bool) {
+        self.class_scores = class_scores;
+        self.deviations = deviations;
+        for ParsedRow { candidate: item, .. } in &mut self.rows {
             item.deviation_px = item.deviation_px.filter(|_| deviations);
             if class_scores == 0 && !item.probabilities.is_empty() {
                 (item.probabilities, item.signals) = (Vec::new(), Vec::new());
@@ -222,55 +219,4 @@ impl Results {
             }
         }
     }
-
-    /// Leaves the rows with just what the profile was fitted on, and gives its classes; or says why they aren't of its kind.
-    pub(super) fn conform(&mut self, profile: &Profile) -> Result<Vocabulary, LabelError> {
-        let vocabulary = self.conform_but_for_ids(profile)?;
-        vocabulary.check_ids(self)?;
-        Ok(vocabulary)
-    }
-
-    /// The same where the caller may yet renumber the categories.
-    pub(super) fn conform_but_for_ids(&mut self, profile: &Profile) -> Result<Vocabulary, LabelError> {
-        let Some(kind) = &profile.results else {
-            return Err(LabelError(format!(
-                "the profile was fitted on {} itself, and reads what only that model gives; `leeway calibrate --detections` fits one for a results file",
-                profile.model.name
-            )));
-        };
-        self.sources.check_model(kind.model.as_ref())?;
-        self.read_scores_as(kind, &profile.evidence.scores)?;
-        let lacking = if kind.class_scores > 0 && kind.class_scores != self.class_scores {
-            Some(format!("{} class scores", kind.class_scores))
-        } else {
-            (kind.deviations && !self.deviations).then(|| "deviations".into())
-        };
-        if let Some(what) = lacking.filter(|_| !self.rows.is_empty()) {
-            return Err(LabelError(format!("the profile was fitted on rows with {what}, which these results lack")));
-        }
-        match self.rows.len() {
-            _ if kind.large_boxes || !self.boxes().all(coco::reads_as_corners) => {}
-            ..10 => {}
-            10..50 => {
-                self.notes.push(format!("Every box could be {CORNERS}; check that each is [left, top, width, height]."))
-            }
-            50.. => return Err(misread(CORNERS)),
-        }
-        self.keep_only(kind.class_scores, kind.deviations);
-        Ok(Vocabulary {
-            has_names: kind.has_names,
-            classes: profile.evidence.classes.clone(),
-            ids: order::map(kind.category_ids.iter().cloned()),
-        })
-    }
-
-    fn boxes(&self) -> impl Iterator<Item = BBox> {
-        self.rows.iter().map(|row| row.candidate.bbox)
-    }
-}
-
-pub(super) const CORNERS: &str = "corners, [left, top, right, bottom]";
-
-pub(super) fn misread(cause: &str) -> LabelError {
-    LabelError(format!("the results' boxes look like {cause}; COCO's bbox is [left, top, width, height] in pixels"))
 }

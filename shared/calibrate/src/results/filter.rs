@@ -5,34 +5,65 @@ use std::io::Write;
 
 use leeway_core::order;
 use leeway_core::runner::Runner;
-use leeway_gate::candidate::{Candidate, Candidates};
+use leeway_gate::boxes::JudgedBox;
+use leeway_gate::candidate::Candidate;
 use leeway_gate::detection::Interval;
 use leeway_gate::profile::score_cut::{Adapted, CutEffect};
-use leeway_gate::profile::{Assessment, INTERVAL_LEVEL, Profile};
-use leeway_gate::{Gate, GateWarning};
+use leeway_gate::profile::{INTERVAL_LEVEL, Profile};
+use leeway_gate::{Gate, GateWarning, Warning};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::file::{Document, Results};
-use crate::labels::LabelError;
+use super::document::Document;
+use super::file::Results;
+use crate::error::{LabelError, ResultsError};
+use crate::notes::InputNote;
 
 /// A results file's rows, each with what the profile and the gate say of it.
 pub struct Filtered<'a> {
     rows: Vec<Judged<'a>>,
     /// The other fields of a file that has its rows as an object's `annotations`.
     around: Option<Vec<(String, &'a RawValue)>>,
-    gate: Gate,
-    /// What the user should know, in sentences that hold none of their text.
-    pub warnings: Vec<String>,
+    /// The gate that judged them, which a score cut may have changed.
+    pub gate: Gate,
+    /// What the user should know.
+    pub warnings: Vec<FilterWarning>,
+}
+
+/// What a user should know of filtered results. `leeway-report` words it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FilterWarning {
+    /// Something was assumed while the rows were read.
+    Input(InputNote),
+    /// The gate's guarantee is affected.
+    Gate(Warning),
+    /// Rows score well under any box that the profile was fitted on, and are rejected.
+    BelowFloor {
+        /// How many.
+        rows: usize,
+        /// The profile's lowest score.
+        floor: f32,
+    },
+}
+
+impl FilterWarning {
+    fn of_gate(warning: impl Into<Warning>) -> Self {
+        Self::Gate(warning.into())
+    }
 }
 
 struct Judged<'a> {
     raw: &'a RawValue,
-    /// This and `keep` are `None` for a class that the profile's labels lack.
-    assessment: Option<Assessment>,
-    keep: Option<bool>,
+    /// `None` for a class that the profile's labels lack.
+    answer: Option<JudgedBox>,
+}
+
+impl Judged<'_> {
+    fn keep(&self) -> Option<bool> {
+        self.answer.map(|answer| answer.keep)
+    }
 }
 
 /// Judges every row. A row that scores well under the profile's floor is rejected, since no labelled box was like it,
@@ -46,6 +77,7 @@ pub fn filter<'a>(
     let document = Document::parse(json)?;
     let mut results = Results::of(&document)?;
     let vocabulary = results.conform(profile)?;
+    vocabulary.check_ids(&results)?;
     let places = vocabulary.places(&results.categories);
     let mut images: Vec<Vec<(usize, Candidate)>> =
         results.images.iter().map(|image| Vec::with_capacity(image.rows)).collect();
@@ -56,54 +88,39 @@ pub fn filter<'a>(
     let Adapted { profile, gate, cut } =
         profile.adapted(gate, images.iter().map(|image| image.iter().map(|row| &row.1)));
     if let Some(cut) = cut.as_ref().filter(|cut| matches!(cut.effect, CutEffect::Unbacked(_))) {
-        return Err(LabelError(cut.to_string()));
+        return Err(ResultsError::UnbackedAfterCut(Box::new(cut.clone())).into());
     }
-    let covered = |image: &[(usize, Candidate)]| image.partition_point(|(_, item)| profile.covers(item.score));
-    let assessed: Vec<Vec<Assessment>> = runner.each("images", &images, |image| {
-        let assess = |rows: &[(usize, Candidate)]| {
-            profile.assess(&Candidates { size: None, items: rows.iter().map(|row| row.1.clone()).collect() })
-        };
-        let mut assessments = assess(&image[..covered(image)]);
-        if assessments.len() < image.len() {
-            assessments.extend(assess(image).drain(assessments.len()..));
-        }
-        assessments
-    });
-    let mut rows: Vec<(usize, Judged<'a>)> = Vec::with_capacity(document.annotations.len());
-    let (mut below, mut risks) = (0, vec![Vec::new(); images.len()]);
-    for ((image, assessments), risks) in images.iter().zip(&assessed).zip(&mut risks) {
-        for ((place, item), &assessment) in image.iter().zip(assessments) {
-            let assessment = profile.evidence.judges(item.class).then_some(assessment);
-            let is_covered = profile.covers(item.score);
-            below += usize::from(assessment.is_some() && !is_covered);
-            risks.extend(assessment.filter(|_| is_covered).map(|own| own.risk));
-            let keep = assessment.map(|own| is_covered && gate.keeps(&vocabulary.classes[item.class], own.risk));
-            rows.push((*place, Judged { raw: document.annotations[*place], assessment, keep }));
-        }
+    let answers: Vec<Vec<Option<JudgedBox>>> =
+        runner.each("images", &images, |image| profile.judge(&gate, image.iter().map(|row| row.1.clone()).collect()));
+    let mut rows: Vec<Judged<'a>> = document.annotations.iter().map(|&raw| Judged { raw, answer: None }).collect();
+    for (image, answers) in images.iter().zip(&answers) {
+        image.iter().zip(answers).for_each(|(&(place, _), &answer)| rows[place].answer = answer);
     }
-    rows.sort_by_cached_key(|row| row.0);
-    let mut warnings = results.notes;
-    warnings.extend(cut.as_ref().map(ToString::to_string));
+    let risks_of = |answers: &Vec<Option<JudgedBox>>| {
+        answers.iter().flatten().filter(|answer| !answer.is_below_floor).map(|answer| answer.risk).collect()
+    };
+    let risks: Vec<Vec<f32>> = answers.iter().map(risks_of).collect();
+    let below = answers.iter().flatten().flatten().filter(|answer| answer.is_below_floor).count();
+
+    let mut warnings: Vec<FilterWarning> = results.notes.into_iter().map(FilterWarning::Input).collect();
+    warnings.extend(cut.clone().map(FilterWarning::of_gate));
     let is_by_cut = |warning: &GateWarning| cut.is_some() && matches!(warning, GateWarning::KeepsAll(_));
-    warnings.extend(gate.warning().filter(|warning| !is_by_cut(warning)).map(|warning| warning.to_string()));
+    warnings.extend(gate.warning().filter(|warning| !is_by_cut(warning)).map(FilterWarning::of_gate));
     if below > 0 {
-        warnings.push(format!(
-            "{below} rows score well under {}, the lowest score that the profile was fitted on, and are rejected.",
-            profile.own_score(profile.score_floor)
-        ));
+        warnings.push(FilterWarning::BelowFloor { rows: below, floor: profile.own_score(profile.score_floor) });
     }
-    let unjudged = rows.iter().filter(|row| row.1.keep.is_none()).count();
-    warnings.extend(gate.unjudged(unjudged).map(|unjudged| unjudged.to_string()));
-    warnings.extend(profile.evidence.drift(&risks).map(|drift| drift.to_string()));
+    let unjudged = rows.iter().filter(|row| row.answer.is_none()).count();
+    warnings.extend(gate.unjudged(unjudged).map(FilterWarning::of_gate));
+    warnings.extend(profile.evidence.drift(&risks).map(FilterWarning::of_gate));
     let around =
         document.is_object.then(|| serde_json::Deserializer::from_str(json).deserialize_map(InOrder).ok()).flatten();
-    Ok(Filtered { around, rows: rows.into_iter().map(|row| row.1).collect(), gate, warnings })
+    Ok(Filtered { around, rows, gate, warnings })
 }
 
 impl Filtered<'_> {
     /// How many rows are kept, and how many there are.
     pub fn counts(&self) -> [usize; 2] {
-        [self.rows.iter().filter(|row| self.gate.passes(row.keep)).count(), self.rows.len()]
+        [self.rows.iter().filter(|row| self.gate.passes(row.keep())).count(), self.rows.len()]
     }
 
     /// Writes the rows as a JSON list in the file's order, within the file's own object if it has one.
@@ -116,7 +133,7 @@ impl Filtered<'_> {
             out.write_all(b"\"annotations\":")?;
         }
         out.write_all(b"[")?;
-        for (place, row) in self.rows.iter().filter(|row| self.gate.passes(row.keep) || !kept_only).enumerate() {
+        for (place, row) in self.rows.iter().filter(|row| self.gate.passes(row.keep()) || !kept_only).enumerate() {
             out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
             serde_json::to_writer(&mut *out, row)?;
         }
@@ -139,10 +156,10 @@ impl Serialize for Judged<'_> {
                 map.serialize_entry(&format!("detector_{name}"), value)?;
             }
         }
-        map.serialize_entry("risk", &self.assessment.map(|own| own.risk))?;
-        map.serialize_entry("keep", &self.keep)?;
-        map.serialize_entry("sigma", &self.assessment.map(|own| own.sigma_px))?;
-        let interval = self.assessment.map(|own| Interval { level: INTERVAL_LEVEL, margin: own.margin_px });
+        map.serialize_entry("risk", &self.answer.map(|own| own.risk))?;
+        map.serialize_entry("keep", &self.keep())?;
+        map.serialize_entry("sigma", &self.answer.map(|own| own.sigma_px))?;
+        let interval = self.answer.map(|own| Interval { level: INTERVAL_LEVEL, margin: own.margin_px });
         map.serialize_entry("interval", &interval)?;
         map.end()
     }

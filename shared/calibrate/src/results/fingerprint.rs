@@ -1,8 +1,7 @@
-//! Knows an image without its pixels. Ids won't do, since each split often numbers its images from 0.
+//! Identifies an image by hashes of its boxes. Ids won't do, since each split often numbers its images from 0.
 
 use std::collections::BTreeMap;
 
-use leeway_core::order;
 use leeway_gate::profile::results_kind::Fingerprints;
 
 /// Recognises the images that a profile was fitted on, whatever score their results are now cut at.
@@ -11,7 +10,7 @@ pub(super) struct Recogniser<'a>(BTreeMap<&'a str, Option<&'a str>>);
 impl<'a> Recogniser<'a> {
     /// A hash that two distinct images share recognises neither.
     pub fn new(fitted: &'a [Fingerprints]) -> Self {
-        let mut known = order::map(fitted.iter().map(|image| (image.0.as_str(), Some(image.0.as_str()))));
+        let mut known: BTreeMap<_, _> = fitted.iter().map(|image| (image.0.as_str(), Some(image.0.as_str()))).collect();
         for Fingerprints(whole, top, labels) in fitted {
             for hash in [top, labels].into_iter().filter(|hash| !hash.is_empty()) {
                 known.entry(hash).or_insert(Some(whole)).take_if(|other| other != whole);

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use leeway_core::json_scalar::Id;
-use leeway_core::order;
 
-use super::file::Image;
-use crate::labels::{LabelError, LabelledImage, list, stem};
+use super::file::ResultImage;
+use crate::error::ResultsError;
+use crate::labels::{LabelledImage, stem};
 
 /// So many parts of a path, from its end, are compared.
 const DEPTH: usize = 4;
@@ -16,9 +16,9 @@ pub type Places = Vec<Option<usize>>;
 
 /// The ways to pair the images; at least one. The whole file goes by one key: its file names if they match, or else its
 /// ids, or its ids as file names, which is how Ultralytics writes them.
-pub fn pairings(images: &[Image], labelled: &[LabelledImage]) -> Result<Vec<Places>, LabelError> {
+pub fn pairings(images: &[ResultImage], labelled: &[LabelledImage]) -> Result<Vec<Places>, ResultsError> {
     let ids: BTreeMap<&Id, usize> =
-        order::map(labelled.iter().enumerate().filter_map(|(place, image)| Some((image.id.as_ref()?, place))));
+        labelled.iter().enumerate().filter_map(|(place, image)| Some((image.id.as_ref()?, place))).collect();
     let names = Names::new(labelled);
     let is_some = |places: &Places| places.iter().any(Option::is_some);
     let by_file = names.places(&images.iter().map(|image| image.file.clone()).collect::<Vec<_>>());
@@ -40,11 +40,7 @@ pub fn pairings(images: &[Image], labelled: &[LabelledImage]) -> Result<Vec<Plac
     Err(keys.into_iter().find_map(Result::err).unwrap_or_else(|| {
         let own = images.iter().take(3).filter_map(|image| image.id.as_ref().map(Id::to_string).or(image.file.clone()));
         let theirs = labelled.iter().take(3).map(|image| image.id.as_ref().map_or_else(|| image.name(), Id::to_string));
-        LabelError(format!(
-            "none of the results' images (such as {}) is among the labels' (such as {})",
-            list(&own.collect::<Vec<_>>()),
-            list(&theirs.collect::<Vec<_>>())
-        ))
+        ResultsError::NoCommonImage { results: own.collect(), labels: theirs.collect() }
     }))
 }
 
@@ -75,23 +71,32 @@ impl<'a> Names<'a> {
 
     /// Each path goes to the image whose path ends most like it. Where names repeat across folders, on either side, all
     /// must agree in as many folders as it takes to tell them apart.
-    fn places(&self, paths: &[Option<String>]) -> Result<Places, LabelError> {
+    fn places(&self, paths: &[Option<String>]) -> Result<Places, ResultsError> {
         let longest = |path: &Option<String>| {
             endings(path.as_ref()?).iter().rev().find_map(|ending| Some((ending.1.len(), *self.endings.get(ending)?)))
         };
-        let (matches, mut fault): (Vec<_>, _) = (paths.iter().map(longest).collect(), None);
+        let matches: Vec<_> = paths.iter().map(longest).collect();
+        let mut fault = None;
         for least in 0..DEPTH {
             let deep: Vec<Option<[usize; 2]>> =
                 matches.iter().map(|own| own.filter(|own| own.0 >= least).map(|own| own.1)).collect();
             let mut taken = BTreeMap::new();
             let clash = paths.iter().zip(&deep).find_map(|(path, own)| {
                 let (path, [first, last]) = (path.as_ref()?, (*own)?);
-                let (other, name) = (*taken.entry(first).or_insert(path), &self.labelled[first].file);
-                let twice = (other != path)
-                    .then(|| format!("the results' {other} and {path} could both be the labels' {name}"));
-                (first != last)
-                    .then(|| format!("the results' {path} could be the labels' {name} or {}", self.labelled[last].file))
-                    .or(twice)
+                let other = *taken.entry(first).or_insert(path);
+                let file = |place: usize| self.labelled[place].file.clone();
+                if first != last {
+                    return Some(ResultsError::AmbiguousImage {
+                        path: path.clone(),
+                        first: file(first),
+                        second: file(last),
+                    });
+                }
+                (other != path).then(|| ResultsError::ImageClaimedTwice {
+                    first: other.clone(),
+                    second: path.clone(),
+                    labelled: file(first),
+                })
             });
             match clash {
                 None if fault.is_none() || deep.iter().any(Option::is_some) => {
@@ -100,9 +105,6 @@ impl<'a> Names<'a> {
                 _ => fault = fault.or(clash),
             }
         }
-        Err(LabelError(format!(
-            "{}; both files need each image's file_name with its folder",
-            fault.unwrap_or_default()
-        )))
+        Err(fault.expect("the first depth has returned, or found a clash"))
     }
 }

@@ -1,5 +1,18 @@
-//! A detector known only by its results file: COCO's rows of an image, a class, a box and a score.
+//! Results formats: a detector known only by its saved boxes, as COCO's rows of an image, a class, a box and a score.
+//!
+//! [`Results::parse`] reads them. [`for_fitting`] and [`for_measuring`] pair them with labels, and [`filter()`] applies a
+//! profile to them. [`crate::calibrate_coco`] and its siblings do all of the steps in one call.
+//!
+//! # Adding a results format
+//! - Another name for a row's field, or a new field, goes in `fields.rs`.
+//! - Another layout of the file around its rows goes in `Document::of_any_shape`, in `document.rs`.
+//! - A format that isn't JSON gets a module here that turns its text into COCO's rows, and a call where the files are
+//!   read, in `results` of `engine/src/calibration.rs`. All the checks, and `filter`, then apply to it unchanged.
+//! - Another way to number classes is a variant of [`Numbering`].
+//!
+//! Each way in which a file can be wrong is a variant of [`ResultsError`] or [`RowFault`](crate::error::RowFault).
 
+mod conform;
 mod coverage;
 mod document;
 mod fields;
@@ -7,220 +20,17 @@ mod file;
 mod filter;
 mod fingerprint;
 mod images;
-mod messages;
-mod numbering;
 mod overlaps;
+mod pair;
 mod provenance;
 mod scores;
-
-use leeway_core::order;
-use leeway_gate::candidate::{Candidate, Candidates, ModelIdentity};
-use leeway_gate::matching::Matching;
-use leeway_gate::profile::Profile;
-use leeway_gate::profile::results_kind::{Fingerprints, ResultsKind};
+mod vocabulary;
 
 pub use self::coverage::MissingResults;
-use self::file::MAX_CATEGORIES;
 pub use self::file::Results;
-pub use self::filter::{Filtered, filter};
-use self::fingerprint::Recogniser;
-use self::messages::{Note, ResultsError};
-pub use self::numbering::Numbering;
-use self::numbering::Vocabulary;
-use self::overlaps::Overlaps;
+pub use self::filter::{FilterWarning, Filtered, filter};
+pub use self::pair::{for_fitting, for_measuring};
 pub use self::provenance::{Provenance, Shard};
-use crate::corpus::{Corpus, Example, Origin, Subject};
-use crate::labels::coco::reads_as_corners;
-use crate::labels::{ClassMap, ClassMatch, LabelError, LabelledImage, Labels, Object};
-
-/// How results are paired with labels.
-#[derive(Clone, Debug, Default)]
-pub struct Pairing {
-    /// What the category ids count; `None` for the labels' own ids.
-    pub numbering: Option<Numbering>,
-    /// Names that differ.
-    pub class_map: ClassMap,
-    /// Of boxes with objects.
-    pub matching: Matching,
-}
-
-/// Judges results against labels, to fit a profile. `sizes` has the labelled images' sizes, as far as they are known.
-pub fn for_fitting(
-    mut results: Results,
-    labels: &Labels,
-    sizes: &[[u32; 2]],
-    pairing: &Pairing,
-) -> Result<(Corpus, Subject), LabelError> {
-    let (logits, model) = (results.read_scores()?, results.model().cloned());
-    let score_floor = results.rows.iter().map(|row| row.candidate.score).fold(1.0, f32::min);
-    let (class_scores, deviations) = (results.class_scores, results.deviations);
-    let large_boxes = results.rows.iter().all(|row| reads_as_corners(row.candidate.bbox));
-    let paired = Paired::new(results, labels, sizes)?;
-    let (vocabulary, note) = Vocabulary::choose(&paired.categories, labels, &paired.overlaps, pairing)?;
-    let mut fingerprints = Vec::new();
-    let mut corpus = paired.judge(&vocabulary, labels, pairing, |image| {
-        fingerprints.push(image.clone());
-        image.0.clone()
-    })?;
-    order::sort_by(&mut fingerprints, Fingerprints::cmp);
-    corpus.notes.extend(note);
-    let kind = ResultsKind {
-        has_names: vocabulary.has_names,
-        category_ids: vocabulary.ids.into_iter().collect(),
-        class_scores,
-        deviations,
-        large_boxes,
-        logits,
-        model,
-        fingerprints,
-    };
-    let model = ModelIdentity {
-        name: "a results file".into(),
-        weights: String::new(),
-        preprocessing: "results signals 1".into(),
-    };
-    Ok((corpus, Subject { model, score_floor, passes: 0, results: Some(kind) }))
-}
-
-/// Judges results against labels, to measure a profile.
-pub fn for_measuring(
-    mut results: Results,
-    labels: &Labels,
-    sizes: &[[u32; 2]],
-    pairing: &Pairing,
-    profile: &Profile,
-) -> Result<Corpus, LabelError> {
-    let vocabulary = results.conform_but_for_ids(profile)?.renumbered(&results, labels, pairing)?;
-    let all = results.rows.len();
-    results.rows.retain(|row| profile.covers(row.candidate.score));
-    let below_floor = all - results.rows.len();
-    let fitted = Recogniser::new(profile.results.as_ref().map_or(&[], |kind| &kind.fingerprints));
-    let paired = Paired::new(results, labels, sizes)?;
-    Ok(Corpus { below_floor, ..paired.judge(&vocabulary, labels, pairing, |image| fitted.fingerprint(image))? })
-}
-
-impl Results {
-    /// Whether any row is of one of the `others`, which are images beside the labelled ones.
-    pub fn has_rows_on(&self, others: &[LabelledImage], labelled: &[LabelledImage]) -> bool {
-        let is_other = |place: &usize| *place < others.len();
-        !others.is_empty()
-            && images::pairings(&self.images, &[others, labelled].concat())
-                .is_ok_and(|pairings| pairings.iter().all(|places| places.iter().flatten().any(is_other)))
-    }
-}
-
-/// Each labelled image's boxes, whose classes are still places among `categories`, and its objects.
-struct Paired {
-    categories: Vec<file::Category>,
-    images: Vec<(Vec<Candidate>, Vec<Object>)>,
-    overlaps: Overlaps,
-    /// Whether the images with no boxes are left out.
-    skips_empty: bool,
-    notes: Vec<String>,
-}
-
-impl Paired {
-    fn new(results: Results, labels: &Labels, sizes: &[[u32; 2]]) -> Result<Self, LabelError> {
-        if results.images.is_empty() {
-            return Err(ResultsError::NoRows.into());
-        }
-        if labels.classes.len() > MAX_CATEGORIES {
-            let count = labels.classes.len();
-            return Err(LabelError(format!(
-                "the labels have {count} categories, and with results may have {MAX_CATEGORIES}"
-            )));
-        }
-        let objects = labels
-            .images
-            .iter()
-            .enumerate()
-            .map(|(place, image)| Ok((Vec::new(), image.in_pixels(sizes.get(place).copied())?)));
-        let mut images: Vec<(Vec<Candidate>, Vec<Object>)> = objects.collect::<Result<_, LabelError>>()?;
-        // Numeric file names can pass for ids and ids for them, so the boxes decide.
-        let on_objects = |places: &images::Places| {
-            let rows = results.rows.iter().filter_map(|row| Some((row.candidate.bbox, &images[places[row.image]?].1)));
-            rows.flat_map(|(bbox, objects)| {
-                objects.iter().map(|object| f64::from(object.bbox.iou(bbox))).reduce(f64::max)
-            })
-            .sum::<f64>() as i32
-        };
-        let mut pairings = images::pairings(&results.images, &labels.images)?;
-        pairings.sort_by_cached_key(|places| -on_objects(places));
-        let places = pairings.swap_remove(0);
-        for (image, place) in results.images.iter().zip(&places) {
-            place.iter().for_each(|&place| images[place].0.reserve_exact(image.rows));
-        }
-        let (mut notes, mut unknown, total) = (results.notes, 0, results.rows.len());
-        notes.extend(labels.notes.iter().map(ToString::to_string));
-        for row in results.rows {
-            match places[row.image] {
-                Some(place) => images[place].0.push(row.candidate),
-                None => unknown += 1,
-            }
-        }
-        if unknown > 0 {
-            notes.push(Note::Unlabelled { rows: unknown, all: total }.to_string());
-        }
-        images.iter_mut().for_each(|image| image.0.sort_by_cached_key(|item| order::falling(item.score)));
-        let (overlaps, all) = (Overlaps::count(&images)?, images.len());
-        let empty = images.iter().filter(|image| image.0.is_empty()).count();
-        let skips_empty = empty > 0 && results.missing == Some(MissingResults::Skip);
-        if skips_empty {
-            notes.push(Note::Skipped { images: empty, all }.to_string());
-        } else if empty > 0 {
-            results.sources.check_complete()?;
-            if results.missing.is_none()
-                && let Some(place) = coverage::gap(&images, &overlaps.found_labels())
-            {
-                return Err(ResultsError::Partial { empty, all, example: labels.images[place].name() }.into());
-            }
-            notes.extend((10 * empty > all).then(|| Note::Missed { images: empty, all }.to_string()));
-        }
-        Ok(Self { overlaps, categories: results.categories, images, skips_empty, notes })
-    }
-
-    /// `fingerprint` chooses the hash that each image goes by.
-    fn judge(
-        mut self,
-        vocabulary: &Vocabulary,
-        labels: &Labels,
-        pairing: &Pairing,
-        mut fingerprint: impl FnMut(&Fingerprints) -> String,
-    ) -> Result<Corpus, LabelError> {
-        let classes = vocabulary.classes.clone();
-        let matched = ClassMatch::new(&labels.classes, &classes, |name| vocabulary.class_of(name), &pairing.class_map)?;
-        let places = vocabulary.places(&self.categories);
-        self.overlaps.check_classes(&places, &matched, &self.categories, labels)?;
-        self.notes.extend(matched.notes(&labels.classes, &classes)?);
-        let images = self.images.into_iter().zip(&labels.images);
-        let images = images.filter(|((items, _), _)| !(self.skips_empty && items.is_empty()));
-        let examples = images.map(|((mut items, objects), image)| {
-            let fingerprint = fingerprint(&Fingerprints::new(
-                &items,
-                &Vec::from_iter(objects.iter().map(|object| object.bbox)),
-                &image.name(),
-            ));
-            items.iter_mut().for_each(|item| item.class = places[item.class]);
-            let origin = Origin::new(image, fingerprint);
-            Example::new(
-                origin,
-                Candidates { size: None, items },
-                matched.translate(&objects),
-                &classes,
-                &matched.labelled,
-                pairing.matching,
-            )
-        });
-        let mut examples: Vec<Example> = examples.collect();
-        // The fit then doesn't depend on the order of either file.
-        order::sort_by(&mut examples, |a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
-        Ok(Corpus {
-            examples,
-            classes,
-            unjudged: matched.unjudged(),
-            matching: pairing.matching,
-            notes: self.notes,
-            below_floor: 0,
-        })
-    }
-}
+pub use self::vocabulary::Pairing;
+pub use crate::error::ResultsError;
+pub use crate::numbering::Numbering;

@@ -3,21 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use leeway_core::bbox::BBox;
-use leeway_core::order;
 use leeway_gate::candidate::Candidate;
 
-use super::file::{CORNERS, Category, misread};
-use crate::labels::{ClassMatch, LabelError, Labels, Object};
+use super::file::ResultCategory;
+use crate::error::{BoxFormat, ResultsError};
+use crate::labels::{ClassMatch, Labels, Object};
 
-/// So many objects settle both questions.
+/// About so many objects are sampled, which is enough for both checks.
 const ENOUGH_OBJECTS: usize = 20_000;
 
-/// For each label and category, the number of such objects on which the best-scoring box at IoU 0.5 has that category.
-pub struct Overlaps(BTreeMap<(usize, usize), usize>);
+/// A confusion matrix: for each label and category, on how many such objects the best-scoring box at IoU 0.5 has it.
+pub struct ClassOverlaps(BTreeMap<(usize, usize), usize>);
 
-impl Overlaps {
+impl ClassOverlaps {
     /// Refuses boxes that would fit far better in another format, or that hardly fit at all. Boxes are by falling score.
-    pub fn count(images: &[(Vec<Candidate>, Vec<Object>)]) -> Result<Self, LabelError> {
+    pub fn count(images: &[(Vec<Candidate>, Vec<Object>)]) -> Result<Self, ResultsError> {
         let objects: usize = images.iter().filter(|image| !image.0.is_empty()).map(|image| image.1.len()).sum();
         let sample =
             || images.iter().filter(|image| !image.0.is_empty()).step_by(objects.div_ceil(ENOUGH_OBJECTS).max(1));
@@ -33,25 +33,21 @@ impl Overlaps {
             Self(pairs)
         };
         let given = read_as(|bbox| bbox);
-        for (cause, other) in [
-            (CORNERS, read_as(|bbox| BBox([bbox.0[0], bbox.0[1], bbox.width(), bbox.height()]))),
+        for (found, other) in [
+            (BoxFormat::Corners, read_as(|bbox| BBox([bbox.0[0], bbox.0[1], bbox.width(), bbox.height()]))),
             (
-                "a centre and a size",
+                BoxFormat::Centred,
                 read_as(|bbox| BBox::from_center([bbox.0[0], bbox.0[1]], [bbox.width(), bbox.height()])),
             ),
         ] {
             if other.total() > 3 * given.total() / 2 + 5 {
-                return Err(misread(cause));
+                return Err(ResultsError::ResultsBoxFormat { found });
             }
         }
         let truths = |objects: &[Object]| objects.iter().filter(|object| object.is_truth()).count();
         let possible: usize = sample().map(|(items, objects)| items.len().min(truths(objects))).sum();
         if given.total() * 20 < possible {
-            return Err(LabelError(format!(
-                "only {} of the results lie on a labelled object, where {possible} could; they may be of other images, \
-                 of resized ones, or one file's boxes may not be [left, top, width, height] in pixels",
-                given.total()
-            )));
+            return Err(ResultsError::FewOnObjects { boxes: given.total(), possible });
         }
         Ok(given)
     }
@@ -62,11 +58,10 @@ impl Overlaps {
 
     /// The labels on whose objects the boxes mostly lie: those with at least a tenth of the pairs of the commonest.
     pub fn found_labels(&self) -> BTreeSet<usize> {
-        let (mut counts, mut found) = (BTreeMap::<usize, usize>::new(), BTreeSet::new());
+        let mut counts = BTreeMap::<usize, usize>::new();
         self.0.iter().for_each(|(&(label, _), count)| *counts.entry(label).or_default() += count);
         let max = counts.values().copied().max().unwrap_or_default();
-        found.extend(counts.into_iter().filter(|&(_, count)| 10 * count >= max).map(|(label, _)| label));
-        found
+        counts.into_iter().filter(|&(_, count)| 10 * count >= max).map(|(label, _)| label).collect()
     }
 
     /// How many of the pairs agree in class, where `places` has each category's class.
@@ -81,7 +76,8 @@ impl Overlaps {
     /// Whether two classes are in another order: a label's objects nearly all lie under a class that hardly ever agrees,
     /// and its own class, too, lies on other labels. A detector that merely takes one class for another does only the first.
     fn has_a_swap(&self, places: &[usize], matched: &ClassMatch) -> bool {
-        let (mut by_label, mut by_class) = (BTreeMap::<usize, usize>::new(), BTreeMap::<usize, [usize; 2]>::new());
+        let mut by_label = BTreeMap::<usize, usize>::new();
+        let mut by_class = BTreeMap::<usize, [usize; 2]>::new();
         for (&(label, category), &count) in &self.0 {
             *by_label.entry(label).or_default() += count;
             by_class.entry(places[category]).or_default()
@@ -102,9 +98,9 @@ impl Overlaps {
         &self,
         places: &[usize],
         matched: &ClassMatch,
-        categories: &[Category],
+        categories: &[ResultCategory],
         labels: &Labels,
-    ) -> Result<(), LabelError> {
+    ) -> Result<(), ResultsError> {
         let known: usize =
             self.0.iter().filter(|((label, _), _)| matched.class(*label).is_some()).map(|(_, count)| count).sum();
         let agreeing = self.agreeing(places, matched);
@@ -112,18 +108,13 @@ impl Overlaps {
             return Ok(());
         }
         let mut pairs: Vec<(&(usize, usize), &usize)> = self.0.iter().collect();
-        order::sort_by(&mut pairs, |a, b| b.1.cmp(a.1));
+        pairs.sort_by(|a, b| b.1.cmp(a.1));
         let mut named = BTreeSet::new();
         let suggested =
             pairs.iter().filter(|((label, _), _)| named.insert(*label)).take(8).map(|&(&(label, category), _)| {
-                let Category { id, name } = &categories[category];
-                format!("{}={}", labels.classes[label], name.clone().unwrap_or_else(|| id.to_string()))
+                let ResultCategory { id, name } = &categories[category];
+                [labels.classes[label].clone(), name.clone().unwrap_or_else(|| id.to_string())]
             });
-        Err(LabelError(format!(
-            "only {agreeing} of {} boxes that lie on an object have its class, so the results number or name their classes \
-             otherwise; the boxes suggest a --class-map that starts \"{}\"",
-            self.total(),
-            suggested.collect::<Vec<_>>().join(",")
-        )))
+        Err(ResultsError::ClassesDisagree { agreeing, all: self.total(), suggested: suggested.collect() })
     }
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use leeway_gate::profile::results_kind::{ModelTag, short_hash};
 use serde::{Deserialize, Serialize};
 
-use super::ResultsError;
+use crate::error::ResultsError;
 
-/// One part of a run of `detect --shard`.
+/// One part of a run of `detect` that was split over machines.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
     index: usize,
@@ -58,7 +58,7 @@ impl Sources {
         if let Some(Provenance { model, shard }) = provenance {
             let first = self.model.get_or_insert_with(|| model.clone());
             if !first.is_same(model) {
-                return Err(ResultsError::TwoModels(first.to_string(), model.to_string()));
+                return Err(ResultsError::TwoModels { first: first.clone(), second: Some(model.clone()) });
             }
             if let &Some(Shard { index, count, ref images, boxes }) = shard {
                 let rows = self.shards.entry((images.clone(), count, index)).or_default();
@@ -69,9 +69,7 @@ impl Sources {
             }
         }
         match &self.model {
-            Some(model) if self.has_untagged => {
-                Err(ResultsError::TwoModels(model.to_string(), "a detector that they don't name".into()))
-            }
+            Some(model) if self.has_untagged => Err(ResultsError::TwoModels { first: model.clone(), second: None }),
             _ => Ok(()),
         }
     }
@@ -90,7 +88,7 @@ impl Sources {
     pub fn check_model(&self, fitted: Option<&ModelTag>) -> Result<(), ResultsError> {
         match fitted.zip(self.model.as_ref()) {
             Some((fitted, found)) if !fitted.is_same(found) => {
-                Err(ResultsError::OtherModel { fitted: fitted.to_string(), found: found.to_string() })
+                Err(ResultsError::OtherModel { fitted: fitted.clone(), found: found.clone() })
             }
             _ => Ok(()),
         }

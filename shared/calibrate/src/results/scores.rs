@@ -4,7 +4,8 @@ use leeway_core::probability::{entropy_bits, sigmoid};
 use leeway_gate::profile::results_kind::ResultsKind;
 
 use super::file::Results;
-use super::{Note, ResultsError};
+use crate::error::ResultsError;
+use crate::notes::InputNote;
 
 /// So many rows that all score from 0 to 1 aren't logits, if most of the profile's lay outside that range.
 const MIN_ROWS_TO_TELL: usize = 50;
@@ -15,7 +16,7 @@ impl Results {
         let are_logits = self.rows.iter().any(|row| row.candidate.score < 0.0);
         if are_logits {
             self.take_sigmoid();
-            self.notes.push(Note::Logits.to_string());
+            self.notes.push(InputNote::ScoresAreLogits);
         }
         self.check_scores().map(|()| are_logits)
     }
@@ -44,7 +45,8 @@ impl Results {
     fn check_scores(&self) -> Result<(), ResultsError> {
         let outside = self.rows.iter().enumerate().find(|(_, row)| !(0.0..=1.0).contains(&row.candidate.score));
         outside.map_or(Ok(()), |(place, row)| {
-            let (image, score) = (self.images[row.image].name(), row.candidate.score);
+            let image = self.images[row.image].name();
+            let score = row.candidate.score;
             Err(if score < 0.0 {
                 ResultsError::NegativeScore { row: place + 1, image, score }
             } else {

@@ -3,59 +3,36 @@
 use std::collections::BTreeMap;
 
 use leeway_core::json_scalar::Id;
-use leeway_core::order;
-use leeway_gate::class_names::plain_name;
-use serde::{Deserialize, Serialize};
+use leeway_gate::class_names::{COCO_CLASSES, plain_name};
+use leeway_gate::matching::Matching;
 
-use super::file::{Category, Results};
-use super::overlaps::Overlaps;
-use super::{Pairing, ResultsError};
-use crate::labels::{ClassMap, ClassMatch, LabelError, Labels, place_of};
+use super::file::{ResultCategory, Results};
+use super::overlaps::ClassOverlaps;
+use crate::error::{IdShift, ResultsError};
+use crate::labels::{ClassMap, ClassMatch, Labels, place_of};
+use crate::notes::InputNote;
+use crate::numbering::Numbering;
 
 /// Ids count as shifted only if at least so many rows, and one in so many, lie outside the profile's.
 const MIN_OUTSIDE: usize = 5;
 const MIN_OUTSIDE_ONE_IN: usize = 50;
 
-/// What `--category-ids` names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Numbering {
-    /// The labels' own ids.
-    Labels,
-    /// Places in the labels' list of classes, from 0.
-    #[serde(rename = "from_0")]
-    From0,
-    /// The same from 1.
-    #[serde(rename = "from_1")]
-    From1,
-    /// The labels' ids less one, as where their first category is a placeholder, which Roboflow's is.
-    #[serde(rename = "less_1")]
-    Less1,
-    /// COCO's 80 classes, from 0 to 79.
-    Coco80,
-    /// COCO's own ids, from 1 to 90 with gaps.
-    Coco91,
+/// How results are paired with labels.
+#[derive(Clone, Debug, Default)]
+pub struct Pairing {
+    /// What the category ids count; `None` for the labels' own ids.
+    pub numbering: Option<Numbering>,
+    /// Names that differ.
+    pub class_map: ClassMap,
+    /// Of boxes with objects.
+    pub matching: Matching,
 }
 
 impl Numbering {
-    const ALL: [Self; 6] = [Self::Labels, Self::From0, Self::From1, Self::Less1, Self::Coco91, Self::Coco80];
-
-    /// Its flag's value, and what it means.
-    fn describe(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Labels => ("labels", "are the labels' own"),
-            Self::From0 => ("from-0", "count the labels' classes from 0, with no gaps"),
-            Self::From1 => ("from-1", "count the labels' classes from 1, with no gaps"),
-            Self::Less1 => ("less-1", "are the labels' less one"),
-            Self::Coco80 => ("coco80", "count COCO's 80 classes from 0"),
-            Self::Coco91 => ("coco91", "are COCO's 91 ids, from 1 with gaps"),
-        }
-    }
-
+    /// Each id's class name under this numbering.
     fn names(self, labels: &Labels) -> Vec<(Id, String)> {
         let from = |first: i64| (first..).map(Id::Whole);
-        let coco = leeway_gate::class_names::COCO_CLASSES.iter().map(|(_, name)| name.to_string());
+        let coco = COCO_CLASSES.iter().map(|(_, name)| name.to_string());
         match self {
             Self::Labels => labels.class_ids.iter().cloned().zip(labels.classes.clone()).collect(),
             Self::From0 => from(0).zip(labels.classes.clone()).collect(),
@@ -66,9 +43,7 @@ impl Numbering {
                 Self::Labels.names(labels).into_iter().filter_map(less).collect()
             }
             Self::Coco80 => from(0).zip(coco).collect(),
-            Self::Coco91 => {
-                leeway_gate::class_names::COCO_CLASSES.iter().map(|&(id, _)| Id::Whole(id as i64)).zip(coco).collect()
-            }
+            Self::Coco91 => COCO_CLASSES.iter().map(|&(id, _)| Id::Whole(id as i64)).zip(coco).collect(),
         }
     }
 }
@@ -84,14 +59,16 @@ pub(super) struct Vocabulary {
 
 impl Vocabulary {
     /// A category that `names` lacks goes by its own name, or else by its id.
-    fn new(names: Vec<(Id, String)>, categories: &[Category]) -> Self {
-        let own =
-            categories.iter().map(|Category { id, name }| (id.clone(), name.clone().unwrap_or_else(|| id.to_string())));
-        let mut names = order::map(names);
+    fn new(names: Vec<(Id, String)>, categories: &[ResultCategory]) -> Self {
+        let own = categories
+            .iter()
+            .map(|ResultCategory { id, name }| (id.clone(), name.clone().unwrap_or_else(|| id.to_string())));
+        let mut names = BTreeMap::from_iter(names);
         for (id, name) in own {
             names.entry(id).or_insert(name);
         }
-        let (mut vocabulary, mut places) = (Self::default(), BTreeMap::new());
+        let mut vocabulary = Self::default();
+        let mut places = BTreeMap::new();
         for (id, name) in names {
             let place = *places.entry(plain_name(&name)).or_insert_with(|| {
                 vocabulary.classes.push(name);
@@ -103,7 +80,7 @@ impl Vocabulary {
     }
 
     /// An id that the map pairs with a label takes that label's name, whatever the numbering says.
-    fn under(numbering: Numbering, categories: &[Category], labels: &Labels, map: &ClassMap) -> Self {
+    fn under(numbering: Numbering, categories: &[ResultCategory], labels: &Labels, map: &ClassMap) -> Self {
         let is_category = |id: &Id| categories.iter().any(|category| category.id == *id);
         let mapped: Vec<(Id, String)> = map.ids(&labels.classes).filter(|(id, _)| is_category(id)).collect();
         let mut names = numbering.names(labels);
@@ -116,7 +93,7 @@ impl Vocabulary {
         if let Some(numbering) = pairing.numbering {
             let Self { classes, ids, .. } = Self::under(numbering, &results.categories, labels, &pairing.class_map);
             let ids = ids.into_iter().filter_map(|(id, own)| Some((id, place_of(&self.classes, &classes[own])?)));
-            return Ok(Self { ids: order::map(ids), has_names: false, ..self });
+            return Ok(Self { ids: ids.collect(), has_names: false, ..self });
         }
         let pairs = pairing.class_map.ids(&labels.classes);
         let pairs: Vec<(Id, usize)> =
@@ -136,44 +113,40 @@ impl Vocabulary {
     /// Refuses unnamed ids of which some lie outside a profile's, and nearly all would fit under another numbering.
     pub fn check_ids(&self, results: &Results) -> Result<(), ResultsError> {
         type Shift = fn(i64) -> Option<i64>;
-        let shifts: [(&str, Shift); 4] = [
-            ("were one higher", |id| id.checked_add(1)),
-            ("were one lower", |id| id.checked_sub(1)),
-            ("were COCO's 91, and not its 80 from 0", |id| {
-                Some(leeway_gate::class_names::COCO_CLASSES.get(usize::try_from(id).ok()?)?.0 as i64)
-            }),
-            ("were COCO's 80 from 0, and not its 91", |id| {
-                leeway_gate::class_names::COCO_CLASSES
-                    .iter()
-                    .position(|class| class.0 as i64 == id)
-                    .map(|place| place as i64)
+        let shifts: [(IdShift, Shift); 4] = [
+            (IdShift::Up, |id| id.checked_add(1)),
+            (IdShift::Down, |id| id.checked_sub(1)),
+            (IdShift::ToCoco91, |id| Some(COCO_CLASSES.get(usize::try_from(id).ok()?)?.0 as i64)),
+            (IdShift::ToCoco80, |id| {
+                COCO_CLASSES.iter().position(|class| class.0 as i64 == id).map(|place| place as i64)
             }),
         ];
         let mut rows = vec![0; results.categories.len()];
         results.rows.iter().for_each(|row| rows[row.candidate.class] += 1);
         let outside_after = |shift: Shift| -> usize {
-            let is_outside = |category: &Category| match category {
-                &Category { id: Id::Whole(id), name: None } => {
+            let is_outside = |category: &ResultCategory| match category {
+                &ResultCategory { id: Id::Whole(id), name: None } => {
                     shift(id).is_none_or(|id| !self.ids.contains_key(&Id::Whole(id)))
                 }
                 _ => false,
             };
             results.categories.iter().zip(&rows).filter(|pair| is_outside(pair.0)).map(|pair| pair.1).sum()
         };
-        let (outside, all) = (outside_after(Some), results.rows.len());
+        let outside = outside_after(Some);
+        let all = results.rows.len();
         let are_many = outside >= MIN_OUTSIDE.max(all / MIN_OUTSIDE_ONE_IN);
         let shift = shifts.into_iter().find(|&(_, shift)| are_many && 10 * outside_after(shift) < outside);
-        shift.map_or(Ok(()), |(meaning, _)| Err(ResultsError::ShiftedIds { outside, all, meaning }))
+        shift.map_or(Ok(()), |(shift, _)| Err(ResultsError::IdsShiftedFromProfile { outside, all, shift }))
     }
 
     /// Names win where the results have them. Else the ids are the labels' own, and are refused if the boxes show
     /// another numbering. Labels with no ids take the numbering that the boxes show, with a note.
     pub fn choose(
-        categories: &[Category],
+        categories: &[ResultCategory],
         labels: &Labels,
-        overlaps: &Overlaps,
+        overlaps: &ClassOverlaps,
         pairing: &Pairing,
-    ) -> Result<(Self, Option<String>), LabelError> {
+    ) -> Result<(Self, Option<InputNote>), ResultsError> {
         let under = |numbering: Numbering| Self::under(numbering, categories, labels, &pairing.class_map);
         if let Some(numbering) = pairing.numbering {
             return Ok((under(numbering), None));
@@ -181,7 +154,7 @@ impl Vocabulary {
         if categories.iter().all(|category| category.name.is_some()) {
             // A detector that numbers and names its classes as the labels do knows the others too, and missed them.
             let mut theirs = Numbering::Labels.names(labels);
-            let is_theirs = |own: &Category| {
+            let is_theirs = |own: &ResultCategory| {
                 theirs
                     .iter()
                     .any(|(id, name)| *id == own.id && own.name.as_deref().map(plain_name) == Some(plain_name(name)))
@@ -200,21 +173,15 @@ impl Vocabulary {
             (numbering, matched.map_or(0, |matched| overlaps.agreeing(&vocabulary.places(categories), &matched)))
         };
         let counts = Numbering::ALL.map(agreeing);
-        let (own, total) = (counts[0].1, overlaps.total());
+        let own = counts[0].1;
+        let total = overlaps.total();
         let (best, most) = counts.into_iter().rev().max_by_key(|&(_, count)| count).unwrap_or(counts[0]);
-        let (flag, meaning) = best.describe();
         if most < own + (total / 50).max(5) || 2 * most < total {
             Ok((under(Numbering::Labels), None))
         } else if labels.class_ids.is_empty() {
-            Ok((
-                under(best),
-                Some(format!("The labels have no class ids, and the boxes show that the results' ids {meaning}.")),
-            ))
+            Ok((under(best), Some(InputNote::NumberingInferred { numbering: best })))
         } else {
-            Err(LabelError(format!(
-                "the results' category ids look shifted against the labels': {own} of {total} boxes that lie on an object \
-                 have its class, and {most} would if the ids {meaning}. If they do, add --category-ids {flag}"
-            )))
+            Err(ResultsError::IdsShiftedFromLabels { agreeing: own, all: total, best: most, numbering: best })
         }
     }
 
@@ -225,8 +192,8 @@ impl Vocabulary {
 
     /// Each category's class, by its name or else by its id. Each unknown one gets a number of its own,
     /// past the classes.
-    pub fn places(&self, categories: &[Category]) -> Vec<usize> {
-        let place = |(place, Category { id, name }): (usize, &Category)| {
+    pub fn places(&self, categories: &[ResultCategory]) -> Vec<usize> {
+        let place = |(place, ResultCategory { id, name }): (usize, &ResultCategory)| {
             let named = name.as_ref().and_then(|name| place_of(&self.classes, name));
             named
                 .or_else(|| self.ids.get(id).copied().filter(|_| !self.has_names || name.is_none()))

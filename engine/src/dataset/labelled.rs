@@ -1,0 +1,158 @@
+//! Labels with their images, and the choice of which are judged: those with no label file, those that the folder lacks,
+//! and those of the training split.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use image::RgbImage;
+use leeway_shared::calibrate::InputNote;
+use leeway_shared::calibrate::labels::{LabelledImage, Labels};
+use leeway_shared::calibrate::results::Results;
+use leeway_vision::picture;
+use serde::Deserialize;
+
+use super::error::DatasetError;
+use crate::files;
+
+/// Labels in any format, and where their images are.
+#[derive(Default)]
+pub struct Labelled {
+    /// Each image's `file` is within [`Self::folder`].
+    pub labels: Labels,
+    /// The images' folder.
+    pub folder: Option<PathBuf>,
+    /// What was left out.
+    pub notes: Vec<InputNote>,
+    /// The images with no label file, until [`Self::settle`] is told what they are.
+    pub(super) unlabelled: Vec<LabelledImage>,
+    /// The labelled images that the folder lacks. [`Self::settle`] puts them last among the labels, or forgets them.
+    pub(super) absent: Vec<LabelledImage>,
+    /// The files that are also in the `train` split of a `data.yaml`.
+    pub(super) in_train_split: Vec<String>,
+    /// See [`Self::listen`].
+    pub(super) listener: Option<fn(&InputNote)>,
+}
+
+/// A short hash of a picture's pixels.
+pub(super) fn fingerprint(picture: &RgbImage) -> String {
+    files::sha256(picture.as_raw())[..12].into()
+}
+
+/// What an image with no label file means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MissingLabels {
+    /// It holds no object, so every box in it is false.
+    Background,
+    /// Nobody has labelled it, so it is left out.
+    Skip,
+}
+
+impl MissingLabels {
+    /// The note that this becomes of these files, if there are any.
+    pub(super) fn note<'a>(self, mut files: impl Iterator<Item = &'a String>) -> Option<InputNote> {
+        let example = files.next()?.clone();
+        let count = files.count() + 1;
+        Some(match self {
+            Self::Background => InputNote::NoLabelFileBackground { count, example },
+            Self::Skip => InputNote::NoLabelFileSkipped { count, example },
+        })
+    }
+}
+
+impl Labelled {
+    /// Calls `listener` with the notes so far, and with each later one as it is made. A user then sees them before a long
+    /// run, or one that fails.
+    pub fn listen(&mut self, listener: fn(&InputNote)) {
+        self.notes.iter().for_each(listener);
+        self.listener = Some(listener);
+    }
+
+    /// Tells the listener of a note, without recording it.
+    pub(crate) fn announce(&self, note: &InputNote) {
+        if let Some(listener) = self.listener {
+            listener(note);
+        }
+    }
+
+    /// Records a note that comes after the labels were read.
+    pub(crate) fn note(&mut self, note: InputNote) {
+        self.announce(&note);
+        self.notes.push(note);
+    }
+
+    /// Reads and decodes one image by its `file`.
+    pub fn picture(&self, file: &str) -> Result<RgbImage> {
+        let path = self.folder.as_ref().ok_or(DatasetError::NoImagesFolder)?.join(file);
+        picture::decode(&files::read(&path)?).with_context(|| path.display().to_string())
+    }
+
+    /// Settles what becomes of the images with no label file, and of labelled images that the folder lacks.
+    /// `results` are `None` where a model is to be run.
+    pub fn settle(&mut self, missing: Option<MissingLabels>, results: Option<&Results>) -> Result<()> {
+        let has_rows_on = |images| results.map(|results| results.has_rows_on(images, &self.labels.images));
+        let keeps_absent = has_rows_on(&self.absent) == Some(true);
+        // Images on which the results have no box change no count of boxes, whatever they are.
+        if missing.is_none() && has_rows_on(&self.unlabelled) != Some(false) {
+            self.check_settled()?;
+        }
+        let missing = missing.unwrap_or(MissingLabels::Skip);
+        let mut unlabelled = std::mem::take(&mut self.unlabelled);
+        if let Some(note) = missing.note(unlabelled.iter().map(|image| &image.file)) {
+            self.note(note);
+        }
+        if missing == MissingLabels::Background {
+            self.labels.images.append(&mut unlabelled);
+        }
+        let Some(example) = self.absent.first().map(LabelledImage::name) else { return Ok(()) };
+        let count = self.absent.len();
+        let all = count + self.labels.images.len();
+        if keeps_absent {
+            self.note(InputNote::AbsentImagesKept { count, all, example });
+            self.labels.images.extend_from_slice(&self.absent);
+        } else {
+            self.note(InputNote::AbsentImagesSkipped { count, all, example });
+            self.absent.clear();
+        }
+        Ok(())
+    }
+
+    /// Refuses images with no label file of which nobody has said what they are. Leaving out background images would
+    /// overstate the precision, and counting unlabelled ones would understate it.
+    pub(super) fn check_settled(&self) -> Result<(), DatasetError> {
+        let Some(first) = self.unlabelled.first() else { return Ok(()) };
+        let count = self.unlabelled.len();
+        Err(DatasetError::UnlabelledImages {
+            count,
+            all: count + self.labels.images.len(),
+            example: first.file.clone(),
+        })
+    }
+
+    /// The labelled images that are in [`Self::folder`]. They come before any others.
+    pub(crate) fn on_disk(&self) -> &[LabelledImage] {
+        &self.labels.images[..self.labels.images.len().saturating_sub(self.absent.len())]
+    }
+
+    /// Leaves out the images of these files, which are on disk.
+    pub(crate) fn leave_out(&mut self, files: &[String]) {
+        let files: BTreeSet<&String> = files.iter().collect();
+        self.labels.images.retain(|image| !files.contains(&image.file));
+    }
+
+    /// Leaves out the images that `data.yaml` also trains on, and says how many. If that is all of them, the file has no
+    /// real split, as sample sets don't, and says nothing of what the detector saw: they stay, with a note.
+    pub(crate) fn without_train_split(&mut self) -> usize {
+        let shared = std::mem::take(&mut self.in_train_split);
+        let all = self.labels.images.len();
+        let Some(first) = shared.first() else { return 0 };
+        if shared.len() == all {
+            self.note(InputNote::SplitsIdentical { all });
+            return 0;
+        }
+        self.note(InputNote::SplitsOverlap { count: shared.len(), all, example: first.clone() });
+        self.leave_out(&shared);
+        shared.len()
+    }
+}

@@ -1,0 +1,284 @@
+//! Errors of labels, class maps and text.
+
+use std::fmt;
+
+use leeway_core::json_scalar::Id;
+use leeway_core::message::{Explain, Skin};
+
+use super::results::ResultsError;
+use super::wording::{BoxFormat, JsonFault, list};
+
+/// What is wrong with some labels or results, and where.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the sentences say what the fields are")]
+pub enum LabelError {
+    /// An error in one of several inputs.
+    InInput { input: Input, cause: Box<LabelError> },
+    /// The results are at fault, or they don't fit the labels or the profile.
+    Results(ResultsError),
+    /// A line of a YOLO, KITTI or Pascal VOC file is wrong.
+    AtLine { line: usize, cause: LineFault },
+    /// A file's bytes are not text.
+    BadEncoding { line: usize, column: usize, encoding: &'static str },
+    /// A class map starts as JSON, and is no object of names.
+    ClassMapNotJson { reason: String },
+    /// An entry of a class map has no `=`.
+    ClassMapNotPairs { entry: String },
+    /// A class map names a class that the detector lacks.
+    ClassMapUnknownClass { label: String, class: String, classes: Vec<String> },
+    /// No label is one of the detector's classes.
+    NoCommonClass { labels: Vec<String>, classes: Vec<String> },
+    /// The JSON isn't COCO labels.
+    NotCocoLabels { fault: JsonFault },
+    /// The JSON is a list, so probably results.
+    LabelsAreAList,
+    /// Two images have one file name.
+    DuplicateFileName { file: String },
+    /// Two entries of `images` or of `categories` have one id.
+    DuplicateId { key: &'static str, id: Id },
+    /// An annotation names an id that `images` or `categories` lacks.
+    UnknownId { annotation: AnnotationRef, key: &'static str, id: Id },
+    /// An annotation's box isn't four finite numbers.
+    BoxNotFinite { annotation: AnnotationRef },
+    /// No annotation has a box.
+    NoBoxes,
+    /// COCO labels have boxes in another convention.
+    LabelsBoxFormat { found: BoxFormat },
+    /// KITTI or Pascal VOC labels have normalised boxes.
+    BoxesNotInPixels,
+    /// Too many boxes have a negative size for that to be a slip.
+    ManyNegativeSizes { boxes: usize, all: usize, example: String },
+    /// A Pascal VOC file isn't XML.
+    NotXml { reason: String },
+    /// An XML file has another root element.
+    NotVoc { root: String },
+    /// Images are to be grouped by their paths, and one has none.
+    NoFileName { image: String },
+    /// Images are to be grouped by a field that none has.
+    NoGroupField { field: String },
+    /// The grouping leaves every image alone.
+    GroupsNothing { by: String, images: usize, example: String },
+    /// An image has more objects than the limit.
+    TooManyObjects { image: String, objects: usize, max: usize },
+    /// Normalised boxes can't be turned into pixels.
+    UnknownImageSize { image: String },
+    /// An image hasn't the size that its labels state.
+    ImageSizeDiffers { image: String, size: [u32; 2], stated: [u32; 2] },
+}
+
+impl Explain for LabelError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::InInput { cause, .. } => cause.code(),
+            Self::Results(inner) => inner.code(),
+            Self::AtLine { cause, .. } => cause.code(),
+            Self::BadEncoding { .. } => "bad_encoding",
+            Self::ClassMapNotJson { .. } => "class_map_not_json",
+            Self::ClassMapNotPairs { .. } => "class_map_not_pairs",
+            Self::ClassMapUnknownClass { .. } => "class_map_unknown_class",
+            Self::NoCommonClass { .. } => "no_common_class",
+            Self::NotCocoLabels { .. } => "not_coco_labels",
+            Self::LabelsAreAList => "labels_are_a_list",
+            Self::DuplicateFileName { .. } => "duplicate_file_name",
+            Self::DuplicateId { .. } => "duplicate_id",
+            Self::UnknownId { .. } => "unknown_id",
+            Self::BoxNotFinite { .. } => "box_not_finite",
+            Self::NoBoxes => "no_boxes",
+            Self::LabelsBoxFormat { .. } => "labels_box_format",
+            Self::BoxesNotInPixels => "boxes_not_in_pixels",
+            Self::ManyNegativeSizes { .. } => "many_negative_sizes",
+            Self::NotXml { .. } => "not_xml",
+            Self::NotVoc { .. } => "not_voc",
+            Self::NoFileName { .. } => "no_file_name",
+            Self::NoGroupField { .. } => "no_group_field",
+            Self::GroupsNothing { .. } => "groups_nothing",
+            Self::TooManyObjects { .. } => "too_many_objects",
+            Self::UnknownImageSize { .. } => "unknown_image_size",
+            Self::ImageSizeDiffers { .. } => "image_size_differs",
+        }
+    }
+
+    fn sentence(&self, skin: Skin) -> String {
+        match self {
+            Self::InInput { input, cause } => format!("{}: {}", input.name(skin), cause.sentence(skin)),
+            Self::Results(inner) => inner.sentence(skin),
+            Self::AtLine { line, cause } => format!("line {line}: {}", cause.sentence(skin)),
+            Self::BadEncoding { line, column, encoding } => {
+                format!("line {line}, column {column} is not valid {encoding}; save the file as UTF-8")
+            }
+            Self::ClassMapNotJson { reason } => format!("the class map can't be read: {reason}"),
+            Self::ClassMapNotPairs { entry } => {
+                format!("the class map takes pairs such as Pedestrian=person, not `{entry}`")
+            }
+            Self::ClassMapUnknownClass { label, class, classes } => format!(
+                "the class map has {label}={class}, but the detector has no class `{class}`; it has {}",
+                list(classes)
+            ),
+            Self::NoCommonClass { labels, classes } => format!(
+                "none of the labels' classes ({}) is one of the detector's ({}); pair them with {}",
+                list(labels),
+                list(classes),
+                skin.setting("class-map", "LABEL=CLASS,...")
+            ),
+            Self::NotCocoLabels { fault } => format!("not COCO labels: {fault}"),
+            Self::LabelsAreAList => {
+                "this is a list, as results are; COCO labels are an object with images, annotations and \
+                 categories"
+                    .into()
+            }
+            Self::DuplicateFileName { file } => format!("two images have the file name {file}"),
+            Self::DuplicateId { key, id } => format!("two {key} have the id {id}"),
+            Self::UnknownId { annotation, key, id } => {
+                format!("annotation {annotation} names id {id}, which `{key}` lacks")
+            }
+            Self::BoxNotFinite { annotation } => {
+                format!("annotation {annotation} has a bbox that is not four finite numbers")
+            }
+            Self::NoBoxes => "no annotation has a bbox; Leeway needs boxes, and reads no masks or key points".into(),
+            Self::LabelsBoxFormat { found } => {
+                format!("the boxes look like {found}; COCO's bbox is [left, top, width, height] in pixels")
+            }
+            Self::BoxesNotInPixels => {
+                "the boxes look like shares of the image, from 0 to 1; this format's are in pixels".into()
+            }
+            Self::ManyNegativeSizes { boxes, all, example } => format!(
+                "{boxes} of the {all} boxes have a negative size, such as one in {example}, so their four numbers \
+                 may be in another order"
+            ),
+            Self::NotXml { reason } => format!("not Pascal VOC labels: {reason}"),
+            Self::NotVoc { root } => format!("not Pascal VOC labels: it holds <{root}>, not <annotation>"),
+            Self::NoFileName { image } => format!("image {image} has no file_name to group it by"),
+            Self::NoGroupField { field } => format!(
+                "no image has the field `{field}`; {} takes folder, prefix, none or a field of COCO's images",
+                skin.option("group-by")
+            ),
+            Self::GroupsNothing { by, images, example } => format!(
+                "{} groups nothing: no two of the {images} images share one, such as `{example}`. Name what marks \
+                 their videos, or leave {} out, and clips are found from the boxes",
+                skin.setting("group-by", by),
+                skin.option("group-by")
+            ),
+            Self::TooManyObjects { image, objects, max } => {
+                format!("{image} has {objects} objects, and an image may have {max}")
+            }
+            Self::UnknownImageSize { image } => {
+                let advice = match skin {
+                    Skin::Command => format!("add {} for the sizes", skin.setting("images", "DIR")),
+                    _ => "give the images' sizes".into(),
+                };
+                format!("{image} is labelled in shares of its size, as YOLO does, and results are in pixels; {advice}")
+            }
+            Self::ImageSizeDiffers { image, size, stated } => {
+                let cause = if *stated == [size[1], size[0]] {
+                    "width and height are swapped, so it was labelled without its EXIF rotation"
+                } else {
+                    "it was resized after it was labelled, or it is another image"
+                };
+                format!("{image} is {}x{} but its labels say {}x{}: {cause}", size[0], size[1], stated[0], stated[1])
+            }
+        }
+    }
+}
+
+impl LabelError {
+    /// The same error, with the input that it is in.
+    pub fn within(self, input: Input) -> Self {
+        Self::InInput { input, cause: Box::new(self) }
+    }
+}
+
+impl From<ResultsError> for LabelError {
+    fn from(error: ResultsError) -> Self {
+        Self::Results(error)
+    }
+}
+
+/// Which of a call's inputs an error is in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// The labels.
+    Labels,
+    /// The detector's results.
+    Results,
+    /// The file of this name.
+    File(String),
+}
+
+impl Input {
+    fn name(&self, skin: Skin) -> &str {
+        match (self, skin) {
+            (Self::File(name), _) => name,
+            // A route's inputs are multipart fields.
+            (Self::Labels, Skin::Route) => "labels",
+            (Self::Results, Skin::Route) => "detections",
+            (Self::Labels, _) => "the labels",
+            (Self::Results, _) => "the results",
+        }
+    }
+}
+
+/// Which annotation of a COCO file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AnnotationRef {
+    /// The one with this id.
+    Id(Id),
+    /// One with no id, by its position from 1.
+    Position(usize),
+}
+
+impl fmt::Display for AnnotationRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Id(id) => write!(f, "{id}"),
+            Self::Position(position) => write!(f, "number {position}"),
+        }
+    }
+}
+
+/// What is wrong with one line of a label file.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the sentences say what the fields are")]
+pub enum LineFault {
+    /// A coordinate isn't a finite number.
+    NotANumber { word: String },
+    /// A KITTI row hasn't a name and its numbers.
+    NotAKittiRow,
+    /// A YOLO row has too few numbers.
+    NotAYoloRow,
+    /// A YOLO row's class has no name.
+    ClassOutOfRange { class: f32, classes: usize },
+    /// A YOLO row's box isn't normalised.
+    BoxInPixels,
+    /// A Pascal VOC object or box lacks an element.
+    MissingElement { parent: &'static str, element: &'static str },
+}
+
+impl Explain for LineFault {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::NotANumber { .. } => "not_a_number",
+            Self::NotAKittiRow => "not_a_kitti_row",
+            Self::NotAYoloRow => "not_a_yolo_row",
+            Self::ClassOutOfRange { .. } => "class_out_of_range",
+            Self::BoxInPixels => "box_in_pixels",
+            Self::MissingElement { .. } => "missing_element",
+        }
+    }
+
+    fn sentence(&self, _: Skin) -> String {
+        match self {
+            Self::NotANumber { word } => format!("{word} is not a number"),
+            Self::NotAKittiRow => {
+                "a KITTI row is a class name and 14 or 15 numbers, and a YOLO row starts with a class number".into()
+            }
+            Self::NotAYoloRow => "a row is a class, then x, y, width and height".into(),
+            Self::ClassOutOfRange { class, classes } => {
+                format!("class {class} is not one of the {classes} names, which count from 0")
+            }
+            Self::BoxInPixels => {
+                "the box looks like pixels; YOLO's coordinates are shares of the image, from 0 to 1".into()
+            }
+            Self::MissingElement { parent, element } => format!("the {parent} has no <{element}>"),
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Why labels or results can't be used, with the wording of each cause.
+
+mod labels;
+mod results;
+mod wording;
+
+pub use self::labels::{AnnotationRef, Input, LabelError, LineFault};
+pub use self::results::{IdShift, ResultsError, RowFault};
+pub use self::wording::{BoxFormat, JsonFault, list, without_position};

@@ -1,0 +1,202 @@
+//! Pairs results with labels, image by image and class by class, and matches their boxes.
+
+use leeway_core::order;
+use leeway_gate::candidate::{Candidate, Candidates, ModelIdentity};
+use leeway_gate::profile::Profile;
+use leeway_gate::profile::results_kind::{Fingerprints, ResultsKind};
+
+use super::coverage::{self, MissingResults};
+use super::file::{MAX_CATEGORIES, ResultCategory, Results};
+use super::fingerprint::Recogniser;
+use super::images;
+use super::overlaps::ClassOverlaps;
+use super::vocabulary::{Pairing, Vocabulary};
+use crate::corpus::{Corpus, Example, Origin, Subject};
+use crate::error::ResultsError;
+use crate::labels::coco::reads_as_corners;
+use crate::labels::{ClassMatch, LabelError, LabelledImage, Labels, Object};
+use crate::notes::InputNote;
+
+/// Judges results against labels, to fit a profile. `sizes` has the labelled images' sizes, as far as they are known.
+pub fn for_fitting(
+    mut results: Results,
+    labels: &Labels,
+    sizes: &[[u32; 2]],
+    pairing: &Pairing,
+) -> Result<(Corpus, Subject), LabelError> {
+    let logits = results.read_scores()?;
+    let model = results.model().cloned();
+    let score_floor = results.rows.iter().map(|row| row.candidate.score).fold(1.0, f32::min);
+    let Results { class_scores, deviations, .. } = results;
+    let large_boxes = results.rows.iter().all(|row| reads_as_corners(row.candidate.bbox));
+    let paired = Paired::new(results, labels, sizes)?;
+    let (vocabulary, note) = Vocabulary::choose(&paired.categories, labels, &paired.overlaps, pairing)?;
+    let mut fingerprints = Vec::new();
+    let mut corpus = paired.judge(&vocabulary, labels, pairing, |image| {
+        fingerprints.push(image.clone());
+        image.0.clone()
+    })?;
+    fingerprints.sort();
+    corpus.notes.extend(note);
+    let kind = ResultsKind {
+        has_names: vocabulary.has_names,
+        category_ids: vocabulary.ids.into_iter().collect(),
+        class_scores,
+        deviations,
+        large_boxes,
+        logits,
+        model,
+        fingerprints,
+    };
+    let model = ModelIdentity {
+        name: "a results file".into(),
+        weights: String::new(),
+        preprocessing: "results signals 1".into(),
+    };
+    Ok((corpus, Subject { model, score_floor, passes: 0, results: Some(kind) }))
+}
+
+/// Judges results against labels, to measure a profile.
+pub fn for_measuring(
+    mut results: Results,
+    labels: &Labels,
+    sizes: &[[u32; 2]],
+    pairing: &Pairing,
+    profile: &Profile,
+) -> Result<Corpus, LabelError> {
+    let vocabulary = results.conform(profile)?.renumbered(&results, labels, pairing)?;
+    let all = results.rows.len();
+    results.rows.retain(|row| profile.covers(row.candidate.score));
+    let below_floor = all - results.rows.len();
+    let fitted = Recogniser::new(profile.results.as_ref().map_or(&[], |kind| &kind.fingerprints));
+    let paired = Paired::new(results, labels, sizes)?;
+    Ok(Corpus { below_floor, ..paired.judge(&vocabulary, labels, pairing, |image| fitted.fingerprint(image))? })
+}
+
+impl Results {
+    /// Whether any row is of one of the `others`, which are images beside the labelled ones.
+    pub fn has_rows_on(&self, others: &[LabelledImage], labelled: &[LabelledImage]) -> bool {
+        let is_other = |place: &usize| *place < others.len();
+        !others.is_empty()
+            && images::pairings(&self.images, &[others, labelled].concat())
+                .is_ok_and(|pairings| pairings.iter().all(|places| places.iter().flatten().any(is_other)))
+    }
+}
+
+/// Each labelled image's boxes, whose classes are still places among `categories`, and its objects.
+struct Paired {
+    categories: Vec<ResultCategory>,
+    images: Vec<(Vec<Candidate>, Vec<Object>)>,
+    overlaps: ClassOverlaps,
+    /// Whether the images with no boxes are left out.
+    skips_empty: bool,
+    notes: Vec<InputNote>,
+}
+
+impl Paired {
+    fn new(results: Results, labels: &Labels, sizes: &[[u32; 2]]) -> Result<Self, LabelError> {
+        if results.images.is_empty() {
+            return Err(ResultsError::NoRows.into());
+        }
+        if labels.classes.len() > MAX_CATEGORIES {
+            return Err(
+                ResultsError::TooManyLabelCategories { categories: labels.classes.len(), max: MAX_CATEGORIES }.into()
+            );
+        }
+        let objects = labels
+            .images
+            .iter()
+            .enumerate()
+            .map(|(place, image)| Ok((Vec::new(), image.in_pixels(sizes.get(place).copied())?)));
+        let mut images: Vec<(Vec<Candidate>, Vec<Object>)> = objects.collect::<Result<_, LabelError>>()?;
+        // Numeric file names can pass for ids and ids for them, so the boxes decide.
+        let on_objects = |places: &images::Places| {
+            let rows = results.rows.iter().filter_map(|row| Some((row.candidate.bbox, &images[places[row.image]?].1)));
+            rows.flat_map(|(bbox, objects)| {
+                objects.iter().map(|object| f64::from(object.bbox.iou(bbox))).reduce(f64::max)
+            })
+            .sum::<f64>() as i32
+        };
+        let mut pairings = images::pairings(&results.images, &labels.images)?;
+        pairings.sort_by_cached_key(|places| -on_objects(places));
+        let places = pairings.swap_remove(0);
+        for (image, place) in results.images.iter().zip(&places) {
+            place.iter().for_each(|&place| images[place].0.reserve_exact(image.rows));
+        }
+        let total = results.rows.len();
+        let mut unknown = 0;
+        let mut notes = results.notes;
+        notes.extend_from_slice(&labels.notes);
+        for row in results.rows {
+            match places[row.image] {
+                Some(place) => images[place].0.push(row.candidate),
+                None => unknown += 1,
+            }
+        }
+        if unknown > 0 {
+            notes.push(InputNote::ResultsWithoutLabels { count: unknown, all: total });
+        }
+        images.iter_mut().for_each(|image| image.0.sort_by_cached_key(|item| order::falling(item.score)));
+        let overlaps = ClassOverlaps::count(&images)?;
+        let all = images.len();
+        let empty = images.iter().filter(|image| image.0.is_empty()).count();
+        let skips_empty = empty > 0 && results.missing == Some(MissingResults::Skip);
+        if skips_empty {
+            notes.push(InputNote::NoResultsSkipped { count: empty, all });
+        } else if empty > 0 {
+            results.sources.check_complete()?;
+            if results.missing.is_none()
+                && let Some(place) = coverage::gap(&images, &overlaps.found_labels())
+            {
+                return Err(ResultsError::PartialResults { empty, all, example: labels.images[place].name() }.into());
+            }
+            notes.extend((10 * empty > all).then_some(InputNote::NoResultsMissed { count: empty, all }));
+        }
+        Ok(Self { overlaps, categories: results.categories, images, skips_empty, notes })
+    }
+
+    /// `fingerprint` chooses the hash that each image goes by.
+    fn judge(
+        mut self,
+        vocabulary: &Vocabulary,
+        labels: &Labels,
+        pairing: &Pairing,
+        mut fingerprint: impl FnMut(&Fingerprints) -> String,
+    ) -> Result<Corpus, LabelError> {
+        let classes = vocabulary.classes.clone();
+        let matched = ClassMatch::new(&labels.classes, &classes, |name| vocabulary.class_of(name), &pairing.class_map)?;
+        let places = vocabulary.places(&self.categories);
+        self.overlaps.check_classes(&places, &matched, &self.categories, labels)?;
+        self.notes.extend(matched.notes(&labels.classes, &classes)?);
+        let images = self.images.into_iter().zip(&labels.images);
+        let images = images.filter(|((items, _), _)| !(self.skips_empty && items.is_empty()));
+        let examples = images.map(|((mut items, objects), image)| {
+            let fingerprint = fingerprint(&Fingerprints::new(
+                &items,
+                &Vec::from_iter(objects.iter().map(|object| object.bbox)),
+                &image.name(),
+            ));
+            items.iter_mut().for_each(|item| item.class = places[item.class]);
+            let origin = Origin::new(image, fingerprint);
+            Example::new(
+                origin,
+                Candidates { size: None, items },
+                matched.translate(&objects),
+                &classes,
+                &matched.labelled,
+                pairing.matching,
+            )
+        });
+        let mut examples: Vec<Example> = examples.collect();
+        // The fit then doesn't depend on the order of either file.
+        examples.sort_by(|a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
+        Ok(Corpus {
+            examples,
+            classes,
+            unjudged: matched.unjudged(),
+            matching: pairing.matching,
+            notes: self.notes,
+            below_floor: 0,
+        })
+    }
+}
