@@ -38,6 +38,11 @@ impl ClassMap {
         pairs.map(Self).map_err(|entry| LabelError::ClassMapNotPairs { entry })
     }
 
+    /// Whether either side of a pair is this name.
+    pub(crate) fn mentions(&self, name: &str) -> bool {
+        place_of(self.0.as_flattened(), name).is_some()
+    }
+
     /// The pairs of a whole number and one of these labels.
     pub(crate) fn ids<'a>(&'a self, labels: &'a [String]) -> impl Iterator<Item = (Id, String)> + 'a {
         let read = |label: &String, id: &String| {

@@ -24,6 +24,8 @@ mod overlaps;
 mod pair;
 mod provenance;
 mod scores;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 
 pub use self::coverage::MissingResults;

@@ -64,6 +64,13 @@ impl ClassOverlaps {
         counts.into_iter().filter(|&(_, count)| 10 * count >= max).map(|(label, _)| label).collect()
     }
 
+    /// Whether most of a label's pairs, and more than a chance few, are with the categories that are marked.
+    pub fn lies_under(&self, label: usize, marked: &[bool]) -> bool {
+        let pairs = || self.0.range((label, 0)..=(label, usize::MAX));
+        let under: usize = pairs().filter(|(pair, _)| marked[pair.1]).map(|(_, count)| count).sum();
+        under >= 3 && 2 * under > pairs().map(|(_, count)| count).sum()
+    }
+
     /// How many of the pairs agree in class, where `places` has each category's class.
     pub fn agreeing(&self, places: &[usize], matched: &ClassMatch) -> usize {
         self.0

@@ -160,7 +160,9 @@ impl Vocabulary {
                     .any(|(id, name)| *id == own.id && own.name.as_deref().map(plain_name) == Some(plain_name(name)))
             };
             theirs.truncate(if categories.iter().all(is_theirs) { theirs.len() } else { 0 });
-            return Ok((Self { has_names: true, ..Self::new(theirs, categories) }, None));
+            let mut vocabulary = Self { has_names: true, ..Self::new(theirs, categories) };
+            vocabulary.add_undetected(categories, labels, overlaps, &pairing.class_map);
+            return Ok((vocabulary, None));
         }
         let agreeing = |numbering: Numbering| {
             let vocabulary = under(numbering);
@@ -182,6 +184,30 @@ impl Vocabulary {
             Ok((under(best), Some(InputNote::NumberingInferred { numbering: best })))
         } else {
             Err(ResultsError::IdsShiftedFromLabels { agreeing: own, all: total, best: most, numbering: best })
+        }
+    }
+
+    /// Adds the labels' classes that no row names. The detector may only have missed them, and a later row of such a name
+    /// must be judged, or the boxes that a budget counts would go unkept.
+    ///
+    /// A label stays out if the detector seems to have another name for it: the class map pairs it, no name is common to
+    /// both sides, or its objects lie under boxes of a class that the labels lack.
+    fn add_undetected(
+        &mut self,
+        categories: &[ResultCategory],
+        labels: &Labels,
+        overlaps: &ClassOverlaps,
+        map: &ClassMap,
+    ) {
+        let is_labelled = |name: &String| place_of(&labels.classes, name).is_some() || map.mentions(name);
+        if !self.classes.iter().any(is_labelled) {
+            return;
+        }
+        let is_foreign: Vec<bool> = categories.iter().map(|category| !category.name.iter().any(is_labelled)).collect();
+        for (label, name) in labels.classes.iter().enumerate() {
+            if self.class_of(name).is_none() && !map.mentions(name) && !overlaps.lies_under(label, &is_foreign) {
+                self.classes.push(name.clone());
+            }
         }
     }
 
