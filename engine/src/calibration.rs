@@ -234,14 +234,18 @@ pub fn corpus(
             matching,
         ))
     })?;
-    Ok(Corpus {
+    let mut corpus = Corpus {
         examples,
         classes,
         unjudged: dataset.classes.unjudged(),
         matching,
         notes: dataset.notes.clone(),
         below_floor: 0,
-    })
+    };
+    if let Some(note) = corpus.set_aside_unannotated() {
+        dataset.labelled.announce(&note);
+    }
+    Ok(corpus)
 }
 
 /// Reads a results file, or the shards of one.

@@ -86,7 +86,7 @@ impl Labelled {
 
 /// Labelled images, with the labels' classes paired with a detector's.
 pub struct Dataset<'a> {
-    labelled: &'a Labelled,
+    pub(crate) labelled: &'a Labelled,
     /// The pairs.
     pub classes: ClassMatch,
     /// What they leave out.

@@ -21,6 +21,7 @@ mod pipeline;
 mod predictions;
 pub mod results;
 pub mod split;
+mod unannotated;
 
 pub use self::cross_fit::*;
 pub use self::notes::InputNote;

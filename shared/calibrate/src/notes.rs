@@ -2,7 +2,7 @@
 
 use leeway_core::message::{Explain, Skin};
 
-use crate::error::BoxFormat;
+use crate::error::{BoxFormat, list};
 use crate::numbering::Numbering;
 
 /// One thing that a user should know of how the inputs were read.
@@ -19,6 +19,8 @@ pub enum InputNote {
     LabelsWithoutClass { labels: Vec<String> },
     /// The labels lack these of the detector's classes.
     ClassesWithoutLabels { classes: Vec<String> },
+    /// The labels list these classes, but the detector's boxes show that nobody annotated them.
+    ClassesNotAnnotated { classes: Vec<String>, boxes: usize, images: usize },
     /// The scores are read as logits.
     ScoresAreLogits,
     /// The rows differ in how many class scores they have.
@@ -63,6 +65,7 @@ impl Explain for InputNote {
             Self::ClassesIgnoredInImages { .. } => "classes_ignored_in_images",
             Self::LabelsWithoutClass { .. } => "labels_without_class",
             Self::ClassesWithoutLabels { .. } => "classes_without_labels",
+            Self::ClassesNotAnnotated { .. } => "classes_not_annotated",
             Self::ScoresAreLogits => "scores_are_logits",
             Self::UnevenClassScores => "uneven_class_scores",
             Self::UnevenDeviations => "uneven_deviations",
@@ -104,6 +107,13 @@ impl Explain for InputNote {
                 "The labels lack these classes of the detector, whose boxes count as neither correct nor false: \
                  {}.",
                 classes.join(", ")
+            ),
+            Self::ClassesNotAnnotated { classes, boxes, images } => format!(
+                "The labels list {} classes that have no object, yet {boxes} confident boxes in {images} images \
+                 are of them. They seem not to have been annotated, so their boxes count as neither correct nor \
+                 false: {}.",
+                classes.len(),
+                list(classes)
             ),
             Self::ScoresAreLogits => "Some scores are negative, so all are read as logits.".into(),
             Self::UnevenClassScores => "The rows don't all have the same class scores, so none are used.".into(),

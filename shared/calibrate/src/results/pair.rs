@@ -190,13 +190,15 @@ impl Paired {
         let mut examples: Vec<Example> = examples.collect();
         // The fit then doesn't depend on the order of either file.
         examples.sort_by(|a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
-        Ok(Corpus {
+        let mut corpus = Corpus {
             examples,
             classes,
             unjudged: matched.unjudged(),
             matching: pairing.matching,
             notes: self.notes,
             below_floor: 0,
-        })
+        };
+        corpus.set_aside_unannotated();
+        Ok(corpus)
     }
 }

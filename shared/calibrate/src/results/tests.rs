@@ -46,3 +46,17 @@ fn a_labelled_class_that_no_row_names_is_judged_unless_it_goes_by_another_name()
     assert_eq!(corpus.classes, ["car", "person", "tram"]);
     assert_eq!(corpus.notes[0], InputNote::LabelsWithoutClass { labels: vec!["pedestrian".into()] });
 }
+
+#[test]
+fn listed_classes_with_no_object_are_unjudged_only_if_they_hold_many_confident_boxes() {
+    let with_buses = |score: fn(usize) -> f64| {
+        let cars = [rows("car", 0, rising), rows("van", 1, rising)].concat();
+        pair(&["car", "van", "bus", "tram"], 2, &[cars, rows("bus", 2, score)].concat()).unwrap()
+    };
+    let corpus = with_buses(|_| 0.9);
+    assert_eq!(corpus.unjudged, [2, 3]);
+    assert!(matches!(corpus.notes[..], [InputNote::ClassesNotAnnotated { boxes: IMAGES, images: IMAGES, .. }]));
+    assert!(corpus.examples.iter().all(|example| example.verdicts[0].is_correct(0).is_none()));
+    assert!(with_buses(|_| 0.6).unjudged.is_empty(), "unsure boxes");
+    assert!(with_buses(|image| if image < 9 { 0.9 } else { 0.6 }).unjudged.is_empty(), "a few false alarms");
+}
