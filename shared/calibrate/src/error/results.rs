@@ -30,6 +30,8 @@ pub enum ResultsError {
     ResultsBoxFormat { found: BoxFormat },
     /// A score is over 1, and none is negative.
     ScoreOverOne { row: usize, image: String, score: f32 },
+    /// A score is negative, among too many from 0 to 1 for them to be logits.
+    StrayNegativeScore { row: usize, image: String, score: f32 },
     /// A score is negative, and the profile's were probabilities.
     NegativeScore { row: usize, image: String, score: f32 },
     /// The scores are probabilities, and the profile's were logits.
@@ -83,6 +85,7 @@ impl Explain for ResultsError {
             Self::TooManyLabelCategories { .. } => "too_many_label_categories",
             Self::ResultsBoxFormat { .. } => "results_box_format",
             Self::ScoreOverOne { .. } => "score_over_one",
+            Self::StrayNegativeScore { .. } => "stray_negative_score",
             Self::NegativeScore { .. } => "negative_score",
             Self::NoLongerLogits => "no_longer_logits",
             Self::TwoModels { .. } => "two_models",
@@ -131,6 +134,10 @@ impl Explain for ResultsError {
             Self::ScoreOverOne { row, image, score } => format!(
                 "row {row} (image {image}) has the score {score}, and no score is negative, so they may be \
                  percentages or logits; save them from 0 to 1"
+            ),
+            Self::StrayNegativeScore { row, image, score } => format!(
+                "row {row} (image {image}) has the score {score}, and nearly all the others lie from 0 to 1, so \
+                 they are not logits; mend or remove the rows with a negative score"
             ),
             Self::NegativeScore { row, image, score } => format!(
                 "row {row} (image {image}) has the score {score}, and the profile was fitted on scores from 0 to \

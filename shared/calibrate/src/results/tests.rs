@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Pairing, Results, for_fitting};
+use super::{Pairing, Results, ResultsError, for_fitting};
 use crate::corpus::Corpus;
 use crate::labels::{GroupBy, LabelError, coco};
 use crate::notes::InputNote;
@@ -59,4 +59,13 @@ fn listed_classes_with_no_object_are_unjudged_only_if_they_hold_many_confident_b
     assert!(corpus.examples.iter().all(|example| example.verdicts[0].is_correct(0).is_none()));
     assert!(with_buses(|_| 0.6).unjudged.is_empty(), "unsure boxes");
     assert!(with_buses(|image| if image < 9 { 0.9 } else { 0.6 }).unjudged.is_empty(), "a few false alarms");
+}
+
+#[test]
+fn a_placeholder_score_is_refused_and_not_taken_for_a_logit() {
+    let read = |score: fn(usize) -> f64| pair(&["car"], 1, &rows("car", 0, score)).map(|corpus| corpus.notes);
+    let stray = ResultsError::StrayNegativeScore { row: 7, image: "6".into(), score: -1.0 };
+    assert_eq!(read(|image| if image % 7 == 6 { -1.0 } else { rising(image) }), Err(stray.into()));
+    assert_eq!(read(|image| image as f64 / 10.0 - 0.05), Ok(vec![InputNote::ScoresAreLogits]));
+    assert_eq!(read(|image| image as f64 / 10.0 - 3.0), Ok(vec![InputNote::ScoresAreLogits]));
 }
