@@ -117,6 +117,7 @@ pub fn calibrate<'a>(
 ) -> Result<FittedProfile> {
     let settings = options.settings()?;
     let pairing = options.pairing(None);
+    ensure!(!labelled.is_train_split, DatasetError::ImagesOfTrainSplit { all: labelled.labels.images.len() });
     let mut left_out = labelled.without_train_split();
     let mut trained_on = None;
     let (corpus, subject) = match results {

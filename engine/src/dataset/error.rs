@@ -49,6 +49,8 @@ pub enum DatasetError {
     SplitNotAPath,
     /// A split's path doesn't exist.
     SplitNotFound { entry: String, root: PathBuf },
+    /// The images are the `train` split of a `data.yaml` that has another for validation.
+    ImagesOfTrainSplit { all: usize },
     /// The model was trained on every image.
     TrainedOnAll { all: usize },
 }
@@ -76,6 +78,7 @@ impl Explain for DatasetError {
             Self::EmptyValSplit => "empty_val_split",
             Self::SplitNotAPath => "split_not_a_path",
             Self::SplitNotFound { .. } => "split_not_found",
+            Self::ImagesOfTrainSplit { .. } => "images_of_train_split",
             Self::TrainedOnAll { .. } => "trained_on_all",
         }
     }
@@ -144,6 +147,12 @@ impl Explain for DatasetError {
                 "{entry} is not in {}; {} names the images to use",
                 root.display(),
                 skin.setting("images", "DIR")
+            ),
+            Self::ImagesOfTrainSplit { all } => format!(
+                "all {all} of these images are in the `train` split of data.yaml, so a profile fitted on them \
+                 would flatter the detector; leave {} out to use its `val` split. If the detector wasn't trained \
+                 on them, take `train` out of the file",
+                skin.option("images")
             ),
             Self::TrainedOnAll { all } => format!(
                 "the model was trained on all {all} of these images, so a profile fitted on them would flatter \

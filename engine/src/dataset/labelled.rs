@@ -30,6 +30,8 @@ pub struct Labelled {
     pub(super) absent: Vec<LabelledImage>,
     /// The files that are also in the `train` split of a `data.yaml`.
     pub(super) in_train_split: Vec<String>,
+    /// Whether that is all of them, though the file has a `val` split of other images.
+    pub(crate) is_train_split: bool,
     /// See [`Self::listen`].
     pub(super) listener: Option<fn(&InputNote)>,
 }
@@ -141,14 +143,18 @@ impl Labelled {
         self.labels.images.retain(|image| !files.contains(&image.file));
     }
 
-    /// Leaves out the images that `data.yaml` also trains on, and says how many. If that is all of them, the file has no
-    /// real split, as sample sets don't, and says nothing of what the detector saw: they stay, with a note.
+    /// Leaves out the images that `data.yaml` also trains on, and says how many. If that is all of them, they stay, with a
+    /// note: sample sets have no real split, and say nothing of what the detector saw.
     pub(crate) fn without_train_split(&mut self) -> usize {
         let shared = std::mem::take(&mut self.in_train_split);
         let all = self.labels.images.len();
         let Some(first) = shared.first() else { return 0 };
         if shared.len() == all {
-            self.note(InputNote::SplitsIdentical { all });
+            self.note(if self.is_train_split {
+                InputNote::TrainSplitMeasured { all }
+            } else {
+                InputNote::SplitsIdentical { all }
+            });
             return 0;
         }
         self.note(InputNote::SplitsOverlap { count: shared.len(), all, example: first.clone() });

@@ -1,7 +1,7 @@
 //! Ultralytics' `data.yaml`.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -31,7 +31,13 @@ pub(super) fn read(path: &Path, images: Option<&Path>) -> Result<Labelled> {
         Some(images) => folder::read(&labels_of(images), Some(images), Some(scheme))?,
         None => splits.read_val(data, scheme)?,
     };
-    labelled.in_train_split = splits.also_in_train(data, &labelled);
+    let train = splits.train(data);
+    if let Some(folder) = &labelled.folder {
+        let files = labelled.labels.images.iter().map(|image| &image.file);
+        labelled.in_train_split = files.filter(|file| train.holds(&folder.join(file))).cloned().collect();
+    }
+    let are_all_in_train = labelled.in_train_split.len() == labelled.labels.images.len();
+    labelled.is_train_split = images.is_some() && are_all_in_train && splits.has_distinct_val(data, &train);
     Ok(labelled)
 }
 
@@ -71,9 +77,7 @@ impl Splits<'_> {
     }
 
     fn read_val(&self, data: &Yaml, scheme: Scheme) -> Result<Labelled> {
-        let split =
-            [&data["val"], &data["validation"]].into_iter().find(|split| !split.is_badvalue() && !split.is_null());
-        let split = split.ok_or(DatasetError::NoValSplit)?;
+        let split = val_of(data).ok_or(DatasetError::NoValSplit)?;
         let listed = entries(split).iter().map(|entry| self.images(entry, images_in));
         let listed = listed.collect::<Result<Vec<_>>>().context("its `val`")?.concat();
         ensure!(!listed.is_empty(), DatasetError::EmptyValSplit);
@@ -94,19 +98,34 @@ impl Splits<'_> {
         Ok(Labelled { labels, folder: Some(self.root.clone()), notes, ..Labelled::default() })
     }
 
-    /// The labelled images that the `train` split has too, under the same file name and with the same bytes.
-    /// A split that isn't on this machine has none.
-    fn also_in_train(&self, data: &Yaml, labelled: &Labelled) -> Vec<String> {
-        let Some(folder) = &labelled.folder else { return Vec::new() };
+    /// A split that isn't on this machine has no files.
+    fn train(&self, data: &Yaml) -> TrainFiles {
         let listed = entries(&data["train"]).iter().filter_map(|entry| self.images(entry, |at| Ok(files_in(at))).ok());
-        let train: Vec<PathBuf> = listed.flatten().collect();
-        let mut by_name: BTreeMap<Option<&OsStr>, Vec<&PathBuf>> = BTreeMap::new();
-        train.iter().for_each(|path| by_name.entry(path.file_name()).or_default().push(path));
-        let is_in_train = |file: &&String| {
-            let path = folder.join(file);
-            by_name.get(&path.file_name()).into_iter().flatten().any(|other| are_copies(&path, other))
-        };
-        labelled.labels.images.iter().map(|image| &image.file).filter(is_in_train).cloned().collect()
+        let mut by_name: BTreeMap<_, Vec<PathBuf>> = BTreeMap::new();
+        listed.flatten().for_each(|path| by_name.entry(path.file_name().map(OsString::from)).or_default().push(path));
+        TrainFiles(by_name)
+    }
+
+    /// Whether `val` has an image that `train` lacks. An entry that isn't on this machine goes by its path.
+    fn has_distinct_val(&self, data: &Yaml, train: &TrainFiles) -> bool {
+        val_of(data).map(entries).unwrap_or_default().iter().any(|entry| match self.images(entry, images_in) {
+            Ok(images) => images.iter().any(|image| !train.holds(image)),
+            Err(_) => !entries(&data["train"]).contains(entry),
+        })
+    }
+}
+
+fn val_of(data: &Yaml) -> Option<&Yaml> {
+    [&data["val"], &data["validation"]].into_iter().find(|split| !split.is_badvalue() && !split.is_null())
+}
+
+/// The files of the `train` split, by name.
+struct TrainFiles(BTreeMap<Option<OsString>, Vec<PathBuf>>);
+
+impl TrainFiles {
+    /// Whether one has this file's name and bytes.
+    fn holds(&self, path: &Path) -> bool {
+        self.0.get(&path.file_name().map(OsString::from)).into_iter().flatten().any(|other| are_copies(path, other))
     }
 }
 

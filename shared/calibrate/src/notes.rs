@@ -49,6 +49,8 @@ pub enum InputNote {
     AbsentImagesSkipped { count: usize, all: usize, example: String },
     /// Every image is also in the `train` split, and all are kept.
     SplitsIdentical { all: usize },
+    /// The images are the `train` split, and are measured all the same.
+    TrainSplitMeasured { all: usize },
     /// Some images are also in the `train` split, and are left out.
     SplitsOverlap { count: usize, all: usize, example: String },
     /// The model was trained on some images, which are left out.
@@ -80,6 +82,7 @@ impl Explain for InputNote {
             Self::AbsentImagesKept { .. } => "absent_images_kept",
             Self::AbsentImagesSkipped { .. } => "absent_images_skipped",
             Self::SplitsIdentical { .. } => "splits_identical",
+            Self::TrainSplitMeasured { .. } => "train_split_measured",
             Self::SplitsOverlap { .. } => "splits_overlap",
             Self::TrainingImagesSkipped { .. } => "training_images_skipped",
             Self::TrainingImagesKept { .. } => "training_images_kept",
@@ -155,6 +158,10 @@ impl Explain for InputNote {
                 "The `val` and `train` splits of data.yaml overlap in all {all} images. If the detector was \
                  trained on them, the figures flatter it and the budget will not hold on new images: calibrate on \
                  others."
+            ),
+            Self::TrainSplitMeasured { all } => format!(
+                "All {all} images are in the `train` split of data.yaml. If the detector was trained on them, the \
+                 figures flatter it: measure on its `val` split."
             ),
             Self::SplitsOverlap { count, all, example } => format!(
                 "The `val` and `train` splits of data.yaml overlap in {count} of the {all} images, such as \

@@ -54,6 +54,19 @@ fn images_that_the_train_split_has_too_are_left_out_unless_it_has_all() {
 }
 
 #[test]
+fn the_train_split_is_refused_where_data_yaml_has_another_for_validation() {
+    let scratch = Scratch::new();
+    write_yolo(&scratch, &Simulated::new(60, 2));
+    scratch.write("images/other/0.png", "another picture");
+    let run = |val: &str| {
+        scratch.write("data.yaml", format!("train: images/val\nval: {val}\nnc: 3"));
+        calibrate(&scratch, "data.yaml", &["results.json"], &["--images", &scratch.path("images/val")])
+    };
+    run("images/other").refused(1, "all 60 of these images are in the `train` split");
+    assert!(run("images/val").err.contains("overlap in all 60"));
+}
+
+#[test]
 fn a_folder_that_lacks_some_images_changes_no_figure_of_a_results_file() {
     let (scratch, data) = (Scratch::new(), Simulated::new(40, 3));
     write_yolo(&scratch, &data);
