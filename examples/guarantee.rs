@@ -106,7 +106,16 @@ fn read(flags: &Flags) -> Result<(Corpus, Subject)> {
     let model = detector.description();
     let dataset = Dataset::new(&labelled, &model.classes, |label| detector.class_of(label), &ClassMap::default())?;
     let corpus = calibration::corpus(&*detector, &dataset, Matching::Coco, &machine.outputs()?)?;
-    Ok((corpus, Subject { model: model.identity.clone(), score_floor: model.score_floor, passes: 0, results: None }))
+    Ok((
+        corpus,
+        Subject {
+            model: model.identity.clone(),
+            score_floor: model.score_floor,
+            passes: 0,
+            results: None,
+            center_class: model.center_class,
+        },
+    ))
 }
 
 /// `None` if the sample has too few correct boxes for a profile.

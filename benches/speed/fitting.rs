@@ -80,7 +80,7 @@ fn beside_the_peer(images: &[Image], files: [&str; 2]) {
 fn fit(images: Vec<Image>) -> (Vec<Example>, FailureRecognition) {
     let judged = |(items, objects): Image| {
         let found = Candidates { size: None, items };
-        Example::new(Origin::default(), found, (objects, Vec::new()), &[], &[true; CLASSES], Matching::Coco)
+        Example::matched(Origin::default(), found, (objects, Vec::new()), &[true; CLASSES], Matching::Coco)
     };
     let examples: Vec<Example> = images.into_iter().map(judged).collect();
     let rows = examples.iter().flat_map(|example| {

@@ -22,7 +22,7 @@ use leeway_shared::report::evaluation::Crop;
 use leeway_vision::picture;
 
 use crate::batch::{Cores, each_image};
-use crate::dataset::{Dataset, DatasetError, Labelled, MissingLabels, TrainingImages};
+use crate::dataset::{Dataset, DatasetError, Labelled, MissingLabels, TrainingImages, log_note};
 use crate::files;
 use crate::model::Detector;
 use crate::model::cache::OutputCache;
@@ -46,17 +46,9 @@ pub struct DataFiles<'a> {
 }
 
 impl DataFiles<'_> {
-    /// The labels and, if there are any, the results. `listener` hears of each note, now and later.
-    pub fn read(
-        &self,
-        options: &CalibrationOptions,
-        listener: fn(&InputNote),
-    ) -> Result<(Labelled, Option<ResultsFiles>)> {
-        let read_labels = || -> Result<Labelled> {
-            let mut labelled = Labelled::read(self.labels, self.images, &options.group_by)?;
-            labelled.listen(listener);
-            Ok(labelled)
-        };
+    /// The labels and, if there are any, the results.
+    pub fn read(&self, options: &CalibrationOptions) -> Result<(Labelled, Option<ResultsFiles>)> {
+        let read_labels = || Labelled::read(self.labels, self.images, &options.group_by);
         // Large files take seconds each, so they are read side by side.
         let (labelled, results) = rayon::join(read_labels, || self.results.map(results));
         let mut labelled = labelled?;
@@ -125,7 +117,7 @@ pub fn calibrate<'a>(
             left_out += without_training_images(labelled, &TrainingImages::of_results(results.model())?)?;
             let (corpus, subject) =
                 for_fitting(results, &labelled.labels, &sizes(labelled)?, &pairing).context(context)?;
-            corpus.notes.iter().for_each(|note| labelled.announce(note));
+            corpus.notes.iter().for_each(log_note);
             (corpus, subject)
         }
         None => {
@@ -164,7 +156,7 @@ pub fn evaluate<'a>(
             note_training_images(labelled, &TrainingImages::of_results(results.model())?)?;
             let corpus =
                 for_measuring(results, &labelled.labels, &sizes(labelled)?, &pairing, profile).context(context)?;
-            corpus.notes.iter().for_each(|note| labelled.announce(note));
+            corpus.notes.iter().for_each(log_note);
             corpus
         }
         None => {
@@ -185,6 +177,7 @@ impl LoadedModel<'_> {
             score_floor: description.score_floor,
             passes: self.passes,
             results: None,
+            center_class: description.center_class,
         }
     }
 
@@ -226,11 +219,10 @@ pub fn corpus(
     let examples = each_image(dataset.count(), &Progress::new("images", dataset.count() as u64), |index| {
         let sample = dataset.sample(index)?;
         let found = detector.detect(&sample.picture, cache)?;
-        Ok(Example::new(
+        Ok(Example::matched(
             sample.origin,
             found,
             (sample.objects, sample.unknown),
-            &classes,
             &dataset.classes.labelled,
             matching,
         ))
@@ -244,7 +236,7 @@ pub fn corpus(
         below_floor: 0,
     };
     if let Some(note) = corpus.set_aside_unannotated() {
-        dataset.labelled.announce(&note);
+        log_note(&note);
     }
     Ok(corpus)
 }

@@ -27,4 +27,9 @@ pub mod urdf;
 pub use self::engine::Engine;
 pub use self::model::Detector;
 
-leeway_shared::core::explained_errors!(dataset::DatasetError, nesting::NestingError, model::ModelError, output::OutputError);
+leeway_shared::core::explained_errors!(
+    dataset::DatasetError,
+    nesting::NestingError,
+    model::ModelError,
+    output::OutputError
+);

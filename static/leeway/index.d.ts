@@ -3,7 +3,7 @@
 
 /** What is wrong with an input or an option. A failure to load the wasm module has no `code`. */
 export interface LeewayError extends Error {
-  /** The cause in snake case, such as "invalid_options". It stays the same in later releases, and the message may not. */
+  /** The cause in snake case, such as "bad_options". It stays the same in later releases, and the message may not. */
   code: string;
 }
 
@@ -48,6 +48,12 @@ export interface Scene {
   /** Signs that the sensor's calibration is wrong. With one, no plan is `go`. */
   findings?: ({ wrong_focal_length: { factor: number } } | { unaligned_depth: { offset_px: number } })[];
   notes?: string[];
+  /** The code of each note. */
+  note_codes?: string[];
+  /** How a plain photo was measured. */
+  photo?: { focal_source: "given" | "exif" | "guessed"; measured_part: number; from_box: boolean };
+  /** How many handles gave no part, by cause. */
+  left_out?: { no_front: number; no_plane: number };
 }
 
 export interface PlanOptions {
@@ -102,6 +108,8 @@ export interface Answer {
   part: { index: number; handle: Vector; kind: Kind; kind_source: string; opening?: number };
   verdict: "go" | "look_again" | "infeasible";
   reason: string;
+  /** The code of each cause that `reason` gives. */
+  reason_codes: string[];
   /** Best first, and empty only when infeasible. */
   plans: Plan[];
   limit?: object;

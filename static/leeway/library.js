@@ -23,7 +23,7 @@ function text(input, name) {
  */
 function flags({ iou, categoryIds, scaling, ...rest }) {
   for (const [name, value] of Object.entries(rest)) {
-    if (typeof value === "number" && !Number.isFinite(value)) throw refusal("invalid_options", `the options: ${name} is ${value}`);
+    if (typeof value === "number" && !Number.isFinite(value)) throw refusal("bad_options", `the options: ${name} is ${value}`);
   }
   const snakeCase = (/** @type {unknown} */ choice) => choice?.toString().replaceAll("-", "_");
   return JSON.stringify({ ...rest, iou: iou?.toString(), categoryIds: snakeCase(categoryIds), scaling: snakeCase(scaling) });
@@ -37,9 +37,8 @@ export function library(read) {
   const { planner, fitter } = modules(read);
   return {
     async plan(scene, { from, ...options } = {}) {
-      const method = options.method ?? (options.lambda === undefined ? "robust" : "uap");
       const parked = from === undefined ? undefined : text(from, "plan");
-      return JSON.parse((await planner()).plan(text(scene, "scene"), flags({ ...options, method }), parked));
+      return JSON.parse((await planner()).plan(text(scene, "scene"), flags(options), parked));
     },
 
     async calibrate(labels, results, { onProgress = () => {}, ...options } = {}) {

@@ -18,7 +18,7 @@ serve({
   rank: async (_, /** @type {string} */ scene, /** @type {string} */ options) => (await planner()).rank(scene, options),
   rerank: async (_, /** @type {string} */ sigma, /** @type {string} */ method) => (await planner()).rerank(sigma, method),
   map: async () => (await planner()).map(),
-  duel: async (_, /** @type {number} */ first, /** @type {number} */ end) => (await planner()).duel(first, end),
+  rollouts: async (_, /** @type {number} */ first, /** @type {number} */ end) => (await planner()).rollouts(first, end),
   sample: async () => (await fitter()).sample().map((content) => blob(content)),
 
   /**

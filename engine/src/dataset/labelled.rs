@@ -9,10 +9,12 @@ use image::RgbImage;
 use leeway_shared::calibrate::InputNote;
 use leeway_shared::calibrate::labels::{LabelledImage, Labels};
 use leeway_shared::calibrate::results::Results;
+use leeway_shared::core::message::Explain;
 use leeway_vision::picture;
 use serde::Deserialize;
 
 use super::error::DatasetError;
+use crate::error::log_skin;
 use crate::files;
 
 /// Labels in any format, and where their images are.
@@ -32,8 +34,6 @@ pub struct Labelled {
     pub(super) in_train_split: Vec<String>,
     /// Whether that is all of them, though the file has a `val` split of other images.
     pub(crate) is_train_split: bool,
-    /// See [`Self::listen`].
-    pub(super) listener: Option<fn(&InputNote)>,
 }
 
 /// A short hash of a picture's pixels.
@@ -63,24 +63,15 @@ impl MissingLabels {
     }
 }
 
+/// Logs a note as it is made, so that a user sees it before a long run, or one that fails.
+pub(crate) fn log_note(note: &InputNote) {
+    tracing::warn!("{}", note.sentence(log_skin()));
+}
+
 impl Labelled {
-    /// Calls `listener` with the notes so far, and with each later one as it is made. A user then sees them before a long
-    /// run, or one that fails.
-    pub fn listen(&mut self, listener: fn(&InputNote)) {
-        self.notes.iter().for_each(listener);
-        self.listener = Some(listener);
-    }
-
-    /// Tells the listener of a note, without recording it.
-    pub(crate) fn announce(&self, note: &InputNote) {
-        if let Some(listener) = self.listener {
-            listener(note);
-        }
-    }
-
     /// Records a note that comes after the labels were read.
     pub(crate) fn note(&mut self, note: InputNote) {
-        self.announce(&note);
+        log_note(&note);
         self.notes.push(note);
     }
 

@@ -20,6 +20,7 @@ use leeway_shared::core::bbox::BBox;
 
 pub use self::error::DatasetError;
 use self::labelled::fingerprint;
+pub(crate) use self::labelled::log_note;
 pub use self::labelled::{Labelled, MissingLabels};
 pub use self::trained::{TrainingImages, profile_beside};
 pub use self::walk::{extension, images_at, images_in, names_its_images, within};
@@ -53,6 +54,7 @@ impl Labelled {
         group_by.apply(&mut labelled.labels)?;
         labelled.unlabelled = labelled.labels.images.split_off(count);
         labelled.notes.append(&mut labelled.labels.notes);
+        labelled.notes.iter().for_each(log_note);
         Ok(labelled)
     }
 
@@ -86,15 +88,12 @@ impl Labelled {
 
 /// Labelled images, with the labels' classes paired with a detector's.
 pub struct Dataset<'a> {
-    pub(crate) labelled: &'a Labelled,
+    labelled: &'a Labelled,
     /// The pairs.
     pub classes: ClassMatch,
     /// What they leave out.
     pub notes: Vec<InputNote>,
 }
-
-/// The earlier name of [`LabelledPicture`].
-pub type Sample = LabelledPicture;
 
 /// One image of a [`Dataset`].
 pub struct LabelledPicture {
@@ -119,7 +118,7 @@ impl<'a> Dataset<'a> {
         labelled.check_settled()?;
         let matched = ClassMatch::new(&labelled.labels.classes, classes, class_of, map)?;
         let notes = matched.notes(&labelled.labels.classes, classes)?;
-        notes.iter().for_each(|note| labelled.announce(note));
+        notes.iter().for_each(log_note);
         Ok(Self { labelled, classes: matched, notes })
     }
 

@@ -12,7 +12,7 @@ use super::error::DatasetError;
 use super::folder;
 use super::labelled::Labelled;
 use super::scheme::scheme;
-pub use super::scheme::{names, scheme_in};
+pub use super::scheme::scheme_in;
 use super::walk::{extension, files_in, images_in};
 use crate::files::read_text;
 use crate::{files, nesting};

@@ -8,15 +8,16 @@ use leeway_engine::dataset::Labelled;
 use leeway_engine::engine::{Engine, read_profile};
 use leeway_engine::model::MAX_PASSES;
 use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::output;
 use leeway_shared::calibrate::results::{MissingResults, Numbering};
 use leeway_shared::calibrate::{CalibrationOptions, Measurement};
 use leeway_shared::core::message::Skin;
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::report::evaluation::{self, Report};
 
-use super::data::{Data, warn};
+use super::data::Data;
 use super::machine::Machine;
-use super::{WrongCall, log, out, print_json};
+use super::{WrongCall, log, print_json};
 use crate::flags::gate::{BudgetFlags, FitFlags, MissingLabelsFlag};
 use crate::flags::named;
 
@@ -49,7 +50,7 @@ impl InputFlags {
         if self.detections.is_none() {
             self.data.need_images(", or --detections RESULTS")?;
         }
-        self.report.iter().try_for_each(|path| out::check(path, out::REPORT))
+        self.report.iter().try_for_each(|path| output::check(path, output::REPORT))
     }
 
     /// These options, with how the flags pair labels and boxes.
@@ -77,7 +78,7 @@ impl InputFlags {
         let notes = measurement.messages(Skin::Command);
         let report = Report::new(measurement.evaluation, notes, Skin::Command);
         if let Some(path) = &self.report {
-            out::save(path, evaluation::html(&report, |case| calibration::crop(labelled, case)).as_bytes())?;
+            output::save(path, evaluation::html(&report, |case| calibration::crop(labelled, case)).as_bytes())?;
         }
         log::say("");
         report.summary.iter().for_each(|sentence| log::say(sentence));
@@ -117,19 +118,19 @@ impl Calibrate {
             );
         }
         inputs.check()?;
-        out::check(&self.out, out::PROFILE)?;
+        output::check(&self.out, output::PROFILE)?;
         ensure!(
-            !inputs.report.iter().any(|report| out::are_one(report, &self.out)),
+            !inputs.report.iter().any(|report| output::are_one(report, &self.out)),
             WrongCall("--out and --report name the same file".into())
         );
         let options = inputs.fill(options)?;
-        let (mut labelled, results) = inputs.files().read(&options, warn)?;
+        let (mut labelled, results) = inputs.files().read(&options)?;
         let load = || {
             let detector = inputs.model.load(&machine.weights()?, passes, &machine.device)?.into();
             Ok(LoadedModel { choice: &inputs.model, detector, passes, cache: machine.outputs()? })
         };
         let fitted = calibration::calibrate(&mut labelled, results, load, &options)?;
-        out::save(&self.out, &fitted.to_bytes()?)?;
+        output::save(&self.out, &fitted.to_bytes()?)?;
         inputs.finish(fitted.measurement, &labelled)
     }
 }
@@ -163,7 +164,7 @@ impl Evaluate {
         // A budget that the profile can't back is refused before any file is read.
         options.request(&profile)?;
         let options = inputs.fill(options)?;
-        let (mut labelled, results) = inputs.files().read(&options, warn)?;
+        let (mut labelled, results) = inputs.files().read(&options)?;
         let load = || {
             let engine = Engine::load(&inputs.model, Some(profile.clone()), &machine.weights()?, &machine.device)?;
             Ok(LoadedModel {

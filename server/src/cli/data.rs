@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use leeway_engine::dataset::Labelled;
 use leeway_engine::files::read_text;
-use leeway_shared::calibrate::InputNote;
 use leeway_shared::calibrate::labels::{ClassMap, GroupBy};
 use leeway_shared::core::message::{Explain, Skin};
 
@@ -36,9 +35,7 @@ impl Data {
     }
 
     pub fn read(&self) -> Result<Labelled> {
-        let mut labelled = Labelled::read(&self.labels, self.images.as_deref(), &self.group_by())?;
-        labelled.listen(warn);
-        Ok(labelled)
+        Labelled::read(&self.labels, self.images.as_deref(), &self.group_by())
     }
 
     pub fn group_by(&self) -> GroupBy {
@@ -56,9 +53,4 @@ impl Data {
             )?,
         })
     }
-}
-
-/// Logs a note on the inputs.
-pub fn warn(note: &InputNote) {
-    tracing::warn!("{}", note.sentence(Skin::Command));
 }

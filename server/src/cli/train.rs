@@ -16,7 +16,7 @@ use leeway_shared::calibrate::calibrate;
 use leeway_shared::calibrate::corpus::{Corpus, Subject};
 use leeway_shared::calibrate::fit::Settings;
 use leeway_shared::core::message::Skin;
-use leeway_shared::gate::decode::parts::{CLASSES, SCORE_FLOOR, class_of};
+use leeway_shared::gate::decode::parts::{CLASSES, HANDLE, SCORE_FLOOR, class_of};
 use leeway_shared::report::evaluation::Report;
 
 use super::data::Data;
@@ -83,7 +83,7 @@ impl Train {
             notes,
             ..Corpus::default()
         };
-        let subject = Subject { model, score_floor: SCORE_FLOOR, passes: 0, results: None };
+        let subject = Subject { model, score_floor: SCORE_FLOOR, passes: 0, results: None, center_class: Some(HANDLE) };
         let (profile, evaluation) =
             calibrate(&corpus, subject, &Settings { seed: machine.seed, ..Settings::default() }, &Cores)
                 .context("the trained heads find too little in images that they didn't see")?;

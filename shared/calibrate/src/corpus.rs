@@ -14,8 +14,8 @@ use crate::labels::{ANY_CLASS, Group, LabelledImage, Object};
 use crate::matching::{judge, judge_as_the_paper};
 use crate::notes::InputNote;
 
-/// A handle is found when a centre lies within this share of the image's long side: 16 px at 640.
-pub const HANDLE_REACH: f32 = 16.0 / 640.0;
+/// The earlier name of [`CENTER_REACH`](crate::matching::CENTER_REACH).
+pub const HANDLE_REACH: f32 = crate::matching::CENTER_REACH;
 
 /// What a profile is fitted or measured on.
 #[derive(Clone, Debug, Default)]
@@ -75,12 +75,23 @@ pub struct Example {
 }
 
 impl Example {
-    /// Judges `found`. Candidates of a class that isn't `labelled` are neither correct nor false.
+    /// The earlier form of [`Self::matched`].
     pub fn new(
         origin: Origin,
         found: Candidates,
+        objects: (Vec<Object>, Vec<BBox>),
+        _: &[String],
+        labelled: &[bool],
+        matching: Matching,
+    ) -> Self {
+        Self::matched(origin, found, objects, labelled, matching)
+    }
+
+    /// Matches `found` with the objects. Candidates of a class that isn't `labelled` are neither correct nor false.
+    pub fn matched(
+        origin: Origin,
+        found: Candidates,
         (objects, unknown): (Vec<Object>, Vec<BBox>),
-        _classes: &[String],
         labelled: &[bool],
         matching: Matching,
     ) -> Self {
@@ -129,6 +140,8 @@ pub struct Subject {
     pub passes: usize,
     /// If it is known only by a results file, what that held.
     pub results: Option<ResultsKind>,
+    /// The class that is located by its centre, as a keypoint is.
+    pub center_class: Option<usize>,
 }
 
 impl Corpus {

@@ -8,7 +8,6 @@ use leeway_gate::profile::method::GateMethod;
 use leeway_gate::profile::{PROFILE_VERSION, Profile};
 
 use crate::corpus::{Corpus, Example, Subject};
-pub use crate::evaluation::evaluate;
 use crate::evaluation::{Evaluation, HeldOutPredictions, MethodTable, evaluate_held_out};
 use crate::fit::{self, Settings, held_out_scaling};
 use crate::predictions::{Fits, PredictionTable, PreparedCorpus};
@@ -91,8 +90,7 @@ pub fn cross_fit<'a>(
 ) -> Result<CrossFit<'a>, CalibrationError> {
     settings.default.budget.checked()?;
     check_size(&corpus.examples)?;
-    let center_class =
-        leeway_gate::decode::parts::center_class_among(&corpus.classes).filter(|_| subject.results.is_none());
+    let center_class = subject.center_class;
     let prepared = PreparedCorpus::new(corpus, center_class);
     let folds = folds_of_examples(&corpus.examples, &prepared.origins, settings.seed);
     let informative_groups = groups_with_correct_boxes(&corpus.examples, &prepared.origins);

@@ -3,6 +3,7 @@
 //! - [`calibrate_coco`], [`evaluate_coco`] and [`filter_coco`] each do a whole job on COCO text, under one
 //!   [`CalibrationOptions`].
 //! - [`calibrate`] and [`evaluate`] work on a [`Corpus`](corpus::Corpus): any detector's boxes, matched with labels.
+//!   [`cross_fit()`] only fits, and [`evaluation::evaluate_held_out`] then measures.
 //! - [`labels`] has the label formats and [`results`] the results formats. Each says where to add one.
 //! - [`evaluation`] has the metrics, [`error`] the refusals, and [`InputNote`] what was assumed on the way.
 
@@ -23,7 +24,8 @@ pub mod results;
 pub mod split;
 mod unannotated;
 
-pub use self::cross_fit::*;
+pub use self::cross_fit::{CalibrationError, CrossFit, calibrate, cross_fit};
+pub use self::evaluation::evaluate;
 pub use self::notes::InputNote;
 pub use self::options::CalibrationOptions;
 pub use self::pipeline::{Measurement, PipelineError, calibrate_coco, evaluate_coco, filter_coco};

@@ -5,9 +5,9 @@ use leeway_core::runner::Runner;
 use leeway_gate::BudgetError;
 use leeway_gate::profile::Profile;
 
-use crate::cross_fit::{CalibrationError, calibrate, evaluate};
+use crate::cross_fit::{CalibrationError, calibrate};
 use crate::error::{Input, LabelError};
-use crate::evaluation::Evaluation;
+use crate::evaluation::{Evaluation, evaluate};
 use crate::labels::{Labels, coco};
 use crate::notes::InputNote;
 use crate::options::CalibrationOptions;

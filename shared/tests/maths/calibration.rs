@@ -59,7 +59,7 @@ fn simulated(images: usize, informative: bool, seed: u64) -> Corpus {
             Origin { fingerprint: format!("{seed}-{image}"), ..Default::default() },
             Candidates { size: Some([1300, 200]), items },
         );
-        Example::new(origin, found, (objects, vec![]), &classes(), &[true], Matching::Coco)
+        Example::matched(origin, found, (objects, vec![]), &[true], Matching::Coco)
     };
     Corpus { examples: (0..images).map(image).collect(), classes: classes(), ..Default::default() }
 }
@@ -69,7 +69,12 @@ pub fn quietly() -> impl Runner {
 }
 
 fn fitted_with(corpus: &Corpus, settings: Settings) -> Result<(Profile, Evaluation), CalibrationError> {
-    calibrate(corpus, Subject { model: identity(), score_floor: 0.3, passes: 0, results: None }, &settings, &quietly())
+    calibrate(
+        corpus,
+        Subject { model: identity(), score_floor: 0.3, passes: 0, results: None, center_class: None },
+        &settings,
+        &quietly(),
+    )
 }
 
 fn fitted(corpus: &Corpus) -> Result<(Profile, Evaluation), CalibrationError> {

@@ -38,7 +38,7 @@ impl Audience {
 
 fn parse_options(json: &str) -> Result<CalibrationOptions, Error> {
     let refusal =
-        |why| error(Message { code: "invalid_options", text: format!("the options: {}", without_position(&why)) });
+        |why| error(Message { code: "bad_options", text: format!("the options: {}", without_position(&why)) });
     serde_json::from_str(json).map_err(refusal)
 }
 

@@ -157,7 +157,8 @@ impl Call for FilterCall {
     fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
         let sent = uploads.text("profile")?.as_deref().map(Profile::from_json).transpose()?;
         let profile = sent.as_ref().or(loaded::named(&loaded.for_results, self.profile.as_ref(), "profile").ok());
-        let profile = profile.ok_or_else(|| ApiError::bad_request("the multipart field `profile` is missing"))?;
+        let profile =
+            profile.ok_or_else(|| ApiError::wrong_call("missing_field", "the multipart field `profile` is missing"))?;
         let options = CalibrationOptions {
             keep_unjudged: self.unjudged.keep_unjudged,
             kept_only: self.kept_only,
@@ -170,6 +171,3 @@ impl Call for FilterCall {
         Ok(Warned(JudgedRows(json), warnings(&filtered, Skin::Route).into_iter().map(|warning| warning.text).collect()))
     }
 }
-
-pub type Calibrate = CalibrateCall;
-pub type Filter = FilterCall;

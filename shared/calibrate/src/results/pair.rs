@@ -53,7 +53,7 @@ pub fn for_fitting(
         weights: String::new(),
         preprocessing: "results signals 1".into(),
     };
-    Ok((corpus, Subject { model, score_floor, passes: 0, results: Some(kind) }))
+    Ok((corpus, Subject { model, score_floor, passes: 0, results: Some(kind), center_class: None }))
 }
 
 /// Judges results against labels, to measure a profile.
@@ -178,11 +178,10 @@ impl Paired {
             ));
             items.iter_mut().for_each(|item| item.class = places[item.class]);
             let origin = Origin::new(image, fingerprint);
-            Example::new(
+            Example::matched(
                 origin,
                 Candidates { size: None, items },
                 matched.translate(&objects),
-                &classes,
                 &matched.labelled,
                 pairing.matching,
             )
