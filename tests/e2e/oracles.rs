@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use leeway_engine::model::detr::Detr;
-use leeway_engine::model::device::DeviceFlags;
+use leeway_engine::model::device::DeviceOptions;
 use leeway_engine::model::dinov2::{Dinov2, TAPS, WIDTH};
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::gate::decode::detr::{LAYERS, Outputs};
@@ -72,7 +72,7 @@ fn kinematics_match_the_reference_data() {
 }
 
 fn assert_detr_matches(oracle: &Value) {
-    let detr = DeviceFlags::CPU.load(|device| Detr::load(&source(), 0, device), |_| Ok(vec![])).unwrap();
+    let detr = DeviceOptions::CPU.load(|device| Detr::load(&source(), 0, device), |_| Ok(vec![])).unwrap();
     let flat = detr.run(&pattern(&oracle["input_hw"])).unwrap();
     let outputs = Outputs::from_flat(&flat);
     let expected = &oracle["first_5_queries"];
@@ -84,7 +84,7 @@ fn assert_detr_matches(oracle: &Value) {
 }
 
 fn assert_dinov2_matches(oracle: &Value) {
-    let backbone = DeviceFlags::CPU.load(|device| Dinov2::load(&source(), device), |_| Ok(vec![])).unwrap();
+    let backbone = DeviceOptions::CPU.load(|device| Dinov2::load(&source(), device), |_| Ok(vec![])).unwrap();
     let tokens = backbone.tokens(&pattern(&oracle["input_hw"])).unwrap();
     for (index, expected) in oracle["tokens"].as_object().unwrap() {
         // An oracle has a token's features in every tapped layer, or only in the last.
@@ -131,7 +131,7 @@ fn dropout_passes_leave_detrs_boxes_alone_and_spread_as_pytorchs_do() {
     let picture = image::open(own("static/samples/coffee.jpg")).unwrap().into_rgb8();
     let input = Planes::normalised(&picture, [480, 320]).unwrap();
     let [plain, with_passes] = [0, 10].map(|passes| {
-        let detr = DeviceFlags::CPU.load(|device| Detr::load(&source(), passes, device), |_| Ok(vec![])).unwrap();
+        let detr = DeviceOptions::CPU.load(|device| Detr::load(&source(), passes, device), |_| Ok(vec![])).unwrap();
         Outputs::from_flat(&detr.run(&input).unwrap()).candidates([600, 400]).items
     });
     assert!(
