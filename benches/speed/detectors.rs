@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use image::RgbImage;
-use image::imageops::{FilterType, resize};
 use leeway_engine::engine::Engine;
 use leeway_engine::model;
 use leeway_engine::model::cache::OutputCache;
@@ -20,10 +18,10 @@ use prost::Message;
 use safetensors::SafeTensors;
 
 use crate::limit;
+use crate::photos::{SAMPLES, photo};
 use crate::support::{Ran, Scratch, number, numbers, onnxruntime, own, python, reference, source};
 use crate::table::{Goal, Paired, rounded, row, time, timed};
 
-const SAMPLES: [&str; 6] = ["astronaut", "cat", "coffee", "kitchen-1", "kitchen-2", "kitchen-3"];
 /// What cameras, phones and public datasets give.
 const SIZES: [[u32; 2]; 12] = [
     [640, 480],
@@ -55,12 +53,6 @@ pub fn run() {
     parts();
 }
 
-/// A sample photo at this size.
-pub fn photo(index: usize, [width, height]: [u32; 2]) -> RgbImage {
-    let sample = image::open(own(&format!("static/samples/{}.jpg", SAMPLES[index % SAMPLES.len()]))).unwrap();
-    resize(&sample.into_rgb8(), width, height, FilterType::Triangle)
-}
-
 fn folder(scratch: &Scratch, count: usize) -> Vec<(PathBuf, String)> {
     let path = |index: usize| PathBuf::from(scratch.path(&format!("{index:04}.jpg")));
     for (index, size) in SIZES.into_iter().enumerate() {
@@ -74,12 +66,14 @@ fn folder(scratch: &Scratch, count: usize) -> Vec<(PathBuf, String)> {
 
 /// `peer` is what the peer's script takes first.
 fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, goal: f64) {
-    let (scratch, threads) = (Scratch::new(), rayon::current_num_threads());
+    let scratch = Scratch::new();
+    let threads = rayon::current_num_threads();
     let images = folder(&scratch, count);
     let engines = back_ends().map(|flags| Engine::load(model, None, &source(), &flags).unwrap());
     // Each gives its seconds and how many boxes it found.
     let ours = |engine: &Engine, images: &[(PathBuf, String)]| {
-        let (gate, mut boxes) = (engine.gate(&BudgetOptions::default()).unwrap(), 0);
+        let gate = engine.gate(&BudgetOptions::default()).unwrap();
+        let mut boxes = 0;
         let take = |_: &Path, found: leeway_shared::gate::detection::Detections| {
             boxes += found.detections.len();
             Ok(())

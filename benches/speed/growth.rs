@@ -3,7 +3,7 @@
 use image::ImageFormat;
 use serde_json::{Value, json};
 
-use crate::detectors::photo;
+use crate::photos::photo;
 use crate::simulated::Simulated;
 use crate::support::{INTRINSICS, Scratch, items, leeway, numbers, own};
 use crate::table::{Goal, Paired, row, time, timed};
@@ -34,9 +34,11 @@ fn calibration(scratch: &Scratch, data: &Simulated) -> Vec<String> {
 
 /// 50 images, each of which has so many small ones side by side that it holds about this many boxes.
 fn crowded(boxes: usize) -> Simulated {
-    let (each, mut data) = (boxes / 4, Simulated::new(50 * boxes / 4, 1));
+    let each = boxes / 4;
+    let mut data = Simulated::new(50 * boxes / 4, 1);
     let gather = |row: &mut Value| {
-        let (image, mut bbox) = (row["image_id"].as_u64().unwrap() as usize, numbers(&row["bbox"]));
+        let image = row["image_id"].as_u64().unwrap() as usize;
+        let mut bbox = numbers(&row["bbox"]);
         bbox[1] += 128.0 * (image % each) as f64;
         (row["image_id"], row["bbox"]) = (json!(image / each), json!(bbox));
     };
@@ -64,7 +66,8 @@ pub fn run() {
     let [color, depth] = ["jpg", "depth.png"].map(|ending| own(&format!("static/samples/kitchen-3.{ending}")));
     let seen = leeway(&["scene", &color, "--depth", &depth, "--intrinsics", INTRINSICS]).json();
     let plan_with = |field: &'static str, obstacle: fn(Vec<f64>) -> Value| {
-        let (mut scene, points) = (seen.clone(), items(&seen["points"]));
+        let mut scene = seen.clone();
+        let points = items(&seen["points"]);
         scene.as_object_mut().unwrap().remove("points");
         move |scratch: &Scratch, count: usize| {
             let mut scene = scene.clone();

@@ -9,7 +9,7 @@ use tract_linalg::multithread::{Executor, multithread_tract_scope};
 use tract_onnx::prelude::{Framework, InferenceFact, InferenceModelExt, Tensor};
 use tract_onnx::tract_core::ops::Cost;
 
-use crate::detectors::photo;
+use crate::photos::photo;
 use crate::table::{Goal, median, rounded, row, time, timed};
 
 /// Sums that don't wait for each other, enough for two units with a latency of up to six cycles.
@@ -54,7 +54,8 @@ pub fn network(name: &str, detector: &dyn NetworkDetector, file: &str) {
     let inputs = detector.inputs(&photo(3, [640, 480])).unwrap();
     let run = |_| timed(|| detector.network().run(inputs.clone()).unwrap());
     let seconds = multithread_tract_scope(Executor::SingleThread, || median((0..5).map(run)));
-    let (operations, peak) = (operations(file, &inputs), peak());
+    let operations = operations(file, &inputs);
+    let peak = peak();
     let case = format!("{name}: the network's {} GFLOP on one thread, and a core's limit", rounded(operations / 1e9));
     let ours = format!("{}, {} GFLOP/s", time(seconds), rounded(operations / seconds / 1e9));
     row(

@@ -27,10 +27,12 @@ fn resident_gigabytes(server: &Server) -> f64 {
 
 /// Requests come on a schedule, whatever becomes of the earlier ones.
 fn overload() {
-    let (server, photo) = (Server::with(&["--device", "cpu"]), photo());
+    let server = Server::with(&["--device", "cpu"]);
+    let photo = photo();
     let (_, right) = server.post("/v1/detect", &photo);
     let each = median((0..5).map(|_| timed(|| server.post("/v1/detect", &photo))));
-    let (count, began) = ((OVERLOAD * OVERLOAD_SECONDS / each) as u32, Instant::now());
+    let count = (OVERLOAD * OVERLOAD_SECONDS / each) as u32;
+    let began = Instant::now();
     let (replies, samples): (Vec<_>, Vec<(f64, f64)>) = scope(|scope| {
         let watcher = scope.spawn(|| {
             let sample = || {
@@ -48,10 +50,8 @@ fn overload() {
     });
     let answered = replies.iter().flatten().filter(|reply| reply.0 == 200 && reply.1 == right).count();
     let refused = replies.iter().flatten().filter(|reply| reply.0 == 429).count();
-    let (case, others) = (
-        format!("Of {count} requests at {OVERLOAD} times the capacity, those with another reply"),
-        replies.len() - answered - refused,
-    );
+    let case = format!("Of {count} requests at {OVERLOAD} times the capacity, those with another reply");
+    let others = replies.len() - answered - refused;
     row(&case, &format!("{answered} right answers, {refused} refusals"), "", others as f64, "", Goal::AtMost(0.0));
     let slowest = samples.iter().map(|sample| sample.0).fold(0.0, f64::max);
     row(
@@ -101,7 +101,8 @@ fn replicas() {
     let _nginx =
         Process(Command::new("nginx").args(["-e", "log", "-p", &scratch.path(""), "-c", &settings]).spawn().unwrap());
     assert!(eventually(|| std::net::TcpStream::connect(address).is_ok()));
-    let (scene, is_over) = (std::fs::read(own("tests/fixtures/scene.json")).unwrap(), AtomicBool::new(false));
+    let scene = std::fs::read(own("tests/fixtures/scene.json")).unwrap();
+    let is_over = AtomicBool::new(false);
     let statuses: Vec<u16> = scope(|scope| {
         let callers = (0..12).map(|caller| {
             let (route, body, is_over) =

@@ -8,6 +8,7 @@ mod growth;
 mod limit;
 mod load;
 mod page;
+mod photos;
 mod planner;
 mod serving;
 #[allow(dead_code)]

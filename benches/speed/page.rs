@@ -15,7 +15,9 @@ const WATCH: &str = "new PerformanceObserver(tasks => {
 }).observe({type: 'longtask'})";
 
 pub fn run() {
-    let (server, scratch, data) = (Server::start(), Scratch::new(), Simulated::new(IMAGES, 1));
+    let server = Server::start();
+    let scratch = Scratch::new();
+    let data = Simulated::new(IMAGES, 1);
     // The server works out each sample once, which would share the cores with the page.
     let (_, site) = server.get("/site.json", &[]);
     for sample in crate::support::items(&site["scenes"]) {

@@ -6,7 +6,7 @@ use std::io::Cursor;
 use image::ImageFormat;
 use leeway_shared::gate::decode::detr::input_size;
 
-use crate::detectors::photo;
+use crate::photos::photo;
 use crate::support::{Server, skipped};
 use crate::table::{Goal, median, rounded, row, time, timed};
 

@@ -47,7 +47,8 @@ pub fn stream_images<T: Send>(
     let run = |index: usize| (index, alone(|| work(index)));
     std::thread::scope(|scope| {
         scope.spawn(move || (0..count).par_bridge().panic_fuse().try_for_each(|index| send.send(run(index)).ok()));
-        let (mut early, mut next) = (BTreeMap::new(), 0);
+        let mut early = BTreeMap::new();
+        let mut next = 0;
         for (index, result) in results {
             early.insert(index, result);
             while let Some(result) = early.remove(&next) {

@@ -61,8 +61,8 @@ pub fn onnx(bytes: &[u8]) -> Option<()> {
         let values: Vec<f32> = values.iter().map(|value| value.unwrap_or(f32::NAN)).cycle().take(count).collect();
         (values.len() == count).then_some(OutputTensor { name, shape, values })
     };
-    let (input, outputs) =
-        (input.map(|side| side.get().into()), outputs.into_iter().map(output).collect::<Option<_>>()?);
+    let input = input.map(|side| side.get().into());
+    let outputs = outputs.into_iter().map(output).collect::<Option<_>>()?;
     let clues = Clues { input, is_fixed, outputs, names, task, is_rt_detr, ..Clues::default() };
     let recipe = recognise(&clues, &description).ok()?;
     let table = recipe.table(input, |place, transposed| clues.outputs[place].rows(transposed))?;

@@ -26,7 +26,8 @@ pub static PROFILE: LazyLock<Profile> =
 /// What `filter` writes must be JSON.
 pub fn filter(rows: &str, profile: &Profile) -> Option<()> {
     let gate = profile.evidence.gate(&profile.default).ok()?;
-    let (filtered, mut json) = (results::filter(rows, profile, &gate, &InTurn(|_: &str, _, _| ())).ok()?, Vec::new());
+    let filtered = results::filter(rows, profile, &gate, &InTurn(|_: &str, _, _| ())).ok()?;
+    let mut json = Vec::new();
     filtered.write(&mut json, false).ok()?;
     serde_json::from_slice::<serde::de::IgnoredAny>(&json).expect("JSON");
     Some(())

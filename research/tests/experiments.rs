@@ -86,7 +86,8 @@ fn the_tables_find_the_deviation_and_the_mean_that_were_put_in() {
 fn a_handle_is_matched_at_any_distance_on_its_own_front_and_its_error_is_a_share_of_that_front() {
     let misses = [[8.0, -4.0], [-100.0, 200.0], [0.0, 310.0]];
     let photos: Vec<HeldOutPhoto> = (0..90).map(|number| photo(number, true, misses[number % 3], Vec::new())).collect();
-    let (handles, yaws) = (HandleStudy::measure(&photos, 0, &runner()).unwrap(), few_yaws());
+    let handles = HandleStudy::measure(&photos, 0, &runner()).unwrap();
+    let yaws = few_yaws();
     let errors = HeldOutErrors::new(Some(&handles), &yaws).handles;
     assert_eq!(errors.len(), 60);
     for (found, truth) in errors.iter().zip([[0.02, 0.01], [-0.25, -0.5]]) {
@@ -115,7 +116,8 @@ fn the_built_in_model_covers_the_yaws_of_fronts_that_it_was_not_fitted_on_and_te
 /// A frame with a world of its own, of 30 handles whose errors are `excess` times what their sigmas say.
 fn frame(number: usize, excess: [f64; 5], random: &mut Xoshiro256PlusPlus) -> LiftedFrame {
     let turn = |angle: f64| DAffine3::from_rotation_z(angle);
-    let (heading, scales) = (random.random_range(-3.0..3.0), [0.004, 0.008, 0.006, 0.02, 0.01]);
+    let heading = random.random_range(-3.0..3.0);
+    let scales = [0.004, 0.008, 0.006, 0.02, 0.01];
     let own_from_room = turn(heading) * DAffine3::from_translation(dvec3(random.random(), random.random(), 0.0));
     let parts: [_; 30] = std::array::from_fn(|y| {
         let scales = scales.map(|scale| scale * random.random_range(0.5..2.0));
@@ -135,7 +137,8 @@ fn frame(number: usize, excess: [f64; 5], random: &mut Xoshiro256PlusPlus) -> Li
 
 #[test]
 fn frames_agree_as_stated_where_sigma_is_right_and_the_factor_shows_where_it_is_not() {
-    let (mut random, excess) = (Xoshiro256PlusPlus::seed_from_u64(3), [1.0, 2.0, 1.0, 3.0, 1.0]);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
+    let excess = [1.0, 2.0, 1.0, 3.0, 1.0];
     let frames: Vec<LiftedFrame> = (0..40).map(|number| frame(number, excess, &mut random)).collect();
     let tables = agreement(&frames, 0).unwrap();
     for (row, excess) in ["Out", "Right", "Up", "Yaw", "Radius"].into_iter().zip(excess) {

@@ -87,7 +87,9 @@ pub struct Description {
 impl Description {
     /// Its entry in a site's manifest.
     pub fn model(&self) -> Model {
-        let (name, classes, category_ids) = (&self.identity.name, self.classes.clone(), self.category_ids.clone());
+        let name = &self.identity.name;
+        let classes = self.classes.clone();
+        let category_ids = self.category_ids.clone();
         Model { name: name.clone(), id: name.clone(), classes, category_ids }
     }
 

@@ -111,7 +111,8 @@ impl Head {
         let mut inputs = Vec::new();
         for (block, dilation) in DILATIONS.into_iter().enumerate() {
             let mut neighbours = Array2::zeros((state.nrows(), 9 * CHANNELS));
-            let (wide, narrow) = (rows_mut(&mut neighbours), rows(&state));
+            let wide = rows_mut(&mut neighbours);
+            let narrow = rows(&state);
             let mask: [f32; CHANNELS] = std::array::from_fn(|_| {
                 if self.variant.passes > 0 && random.random::<f32>() < DROPOUT { 0.0 } else { self.gain() }
             });
@@ -149,7 +150,9 @@ impl Head {
             let neighbours = &pass.inputs[block];
             accumulate(block + 1, neighbours.view(), &by_state);
             let by_neighbour = by_state.dot(&(&self.layer(block + 1).0 * self.gain()).t());
-            let (narrow, wide, inputs) = (rows_mut(&mut by_state), rows(&by_neighbour), rows(neighbours));
+            let narrow = rows_mut(&mut by_state);
+            let wide = rows(&by_neighbour);
+            let inputs = rows(neighbours);
             for (slot, cell) in taps(narrow.len(), columns, dilation) {
                 for (sum, (&derivative, &input)) in narrow[cell].iter_mut().zip(wide[slot].iter().zip(&inputs[slot])) {
                     *sum += if input > 0.0 { derivative } else { 0.0 };

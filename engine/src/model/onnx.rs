@@ -44,7 +44,8 @@ impl Onnx {
         let proto = tract_onnx::onnx().proto_model_for_read(&mut &*bytes).ok().filter(|proto| proto.graph.is_some());
         let mut proto = proto.ok_or(ModelError::NotAModel)?;
         stop_before_suppression(&mut proto);
-        let (folder, described_in) = (path.parent().unwrap_or(Path::new("")), path.with_extension("leeway.json"));
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let described_in = path.with_extension("leeway.json");
         let described: Described = match described_in.exists() {
             true => {
                 serde_json::from_str(&read_text(&described_in)?).with_context(|| described_in.display().to_string())?
@@ -184,7 +185,8 @@ impl Detector for Onnx {
     }
 
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
-        let ((letterbox, input), recipe) = (planes(&self.recipe, picture)?, &self.recipe);
+        let (letterbox, input) = planes(&self.recipe, picture)?;
+        let recipe = &self.recipe;
         let ModelIdentity { weights, preprocessing, .. } = &self.description.identity;
         let key = format!("{weights} {preprocessing} {}", recipe.classes.len());
         let table = cache.remember(&key, &input, || self.runner.table(recipe, &letterbox, &input))?;

@@ -66,7 +66,8 @@ impl OwnedFolder {
     pub fn replace<B: AsRef<[u8]>>(self, files: &BTreeMap<PathBuf, B>) -> Result<()> {
         let hashes: BTreeMap<&PathBuf, String> =
             files.iter().map(|(path, bytes)| (path, sha256(bytes.as_ref()))).collect();
-        let (mut both, manifest) = (self.earlier.clone(), self.folder.join(self.manifest));
+        let mut both = self.earlier.clone();
+        let manifest = self.folder.join(self.manifest);
         hashes.iter().for_each(|(&path, hash)| *both.entry(path.clone()).or_default() += &format!(" {hash}"));
         write_atomically(&manifest, &serde_json::to_vec(&both)?)?;
         let advice = |path: &Path| format!("can't write {}", self.folder.join(path).display());

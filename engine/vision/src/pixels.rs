@@ -47,7 +47,8 @@ impl Planes {
         for plane in 0..3 {
             values.resize((plane + 1) * width * height, pixels.value(plane, Letterbox::PADDING));
             let table: [f32; 256] = std::array::from_fn(|level| pixels.value(plane, level as u8));
-            let (channel, rows) = (pixels.channel(plane), values[(plane * height + top) * width..].chunks_mut(width));
+            let channel = pixels.channel(plane);
+            let rows = values[(plane * height + top) * width..].chunks_mut(width);
             for (row, source) in rows.zip(resized.as_chunks::<3>().0.chunks(letterbox.scaled[0] as usize)) {
                 row[left..].iter_mut().zip(source).for_each(|(value, rgb)| *value = table[usize::from(rgb[channel])]);
             }

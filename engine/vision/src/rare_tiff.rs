@@ -44,7 +44,8 @@ impl RareTiff {
         };
         let is_interleaved = all == 1 || first(Tag::PlanarConfiguration) != Some(2);
         let orientation = first(Tag::Orientation).and_then(|tag| Orientation::from_exif(tag.try_into().ok()?));
-        let (orientation, samples) = (orientation.unwrap_or(Orientation::NoTransforms), [own, all]);
+        let orientation = orientation.unwrap_or(Orientation::NoTransforms);
+        let samples = [own, all];
         is_interleaved.then_some(Self { size, orientation, colours, bits, samples, extra })
     }
 
@@ -57,7 +58,8 @@ impl RareTiff {
         ensure!(colours != Colours::RGBPalette || palette.len() == 3 << bits, TiffError::PaletteLength);
         // Some writers leave a palette's levels at 8 bits, where TIFF has 16.
         let shift = if palette.iter().all(|&level| level < 256) { 0 } else { 8 };
-        let (mut bytes, row_bytes) = (bytes.to_vec(), (width as usize * all * bits).div_ceil(8));
+        let mut bytes = bytes.to_vec();
+        let row_bytes = (width as usize * all * bits).div_ceil(8);
         if colours != Colours::YCbCr {
             relabel_as_grey(&mut bytes)?;
         }

@@ -38,7 +38,8 @@ pub fn checked(bytes: &[u8]) -> Result<Decoder<Cursor<&[u8]>>> {
         ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
     };
     let chunks = decoder.get_tag_u64_vec(offsets)?.into_iter().zip(decoder.get_tag_u64_vec(lengths)?);
-    let (tables, (across, down)) = (decoder.get_tag_u8_vec(Tag::JPEGTables).ok(), decoder.chunk_dimensions());
+    let tables = decoder.get_tag_u8_vec(Tag::JPEGTables).ok();
+    let (across, down) = decoder.chunk_dimensions();
     let (mut pixels, mut read) = (0, 0);
     for (offset, length) in chunks {
         // Some writers overstate the last chunk's length.

@@ -74,7 +74,8 @@ impl Observation<'_> {
     }
 
     fn against(&self, other: &Self) -> [(f64, [f64; 2]); 5] {
-        let (up, moved) = ((self.up + other.up).normalize(), self.handle - other.handle);
+        let up = (self.up + other.up).normalize();
+        let moved = self.handle - other.handle;
         let out = (self.out + other.out).reject_from_normalized(up).normalize_or_zero();
         let [one, two] = [self, other].map(|look| look.out.reject_from_normalized(up));
         // The edge that lies farther from the handle is the one that a hinge would be on.
@@ -109,7 +110,8 @@ fn pairs(frames: &[LiftedFrame], looks: &[Vec<Observation<'_>>]) -> Vec<Observat
 /// The pairs' agreement, over all frames and within each half of the sequence; and the scales by view.
 pub fn agreement(frames: &[LiftedFrame], seed: u64) -> Result<[ResultTable; 2], ResearchError> {
     let looks: Vec<Vec<Observation<'_>>> = frames.iter().map(LiftedFrame::looks).collect();
-    let (pairs, bootstrap) = (pairs(frames, &looks), Bootstrap::new(frames.len(), seed));
+    let pairs = pairs(frames, &looks);
+    let bootstrap = Bootstrap::new(frames.len(), seed);
     if pairs.is_empty() {
         return Err(ResearchError::NoHandleSeenTwice { frames: frames.len(), baseline_m: MIN_BASELINE });
     }

@@ -34,7 +34,8 @@ impl SortedValues {
 
     /// The least value that this share doesn't exceed, where each image is `drawn` so often.
     pub fn quantile(&self, drawn: &[u16], share: f64) -> Option<f64> {
-        let (total, mut below) = (self.weighted(drawn).map(|(_, weight)| weight).sum::<f64>(), 0.0);
+        let total = self.weighted(drawn).map(|(_, weight)| weight).sum::<f64>();
+        let mut below = 0.0;
         let reached = self.weighted(drawn).find(|(_, weight)| {
             below += weight;
             below > 0.0 && below >= share * total - 1e-9

@@ -44,7 +44,8 @@ impl<const N: usize> StudyTables<'_, N> {
         counts: impl Fn(&ErrorSample<N>) -> bool,
         value: impl Fn(&Prediction<N>, usize) -> Option<f32>,
     ) -> SortedValues {
-        let (value, cases) = (&value, self.study.of(model).filter(|(case, _)| counts(case)));
+        let value = &value;
+        let cases = self.study.of(model).filter(|(case, _)| counts(case));
         SortedValues::new(
             cases.flat_map(|(case, own)| (0..N).filter_map(move |axis| Some((value(&own, axis)?, case.image)))),
         )

@@ -53,7 +53,8 @@ impl HeldOutErrors {
         let handles = handles.into_iter().flat_map(|HandleStudy { study, fronts_px, .. }| {
             study.cases.iter().zip(fronts_px).enumerate().filter_map(|(index, (case, &[width, _]))| {
                 let shares = |px: [f32; 2]| px.map(|px| f64::from(px / width));
-                let ([right, down], [sigma, constant]) = (shares(case.error), scales(study, index)?.map(shares));
+                let [right, down] = shares(case.error);
+                let [sigma, constant] = scales(study, index)?.map(shares);
 
                 Some(HandleError { image: case.image, is_door: case.is_door, error: [right, -down], sigma, constant })
             })

@@ -50,7 +50,9 @@ impl HandleStudy {
     /// Pairs found handles with labelled ones, and fits the models on their errors.
     pub fn measure(photos: &[HeldOutPhoto], seed: u64, runner: &impl Runner) -> Result<Self, ResearchError> {
         let (images, _) = ranks(photos.iter().map(|photo| photo.origin.key()));
-        let (mut cases, mut fronts_px, mut labelled) = (Vec::new(), Vec::new(), 0);
+        let mut cases = Vec::new();
+        let mut fronts_px = Vec::new();
+        let mut labelled = 0;
         for (photo, &image) in photos.iter().zip(&images) {
             let Some(size) = photo.found.size else { continue };
             labelled += photo.boxes(HANDLE).filter_map(|handle| photo.front_of(handle)).count();
@@ -99,7 +101,8 @@ impl HeldOutPhoto {
     }
 
     fn case(&self, image: usize, size: [u32; 2], found: &Candidate, [truth, front]: [BBox; 2]) -> ErrorSample<2> {
-        let (scale, per_side) = (LONG_SIDE_PX / long_side(size), size.map(|side| (side as f32).recip()));
+        let scale = LONG_SIDE_PX / long_side(size);
+        let per_side = size.map(|side| (side as f32).recip());
         let nearest = |handles: &Vec<BBox>| {
             let distance = |handle: &&BBox| handle.center_distance(found.bbox);
             Some(handles.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?.center().map(|px| px * scale))

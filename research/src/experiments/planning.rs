@@ -44,7 +44,8 @@ impl KitchenTrial {
     /// Even photos' errors serve to pick lambda, and odd ones' to test.
     fn new(errors: &HeldOutErrors, number: usize, is_test: bool, seed: u64) -> Option<Self> {
         let seed = seed.wrapping_add(1).wrapping_mul(1 << 32) + (2 * number + usize::from(is_test)) as u64;
-        let (mut random, kind) = (Xoshiro256PlusPlus::seed_from_u64(seed), KINDS[number % KINDS.len()]);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let kind = KINDS[number % KINDS.len()];
         let is_drawn =
             |place: usize, is_door: bool| place % 2 == usize::from(is_test) && is_door == (kind != Kind::Drawer);
         let handles: Vec<_> = errors.handles.iter().filter(|it| is_drawn(it.image, it.is_door)).collect();
@@ -55,7 +56,8 @@ impl KitchenTrial {
 
         let mut truth = kitchen(kind, &mut random);
         let mut seen = partial_view(&truth, Sensor::USUAL, &mut random)?;
-        let (width, heavy) = (truth.parts[0].panel.left + truth.parts[0].panel.right, StudentT::new(errors.dof).ok()?);
+        let width = truth.parts[0].panel.left + truth.parts[0].panel.right;
+        let heavy = StudentT::new(errors.dof).ok()?;
         let sigma = |[right, up]: [f64; 2], yaw: f64| {
             let [right, up, yaw] = [width * right, width * up, REAL_YAW_FACTOR * yaw].map(|scale| scale.min(MAX_SIGMA));
             Sigma { out: OUT, right, up, yaw, radius: RADIUS, dof: Some(errors.dof) }

@@ -41,7 +41,8 @@ impl CabinetRun {
             true => (between(0.25, 0.6), between(0.45, 0.75), if between(0.0, 1.0) < 0.7 { 0.87 } else { 2.1 }),
             false => (between(0.3, 0.9), between(0.12, 0.33), between(0.45, 0.87)),
         };
-        let (side, bottom) = (width / 2.0, top - height);
+        let side = width / 2.0;
+        let bottom = top - height;
         let block = |x: [f64; 2], y: [f64; 2], z: [f64; 2]| [dvec3(x[0], y[0], z[0]), dvec3(x[1], y[1], z[1])];
         // Either neighbour may be missing, and none is quite flush.
         let run = [-1.0, 1.0].map(|way| way * (side + if between(0.0, 1.0) < 0.8 { 1.0 } else { 0.01 }));
@@ -82,7 +83,8 @@ impl CabinetRun {
 impl RenderedFront {
     /// A random front, view and sensor.
     pub fn new(is_door: bool, random: &mut impl Rng) -> Self {
-        let (units, sensor) = (CabinetRun::new(is_door, random), DepthNoise::new(random));
+        let units = CabinetRun::new(is_door, random);
+        let sensor = DepthNoise::new(random);
         let (bearing, distance) = (random.random_range(-1.1..1.1), random.random_range(0.7..3.5));
         let eye = (DVec2::from_angle(bearing) * distance).extend(random.random_range(0.9..1.7));
         let range = eye.distance(units.middle);
@@ -106,7 +108,9 @@ impl RenderedFront {
         let up = (world_from_camera.transpose() * dvec3(UP_ERROR * normal(), UP_ERROR * normal(), 1.0)).normalize();
 
         let blocks: Vec<[Vec3A; 2]> = units.blocks.iter().map(|block| block.map(|at| (at - eye).as_vec3a())).collect();
-        let (mut on_panel, mut by_handle, handle) = (Vec::new(), Vec::new(), pixel(units.handle));
+        let mut on_panel = Vec::new();
+        let mut by_handle = Vec::new();
+        let handle = pixel(units.handle);
         for (x, y) in (low.y as u32..high.y as u32).flat_map(|y| (low.x as u32..high.x as u32).map(move |x| (x, y))) {
             let place = DVec2::new(x.into(), y.into()) + 0.5;
             let ray = ((place - sensor.size / 2.0) / sensor.focal_px).extend(1.0);

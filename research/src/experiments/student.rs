@@ -59,7 +59,8 @@ mod tests {
 
     #[test]
     fn a_pairs_interval_holds_its_share_of_simulated_differences() {
-        let (mut random, error) = (Xoshiro256PlusPlus::seed_from_u64(1), rand_distr::StudentT::new(SCENE_DOF).unwrap());
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let error = rand_distr::StudentT::new(SCENE_DOF).unwrap();
         for (level, scales) in [(0.9, [1.0, 1.0]), (0.9, [0.3, 2.2]), (0.5, [0.02, 0.013])] {
             let half_width = DifferenceInterval::new(level).of(scales);
             let mut difference =

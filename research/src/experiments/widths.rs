@@ -16,7 +16,8 @@ pub fn widths(photos: &[HeldOutPhoto], images: &[usize], seed: u64) -> ResultTab
     });
     let ratios: Vec<_> = ratios.collect();
     let bootstrap = Bootstrap::new(images.iter().max().map_or(0, |last| last + 1), seed);
-    let (count, ratios) = (Cell::Count(ratios.len()), SortedValues::new(ratios));
+    let count = Cell::Count(ratios.len());
+    let ratios = SortedValues::new(ratios);
     let quantiles =
         [0.1, 0.5, 0.9].map(|share| Cell::Number(bootstrap.estimate(|drawn| ratios.quantile(drawn, share))));
     ResultTable::new(

@@ -58,7 +58,9 @@ impl YawStudy {
 
 /// `None` where a scene would leave the front out.
 fn case(image: usize, seed: u64) -> Option<ErrorSample<1>> {
-    let (mut random, is_door, fold) = (Xoshiro256PlusPlus::seed_from_u64(seed), image % 2 == 1, image / 2 % FOLDS);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let is_door = image % 2 == 1;
+    let fold = image / 2 % FOLDS;
     let shot = RenderedFront::new(is_door, &mut random);
     let heading = |surface: &Surface| [(shot.world_from_camera * surface.plane.normal).truncate().to_angle() as f32];
     let surface = Surface::fit(&shot.on_panel, &shot.by_handle, shot.up)?;

@@ -70,7 +70,8 @@ pub fn compare(
     seed: u64,
 ) -> Result<Comparison> {
     let variants = [("baseline", false, 0), ("LA", true, 0), ("MC", false, passes), ("MC+LA", true, passes)];
-    let (seen, progress) = (pictures.without(TEST_FOLD), Progress::new("epochs", (variants.len() * epochs) as u64));
+    let seen = pictures.without(TEST_FOLD);
+    let progress = Progress::new("epochs", (variants.len() * epochs) as u64);
     let trained = |(_, attenuation, passes)| fit(&seen, Variant { attenuation, passes }, epochs, seed, &progress);
     let heads: Vec<Head> = variants.into_par_iter().with_max_len(1).map(trained).collect();
     let unseen: Vec<&Prepared> =
@@ -85,7 +86,8 @@ pub fn compare(
     let methods = methods.collect();
     let mut seconds = 0.0;
     for index in 0..TIMED {
-        let (picture, start) = (dataset.sample(index)?.picture, Instant::now());
+        let picture = dataset.sample(index)?.picture;
+        let start = Instant::now();
         Features::of(backbone, &picture, LONG_SIDE_CELLS, &OutputCache(None))?;
         seconds += start.elapsed().as_secs_f64();
     }

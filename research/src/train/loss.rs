@@ -57,7 +57,8 @@ pub fn gradient(outputs: &Array2<f32>, columns: usize, objects: &[Object]) -> Ar
                 let distance = outwards * (target.bbox.0[edge] - center[edge % 2]);
                 let miss = output[edge + 1] - (distance + DISTANCE_OFFSET).max(0.2).ln();
                 let weighted = |derivative: f32| BOX_WEIGHT * derivative * target.nearness / target.mass;
-                let (by_distance, by_deviation) = (class * PER_CLASS + edge + 1, PLAIN_OUTPUTS + 4 * class + edge);
+                let by_distance = class * PER_CLASS + edge + 1;
+                let by_deviation = PLAIN_OUTPUTS + 4 * class + edge;
                 match outputs.get([cell, by_deviation]) {
                     None => set(by_distance, weighted((miss / 0.05).clamp(-1.0, 1.0))),
                     Some(&log_deviation) => {

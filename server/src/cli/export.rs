@@ -17,8 +17,8 @@ use super::{ModelOptions, WrongCall};
 use crate::flags::gate::BudgetFlags;
 use crate::site;
 use crate::site::assets::Assets;
-use crate::site::own::{DETECTOR, Folder};
-use crate::site::{Maker, OPENING_BUDGET, assets};
+use crate::site::own::{DETECTOR, SiteFiles};
+use crate::site::{OPENING_BUDGET, ResultMaker, assets};
 
 const HASHES: &str = ".leeway-export.json";
 /// The most photos, and the most scenes, that a site may have: each is a button on its page.
@@ -58,22 +58,22 @@ impl Export {
             self.model.profile.is_some() || !matches!(self.model.model, ModelChoice::File(_)),
             WrongCall("a demo of your own model needs its --profile, which `leeway calibrate` fits".into())
         );
-        let (earlier, mut photos) =
-            (OwnedFolder::claim(&self.folder, HASHES, &["index.html".into()], true)?, images_at(&self.images)?);
+        let earlier = OwnedFolder::claim(&self.folder, HASHES, &["index.html".into()], true)?;
+        let mut photos = images_at(&self.images)?;
         // Where the site lies within a folder of photos, its copies would keep one published after its original has gone.
         photos.retain(|path| !earlier.wrote(path));
         ensure!(
             photos.len() <= MAX_SAMPLES && self.scenes.len() <= 2 * MAX_SAMPLES,
             "a site takes up to {MAX_SAMPLES} photos, and as many scenes"
         );
-        let mut folder = Folder::default();
+        let mut folder = SiteFiles::default();
         let scenes = folder.add_scenes(&self.scenes)?;
         let engine = self.model.load(machine)?;
         let mut profile = engine.profile.clone().context("this model has no profile")?;
         let opening = GateRequest { budget: OPENING_BUDGET, ..GateRequest::default() };
         profile.default =
             self.budget.options().request(if self.model.profile.is_some() { profile.default } else { opening })?;
-        let maker = Maker { detector: &engine, request: Some(profile.default) };
+        let maker = ResultMaker { detector: &engine, request: Some(profile.default) };
         maker.gate()?;
 
         let mut site = Site { api: self.api.clone(), ..site::of_samples() };
@@ -97,14 +97,20 @@ impl Export {
         if !scenes.is_empty() {
             site.scenes = scenes;
         }
-        self.add_the_rest(&mut folder, &site, &maker, machine)?;
+        self.add_page_and_samples(&mut folder, &site, &maker, machine)?;
         OwnedFolder::claim(&self.folder, HASHES, folder.0.keys(), true)?.replace(&folder.0)?;
         tracing::info!("wrote the site to {}; any file server can serve it", self.folder.display());
         Ok(())
     }
 
     /// The page, and the built-in samples that the site has kept.
-    fn add_the_rest(&self, folder: &mut Folder, site: &Site, maker: &Maker<'_>, machine: &Machine) -> Result<()> {
+    fn add_page_and_samples(
+        &self,
+        folder: &mut SiteFiles,
+        site: &Site,
+        maker: &ResultMaker<'_>,
+        machine: &Machine,
+    ) -> Result<()> {
         let built_in = OnceCell::new();
         let parts = || match built_in.get() {
             _ if maker.detector.finds_parts() => Ok(maker.detector),
@@ -114,7 +120,7 @@ impl Export {
         };
         for path in site::results(site) {
             if !folder.0.contains_key(&PathBuf::from(path)) {
-                folder.add(path, maker.work_out(path, parts)?);
+                folder.add(path, maker.compute(path, parts)?);
             }
         }
         let is_used = |path: &String| match path.split_once('/') {

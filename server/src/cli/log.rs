@@ -17,7 +17,7 @@ pub enum LogFormat {
     Json,
 }
 
-/// Without the characters by which a file's or class's name could command the terminal or start a line.
+/// The text without the characters by which a file's or class's name could command the terminal or start a line.
 pub fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}'), " ")
 }
@@ -36,13 +36,13 @@ fn printable_fields() -> impl for<'a> FormatFields<'a> {
     fields.delimited(" ")
 }
 
-/// A command's, which has no times. A line that can't be written is lost: reporting that would panic.
+/// Starts a command's log, which has no times. A line that can't be written is lost: reporting that would panic.
 pub fn start() {
     let log = fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
     log.fmt_fields(printable_fields()).without_time().init();
 }
 
-/// The server's, which is written out when the guard is dropped. If nobody reads it, lines are lost and requests go on.
+/// Starts the server's log, which is written out when the guard is dropped. If nobody reads it, lines are lost and requests go on.
 pub fn start_serving(format: Option<LogFormat>) -> WorkerGuard {
     let (writer, guard) =
         NonBlockingBuilder::default().buffered_lines_limit(MAX_WAITING_LINES).finish(std::io::stderr());

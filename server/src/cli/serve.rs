@@ -70,8 +70,10 @@ impl Serve {
         let advice =
             || format!("can't listen on {}:{}; `leeway serve --port N` takes another port", self.host, self.port);
         let listener = TcpListener::bind((self.host.as_str(), self.port)).with_context(advice)?;
-        let (access, limits, assets, machine) =
-            (self.access.clone(), self.limits, self.assets.clone(), machine.clone());
+        let access = self.access.clone();
+        let limits = self.limits;
+        let assets = self.assets.clone();
+        let machine = machine.clone();
         http::serve(listener, access, limits, assets, move || self.load(&machine))
     }
 

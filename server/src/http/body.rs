@@ -122,7 +122,9 @@ impl Bodies {
     async fn bytes(&self, mut body: Body) -> Result<(Bytes, OwnedSemaphorePermit), ApiError> {
         let declared = body.size_hint().lower() as usize;
         drop(self.take_memory(declared)?);
-        let (mut bytes, mut memory, began) = (Vec::with_capacity(declared), self.take_memory(0)?, Instant::now());
+        let mut bytes = Vec::with_capacity(declared);
+        let mut memory = self.take_memory(0)?;
+        let began = Instant::now();
         loop {
             let earned = Duration::from_secs_f64(bytes.len() as f64 / MIN_BYTES_A_SECOND as f64);
             let deadline = (began + earned).min(Instant::now()) + self.limits.patience();

@@ -62,7 +62,8 @@ impl<T: JsonSchema + serde::Serialize> Answer for Json<T> {
 
 pub async fn handle<C: Call>(State(app): State<Arc<App>>, request: Request) -> Result<Response, ApiError> {
     let (mut head, body) = request.into_parts();
-    let (mut call, ready) = (query::options::<C>(&head.uri)?, app.ready()?);
+    let mut call = query::options::<C>(&head.uri)?;
+    let ready = app.ready()?;
     let id = Option::<Path<String>>::from_request_parts(&mut head, &())
         .await
         .map_err(|why| ApiError::wrong_call("bad_path", why.body_text()))?;

@@ -17,7 +17,7 @@ use tokio_io_timeout::TimeoutStream;
 
 use super::{App, Limits};
 
-/// Further ones wait in the system's backlog.
+/// Further connections wait in the system's backlog.
 const MAX_CONNECTIONS: usize = 4096;
 const MAX_HEAD_BYTES: usize = 64 << 10;
 /// At the end, an open connection gets this long to begin a request that may already be on its way.
@@ -25,13 +25,14 @@ const LAST_CALL: Duration = Duration::from_secs(1);
 /// How long the rest of a refused body is read and thrown away.
 const LINGER: Duration = Duration::from_secs(5);
 
-/// Until SIGTERM or Ctrl-C, and then until the requests that were taken are answered. A second signal ends it at once.
+/// Serves until SIGTERM or Ctrl-C, and then until the requests that were taken are answered. A second signal ends it at once.
 pub async fn serve(listener: std::net::TcpListener, router: Router, app: &App, limits: Limits) -> Result<()> {
     listener.set_nonblocking(true)?;
-    let (listener, (ending, has_ended), mut open) =
-        (TcpListener::from_std(listener)?, watch::channel(()), JoinSet::new());
-    let mut signals = Signals::new()?;
-    let talk = |stream: TcpStream| talk(stream, router.clone(), limits.patience(), has_ended.clone());
+    let listener = TcpListener::from_std(listener)?;
+    let (ending, has_ended) = watch::channel(());
+    let mut open = JoinSet::new();
+    let mut signals = StopSignals::new()?;
+    let talk = |stream: TcpStream| serve_connection(stream, router.clone(), limits.patience(), has_ended.clone());
     loop {
         tokio::select! {
             () = signals.next() => break,
@@ -65,7 +66,7 @@ pub async fn serve(listener: std::net::TcpListener, router: Router, app: &App, l
     Ok(())
 }
 
-async fn talk(stream: TcpStream, router: Router, patience: Duration, mut has_ended: watch::Receiver<()>) {
+async fn serve_connection(stream: TcpStream, router: Router, patience: Duration, mut has_ended: watch::Receiver<()>) {
     drop(stream.set_nodelay(true));
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(patience));
@@ -90,12 +91,12 @@ async fn talk(stream: TcpStream, router: Router, patience: Duration, mut has_end
     }
 }
 
-/// Those that ask the process to end. None is lost between two waits.
+/// The signals that ask the process to end. None is lost between two waits.
 #[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
+struct StopSignals([tokio::signal::unix::Signal; 2]);
 
 #[cfg(unix)]
-impl Signals {
+impl StopSignals {
     fn new() -> std::io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
         Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
@@ -111,10 +112,10 @@ impl Signals {
 }
 
 #[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
+struct StopSignals(tokio::signal::windows::CtrlC);
 
 #[cfg(windows)]
-impl Signals {
+impl StopSignals {
     fn new() -> std::io::Result<Self> {
         tokio::signal::windows::ctrl_c().map(Self)
     }

@@ -70,7 +70,8 @@ fn origin(text: &str) -> Result<String, &'static str> {
     let address = text.to_lowercase().parse::<Uri>().ok();
     let plain = address.filter(|it| it.path() == "/" && !text.contains(['@', '?', '#', '*'])).and_then(|address| {
         let usual_port = [("http", ":80"), ("https", ":443")].into_iter().find(|it| Some(it.0) == address.scheme_str());
-        let ((scheme, port), site) = (usual_port?, address.authority()?.as_str());
+        let (scheme, port) = usual_port?;
+        let site = address.authority()?.as_str();
         Some(format!("{scheme}://{}", site.strip_suffix(port).unwrap_or(site)))
     });
     plain

@@ -16,13 +16,13 @@ use super::{Ready, Served};
 /// The share rejected and the drift are of this many images.
 const RECENT_IMAGES: usize = 200;
 
-type Labels = Vec<(&'static str, String)>;
-type Gauges = Family<Labels, Gauge<f64, AtomicU64>>;
+type MetricLabels = Vec<(&'static str, String)>;
+type Gauges = Family<MetricLabels, Gauge<f64, AtomicU64>>;
 
 pub struct Metrics {
-    requests: Family<Labels, Counter>,
-    seconds: Family<Labels, Histogram, fn() -> Histogram>,
-    boxes: Family<Labels, Counter>,
+    requests: Family<MetricLabels, Counter>,
+    seconds: Family<MetricLabels, Histogram, fn() -> Histogram>,
+    boxes: Family<MetricLabels, Counter>,
 }
 
 /// The risk of each box in a profile's latest images, and whether it was kept.
@@ -30,7 +30,7 @@ pub struct Metrics {
 pub struct Recent(Mutex<VecDeque<Vec<(f32, bool)>>>);
 
 /// The encoder writes a label's value as it is, and a file's name may hold anything.
-fn labels(served: &Served) -> Labels {
+fn labels(served: &Served) -> MetricLabels {
     let plain = |name: &str| name.replace(|letter: char| letter.is_control() || ['"', '\\'].contains(&letter), "_");
     vec![("model", plain(&served.name)), ("profile", plain(&served.profile))]
 }
@@ -49,7 +49,7 @@ impl Metrics {
         }
     }
 
-    /// Of an image that was judged by the served profile.
+    /// Counts the boxes of an image that was judged by the served profile.
     pub fn count_boxes(&self, served: &Served, found: &Detections) {
         let judged: Vec<(f32, bool)> = found.detections.iter().filter_map(|it| it.risk.zip(it.keep)).collect();
         for (verdict, keep) in [("kept", true), ("rejected", false)] {
@@ -61,7 +61,7 @@ impl Metrics {
         recent.truncate(RECENT_IMAGES);
     }
 
-    /// As OpenMetrics.
+    /// All metrics, as OpenMetrics text.
     pub fn text(&self, Ready { loaded, queues }: &Ready) -> Result<String, std::fmt::Error> {
         let mut registry = Registry::with_prefix("leeway");
         registry.register("requests", "Requests by route and status; 499 is a caller who went", self.requests.clone());

@@ -34,7 +34,7 @@ pub use self::guard::Access;
 use self::guard::Guard;
 pub use self::loaded::{Loaded, Served};
 use self::metrics::Metrics;
-use self::page::Page;
+use self::page::PageFiles;
 pub use self::query::options as query_options;
 use self::queue::Queues;
 use crate::site::assets::Assets;
@@ -42,7 +42,7 @@ use crate::site::assets::Assets;
 struct App {
     guard: Guard,
     bodies: Bodies,
-    page: Page,
+    page: PageFiles,
     metrics: Metrics,
     /// Set once the models have loaded.
     ready: OnceLock<Ready>,
@@ -79,7 +79,7 @@ pub fn serve(
     let app = Arc::new(App {
         guard: Guard::new(access, address)?,
         bodies: Bodies::new(limits),
-        page: Page::new(assets),
+        page: PageFiles::new(assets),
         metrics: Metrics::new(),
         ready: OnceLock::new(),
         is_draining: AtomicBool::new(false),

@@ -38,13 +38,13 @@ const PAGE: &str = r##"<!doctype html>
 <script>SwaggerUIBundle({ url: "openapi.json", dom_id: "#api", validatorUrl: null });</script>
 </html>"##;
 
-pub struct Document {
+pub struct OpenApiDocument {
     paths: Map<String, Value>,
     schemas: SchemaGenerator,
     has_key: bool,
 }
 
-impl Document {
+impl OpenApiDocument {
     pub fn new(has_key: bool) -> Self {
         let settings = SchemaSettings::draft2020_12().with(|it| it.definitions_path = "/components/schemas".into());
         let mut document = Self { paths: Map::new(), schemas: settings.into_generator(), has_key };
@@ -58,7 +58,8 @@ impl Document {
     }
 
     pub fn add<C: Call>(&mut self) {
-        let (path, name) = (C::PATH.replace('*', ""), C::PATH.trim_start_matches("/v1").split('/').nth(1));
+        let path = C::PATH.replace('*', "");
+        let name = C::PATH.trim_start_matches("/v1").split('/').nth(1);
         let id = json!({"name": "id", "in": "path", "required": true, "schema": {"type": "string"}, "example": "detr",
             "description": "A model's name or id, such as facebook/detr-resnet-50"});
         let flags = flags::<C>();

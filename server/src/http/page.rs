@@ -24,23 +24,23 @@ use super::queue::Lane;
 use super::{App, guard};
 use crate::site;
 use crate::site::assets::Assets;
-use crate::site::{Maker, OPENING_BUDGET, assets};
+use crate::site::{OPENING_BUDGET, ResultMaker, assets};
 
 /// Each file is read or worked out, and compressed, once: when it is first asked for.
-pub struct Page {
+pub struct PageFiles {
     assets: Assets,
     site: Site,
-    files: BTreeMap<String, OnceCell<File>>,
+    files: BTreeMap<String, OnceCell<ServedFile>>,
 }
 
 #[derive(Clone)]
-struct File {
+struct ServedFile {
     bytes: Bytes,
     gzipped: Bytes,
     tag: String,
 }
 
-impl Page {
+impl PageFiles {
     pub fn new(assets: Assets) -> Self {
         let site = Site { api: Some(".".into()), ..site::of_samples() };
         let paths = assets::paths().into_iter().chain(site::results(&site).cloned()).chain([MANIFEST.into()]);
@@ -48,19 +48,20 @@ impl Page {
     }
 }
 
-async fn load(app: &Arc<App>, path: &str) -> Result<File, ApiError> {
+async fn load(app: &Arc<App>, path: &str) -> Result<ServedFile, ApiError> {
     let bytes: Bytes = if path == MANIFEST {
         serde_json::to_vec(&app.page.site)?.into()
     } else if site::results(&app.page.site).any(|result| result == path) {
-        let (own, path) = (app.clone(), path.to_owned());
+        let own = app.clone();
+        let path = path.to_owned();
         let work = move |_: &_| {
             let models = &own.ready()?.loaded.models;
             // Anyone may read the kitchens of a server whose first model is built in, so those take the built-in model too.
             let parts = models.iter().find(|it| it.builds_scenes() && (it.is_built_in || !models[0].is_built_in));
             let request =
                 models[0].is_built_in.then(|| GateRequest { budget: OPENING_BUDGET, ..GateRequest::default() });
-            let maker = Maker { detector: &models[0].engine, request };
-            Ok(maker.work_out(&path, || parts.map(|it| &it.engine).context("no parts model is loaded"))?)
+            let maker = ResultMaker { detector: &models[0].engine, request };
+            Ok(maker.compute(&path, || parts.map(|it| &it.engine).context("no parts model is loaded"))?)
         };
         app.ready()?.queues.join(Lane::Networks)?.run(work).await?.into()
     } else {
@@ -69,13 +70,13 @@ async fn load(app: &Arc<App>, path: &str) -> Result<File, ApiError> {
     let finish = move || {
         let mut gzipped = Vec::new();
         GzEncoder::new(&bytes[..], Compression::best()).read_to_end(&mut gzipped)?;
-        Ok(File { tag: format!("W/\"{:.16}\"", sha256(&bytes)), gzipped: gzipped.into(), bytes })
+        Ok(ServedFile { tag: format!("W/\"{:.16}\"", sha256(&bytes)), gzipped: gzipped.into(), bytes })
     };
     tokio::task::spawn_blocking(finish).await?
 }
 
 /// One of the page's files. Its loading outlives its caller, or any stranger could have it done again and again.
-async fn loaded(app: Arc<App>, path: String) -> Result<File, ApiError> {
+async fn loaded(app: Arc<App>, path: String) -> Result<ServedFile, ApiError> {
     tokio::spawn(async move { app.page.files[&path].get_or_try_init(|| load(&app, &path)).await.cloned() }).await?
 }
 
@@ -93,7 +94,7 @@ pub fn results(app: &Arc<App>) -> Router<Arc<App>> {
         }
         Ok::<_, ApiError>(next.run(request).await)
     };
-    let routes = Router::new().route(&format!("/{}{{file}}", site::WORKED), get(file));
+    let routes = Router::new().route(&format!("/{}{{file}}", site::RESULTS_FOLDER), get(file));
     routes.route_layer(from_fn_with_state(app.clone(), guard)).layer(guard::cors())
 }
 
@@ -112,10 +113,11 @@ pub async fn file(
             format!("there is no {method} {}", uri.path()),
         ));
     }
-    let File { bytes, gzipped, tag } = loaded(app, path.into()).await?;
+    let ServedFile { bytes, gzipped, tag } = loaded(app, path.into()).await?;
     let encodings = asked.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let takes_gzip = encodings.split(',').any(|encoding| encoding.trim() == "gzip");
-    let (kind, is_result) = (mime_guess::from_path(path).first_or_octet_stream(), path.starts_with(site::WORKED));
+    let kind = mime_guess::from_path(path).first_or_octet_stream();
+    let is_result = path.starts_with(site::RESULTS_FOLDER);
     let headers = [
         (header::CONTENT_TYPE, kind.as_ref()),
         (header::ETAG, &tag),

@@ -24,13 +24,13 @@ pub struct Queues([Queue; 3]);
 
 struct Queue {
     places: Arc<Semaphore>,
-    /// How many there are.
+    /// How many places there are in all.
     size: usize,
-    line: Arc<Line>,
+    pending: Arc<PendingJobs>,
 }
 
 #[derive(Default)]
-struct Line {
+struct PendingJobs {
     jobs: Mutex<VecDeque<(Caller, Job)>>,
     arrival: Condvar,
 }
@@ -38,9 +38,9 @@ struct Line {
 type Job = Box<dyn FnOnce() + Send>;
 
 /// A place in a queue, taken before the request's body is read.
-pub struct Place {
+pub struct QueueSlot {
     permit: OwnedSemaphorePermit,
-    line: Arc<Line>,
+    pending: Arc<PendingJobs>,
 }
 
 /// Whoever waits for a job. As a [`Runner`], it ends long work soon after they have gone.
@@ -48,19 +48,19 @@ pub struct Place {
 pub struct Caller(Arc<AtomicBool>);
 
 /// Dropped with the request, and then frees its job's place and body if that is still waiting.
-struct Waiting(Caller, Arc<Line>);
+struct Waiting(Caller, Arc<PendingJobs>);
 
 impl Queues {
     /// `callers` run networks at once.
-    pub fn start(callers: usize, most_waiting: usize) -> std::io::Result<Self> {
-        Ok(Self([Queue::start(callers, most_waiting)?, Queue::start(1, most_waiting)?, Queue::start(1, most_waiting)?]))
+    pub fn start(callers: usize, max_waiting: usize) -> std::io::Result<Self> {
+        Ok(Self([Queue::start(callers, max_waiting)?, Queue::start(1, max_waiting)?, Queue::start(1, max_waiting)?]))
     }
 
-    pub fn join(&self, lane: Lane) -> Result<Place, ApiError> {
-        let Queue { places, line, .. } = &self.0[lane as usize];
+    pub fn join(&self, lane: Lane) -> Result<QueueSlot, ApiError> {
+        let Queue { places, pending, .. } = &self.0[lane as usize];
         let full =
             |_| ApiError::new(StatusCode::TOO_MANY_REQUESTS, "queue_full", "the queue is full; try again shortly");
-        Ok(Place { permit: places.clone().try_acquire_owned().map_err(full)?, line: line.clone() })
+        Ok(QueueSlot { permit: places.clone().try_acquire_owned().map_err(full)?, pending: pending.clone() })
     }
 
     /// Each lane's name, and how many requests are being read, are waiting or are running there.
@@ -70,33 +70,37 @@ impl Queues {
 }
 
 impl Queue {
-    fn start(workers: usize, most_waiting: usize) -> std::io::Result<Self> {
-        let (line, size) = (Arc::<Line>::default(), most_waiting + workers);
-        for line in vec![line.clone(); workers] {
-            let jobs =
-                std::iter::from_fn(move || line.arrival.wait_while(line.jobs(), |it| it.is_empty()).ok()?.pop_front());
+    fn start(workers: usize, max_waiting: usize) -> std::io::Result<Self> {
+        let pending = Arc::<PendingJobs>::default();
+        let size = max_waiting + workers;
+        for pending in vec![pending.clone(); workers] {
+            let jobs = std::iter::from_fn(move || {
+                pending.arrival.wait_while(pending.jobs(), |it| it.is_empty()).ok()?.pop_front()
+            });
             // A job that panics drops its reply, so only its own caller hears of it.
             std::thread::Builder::new()
                 .spawn(|| jobs.for_each(|(_, job)| drop(catch_unwind(AssertUnwindSafe(job)))))?;
         }
-        Ok(Self { places: Arc::new(Semaphore::new(size)), size, line })
+        Ok(Self { places: Arc::new(Semaphore::new(size)), size, pending })
     }
 }
 
-impl Line {
+impl PendingJobs {
     fn jobs(&self) -> MutexGuard<'_, VecDeque<(Caller, Job)>> {
         self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Place {
+impl QueueSlot {
     /// Runs `work` in its turn, unless the caller has gone by then.
     pub async fn run<T: Send + 'static>(
         self,
         work: impl FnOnce(&Caller) -> Result<T, ApiError> + Send + 'static,
     ) -> Result<T, ApiError> {
-        let (Self { permit, line }, (reply, answer)) = (self, oneshot::channel());
-        let (waiting, span) = (Waiting(Caller::default(), line), tracing::Span::current());
+        let Self { permit, pending } = self;
+        let (reply, answer) = oneshot::channel();
+        let waiting = Waiting(Caller::default(), pending);
+        let span = tracing::Span::current();
         let caller = waiting.0.clone();
         let job = move || {
             let result = span.in_scope(|| work(&caller));
@@ -140,7 +144,7 @@ mod tests {
     #[tokio::test]
     async fn a_full_queue_refuses_and_a_panic_costs_one_request() {
         let queues = Queues::start(1, 2).unwrap();
-        let mut places: Vec<Place> = (0..3).map(|_| queues.join(Lane::Plans).unwrap()).collect();
+        let mut places: Vec<QueueSlot> = (0..3).map(|_| queues.join(Lane::Plans).unwrap()).collect();
         assert_eq!(queues.join(Lane::Plans).err().unwrap().into_response().status(), StatusCode::TOO_MANY_REQUESTS);
         assert!(queues.join(Lane::Fits).is_ok());
         assert!(places.pop().unwrap().run::<()>(|_| panic!("on purpose")).await.is_err());
@@ -150,10 +154,12 @@ mod tests {
 
     #[tokio::test]
     async fn work_for_a_caller_who_has_gone_is_dropped_whether_it_waits_or_runs() {
-        let (queues, (done, steps), (begun, has_begun)) =
-            (Queues::start(1, 2).unwrap(), mpsc::channel(), oneshot::channel());
+        let queues = Queues::start(1, 2).unwrap();
+        let (done, steps) = mpsc::channel();
+        let (begun, has_begun) = oneshot::channel();
         let (release, released) = mpsc::channel::<()>();
-        let (also_done, place) = (done.clone(), || queues.join(Lane::Fits).unwrap());
+        let also_done = done.clone();
+        let place = || queues.join(Lane::Fits).unwrap();
         let running = tokio::spawn(place().run(move |caller| {
             caller.run("steps", 1, |_| done.send("first").unwrap());
             begun.send(()).unwrap();

@@ -28,7 +28,8 @@ struct Record {
 
 impl Drop for Record {
     fn drop(&mut self) {
-        let (Self { app, id, method, route, status, began }, seconds) = (&*self, self.began.elapsed().as_secs_f64());
+        let Self { app, id, method, route, status, began } = &*self;
+        let seconds = self.began.elapsed().as_secs_f64();
         app.metrics.count_request(route, *status, seconds);
         let is_routine =
             route.starts_with("/health") || ["/metrics", "files"].contains(&route.as_str()) && *status < 400;

@@ -13,21 +13,21 @@ use leeway_shared::report::site::Site;
 use leeway_vision::picture;
 
 /// The folder of the built-in samples' results.
-pub const WORKED: &str = "worked/";
+pub const RESULTS_FOLDER: &str = "worked/";
 const MODEL: &str = "worked/model.json";
 const EVIDENCE: &str = "worked/evidence.json";
 /// What the page opens with on a built-in profile, since a visitor grasps a share sooner than a cost.
 pub const OPENING_BUDGET: Budget = Budget::Remove(0.9);
 
 /// What works out a site's results.
-pub struct Maker<'a> {
-    /// For the photos.
+pub struct ResultMaker<'a> {
+    /// What detects in the photos.
     pub detector: &'a Engine,
     /// The budget that the page opens with; `None` for the profile's own.
     pub request: Option<GateRequest>,
 }
 
-impl Maker<'_> {
+impl ResultMaker<'_> {
     /// The profile's held-out boxes, without what only a score threshold needs.
     pub fn evidence(&self) -> Result<Vec<u8>> {
         let slim = |all: &Evidence| Evidence { scores: Vec::new(), objects_by_image: Vec::new(), ..all.clone() };
@@ -42,13 +42,14 @@ impl Maker<'_> {
 
     /// The detections in a picture whose file has this name.
     pub fn detections(&self, name: &str, picture: &RgbImage) -> Result<Vec<u8>> {
-        let (engine, gate) = (self.detector, self.gate()?);
+        let engine = self.detector;
+        let gate = self.gate()?;
         let trust = engine.profile.as_ref().zip(gate.as_ref());
         Ok(serde_json::to_vec(&engine.detect(Some(name.into()), picture, trust, &OutputCache(None))?)?)
     }
 
     /// A result that [`of_samples`] names. `parts` is asked for the model that builds scenes, if it is needed.
-    pub fn work_out<'e>(&self, path: &str, parts: impl FnOnce() -> Result<&'e Engine>) -> Result<Vec<u8>> {
+    pub fn compute<'e>(&self, path: &str, parts: impl FnOnce() -> Result<&'e Engine>) -> Result<Vec<u8>> {
         if let Some(photo) = samples::PHOTOS.iter().find(|photo| photo.listed().result == path) {
             self.detections(photo.file, &picture::decode(photo.bytes()?)?)
         } else if let Some(kitchen) = samples::KITCHENS.iter().find(|kitchen| kitchen.listed().result == path) {
@@ -69,8 +70,8 @@ pub fn of_samples() -> Site {
         model: MODEL.into(),
         evidence: EVIDENCE.into(),
         detector: None,
-        photos: samples::PHOTOS.iter().map(samples::Photo::listed).collect(),
-        scenes: samples::KITCHENS.iter().map(samples::Kitchen::listed).collect(),
+        photos: samples::PHOTOS.iter().map(samples::SamplePhoto::listed).collect(),
+        scenes: samples::KITCHENS.iter().map(samples::SampleKitchen::listed).collect(),
     }
 }
 

@@ -17,7 +17,7 @@ use leeway_shared::scene::Scene;
 use leeway_vision::picture;
 use leeway_vision::portable::Portable;
 
-use super::Maker;
+use super::ResultMaker;
 use super::assets::Assets;
 
 /// The most that a network may have, which is also the most that GitHub takes in one file.
@@ -27,9 +27,9 @@ pub const DETECTOR: &str = "detector";
 
 /// A site's files, by their paths within it.
 #[derive(Default)]
-pub struct Folder(pub BTreeMap<PathBuf, Vec<u8>>);
+pub struct SiteFiles(pub BTreeMap<PathBuf, Vec<u8>>);
 
-impl Folder {
+impl SiteFiles {
     /// Adds a file, and gives its address.
     pub fn add(&mut self, path: &str, bytes: Vec<u8>) -> String {
         self.0.insert(path.into(), bytes);
@@ -56,7 +56,7 @@ impl Folder {
     }
 
     /// Adds each photo with its detections.
-    pub fn add_photos(&mut self, maker: &Maker<'_>, paths: &[PathBuf]) -> Result<Vec<Sample>> {
+    pub fn add_photos(&mut self, maker: &ResultMaker<'_>, paths: &[PathBuf]) -> Result<Vec<Sample>> {
         let progress = Progress::new("images", paths.len() as u64);
         let add = |path: &PathBuf| {
             let picture = read_picture(path)?;

@@ -8,14 +8,14 @@ use leeway_shared::report::site::Sample;
 use leeway_shared::scene::Scene;
 use leeway_vision::picture;
 
-use super::WORKED;
+use super::RESULTS_FOLDER;
 use super::assets::built_in;
 
 const RENDERED: &str = "A rendered kitchen.";
 const INTRINSICS: [f64; 4] = [560.0, 560.0, 399.5, 299.5];
 
-/// For the Detect view.
-pub struct Photo {
+/// A sample for the Detect view.
+pub struct SamplePhoto {
     name: &'static str,
     /// Its name among the samples.
     pub file: &'static str,
@@ -23,21 +23,21 @@ pub struct Photo {
 }
 
 /// The page opens on the first.
-pub const PHOTOS: [Photo; 4] = [
-    Photo { name: "Astronaut", file: "astronaut.jpg", credit: "Photo: NASA, public domain." },
-    Photo { name: "Coffee", file: "coffee.jpg", credit: "Photo: Rachel Michetti, CC0." },
-    Photo { name: "Cat", file: "cat.jpg", credit: "Photo: Stéfan van der Walt, CC0." },
-    Photo { name: "Kitchen", file: "kitchen-1.jpg", credit: RENDERED },
+pub const PHOTOS: [SamplePhoto; 4] = [
+    SamplePhoto { name: "Astronaut", file: "astronaut.jpg", credit: "Photo: NASA, public domain." },
+    SamplePhoto { name: "Coffee", file: "coffee.jpg", credit: "Photo: Rachel Michetti, CC0." },
+    SamplePhoto { name: "Cat", file: "cat.jpg", credit: "Photo: Stéfan van der Walt, CC0." },
+    SamplePhoto { name: "Kitchen", file: "kitchen-1.jpg", credit: RENDERED },
 ];
 
-impl Photo {
+impl SamplePhoto {
     /// Its entry in the site.
     pub fn listed(&self) -> Sample {
         Sample {
             name: self.name.into(),
             credit: self.credit.into(),
             picture: Some(format!("samples/{}", self.file)),
-            result: format!("{WORKED}{}.json", self.file),
+            result: format!("{RESULTS_FOLDER}{}.json", self.file),
             front_width: None,
         }
     }
@@ -48,8 +48,8 @@ impl Photo {
     }
 }
 
-/// For the Plan view.
-pub struct Kitchen {
+/// A sample for the Plan view.
+pub struct SampleKitchen {
     name: &'static str,
     stem: &'static str,
     /// In place of the depth, what a visitor would say of one front: its width and its corners.
@@ -57,25 +57,29 @@ pub struct Kitchen {
 }
 
 /// The page opens on the first.
-pub const KITCHENS: [Kitchen; 4] = [
-    Kitchen { name: "Navy", stem: "kitchen-3", front: None },
-    Kitchen { name: "Sage", stem: "kitchen-1", front: None },
-    Kitchen { name: "Oak", stem: "kitchen-2", front: None },
-    Kitchen {
+pub const KITCHENS: [SampleKitchen; 4] = [
+    SampleKitchen { name: "Navy", stem: "kitchen-3", front: None },
+    SampleKitchen { name: "Sage", stem: "kitchen-1", front: None },
+    SampleKitchen { name: "Oak", stem: "kitchen-2", front: None },
+    SampleKitchen {
         name: "Sage, no depth",
         stem: "kitchen-1",
         front: Some((0.49, [133., 177., 253., 182., 272., 356., 166., 347.])),
     },
 ];
 
-impl Kitchen {
+impl SampleKitchen {
     /// Its entry in the site.
     pub fn listed(&self) -> Sample {
         Sample {
             name: self.name.into(),
             credit: RENDERED.into(),
             picture: Some(format!("samples/{}.jpg", self.stem)),
-            result: format!("{WORKED}{}{}.scene.json", self.stem, if self.front.is_some() { "-photo" } else { "" }),
+            result: format!(
+                "{RESULTS_FOLDER}{}{}.scene.json",
+                self.stem,
+                if self.front.is_some() { "-photo" } else { "" }
+            ),
             front_width: self.front.map(|(width, _)| width),
         }
     }

@@ -36,7 +36,7 @@ impl Page {
         resolve(path, &self.base)
     }
 
-    /// One of the element's, unless it is blank.
+    /// One of the element's attributes, unless it is blank.
     pub fn attribute(&self, name: &str) -> Option<String> {
         self.host.get_attribute(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
     }
@@ -60,7 +60,8 @@ impl Page {
 
     /// Calls `end` when the element leaves its document.
     pub fn at_end(&self, end: impl FnOnce() + 'static) {
-        let (life, once) = (field(&self.root, LIFE).unchecked_into::<AbortSignal>(), AddEventListenerOptions::new());
+        let life = field(&self.root, LIFE).unchecked_into::<AbortSignal>();
+        let once = AddEventListenerOptions::new();
         once.set_once(true);
         let end = Closure::once_into_js(end);
         life.add_event_listener_with_callback_and_add_event_listener_options("abort", end.unchecked_ref(), &once)
@@ -104,12 +105,12 @@ impl Page {
         self.at_end(move || observer.disconnect());
     }
 
-    /// Of a form's control.
+    /// The value of a form's control.
     pub fn value(&self, id: &str) -> String {
         field(&self.get(id), "value").as_string().unwrap_or_default()
     }
 
-    /// Of a form's control that holds one.
+    /// The number in a form's control, if it holds one.
     pub fn number(&self, id: &str) -> Option<f64> {
         number(&self.value(id))
     }
@@ -136,12 +137,12 @@ impl Page {
     }
 }
 
-/// What isn't an address stays as it is, and fails when it is fetched.
+/// The absolute URL. What isn't an address stays as it is, and fails when it is fetched.
 fn resolve(address: &str, base: &str) -> String {
     Url::new_with_base(address, base).map_or_else(|_| address.into(), |url| url.href())
 }
 
-/// As JavaScript reads one, which spares the module a parser and its tables.
+/// Parses a number as JavaScript does, which spares the module a parser and its tables.
 pub fn number(text: &str) -> Option<f64> {
     Some(JsValue::from(text).unchecked_into_f64()).filter(|number| number.is_finite() && !text.is_empty())
 }
@@ -154,7 +155,7 @@ fn document() -> Document {
     window().document().unwrap_throw()
 }
 
-/// One that is in no document.
+/// A new element that is in no document.
 pub fn create<E: JsCast>(tag: &str) -> E {
     document().create_element(tag).unwrap_throw().unchecked_into()
 }
@@ -201,7 +202,7 @@ pub fn pixel(frame: &Element, size: Vec2, event: &MouseEvent) -> Vec2 {
     (pointer(event) - corner - room / 2.0) / (room / size).min_element() + size / 2.0
 }
 
-/// In the window.
+/// The pointer's position in the window.
 pub fn pointer(event: &MouseEvent) -> Vec2 {
     Vec2::new(event.client_x() as f32, event.client_y() as f32)
 }
@@ -239,7 +240,8 @@ pub fn add(parent: &Element, tag: &str, attributes: &[(&str, &dyn Display)], tex
 /// Listens until the demo ends. A listener holds its view, and that the DOM, which no collector would see through.
 pub fn on<E: JsCast>(target: &Element, event: &str, handle: impl Fn(E) + 'static) {
     let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| handle(event.unchecked_into())).into_js_value();
-    let (root, options) = (target.closest(".demo").ok().flatten().unwrap_throw(), AddEventListenerOptions::new());
+    let root = target.closest(".demo").ok().flatten().unwrap_throw();
+    let options = AddEventListenerOptions::new();
     options.set_signal(field(&root, LIFE).unchecked_ref());
     target
         .add_event_listener_with_callback_and_add_event_listener_options(event, listener.unchecked_ref(), &options)
@@ -261,7 +263,7 @@ pub fn percent(share: f64, decimals: usize) -> String {
     format!("{:.decimals$}%", 100.0 * share)
 }
 
-/// With a capital and a full stop.
+/// The text with a capital and a full stop.
 pub fn sentence(text: &str) -> String {
     let mut text = text.trim().to_owned();
     // A message may start with a file's name, whose case matters.

@@ -8,7 +8,7 @@ use web_sys::HtmlTextAreaElement;
 
 use crate::dom::{Page, act, set};
 use crate::source::Source;
-use crate::{dom, net};
+use crate::{address, dom};
 
 /// What a view is showing, as the element's attributes.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl OnScreen {
 
     /// Adds a file's address without anything that may be a key.
     pub fn add_file(&mut self, name: &'static str, source: &Source) {
-        match source.address().map(|address| (address, net::public(address))) {
+        match source.address().map(|address| (address, address::public(address))) {
             Some((address, public)) if !public.is_empty() => {
                 self.was_cut |= public != address;
                 self.add(name, public);
@@ -39,14 +39,14 @@ impl OnScreen {
     }
 }
 
-struct Panel<F> {
+struct EmbedPanel<F> {
     page: Page,
     /// The view's name, and what it shows.
     on_screen: F,
 }
 
 pub fn offer(page: &Page, on_screen: impl Fn() -> (&'static str, OnScreen) + 'static) {
-    let panel = Rc::new(Panel { page: page.clone(), on_screen });
+    let panel = Rc::new(EmbedPanel { page: page.clone(), on_screen });
     act(&panel, &page.get("embed"), "click", |panel| {
         panel.page.show("embed-panel", true);
         set(&panel.page.get("embed"), "aria-expanded", true);
@@ -67,9 +67,10 @@ pub fn close(page: &Page) {
     set(&page.get("embed"), "aria-expanded", false);
 }
 
-impl<F: Fn() -> (&'static str, OnScreen)> Panel<F> {
+impl<F: Fn() -> (&'static str, OnScreen)> EmbedPanel<F> {
     fn copy(&self) {
-        let (page, (view, mut shown)) = (self.page.clone(), (self.on_screen)());
+        let page = self.page.clone();
+        let (view, mut shown) = (self.on_screen)();
         let is_frame = page.value("embed-form") == "iframe";
         shown.attributes.insert(0, ("view", view.into()));
         shown.add("theme", page.value("embed-theme"));
@@ -81,7 +82,7 @@ impl<F: Fn() -> (&'static str, OnScreen)> Panel<F> {
             (shown.was_cut, "Addresses are given without their queries, which may hold keys."),
             (is_frame && api.is_some(), "A frame sends uploads where its own site does, and takes no api."),
             (
-                net::is_loopback(&page.url("")),
+                address::is_loopback(&page.url("")),
                 "These addresses work on this machine alone: “leeway export” writes a site to publish.",
             ),
         ];
@@ -109,12 +110,12 @@ fn quoted(value: &str) -> String {
 fn element(page: &Page, shown: &OnScreen) -> String {
     let given = shown.attributes.iter().filter(|(_, value)| !value.is_empty());
     let attributes = String::from_iter(given.map(|(name, value)| format!(" {name}={}", quoted(value))));
-    let script = quoted(&net::public(&page.url("leeway/leeway.js")));
+    let script = quoted(&address::public(&page.url("leeway/leeway.js")));
     format!("<script type=\"module\" src={script}></script>\n<leeway-demo{attributes}></leeway-demo>")
 }
 
 fn frame(page: &Page, shown: &OnScreen) -> String {
-    let address = quoted(&net::with_query(&net::public(&page.url("embed.html")), &shown.attributes));
+    let address = quoted(&address::with_query(&address::public(&page.url("embed.html")), &shown.attributes));
     format!(
         "<iframe src={address} title=\"Leeway\" width=\"100%\" height=\"820\" allow=\"clipboard-write\" loading=\"lazy\" frameborder=\"0\"></iframe>"
     )

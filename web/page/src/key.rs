@@ -3,11 +3,11 @@
 use web_sys::Event;
 
 use crate::dom::Page;
-use crate::{dom, uploads};
+use crate::{address, dom};
 
 /// The Leeway server that an address is of, if it is of the API's or the site's.
 fn server(page: &Page, url: &str) -> Option<String> {
-    [uploads::api(page).ok(), Some(page.url("."))].into_iter().flatten().find(|server| url.starts_with(server))
+    [address::api(page).ok(), Some(page.url("."))].into_iter().flatten().find(|server| url.starts_with(server))
 }
 
 /// The `Authorization` for an address, if the visitor has given its server's key.

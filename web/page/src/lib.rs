@@ -1,5 +1,7 @@
 //! The `<leeway-demo>` element's views. `static/leeway/leeway.js` defines the element, and `demo.html` is its markup.
 
+mod address;
+mod blob;
 mod calibrate;
 mod detect;
 mod dom;
@@ -11,6 +13,7 @@ mod plan;
 mod source;
 mod status;
 mod uploads;
+mod view;
 mod worker;
 
 use std::cell::{Cell, OnceCell};
@@ -20,30 +23,17 @@ use wasm_bindgen::prelude::*;
 use web_sys::{DragEvent, Element, Event, File, HtmlElement};
 
 use self::dom::{Page, act};
-use self::embed::OnScreen;
+use self::view::DemoView;
+use self::view::DemoView as View;
 
-/// One of the demo's tabs.
-trait View {
-    /// Opens what the element's attributes name. `is_new` tells those that it hasn't seen yet.
-    fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool);
-
-    /// Takes files that were dropped or pasted.
-    fn take(self: Rc<Self>, files: Vec<File>);
-
-    /// What an embed needs to show the same.
-    fn on_screen(&self) -> OnScreen;
-
-    /// Ends its work and its workers.
-    fn stop(&self);
-}
-
-type Start = fn(&Page) -> Rc<dyn View>;
-const VIEWS: [(&str, Start); 3] = [("detect", detect::start), ("plan", plan::start), ("calibrate", calibrate::start)];
+type StartView = fn(&Page) -> Rc<dyn DemoView>;
+const VIEWS: [(&str, StartView); 3] =
+    [("detect", detect::start), ("plan", plan::start), ("calibrate", calibrate::start)];
 
 /// Each view starts when it is first shown.
 struct Tabs {
     page: Page,
-    views: [OnceCell<Rc<dyn View>>; 3],
+    views: [OnceCell<Rc<dyn DemoView>>; 3],
     shown: Cell<usize>,
 }
 
@@ -60,11 +50,11 @@ impl Tabs {
         }
     }
 
-    fn current(&self) -> Option<Rc<dyn View>> {
+    fn current(&self) -> Option<Rc<dyn DemoView>> {
         self.views[self.shown.get()].get().cloned()
     }
 
-    fn started(&self) -> impl Iterator<Item = &Rc<dyn View>> {
+    fn started(&self) -> impl Iterator<Item = &Rc<dyn DemoView>> {
         self.views.iter().filter_map(OnceCell::get)
     }
 
@@ -125,7 +115,8 @@ impl Demo {
 
     /// These attributes have changed. The first call shows a view.
     pub fn change(&self, names: Vec<String>) {
-        let (tabs, is_new) = (&self.0, |name: &str| names.iter().any(|changed| changed == name));
+        let tabs = &self.0;
+        let is_new = |name: &str| names.iter().any(|changed| changed == name);
         tabs.started().for_each(|view| view.clone().follow(&is_new));
         let is_implied = is_new("scene") && tabs.page.attribute("view").is_none();
         if is_new("view") || is_implied || tabs.current().is_none() {

@@ -4,9 +4,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, FormData, Headers, RequestCredentials, RequestInit, Response, Url, UrlSearchParams};
+use web_sys::{Blob, FormData, Headers, RequestCredentials, RequestInit, Response, Url};
 
-use crate::source::text_of;
+pub use crate::address::with_query;
+use crate::address::{is_mixed, mixed_content, public};
+use crate::blob::text_of;
 use crate::status::Task;
 use crate::{dom, key};
 
@@ -19,7 +21,8 @@ pub async fn fetch(task: &Task, url: &str, fields: &[(&str, &Blob)]) -> Result<B
     struct Refusal {
         error: String,
     }
-    let (init, headers) = (RequestInit::new(), Headers::new().unwrap_throw());
+    let init = RequestInit::new();
+    let headers = Headers::new().unwrap_throw();
     // A key that no header can hold is left out, and so refused.
     key::header(task.page(), url).inspect(|key| drop(headers.set("authorization", key)));
     init.set_headers(&headers);
@@ -32,7 +35,8 @@ pub async fn fetch(task: &Task, url: &str, fields: &[(&str, &Blob)]) -> Result<B
         init.set_body(&form);
     }
     loop {
-        let (asked, silent) = (dom::window().fetch_with_str_and_init(url, &init), |_| no_answer(url));
+        let asked = dom::window().fetch_with_str_and_init(url, &init);
+        let silent = |_| no_answer(url);
         let response: Response = JsFuture::from(asked).await.map_err(silent)?.into();
         let body: Blob = JsFuture::from(response.blob().map_err(silent)?).await.map_err(silent)?.into();
         if response.ok() {
@@ -63,7 +67,8 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
 
 /// A browser doesn't tell a page why a request failed, so this lists the causes that are possible.
 fn no_answer(url: &str) -> String {
-    let (origin, own) = (Url::new(url).map(|url| url.origin()).unwrap_or_default(), dom::window().origin());
+    let origin = Url::new(url).map(|url| url.origin()).unwrap_or_default();
+    let own = dom::window().origin();
     match origin {
         _ if origin == own => "The server didn't answer. Check the connection and that it is still running.".into(),
         _ if is_mixed(url) => mixed_content(url),
@@ -73,39 +78,4 @@ fn no_answer(url: &str) -> String {
             public(url)
         ),
     }
-}
-
-/// Whether it is a plain `http:` address on an HTTPS page.
-pub fn is_mixed(url: &str) -> bool {
-    url.starts_with("http:") && dom::window().origin().starts_with("https:")
-}
-
-pub fn mixed_content(url: &str) -> String {
-    format!(
-        "This page is on HTTPS, so the browser blocks its requests to {}, which is not. Put that server behind HTTPS \
-         and give its https: address, or open this page over http:.",
-        public(url)
-    )
-}
-
-/// Whether only this machine reaches it.
-pub fn is_loopback(url: &str) -> bool {
-    let host = Url::new(url).map(|url| url.hostname()).unwrap_or_default();
-    ["localhost", "[::1]"].contains(&host.as_str()) || host.starts_with("127.")
-}
-
-/// The address without the parts that can hold a key: its user, password, query and fragment. Empty if it isn't of the web.
-pub fn public(url: &str) -> String {
-    let on_web = Url::new(url).ok().filter(|url| url.protocol().starts_with("http"));
-    on_web.map(|url| url.origin() + &url.pathname()).unwrap_or_default()
-}
-
-/// `path` with the parameters that have a value.
-pub fn with_query(path: &str, parameters: &[(&str, String)]) -> String {
-    let query = UrlSearchParams::new().unwrap_throw();
-    parameters
-        .iter()
-        .filter(|(_, value)| !value.trim().is_empty())
-        .for_each(|(name, value)| query.append(name, value.trim()));
-    format!("{path}?{}", String::from(query.to_string()))
 }

@@ -9,7 +9,7 @@ use crate::dom;
 /// The longest side that is kept.
 const SIDE: f64 = 2000.0;
 
-/// Upright and on white. `None` if the browser can't decode it.
+/// The picture, upright and on white. `None` if the browser can't decode it.
 pub async fn decode(file: &Blob) -> Option<HtmlCanvasElement> {
     let bitmap: ImageBitmap =
         JsFuture::from(dom::window().create_image_bitmap_with_blob(file).ok()?).await.ok()?.into();
@@ -30,7 +30,7 @@ pub fn blank(size: [u32; 2]) -> HtmlCanvasElement {
     canvas
 }
 
-/// Which also clears it.
+/// Sets its size, which also clears it.
 pub fn resize(canvas: &HtmlCanvasElement, [width, height]: [u32; 2]) {
     canvas.set_width(width);
     canvas.set_height(height);

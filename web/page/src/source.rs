@@ -1,15 +1,15 @@
 //! The files that a view reads, and those that a visitor saves.
 
-use js_sys::{Array, Uint8Array};
+use js_sys::Array;
 use leeway_report::site::Sample;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, File, HtmlCanvasElement, HtmlElement, Url};
 
+pub use crate::blob::{start_of, text_of};
 use crate::dom::{Page, set};
 use crate::status::Task;
-use crate::{dom, net};
+use crate::{address, dom, net};
 
 /// A browser may read a download's blob for a while after the click.
 const SAVING_MS: i32 = 60_000;
@@ -36,7 +36,7 @@ impl Source {
     pub fn name(&self) -> String {
         match self {
             Self::Address(url) => {
-                let path = net::public(url);
+                let path = address::public(url);
                 let last = path.rsplit('/').next().filter(|last| !last.is_empty()).unwrap_or("file");
                 js_sys::decode_uri_component(last).map_or_else(|_| last.into(), String::from)
             }
@@ -59,35 +59,13 @@ pub fn is_json(file: &File) -> bool {
     file.name().to_ascii_lowercase().ends_with(".json")
 }
 
-#[wasm_bindgen(raw_module = "../text.js")]
-extern "C" {
-    #[wasm_bindgen(catch)]
-    fn decode(bytes: &Uint8Array, name: &str) -> Result<String, js_sys::Error>;
-}
-
-async fn bytes_of(file: &Blob) -> Result<Uint8Array, String> {
-    let advice = "The file can't be read: it may be a folder, or have changed or moved. Choose it again.";
-    JsFuture::from(file.array_buffer()).await.map(|buffer| Uint8Array::new(&buffer)).map_err(|_| advice.into())
-}
-
-/// A file as text, by its byte-order mark or else as UTF-8. An error names the first line that isn't.
-pub async fn text_of(file: &Blob) -> Result<String, String> {
-    let name = file.dyn_ref::<File>().map_or_else(|| "The file".into(), File::name);
-    decode(&bytes_of(file).await?, &name).map_err(|why| why.message().into())
-}
-
-/// The visible ASCII among a file's first bytes.
-pub async fn start_of(file: &Blob) -> String {
-    let start = bytes_of(&file.slice_with_i32_and_i32(0, 200).unwrap_throw()).await.map(|bytes| bytes.to_vec());
-    start.unwrap_or_default().into_iter().filter(u8::is_ascii_graphic).map(char::from).collect()
-}
-
 pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_throw()
 }
 
 pub fn save(name: &str, file: &Blob) {
-    let (link, url) = (dom::create::<HtmlElement>("a"), Url::create_object_url_with_blob(file).unwrap_throw());
+    let link = dom::create::<HtmlElement>("a");
+    let url = Url::create_object_url_with_blob(file).unwrap_throw();
     set(&link, "href", &url);
     set(&link, "download", name);
     link.click();

@@ -12,7 +12,7 @@ use crate::dom::{Page, act, set};
 pub struct Status {
     page: Page,
     view: &'static str,
-    /// Of the newest task.
+    /// Cancels the newest task.
     controller: RefCell<AbortController>,
 }
 
@@ -48,7 +48,7 @@ impl Status {
         });
     }
 
-    /// Ends the task before it.
+    /// Starts a task, and ends the one before it.
     pub fn begin(self: &Rc<Self>, what: &str) -> Task {
         let controller = AbortController::new().unwrap_throw();
         let task = Task { status: self.clone(), signal: controller.signal() };
@@ -89,7 +89,7 @@ impl Status {
         }
     }
 
-    /// None bubbles: a window would take `error` for a script's.
+    /// The element's events don't bubble: a window would take `error` for a script's.
     fn emit(&self, name: &str, fields: &[(&str, JsValue)]) {
         let init = CustomEventInit::new();
         init.set_detail(&dom::object(&[&[("view", self.view.into())], fields].concat()));

@@ -43,7 +43,7 @@ impl Line {
         })
     }
 
-    /// Of a job that answers with text.
+    /// As [`Self::ask`], for a job that answers with text.
     pub async fn ask_text(&self, task: Option<&Task>, job: &str, arguments: &[JsValue]) -> Result<String, String> {
         Ok(self.ask(task, job, arguments, |what| what).await?.as_string().unwrap_or_default())
     }

@@ -61,7 +61,8 @@ impl Batcher {
     {
         let mut batcher = Self { shared: Arc::default(), threads: Vec::new() };
         for _ in 0..count {
-            let (shared, mut run) = (batcher.shared.clone(), runner());
+            let shared = batcher.shared.clone();
+            let mut run = runner();
             batcher.threads.push(std::thread::Builder::new().spawn(move || {
                 while let Some(batch) = shared.next_batch(max_batch) {
                     let (inputs, replies): (Vec<_>, Vec<_>) =

@@ -51,7 +51,8 @@ impl Sessions {
 
 impl Network for Sessions {
     fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
-        let (threads, idle) = (current_executor_threads(), || self.idle.lock().unwrap_or_else(PoisonError::into_inner));
+        let threads = current_executor_threads();
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let known = idle().extract_if(.., |(own, _)| *own == threads).next();
         let mut session = match known {
             Some((_, session)) => session,

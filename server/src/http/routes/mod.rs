@@ -18,12 +18,12 @@ use serde_json::{Value, json};
 use super::App;
 use super::call::{Call, handle};
 use super::error::ApiError;
-use super::openapi::Document;
+use super::openapi::OpenApiDocument;
 
 /// What the commands print to standard error.
 pub const WARNING: HeaderName = HeaderName::from_static("leeway-warning");
 
-struct Api(Router<Arc<App>>, Document);
+struct Api(Router<Arc<App>>, OpenApiDocument);
 
 impl Api {
     fn with<C: Call>(mut self) -> Self {
@@ -32,9 +32,9 @@ impl Api {
     }
 }
 
-/// Those that a key guards, and the OpenAPI document.
+/// The routes that a key guards, and the OpenAPI document.
 pub fn all(app: &App) -> (Router<Arc<App>>, Value) {
-    let Api(router, document) = Api(Router::new(), Document::new(app.guard.has_key()))
+    let Api(router, document) = Api(Router::new(), OpenApiDocument::new(app.guard.has_key()))
         .with::<pictures::Detect>()
         .with::<pictures::Preview>()
         .with::<pictures::Lift>()

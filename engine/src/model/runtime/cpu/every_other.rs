@@ -43,9 +43,12 @@ impl EvalOp for EveryOther {
     op_out_of_plan!();
 
     fn eval(&self, _: &EvalContext, inputs: TVec<TValue>) -> TractResult<TVec<TValue>> {
-        let (axis, modulo, mut shape) = (self.0.axis, self.0.modulo, inputs[0].shape().to_vec());
+        let axis = self.0.axis;
+        let modulo = self.0.modulo;
+        let mut shape = inputs[0].shape().to_vec();
         shape[axis] /= 2;
-        let (source, run) = (numbers(&inputs[0])?, shape[axis + 1..].iter().product());
+        let source = numbers(&inputs[0])?;
+        let run = shape[axis + 1..].iter().product();
         let taken: Vec<f32> = match run {
             1 => source.as_chunks::<2>().0.iter().map(|pair| pair[modulo % 2]).collect(),
             _ => source.chunks(run).skip(modulo).step_by(2).collect::<Vec<_>>().concat(),

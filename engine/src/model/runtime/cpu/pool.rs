@@ -43,11 +43,15 @@ impl EvalOp for Pool {
     op_out_of_plan!();
 
     fn eval(&self, _: &EvalContext, inputs: TVec<TValue>) -> TractResult<TVec<TValue>> {
-        let (shape, source) = (inputs[0].shape(), numbers(&inputs[0])?);
+        let shape = inputs[0].shape();
+        let source = numbers(&inputs[0])?;
         let [height, width] = [2, 1].map(|back| shape[shape.len() - back]);
-        let (padded, window, strides) =
-            (self.0.computed_padding(&[height, width]), &self.0.kernel_shape, self.0.strides());
-        let (down, across, level) = (&padded[0], &padded[1], Level::new());
+        let padded = self.0.computed_padding(&[height, width]);
+        let window = &self.0.kernel_shape;
+        let strides = self.0.strides();
+        let down = &padded[0];
+        let across = &padded[1];
+        let level = Level::new();
         let rows = ((down.convoluted - 1) * strides[0] + window[0]).max(down.pad_before + height);
         let pitch = ((across.convoluted - 1) * strides[1] + window[1]).max(across.pad_before + width);
         let mut output = Tensor::zero::<f32>(&self.0.output_shape(shape)?.shape)?;

@@ -35,8 +35,8 @@ fn compare(op: &str, shape: &[&str], sizes: &[Vec<usize>], layers: impl FnOnce(&
     let input = graph.input("input", shape);
     let output = layers(&mut graph, &input);
     let graph = graph.finish(&[output]);
-    let (ours, plain) =
-        (compile(&graph, GraphSource::BuiltIn).unwrap(), typed(&graph).unwrap().into_runnable().unwrap());
+    let ours = compile(&graph, GraphSource::BuiltIn).unwrap();
+    let plain = typed(&graph).unwrap().into_runnable().unwrap();
     assert!(ours.latest().unwrap().typed_model().unwrap().nodes.iter().any(|node| node.op.name() == op));
     for (seed, size) in (0..).zip(sizes) {
         let input = Tensor::from_shape(size, &random(size, seed).values).unwrap();
@@ -106,7 +106,8 @@ fn a_residual_may_be_in_either_layout() {
 fn attention_in_blocks_is_attention() {
     let sizes = [[1, 1], [3, 7], [1, 100], [2, 101], [1, 347]].map(|[sets, rows]| vec![sets, rows, FEATURES]);
     compare("Attention", &["sets", "rows", &FEATURES.to_string()], &sizes, |graph, x| {
-        let (keys, values) = (graph.relu(x), graph.op("Tanh", &[x], vec![]));
+        let keys = graph.relu(x);
+        let values = graph.op("Tanh", &[x], vec![]);
         let (keys, values) = (graph.concat(&[keys, x.clone()], 1), graph.concat(&[x.clone(), values], 1));
         graph.attention([x, &keys, &values].map(|input| (input, "linear".into())), [3, FEATURES / 3]).unwrap()
     });

@@ -25,8 +25,11 @@ pub fn rule(
     name: &str,
     conv: &Conv,
 ) -> TractResult<Option<TypedModelPatch>> {
-    let (spec, picture) = (&conv.pool_spec, model.outlet_fact(node.inputs[0])?);
-    let (side, stride, outputs) = (spec.kernel_shape[0], spec.stride(0), spec.output_channels);
+    let spec = &conv.pool_spec;
+    let picture = model.outlet_fact(node.inputs[0])?;
+    let side = spec.kernel_shape[0];
+    let stride = spec.stride(0);
+    let outputs = spec.output_channels;
     rule_if!(picture.datum_type == DatumType::F32 && picture.shape[0].is_one() && conv.q_params.is_none());
     rule_if!(picture.konst.is_none());
     rule_if!(spec.data_format == DataFormat::NCHW && conv.kernel_fmt == KernelFormat::OIHW && conv.group == 1);
@@ -37,7 +40,8 @@ pub fn rule(
     rule_if_some!(bias = model.outlet_fact(node.inputs[2])?.konst.as_deref());
     rule_if_some!(product = Product::new(&kernel.clone().into_shape(&[outputs, kernel.len() / outputs])?)?);
 
-    let (mut last, mut inputs) = (node, tvec![node.inputs[0]]);
+    let mut last = node;
+    let mut inputs = tvec![node.inputs[0]];
     let follower = |node: &TypedNode, test: fn(&TypedBinOp) -> bool| -> TractResult<Option<&TypedNode>> {
         let is_output = model.outputs.contains(&node.id.into());
         Ok(model
@@ -90,7 +94,8 @@ pub fn tile_between(model: &mut TypedModel) {
     }
     let layout = |node: usize| if tiled[node] { MemoryLayout::Tiles } else { MemoryLayout::Planes };
     for node in &mut model.nodes {
-        let (id, source) = (node.id, node.inputs.first().map(|input| input.node));
+        let id = node.id;
+        let source = node.inputs.first().map(|input| input.node);
         if let Some((op, source)) = node.op_as_mut::<TiledConv>().zip(source) {
             (op.input, op.output) = (layout(source), layout(id));
         }
@@ -120,8 +125,12 @@ struct CopyRun {
 impl TiledConv {
     /// All that the tile which starts at pixel `first` reads from a picture of this size.
     fn copy_runs(&self, first: usize, [height, width]: [usize; 2]) -> Vec<CopyRun> {
-        let (side, stride, panel) = (self.spec.kernel_shape[0], self.spec.stride(0), self.product.width());
-        let (pad, columns, mut copy_runs) = (side / 2, width.div_ceil(stride), Vec::new());
+        let side = self.spec.kernel_shape[0];
+        let stride = self.spec.stride(0);
+        let panel = self.product.width();
+        let pad = side / 2;
+        let columns = width.div_ceil(stride);
+        let mut copy_runs = Vec::new();
         for (tap, (down, across)) in (0..side * side).map(|tap| (tap, (tap / side, tap % side))) {
             let mut at = 0;
             while at < TILE {
@@ -150,7 +159,8 @@ impl TiledConv {
 
     #[inline(always)]
     fn fill(&self, panels: &mut [f32], picture: &[f32], copy_runs: &[CopyRun]) {
-        let (rows, stride) = (self.spec.kernel_shape[0].pow(2) * self.product.width(), self.spec.stride(0));
+        let rows = self.spec.kernel_shape[0].pow(2) * self.product.width();
+        let stride = self.spec.stride(0);
         for channel in 0..self.spec.input_channels {
             for CopyRun { from, to, length } in copy_runs {
                 let to = &mut panels[channel * rows + to..][..*length];
@@ -204,7 +214,8 @@ impl EvalOp for TiledConv {
             let context = EvalContext { session, node_id, symbols, scenario, seating, shared: None };
             let mut panels = self.product.panels()?;
             for (index, mut tile) in tiles {
-                let (room, copy_runs) = (panels.numbers()?, self.copy_runs(index * TILE, size));
+                let room = panels.numbers()?;
+                let copy_runs = self.copy_runs(index * TILE, size);
                 dispatch!(level, _ => self.fill(room, picture, &copy_runs));
                 let product = panels.multiply(&context)?;
                 let products = numbers(&product)?;
