@@ -20,7 +20,10 @@ const PROGRAM: &str = "
     const measured = await evaluate(labels, results, profile);
     const refusals = await Promise.all(['{\"kep\": 0.9}', '{\"keep\": 2}'].map(it => filter(results, profile, JSON.parse(it)).catch(String)));
     refusals.push(await filter(results, profile, { keep: NaN }).catch(String));
+    const paper = await calibrate(labels, results, { matching: 'paper', scaling: 'isotonic-per-class', classWeights: true });
+    const grouped = await calibrate(labels, results, { groupBy: 'take' }).catch(why => `${why.code} ${why.message}`);
     const found = {
+        matching: paper.profile.matching, grouped,
         verdict: answer.verdict, odds: answer.plans[0].success.estimate, bases: [answer, again].map(it => it.plans[0].base),
         profile, images: [report.images, measured.report.images], risks: rows.map(row => row.risk), steps, refusals,
     };";
@@ -59,6 +62,9 @@ fn the_package_works_in_node_and_in_a_vite_app_and_has_types() {
         assert!(found["verdict"] == native["verdict"] && found["bases"][0] == found["bases"][1]);
         assert!((number(&found["odds"]) - number(&native["plans"][0]["success"]["estimate"])).abs() < 0.03);
         assert!(found["images"] == json!([100, 100]) && number(&found["steps"]) > 5.0);
+        assert_eq!(found["matching"], "paper");
+        let grouped = found["grouped"].as_str().unwrap();
+        assert!(grouped.starts_with("no_group_field the labels:") && grouped.contains("groupBy takes"), "{grouped}");
         scratch.write("profile.json", found["profile"].to_string());
         let kept = data.filter(&scratch, &["--kept-only"]).json();
         let is_near = |(row, risk): (&Value, &Value)| (number(&row["risk"]) - number(risk)).abs() < 1e-4;

@@ -6,7 +6,7 @@ use leeway_gate::BudgetError;
 use leeway_gate::profile::Profile;
 
 use crate::cross_fit::{CalibrationError, calibrate};
-use crate::error::{Input, LabelError};
+use crate::error::{InputName, LabelError};
 use crate::evaluation::{Evaluation, evaluate};
 use crate::labels::{Labels, coco};
 use crate::notes::InputNote;
@@ -74,12 +74,12 @@ pub fn filter_coco<'a>(
     runner: &impl Runner,
 ) -> Result<Filtered<'a>, PipelineError> {
     let gate = options.gate_of(profile)?;
-    Ok(filter(results, profile, &gate, runner).map_err(|why| why.within(Input::Results))?)
+    Ok(filter(results, profile, &gate, runner).map_err(|why| why.within(InputName::Results))?)
 }
 
 fn parse(labels: &str, results: &str, options: &CalibrationOptions) -> Result<(Labels, Results), LabelError> {
-    let labels = coco::parse(labels, &options.group_by).map_err(|why| why.within(Input::Labels))?;
-    let results = Results::parse(results).map_err(|why| why.within(Input::Results))?;
+    let labels = coco::parse(labels, &options.group_by).map_err(|why| why.within(InputName::Labels))?;
+    let results = Results::parse(results).map_err(|why| why.within(InputName::Results))?;
     Ok((labels, results.with_missing(options.missing_results)))
 }
 

@@ -13,7 +13,7 @@ use super::wording::{BoxFormat, JsonFault, list};
 #[expect(missing_docs, reason = "the sentences say what the fields are")]
 pub enum LabelError {
     /// An error in one of several inputs.
-    InInput { input: Input, cause: Box<LabelError> },
+    InInput { input: InputName, cause: Box<LabelError> },
     /// The results are at fault, or they don't fit the labels or the profile.
     Results(ResultsError),
     /// A line of a YOLO, KITTI or Pascal VOC file is wrong.
@@ -182,7 +182,7 @@ impl Explain for LabelError {
 
 impl LabelError {
     /// The same error, with the input that it is in.
-    pub fn within(self, input: Input) -> Self {
+    pub fn within(self, input: InputName) -> Self {
         Self::InInput { input, cause: Box::new(self) }
     }
 }
@@ -195,7 +195,7 @@ impl From<ResultsError> for LabelError {
 
 /// Which of a call's inputs an error is in.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Input {
+pub enum InputName {
     /// The labels.
     Labels,
     /// The detector's results.
@@ -204,7 +204,7 @@ pub enum Input {
     File(String),
 }
 
-impl Input {
+impl InputName {
     fn name(&self, skin: Skin) -> &str {
         match (self, skin) {
             (Self::File(name), _) => name,

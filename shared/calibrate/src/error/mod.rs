@@ -4,6 +4,6 @@ mod labels;
 mod results;
 mod wording;
 
-pub use self::labels::{AnnotationRef, Input, LabelError, LineFault};
+pub use self::labels::{AnnotationRef, InputName, LabelError, LineFault};
 pub use self::results::{IdShift, ResultsError, RowFault};
 pub use self::wording::{BoxFormat, JsonFault, list, without_position};

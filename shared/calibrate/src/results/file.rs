@@ -11,7 +11,7 @@ use super::coverage::MissingResults;
 use super::document::Document;
 use super::fields::Fields;
 use super::provenance::{Provenance, Sources};
-use crate::error::{BoxFormat, Input, ResultsError, RowFault, without_position};
+use crate::error::{BoxFormat, InputName, ResultsError, RowFault, without_position};
 use crate::labels::{LabelError, MAX_IN_AN_IMAGE, are_shares};
 use crate::notes::InputNote;
 
@@ -76,7 +76,7 @@ impl Results {
         // What each image id stands for, and each category id.
         let mut meanings: [BTreeMap<Id, String>; 2] = Default::default();
         for &(name, json) in shards {
-            let named = |why: ResultsError| LabelError::from(why).within(Input::File(name.into()));
+            let named = |why: ResultsError| LabelError::from(why).within(InputName::File(name.into()));
             let shard = Document::parse(json).map_err(named)?;
             if shards.len() == 1 {
                 return Self::of(&shard).map_err(named);
