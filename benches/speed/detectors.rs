@@ -10,8 +10,8 @@ use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::model::detr_graph;
 use leeway_engine::model::device::DeviceOptions;
 use leeway_engine::model::runtime::floats;
-use leeway_engine::options::BudgetOptions;
 use leeway_shared::gate::decode::detr::Outputs;
+use leeway_shared::gate::options::BudgetOptions;
 use leeway_shared::gate::profile::detections;
 use leeway_vision::picture;
 use prost::Message;
@@ -72,7 +72,7 @@ fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, go
     let engines = back_ends().map(|flags| Engine::load(model, None, &source(), &flags).unwrap());
     // Each gives its seconds and how many boxes it found.
     let ours = |engine: &Engine, images: &[(PathBuf, String)]| {
-        let gate = engine.gate(&BudgetOptions::default()).unwrap();
+        let gate = engine.gate(BudgetOptions::default()).unwrap();
         let mut boxes = 0;
         let take = |_: &Path, found: leeway_shared::gate::detection::Detections| {
             boxes += found.detections.len();
@@ -123,7 +123,7 @@ fn trust() {
             flat = floats(&detector.network().run(detector.inputs(&picture).unwrap()).unwrap()).unwrap();
         });
         after += timed(|| {
-            let gate = engine.gate(&BudgetOptions::default()).unwrap().unwrap();
+            let gate = engine.gate(BudgetOptions::default()).unwrap().unwrap();
             detections(
                 &Outputs::from_flat(&flat).candidates(size),
                 &detector.description().classes,

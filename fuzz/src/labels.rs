@@ -8,11 +8,9 @@ use leeway_shared::calibrate::results::{Numbering, Pairing, Results, for_fitting
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::scene::lift::Ground;
 
-use crate::stored;
+use crate::stored::{self, RESULTS};
 
 const LABELS: &str = include_str!("../seeds/coco/labels.json");
-/// Rows that fit [`LABELS`] and the stored profile.
-pub const RESULTS: &str = include_str!("../seeds/results/rich.json");
 
 /// Pairs them as by default, and with another numbering and matching. `None` if both are refused.
 fn pair(results: &Results, labels: &Labels) -> Option<()> {

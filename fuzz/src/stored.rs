@@ -11,8 +11,7 @@ use leeway_shared::gate::{Budget, GateRequest, IouLevels};
 use leeway_shared::plan::{Parked, PlanOptions, Planner, Untimed};
 use leeway_shared::scene::Scene;
 
-use crate::labels::RESULTS;
-
+pub const RESULTS: &str = include_str!("../seeds/results/rich.json");
 const SCENE: &str = include_str!("../seeds/scene/door.json");
 const PLAN: &str = include_str!("../seeds/plan/door.json");
 const HEADS: [&[u8]; 2] = [

@@ -1,7 +1,6 @@
 //! The errors of handles found in labelled photos, in pixels at 640 on the long side.
 
-use leeway_shared::calibrate::corpus::HANDLE_REACH;
-use leeway_shared::calibrate::matching::match_centers;
+use leeway_shared::calibrate::matching::{CENTER_REACH, match_centers};
 use leeway_shared::calibrate::split::ranks;
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::core::runner::Runner;
@@ -56,7 +55,7 @@ impl HandleStudy {
         for (photo, &image) in photos.iter().zip(&images) {
             let Some(size) = photo.found.size else { continue };
             labelled += photo.boxes(HANDLE).filter_map(|handle| photo.front_of(handle)).count();
-            for (found, truth) in photo.pairs(HANDLE_REACH * long_side(size)) {
+            for (found, truth) in photo.pairs(CENTER_REACH * long_side(size)) {
                 let Some(front) = photo.front_of(truth) else { continue };
                 cases.push(photo.case(image, size, found, [truth, front]));
                 fronts_px.push([front.width(), front.height()].map(|side| side * LONG_SIDE_PX / long_side(size)));
@@ -125,7 +124,7 @@ impl HeldOutPhoto {
             fold: self.fold,
             is_door,
             error: center_error_px(found.bbox, truth).map(|px| px * scale),
-            is_near: found.bbox.center_distance(truth) <= HANDLE_REACH * long_side(size),
+            is_near: found.bbox.center_distance(truth) <= CENTER_REACH * long_side(size),
             location: found.bbox.scaled(per_side).0,
             signals: signals::own(found, Some(size)),
             features: found.features.clone(),

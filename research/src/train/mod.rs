@@ -21,7 +21,7 @@ use leeway_shared::calibrate::corpus::{Example, Origin};
 use leeway_shared::calibrate::labels::Object;
 use leeway_shared::calibrate::split::{FOLDS, folds};
 use leeway_shared::core::bbox::BBox;
-use leeway_shared::gate::decode::parts::{CLASSES, LONG_SIDE_CELLS};
+use leeway_shared::gate::decode::parts::LONG_SIDE_CELLS;
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::report::warnings;
 use rayon::prelude::*;
@@ -84,15 +84,13 @@ pub fn train(
 ) -> (Head, Vec<Example>) {
     let progress = Progress::new("epochs", ((FOLDS + 1) * epochs) as u64);
     let without = |left_out: usize| fit(&pictures.without(left_out), variant, epochs, seed, &progress);
-    let classes = CLASSES.map(String::from);
     let mut heads: Vec<Head> = (0..FOLDS + 1).into_par_iter().with_max_len(1).map(without).collect();
     let examples = pictures.0.into_par_iter().map(|(picture, fold)| {
         let found = picture.views[0].features.candidates(&heads[fold], picture.size);
-        Example::new(
+        Example::matched(
             picture.origin,
             found,
             (picture.objects, picture.unknown),
-            &classes,
             &dataset.classes.labelled,
             Matching::Coco,
         )

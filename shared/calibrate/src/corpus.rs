@@ -14,9 +14,6 @@ use crate::labels::{ANY_CLASS, Group, LabelledImage, Object};
 use crate::matching::{judge, judge_as_the_paper};
 use crate::notes::InputNote;
 
-/// The earlier name of [`CENTER_REACH`](crate::matching::CENTER_REACH).
-pub const HANDLE_REACH: f32 = crate::matching::CENTER_REACH;
-
 /// What a profile is fitted or measured on.
 #[derive(Clone, Debug, Default)]
 pub struct Corpus {
@@ -75,18 +72,6 @@ pub struct Example {
 }
 
 impl Example {
-    /// The earlier form of [`Self::matched`].
-    pub fn new(
-        origin: Origin,
-        found: Candidates,
-        objects: (Vec<Object>, Vec<BBox>),
-        _: &[String],
-        labelled: &[bool],
-        matching: Matching,
-    ) -> Self {
-        Self::matched(origin, found, objects, labelled, matching)
-    }
-
     /// Matches `found` with the objects. Candidates of a class that isn't `labelled` are neither correct nor false.
     pub fn matched(
         origin: Origin,
