@@ -1,8 +1,8 @@
 //! Ranking plans: beside Pinocchio, in a browser, against a depth cloud and on two threads.
 
 use leeway_shared::plan::robot::Robot;
-use leeway_shared::plan::study::{Sensor, kitchen, partial_view};
-use leeway_shared::plan::{Answer, Method, PlanOptions, Planner, Ranked, Timing};
+use leeway_shared::plan::synthetic::{Sensor, kitchen, partial_view};
+use leeway_shared::plan::{Answer, Method, PlanOptions, Planner, RankedStrategy, Timing};
 use leeway_shared::scene::{Kind, Scene};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -32,7 +32,7 @@ struct Kitchen {
 struct Pools([ThreadPool; 2]);
 
 fn options(method: Method) -> PlanOptions {
-    PlanOptions { method, lambda: Some(1.0), strategies: true, ..PlanOptions::default() }
+    PlanOptions { method: Some(method), lambda: Some(1.0), strategies: true, ..PlanOptions::default() }
 }
 
 impl Pools {
@@ -53,7 +53,7 @@ impl Pools {
     }
 
     /// The strategies that `uap` ranks, each with 1 if it is good for the estimate and 0 if not.
-    fn screened(&self, scene: &Scene) -> Vec<Ranked> {
+    fn screened(&self, scene: &Scene) -> Vec<RankedStrategy> {
         self.plan(1, scene, Method::Mpao).strategies.unwrap()
     }
 
@@ -156,7 +156,7 @@ fn beside_pinocchio(pools: &Pools, kitchens: &[Kitchen], case: &str, shapes: Sha
 
 /// The peer must open the estimate with the strategies that are good for us. Each program draws its own 20 samples,
 /// and spheres are stricter than meshes, so those strategies' shares agree only broadly.
-fn check_agreement(ranked: &[Ranked], screened: &[Ranked], theirs: &Value) {
+fn check_agreement(ranked: &[RankedStrategy], screened: &[RankedStrategy], theirs: &Value) {
     let (shares, opens) = (numbers(&theirs["shares"]), items(&theirs["opens_estimate"]));
     assert_eq!([ranked.len(), shares.len()], [STRATEGIES; 2]);
     let is_good = |&place: &usize| screened.iter().any(|it| it.strategy == ranked[place].strategy && it.success == 1.0);

@@ -2,23 +2,94 @@
 
 use std::io::Cursor;
 
-use anyhow::{Context, Result, bail, ensure};
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Vec2};
 use image::{DynamicImage, ImageFormat};
-use leeway_shared::scene::lift::DepthImage;
+use leeway_shared::core::message::{Explain, Skin};
+use leeway_shared::scene::DepthImage;
 use leeway_vision::picture::{MAX_PIXELS, check_size, decode_upright, format};
 use ndarray::ArrayD;
 use ndarray_npy::ReadNpyExt;
 use ndarray_npy::npy::header::Header;
 use tiff::decoder::DecodingResult;
 
-const NO_DISTANCES: &str =
-    "this is a picture of depth, which holds no distances; give the sensor's own one-channel 16-bit or float file";
-const NO_ARRAY: &str = "the .npy file is cut off, or is not float32, float64 or uint16";
 /// NumPy writes 128 bytes for an array of numbers.
-const LONGEST_NPY_HEADER: usize = 1024;
+const MAX_NPY_HEADER: usize = 1024;
 /// One of 32 rows of an 8K render with a hundred channels has 100 MB.
-const LARGEST_EXR_BLOCK: usize = 128 << 20;
+const MAX_EXR_BLOCK: usize = 128 << 20;
+
+/// Why a depth file can't be used. A `why` is the message of the format's own reader.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the sentences show what each field is")]
+pub enum DepthError {
+    /// It is an 8-bit or a colour picture.
+    NoDistances,
+    /// It is an image that can't be decoded.
+    BadImage { why: String },
+    /// It is a TIFF file of anything but one channel of distances.
+    TiffWithoutDistances,
+    /// It is a TIFF file that can't be decoded.
+    BadTiff { why: String },
+    /// It is an EXR file that can't be decoded.
+    BadExr { why: String },
+    /// A block of the EXR file would take too much memory.
+    ExrBlockTooLarge,
+    /// The EXR file has no flat layer.
+    ExrOnlyDeep,
+    /// The EXR file's layer has no channel.
+    ExrWithoutChannel,
+    /// The NumPy file is cut off, or holds another type.
+    BadArray,
+    /// The array has too many numbers.
+    ArrayTooLarge,
+    /// The array is not two-dimensional.
+    WrongShape { shape: Vec<usize> },
+}
+
+impl Explain for DepthError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::NoDistances => "depth_is_a_picture",
+            Self::BadImage { .. } => "bad_depth_image",
+            Self::TiffWithoutDistances => "depth_is_a_picture",
+            Self::BadTiff { .. } => "bad_depth_tiff",
+            Self::BadExr { .. } => "bad_depth_exr",
+            Self::ExrBlockTooLarge => "exr_block_too_large",
+            Self::ExrOnlyDeep => "exr_only_deep",
+            Self::ExrWithoutChannel => "exr_without_channel",
+            Self::BadArray => "bad_depth_array",
+            Self::ArrayTooLarge => "depth_array_too_large",
+            Self::WrongShape { .. } => "wrong_depth_shape",
+        }
+    }
+
+    fn sentence(&self, _: Skin) -> String {
+        const NO_DISTANCES: &str = "this is a picture of depth, which holds no distances; give the sensor's own \
+                                    one-channel 16-bit or float file";
+        const BAD_TIFF: &str = "the TIFF file can't be used";
+        const BAD_EXR: &str = "the EXR file can't be used";
+        match self {
+            Self::NoDistances => NO_DISTANCES.into(),
+            Self::BadImage { why } => why.clone(),
+            Self::TiffWithoutDistances => format!("{BAD_TIFF}: {NO_DISTANCES}"),
+            Self::BadTiff { why } => format!("{BAD_TIFF}: {why}"),
+            Self::BadExr { why } => format!("{BAD_EXR}: {why}"),
+            Self::ExrBlockTooLarge => format!("{BAD_EXR}: a block of it unpacks to over {} MB", MAX_EXR_BLOCK >> 20),
+            Self::ExrOnlyDeep => format!("{BAD_EXR}: it has only deep data"),
+            Self::ExrWithoutChannel => format!("{BAD_EXR}: it has no channel"),
+            Self::BadArray => "the .npy file is cut off, or is not float32, float64 or uint16".into(),
+            Self::ArrayTooLarge => format!("the array has more than {} million numbers", MAX_PIXELS / 1_000_000),
+            Self::WrongShape { shape } => format!("a depth array has rows and columns, not the shape {shape:?}"),
+        }
+    }
+}
+
+fn bad_tiff(why: impl Into<anyhow::Error>) -> DepthError {
+    DepthError::BadTiff { why: format!("{:#}", why.into()) }
+}
+
+fn bad_exr(why: impl Into<anyhow::Error>) -> DepthError {
+    DepthError::BadExr { why: format!("{:#}", why.into()) }
+}
 
 enum Readings {
     Whole(Vec<u16>),
@@ -27,15 +98,15 @@ enum Readings {
 
 /// Whole numbers are millimetres and floats are metres, unless `scale` gives the metres of one unit.
 /// 0, 65535 and NaN are unknown.
-pub fn decode(bytes: &[u8], scale: Option<f64>) -> Result<DepthImage> {
+pub fn decode(bytes: &[u8], scale: Option<f64>) -> Result<DepthImage, DepthError> {
     let (size, readings) = match format(bytes) {
         _ if bytes.starts_with(b"\x93NUMPY") => npy(bytes)?,
         // The `image` crate reads no one-channel floats, which is how depth is saved.
-        Some(ImageFormat::Tiff) => tiff(bytes).context("the TIFF file can't be used")?,
-        Some(ImageFormat::OpenExr) => exr(bytes).context("the EXR file can't be used")?,
-        _ => match decode_upright(bytes)? {
+        Some(ImageFormat::Tiff) => tiff(bytes)?,
+        Some(ImageFormat::OpenExr) => exr(bytes)?,
+        _ => match decode_upright(bytes).map_err(|why| DepthError::BadImage { why: format!("{why:#}") })? {
             DynamicImage::ImageLuma16(image) => (image.dimensions().into(), Readings::Whole(image.into_raw())),
-            _ => bail!(NO_DISTANCES),
+            _ => return Err(DepthError::NoDistances),
         },
     };
     let (units, usual) = match readings {
@@ -47,27 +118,37 @@ pub fn decode(bytes: &[u8], scale: Option<f64>) -> Result<DepthImage> {
     Ok(DepthImage { size, metres: units.into_iter().map(metres).collect() })
 }
 
-fn npy(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
+fn npy(bytes: &[u8]) -> Result<([u32; 2], Readings), DepthError> {
     fn read<T: ndarray_npy::ReadableElement + Copy>(bytes: &[u8]) -> Option<(Vec<usize>, Vec<T>)> {
         let array = ArrayD::<T>::read_npy(Cursor::new(bytes)).ok()?.squeeze();
         Some((array.shape().to_vec(), array.iter().copied().collect()))
     }
     // The library allocates for the shape that a header states, and its parser backtracks on nested brackets.
-    let start = &bytes[..bytes.len().min(LONGEST_NPY_HEADER)];
+    let start = &bytes[..bytes.len().min(MAX_NPY_HEADER)];
     let brackets =
         start.iter().skip(10).take_while(|&&byte| byte != b'\n').filter(|byte| b"([{".contains(byte)).count();
     let header = (brackets <= 3 && bytes.get(6..12).is_some_and(|it| it[0] == 1 || it[4..] == [0, 0]))
         .then(|| Header::from_reader(&mut &*start).ok());
-    let count =
-        header.flatten().context(NO_ARRAY)?.shape.iter().fold(1_u64, |count, &side| count.saturating_mul(side as u64));
-    ensure!(count <= MAX_PIXELS, "the array has more than {} million numbers", MAX_PIXELS / 1_000_000);
-    ensure!(count <= bytes.len() as u64, NO_ARRAY);
-    ensure!(read::<u8>(bytes).is_none(), NO_DISTANCES);
+    let count = header
+        .flatten()
+        .ok_or(DepthError::BadArray)?
+        .shape
+        .iter()
+        .fold(1_u64, |count, &side| count.saturating_mul(side as u64));
+    if count > MAX_PIXELS {
+        return Err(DepthError::ArrayTooLarge);
+    }
+    if count > bytes.len() as u64 {
+        return Err(DepthError::BadArray);
+    }
+    if read::<u8>(bytes).is_some() {
+        return Err(DepthError::NoDistances);
+    }
     let (shape, readings) = (read(bytes).map(|(shape, values)| (shape, Readings::Float(values))))
         .or_else(|| read(bytes).map(|(shape, values)| (shape, narrowed(values))))
         .or_else(|| read(bytes).map(|(shape, values)| (shape, Readings::Whole(values))))
-        .context(NO_ARRAY)?;
-    let [height, width] = shape[..] else { bail!("a depth array has rows and columns, not the shape {shape:?}") };
+        .ok_or(DepthError::BadArray)?;
+    let [height, width] = shape[..] else { return Err(DepthError::WrongShape { shape }) };
     Ok(([width as u32, height as u32], readings))
 }
 
@@ -75,31 +156,33 @@ fn narrowed(values: Vec<f64>) -> Readings {
     Readings::Float(values.into_iter().map(|value| value as f32).collect())
 }
 
-fn tiff(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
-    let mut decoder = leeway_vision::tiff_limits::checked(bytes)?;
-    let size = decoder.dimensions()?.into();
-    match (decoder.colortype()?.num_samples(), decoder.read_image()?) {
+fn tiff(bytes: &[u8]) -> Result<([u32; 2], Readings), DepthError> {
+    let mut decoder = leeway_vision::tiff_limits::checked(bytes).map_err(bad_tiff)?;
+    let size = decoder.dimensions().map_err(bad_tiff)?.into();
+    match (decoder.colortype().map_err(bad_tiff)?.num_samples(), decoder.read_image().map_err(bad_tiff)?) {
         (1, DecodingResult::U16(values)) => Ok((size, Readings::Whole(values))),
         (1, DecodingResult::F32(values)) => Ok((size, Readings::Float(values))),
         (1, DecodingResult::F64(values)) => Ok((size, narrowed(values))),
-        _ => bail!(NO_DISTANCES),
+        _ => Err(DepthError::TiffWithoutDistances),
     }
 }
 
 /// Takes the first layer's channel Z, else Y, else R, else its first, and holds no other in memory.
-fn exr(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
-    let sides = |size: Vec2<usize>| check_size([size.width() as u32, size.height() as u32]);
-    let headers = exr::meta::MetaData::read_from_buffered(bytes, false)?.headers;
+fn exr(bytes: &[u8]) -> Result<([u32; 2], Readings), DepthError> {
+    let sides = |size: Vec2<usize>| check_size([size.width() as u32, size.height() as u32]).map_err(bad_exr);
+    let headers = exr::meta::MetaData::read_from_buffered(bytes, false).map_err(bad_exr)?.headers;
     for header in &headers {
         let [width, height] = sides(header.layer_size)?.map(|side| side as usize);
         // The reader unpacks all channels of a block at once.
         let Vec2(across, down) = header.max_block_pixel_size();
         let block = header.channels.bytes_per_pixel.saturating_mul(across.min(width) * down.min(height));
-        ensure!(block <= LARGEST_EXR_BLOCK, "a block of it unpacks to over {} MB", LARGEST_EXR_BLOCK >> 20);
+        if block > MAX_EXR_BLOCK {
+            return Err(DepthError::ExrBlockTooLarge);
+        }
     }
-    let channels = &headers.iter().find(|header| !header.deep).context("it has only deep data")?.channels.list;
+    let channels = &headers.iter().find(|header| !header.deep).ok_or(DepthError::ExrOnlyDeep)?.channels.list;
     let named = ["Z", "Y", "R"].into_iter().find_map(|name| channels.iter().find(|channel| channel.name.eq(name)));
-    let name = named.or(channels.first()).context("it has no channel")?.name.clone();
+    let name = named.or(channels.first()).ok_or(DepthError::ExrWithoutChannel)?.name.clone();
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().specific_channels().required(name);
     let reader = reader.collect_pixels(
         |size: Vec2<usize>, _| (size.width(), vec![0.0; size.area()]),
@@ -107,8 +190,13 @@ fn exr(bytes: &[u8]) -> Result<([u32; 2], Readings)> {
             values[at.y() * *width + at.x()] = value
         },
     );
-    let layer =
-        reader.first_valid_layer().all_attributes().non_parallel().from_buffered(Cursor::new(bytes))?.layer_data;
+    let layer = reader
+        .first_valid_layer()
+        .all_attributes()
+        .non_parallel()
+        .from_buffered(Cursor::new(bytes))
+        .map_err(bad_exr)?
+        .layer_data;
     Ok((sides(layer.size)?, Readings::Float(layer.channel_data.pixels.1)))
 }
 

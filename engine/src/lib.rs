@@ -29,6 +29,9 @@ pub use self::model::Detector;
 
 leeway_shared::core::explained_errors!(
     dataset::DatasetError,
+    depth::DepthError,
+    engine::scene::PartsModelError,
+    urdf::UrdfError,
     nesting::NestingError,
     model::ModelError,
     output::OutputError

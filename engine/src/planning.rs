@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use clap::Args;
+use leeway_shared::core::runner::Runner;
 use leeway_shared::plan::robot::Robot;
-use leeway_shared::plan::{Answer, Host, Method, Parked, PlanError, PlanOptions, Planner};
+use leeway_shared::plan::{Answer, Host, Method, Parked, PlanError, PlanOptions, plan_with};
 use leeway_shared::scene::{Kind, Scene};
 use rayon::prelude::*;
 
@@ -52,7 +53,7 @@ impl PlanFlags {
     pub fn options(self, seed: u64) -> PlanOptions {
         PlanOptions {
             part: self.part,
-            method: self.method.or(self.lambda.map(|_| Method::Uap)).unwrap_or_default(),
+            method: self.method,
             lambda: self.lambda,
             kind: self.kind,
             opening: self.opening,
@@ -76,9 +77,11 @@ impl Host for Threads {
     fn threads(&self) -> usize {
         rayon::current_num_threads()
     }
+}
 
+impl Runner for Threads {
     /// Each thread takes the first job that is left, which leaves the small ones to even out the end.
-    fn run<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    fn run<T: Send>(&self, _: &str, count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
         let next = AtomicUsize::new(0);
         let taken = || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&it| it < count);
         let threads = (0..self.threads().min(count)).into_par_iter().with_max_len(1);
@@ -88,10 +91,9 @@ impl Host for Threads {
     }
 }
 
-/// Searches, or with `from`, decodes that strategy alone.
+/// [`plan_with`] on the current thread pool.
 pub fn plan(robot: &Robot, scene: &Scene, options: PlanOptions, from: Option<&Parked>) -> Result<Answer, PlanError> {
-    let options = from.map_or(options, |parked| parked.options(scene, options));
-    let (planner, host) = (Planner::for_robot(robot, scene, options)?, Threads(Instant::now()));
+    let host = Threads(Instant::now());
     // A search is many short rounds, and from inside the pool none of them waits for a thread to wake.
-    rayon::scope(|_| from.map_or_else(|| Ok(planner.plan(&host)), |parked| planner.decode(&host, parked)))
+    rayon::scope(|_| plan_with(robot, scene, options, from, &host))
 }

@@ -1,14 +1,14 @@
 //! Learns each kind's seeds, order of strategies and lambda on generated kitchens, and prints them:
 //!
-//! `cargo run --release -p leeway-shared --example fit_strategies > priors.json && mv priors.json shared/plan/src/planning/`
+//! `cargo run --release -p leeway-shared --example fit_strategies > priors.json && mv priors.json shared/plan/src/grid/`
 
 use fearless_simd::Level;
+use leeway_shared::plan::World;
 use leeway_shared::plan::grid::{Prior, STANCES, Seed, stances};
 use leeway_shared::plan::robot::{Column, Robot};
-use leeway_shared::plan::seq_ik::decode;
-use leeway_shared::plan::study::kitchen;
+use leeway_shared::plan::seq_ik::solve_all;
+use leeway_shared::plan::synthetic::kitchen;
 use leeway_shared::plan::trial::{Motion, Start};
-use leeway_shared::plan::world::World;
 use leeway_shared::plan::{Method, PlanOptions, Planner, Untimed};
 use leeway_shared::scene::{Kind, Scene};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -48,7 +48,7 @@ fn good(scene: &Scene, seeds: &[Seed], stride: usize) -> Vec<(usize, usize)> {
     for (number, seed) in seeds.iter().enumerate() {
         let starts = usable.iter().map(|(_, stance)| Start::new(&world, stance.setup(*seed, part.handle_axis)));
         let results =
-            decode(Level::new(), Robot::panda(), &world, &starts.map(|start| (start, &motion)).collect::<Vec<_>>());
+            solve_all(Level::new(), Robot::panda(), &world, &starts.map(|start| (start, &motion)).collect::<Vec<_>>());
         found.extend(
             usable
                 .iter()
@@ -113,7 +113,8 @@ fn choose_lambda(
         seen.parts[0] = truth.parts[0].draw(random);
         seen.parts[0].sigma = truth.parts[0].sigma;
         for (mean, lambda) in means.iter_mut().zip(LAMBDAS) {
-            let options = PlanOptions { method: Method::Uap, lambda: Some(lambda), seed, ..PlanOptions::default() };
+            let options =
+                PlanOptions { method: Some(Method::Uap), lambda: Some(lambda), seed, ..PlanOptions::default() };
             let plans = Planner::new(&seen, options)?.with_prior(prior).plan(&Untimed).plans;
             *mean += plans.first().map_or(0.0, |plan| plan.success.estimate) / scenes.len() as f64;
         }

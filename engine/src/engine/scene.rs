@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use image::{RgbImage, imageops};
+use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::gate::candidate::Candidates;
 use leeway_shared::gate::decode::parts;
 use leeway_shared::gate::decode::parts::{HANDLE, PANEL};
@@ -17,14 +18,45 @@ use super::Engine;
 use crate::model::cache::OutputCache;
 use crate::options::SceneOptions;
 
+/// Why an engine can't build scenes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PartsModelError {
+    /// Its model finds other classes than panels and handles.
+    NotParts,
+    /// Its model has no profile.
+    NoProfile,
+    /// Its profile's labels lacked panels or handles.
+    ClassUnjudged,
+}
+
+impl Explain for PartsModelError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::NotParts => "not_a_parts_model",
+            Self::NoProfile => "scene_needs_profile",
+            Self::ClassUnjudged => "profile_lacks_parts",
+        }
+    }
+
+    fn sentence(&self, skin: Skin) -> String {
+        match self {
+            Self::NotParts => "a scene needs a model of panels and handles: parts, or one from `leeway train`".into(),
+            Self::NoProfile => {
+                format!("a scene's sigma needs the model's profile: give it with {}", skin.option("profile"))
+            }
+            Self::ClassUnjudged => "a scene's sigma needs a profile whose labels had both panels and handles".into(),
+        }
+    }
+}
+
 impl Engine {
     /// Whether it finds panels and handles, and so can build scenes.
     pub fn finds_parts(&self) -> bool {
         self.detector.description().classes == parts::CLASSES
     }
 
-    /// The scene in an RGB-D frame or a plain photo. `focal_mm` is what the picture's file states, and `pose` what
-    /// `--camera-pose` holds.
+    /// The scene in an RGB-D frame or a plain photo. `focal_mm` is what the picture's file states, and `pose` the
+    /// camera's, if it is known. Its notes are codes, which `report::robot::word_scene` words.
     pub fn scene(
         &self,
         picture: &RgbImage,
@@ -33,13 +65,9 @@ impl Engine {
         options: &SceneOptions,
         pose: Option<Ground>,
     ) -> Result<Scene> {
-        ensure!(self.finds_parts(), "a scene needs a model of panels and handles: parts, or one from `leeway train`");
-        let profile =
-            self.profile.as_ref().context("a scene's sigma needs the model's profile: give it with --profile")?;
-        ensure!(
-            (0..parts::CLASSES.len()).all(|class| profile.evidence.judges(class)),
-            "a scene's sigma needs a profile whose labels had both panels and handles"
-        );
+        ensure!(self.finds_parts(), PartsModelError::NotParts);
+        let profile = self.profile.as_ref().ok_or(PartsModelError::NoProfile)?;
+        ensure!((0..parts::CLASSES.len()).all(|class| profile.evidence.judges(class)), PartsModelError::ClassUnjudged);
         let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
         let sight = |picture: &RgbImage| -> Result<Sightings> {
             let found = self.detector.detect(picture, &OutputCache(None))?;
@@ -59,7 +87,7 @@ impl Engine {
         };
         let mut sightings = sight(&upright)?;
         turn.apply(&mut sightings, upright.dimensions().into());
-        let (color, rig) = (ColorImage { size, rgb: picture }, options.rig(size).map_err(anyhow::Error::msg)?);
+        let (color, rig) = (ColorImage { size, rgb: picture }, options.rig(size)?);
         Ok(lift(&sightings, Some(color), depth, &rig, &ground, options.kind)?)
     }
 }

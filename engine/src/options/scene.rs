@@ -1,8 +1,8 @@
 //! The flags that describe a camera and a scene.
 
 use clap::Args;
-use leeway_shared::scene::Kind;
 use leeway_shared::scene::lift::{Ground, Intrinsics, Lens, Photo, Rig};
+use leeway_shared::scene::{Kind, SceneError};
 
 use super::{named, numbers, positive};
 
@@ -46,30 +46,32 @@ pub struct SceneOptions {
 }
 
 const PLAIN: &str = "A plain photo, with no depth (give one length: either of the first two, or --camera-height)";
-const NO_INTRINSICS: &str = "--depth needs --intrinsics FX,FY,CX,CY: the colour camera's, in pixels";
 
 impl SceneOptions {
-    /// Refuses flags that don't go with a depth image, or with the lack of one.
-    pub fn check(&self, has_depth: bool) -> Result<(), String> {
-        let flags = [
-            ("--depth-intrinsics", self.depth_intrinsics.is_some(), true),
-            ("--depth-scale", self.depth_scale.is_some(), true),
-            ("--color-offset", self.color_offset.is_some(), true),
-            ("--front-width", self.front_width.is_some(), false),
-            ("--front-height", self.front_height.is_some(), false),
-            ("--corners", self.corners.is_some(), false),
+    /// Refuses options that don't go with a depth image, or with the lack of one.
+    pub fn check(&self, has_depth: bool) -> Result<(), SceneError> {
+        let options = [
+            ("depth-intrinsics", self.depth_intrinsics.is_some(), true),
+            ("depth-scale", self.depth_scale.is_some(), true),
+            ("color-offset", self.color_offset.is_some(), true),
+            ("front-width", self.front_width.is_some(), false),
+            ("front-height", self.front_height.is_some(), false),
+            ("corners", self.corners.is_some(), false),
         ];
-        match flags.into_iter().find(|&(_, is_given, for_depth)| is_given && for_depth != has_depth) {
-            Some((flag, _, true)) => Err(format!("{flag} describes a depth image, and --depth is missing")),
-            Some((flag, _, false)) => Err(format!("{flag} is for a plain photo: leave out either it or --depth")),
-            None if has_depth && self.intrinsics.is_none() => Err(NO_INTRINSICS.into()),
+        match options.into_iter().find(|&(_, is_given, for_depth)| is_given && for_depth != has_depth) {
+            Some((option, _, true)) => Err(SceneError::OptionNeedsDepth { option }),
+            Some((option, _, false)) => Err(SceneError::OptionExcludesDepth { option }),
+            None if has_depth && self.intrinsics.is_none() => Err(SceneError::DepthNeedsIntrinsics),
             None => Ok(()),
         }
     }
 
     /// The RGB-D sensor that took a colour image of this size.
-    pub fn rig(&self, color_size: [u32; 2]) -> Result<Rig, &'static str> {
-        let (color, depth) = (Intrinsics(self.intrinsics.ok_or(NO_INTRINSICS)?), self.depth_intrinsics.map(Intrinsics));
+    pub fn rig(&self, color_size: [u32; 2]) -> Result<Rig, SceneError> {
+        let (color, depth) = (
+            Intrinsics(self.intrinsics.ok_or(SceneError::DepthNeedsIntrinsics)?),
+            self.depth_intrinsics.map(Intrinsics),
+        );
         Ok(Rig {
             color_size,
             color,

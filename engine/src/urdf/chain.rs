@@ -7,7 +7,8 @@ use leeway_shared::plan::robot::{Axis, Joint, MAX_AXES, MAX_JOINTS};
 use rayon::prelude::*;
 use urdf_rs::{JointType, Link};
 
-use super::shapes::{Meshes, Shape};
+use super::error::UrdfError;
+use super::shapes::{CollisionShape, Meshes};
 use super::tool::Finger;
 use super::tree::{Tip, Tree, moves};
 use super::{placement, tool};
@@ -15,7 +16,7 @@ use super::{placement, tool};
 /// How far spheres may pass the last body, the one before it, and the others.
 const EXCESS: [f32; 3] = [0.008, 0.012, 0.018];
 /// The speed of a joint whose file gives none, in metres or radians a second.
-const SLOW: f32 = 0.25;
+const DEFAULT_SPEED: f32 = 0.25;
 /// A body that is longer than this needs a shape.
 const SHORT_BODY: f32 = 0.15;
 
@@ -47,7 +48,7 @@ pub fn read(tree: &Tree, tip: &Tip, tool: Option<Affine3A>, meshes: &Meshes) -> 
             reader.joints.push(Joint {
                 name: leader.name.clone(),
                 limits: limits(leader)?,
-                velocity: speed(leader).unwrap_or(SLOW),
+                velocity: speed(leader).unwrap_or(DEFAULT_SPEED),
             });
             reader.driven.push(leader);
         }
@@ -55,8 +56,7 @@ pub fn read(tree: &Tree, tip: &Tip, tool: Option<Affine3A>, meshes: &Meshes) -> 
     let count = reader.joints.len();
     ensure!(
         (1..=MAX_JOINTS).contains(&count) && tip.joints.iter().filter(|joint| moves(joint)).count() <= MAX_AXES,
-        "{count} joints drive the link `{}`, and an arm has 1 to {MAX_JOINTS}; name the hand's link with --tip",
-        tip.link.name
+        UrdfError::WrongJointCount { count, tip: tip.link.name.clone() }
     );
     reader.walk(tree.root, 0, Affine3A::IDENTITY)?;
     let shapes = reader.shapes(meshes)?;
@@ -179,7 +179,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Each with its body. No body that has a visible shape or a length may lack one.
-    fn shapes(&self, meshes: &Meshes) -> Result<Vec<(usize, Shape)>> {
+    fn shapes(&self, meshes: &Meshes) -> Result<Vec<(usize, CollisionShape)>> {
         let mut shapes = Vec::new();
         for (index, Body { links, .. }) in self.bodies.iter().enumerate() {
             let is_long =
@@ -194,7 +194,8 @@ impl<'a> Reader<'a> {
                 for collision in &link.collision {
                     shapes.push((
                         index,
-                        Shape::new(collision, *frame, meshes).with_context(|| format!("link `{}`", link.name))?,
+                        CollisionShape::new(collision, *frame, meshes)
+                            .with_context(|| format!("link `{}`", link.name))?,
                     ));
                 }
             }

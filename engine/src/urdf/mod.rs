@@ -1,6 +1,7 @@
 //! The user's robot: a URDF and a mount.
 
 mod chain;
+mod error;
 mod shapes;
 mod tool;
 mod tree;
@@ -14,6 +15,7 @@ use leeway_shared::core::pose::Pose;
 use leeway_shared::plan::robot::assemble::Chain;
 use leeway_shared::plan::robot::{Column, Mount, Robot};
 
+pub use self::error::UrdfError;
 use self::shapes::Meshes;
 use self::tree::Tree;
 use crate::files;

@@ -8,13 +8,14 @@ use leeway_shared::plan::robot::cover::{cover, cuboid, cylinder};
 use leeway_shared::plan::robot::spheres::Sphere;
 use urdf_rs::{Collision, Geometry};
 
+use super::error::UrdfError;
 use super::placement;
 
 /// No shape of an arm is larger, in metres.
-const LARGEST: f32 = 4.0;
+const MAX_EXTENT: f32 = 4.0;
 
 /// One `<collision>`, in the frame of the body that carries it.
-pub struct Shape {
+pub struct CollisionShape {
     frame: Affine3A,
     triangles: Vec<[Vec3; 3]>,
     balls: Vec<(Vec3, f32)>,
@@ -48,9 +49,8 @@ impl Meshes {
         };
         let within =
             |place: &PathBuf| if is_package(place) { place.join(rest) } else { place.join(package).join(rest) };
-        self.places.iter().map(within).find(|path| path.is_file()).with_context(|| {
-            format!("the mesh {name} is missing; give --package-path the folder that holds `{package}`")
-        })
+        let found = self.places.iter().map(within).find(|path| path.is_file());
+        Ok(found.ok_or_else(|| UrdfError::MissingMesh { name: name.into(), package: package.into() })?)
     }
 
     fn triangles(&self, name: &str, scale: Vec3) -> Result<Vec<[Vec3; 3]>> {
@@ -77,7 +77,7 @@ impl Meshes {
     }
 }
 
-impl Shape {
+impl CollisionShape {
     pub fn new(collision: &Collision, body_from_link: Affine3A, meshes: &Meshes) -> Result<Self> {
         let vector = |numbers: [f64; 3]| DVec3::from(numbers).as_vec3();
         let (triangles, balls) = match &collision.geometry {
@@ -98,8 +98,8 @@ impl Shape {
             balls,
         };
         ensure!(
-            shape.points().all(|(point, radius)| radius >= 0.0 && point.length() + radius < LARGEST),
-            "a collision shape reaches past {LARGEST} m; lengths are in metres, so a mesh in millimetres needs scale=\"0.001 0.001 0.001\""
+            shape.points().all(|(point, radius)| radius >= 0.0 && point.length() + radius < MAX_EXTENT),
+            "a collision shape reaches past {MAX_EXTENT} m; lengths are in metres, so a mesh in millimetres needs scale=\"0.001 0.001 0.001\""
         );
         Ok(shape)
     }

@@ -1,7 +1,9 @@
 //! A URDF's links as a tree, and which of them is the arm's tip.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use urdf_rs::{Joint, JointType, Link, Robot};
+
+use super::error::UrdfError;
 
 /// The most links that a file may have.
 const MAX_LINKS: usize = 1000;
@@ -27,7 +29,7 @@ pub fn moves(joint: &Joint) -> bool {
     joint.joint_type != JointType::Fixed
 }
 
-/// By its name, since a lone jaw has no twin to tell it by.
+/// Whether a joint drives a finger. This goes by its name, since a gripper with one jaw doesn't branch.
 fn is_finger(joint: &Joint) -> bool {
     let name = format!("{} {}", joint.name, joint.child.link).to_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
@@ -97,7 +99,7 @@ impl<'a> Tree<'a> {
         let link = match name {
             Some(name) => self
                 .link(name)
-                .with_context(|| format!("--tip {name} is not one of its links: {}", names(self.urdf.links.iter())))?,
+                .ok_or_else(|| UrdfError::UnknownTip { name: name.into(), links: names(self.urdf.links.iter()) })?,
             None => self.end(),
         };
         Ok(Tip { link, joints: self.joints_to(link), is_grasp_point: is_grasp_point(link) })

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use leeway_engine::files::parsed;
 use leeway_engine::planning;
+use leeway_shared::core::message::Skin;
 use leeway_shared::plan::Parked;
+use leeway_shared::report::robot::word_answer;
 use leeway_shared::scene::Scene;
 
 use super::machine::Machine;
@@ -30,11 +32,8 @@ impl PlanCommand {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let scene = parsed(&self.scene, Scene::from_json)?;
         let from = self.from.map(|path| parsed(&path, Parked::from_json)).transpose()?;
-        print_json(&planning::plan(
-            &self.robot.options().load()?,
-            &scene,
-            self.flags.options(machine.seed),
-            from.as_ref(),
-        )?)
+        let robot = self.robot.options().load()?;
+        let answer = planning::plan(&robot, &scene, self.flags.options(machine.seed), from.as_ref())?;
+        print_json(&word_answer(answer, Skin::Command))
     }
 }

@@ -6,11 +6,13 @@ use anyhow::{Context, Result};
 use leeway_engine::engine::{Engine, read_profile};
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::{depth, files};
+use leeway_shared::core::message::Skin;
+use leeway_shared::report::robot::word_scene;
 use leeway_shared::scene::lift::Ground;
 use leeway_vision::picture;
 
 use super::machine::Machine;
-use super::{WrongCall, print_json};
+use super::print_json;
 use crate::flags::scene::SceneFlags;
 
 #[derive(Debug, clap::Args)]
@@ -36,7 +38,7 @@ pub struct SceneCommand {
 impl SceneCommand {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let options = self.flags.options();
-        options.check(self.depth.is_some()).map_err(WrongCall)?;
+        options.check(self.depth.is_some())?;
         let image = files::read(&self.image)?;
         let picture = picture::decode(&image).with_context(|| self.image.display().to_string())?;
         let read_depth = |path: PathBuf| {
@@ -53,6 +55,7 @@ impl SceneCommand {
             &machine.device,
         )?;
         let scene = engine.scene(&picture, picture::focal_mm(&image), depth.as_ref(), &options, pose)?;
+        let scene = word_scene(scene, Skin::Command);
         scene.notes.iter().for_each(|note| tracing::warn!("{note}"));
         print_json(&scene)
     }

@@ -47,7 +47,7 @@ impl PlanFlags {
     pub fn options(self, seed: u64) -> PlanOptions {
         PlanOptions {
             part: self.part,
-            method: self.method.or(self.lambda.map(|_| Method::Uap)).unwrap_or_default(),
+            method: self.method,
             lambda: self.lambda,
             kind: self.kind,
             opening: self.opening,

@@ -4,6 +4,8 @@
 //! - `evaluation::Report` is an evaluation with its summary, and `evaluation::html` its report.
 //! - `warnings::message` words a gate's warning.
 //!
+//! With the feature `robot`, `robot::word_scene` and `robot::word_answer` word a scene's notes and a plan's reasons.
+//!
 //! With any features, [`numbers`] formats numbers, [`cumulative`] plots distributions, and [`site`] is what the page reads.
 
 pub mod cumulative;
@@ -13,6 +15,8 @@ pub mod evaluation;
 pub mod filter;
 pub mod numbers;
 pub mod plot;
+#[cfg(feature = "robot")]
+pub mod robot;
 pub mod site;
 #[cfg(feature = "detection")]
 pub mod warnings;

@@ -1,8 +1,25 @@
 //! Scenes with error bars, and lifting them from depth or a photo.
+//!
+//! - [`Scene`] is what the planner reads: [`Part`]s to open, each of a [`Kind`] and with a [`Sigma`], and obstacles.
+//!   [`Scene::from_json`] reads a stored one.
+//! - [`lift::lift`] makes one from detections and a depth image, and [`lift::lift_photo`] from a plain photo.
+//! - [`lift::corrected`] moves a part to where a person has outlined it.
+//!
+//! A new scene has its notes as [`NoteCode`]s, and `leeway-report` adds their sentences. A new kind of part begins in
+//! `part/kind.rs`.
 
-mod format;
+mod error;
 pub mod lift;
+mod part;
+mod scene;
 
-pub use self::format::*;
+pub use self::error::{IntrinsicsFault, SceneError, WrongScale};
+pub use self::part::{
+    Articulation, HandleAxis, Kind, KindSource, Obstacle, Panel, Part, PartInPicture, Sigma, THICKNESS,
+};
+pub use self::scene::{
+    Camera, DepthImage, Finding, Floor, FloorSource, FocalSource, FreeFloor, LeftOut, MAX_BOXES, MAX_POINTS, NoteCode,
+    PhotoRecord, SCENE_VERSION, Scene,
+};
 
-leeway_core::explained_errors!();
+leeway_core::explained_errors!(SceneError);

@@ -1,11 +1,13 @@
+mod caveats;
 mod correct;
-mod doubts;
 mod photo;
+mod stored;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, dvec3};
 use leeway_shared::core::bbox::BBox;
+use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::scene::lift::{DepthImage, Ground, Intrinsics, Rig, Sighting, Sightings, lift};
-use leeway_shared::scene::{FloorSource, HandleAxis, Kind, KindSource, Part, Scene, SceneError};
+use leeway_shared::scene::{FloorSource, HandleAxis, Kind, KindSource, NoteCode, Part, Scene, SceneError};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -188,7 +190,7 @@ fn a_table_or_a_worktop_is_never_taken_for_the_floor() {
     let over_worktop = Shot::new(dvec3(0.7, 0.0, 1.5), dvec3(-0.6, 0.0, 1.25), 0.0, &[]);
     for shot in [over_table, over_worktop] {
         let scene = shot.lift(&Sightings::default(), Ground::Search).unwrap();
-        assert!(scene.floor.source == FloorSource::Unknown && scene.notes[0].contains("--camera-height"));
+        assert!(scene.floor.source == FloorSource::Unknown && scene.note_codes[0] == NoteCode::FloorNotInView);
         let given =
             shot.lift(&Sightings::default(), Ground::CameraHeight(shot.world_from_camera.translation.z)).unwrap();
         assert_eq!(given.floor.source, FloorSource::Given);
@@ -204,7 +206,7 @@ fn wrong_units_and_frames_are_refused_by_their_flag() {
         ..shot.depth.clone()
     };
     let with = |depth: &DepthImage, rig: Rig, ground: Ground| {
-        lift(&Sightings::default(), None, depth, &rig, &ground, None).unwrap_err().0
+        lift(&Sightings::default(), None, depth, &rig, &ground, None).unwrap_err().sentence(Skin::Command)
     };
     for (message, flag) in [
         (with(&scaled(1e3), RIG, Ground::Search), "--depth-scale"),
@@ -214,7 +216,7 @@ fn wrong_units_and_frames_are_refused_by_their_flag() {
         (with(&shot.depth, RIG, Ground::CameraHeight(0.6)), "--camera-height"),
         (with(&shot.depth, RIG, Ground::CameraHeight(140.0)), "--camera-height"),
         (with(&shot.depth, RIG, Ground::CameraPose(DAffine3::IDENTITY)), "--camera-pose"),
-        (Ground::parse_pose("1 0 0 0\n0 2 0 0\n0 0 1 0").unwrap_err().0, "not a rotation"),
+        (Ground::parse_pose("1 0 0 0\n0 2 0 0\n0 0 1 0").unwrap_err().sentence(Skin::Command), "not a rotation"),
     ] {
         assert!(message.contains(flag), "{message}");
     }

@@ -5,16 +5,19 @@ mod verdicts;
 
 use fearless_simd::Level;
 use glam::{Affine3A, DVec3, Vec3};
+use leeway_shared::core::message::Skin;
 use leeway_shared::core::pose::Pose;
+use leeway_shared::core::runner::Runner;
+use leeway_shared::plan::World;
 use leeway_shared::plan::grid::{Prior, stances};
 use leeway_shared::plan::robot::kinematics::Posture;
 use leeway_shared::plan::robot::{Column, Robot, TOOL_OFFSET};
-use leeway_shared::plan::seq_ik::{Cause, decode};
+use leeway_shared::plan::seq_ik::{Cause, solve_all};
 use leeway_shared::plan::trial::{Motion, Start};
-use leeway_shared::plan::world::World;
 use leeway_shared::plan::{
-    Answer, Host, Method, Parked, Plan, PlanOptions, Planner, Strategy, Untimed, Verdict, study,
+    Answer, Host, Method, Parked, Plan, PlanOptions, Planner, Strategy, Untimed, Verdict, plan_with, synthetic,
 };
+use leeway_shared::report::robot::word_answer;
 use leeway_shared::scene::{FreeFloor, Kind, KindSource, Obstacle, Scene, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -23,15 +26,20 @@ const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
 
 /// The built-in priors were fitted on seeds 0 to 2.
 fn kitchen(kind: Kind, seed: u64) -> Scene {
-    study::kitchen(kind, &mut Xoshiro256PlusPlus::seed_from_u64(100 + seed))
+    synthetic::kitchen(kind, &mut Xoshiro256PlusPlus::seed_from_u64(100 + seed))
 }
 
 fn plan(scene: &Scene, options: PlanOptions) -> Answer {
-    Planner::new(scene, options).unwrap().plan(&Untimed)
+    word_answer(leeway_shared::plan::plan(scene, options).unwrap(), Skin::Command)
 }
 
 fn from(scene: &Scene, strategy: &Strategy) -> Answer {
-    Planner::new(scene, PlanOptions::default()).unwrap().decode(&Untimed, &strategy.clone().into()).unwrap()
+    from_parked(scene, &strategy.clone().into())
+}
+
+fn from_parked(scene: &Scene, parked: &Parked) -> Answer {
+    let answer = plan_with(Robot::panda(), scene, PlanOptions::default(), Some(parked), &Untimed);
+    word_answer(answer.unwrap(), Skin::Command)
 }
 
 fn posture(joints: &[f32]) -> Posture {
@@ -126,11 +134,14 @@ fn every_instruction_set_and_every_packing_agrees() {
         .flat_map(|stance| Prior::of(part.kind).seeds.iter().map(move |&seed| stance.setup(seed, part.handle_axis)));
     let motion = Motion::new(&world, part);
     let trials: Vec<_> = setups.map(|setup| (Start::new(&world, setup), &motion)).collect();
-    let widest = decode(Level::new(), robot, &world, &trials);
+    let widest = solve_all(Level::new(), robot, &world, &trials);
     let causes: Vec<_> = widest.iter().map(|outcome| outcome.fault.map(|fault| fault.cause)).collect();
     assert!(causes.contains(&None) && causes.contains(&Some(Cause::Obstacle)));
     assert!(
-        trials.iter().zip(&widest).all(|(trial, packed)| decode(Level::new(), robot, &world, &[*trial])[0] == *packed)
+        trials
+            .iter()
+            .zip(&widest)
+            .all(|(trial, packed)| solve_all(Level::new(), robot, &world, &[*trial])[0] == *packed)
     );
 
     let mut levels = vec![Level::baseline()];
@@ -138,7 +149,7 @@ fn every_instruction_set_and_every_packing_agrees() {
     levels.extend(Level::new().as_avx2().map(Level::Avx2));
     levels.push(Level::new());
     for level in levels {
-        let differing = decode(level, robot, &world, &trials)
+        let differing = solve_all(level, robot, &world, &trials)
             .iter()
             .zip(&widest)
             .filter(|(a, b)| a.fault.is_none() != b.fault.is_none())
@@ -153,7 +164,8 @@ fn the_odds_are_how_often_from_succeeds_and_each_method_beats_the_last() {
     for seed in 0..20 {
         let scene = kitchen(KINDS[1 + seed as usize % 2], seed);
         for (index, method) in [Method::Mpao, Method::Uap, Method::Robust].into_iter().enumerate() {
-            let Some(best) = plan(&scene, PlanOptions { method, ..PlanOptions::default() }).plans.into_iter().next()
+            let Some(best) =
+                plan(&scene, PlanOptions { method: Some(method), ..PlanOptions::default() }).plans.into_iter().next()
             else {
                 continue;
             };
@@ -178,7 +190,8 @@ fn a_far_origin_changes_nothing() {
         Pose { position: solid.center, yaw: solid.yaw } = shift.then(Pose { position: solid.center, yaw: solid.yaw });
     }
     let best = |method| {
-        [&scene, &moved].map(|scene| plan(scene, PlanOptions { method, ..PlanOptions::default() }).plans.remove(0))
+        [&scene, &moved]
+            .map(|scene| plan(scene, PlanOptions { method: Some(method), ..PlanOptions::default() }).plans.remove(0))
     };
     let [here, there] = best(Method::Robust);
     assert!((here.success.estimate - there.success.estimate).abs() < 0.01);
@@ -207,9 +220,7 @@ fn from_finds_its_part_again_in_a_second_look() {
     let printed =
         serde_json::to_string(&plan(&scene, PlanOptions { part: Some(1), ..PlanOptions::default() })).unwrap();
     let parked = Parked::from_json(&printed).unwrap();
-    let decode = |scene: &Scene| {
-        Planner::new(scene, parked.options(scene, PlanOptions::default())).unwrap().decode(&Untimed, &parked).unwrap()
-    };
+    let decode = |scene: &Scene| from_parked(scene, &parked);
     assert_eq!(decode(&scene).part.index, 1);
 
     scene.parts.reverse();
@@ -234,8 +245,9 @@ fn from_finds_its_part_again_in_a_second_look() {
 #[test]
 fn a_kept_planner_answers_a_new_sigma_and_method_as_a_new_one_does() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
-    let mut view = study::partial_view(&kitchen(Kind::LeftHinged, 1), study::Sensor::USUAL, &mut random).unwrap();
-    let kept = Planner::new(&view, PlanOptions { method: Method::Uap, ..PlanOptions::default() }).unwrap();
+    let mut view =
+        synthetic::partial_view(&kitchen(Kind::LeftHinged, 1), synthetic::Sensor::USUAL, &mut random).unwrap();
+    let kept = Planner::new(&view, PlanOptions { method: Some(Method::Uap), ..PlanOptions::default() }).unwrap();
     let sigma = Sigma { right: 0.05, ..view.parts[0].sigma.unwrap() };
     let before = plan(&view, PlanOptions::default());
     view.parts[0].sigma = Some(sigma);
@@ -248,6 +260,11 @@ fn a_kept_planner_answers_a_new_sigma_and_method_as_a_new_one_does() {
 #[test]
 fn the_number_of_threads_changes_nothing() {
     struct Threads(usize);
+    impl Runner for Threads {
+        fn run<T: Send>(&self, what: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+            Untimed.run(what, jobs, job)
+        }
+    }
     impl Host for Threads {
         fn now_ms(&self) -> f64 {
             0.0

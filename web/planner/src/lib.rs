@@ -1,18 +1,41 @@
-//! The planner for JavaScript. Arguments and answers are JSON text.
+//! The planner for JavaScript. Arguments and answers are JSON text, and an error has a `code`.
+//!
+//! [`plan`] is the library's. The page calls [`rank`], and then [`rerank`], [`map`] and [`rollouts`] on what that keeps.
 
 use std::cell::RefCell;
 
-use leeway_plan::{Host, Method, Parked, PlanOptions, Planner, Strategy};
+use leeway_core::message::{Explain, Skin};
+use leeway_core::runner::Runner;
+use leeway_plan::robot::Robot;
+use leeway_plan::{Host, Method, Parked, PlanOptions, Planner, Strategy, Untimed, plan_with};
+use leeway_report::robot::word_answer;
 use leeway_scene::Scene;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
     fn now() -> f64;
+
+    #[wasm_bindgen(js_name = Error)]
+    type Thrown;
+
+    #[wasm_bindgen(constructor, js_class = "Error")]
+    fn new(message: &str) -> Thrown;
+
+    #[wasm_bindgen(method, setter, js_class = "Error")]
+    fn set_code(this: &Thrown, code: &str);
 }
 
 struct OneThread;
+
+impl Runner for OneThread {
+    fn run<T: Send>(&self, what: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        Untimed.run(what, jobs, job)
+    }
+}
 
 impl Host for OneThread {
     fn now_ms(&self) -> f64 {
@@ -20,24 +43,39 @@ impl Host for OneThread {
     }
 }
 
-fn options(json: &str) -> Result<PlanOptions, JsError> {
-    serde_json::from_str(json).map_err(|why| JsError::new(&format!("the options: {why}")))
+fn thrown(code: &str, message: &str) -> JsValue {
+    let error = Thrown::new(message);
+    error.set_code(code);
+    error.into()
+}
+
+/// Throws a typed error in this skin's words.
+fn told<T>(result: Result<T, impl Explain>, skin: Skin) -> Result<T, JsValue> {
+    result.map_err(|why| thrown(why.code(), &why.sentence(skin)))
+}
+
+fn read_options<T: DeserializeOwned>(json: &str) -> Result<T, JsValue> {
+    serde_json::from_str(json).map_err(|why| thrown("bad_options", &format!("the options: {why}")))
+}
+
+fn json(value: &impl Serialize) -> Result<String, JsValue> {
+    Ok(serde_json::to_string(value).map_err(JsError::from)?)
 }
 
 /// As `leeway plan`, for the built-in robot.
 #[wasm_bindgen]
-pub fn plan(scene: &str, options: &str, from: Option<String>) -> Result<String, JsError> {
-    let (scene, options) = (Scene::from_json(scene)?, self::options(options)?);
-    let answer = match from.as_deref().map(Parked::from_json).transpose()? {
-        Some(parked) => Planner::new(&scene, parked.options(&scene, options))?.decode(&OneThread, &parked)?,
-        None => Planner::new(&scene, options)?.plan(&OneThread),
-    };
-    Ok(serde_json::to_string(&answer)?)
+pub fn plan(scene: &str, options: &str, from: Option<String>) -> Result<String, JsValue> {
+    let skin = Skin::JavaScript;
+    let scene = told(Scene::from_json(scene), skin)?;
+    let options: PlanOptions = read_options(options)?;
+    let from = told(from.as_deref().map(Parked::from_json).transpose(), skin)?;
+    let answer = told(plan_with(Robot::panda(), &scene, options, from.as_ref(), &OneThread), skin)?;
+    json(&word_answer(answer, skin))
 }
 
 /// The page's last plan.
 #[derive(Clone)]
-struct Kept {
+struct LastPlan {
     /// With its index of the obstacles.
     planner: Planner<'static>,
     /// The strategy that trusts the estimate, and the method's best.
@@ -45,41 +83,43 @@ struct Kept {
 }
 
 thread_local! {
-    static KEPT: RefCell<Option<Kept>> = const { RefCell::new(None) };
+    static LAST: RefCell<Option<LastPlan>> = const { RefCell::new(None) };
 }
 
-fn kept() -> Result<Kept, JsError> {
-    KEPT.with_borrow(Clone::clone).ok_or_else(|| JsError::new("no scene has been planned for"))
+fn last() -> Result<LastPlan, JsValue> {
+    LAST.with_borrow(Clone::clone).ok_or_else(|| thrown("nothing_planned", "no scene has been planned for"))
 }
 
-fn plan_and_keep(planner: Planner<'static>) -> Result<String, JsError> {
+fn plan_and_keep(planner: Planner<'static>) -> Result<String, JsValue> {
     let answer = planner.plan(&OneThread);
     let trusting = planner.clone().with_method(Method::Mpao).best(&OneThread);
-    KEPT.set(Some(Kept { planner, sides: [trusting, answer.plans.first().map(|best| best.strategy.clone())] }));
-    Ok(serde_json::to_string(&answer)?)
+    LAST.set(Some(LastPlan { planner, sides: [trusting, answer.plans.first().map(|best| best.strategy.clone())] }));
+    json(&word_answer(answer, Skin::Page))
 }
 
-/// Plans, and keeps the planner for the functions below.
+/// Plans in the page's words, and keeps the planner for the functions below.
 #[wasm_bindgen]
-pub fn rank(scene: &str, options: &str) -> Result<String, JsError> {
-    plan_and_keep(Planner::new(&Scene::from_json(scene)?, self::options(options)?)?)
+pub fn rank(scene: &str, options: &str) -> Result<String, JsValue> {
+    let scene = told(Scene::from_json(scene), Skin::Page)?;
+    plan_and_keep(told(Planner::new(&scene, read_options(options)?), Skin::Page)?)
 }
 
 /// The last plan again, with this error of its part and this method.
 #[wasm_bindgen]
-pub fn rerank(sigma: &str, method: &str) -> Result<String, JsError> {
-    plan_and_keep(kept()?.planner.with_method(serde_json::from_str(method)?).with_sigma(serde_json::from_str(sigma)?)?)
+pub fn rerank(sigma: &str, method: &str) -> Result<String, JsValue> {
+    let planner = last()?.planner.with_method(read_options(method)?);
+    plan_and_keep(told(planner.with_sigma(read_options(sigma)?), Skin::Page)?)
 }
 
 /// The last plan's odds from each place on the floor.
 #[wasm_bindgen]
-pub fn map() -> Result<String, JsError> {
-    Ok(serde_json::to_string(&kept()?.planner.floor_map(&OneThread))?)
+pub fn map() -> Result<String, JsValue> {
+    json(&last()?.planner.floor_map(&OneThread))
 }
 
 /// The last plan beside the one that trusts the estimate, against the truths from `first` to before `end`.
 #[wasm_bindgen]
-pub fn duel(first: u32, end: u32) -> Result<String, JsError> {
-    let Kept { planner, sides } = kept()?;
-    Ok(serde_json::to_string(&planner.duel(first.into()..end.into(), &sides))?)
+pub fn rollouts(first: u32, end: u32) -> Result<String, JsValue> {
+    let LastPlan { planner, sides } = last()?;
+    json(&planner.paired_rollouts(first.into()..end.into(), &sides))
 }

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use anyhow::Context as _;
 use axum::Json;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
@@ -9,10 +10,12 @@ use image::RgbImage;
 use leeway_engine::depth;
 use leeway_engine::model::cache::OutputCache;
 use leeway_engine::options::BudgetOptions;
+use leeway_shared::core::message::Skin;
 use leeway_shared::gate::detection::Detections;
 use leeway_shared::gate::profile::Profile;
-use leeway_shared::scene::Scene;
+use leeway_shared::report::robot::word_scene;
 use leeway_shared::scene::lift::Ground;
+use leeway_shared::scene::{DepthImage, Scene, SceneError};
 use leeway_vision::picture;
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
@@ -139,18 +142,21 @@ impl Call for Lift {
         let engine = &loaded.find(&self.which, Served::builds_scenes)?.engine;
         let (image, depth, pose) =
             (&uploads.required("image")?.bytes, uploads.get("depth"), uploads.text("camera-pose")?);
-        options.check(depth.is_some()).map_err(|why| ApiError::bad_request(why.replace("--", "")))?;
+        options.check(depth.is_some())?;
         if pose.is_some() && options.camera_height.is_some() {
-            return Err(ApiError::bad_request("give camera-height or camera-pose, not both"));
+            return Err(SceneError::HeightAndPose.into());
         }
         let pose = pose.as_deref().map(Ground::parse_pose).transpose()?;
         with_picture(image, |picture| {
-            let depth = depth.map(|depth| {
-                picture::check_turned_alike(image, &depth.bytes)
-                    .and_then(|()| depth::decode(&depth.bytes, options.depth_scale))
-            });
-            let depth = depth.transpose().map_err(|why| ApiError::bad_input(why.context("depth")))?;
-            Ok(Json(engine.scene(picture, picture::focal_mm(image), depth.as_ref(), &options, pose)?))
+            let depth = depth.map(|depth| read_depth(image, &depth.bytes, options.depth_scale)).transpose()?;
+            let scene = engine.scene(picture, picture::focal_mm(image), depth.as_ref(), &options, pose)?;
+            Ok(Json(word_scene(scene, Skin::Route)))
         })
     }
+}
+
+/// The depth file that came with this colour image.
+fn read_depth(image: &[u8], depth: &[u8], scale: Option<f64>) -> Result<DepthImage, ApiError> {
+    picture::check_turned_alike(image, depth).context("depth").map_err(ApiError::bad_input)?;
+    Ok(depth::decode(depth, scale).context("depth")?)
 }

@@ -2,7 +2,9 @@
 
 use axum::Json;
 use leeway_engine::planning;
+use leeway_shared::core::message::Skin;
 use leeway_shared::plan::{Answer, Parked};
+use leeway_shared::report::robot::word_answer;
 use leeway_shared::scene::Scene;
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
@@ -66,6 +68,7 @@ impl Call for PlanCall {
         let scene = Scene::from_json(&uploads.required_text("scene")?)?;
         let from = uploads.text("from")?.as_deref().map(Parked::from_json).transpose()?;
         let robot = named(&loaded.robots, self.robot.as_ref(), "robot")?;
-        Ok(Json(planning::plan(robot, &scene, self.flags.options(self.seed.unwrap_or(loaded.seed)), from.as_ref())?))
+        let options = self.flags.options(self.seed.unwrap_or(loaded.seed));
+        Ok(Json(word_answer(planning::plan(robot, &scene, options, from.as_ref())?, Skin::Route)))
     }
 }

@@ -9,7 +9,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use super::cover::grouped;
 use super::kinematics::Posture;
-use super::spheres::{Group, Limb, Pair, Sphere};
+use super::spheres::{GroupPair, Limb, Sphere, SphereGroup};
 use super::{Axis, Joint, Mount, Robot, TOOL_OFFSET, WRIST_OFFSET};
 
 /// Random postures on which the reach is measured, and how many of them judge the links.
@@ -58,7 +58,9 @@ impl Chain {
         for (link, spheres) in self.spheres.into_iter().enumerate() {
             let (mut resting, mut free): (Vec<_>, Vec<_>) =
                 spheres.into_iter().partition(|it| link > 0 && rests(it, link, &postures[..JUDGED]));
-            robot.groups.extend(grouped(link, &mut resting).into_iter().map(|group| Group { rests: true, ..group }));
+            robot
+                .groups
+                .extend(grouped(link, &mut resting).into_iter().map(|group| SphereGroup { rests: true, ..group }));
             robot.groups.extend(grouped(link, &mut free));
         }
         robot.limbs = Limb::all(&robot.groups, &pairs(&robot, &postures[..JUDGED]));
@@ -68,10 +70,10 @@ impl Chain {
 
 /// Neighbouring links are the maker's care. Two others whose spheres overlap in most postures lie close by design, and
 /// touch only when they overlap by more than that.
-fn pairs(robot: &Robot, postures: &[Posture]) -> Vec<Pair> {
-    let links = |pair: &Pair| [pair.near, pair.far].map(|group| robot.groups[group].link);
+fn pairs(robot: &Robot, postures: &[Posture]) -> Vec<GroupPair> {
+    let links = |pair: &GroupPair| [pair.near, pair.far].map(|group| robot.groups[group].link);
     let mut deepest: BTreeMap<[usize; 2], Vec<f32>> = BTreeMap::new();
-    for pair in Pair::all(&robot.groups) {
+    for pair in GroupPair::all(&robot.groups) {
         let depths = deepest.entry(links(&pair)).or_insert_with(|| vec![0.0; postures.len()]);
         for (depth, posture) in depths.iter_mut().zip(postures) {
             let (near, far) = (&robot.groups[pair.near], &robot.groups[pair.far]);
@@ -85,11 +87,11 @@ fn pairs(robot: &Robot, postures: &[Posture]) -> Vec<Pair> {
             }
         }
     }
-    let slack = |pair: &Pair| {
+    let slack = |pair: &GroupPair| {
         let usual = quantile(deepest[&links(pair)].clone(), 0.6).unwrap_or(0.0);
         if usual > 0.0 { usual + 1e-3 } else { 0.0 }
     };
-    Pair::all(&robot.groups).map(|pair| Pair { slack: slack(&pair), ..pair }).collect()
+    GroupPair::all(&robot.groups).map(|pair| GroupPair { slack: slack(&pair), ..pair }).collect()
 }
 
 /// Whether a link's sphere cuts the plane that the base stands on in nearly every posture.

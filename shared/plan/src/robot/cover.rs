@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec3A};
 
-use super::spheres::{Group, Sphere};
+use super::spheres::{Sphere, SphereGroup};
 
 /// Of the largest triangles, this many lend their normals to the hull.
 const FACES: usize = 400;
@@ -83,7 +83,7 @@ fn hull(triangles: &[[Vec3; 3]]) -> Vec<(Vec3A, f32)> {
 }
 
 /// One link's spheres, halved along their longest side until each group is small.
-pub(super) fn grouped(link: usize, spheres: &mut [Sphere]) -> Vec<Group> {
+pub(super) fn grouped(link: usize, spheres: &mut [Sphere]) -> Vec<SphereGroup> {
     if spheres.is_empty() {
         return Vec::new();
     }
@@ -94,7 +94,7 @@ pub(super) fn grouped(link: usize, spheres: &mut [Sphere]) -> Vec<Group> {
         let (first, second) = spheres.split_at_mut(spheres.len() / 2);
         return [grouped(link, first), grouped(link, second)].concat();
     }
-    vec![Group { link, bound: Sphere::around(spheres), spheres: spheres.into(), rests: false }]
+    vec![SphereGroup { link, bound: Sphere::around(spheres), spheres: spheres.into(), rests: false }]
 }
 
 /// The 12 triangles of a box around the origin.

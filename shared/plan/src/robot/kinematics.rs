@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Vec3};
 
-use super::simd::{Float, Frame, Mask, Vector, greater, lesser, sin_cos, splat};
+use super::simd::{Float, Mask, SimdFrame, Vector, greater, lesser, sin_cos, splat};
 use super::{Axis, Joints, MAX_AXES, MAX_JOINTS, Robot};
 
 const ITERATIONS: usize = 30;
@@ -12,10 +12,10 @@ const ITERATIONS: usize = 30;
 const TOLERANCE: f32 = 1e-3;
 const DAMPING: f32 = 1e-4;
 /// No joint moves farther in one step.
-const LONGEST_STEP: f32 = 0.5;
+const MAX_STEP: f32 = 0.5;
 
 /// The frames of the links, from the base.
-pub(crate) type Links<S> = [Frame<S>; MAX_AXES + 1];
+pub(crate) type Links<S> = [SimdFrame<S>; MAX_AXES + 1];
 /// Each joint's position.
 pub(crate) type Positions<S> = [Float<S>; MAX_JOINTS];
 /// A Jacobian, joint by joint.
@@ -30,7 +30,7 @@ impl Axis {
 
 /// Places the links that follow `links[0]`, and gives the hand's frame.
 #[inline(always)]
-pub(crate) fn forward<S: Simd>(simd: S, robot: &Robot, joints: &Positions<S>, links: &mut Links<S>) -> Frame<S> {
+pub(crate) fn forward<S: Simd>(simd: S, robot: &Robot, joints: &Positions<S>, links: &mut Links<S>) -> SimdFrame<S> {
     // The sines don't wait for each other, so they are all found first. Each link holds its own until it is placed.
     for (axis, link) in robot.axes.iter().zip(&mut links[1..]) {
         let position = axis.position::<S>(joints);
@@ -40,9 +40,9 @@ pub(crate) fn forward<S: Simd>(simd: S, robot: &Robot, joints: &Positions<S>, li
     for (axis, link) in robot.axes.iter().zip(&mut links[1..]) {
         let origin = frame.place_sparse(simd, axis.origin.translation.into());
         frame = match axis.quarter_turns {
-            Some(0) => Frame { origin, ..frame },
-            Some(1) => Frame { x: frame.x, y: frame.z, z: -frame.y, origin },
-            Some(_) => Frame { x: frame.x, y: -frame.z, z: frame.y, origin },
+            Some(0) => SimdFrame { origin, ..frame },
+            Some(1) => SimdFrame { x: frame.x, y: frame.z, z: -frame.y, origin },
+            Some(_) => SimdFrame { x: frame.x, y: -frame.z, z: frame.y, origin },
             None => frame.then(simd, &axis.origin),
         };
         if axis.slides {
@@ -61,7 +61,7 @@ pub(crate) fn on_hand<S: Simd>(
     simd: S,
     robot: &Robot,
     joints: &Positions<S>,
-    base: &Frame<S>,
+    base: &SimdFrame<S>,
     point: Vec3,
 ) -> Vector<S> {
     let mut point = Vector::splat(simd, robot.last_from_hand.transform_point3(point).into());
@@ -89,7 +89,7 @@ pub(crate) fn on_hand<S: Simd>(
 
 /// For each joint, the velocity of the hand's origin and then its angular velocity, in the base's parent frame.
 #[inline(always)]
-fn jacobian<S: Simd>(simd: S, robot: &Robot, links: &Links<S>, hand: &Frame<S>, columns: &mut Columns<S>) {
+fn jacobian<S: Simd>(simd: S, robot: &Robot, links: &Links<S>, hand: &SimdFrame<S>, columns: &mut Columns<S>) {
     let (mut begun, still) = (0_u32, Vector::splat(simd, [0.0; 3]));
     for (axis, link) in robot.axes.iter().zip(&links[1..]) {
         let (linear, angular) =
@@ -111,7 +111,7 @@ fn jacobian<S: Simd>(simd: S, robot: &Robot, links: &Links<S>, hand: &Frame<S>, 
 pub(crate) fn solve<S: Simd>(
     simd: S,
     robot: &Robot,
-    goal: &Frame<S>,
+    goal: &SimdFrame<S>,
     joints: &mut Positions<S>,
     links: &mut Links<S>,
     columns: &mut Columns<S>,
@@ -138,11 +138,11 @@ pub(crate) fn solve<S: Simd>(
         jacobian(simd, robot, links, &hand, columns);
         let steps =
             least_squares(simd, &columns[..robot.joints.len()], [shift.x, shift.y, shift.z, turn.x, turn.y, turn.z]);
-        let mut longest = splat(simd, LONGEST_STEP);
+        let mut longest = splat(simd, MAX_STEP);
         for step in steps {
             longest = greater::<S>(longest, step.abs());
         }
-        let scale = splat(simd, LONGEST_STEP) / longest;
+        let scale = splat(simd, MAX_STEP) / longest;
         for ((position, step), joint) in joints.iter_mut().zip(steps).zip(&robot.joints) {
             let moved = greater::<S>(step.mul_add(scale, *position), splat(simd, joint.limits[0]));
             let moved = lesser::<S>(moved, splat(simd, joint.limits[1]));
@@ -222,10 +222,10 @@ impl Robot {
     }
 
     fn posture_on<S: Simd>(&self, simd: S, joints: &Joints) -> Posture {
-        let base = Frame::upright(simd, Vector::splat(simd, [0.0; 3]), splat(simd, 0.0), splat(simd, 1.0));
+        let base = SimdFrame::upright(simd, Vector::splat(simd, [0.0; 3]), splat(simd, 0.0), splat(simd, 1.0));
         let mut links = [base; MAX_AXES + 1];
         let hand = forward(simd, self, &joints.map(|position| splat(simd, position)), &mut links);
-        let affine = |frame: Frame<S>| {
+        let affine = |frame: SimdFrame<S>| {
             let [x, y, z, origin] =
                 [frame.x, frame.y, frame.z, frame.origin].map(|vector| Vec3::from(vector.lane(0)).into());
             Affine3A::from_cols(x, y, z, origin)
@@ -271,7 +271,7 @@ mod tests {
             assert!(robot.posture(&joints).base_from_hand.abs_diff_eq(expected, 3e-5));
             let point = Vec3::new(0.1, -0.2, 0.3);
             let placed = dispatch!(Level::baseline(), simd => {
-                let base = Frame::upright(simd, Vector::splat(simd, [0.0; 3]), splat(simd, 0.0), splat(simd, 1.0));
+                let base = SimdFrame::upright(simd, Vector::splat(simd, [0.0; 3]), splat(simd, 0.0), splat(simd, 1.0));
                 on_hand(simd, &robot, &joints.map(|position| splat(simd, position)), &base, point).lane(0)
             });
             assert!(expected.transform_point3(point).abs_diff_eq(placed.into(), 5e-5));

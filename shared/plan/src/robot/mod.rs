@@ -1,17 +1,22 @@
 //! An arm as the planner needs it: a chain of axes, spheres around its links, and what it stands on.
+//!
+//! [`Robot::panda`] is the built-in one, and [`assemble::Chain`] makes any other. A new kind of base goes in `base.rs`.
 
 pub mod assemble;
+mod base;
 pub mod cover;
 pub mod kinematics;
-mod panda;
+pub(crate) mod panda;
 pub(crate) mod simd;
 pub mod spheres;
 
 use glam::{Affine3A, Mat3A, Vec3A};
-use leeway_core::pose::Pose;
+
 use rand::{Rng, RngExt};
 
-use self::spheres::{Group, Limb};
+pub use self::base::{Column, Mount};
+pub use self::panda::{TOOL_OFFSET, WRIST_OFFSET};
+use self::spheres::{Limb, SphereGroup};
 
 /// The most joints that an arm may drive.
 pub const MAX_JOINTS: usize = 8;
@@ -19,10 +24,6 @@ pub const MAX_JOINTS: usize = 8;
 pub const MAX_AXES: usize = 10;
 /// A position for each joint, and then zeros.
 pub type Joints = [f32; MAX_JOINTS];
-/// From the hand's origin to the tool point, along its z.
-pub const TOOL_OFFSET: f32 = 0.1034;
-/// From the wrist to the tool point, along the same axis.
-pub const WRIST_OFFSET: f32 = 0.2104;
 
 /// An arm on its mount.
 #[derive(Clone, Debug)]
@@ -36,7 +37,7 @@ pub struct Robot {
     /// The hand: z towards the tool point, y along the fingers' travel.
     pub last_from_hand: Affine3A,
     /// Its shape, by rising link.
-    pub groups: Vec<Group>,
+    pub groups: Vec<SphereGroup>,
     /// Those groups link by link, and which of them can meet.
     pub limbs: Vec<Limb>,
     /// The height of the point that the arm reaches out from.
@@ -88,42 +89,10 @@ fn about_x(quarter_turns: i8) -> Mat3A {
     Mat3A::from_cols(Vec3A::X, Vec3A::new(0.0, cos, sin), Vec3A::new(0.0, -sin, cos))
 }
 
-/// What an arm stands on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mount {
-    /// A column that parks anywhere.
-    Column(Column),
-    /// It is bolted here, in the scene's frame.
-    Fixed(Pose),
-}
-
-impl Default for Mount {
-    fn default() -> Self {
-        Self::Column(Column::USUAL)
-    }
-}
-
-/// An upright cylinder from the floor to the arm's base.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Column {
-    /// In metres.
-    pub radius: f32,
-    /// The least and greatest.
-    pub heights: [f64; 2],
-}
-
-impl Column {
-    /// The built-in robot's.
-    pub const USUAL: Self = Self { radius: 0.15, heights: [0.2, 1.2] };
-}
-
 impl Robot {
-    /// Unless the base is fixed.
+    /// Its column, unless the base is fixed.
     pub fn column(&self) -> Option<Column> {
-        match self.mount {
-            Mount::Column(column) => Some(column),
-            Mount::Fixed(_) => None,
-        }
+        self.mount.column()
     }
 
     /// The tool point and the hand's quaternion in the last link, to a tenth of a millimetre.

@@ -1,15 +1,43 @@
-//! The built-in robot: a Franka Panda on a column, by Franka's published figures.
+//! The built-in robot: a Franka Panda on a column, by Franka's published dimensions.
 //!
 //! Its spheres enclose the convex hulls of the collision meshes, and were fitted by `tools/fit_spheres.py`. They pass the
 //! fingers by at most 7 mm, the hand by 10, the wrist by 12, the upper links by 18 and the base by 25.
 
-use std::f32::consts::FRAC_PI_4;
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::sync::LazyLock;
 
 use glam::{Affine3A, Quat, Vec3};
+use leeway_scene::HandleAxis;
 
-use super::spheres::{Group, Limb, Pair};
-use super::{Axis, Column, Joint, Mount, Robot, about_x};
+use super::spheres::{GroupPair, Limb, SphereGroup};
+use super::{Axis, Column, Joint, Joints, Mount, Robot, about_x};
+
+/// From the Panda hand's origin to the tool point, along its z. Any other arm's hand frame is put as far behind its tool.
+pub const TOOL_OFFSET: f32 = 0.1034;
+/// From the Panda's wrist to the tool point, along the same axis. Every arm's reach is measured to this point.
+pub const WRIST_OFFSET: f32 = 0.2104;
+
+// Where the handle may lie for the Panda's open fingers to close on it. Other grippers are judged by the same window.
+/// Across the bar, for a bar of 12 mm between fingers that are 40 apart.
+pub const GRASP_ACROSS: f64 = 0.014;
+/// Along the bar, for a bar of 100 mm.
+pub const GRASP_ALONG: f64 = 0.04;
+/// Out of the face, from the fingertips to where they would meet the front.
+pub const GRASP_OUT: [f64; 2] = [-0.009, 0.031];
+/// How far the hand may be turned from square to the front, in radians.
+pub const GRASP_ASKEW: f64 = 0.2;
+
+/// A posture of the Panda. The first joint counts from facing the handle, and the last is for an upright bar.
+pub type Seed = [f32; 7];
+
+/// The joints that a seed stands for, where the first must turn by `facing` to face a handle with this axis.
+pub fn seed_joints(mut seed: Seed, facing: f32, axis: HandleAxis) -> Joints {
+    seed[0] += facing;
+    if axis == HandleAxis::Horizontal {
+        seed[6] -= FRAC_PI_2.copysign(seed[6]);
+    }
+    PANDA.limited(seed)
+}
 
 /// Each joint's origin in the link before it, the quarter turns about x that lead to its axis, its limits and its speed.
 const CHAIN: [([f32; 3], i8, [f32; 2], f32); 7] = [
@@ -25,7 +53,7 @@ const CHAIN: [([f32; 3], i8, [f32; 2], f32); 7] = [
 const CLEAR_WRIST: (usize, f32) = (5, 0.8);
 
 static PANDA: LazyLock<Robot> = LazyLock::new(|| {
-    let groups: Vec<Group> =
+    let groups: Vec<SphereGroup> =
         serde_json::from_str(include_str!("spheres.json")).expect("the built-in spheres are valid");
     let (mut joints, mut axes) = (Vec::new(), Vec::new());
     for (joint, (offset, turns, limits, velocity)) in CHAIN.into_iter().enumerate() {
@@ -33,10 +61,11 @@ static PANDA: LazyLock<Robot> = LazyLock::new(|| {
         axes.push(Axis::new(Affine3A { matrix3: about_x(turns), translation: offset.into() }, false, joint));
     }
     // Links within two joints of each other can't meet, but for the forearm and the hand.
-    let pairs = Pair::all(&groups).filter_map(|pair| match [pair.near, pair.far].map(|group| groups[group].link) {
-        [5, 7] => Some(Pair { only_below: Some(CLEAR_WRIST), ..pair }),
-        [near, far] => (far > near + 2).then_some(pair),
-    });
+    let pairs =
+        GroupPair::all(&groups).filter_map(|pair| match [pair.near, pair.far].map(|group| groups[group].link) {
+            [5, 7] => Some(GroupPair { only_below: Some(CLEAR_WRIST), ..pair }),
+            [near, far] => (far > near + 2).then_some(pair),
+        });
     Robot {
         name: None,
         joints,
@@ -63,7 +92,7 @@ mod tests {
 
     #[test]
     fn each_bound_encloses_its_group() {
-        for Group { bound, spheres, .. } in &Robot::panda().groups {
+        for SphereGroup { bound, spheres, .. } in &Robot::panda().groups {
             for sphere in spheres {
                 assert!(Vec3::from(sphere.center).distance(bound.center.into()) + sphere.radius <= bound.radius);
             }

@@ -159,14 +159,14 @@ impl<S: Simd> Mul<Float<S>> for Vector<S> {
 
 /// A frame's axes and origin in its parent.
 #[derive(Clone, Copy)]
-pub struct Frame<S: Simd> {
+pub struct SimdFrame<S: Simd> {
     pub x: Vector<S>,
     pub y: Vector<S>,
     pub z: Vector<S>,
     pub origin: Vector<S>,
 }
 
-impl<S: Simd> Frame<S> {
+impl<S: Simd> SimdFrame<S> {
     /// An upright frame with this heading.
     #[inline(always)]
     pub fn upright(simd: S, origin: Vector<S>, sin: Float<S>, cos: Float<S>) -> Self {

@@ -42,7 +42,7 @@ impl Sphere {
 
 /// Spheres that lie close together on one link. The hand and fingers belong to the last.
 #[derive(Clone, Debug, Deserialize)]
-pub struct Group {
+pub struct SphereGroup {
     /// From 0, the base.
     pub link: usize,
     /// Encloses the others, and is tested first.
@@ -54,7 +54,7 @@ pub struct Group {
     pub rests: bool,
 }
 
-impl Group {
+impl SphereGroup {
     /// Whether it can meet what the base stands on.
     pub fn is_free(&self) -> bool {
         self.link > 0 && !self.rests
@@ -63,7 +63,7 @@ impl Group {
 
 /// Two groups that must not touch.
 #[derive(Clone, Copy, Debug)]
-pub struct Pair {
+pub struct GroupPair {
     /// The one nearer the base.
     pub near: usize,
     /// The other.
@@ -74,9 +74,9 @@ pub struct Pair {
     pub only_below: Option<(usize, f32)>,
 }
 
-impl Pair {
+impl GroupPair {
     /// Those on links with another between them.
-    pub(super) fn all(groups: &[Group]) -> impl Iterator<Item = Self> {
+    pub(super) fn all(groups: &[SphereGroup]) -> impl Iterator<Item = Self> {
         let pairs = (0..groups.len()).flat_map(|near| (near..groups.len()).map(move |far| (near, far)));
         let apart = pairs.filter(|&(near, far)| groups[far].link > groups[near].link + 1);
         apart.map(|(near, far)| Self { near, far, slack: 0.0, only_below: None })
@@ -93,12 +93,12 @@ pub struct Limb {
     /// By their places among the robot's.
     pub groups: Range<usize>,
     /// The farther limbs that it can meet, each by its place and with the pairs of their groups.
-    pub meets: Vec<(usize, Vec<Pair>)>,
+    pub meets: Vec<(usize, Vec<GroupPair>)>,
 }
 
 impl Limb {
     /// `groups` are by rising link, and `pairs` are those of them that can meet.
-    pub(super) fn all(groups: &[Group], pairs: &[Pair]) -> Vec<Self> {
+    pub(super) fn all(groups: &[SphereGroup], pairs: &[GroupPair]) -> Vec<Self> {
         let mut limbs: Vec<Self> = Vec::new();
         for of_link in groups.chunk_by(|a, b| a.link == b.link) {
             let first = limbs.last().map_or(0, |last| last.groups.end);
@@ -108,8 +108,8 @@ impl Limb {
             limbs.push(Self { link: of_link[0].link, bound, groups: first..first + of_link.len(), meets: Vec::new() });
         }
         for (near, far) in (0..limbs.len()).flat_map(|far| (0..far).map(move |near| (near, far))) {
-            let joins = |it: &&Pair| limbs[near].groups.contains(&it.near) && limbs[far].groups.contains(&it.far);
-            let between: Vec<Pair> = pairs.iter().filter(joins).copied().collect();
+            let joins = |it: &&GroupPair| limbs[near].groups.contains(&it.near) && limbs[far].groups.contains(&it.far);
+            let between: Vec<GroupPair> = pairs.iter().filter(joins).copied().collect();
             limbs[near].meets.extend((!between.is_empty()).then_some((far, between)));
         }
         limbs

@@ -6,8 +6,8 @@
 
 use glam::{DVec3, UVec2, Vec2, Vec3};
 
-use super::camera::View;
-use crate::format::Finding;
+use super::camera::DepthView;
+use crate::Finding;
 
 /// The longer side of the image in which edges are compared. Lengths in this file are in its pixels.
 const SIDE: u32 = 256;
@@ -51,7 +51,7 @@ struct Edge {
 
 /// How well the depth edges fit the colour edges at one zoom and shift.
 #[derive(Clone, Copy, Default)]
-struct Fit {
+struct EdgeFit {
     /// The mean strength of the colour edges under them. Chance gives 0.
     score: f32,
     /// The root mean square distance that they were moved.
@@ -59,7 +59,7 @@ struct Fit {
 }
 
 /// `None` if the two images agree, or show too few edges to tell.
-pub(super) fn check(view: &View, color: ColorImage<'_>) -> Option<Finding> {
+pub(super) fn check(view: &DepthView, color: ColorImage<'_>) -> Option<Finding> {
     let full = UVec2::from(color.size).as_vec2();
     let scale = (SIDE as f32 / full.max_element()).min(1.0);
     let size = (full * scale).ceil();
@@ -74,7 +74,7 @@ pub(super) fn check(view: &View, color: ColorImage<'_>) -> Option<Finding> {
     let mean = offsets().sum::<Vec2>() / edges.len() as f32;
     let variance = offsets().map(|offset| offset.distance_squared(mean)).sum::<f32>() / edges.len() as f32;
 
-    let (mut given, mut best) = (Fit::default(), Fit::default());
+    let (mut given, mut best) = (EdgeFit::default(), EdgeFit::default());
     for zoom in (-ZOOM_STEPS..=ZOOM_STEPS).map(|step| ZOOM_RATIO.powi(step)) {
         let mut sums = [[0.0; SHIFTS]; SHIFTS];
         edges.iter().for_each(|edge| maps[edge.axis].add_window(middle + (edge.place - middle) * zoom, &mut sums));
@@ -84,7 +84,7 @@ pub(super) fn check(view: &View, color: ColorImage<'_>) -> Option<Finding> {
             let leader = if moved <= TOLERANCE { &mut given } else { &mut best };
             let score = sum / edges.len() as f32;
             if score > leader.score {
-                *leader = Fit { score, moved };
+                *leader = EdgeFit { score, moved };
             }
         }
     }
@@ -93,7 +93,7 @@ pub(super) fn check(view: &View, color: ColorImage<'_>) -> Option<Finding> {
 }
 
 /// The jumps along rows and columns of the depth image, each placed where the colour camera sees its nearer side.
-fn depth_edges(view: &View, scale: f32) -> Vec<Edge> {
+fn depth_edges(view: &DepthView, scale: f32) -> Vec<Edge> {
     let sides = [view.columns, view.grid.len() / view.columns];
     let step = (sides[0].max(sides[1]) as f32 / SIDE as f32).round().max(1.0) as usize;
     // Sensors leave a shadow beside an edge, which is stepped over.
@@ -104,14 +104,16 @@ fn depth_edges(view: &View, scale: f32) -> Vec<Edge> {
             let reading = |at: usize| Some((at, view.grid[line * across + at * along]?));
             let known: Vec<(usize, DVec3)> = (0..sides[axis]).step_by(step).filter_map(reading).collect();
             // Inverse depth is linear across a plane.
-            let slope = |a: (usize, DVec3), b: (usize, DVec3)| (1.0 / a.1.z - 1.0 / b.1.z).abs() / (b.0 - a.0) as f64;
+            let gradient =
+                |a: (usize, DVec3), b: (usize, DVec3)| (1.0 / a.1.z - 1.0 / b.1.z).abs() / (b.0 - a.0) as f64;
             for run in known.windows(4) {
                 let (first, second) = (run[1], run[2]);
                 let (near, far) = if first.1.z < second.1.z { (first.1, second.1) } else { (second.1, first.1) };
                 if second.0 - first.0 <= max_gap
                     && far.z - near.z > MIN_JUMP * near.z
-                    && slope(first, second) > MIN_JUMP_OVER_SLOPE * slope(run[0], first).min(slope(second, run[3]))
-                    && slope(first, second) >= slope(run[0], first).max(slope(second, run[3]))
+                    && gradient(first, second)
+                        > MIN_JUMP_OVER_SLOPE * gradient(run[0], first).min(gradient(second, run[3]))
+                    && gradient(first, second) >= gradient(run[0], first).max(gradient(second, run[3]))
                 {
                     edges.push(Edge { place: view.pixel(near).as_vec2() * scale, axis });
                 }
@@ -122,12 +124,12 @@ fn depth_edges(view: &View, scale: f32) -> Vec<Edge> {
 }
 
 /// One number for each pixel.
-struct Map {
+struct EdgeMap {
     width: usize,
     values: Vec<f32>,
 }
 
-impl Map {
+impl EdgeMap {
     /// The mean within `radius` along each axis.
     fn blurred(&self, radius: usize) -> Self {
         let sides = [self.width, self.values.len() / self.width];
@@ -157,7 +159,7 @@ impl Map {
 }
 
 /// How strongly the colour changes along x and along y, less the mean around, so that texture attracts no edge.
-fn color_edges(color: ColorImage<'_>, scale: f32, size: UVec2) -> [Map; 2] {
+fn color_edges(color: ColorImage<'_>, scale: f32, size: UVec2) -> [EdgeMap; 2] {
     let [width, height] = size.to_array().map(|side| side as usize);
     let mut sums = vec![(Vec3::ZERO, 0.0_f32); width * height];
     let shrunk = |at: usize, side: usize| (((at as f32 + 0.5) * scale) as usize).min(side - 1);
@@ -176,8 +178,8 @@ fn color_edges(color: ColorImage<'_>, scale: f32, size: UVec2) -> [Map; 2] {
             let [before, after] = [index - stride, index + stride].map(|at| sums[at].0 / sums[at].1.max(1.0));
             before.distance(after) / (before.distance(after) + HALF_CONTRAST)
         };
-        let sharp = Map { width, values: (0..width * height).map(strength).collect() };
+        let sharp = EdgeMap { width, values: (0..width * height).map(strength).collect() };
         let (near, around) = (sharp.blurred(1), sharp.blurred(SURROUND));
-        Map { width, values: near.values.iter().zip(&around.values).map(|(near, around)| near - around).collect() }
+        EdgeMap { width, values: near.values.iter().zip(&around.values).map(|(near, around)| near - around).collect() }
     })
 }

@@ -2,12 +2,12 @@
 
 use glam::{DAffine3, DMat4, DVec2, DVec3};
 
-use crate::format::{Camera, DepthImage, SceneError};
+use crate::{Camera, DepthImage, IntrinsicsFault, SceneError};
 
 /// Larger depth images are thinned to about this many pixels.
 const WORKING_PIXELS: f64 = 640.0 * 480.0;
 /// Farther readings are too coarse to use, and out of any arm's reach.
-pub(super) const FARTHEST: f64 = 8.0;
+pub(super) const MAX_DEPTH: f64 = 8.0;
 /// No depth camera works nearer than this, so a median below it is in another unit.
 const MIN_MEDIAN_DEPTH: f32 = 0.07;
 /// How far a principal point may lie from the middle, in shares of the width and the height.
@@ -34,31 +34,26 @@ impl Intrinsics {
 
     /// Refuses those of an image of another size. The principal point lies near the middle, within `max_offset` of the
     /// width and the height, unless the user says that it doesn't and this is `None`.
-    pub(super) fn check(self, flag: &str, size: [u32; 2], max_offset: Option<DVec2>) -> Result<Self, SceneError> {
-        let ([fx, fy, cx, cy], [width, height]) = (self.0, size);
+    pub(super) fn check(
+        self,
+        option: &'static str,
+        size: [u32; 2],
+        max_offset: Option<DVec2>,
+    ) -> Result<Self, SceneError> {
+        let [fx, fy, cx, cy] = self.0;
         let (sides, center) = (glam::UVec2::from(size).as_dvec2(), DVec2::new(cx, cy));
-        let fault = |why: &str| {
-            Err(SceneError(format!(
-                "{flag} {:?} can't belong to a {width}x{height} image: it is FX,FY,CX,CY in that image's pixels{why}",
-                self.0
-            )))
-        };
+        let refuse = |fault| Err(SceneError::WrongIntrinsics { option, intrinsics: self.0, size, fault });
         let (focal, offset) = (DVec2::new(fx, fy) / sides, (center + 0.5) / sides - 0.5);
         // Another resolution moves it the same way along both axes.
         let is_rescaled = offset.x * offset.y > 0.0 && offset.abs().min_element() > MAX_DIAGONAL_OFFSET;
         let is_off_center = max_offset.is_some_and(|max| offset.abs().cmpgt(max).any() || is_rescaled);
         let off_middle = |point: DVec2| point.distance(sides / 2.0);
         if is_off_center && off_middle(center) > 0.05 * sides.max_element() + 3.0 * off_middle(DVec2::new(cy, cx)) {
-            fault(", as it is displayed. These fit it on its side, before its EXIF rotation")
+            refuse(IntrinsicsFault::Rotated)
         } else if !focal.to_array().iter().all(|focal| (0.15..20.0).contains(focal)) || offset.length() > 10.0 {
-            fault("")
+            refuse(IntrinsicsFault::Implausible)
         } else if is_off_center {
-            fault(&format!(
-                ". These are of an image of about {:.0}x{:.0}, so scale them. If the principal point really is that far \
-                 from the middle, as in a crop, give --off-center",
-                (cx / 5.0).round() * 10.0,
-                (cy / 5.0).round() * 10.0
-            ))
+            refuse(IntrinsicsFault::OffCenter)
         } else {
             Ok(self)
         }
@@ -81,7 +76,7 @@ pub struct Rig {
 }
 
 /// What the sensor saw, in the depth camera's frame.
-pub(super) struct View {
+pub(super) struct DepthView {
     pub columns: usize,
     /// Row by row.
     pub grid: Vec<Option<DVec3>>,
@@ -94,32 +89,25 @@ pub(super) struct View {
     color: Intrinsics,
 }
 
-impl View {
+impl DepthView {
     pub fn new(depth: &DepthImage, rig: &Rig) -> Result<Self, SceneError> {
-        let color = rig.color.check("--intrinsics", rig.color_size, (!rig.off_center).then_some(MAX_OFFSET))?;
+        let color = rig.color.check("intrinsics", rig.color_size, (!rig.off_center).then_some(MAX_OFFSET))?;
         let scale = [0, 1].map(|axis| f64::from(depth.size[axis]) / f64::from(rig.color_size[axis]));
         let slant = |[width, height]: [u32; 2]| width.cmp(&height) as i8;
         if slant(depth.size) * slant(rig.color_size) < 0 {
-            let fault = "the depth image lies on its side against the colour image, as that is displayed";
-            return Err(SceneError(format!(
-                "{fault} after its EXIF rotation: turn the depth image and the intrinsics too"
-            )));
+            return Err(SceneError::DepthOnItsSide);
         }
         let intrinsics = match rig.depth {
-            Some(own) => own.check("--depth-intrinsics", depth.size, (!rig.off_center).then_some(MAX_DEPTH_OFFSET))?,
+            Some(own) => own.check("depth-intrinsics", depth.size, (!rig.off_center).then_some(MAX_DEPTH_OFFSET))?,
             None if (scale[0] / scale[1] - 1.0).abs() > 0.02 => {
-                let ([w, h], [width, height]) = (depth.size, rig.color_size);
-                let fault = format!(
-                    "the depth image is {w}x{h} and the colour image {width}x{height}, so they show different views"
-                );
-                return Err(SceneError(format!("{fault}: give --depth-intrinsics")));
+                return Err(SceneError::DifferentViews { depth: depth.size, color: rig.color_size });
             }
             None => Intrinsics(std::array::from_fn(|n| {
                 if n < 2 { color.0[n] * scale[n] } else { (color.0[n] + 0.5) * scale[n - 2] - 0.5 }
             })),
         };
         if DVec3::from(rig.color_offset).length() > 0.5 {
-            return Err(SceneError("--color-offset is in metres, and this one is over 0.5".into()));
+            return Err(SceneError::ColorOffsetTooLarge);
         }
         check_units(depth)?;
         let [width, height] = depth.size.map(|side| side as usize);
@@ -131,10 +119,10 @@ impl View {
         let mut grid: Vec<Option<DVec3>> =
             (0..height).step_by(stride).flat_map(|y| (0..width).step_by(stride).map(move |x| point(x, y))).collect();
         let (columns, readings) = (width.div_ceil(stride), grid.iter().flatten().copied().collect());
-        grid.iter_mut().for_each(|point| *point = point.filter(|point| point.z < FARTHEST));
+        grid.iter_mut().for_each(|point| *point = point.filter(|point| point.z < MAX_DEPTH));
         Ok(Self {
             columns,
-            grid: without_strays(grid, columns),
+            grid: without_flying_pixels(grid, columns),
             readings,
             pixels_per_reading: (stride * stride) as f64 * color.0[0] * color.0[1]
                 / (intrinsics.0[0] * intrinsics.0[1]),
@@ -163,7 +151,7 @@ impl View {
     }
 }
 
-/// As a scene stores it.
+/// The camera as a scene stores it.
 pub(super) fn camera(size: [u32; 2], lens: Intrinsics, world_from_camera: &DAffine3) -> Camera {
     let rows = DMat4::from(*world_from_camera).transpose().to_cols_array_2d();
     Camera { size, intrinsics: lens.0, world_from_camera: rows.map(|row| row.map(leeway_core::pose::rounded)) }
@@ -177,16 +165,14 @@ pub(super) fn depth_noise(z: f64) -> f64 {
 fn check_units(depth: &DepthImage) -> Result<(), SceneError> {
     let known = depth.metres.iter().copied().filter(|z| z.is_finite() && *z > 0.0).collect();
     match leeway_core::statistics::quantile(known, 0.5) {
-        None => Err(SceneError("the depth image holds no distances: every pixel is unknown".into())),
-        Some(median) if (MIN_MEDIAN_DEPTH..FARTHEST as f32).contains(&median) => Ok(()),
-        Some(median) => Err(SceneError(format!(
-            "the room comes out {median} m deep; give --depth-scale, the metres that one unit of the depth image stands for"
-        ))),
+        None => Err(SceneError::EmptyDepth),
+        Some(median) if (MIN_MEDIAN_DEPTH..MAX_DEPTH as f32).contains(&median) => Ok(()),
+        Some(median) => Err(SceneError::DepthOutOfRange { median }),
     }
 }
 
 /// Drops the readings that float between a near and a far surface: those that fewer than three neighbours agree with.
-fn without_strays(grid: Vec<Option<DVec3>>, columns: usize) -> Vec<Option<DVec3>> {
+fn without_flying_pixels(grid: Vec<Option<DVec3>>, columns: usize) -> Vec<Option<DVec3>> {
     let supported = |index: usize, point: &DVec3| {
         let around = [1, columns - 1, columns, columns + 1]
             .into_iter()

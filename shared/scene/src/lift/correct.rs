@@ -7,12 +7,12 @@ use leeway_core::statistics::SCENE_DOF;
 use super::camera::{Intrinsics, depth_noise};
 use super::floor::Ground;
 use super::front::{STANDOFF_SIGMA, at_border};
-use super::notes;
+
 use super::outline::{Outline, check_handle, hand_sigma_px, outline};
 use super::photo::{FRAME_MM, Lens, Photo};
 use super::surface::Surface;
 use super::wall::{Marks, Wall};
-use crate::format::{Camera, KindSource, Part, Scene, SceneError, Sigma};
+use crate::{Camera, FocalSource, KindSource, NoteCode, Part, Scene, SceneError, Sigma};
 
 /// A point that has moved by less than this share of a hand's error hasn't been dragged.
 const STILL: f32 = 0.05;
@@ -22,11 +22,11 @@ const POINTS_YAW_SIGMA: f64 = 0.05;
 /// The one length, in metres, that gives a plain photo its scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {
-    /// Of the front that is corrected.
+    /// The width of the front that is corrected.
     FrontWidth(f64),
-    /// Of the front that is corrected.
+    /// Its height.
     FrontHeight(f64),
-    /// Above the floor.
+    /// The camera's height above the floor.
     CameraHeight(f64),
 }
 
@@ -36,10 +36,9 @@ pub enum Length {
 /// part and `length` alone, so the camera and the other parts move too. Corners that are all where [`outline`] put them
 /// say nothing new, and narrow no error.
 pub fn corrected(scene: &Scene, part: usize, outline: &Outline, length: Option<Length>) -> Result<Scene, SceneError> {
-    let camera =
-        scene.camera.ok_or_else(|| SceneError("this scene has no camera, so no outline can be placed in it".into()))?;
+    let camera = scene.camera.ok_or(SceneError::NoCamera)?;
     if part > scene.parts.len() {
-        return Err(SceneError(format!("there is no part {part}: the scene has {}", scene.parts.len())));
+        return Err(SceneError::NoSuchPart { part, count: scene.parts.len() });
     }
     let moved =
         |from: [f32; 2], to: [f32; 2]| !Vec2::from(from).abs_diff_eq(to.into(), STILL * hand_sigma_px(camera.size));
@@ -57,12 +56,12 @@ pub fn corrected(scene: &Scene, part: usize, outline: &Outline, length: Option<L
         // The measured part is the one whose heading is known best.
         let yaw_sigma = |part: &Part| part.sigma.unwrap_or_default().yaw;
         let was_outlined = || {
-            !has_note(scene, notes::FROM_BOX)
+            !scene.photo.is_some_and(|photo| photo.from_box)
                 && scene.parts.iter().all(|other| yaw_sigma(other) >= yaw_sigma(&scene.parts[part]))
         };
         let front = |index| if index == part { Some(marks) } else { marks_of(scene, index, &camera) };
         let fronts: Option<Vec<Marks>> = (0..scene.parts.len().max(part + 1)).map(front).collect();
-        let fronts = fronts.ok_or_else(|| SceneError("a part of this scene is out of its camera's view".into()))?;
+        let fronts = fronts.ok_or(SceneError::PartOutOfView)?;
         return photo(scene, &camera, length).scene(&fronts, part, (is_redrawn || was_outlined()).then_some(outline));
     }
     let (new, mut scene) = (in_depth(scene, part, &camera, outline, &marks, is_redrawn)?, scene.clone());
@@ -70,13 +69,11 @@ pub fn corrected(scene: &Scene, part: usize, outline: &Outline, length: Option<L
         Some(old) => *old = Part { standoff: old.standoff, travel: old.travel, swing: old.swing, ..new },
         None => scene.parts.push(new),
     }
-    scene.notes.retain(|note| note != notes::NO_HANDLE && !note.starts_with(notes::AMBIGUOUS));
-    scene.notes.extend(notes::ambiguous(&scene.parts));
+    scene.drop_notes(&[NoteCode::NoHandle, NoteCode::AmbiguousKind]);
+    if scene.ambiguous_parts() > 0 {
+        scene.note_codes.push(NoteCode::AmbiguousKind);
+    }
     Ok(scene)
-}
-
-fn has_note(scene: &Scene, note: &str) -> bool {
-    scene.notes.iter().any(|own| own == note)
 }
 
 /// What a part was made from, as far as the scene tells.
@@ -94,12 +91,12 @@ fn marks_of(scene: &Scene, index: usize, camera: &Camera) -> Option<Marks> {
 
 /// What was known of a scene's photo, with this length in place of any other.
 fn photo(scene: &Scene, camera: &Camera, length: Option<Length>) -> Photo {
-    let lens = if has_note(scene, notes::USUAL_FOCAL) {
-        Lens::Unknown
-    } else if has_note(scene, notes::EXIF_FOCAL) {
-        Lens::Equivalent(camera.intrinsics[0] * FRAME_MM / f64::from(camera.size[0].max(camera.size[1])))
-    } else {
-        Lens::Calibrated(Intrinsics(camera.intrinsics))
+    let lens = match scene.photo.map(|photo| photo.focal_source) {
+        Some(FocalSource::Guessed) => Lens::Unknown,
+        Some(FocalSource::Exif) => {
+            Lens::Equivalent(camera.intrinsics[0] * FRAME_MM / f64::from(camera.size[0].max(camera.size[1])))
+        }
+        Some(FocalSource::Given) | None => Lens::Calibrated(Intrinsics(camera.intrinsics)),
     };
     let (ground, front_width, front_height) = match length {
         Some(Length::FrontWidth(width)) => (Ground::Search, Some(width), None),
@@ -131,13 +128,13 @@ fn in_depth(
 ) -> Result<Part, SceneError> {
     let old = scene.parts.get(index);
     let wall = old.map(|old| Wall::of(old, camera)).or_else(|| wall_within(scene, camera, outline));
-    let wall = wall.ok_or_else(|| SceneError("the depth shows no upright front within that outline".into()))?;
+    let wall = wall.ok_or(SceneError::NoPlaneInOutline)?;
     let handle = wall.meet(marks.handle_px(), old.map_or(Part::default_standoff(), |old| old.standoff));
     let corners = outline.corners().map(|corner| wall.meet(corner, 0.0));
     let ends = |edge: usize| [(edge + 3) % 4, edge].map(|corner| corners[corner][1 + edge % 2]);
     let sides = [0, 1, 2, 3].map(|edge| (ends(edge)[0] + ends(edge)[1]) / 2.0);
     if corners.iter().any(|corner| corner.x.abs() > 1e-3) {
-        return Err(SceneError("the outline runs off the plane that the depth shows for this front".into()));
+        return Err(SceneError::OutlineOffPlane);
     }
     check_handle(handle, sides)?;
 

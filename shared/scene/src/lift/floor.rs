@@ -6,10 +6,10 @@
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 use leeway_core::statistics::quantile;
 
-use super::camera::View;
+use super::camera::DepthView;
 use super::patches::Patch;
 use super::plane::{Plane, outer};
-use crate::format::{FloorSource, SceneError};
+use crate::{FloorSource, SceneError};
 
 /// The cosine within which a patch faces up, and the sine within which it stands upright.
 const LEVEL: f64 = 0.97;
@@ -36,21 +36,22 @@ pub enum Ground {
 impl Ground {
     /// Reads the 12 or 16 numbers of a pose's matrix, row by row, with any spaces, commas or brackets between them.
     pub fn parse_pose(text: &str) -> Result<Self, SceneError> {
-        let fault =
-            |why: &str| SceneError(format!("--camera-pose is a 4x4 or 3x4 matrix, row by row, in metres; {why}"));
         let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
         let words = lines
             .flat_map(|line| line.split(|c: char| c.is_whitespace() || ",;[]".contains(c)))
             .filter(|word| !word.is_empty());
         let number = |word: &str| {
-            word.parse().ok().filter(|x: &f64| x.is_finite()).ok_or_else(|| fault(&format!("{word} is not a number")))
+            word.parse()
+                .ok()
+                .filter(|x: &f64| x.is_finite())
+                .ok_or_else(|| SceneError::PoseNotNumbers { word: word.into() })
         };
         let mut numbers: Vec<f64> = words.map(number).collect::<Result<_, _>>()?;
         if numbers.len() == 12 {
             numbers.extend([0.0, 0.0, 0.0, 1.0]);
         }
         if numbers.len() != 16 {
-            return Err(fault(&format!("this has {} numbers", numbers.len())));
+            return Err(SceneError::PoseWrongSize { count: numbers.len() });
         }
         let matrix = DMat4::from_cols_slice(&numbers).transpose();
         let turn = DMat3::from_mat4(matrix);
@@ -58,7 +59,7 @@ impl Ground {
             || turn.determinant() < 0.0
             || numbers[12..15] != [0.0; 3]
         {
-            return Err(fault("this is not a rotation and a translation"));
+            return Err(SceneError::PoseNotRigid);
         }
         Ok(Self::CameraPose(DAffine3::from_mat4(matrix)))
     }
@@ -66,11 +67,15 @@ impl Ground {
 
 /// The camera's pose, and how far its floor is settled. Unless the pose is given, the world's origin lies under the
 /// camera, and its x runs the way that the camera looks.
-pub(super) fn locate(view: &View, patches: &[Patch], ground: &Ground) -> Result<(DAffine3, FloorSource), SceneError> {
+pub(super) fn locate(
+    view: &DepthView,
+    patches: &[Patch],
+    ground: &Ground,
+) -> Result<(DAffine3, FloorSource), SceneError> {
     let up = up(patches);
-    let (pose, flag) = match *ground {
-        Ground::CameraPose(pose) => (pose, "--camera-pose"),
-        Ground::CameraHeight(height) => (standing_on(Plane { normal: up, distance: height }), "--camera-height"),
+    let (pose, option) = match *ground {
+        Ground::CameraPose(pose) => (pose, "camera-pose"),
+        Ground::CameraHeight(height) => (standing_on(Plane { normal: up, distance: height }), "camera-height"),
         Ground::Search => {
             let guess = Plane { normal: up, distance: (-lowest(view, up, 0.002)).max(GUESSED_HEIGHT) };
             let floor = floor(view, patches, up);
@@ -83,26 +88,19 @@ pub(super) fn locate(view: &View, patches: &[Patch], ground: &Ground) -> Result<
     let (given_up, height) = (pose.matrix3.transpose() * DVec3::Z, pose.translation.z);
     let below = -lowest(view, given_up, 0.05) - height;
     if support(patches, given_up) < 0.5 * support(patches, up) {
-        return Err(SceneError(format!(
-            "under {flag} the room's surfaces are neither level nor upright; its world must have z up"
-        )));
+        return Err(SceneError::RoomNotLevel { option });
     }
-    check_height(flag, height)?;
+    check_height(option, height)?;
     if below > 0.15 {
-        Err(SceneError(format!(
-            "{flag} puts part of the room {below:.2} m under the floor; z must be up, with the floor at 0. If that \
-             is so, the depth's unit is wrong: give --depth-scale"
-        )))
+        Err(SceneError::RoomUnderFloor { option, metres: below })
     } else {
         Ok((pose, FloorSource::Given))
     }
 }
 
 /// The camera's height, if a camera can have it.
-pub(super) fn check_height(flag: &str, height: f64) -> Result<f64, SceneError> {
-    let fault =
-        || format!("{flag} puts the camera {height} m above the floor; it is in metres, with z up and the floor at 0");
-    (0.02..=5.0).contains(&height).then_some(height).ok_or_else(|| SceneError(fault()))
+pub(super) fn check_height(option: &'static str, height: f64) -> Result<f64, SceneError> {
+    (0.02..=5.0).contains(&height).then_some(height).ok_or(SceneError::CameraHeightOutOfRange { option, height })
 }
 
 fn standing_on(floor: Plane) -> DAffine3 {
@@ -112,7 +110,7 @@ fn standing_on(floor: Plane) -> DAffine3 {
 }
 
 /// The height along `up`, from the camera, under which this share of the points lies.
-fn lowest(view: &View, up: DVec3, share: f64) -> f64 {
+fn lowest(view: &DepthView, up: DVec3, share: f64) -> f64 {
     quantile(view.points().map(|point| point.dot(up) as f32).collect(), share).unwrap_or(0.0).into()
 }
 
@@ -145,7 +143,7 @@ fn up(patches: &[Patch]) -> DVec3 {
     up
 }
 
-fn floor(view: &View, patches: &[Patch], up: DVec3) -> Option<Plane> {
+fn floor(view: &DepthView, patches: &[Patch], up: DVec3) -> Option<Plane> {
     let mut level: Vec<DVec3> =
         patches.iter().filter(|patch| patch.normal.dot(up) > LEVEL).map(|patch| patch.center).collect();
     level.sort_by(|a, b| a.dot(up).total_cmp(&b.dot(up)));

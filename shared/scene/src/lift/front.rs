@@ -4,12 +4,12 @@ use glam::{DAffine3, DVec2, DVec3, Vec2};
 use leeway_core::bbox::BBox;
 use leeway_core::statistics::SCENE_DOF;
 
-use super::camera::{View, depth_noise};
+use super::camera::{DepthView, depth_noise};
 use super::plane::Plane;
 use super::surface::Surface;
 use super::yaw::YawModel;
 use super::{Sighting, Turn, rounded};
-use crate::format::{HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
+use crate::{HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
 
 /// Depth rarely shows a handle, so its distance from the face is the usual one, give or take this.
 pub(super) const STANDOFF_SIGMA: f64 = 0.007;
@@ -26,11 +26,11 @@ pub const REAL_YAW_FACTOR: f64 = 2.1;
 /// What hides an edge is looked for in a strip this wide, just past it.
 const STRIP_PAST_EDGE: f64 = 0.08;
 /// A front reaches at least this far past its handle, wherever its box ends.
-pub(super) const SHORTEST_EDGE: f64 = 0.03;
+pub(super) const MIN_EDGE: f64 = 0.03;
 /// Fronts larger than this, from the handle, are mistakes.
-const LONGEST_EDGE: f64 = 2.5;
+const MAX_EDGE: f64 = 2.5;
 
-/// In the depth camera's frame.
+/// One measured front, in the depth camera's frame.
 pub(super) struct Front {
     pub handle: DVec3,
     pub panel: Panel,
@@ -46,7 +46,7 @@ pub(super) struct Front {
 
 /// A front's plane with axes on it, right and up, from the foot of its handle.
 struct Face<'a> {
-    view: &'a View,
+    view: &'a DepthView,
     plane: Plane,
     origin: DVec3,
     right: DVec3,
@@ -69,7 +69,7 @@ impl Face<'_> {
     /// front that is seen in perspective through the middles of its sides, not around its corners, and the detector
     /// learns that. So each side moves until its middle lies on the box's edge.
     fn rectangle(&self, bbox: BBox) -> [f64; 4] {
-        let mut sides = [SHORTEST_EDGE; 4];
+        let mut sides = [MIN_EDGE; 4];
         for edge in (0..4).cycle().take(4 * 30) {
             let [left, top, right, bottom] = sides;
             let (x, y) = ((right - left) / 2.0, (top - bottom) / 2.0);
@@ -77,7 +77,7 @@ impl Face<'_> {
             let (of_box, axis) = (self.turn.edge(edge), self.turn.edge(edge) % 2);
             let room_px = (f64::from(bbox.0[of_box]) - self.pixel(middle)[axis]) * if of_box < 2 { -1.0 } else { 1.0 };
             let room = room_px / self.gradient(middle).col(edge % 2)[axis].abs().max(1.0);
-            sides[edge] = (sides[edge] + 0.3 * room).clamp(SHORTEST_EDGE, LONGEST_EDGE);
+            sides[edge] = (sides[edge] + 0.3 * room).clamp(MIN_EDGE, MAX_EDGE);
         }
         sides
     }
@@ -85,7 +85,7 @@ impl Face<'_> {
 
 impl Front {
     /// `None` where the depth shows no upright plane around the handle.
-    pub fn fit(view: &View, up: DVec3, turn: Turn, handle: &Sighting, panel: &Sighting) -> Option<Self> {
+    pub fn fit(view: &DepthView, up: DVec3, turn: Turn, handle: &Sighting, panel: &Sighting) -> Option<Self> {
         let around = |bbox: BBox, margin: f32| {
             let (low, high) = (Vec2::from_slice(&bbox.0) - margin, Vec2::from_slice(&bbox.0[2..]) + margin);
             move |point: &DVec3| {
@@ -104,7 +104,7 @@ impl Front {
         let grasp = plane.meet(view.color_origin, ray, standoff)?;
         let face = Face { view, plane, origin: grasp - plane.normal * standoff, right: surface.right(), up, turn };
         let sides = face.rectangle(panel.bbox);
-        if sides.contains(&LONGEST_EDGE) {
+        if sides.contains(&MAX_EDGE) {
             return None;
         }
         let unseen = std::array::from_fn(|edge| is_unseen(&face, panel.bbox, sides, edge, &nearby));

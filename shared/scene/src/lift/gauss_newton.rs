@@ -2,9 +2,9 @@
 
 const MAX_STEPS: usize = 30;
 /// No unknown moves farther in one step, so each should be of the order of 1.
-const LONGEST_STEP: f64 = 0.3;
+const MAX_STEP: f64 = 0.3;
 
-/// The misfit near one point. `residuals` gives each residual over its deviation.
+/// The Gauss-Newton approximation of the cost near one point. `residuals` gives each residual over its deviation.
 pub(super) struct Quadratic<const N: usize> {
     /// The sum of the squared residuals.
     pub cost: f64,
@@ -12,14 +12,14 @@ pub(super) struct Quadratic<const N: usize> {
     pub errors: [[f64; N]; N],
     /// The logarithm of the root of that covariance's determinant.
     pub log_volume: f64,
-    /// To its minimum.
+    /// The step to its minimum.
     step: [f64; N],
 }
 
 impl<const N: usize> Quadratic<N> {
     /// Makes the Jacobian's columns orthonormal by Gram-Schmidt. With `J = QR`, the errors are the columns of `1 / R`.
     pub fn at(point: [f64; N], residuals: &dyn Fn(&[f64; N]) -> Vec<f64>) -> Self {
-        const NUDGE: f64 = 1e-6;
+        const FINITE_DIFFERENCE: f64 = 1e-6;
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let add =
             |to: &mut [f64], factor: f64, what: &[f64]| to.iter_mut().zip(what).for_each(|(a, b)| *a += factor * b);
@@ -28,8 +28,8 @@ impl<const N: usize> Quadratic<N> {
         let mut columns: Vec<Vec<f64>> = Vec::new();
         for unknown in 0..N {
             let (mut nudged, mut error) = (point, [0.0; N]);
-            nudged[unknown] += NUDGE;
-            error[unknown] = NUDGE;
+            nudged[unknown] += FINITE_DIFFERENCE;
+            error[unknown] = FINITE_DIFFERENCE;
             let mut column = residuals(&nudged);
             add(&mut column, -1.0, &here);
             for (earlier, its_error) in columns.iter().zip(&found.errors) {
@@ -53,7 +53,7 @@ pub(super) fn minimum<const N: usize>(mut point: [f64; N], residuals: &dyn Fn(&[
     for _ in 0..MAX_STEPS {
         let Quadratic { cost, step, .. } = Quadratic::at(point, residuals);
         let longest = step.iter().fold(0.0, |longest, x| x.abs().max(longest));
-        let shares = [1.0, 0.5, 0.25, 0.1, 0.02].map(|share| share * (LONGEST_STEP / longest).min(1.0));
+        let shares = [1.0, 0.5, 0.25, 0.1, 0.02].map(|share| share * (MAX_STEP / longest).min(1.0));
         let mut trials = shares.into_iter().map(|share| std::array::from_fn(|n| point[n] + share * step[n]));
         match trials.find(|trial| residuals(trial).iter().map(|x| x * x).sum::<f64>() < cost - 1e-4) {
             Some(better) => point = better,

@@ -1,12 +1,12 @@
 //! Tells a drawer from a door by where the handle sits on its front.
 
 use super::front::Front;
-use crate::format::{HandleAxis, Kind, KindSource, Panel};
+use crate::{HandleAxis, Kind, KindSource, Panel};
 
 /// A front no taller than this is too low for a door.
-const TALLEST_PLAIN_DRAWER: f64 = 0.33;
+const MAX_LOW_FRONT: f64 = 0.33;
 /// Wide, low fronts above this are flaps.
-const HIGHEST_DRAWER: f64 = 1.3;
+const MAX_DRAWER_HANDLE_HEIGHT: f64 = 1.3;
 
 /// `off_center` is the handle's place from -1 at the front's left edge to 1 at its right. A low front with two handles
 /// is a drawer wherever they sit.
@@ -24,7 +24,7 @@ pub(super) fn infer(front: &Front, handle_height: f64, shared: bool, trusted: bo
     let [left_unseen, top_unseen, right_unseen, bottom_unseen] = front.unseen;
     let (width, height) = (left + right, below + above);
     let off_center = (left - right) / width;
-    let is_low = height <= TALLEST_PLAIN_DRAWER;
+    let is_low = height <= MAX_LOW_FRONT;
     let (kind, settled) = if is_door(off_center, is_low && shared) {
         let (kind, handle_side_unseen) =
             if off_center > 0.0 { (Kind::LeftHinged, right_unseen) } else { (Kind::RightHinged, left_unseen) };
@@ -32,7 +32,8 @@ pub(super) fn infer(front: &Front, handle_height: f64, shared: bool, trusted: bo
         let plainly_at_side = front.axis == HandleAxis::Vertical || off_center.abs() > 0.6;
         (kind, !is_low && !handle_side_unseen && plainly_at_side)
     } else {
-        let drawer_shaped = is_low && width > height && off_center.abs() < 0.3 && handle_height < HIGHEST_DRAWER;
+        let drawer_shaped =
+            is_low && width > height && off_center.abs() < 0.3 && handle_height < MAX_DRAWER_HANDLE_HEIGHT;
         // A handle along the top edge looks the same whether the front ends where its box does or goes on down.
         let is_centered = above > 0.5 * below;
         (Kind::Drawer, drawer_shaped && is_centered && !top_unseen && !bottom_unseen)

@@ -8,7 +8,7 @@ mod floor;
 pub mod front;
 mod gauss_newton;
 pub mod kind;
-mod notes;
+
 mod obstacles;
 mod outline;
 mod patches;
@@ -28,15 +28,15 @@ use leeway_core::bbox::BBox;
 use leeway_core::probability::sigmoid;
 
 pub use self::alignment::ColorImage;
-use self::camera::View;
+use self::camera::DepthView;
 pub use self::camera::{Intrinsics, Rig};
 pub use self::correct::{Length, corrected};
 pub use self::floor::Ground;
 pub use self::outline::{Outline, outline};
 pub use self::photo::{Lens, Photo, lift_photo};
 pub use self::turn::Turn;
-pub use crate::format::DepthImage;
-use crate::format::{Finding, Floor, FloorSource, Kind, KindSource, SCENE_VERSION, Scene, SceneError};
+pub use crate::DepthImage;
+use crate::{Finding, Floor, FloorSource, Kind, KindSource, LeftOut, NoteCode, SCENE_VERSION, Scene, SceneError};
 
 /// Handles that score less are passed over. A handle vouches for the panel that it lies on, so all panels count.
 pub const MIN_HANDLE_SCORE: f32 = 0.3;
@@ -112,22 +112,23 @@ pub fn lift(
     ground: &Ground,
     kind: Option<Kind>,
 ) -> Result<Scene, SceneError> {
-    let view = View::new(depth, rig)?;
+    let view = DepthView::new(depth, rig)?;
     let patches = patches::patches(&view);
     let (world_from_camera, source) = floor::locate(&view, &patches, ground)?;
     let up = world_from_camera.matrix3.transpose() * DVec3::Z;
-    let (mut parts, mut unpaired, mut unplaced) = (Vec::new(), 0, 0);
+    let mut parts = Vec::new();
+    let mut left_out = LeftOut::default();
     let pairs = sightings.pairs();
     scale::check(&view, &pairs, &world_from_camera, source)?;
     let findings = [color.and_then(|color| alignment::check(&view, color)), squareness::check(&patches, up)];
     let findings: Vec<Finding> = findings.into_iter().flatten().collect();
     for &(handle, panel) in &pairs {
         let Some(panel) = panel else {
-            unpaired += 1;
+            left_out.no_front += 1;
             continue;
         };
         let Some(front) = front::Front::fit(&view, up, Turn::of(&world_from_camera), handle, panel) else {
-            unplaced += 1;
+            left_out.no_plane += 1;
             continue;
         };
         let shared = pairs.iter().filter(|(_, other)| *other == Some(panel)).count() > 1;
@@ -137,12 +138,11 @@ pub fn lift(
         parts.push(front.part(&world_from_camera, kind, kind_source));
     }
     let notes = [
-        (source == FloorSource::Unknown)
-            .then(|| "The floor isn't in view, so heights are a guess: give --camera-height or --camera-pose.".into()),
-        sightings.handles.is_empty().then(|| notes::NO_HANDLE.into()),
-        notes::ambiguous(&parts),
-        (unpaired > 0).then(|| notes::unpaired(unpaired)),
-        (unplaced > 0).then(|| format!("Handles left out because the depth shows no upright front there: {unplaced}.")),
+        (source == FloorSource::Unknown, NoteCode::FloorNotInView),
+        (sightings.handles.is_empty(), NoteCode::NoHandle),
+        (parts.iter().any(|part| part.kind_source == KindSource::Ambiguous), NoteCode::AmbiguousKind),
+        (left_out.no_front > 0, NoteCode::HandlesWithoutFront),
+        (left_out.no_plane > 0, NoteCode::HandlesWithoutPlane),
     ];
     let (points, free) = obstacles::split(&view, &world_from_camera, source);
     Ok(Scene {
@@ -153,7 +153,10 @@ pub fn lift(
         floor: Floor { source, free: Some(free) },
         camera: Some(view.color_camera(&world_from_camera)),
         seen_depth: Some(seen::depth(&view)),
-        notes: findings.iter().map(Finding::to_string).chain(notes.into_iter().flatten()).collect(),
+        photo: None,
+        left_out: left_out.if_any(),
+        notes: Vec::new(),
+        note_codes: findings.iter().copied().map(NoteCode::from).chain(NoteCode::that_apply(&notes)).collect(),
         findings,
     })
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DAffine3, DVec3};
 use leeway_core::pose::Pose;
 
-use super::camera::View;
+use super::camera::DepthView;
 use super::rounded;
-use crate::format::{FloorSource, FreeFloor, Obstacle, Part};
+use crate::{FloorSource, FreeFloor, Obstacle, Part};
 
 /// One obstacle point stands for the readings in a cube of this side, so neighbours' balls touch.
 const VOXEL: f64 = 0.02;
@@ -21,7 +21,7 @@ const WORKTOP_OVERHANG: f64 = 0.3;
 /// It is taken to go on this far past its last handle.
 const UNITS_BEYOND: f64 = 2.0;
 
-pub(super) fn split(view: &View, world_from_camera: &DAffine3, floor: FloorSource) -> (Vec<[f32; 3]>, FreeFloor) {
+pub(super) fn split(view: &DepthView, world_from_camera: &DAffine3, floor: FloorSource) -> (Vec<[f32; 3]>, FreeFloor) {
     let mut voxels: BTreeMap<[i32; 3], (DVec3, f64)> = BTreeMap::new();
     let (mut seen, mut covered) = (BTreeSet::new(), BTreeSet::new());
     for reading in view.points() {

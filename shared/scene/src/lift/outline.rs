@@ -4,12 +4,12 @@ use glam::{DVec2, DVec3, Vec2};
 use leeway_core::bbox::BBox;
 
 use super::wall::{Marks, Wall, reaches};
-use crate::format::{Panel, PartInPicture, Scene, SceneError};
+use crate::{Panel, PartInPicture, Scene, SceneError};
 
 /// A person misses a point by about this share of the picture's longer side.
 const HAND_SIGMA: f32 = 0.003;
 /// An outline's sides are at least this many such errors long.
-const SHORTEST_SIDE: f32 = 2.0;
+const MIN_SIDE: f32 = 2.0;
 /// In an oblique view a handle can seem to lie this far past its front's edge, in metres.
 const OVERHANG: f64 = 0.1;
 
@@ -57,31 +57,26 @@ impl Outline {
 
     /// Refuses corners that no upright front has in a picture of this size.
     pub(super) fn check(&self, size: [u32; 2]) -> Result<(), SceneError> {
-        let fault = |why: &str| {
-            Err(SceneError(format!(
-                "{why}: --corners are the top left, top right, bottom right and bottom left, in pixels"
-            )))
-        };
         let ([a, b, c, d], size_px) = (self.corners_px.map(Vec2::from), glam::UVec2::from(size).as_vec2());
-        let (sides, least) = ([b - a, c - b, d - c, a - d], SHORTEST_SIDE * hand_sigma_px(size));
+        let (sides, least) = ([b - a, c - b, d - c, a - d], MIN_SIDE * hand_sigma_px(size));
         let turns = [0, 1, 2, 3].map(|n| sides[n].normalize_or_zero().perp_dot(sides[(n + 1) % 4].normalize_or_zero()));
         if ![a, b, c, d, self.handle_px.into()]
             .iter()
             .all(|point| (point / size_px - 0.5).abs().cmplt(Vec2::ONE * 1.5).all())
         {
-            fault("the outline lies far outside the picture")
+            Err(SceneError::OutlineOutsidePicture)
         } else if sides.iter().any(|side| side.length() < least) || turns.iter().any(|turn| turn.abs() < 0.1) {
-            fault("the outline is too small or too flat to measure")
+            Err(SceneError::OutlineTooSmall)
         } else if turns.iter().any(|&turn| turn < 0.0) {
-            fault("the outline is crossed, dented or mirrored")
+            Err(SceneError::OutlineNotConvex)
         } else if (sides[1] - sides[3]).normalize().y < 0.5 {
-            fault("the outline lies on its side or upside down")
+            Err(SceneError::OutlineNotUpright)
         } else {
             Ok(())
         }
     }
 
-    /// As a detector would have given it.
+    /// The box and the handle that a detector would have given for this outline.
     pub(super) fn marks(&self, size: [u32; 2]) -> Marks {
         let middle = |edge: usize| (self.corners_px[(edge + 3) % 4][edge % 2] + self.corners_px[edge][edge % 2]) / 2.0;
         let (sigma_px, panel_px) = ([hand_sigma_px(size); 2], BBox([0, 1, 2, 3].map(middle)));
@@ -92,6 +87,5 @@ impl Outline {
 
 /// Refuses a handle that lies well off its front.
 pub(super) fn check_handle(handle: DVec3, sides: [f64; 4]) -> Result<(), SceneError> {
-    let fault = || SceneError("the handle lies outside the front: --handle must be within --corners".into());
-    reaches(handle, sides).iter().all(|&reach| reach > -OVERHANG).then_some(()).ok_or_else(fault)
+    reaches(handle, sides).iter().all(|&reach| reach > -OVERHANG).then_some(()).ok_or(SceneError::HandleOutsideFront)
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::camera::{View, depth_noise};
+use super::camera::{DepthView, depth_noise};
 use super::plane::Plane;
 
 /// Patches across the image.
@@ -30,7 +30,7 @@ pub(super) struct LargePlane {
 }
 
 /// The squares of the image that are flat.
-pub(super) fn patches(view: &View) -> Vec<Patch> {
+pub(super) fn patches(view: &DepthView) -> Vec<Patch> {
     let (side, rows) =
         ((view.columns.max(view.grid.len() / view.columns) / PATCHES_ACROSS).max(3), view.grid.len() / view.columns);
     let corners = (0..rows / side).flat_map(|y| (0..view.columns / side).map(move |x| (y * view.columns + x) * side));

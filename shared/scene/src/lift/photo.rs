@@ -9,11 +9,12 @@ use super::camera::{Intrinsics, MAX_OFFSET, camera};
 use super::floor::{Ground, check_height};
 use super::front::{STANDOFF_SIGMA, UNSEEN_EDGE_SIGMA, at_border};
 use super::outline::{Outline, check_handle, hand_sigma_px};
-use super::rectangle::{Fit, Known, Placed, Shape};
+use super::rectangle::{Fit, Known, Observation, Placed};
 use super::wall::{Marks, reaches};
-use super::{Sighting, Sightings, notes, obstacles, rounded};
-use crate::format::{
-    Floor, FloorSource, HandleAxis, Kind, PLAIN_SCENE_VERSION, Part, PartInPicture, Scene, SceneError, Sigma,
+use super::{Sighting, Sightings, obstacles, rounded};
+use crate::{
+    Floor, FloorSource, FocalSource, HandleAxis, Kind, LeftOut, NoteCode, Part, PartInPicture, PhotoRecord,
+    SCENE_VERSION, Scene, SceneError, Sigma,
 };
 
 /// The longer side of the frame that "35 mm equivalent" means: 34.6 mm for a 4:3 sensor, and 36 for 3:2.
@@ -22,7 +23,7 @@ pub(super) const FRAME_MM: f64 = 35.0;
 const USUAL_FOCAL_MM: f64 = 26.0;
 /// A box's edges err by this share of its side; by more if it is doubtful, or where the picture cuts it off.
 const EDGE_SHARE: f64 = 0.05;
-const DOUBTFUL_EDGE_SHARE: f64 = 0.2;
+const UNTRUSTED_EDGE_SHARE: f64 = 0.2;
 const UNSEEN_EDGE_SHARE: f64 = 0.3;
 /// For each metre from the measured front, another may leave its plane by this many metres and turn by this many
 /// radians, since a run of units can go round a corner.
@@ -91,8 +92,9 @@ pub fn lift_photo(sightings: &Sightings, photo: &Photo, kind: Option<Kind>) -> R
         let holds = |found: &Sighting| outline.inset_px(found.bbox.center()) > 0.0;
         let of_front = pairs.iter().find(|(_, panel)| panel.is_some_and(holds)).map(|(handle, _)| *handle);
         let found = of_front.or(sightings.handles.iter().find(|handle| holds(handle)));
-        let none = || SceneError("no handle was found within --corners: give its place with --handle X,Y".into());
-        outline.handle_px = photo.handle_px.or(found.map(|handle| handle.bbox.center())).ok_or_else(none)?;
+
+        outline.handle_px =
+            photo.handle_px.or(found.map(|handle| handle.bbox.center())).ok_or(SceneError::NoHandleInOutline)?;
         let mut marks = Marks { kind, ..outline.marks(photo.size) };
         if let Some(found) = found.filter(|_| photo.handle_px.is_none()) {
             (marks.picture.sigma_px, marks.picture.score, marks.axis) =
@@ -111,12 +113,13 @@ pub fn lift_photo(sightings: &Sightings, photo: &Photo, kind: Option<Kind>) -> R
         fronts[..=nearest].rotate_right(1);
     }
     let mut scene = photo.scene(&fronts, 0, None)?;
-    scene.notes.extend((unpaired > 0).then(|| notes::unpaired(unpaired)));
+    scene.left_out = LeftOut { no_front: unpaired, no_plane: 0 }.if_any();
+    scene.note_codes.extend((unpaired > 0).then_some(NoteCode::HandlesWithoutFront));
     Ok(scene)
 }
 
 fn edge_sigma_px(marks: &Marks) -> [f64; 4] {
-    let seen = if marks.trusted { EDGE_SHARE } else { DOUBTFUL_EDGE_SHARE };
+    let seen = if marks.trusted { EDGE_SHARE } else { UNTRUSTED_EDGE_SHARE };
     let sides = marks.picture.panel_px.edge_scales();
     std::array::from_fn(|edge| f64::from(sides[edge]) * if marks.unseen[edge] { UNSEEN_EDGE_SHARE } else { seen })
 }
@@ -132,15 +135,14 @@ impl Photo {
         let (known, mut parts) = (self.known()?, Vec::new());
         let wall = if let Some(marks) = fronts.get(measured) {
             let shape = outline.map_or_else(
-                || Shape::Box(marks.picture.panel_px, edge_sigma_px(marks)),
-                |outline| Shape::Corners(outline.corners(), hand_sigma_px(self.size).into()),
+                || Observation::Box(marks.picture.panel_px, edge_sigma_px(marks)),
+                |outline| Observation::Corners(outline.corners(), hand_sigma_px(self.size).into()),
             );
             let PartInPicture { panel_px, handle_px, .. } = marks.picture;
             let grip = (panel_px.0[3] - handle_px[1]) / panel_px.edge_scales()[1];
             let fit = known.fit(&shape, grip.clamp(0.0, 1.0).into());
             if fit.cost.is_nan() || fit.cost > MAX_COST {
-                let check = "check --corners and --intrinsics, and that each length is in metres and of that front";
-                return Err(SceneError(format!("no upright front of that size looks like this: {check}")));
+                return Err(SceneError::NoFrontFits);
             }
             if outline.is_some() {
                 check_handle(fit.best.0.meet(marks.handle_px(), Part::default_standoff()), fit.best.1)?;
@@ -154,23 +156,51 @@ impl Photo {
             known.usual()
         };
         let source = if known.camera_height.is_some() { FloorSource::Given } else { FloorSource::Unknown };
-        let from_box = fronts.get(measured).filter(|_| outline.is_none()).map(|marks| marks.picture.panel_px);
-        Ok(Scene {
-            version: Some(PLAIN_SCENE_VERSION),
+        let from_box = measured < fronts.len() && outline.is_none();
+        let focal_source = match self.lens {
+            Lens::Calibrated(_) => FocalSource::Given,
+            Lens::Equivalent(_) => FocalSource::Exif,
+            Lens::Unknown => FocalSource::Guessed,
+        };
+        let mut scene = Scene {
+            version: Some(SCENE_VERSION),
             boxes: parts.get(measured).map_or_else(Vec::new, |part| obstacles::units(part, &parts)),
             points: Vec::new(),
             floor: Floor { source, free: Some(obstacles::no_free_floor()) },
             camera: Some(camera(self.size, Intrinsics(wall.lens.0.map(rounded)), &wall.world_from_camera)),
-            notes: notes::of_photo(self, from_box, &parts),
+            photo: Some(PhotoRecord { focal_source, measured_part: measured, from_box }),
             parts,
             ..Scene::default()
-        })
+        };
+        scene.note_codes = self.notes(&scene, from_box);
+        Ok(scene)
+    }
+
+    /// What the photo leaves open in its scene.
+    fn notes(&self, scene: &Scene, from_box: bool) -> Vec<NoteCode> {
+        let has_floor = self.ground != Ground::Search;
+        let has_side = self.front_width.or(self.front_height).is_some();
+        let parts = scene.parts.len();
+        NoteCode::that_apply(&[
+            (from_box && has_side && parts > 1, NoteCode::LengthOfMeasuredFront),
+            (parts == 0, NoteCode::NoFront),
+            (parts > 0 && !has_side && !has_floor, NoteCode::NoLength),
+            (from_box, NoteCode::HeadingFromBox),
+            (self.lens == Lens::Unknown, NoteCode::FocalLengthGuessed),
+            (matches!(self.lens, Lens::Equivalent(_)), NoteCode::FocalLengthFromExif),
+            (!has_floor, NoteCode::FloorNotInPhoto),
+            (has_floor && from_box, NoteCode::TiltFromBox),
+            (parts > 1, NoteCode::OneFrontMeasured),
+            (parts > 0, NoteCode::ObstaclesAssumed),
+            (scene.ambiguous_parts() > 0, NoteCode::AmbiguousKind),
+        ])
+        .collect()
     }
 
     fn known(&self) -> Result<Known, SceneError> {
-        for (flag, side) in [("--front-width", self.front_width), ("--front-height", self.front_height)] {
+        for (option, side) in [("front-width", self.front_width), ("front-height", self.front_height)] {
             if let Some(side) = side.filter(|side| !(0.05..=3.0).contains(side)) {
-                return Err(SceneError(format!("{flag} is {side}, and must be 0.05 to 3: it is in metres")));
+                return Err(SceneError::FrontSideOutOfRange { option, side });
             }
         }
         let [width, height] = self.size.map(f64::from);
@@ -180,7 +210,7 @@ impl Photo {
         };
         let (lens, focal_sigma) = match self.lens {
             Lens::Calibrated(lens) => {
-                (lens.check("--intrinsics", self.size, (!self.off_center).then_some(MAX_OFFSET))?, 0.01)
+                (lens.check("intrinsics", self.size, (!self.off_center).then_some(MAX_OFFSET))?, 0.01)
             }
             Lens::Equivalent(mm) => (centered(mm), 0.05),
             Lens::Unknown => (centered(USUAL_FOCAL_MM), 0.25),
@@ -188,17 +218,15 @@ impl Photo {
         let (mut stand, mut tilt) = (Pose { position: [0.0; 3], yaw: 0.0 }, None);
         let camera_height = match self.ground {
             Ground::Search => None,
-            Ground::CameraHeight(height) => Some(check_height("--camera-height", height)?),
+            Ground::CameraHeight(height) => Some(check_height("camera-height", height)?),
             Ground::CameraPose(pose) => {
                 let (right, down, forward) = (pose.x_axis, pose.y_axis, pose.z_axis);
                 if down.z > -0.2 {
-                    return Err(SceneError(
-                        "under --camera-pose the camera isn't upright; its world must have z up".into(),
-                    ));
+                    return Err(SceneError::CameraNotUpright);
                 }
                 stand = Pose { position: pose.translation.with_z(0.0).into(), yaw: forward.y.atan2(forward.x) };
                 tilt = Some([(-forward.z).atan2(forward.truncate().length()), (-right.z).atan2(-down.z)]);
-                Some(check_height("--camera-pose", pose.translation.z)?)
+                Some(check_height("camera-pose", pose.translation.z)?)
             }
         };
         let (has_focal, size) = (self.lens != Lens::Unknown, [self.front_width, self.front_height]);

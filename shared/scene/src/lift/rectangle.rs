@@ -15,32 +15,32 @@ use super::gauss_newton::{Quadratic, minimum};
 use super::wall::Wall;
 
 /// A mean and a deviation.
-type Usual = (f64, f64);
+type Gaussian = (f64, f64);
 
 /// A sort of front. Widths and heights err by a share of themselves.
-struct Sort {
+struct FrontPrior {
     share: f64,
-    width: Usual,
-    height: Usual,
+    width: Gaussian,
+    height: Gaussian,
     /// Of its middle above the floor.
-    level: Usual,
+    level: Gaussian,
     /// The share of its height that lies under its handle.
-    grip: Usual,
+    grip: Gaussian,
 }
 
 /// A base unit's door, a drawer, a wall unit's door, and anything else.
-const SORTS: [Sort; 4] = [
-    Sort { share: 0.35, width: (0.47, 0.25), height: (0.65, 0.15), level: (0.47, 0.07), grip: (0.82, 0.13) },
-    Sort { share: 0.35, width: (0.55, 0.3), height: (0.2, 0.4), level: (0.6, 0.2), grip: (0.58, 0.18) },
-    Sort { share: 0.2, width: (0.42, 0.25), height: (0.72, 0.25), level: (1.8, 0.15), grip: (0.18, 0.13) },
-    Sort { share: 0.1, width: (0.55, 0.6), height: (0.6, 0.7), level: (0.9, 0.5), grip: (0.55, 0.3) },
+const FRONT_PRIORS: [FrontPrior; 4] = [
+    FrontPrior { share: 0.35, width: (0.47, 0.25), height: (0.65, 0.15), level: (0.47, 0.07), grip: (0.82, 0.13) },
+    FrontPrior { share: 0.35, width: (0.55, 0.3), height: (0.2, 0.4), level: (0.6, 0.2), grip: (0.58, 0.18) },
+    FrontPrior { share: 0.2, width: (0.42, 0.25), height: (0.72, 0.25), level: (1.8, 0.15), grip: (0.18, 0.13) },
+    FrontPrior { share: 0.1, width: (0.55, 0.6), height: (0.6, 0.7), level: (0.9, 0.5), grip: (0.55, 0.3) },
 ];
 /// How a person holds a camera: its angles down and about its axis, and its height.
-const PITCH: Usual = (0.25, 0.4);
-const ROLL: Usual = (0.0, 0.06);
-const HEIGHT: Usual = (1.4, 0.2);
+const PITCH: Gaussian = (0.25, 0.4);
+const ROLL: Gaussian = (0.0, 0.06);
+const HEIGHT: Gaussian = (1.4, 0.2);
 /// From the camera to the front, which errs by a share of itself.
-const RANGE: Usual = (1.8, 0.6);
+const RANGE: Gaussian = (1.8, 0.6);
 /// Of the heading, about that of a front that faces the camera.
 const YAW_SIGMA: f64 = 0.6;
 /// The mixture's headings are this far apart.
@@ -56,10 +56,10 @@ const USUAL_COST: f64 = 8.0;
 
 /// The camera's pitch, roll, zoom and height; the front's yaw; its middle's place across and down the picture, in focal
 /// lengths; and its range, width and height. The zoom and the last three are logarithms.
-type Guess = [f64; 10];
+type Unknowns = [f64; 10];
 
 /// What the picture shows of the front, in pixels.
-pub(super) enum Shape {
+pub(super) enum Observation {
     /// From the top left, clockwise, and their error.
     Corners([DVec2; 4], f64),
     /// A box through the middles of its sides, and each edge's error.
@@ -90,16 +90,16 @@ pub(super) struct Fit {
     pub best: Placed,
     /// The sum of its squared residuals.
     pub cost: f64,
-    /// The variance of any figure is the weighted sum of its squared differences between these.
+    /// The variance of any quantity is the weighted sum of its squared differences between these.
     pairs: Vec<(f64, Placed, Placed)>,
 }
 
 impl Fit {
-    /// The root mean square error of each figure.
-    pub fn spread<const N: usize>(&self, figures: impl Fn(&Placed) -> [f64; N]) -> [f64; N] {
+    /// The root mean square error of each quantity.
+    pub fn spread<const N: usize>(&self, quantities: impl Fn(&Placed) -> [f64; N]) -> [f64; N] {
         let mut variances = [0.0; N];
         for (weight, one, other) in &self.pairs {
-            let (one, other) = (figures(one), figures(other));
+            let (one, other) = (quantities(one), quantities(other));
             (0..N).for_each(|n| variances[n] += weight * (one[n] - other[n]).powi(2));
         }
         variances.map(f64::sqrt)
@@ -109,22 +109,22 @@ impl Fit {
 impl Known {
     /// The camera as it is usually held, for a picture with no front.
     pub fn usual(&self) -> Wall {
-        self.place(&self.priors(&SORTS[0], (0.0, YAW_SIGMA), 1.0).map(|prior| prior.0)).0
+        self.place(&self.priors(&FRONT_PRIORS[0], (0.0, YAW_SIGMA), 1.0).map(|prior| prior.0)).0
     }
 
     /// `grip` is the share of the front's height that lies under its handle.
-    pub fn fit(&self, shape: &Shape, grip: f64) -> Fit {
+    pub fn fit(&self, shape: &Observation, grip: f64) -> Fit {
         let middle = self.lens.ray(match shape {
-            Shape::Corners(corners, _) => corners.iter().sum::<DVec2>() / 4.0,
-            Shape::Box(bbox, _) => Vec2::from(bbox.center()).as_dvec2(),
+            Observation::Corners(corners, _) => corners.iter().sum::<DVec2>() / 4.0,
+            Observation::Box(bbox, _) => Vec2::from(bbox.center()).as_dvec2(),
         });
         let mut mixture = Vec::new();
-        for sort in &SORTS {
+        for sort in &FRONT_PRIORS {
             for step in -4..=4 {
                 let yaw = (f64::from(step) * YAW_STEP, 0.6 * YAW_STEP);
                 let mut start = self.priors(sort, yaw, 1.0).map(|prior| prior.0);
                 [start[5], start[6]] = [middle.x, middle.y];
-                let residuals = |guess: &Guess| self.residuals(guess, shape, sort, yaw, 1.0);
+                let residuals = |guess: &Unknowns| self.residuals(guess, shape, sort, yaw, 1.0);
                 let guess = minimum(start, &residuals);
                 let near = Quadratic::at(guess, &residuals);
                 let prior = sort.share / (sort.width.1 * sort.height.1 * sort.level.1 * sort.grip.1);
@@ -149,7 +149,7 @@ impl Known {
         Fit { best: self.place(&best), cost: near.cost, pairs }
     }
 
-    fn place(&self, guess: &Guess) -> Placed {
+    fn place(&self, guess: &Unknowns) -> Placed {
         let [pitch, roll, zoom, camera_height, yaw, across, down, range, width, height] = *guess;
         let ([fx, fy, cx, cy], zoom) = (self.lens.0, zoom.exp());
         let level = DMat3::from_cols(DVec3::NEG_Y, DVec3::NEG_Z, DVec3::X);
@@ -161,10 +161,11 @@ impl Known {
         (Wall::new(Intrinsics([fx * zoom, fy * zoom, cx, cy]), camera, pose), [-right, top, right, -top])
     }
 
-    /// Of each unknown. `slack` scales the errors of what was given.
-    fn priors(&self, sort: &Sort, yaw: Usual, slack: f64) -> [Usual; 10] {
-        let given = |value: Option<f64>, sigma: f64, usual: Usual| value.map_or(usual, |value| (value, sigma * slack));
-        let logarithm = |(mean, share): Usual| (mean.ln(), share);
+    /// The prior of each unknown. `slack` scales the errors of what was given.
+    fn priors(&self, sort: &FrontPrior, yaw: Gaussian, slack: f64) -> [Gaussian; 10] {
+        let given =
+            |value: Option<f64>, sigma: f64, usual: Gaussian| value.map_or(usual, |value| (value, sigma * slack));
+        let logarithm = |(mean, share): Gaussian| (mean.ln(), share);
         [
             given(self.tilt.map(|tilt| tilt[0]), TILT_SIGMA, PITCH),
             given(self.tilt.map(|tilt| tilt[1]), TILT_SIGMA, ROLL),
@@ -179,7 +180,14 @@ impl Known {
         ]
     }
 
-    fn residuals(&self, guess: &Guess, shape: &Shape, sort: &Sort, yaw: Usual, slack: f64) -> Vec<f64> {
+    fn residuals(
+        &self,
+        guess: &Unknowns,
+        shape: &Observation,
+        sort: &FrontPrior,
+        yaw: Gaussian,
+        slack: f64,
+    ) -> Vec<f64> {
         let (wall, [left, top, right, bottom]) = self.place(guess);
         let pixel = |(y, z): (f64, f64)| wall.pixel(DVec3::new(0.0, y, z)).unwrap_or(DVec2::splat(1e6));
         let mut residuals = Vec::with_capacity(21);
@@ -191,11 +199,11 @@ impl Known {
         }
         for n in 0..4 {
             match shape {
-                Shape::Corners(corners, sigma) => {
+                Observation::Corners(corners, sigma) => {
                     let corner = pixel([(left, top), (right, top), (right, bottom), (left, bottom)][n]);
                     residuals.extend(((corner - corners[n]) / sigma).to_array());
                 }
-                Shape::Box(bbox, sigma) => {
+                Observation::Box(bbox, sigma) => {
                     let middle = pixel([(left, 0.0), (0.0, top), (right, 0.0), (0.0, bottom)][n]);
                     residuals.push((middle[n % 2] - f64::from(bbox.0[n])) / sigma[n]);
                 }

@@ -4,10 +4,10 @@
 use glam::{DAffine3, DVec2, DVec3, Vec2};
 use leeway_core::statistics::quantile;
 
-use super::camera::View;
+use super::camera::DepthView;
 use super::front::at_border;
 use super::{Sighting, Turn};
-use crate::format::{FloorSource, SceneError};
+use crate::{FloorSource, SceneError, WrongScale};
 
 /// A camera that is found higher than the first needs fronts of a usual size, and none is believed above the second.
 const MAX_USUAL_CAMERA_HEIGHT: f64 = 2.4;
@@ -26,17 +26,6 @@ const MAX_FRONT_WIDTH: f64 = 1.35;
 const MIN_LARGEST_FRONT: f64 = 0.2;
 const MIN_LONE_FRONT: f64 = 0.1;
 
-/// What shows that the unit is wrong, in metres.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-enum WrongScale {
-    #[error("the camera comes out {0:.1} m above the floor (if it really is, give --camera-height)")]
-    CameraHeight(f64),
-    #[error("the handles come out {0:.1} m above the floor")]
-    HandleHeight(f64),
-    #[error("the drawers and doors come out about {:.2} by {:.2} m", .0.x, .0.y)]
-    FrontSize(DVec2),
-}
-
 /// A front as its box and the median depth within it give it, with no plane fitted.
 struct Apparent {
     size: DVec2,
@@ -47,7 +36,7 @@ struct Apparent {
 
 /// Refuses a room whose size no real one has. `pairs` are the handles with their panels.
 pub(super) fn check(
-    view: &View,
+    view: &DepthView,
     pairs: &[(&Sighting, Option<&Sighting>)],
     world_from_camera: &DAffine3,
     floor: FloorSource,
@@ -59,12 +48,8 @@ pub(super) fn check(
     }
     let fronts: Vec<Apparent> =
         trusted.iter().filter_map(|(handle, panel)| apparent(view, handle, panel, world_from_camera)).collect();
-    wrong_scale(&fronts, world_from_camera.translation.z, floor).map_or(Ok(()), |why| {
-        Err(SceneError(format!(
-            "{why}, so the depth's unit looks wrong: give --depth-scale, the metres that one unit of the depth image \
-             stands for, such as 0.00025 for quarter millimetres"
-        )))
-    })
+    wrong_scale(&fronts, world_from_camera.translation.z, floor)
+        .map_or(Ok(()), |sign| Err(SceneError::WrongDepthScale { sign }))
 }
 
 fn wrong_scale(fronts: &[Apparent], camera_height: f64, floor: FloorSource) -> Option<WrongScale> {
@@ -84,14 +69,14 @@ fn wrong_scale(fronts: &[Apparent], camera_height: f64, floor: FloorSource) -> O
         && fronts.iter().all(|it| it.size.max_element() < min_side)
         && fronts.iter().any(|it| !it.is_cut);
     if is_too_large || is_too_small {
-        return Some(WrongScale::FrontSize(size));
+        return Some(WrongScale::FrontSize(size.into()));
     }
     let handle_height = median(|it| it.handle_height)?;
     (floor != FloorSource::Unknown && !is_usual && handle_height > MAX_HANDLE_HEIGHT)
         .then_some(WrongScale::HandleHeight(handle_height))
 }
 
-fn apparent(view: &View, handle: &Sighting, panel: &Sighting, world_from_camera: &DAffine3) -> Option<Apparent> {
+fn apparent(view: &DepthView, handle: &Sighting, panel: &Sighting, world_from_camera: &DAffine3) -> Option<Apparent> {
     let [low, high] = [0, 2].map(|edge| Vec2::from_slice(&panel.bbox.0[edge..]).as_dvec2());
     let is_within = |point: &&DVec3| view.pixel(**point).cmpge(low).all() && view.pixel(**point).cmple(high).all();
     let depth = f64::from(quantile(view.readings.iter().filter(is_within).map(|point| point.z as f32).collect(), 0.5)?);

@@ -2,8 +2,8 @@
 
 use glam::{DVec2, UVec2};
 
-use super::camera::{FARTHEST, View};
-use crate::format::DepthImage;
+use super::camera::{DepthView, MAX_DEPTH};
+use crate::DepthImage;
 
 /// Cells along the picture's longer side, unless the sensor has too few pixels for that.
 const MAX_CELLS: f64 = 128.0;
@@ -12,8 +12,8 @@ const MIN_CELL_READINGS: f64 = 2.0;
 /// A cell with a smaller share of its readings has no return. Speckle leaves more.
 const MIN_RETURNS: f64 = 0.25;
 
-/// As the colour camera would have measured it.
-pub(super) fn depth(view: &View) -> DepthImage {
+/// Reprojects the readings into the colour camera, and averages their inverse depth in each cell.
+pub(super) fn depth(view: &DepthView) -> DepthImage {
     let picture = UVec2::from(view.color_size).as_dvec2();
     let side = (picture.max_element() / MAX_CELLS).max(MIN_CELL_READINGS * view.pixels_per_reading.sqrt());
     let size = (picture / side).round().max(DVec2::ONE);
@@ -22,7 +22,7 @@ pub(super) fn depth(view: &View) -> DepthImage {
         let (place, z) = (view.pixel(point) / picture * size, point.z - view.color_origin.z);
         if z > 0.0 && place.cmpge(DVec2::ZERO).all() && place.cmplt(size).all() {
             let (count, inverse_sum) = &mut cells[place.y as usize * size.x as usize + place.x as usize];
-            (*count, *inverse_sum) = (*count + 1.0, *inverse_sum + z.min(FARTHEST).recip());
+            (*count, *inverse_sum) = (*count + 1.0, *inverse_sum + z.min(MAX_DEPTH).recip());
         }
     }
     let min_count = MIN_RETURNS * (picture / size).element_product() / view.pixels_per_reading;

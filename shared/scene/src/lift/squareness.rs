@@ -7,7 +7,7 @@
 use glam::DVec3;
 
 use super::patches::{LargePlane, Patch, large_planes};
-use crate::format::Finding;
+use crate::Finding;
 
 /// Factors on the focal length are tried in so many steps of this ratio each way, from 0.45 to 2.2.
 const STEPS: i32 = 40;

@@ -13,8 +13,9 @@ const MIN_POINTS: usize = 40;
 /// Sensors smooth their readings, so this many count as one.
 const READINGS_PER_DRAW: f64 = 100.0;
 
-/// In the depth camera's frame.
+/// A front's plane, in the depth camera's frame.
 pub struct Surface {
+    /// The fitted plane.
     pub plane: Plane,
     /// The mean of the readings that lie on it.
     pub middle: DVec3,

@@ -5,12 +5,12 @@ use leeway_core::bbox::BBox;
 use leeway_core::pose::Pose;
 
 use super::camera::Intrinsics;
-use super::front::{Front, SHORTEST_EDGE};
+use super::front::{Front, MIN_EDGE};
 use super::{kind, rounded};
-use crate::format::{Camera, HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
+use crate::{Camera, HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
 
 /// A ray that grazes the plane or runs away from it ends at this depth.
-const FARTHEST: f64 = 8.0;
+const MAX_DEPTH: f64 = 8.0;
 
 /// Places are in its own frame: x out of the plane, y to the right, z up.
 pub(super) struct Wall {
@@ -66,7 +66,7 @@ impl Wall {
     pub fn meet(&self, pixel: DVec2, out: f64) -> DVec3 {
         let (eye, ray) = (self.eye(), self.camera_from_wall.matrix3.transpose() * self.lens.ray(pixel));
         let depth = (out - eye.x) / ray.x;
-        eye + ray * if depth > 0.0 { depth.min(FARTHEST) } else { FARTHEST }
+        eye + ray * if depth > 0.0 { depth.min(MAX_DEPTH) } else { MAX_DEPTH }
     }
 
     /// How far errors across and down the picture slide a pixel's place.
@@ -103,7 +103,7 @@ impl Wall {
         radius: [f64; 2],
         shared: bool,
     ) -> Part {
-        let [left, above, right, below] = reaches(handle, sides).map(|reach| rounded(reach.clamp(SHORTEST_EDGE, 5.0)));
+        let [left, above, right, below] = reaches(handle, sides).map(|reach| rounded(reach.clamp(MIN_EDGE, 5.0)));
         let at_side = (left - right).abs() > 0.4 * (left + right);
         let front = Front {
             handle,

@@ -15,10 +15,12 @@ static BUILT_IN: LazyLock<YawModel> =
 pub struct YawModel {
     /// What makes the t's 90% interval cover that share of held-out errors.
     pub scale_per_sigma: f32,
+    /// The network that reads the signals.
     pub ufc: Ufc<1>,
 }
 
 impl YawModel {
+    /// The one that was fitted on rendered depth.
     pub fn built_in() -> &'static Self {
         &BUILT_IN
     }

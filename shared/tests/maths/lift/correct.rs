@@ -1,6 +1,7 @@
 //! Corrections to a scene with depth.
 
 use glam::{DVec3, dvec3};
+use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::scene::lift::{Ground, Outline, Sightings, corrected, outline};
 use leeway_shared::scene::{Kind, KindSource, Part};
 
@@ -51,7 +52,7 @@ fn a_front_that_was_missed_is_added_where_the_depth_shows_one() {
     let scene = shot.lift(&Sightings::default(), Ground::CameraPose(shot.world_from_camera)).unwrap();
     let added = corrected(&scene, 0, &shot.outline([[-0.25, 0.25], [0.15, 0.85]], [-0.2, 0.7]), None).unwrap();
     assert!(is_near(&added.parts[0], [-0.2, 0.7], [0.05, 0.45, 0.55, 0.15]), "{:?}", added.parts);
-    assert!(added.parts[0].kind == Kind::RightHinged && added.notes.is_empty() && !scene.notes.is_empty());
+    assert!(added.parts[0].kind == Kind::RightHinged && added.note_codes.is_empty() && !scene.note_codes.is_empty());
     let on_floor = shot.outline([[-0.25, 0.25], [-0.6, -0.2]], [0.0, -0.4]);
-    assert!(corrected(&scene, 0, &on_floor, None).unwrap_err().0.contains("no upright front"));
+    assert!(corrected(&scene, 0, &on_floor, None).unwrap_err().sentence(Skin::Command).contains("no upright front"));
 }

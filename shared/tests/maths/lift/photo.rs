@@ -4,10 +4,11 @@ mod coverage;
 
 use glam::{DQuat, DVec2, DVec3, dvec2, dvec3};
 use leeway_shared::core::bbox::BBox;
+use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::scene::lift::{
     Ground, Intrinsics, Length, Lens, Outline, Photo, Sighting, Sightings, corrected, lift_photo, outline,
 };
-use leeway_shared::scene::{FloorSource, Kind, KindSource, Part, Scene};
+use leeway_shared::scene::{FloorSource, Kind, KindSource, NoteCode, Part, Scene};
 
 const BARE: Photo = Photo {
     off_center: false,
@@ -115,9 +116,7 @@ fn dragging_a_first_guess_narrows_it_and_leaving_it_alone_does_not() {
     sightings.handles.extend(beside.handles);
     sightings.panels.extend(beside.panels);
     let guess = lift_photo(&sightings, &BARE, Some(Kind::LeftHinged)).unwrap();
-    assert!(
-        guess.floor.source == FloorSource::Unknown && guess.notes.iter().any(|note| note.contains("--front-width"))
-    );
+    assert!(guess.floor.source == FloorSource::Unknown && guess.note_codes.contains(&NoteCode::NoLength));
     assert_eq!(
         guess.parts[0].picture.unwrap().handle_px,
         sightings.handles[1].bbox.center(),
@@ -139,7 +138,7 @@ fn dragging_a_first_guess_narrows_it_and_leaving_it_alone_does_not() {
     assert!(
         (DVec3::from(next.handle).distance(part.handle.into()) - 0.5).abs() < 0.03 && sigmas(next)[3] > sigmas(part)[3]
     );
-    assert!(part.kind_source == KindSource::Given && dragged.notes.iter().all(|note| !note.contains("--front-width")));
+    assert!(part.kind_source == KindSource::Given && !dragged.note_codes.contains(&NoteCode::NoLength));
     assert_eq!(drag(&dragged), dragged, "the result doesn't depend on the drags before");
     let drawn = outline(&dragged, 0).unwrap();
     assert!(
@@ -154,7 +153,7 @@ fn dragging_a_first_guess_narrows_it_and_leaving_it_alone_does_not() {
     assert!(with_height.floor.source == FloorSource::Given && sigmas(&with_height.parts[0])[3] < 0.2);
 
     let empty = lift_photo(&Sightings::default(), &BARE, None).unwrap();
-    assert!(empty.parts.is_empty() && empty.is_plain_photo() && empty.notes[0].contains("--corners"));
+    assert!(empty.parts.is_empty() && empty.is_plain_photo() && empty.note_codes[0] == NoteCode::NoFront);
     assert_eq!(drag(&empty).parts[0].handle, part.handle);
 }
 
@@ -178,7 +177,7 @@ fn a_given_pose_is_kept() {
 fn outlines_and_lengths_that_no_front_has_are_refused() {
     let (scene, Outline { corners_px: [a, b, c, d], handle_px }) = (measured_door(), DOOR.outline());
     let drag = |part, corners_px, handle_px, length| {
-        corrected(&scene, part, &Outline { corners_px, handle_px }, length).unwrap_err().0
+        corrected(&scene, part, &Outline { corners_px, handle_px }, length).unwrap_err().sentence(Skin::Command)
     };
     let no_handle = Photo { corners_px: Some([a, b, c, d]), ..BARE };
     for (message, cause) in [
@@ -191,7 +190,7 @@ fn outlines_and_lengths_that_no_front_has_are_refused() {
         (drag(0, [a, b, c, d], handle_px, Some(Length::FrontWidth(500.0))), "--front-width"),
         (drag(0, [a, b, c, d], handle_px, Some(Length::CameraHeight(140.0))), "--camera-height"),
         (drag(2, [a, b, c, d], handle_px, None), "no part 2"),
-        (lift_photo(&Sightings::default(), &no_handle, None).unwrap_err().0, "--handle"),
+        (lift_photo(&Sightings::default(), &no_handle, None).unwrap_err().sentence(Skin::Command), "--handle"),
     ] {
         assert!(message.contains(cause), "{cause}: {message}");
     }

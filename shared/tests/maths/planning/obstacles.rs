@@ -1,5 +1,6 @@
 //! Exact boxes in the part's way, and obstacles in the wrong unit.
 
+use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::plan::{Method, PlanOptions, Verdict};
 use leeway_shared::scene::{Kind, Obstacle, Scene};
 
@@ -23,7 +24,7 @@ fn bare(kind: Kind) -> Scene {
 
 fn is_blocked(scene: &Scene, extra: &[Obstacle]) -> bool {
     let scene = Scene { boxes: [&scene.boxes, extra].concat(), ..scene.clone() };
-    let answer = plan(&scene, PlanOptions { method: Method::Mpao, ..PlanOptions::default() });
+    let answer = plan(&scene, PlanOptions { method: Some(Method::Mpao), ..PlanOptions::default() });
     answer.verdict == Verdict::Infeasible && answer.reason.contains("itself would hit")
 }
 
@@ -76,10 +77,13 @@ fn obstacles_in_a_smaller_unit_are_refused_and_a_large_room_is_not() {
     ];
     for unit in [100.0, 1000.0] {
         for spans in [bin, shoe, tray] {
-            let why = with(block(spans.map(|span| span.map(|end| end * unit))), &[]).unwrap_err().0;
+            let why =
+                with(block(spans.map(|span| span.map(|end| end * unit))), &[]).unwrap_err().sentence(Skin::Command);
             assert!(why.contains("boxes[3]") && why.contains("metres"), "{why}");
         }
-        let why = with(block(bin), &[[1.0, 1.0, 0.5], [0.3, 0.1, 0.4].map(|it| it * unit as f32)]).unwrap_err().0;
+        let why = with(block(bin), &[[1.0, 1.0, 0.5], [0.3, 0.1, 0.4].map(|it| it * unit as f32)])
+            .unwrap_err()
+            .sentence(Skin::Command);
         assert!(why.contains("points[1]"), "{why}");
     }
     let far_wall = [[80.0, 80.5], [-100.0, 100.0], [0.0, 30.0]];

@@ -1,6 +1,6 @@
 use leeway_shared::core::pose::Pose;
 use leeway_shared::plan::PlanOptions;
-use leeway_shared::plan::study::{Sensor, partial_view};
+use leeway_shared::plan::synthetic::{Sensor, partial_view};
 use leeway_shared::scene::{FreeFloor, Kind, Scene, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -40,7 +40,7 @@ fn ties_go_to_clearance_and_joint_margin() {
     for seed in 0..9 {
         let mut scene = kitchen(KINDS[seed as usize % 3], seed);
         scene.parts[0].sigma = None;
-        let mpao = PlanOptions { method: leeway_shared::plan::Method::Mpao, ..PlanOptions::default() };
+        let mpao = PlanOptions { method: Some(leeway_shared::plan::Method::Mpao), ..PlanOptions::default() };
         for (sum, options) in [(&mut ours, PlanOptions::default()), (&mut papers, mpao)] {
             let Some(best) = plan(&scene, options).plans.into_iter().next() else { continue };
             *sum += best.clearance / 0.1 + best.joint_margin.min(0.5) / 0.5;

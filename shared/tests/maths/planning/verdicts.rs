@@ -95,7 +95,7 @@ fn a_blocked_part_opens_only_as_far_as_the_obstacle_and_says_which() {
         let center = part.solid(0.7).center;
         let center = if kind == Kind::Drawer { [0.2, 0.12, center[2] - 0.02] } else { center };
         scene.boxes.push(Obstacle { center, size: [0.002; 3], yaw: 0.3 });
-        let options = PlanOptions { method, ..PlanOptions::default() };
+        let options = PlanOptions { method: Some(method), ..PlanOptions::default() };
         let answer = plan(&scene, options);
         let (can_open, touch) = (answer.can_open.unwrap(), first_touch(&part, center));
         assert!(answer.verdict == Verdict::Infeasible && answer.plans.is_empty() && answer.reason.contains("boxes[4]"));

@@ -5,31 +5,31 @@ use leeway_plan::{Method, Verdict};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
-pub struct Answer {
+pub struct AnswerSummary {
     pub method: Method,
     pub verdict: Verdict,
     pub reason: String,
     pub can_open: Option<f64>,
-    pub plans: Vec<Plan>,
-    pub partial: Option<Plan>,
-    pub timing: Timing,
+    pub plans: Vec<PlanSummary>,
+    pub partial: Option<PlanSummary>,
+    pub timing: RankingTime,
 }
 
 #[derive(Deserialize)]
-pub struct Plan {
+pub struct PlanSummary {
     pub base: Pose,
     pub joints: Vec<Vec<f32>>,
-    pub success: Odds,
-    pub blind_success: Odds,
+    pub success: OddsEstimate,
+    pub blind_success: OddsEstimate,
 }
 
 #[derive(Deserialize)]
-pub struct Odds {
+pub struct OddsEstimate {
     pub estimate: f64,
 }
 
 #[derive(Deserialize)]
-pub struct Timing {
+pub struct RankingTime {
     pub screen_ms: f64,
     pub rank_ms: f64,
 }

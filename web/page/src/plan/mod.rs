@@ -1,14 +1,14 @@
 //! The Plan view. The visitor picks and corrects a part of a scene, and a worker ranks the plans for it.
 
+mod animation;
 mod answer;
-mod drawn;
-mod duel;
-mod frame;
-mod grips;
+mod drag_handles;
 mod map;
 mod player;
 mod ranker;
 mod request;
+mod rollouts;
+mod scene_source;
 mod stage;
 mod tab;
 mod text;
@@ -16,29 +16,31 @@ mod text;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use leeway_core::message::{Explain, Skin};
 use leeway_core::statistics::T4_AT_90;
 use leeway_plan::{Method, PlanOptions};
+use leeway_report::robot::word_scene;
 use leeway_scene::lift::{Length, Outline, corrected, outline};
 use leeway_scene::{Kind, KindSource, Part, Scene};
 use web_sys::Element;
 
-use self::frame::{Frame, Lifted};
-use self::grips::DragHandles;
+use self::drag_handles::DragHandles;
 use self::ranker::Ranker;
-use self::request::Request;
+use self::request::RankRequest;
+use self::scene_source::{Lifted, SceneSource};
 use crate::dom::{Page, act, add, set};
 use crate::status::Status;
 use crate::{dom, picture};
 
 const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
 
-struct View {
+struct PlanView {
     page: Page,
     status: Rc<Status>,
     /// What the attributes last named, once they have been read.
     asked: RefCell<Option<[Option<String>; 2]>>,
     /// The newest that was asked for, and the part of it to pick.
-    frame: RefCell<Option<(Frame, Option<usize>)>>,
+    frame: RefCell<Option<(SceneSource, Option<usize>)>>,
     /// That frame's scene as it came, once it has.
     found: RefCell<Option<Lifted>>,
     /// With the visitor's corrections.
@@ -46,17 +48,28 @@ struct View {
     picked: Cell<usize>,
     /// The last part whose corners were dragged, with that outline. The scene holds only a rectangle near that.
     drawn: Cell<Option<(usize, Outline)>>,
-    grips: Rc<DragHandles>,
+    drag_handles: Rc<DragHandles>,
     ranker: Rc<Ranker>,
 }
 
 pub fn start(page: &Page) -> Rc<dyn crate::View> {
     let ((asked, frame, found, scene, picked, drawn), status) = (Default::default(), Status::new(page, "plan"));
-    let (grips, ranker) = (DragHandles::new(page), Ranker::new(page, status.clone()));
-    let view = Rc::new(View { page: page.clone(), status, asked, frame, found, scene, picked, drawn, grips, ranker });
+    let (drag_handles, ranker) = (DragHandles::new(page), Ranker::new(page, status.clone()));
+    let view = Rc::new(PlanView {
+        page: page.clone(),
+        status,
+        asked,
+        frame,
+        found,
+        scene,
+        picked,
+        drawn,
+        drag_handles,
+        ranker,
+    });
     for (index, sample) in page.site.scenes.iter().enumerate() {
         act(&view, &add(&page.get("kitchen-samples"), "button", &[], &sample.name), "click", move |view| {
-            Frame::sample(&view.page, index).into_iter().for_each(|frame| view.open(Ok(frame), None));
+            SceneSource::sample(&view.page, index).into_iter().for_each(|frame| view.open(Ok(frame), None));
         });
     }
     for id in ["frame-file", "frame-camera"] {
@@ -71,26 +84,26 @@ pub fn start(page: &Page) -> Rc<dyn crate::View> {
             dom::focus(&view.page.get("with-depth"));
         }
     });
-    act(&view, &page.get("frame"), "submit", |view| view.open(Frame::entered(&view.page), None));
+    act(&view, &page.get("frame"), "submit", |view| view.open(SceneSource::entered(&view.page), None));
     for (id, event) in [("kind", "change"), ("method", "change"), ("sigma", "input")] {
-        act(&view, &page.get(id), event, View::plan);
+        act(&view, &page.get(id), event, PlanView::plan);
     }
     for id in ["length", "length-kind"] {
         act(&view, &page.get(id), "change", |view| view.correct(view.picked.get(), None));
     }
-    act(&view, &page.get("add-part"), "click", View::add_part);
+    act(&view, &page.get("add-part"), "click", PlanView::add_part);
     act(&view, &page.get("undo"), "click", |view| {
         dom::focus(&view.page.get("add-part"));
         view.show_found(Some(view.picked.get()));
     });
     let dragged = view.clone();
-    view.grips.listen(move |outline| dragged.correct(dragged.picked.get(), Some(outline)));
+    view.drag_handles.listen(move |outline| dragged.correct(dragged.picked.get(), Some(outline)));
     view.status.on_retry(&view, |view| if view.found.borrow().is_some() { view.plan() } else { view.lift() });
     view
 }
 
-impl View {
-    fn open(self: &Rc<Self>, frame: Result<Frame, String>, front: Option<usize>) {
+impl PlanView {
+    fn open(self: &Rc<Self>, frame: Result<SceneSource, String>, front: Option<usize>) {
         match frame {
             Ok(frame) => {
                 self.frame.replace(Some((frame, front)));
@@ -159,7 +172,7 @@ impl View {
                 dom::children(&view.page.get("parts")).nth(index).iter().for_each(dom::focus);
             });
         }
-        self.grips.show(self.outline(picked), [width, height]);
+        self.drag_handles.show(self.outline(picked), [width, height]);
         page.text("notes", text::notes(&scene));
         page.show("scene-result", true);
         page.show("length-row", scene.is_plain_photo() && !scene.parts.is_empty());
@@ -202,14 +215,14 @@ impl View {
         let result = corrected(&self.scene.borrow(), index, &to, length);
         match result {
             Ok(scene) => {
-                self.scene.replace(scene);
+                self.scene.replace(word_scene(scene, Skin::Page));
                 self.drawn.set(is_drawn.then_some((index, to)));
                 self.page.show("undo", true);
                 self.pick(index, &if index == self.picked.get() { self.page.value("kind") } else { String::new() });
             }
             Err(why) => {
-                self.grips.restore();
-                self.status.settle(Err(text::for_page(&why.0)));
+                self.drag_handles.restore();
+                self.status.settle(Err(why.sentence(Skin::Page)));
             }
         }
     }
@@ -243,9 +256,10 @@ impl View {
             "uap" => Method::Uap,
             _ => Method::Robust,
         };
-        let options = PlanOptions { part: Some(picked), method, trajectory: true, ..PlanOptions::default() };
+        let options =
+            PlanOptions { part: Some(picked), method: Some(method), trajectory: true, ..PlanOptions::default() };
         let picture = self.found.borrow().as_ref().and_then(|found| found.picture.clone());
-        self.ranker.rank(Request { scene: Rc::new(scene), options, picture });
+        self.ranker.rank(RankRequest { scene: Rc::new(scene), options, picture });
     }
 }
 

@@ -8,7 +8,7 @@ use leeway_plan::Truth;
 use leeway_raster::Raster;
 use web_sys::{KeyboardEvent, PointerEvent};
 
-use super::drawn::Drawn;
+use super::animation::Animation;
 use super::stage::{Actor, Orbit, Stage, draw_handles, draw_motion, show};
 use crate::dom;
 use crate::dom::{Page, act};
@@ -122,7 +122,7 @@ impl Player {
     }
 }
 
-impl Drawn for Player {
+impl Animation for Player {
     fn is_frame_requested(&self) -> &Cell<bool> {
         &self.frame_requested
     }

@@ -9,10 +9,10 @@ use leeway_plan::robot::Robot;
 use leeway_plan::{MapCell, PairedRollouts};
 use leeway_scene::Part;
 
-use super::answer::{Answer, Plan};
-use super::duel::{BATCH, Duel};
+use super::answer::{AnswerSummary, PlanSummary};
 use super::player::Player;
-use super::request::Request;
+use super::request::RankRequest;
+use super::rollouts::{BATCH, RolloutsCard};
 use super::stage::{Actor, Scenery, Stage};
 use super::{map, text};
 use crate::dom::{Page, act, set};
@@ -26,16 +26,16 @@ pub struct Ranker {
     line: Rc<Line>,
     /// The latest that took requests.
     task: RefCell<Option<Task>>,
-    waiting: RefCell<Option<Request>>,
+    waiting: RefCell<Option<RankRequest>>,
     /// What the worker has planned for, while it is known to be alive.
-    kept: RefCell<Option<Request>>,
-    shown: RefCell<Option<Shown>>,
+    kept: RefCell<Option<RankRequest>>,
+    shown: RefCell<Option<ShownPlan>>,
     player: Rc<Player>,
-    duel: Rc<Duel>,
+    rollouts: Rc<RolloutsCard>,
 }
 
-struct Shown {
-    request: Request,
+struct ShownPlan {
+    request: RankRequest,
     /// As JSON.
     answer: String,
     scenery: Rc<Scenery>,
@@ -44,8 +44,8 @@ struct Shown {
 impl Ranker {
     pub fn new(page: &Page, status: Rc<Status>) -> Rc<Self> {
         let ((task, waiting, kept, shown), line) = (Default::default(), Rc::new(Line::new("worker.js")));
-        let (player, duel) = (Player::new(page), Duel::new(page, line.clone()));
-        let ranker = Rc::new(Self { page: page.clone(), status, line, task, waiting, kept, shown, player, duel });
+        let (player, rollouts) = (Player::new(page), RolloutsCard::new(page, line.clone()));
+        let ranker = Rc::new(Self { page: page.clone(), status, line, task, waiting, kept, shown, player, rollouts });
         act(&ranker, &page.get("save-plan"), "click", |ranker| {
             ranker.shown.borrow().iter().for_each(|shown| source::save_json("plan.json", &shown.answer));
         });
@@ -64,7 +64,7 @@ impl Ranker {
 
     /// Takes the last answer away.
     pub fn clear(&self) {
-        self.duel.hold();
+        self.rollouts.hold();
         drop((self.waiting.take(), self.shown.take()));
         ["answer", "stage-figure", "plan-result"].iter().for_each(|id| self.page.show(id, false));
     }
@@ -74,7 +74,7 @@ impl Ranker {
         self.line.close("");
     }
 
-    pub fn rank(self: &Rc<Self>, request: Request) {
+    pub fn rank(self: &Rc<Self>, request: RankRequest) {
         self.waiting.replace(Some(request));
         if self.task.borrow().as_ref().is_none_or(Task::is_over) {
             let (ranker, task) = (self.clone(), self.status.begin("Ranking plans in this browser"));
@@ -97,11 +97,11 @@ impl Ranker {
         dom::pause(0).await;
         task.check()?;
         while let Some(request) = self.waiting.take() {
-            self.duel.hold();
+            self.rollouts.hold();
             task.progress("Ranking plans in this browser", 0, 0);
             let (job, arguments) = request.job(self.kept.take().as_ref());
-            let text = self.line.ask_text(Some(task), job, &arguments).await.map_err(|why| text::for_page(&why))?;
-            let truths = net::parse(&self.line.ask_text(Some(task), "duel", &[0.into(), BATCH.into()]).await?)?;
+            let text = self.line.ask_text(Some(task), job, &arguments).await?;
+            let truths = net::parse(&self.line.ask_text(Some(task), "rollouts", &[0.into(), BATCH.into()]).await?)?;
             task.check()?;
             let (part, base) = self.show(&request, text, truths)?;
             if self.waiting.borrow().is_none() {
@@ -120,12 +120,17 @@ impl Ranker {
     }
 
     /// Gives the part, with as much of its motion as is shown, and where the robot parks.
-    fn show(&self, request: &Request, json: String, truths: PairedRollouts) -> Result<(Part, Option<Pose>), String> {
-        let answer: Answer = net::parse(&json)?;
+    fn show(
+        &self,
+        request: &RankRequest,
+        json: String,
+        truths: PairedRollouts,
+    ) -> Result<(Part, Option<Pose>), String> {
+        let answer: AnswerSummary = net::parse(&json)?;
         let (page, scene, (verdict, headline)) = (&self.page, &*request.scene, text::headline(&answer));
         set(&page.get("verdict"), "data-verdict", verdict);
         page.text("verdict", headline);
-        page.text("reason", text::for_page(&answer.reason));
+        page.text("reason", &answer.reason);
         page.text("against", text::against(&answer, &truths));
         page.text("details", text::details(&answer));
         ["answer", "stage-figure", "plan-result"].iter().for_each(|id| page.show(id, true));
@@ -142,14 +147,14 @@ impl Ranker {
             map::draw(page, scene, &part, &[], base);
         }
         self.player.load(stage.clone(), shown.map(actor), truths.truths.clone(), is_new);
-        self.duel.load(answer.method, stage, truths);
+        self.rollouts.load(answer.method, stage, truths);
         self.status.announce(&json);
-        self.shown.replace(Some(Shown { request: request.clone(), answer: json, scenery }));
+        self.shown.replace(Some(ShownPlan { request: request.clone(), answer: json, scenery }));
         Ok((part, base))
     }
 }
 
-fn actor(plan: &Plan) -> Actor {
+fn actor(plan: &PlanSummary) -> Actor {
     let rows = plan.joints.iter().map(|row| Robot::panda().limited(row.iter().copied()));
     Actor { base: plan.base, rows: rows.collect(), fails: false }
 }

@@ -10,14 +10,14 @@ use web_sys::HtmlCanvasElement;
 use crate::source::json;
 
 #[derive(Clone)]
-pub struct Request {
+pub struct RankRequest {
     pub scene: Rc<Scene>,
     pub options: PlanOptions,
     /// It gives the depth cloud its colours.
     pub picture: Option<HtmlCanvasElement>,
 }
 
-impl Request {
+impl RankRequest {
     pub fn picked(&self) -> usize {
         self.options.part.unwrap_or(0)
     }
@@ -37,7 +37,7 @@ impl Request {
     pub fn job(&self, earlier: Option<&Self>) -> (&'static str, [JsValue; 2]) {
         match earlier {
             Some(earlier) if self.is_like(earlier) => {
-                ("rerank", [json(&self.sigma()).into(), json(&self.options.method).into()])
+                ("rerank", [json(&self.sigma()).into(), json(&self.options.chosen_method()).into()])
             }
             _ => ("rank", [json(&*self.scene).into(), json(&self.options).into()]),
         }

@@ -7,7 +7,7 @@ use glam::{Affine3A, DVec3, Vec2, Vec3};
 use leeway_core::pose::Pose;
 use leeway_plan::Truth;
 use leeway_plan::robot::{Column, Joints, Robot};
-use leeway_plan::seq_ik::WAYPOINTS;
+use leeway_plan::trial::WAYPOINTS;
 use leeway_raster::Raster;
 use leeway_scene::{Camera, HandleAxis, Kind, Panel, Part, Scene};
 use wasm_bindgen::{Clamped, UnwrapThrowExt};

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use web_sys::File;
 
-use super::View;
-use super::frame::Frame;
+use super::PlanView;
+use super::scene_source::SceneSource;
 use crate::embed::OnScreen;
 use crate::uploads;
 
-impl crate::View for View {
+impl crate::View for PlanView {
     fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
         let (page, has_api) = (&self.page, uploads::api(&self.page).is_ok());
         page.text("frame-note", uploads::note(page) + " A scene file stays in this browser.");
@@ -23,9 +23,9 @@ impl crate::View for View {
             self.reset_sigma();
         }
         let front = page.attribute("front").and_then(|front| front.parse().ok());
-        let addresses = Frame::addresses(page);
+        let addresses = SceneSource::addresses(page);
         if self.asked.replace(Some(addresses.clone())) != Some(addresses) {
-            Frame::asked(page).into_iter().for_each(|frame| self.open(Ok(frame), front));
+            SceneSource::asked(page).into_iter().for_each(|frame| self.open(Ok(frame), front));
         } else if is_new("front") {
             self.frame.borrow_mut().iter_mut().for_each(|(_, asked)| *asked = front);
             self.show_found(front);
@@ -35,17 +35,17 @@ impl crate::View for View {
     }
 
     fn take(self: Rc<Self>, files: Vec<File>) {
-        self.open(Frame::of_files(&self.page, &files), None);
+        self.open(SceneSource::of_files(&self.page, &files), None);
     }
 
     fn on_screen(&self) -> OnScreen {
         let (mut shown, frame) = (OnScreen::default(), self.frame.borrow());
         match frame.as_ref().map(|(frame, _)| frame) {
-            Some(frame @ Frame::Scene { scene, photo }) => {
+            Some(frame @ SceneSource::Scene { scene, photo }) => {
                 shown.add_file("scene", scene);
                 photo.iter().filter(|_| frame.place(&self.page).is_none()).for_each(|it| shown.add_file("src", it));
             }
-            Some(Frame::Photo { photo, .. }) => shown.add_file("src", photo),
+            Some(SceneSource::Photo { photo, .. }) => shown.add_file("src", photo),
             None => {}
         }
         let found = self.found.borrow();

@@ -1,10 +1,12 @@
 //! The Plan view's sentences.
 
+use leeway_core::message::Skin;
 use leeway_plan::seq_ik::Cause;
 use leeway_plan::{Method, PairedRollouts, Verdict};
+use leeway_report::robot::note_sentences;
 use leeway_scene::{Kind, KindSource, Part, Scene};
 
-use super::answer::Answer;
+use super::answer::AnswerSummary;
 use crate::dom::percent;
 
 pub fn kind(kind: Kind) -> &'static str {
@@ -34,17 +36,17 @@ pub fn describe(part: &Part) -> String {
     )
 }
 
-/// What the picture didn't settle. A plain photo's own notes name flags, for which the page has other controls.
+/// What the picture didn't settle. A plain photo's many notes come down to what the page's controls can do.
 pub fn notes(scene: &Scene) -> String {
     if scene.is_plain_photo() {
         let advice = "With no depth, sigma is wide: drag the corners onto the front's own, and give one length.";
         return format!("{advice} The only obstacles are the units and the wall behind it.");
     }
-    for_page(&scene.notes.join(" "))
+    note_sentences(scene, Skin::Page).join(" ")
 }
 
 /// The verdict's name, and a headline with the odds.
-pub fn headline(answer: &Answer) -> (&'static str, String) {
+pub fn headline(answer: &AnswerSummary) -> (&'static str, String) {
     // Rounded down, as the reason has it.
     let odds = answer
         .plans
@@ -59,7 +61,7 @@ pub fn headline(answer: &Answer) -> (&'static str, String) {
 }
 
 /// What is gained over trusting the estimate.
-pub fn against(answer: &Answer, PairedRollouts { truths, .. }: &PairedRollouts) -> String {
+pub fn against(answer: &AnswerSummary, PairedRollouts { truths, .. }: &PairedRollouts) -> String {
     let [trusting, own] = [0, 1].map(|side| truths.iter().filter(|truth| truth.opened[side]).count());
     if answer.plans.is_empty() || answer.method == Method::Mpao {
         return String::new();
@@ -67,7 +69,7 @@ pub fn against(answer: &Answer, PairedRollouts { truths, .. }: &PairedRollouts) 
     format!("In {} random tries it opens {own}. A plan that trusts the estimate opens {trusting}.", truths.len())
 }
 
-pub fn details(answer: &Answer) -> String {
+pub fn details(answer: &AnswerSummary) -> String {
     let blind = answer.plans.first().map(|best| {
         format!(
             "With no second look, the grasp would land on the handle {} of the time. ",
@@ -98,21 +100,4 @@ pub fn failure(cause: Cause) -> &'static str {
         Cause::Obstacle => "hits an obstacle",
         Cause::Itself => "the arm hits itself",
     }
-}
-
-/// Names the page's controls where a message names the command line's flags.
-pub fn for_page(message: &str) -> String {
-    let controls = [
-        ("give --kind", "set the kind"),
-        ("--camera-height or --camera-pose", "the camera's height"),
-        ("give --off-center", "set the principal point to off center"),
-        ("--min-success ", "the bar of "),
-        ("run --from", "solve the arm's path for what is seen"),
-        ("--corners are", "the corners must be"),
-        (": --handle must be within --corners", ""),
-        (", with --opening", ", which is the share"),
-    ];
-    let text = controls.iter().fold(message.to_owned(), |text, (flag, control)| text.replace(flag, control));
-    // This flag is the server's, and the page has nothing in its place.
-    if text.contains("--allow-origin") { text } else { text.replace("--", "") }
 }

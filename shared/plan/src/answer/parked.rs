@@ -1,0 +1,108 @@
+//! A printed plan, read back by the robot that has parked by it.
+
+use glam::DVec3;
+use leeway_scene::{KindSource, Part, Scene};
+use serde::Deserialize;
+
+use super::{Answer, PLAN_VERSION, Strategy, Target, Verdict};
+use crate::error::PlanError;
+use crate::options::PlanOptions;
+
+/// A handle that is farther than this from the one that was planned for is more likely another handle than an error.
+const SAME_HANDLE: f64 = 0.12;
+
+/// An earlier plan, as far as a robot that has parked by it needs it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parked {
+    /// The first plan's base and seed.
+    pub strategy: Strategy,
+    /// The part that it was made for, if it says.
+    pub target: Option<Target>,
+    /// The robot that it was made for; `None` for the built-in one.
+    pub robot: Option<String>,
+    /// That robot's tool.
+    pub tool: Option<[f32; 7]>,
+    /// Whether it was `go`, and so saw the floor that the robot now hides.
+    pub was_go: bool,
+}
+
+impl From<Strategy> for Parked {
+    fn from(strategy: Strategy) -> Self {
+        Self { strategy, target: None, robot: None, tool: None, was_go: false }
+    }
+}
+
+impl Parked {
+    /// From an answer at hand; `None` if it holds no plan.
+    pub fn from_answer(answer: &Answer) -> Option<Self> {
+        Some(Self {
+            strategy: answer.plans.first()?.strategy.clone(),
+            target: Some(answer.part),
+            robot: answer.robot.clone(),
+            tool: answer.tool,
+            was_go: answer.verdict == Verdict::Go,
+        })
+    }
+
+    /// Reads what `plan` printed. Only `base` and `seed` of the first plan are required.
+    pub fn from_json(json: &str) -> Result<Self, PlanError> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object with `plans`")]
+        struct Printed {
+            verdict: Option<Verdict>,
+            part: Option<Target>,
+            robot: Option<String>,
+            tool: Option<[f32; 7]>,
+            plans: Vec<Strategy>,
+        }
+        leeway_core::version::refuse_newer(json, "plan", PLAN_VERSION)
+            .map_err(|cause| PlanError::NewerPlan { cause })?;
+        let Printed { verdict, part, robot, tool, plans } =
+            serde_json::from_str(json).map_err(|why| PlanError::Malformed { why: why.to_string() })?;
+        let strategy = plans.into_iter().next().ok_or(PlanError::EmptyPlan)?;
+        Ok(Self { strategy, target: part, robot, tool, was_go: verdict == Some(Verdict::Go) })
+    }
+
+    /// Fills in what the options leave open. A second look lists its parts in another order, so the part is the one
+    /// whose handle is nearest the plan's. A kind that the plan had better grounds for stays, and the part
+    /// opens as far as the plan had it.
+    pub fn options(&self, scene: &Scene, options: PlanOptions) -> PlanOptions {
+        let Some(target) = self.target else { return options };
+        let nearest =
+            scene.parts.iter().enumerate().min_by(|a, b| target.distance(a.1).total_cmp(&target.distance(b.1)));
+        let part = options.part.or(nearest.map(|(index, _)| index));
+        let yields = |part: &Part| match part.kind_source {
+            KindSource::Given => false,
+            KindSource::Inferred => target.kind_source == KindSource::Given,
+            KindSource::Ambiguous => target.kind_source != KindSource::Ambiguous,
+        };
+        let settles = part
+            .and_then(|index| scene.parts.get(index))
+            .is_some_and(|part| yields(part) && !self.is_for_another(part));
+        let (kind, opening) = (options.kind.or(settles.then_some(target.kind)), options.opening.or(target.opening));
+        PlanOptions { part, kind, opening, ..options }
+    }
+
+    /// Whether the second look makes it another kind than the first did, and the user hasn't said which it is.
+    pub(crate) fn disputes(&self, part: &Part) -> bool {
+        part.kind_source != KindSource::Given && self.target.is_some_and(|target| target.kind != part.kind)
+    }
+
+    /// Whether the plan was `go` for this much of this motion, and so saw the part's way.
+    pub(crate) fn saw_way(&self, part: &Part, opening: Option<f64>) -> bool {
+        let covers =
+            |target: Target| target.kind == part.kind && target.opening.unwrap_or(1.0) >= opening.unwrap_or(1.0);
+        self.was_go && self.target.is_some_and(covers)
+    }
+
+    /// Whether the plan was made for some other part than this one.
+    pub(crate) fn is_for_another(&self, part: &Part) -> bool {
+        self.target.is_some_and(|target| target.distance(part) > SAME_HANDLE)
+    }
+}
+
+impl Target {
+    fn distance(&self, part: &Part) -> f64 {
+        DVec3::from(self.handle).distance(part.handle.into())
+    }
+}

@@ -1,0 +1,117 @@
+//! Why a verdict is what it is. `leeway-report` words these.
+
+use leeway_scene::Finding;
+
+use super::odds::{Limit, Odds};
+use crate::collision::visibility::Blind;
+use crate::collision::world::Obstruction;
+use crate::seq_ik::Cause;
+
+/// One ground for a verdict, or one thing that would change it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "each variant explains its fields")]
+pub enum PlanReason {
+    /// The odds pass the bar. The robot should park, and look once more.
+    ParkAndLook { success: Odds },
+    /// The odds pass the bar for a robot that has parked.
+    FollowJoints { success: Odds },
+    /// So they do, but the chance that the grasp `lands` on the handle with no closer look doesn't.
+    GraspMayMiss { success: Odds, lands: f64 },
+    /// The lower bound of the odds is under the bar.
+    LowOdds { success: Odds, min_success: f64 },
+    /// This error holds the odds down.
+    LimitingError(Limit),
+    /// No draw failed, but there are too few to back the bar.
+    TooFewDraws,
+    /// The scene shows that the sensor's calibration is wrong.
+    Calibration(Finding),
+    /// The handle is far from the one that the earlier plan was made for.
+    OtherHandle,
+    /// The part's kind is a guess, or differs from the earlier plan's.
+    AmbiguousKind,
+    /// The floor's height is a guess.
+    UnknownFloor,
+    /// The column would stand on floor that the camera didn't see.
+    UnseenStance,
+    /// The camera didn't see this `place` of the scene, which the part sweeps through.
+    UnseenWay { place: [f64; 3], why: Blind },
+    /// A trajectory was asked for, and the arm can't follow the handle between waypoints.
+    NoTrajectory,
+    /// A trajectory was asked for, and the hand has only this much room to come in.
+    ShortApproach { metres: f64 },
+    /// Nothing opens the part all the way.
+    Infeasible(Infeasibility),
+    /// Nothing opens it even a little.
+    CannotOpen,
+    /// The earlier plan's strategy doesn't open it even a little, though another may.
+    PlanAgain,
+    /// The drawer can be pulled out this far, which is the share `opening` of its travel.
+    CanPull { metres: f64, opening: f64 },
+    /// The door can be opened this far, which is the share `opening` of its swing.
+    CanSwing { radians: f64, opening: f64 },
+    /// Another strategy than the earlier plan's may open it farther.
+    SearchMayOpenFarther,
+}
+
+/// Why nothing opens the part all the way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Infeasibility {
+    /// The part itself meets an obstacle.
+    PartBlocked {
+        /// What it meets.
+        by: Obstruction,
+        /// Where, in hundredths of its whole motion.
+        percent_open: f64,
+    },
+    /// The earlier plan's strategy fails.
+    StrategyFails(FailedCheck),
+    /// Every strategy fails, and this is how those that get farthest usually do.
+    NoStrategy(FailedCheck),
+    /// Obstacles leave no room for the column within the arm's reach of the handle.
+    NoRoomForColumn,
+    /// The handle's path is out of reach at every height of the column.
+    OutOfReach,
+}
+
+/// The first check that a strategy fails.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FailedCheck {
+    /// Which check.
+    pub cause: Cause,
+    /// For [`Cause::Obstacle`], the one that the arm goes deepest into.
+    pub obstacle: Option<Obstruction>,
+    /// Where, in hundredths of the part's whole motion; `None` at the grasp.
+    pub percent_open: Option<f64>,
+}
+
+impl PlanReason {
+    /// Its kind in snake case, which stays the same in later releases.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Calibration(finding) => leeway_scene::NoteCode::from(*finding).name(),
+            Self::ParkAndLook { .. } => "park_and_look",
+            Self::FollowJoints { .. } => "follow_joints",
+            Self::GraspMayMiss { .. } => "grasp_may_miss",
+            Self::LowOdds { .. } => "low_odds",
+            Self::LimitingError(_) => "limiting_error",
+            Self::TooFewDraws => "too_few_draws",
+            Self::OtherHandle => "other_handle",
+            Self::AmbiguousKind => "ambiguous_kind",
+            Self::UnknownFloor => "unknown_floor",
+            Self::UnseenStance => "unseen_stance",
+            Self::UnseenWay { .. } => "unseen_way",
+            Self::NoTrajectory => "no_trajectory",
+            Self::ShortApproach { .. } => "short_approach",
+            Self::CannotOpen => "cannot_open",
+            Self::PlanAgain => "plan_again",
+            Self::CanPull { .. } => "can_pull",
+            Self::CanSwing { .. } => "can_swing",
+            Self::SearchMayOpenFarther => "search_may_open_farther",
+            Self::Infeasible(Infeasibility::PartBlocked { .. }) => "part_blocked",
+            Self::Infeasible(Infeasibility::StrategyFails(_)) => "strategy_fails",
+            Self::Infeasible(Infeasibility::NoStrategy(_)) => "no_strategy",
+            Self::Infeasible(Infeasibility::NoRoomForColumn) => "no_room_for_column",
+            Self::Infeasible(Infeasibility::OutOfReach) => "out_of_reach",
+        }
+    }
+}

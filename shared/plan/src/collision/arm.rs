@@ -1,0 +1,350 @@
+//! Collision checks of the arm, one trial to a SIMD lane, by a hierarchy of bounding spheres.
+//! A link's bound is tested before its groups', and theirs before their spheres.
+
+use fearless_simd::prelude::*;
+use glam::Vec3;
+
+use crate::collision::cloud::{Cloud, POINT_RADIUS};
+use crate::collision::distance_field::SLACK;
+use crate::collision::world::{COLUMN_GAP, Solid, World};
+use crate::robot::Robot;
+use crate::robot::kinematics::{Links, Positions};
+use crate::robot::simd::{Float, Mask, Vector, positive, splat};
+use crate::robot::spheres::{GroupPair, Limb, SphereGroup};
+
+/// Lanes whose spheres lie this close share one search of the cloud.
+const SHARED_SEARCH: f32 = 0.04;
+
+/// The groups to test.
+#[derive(Clone, Copy)]
+pub enum GroupFilter {
+    All,
+    /// All but the base's.
+    Moving,
+    /// Those that don't stand or rest on the mount.
+    Free,
+}
+
+impl GroupFilter {
+    #[inline(always)]
+    fn skips(self, limb: &Limb) -> bool {
+        limb.link == 0 && !matches!(self, Self::All)
+    }
+
+    #[inline(always)]
+    fn takes(self, group: &SphereGroup) -> bool {
+        match self {
+            Self::All => true,
+            Self::Moving => group.link > 0,
+            Self::Free => group.is_free(),
+        }
+    }
+}
+
+/// Something that a sphere can touch.
+trait Collider<S: Simd> {
+    fn distance_squared(&self, point: Vector<S>) -> Float<S>;
+}
+
+/// A box for each lane.
+#[derive(Clone, Copy)]
+pub struct Boxes<S: Simd> {
+    pub center: Vector<S>,
+    pub half: Vector<S>,
+    pub sin: Float<S>,
+    pub cos: Float<S>,
+}
+
+impl<S: Simd> Boxes<S> {
+    #[inline(always)]
+    fn splat(simd: S, solid: &Solid) -> Self {
+        let (center, half) = (Vector::splat(simd, solid.center), Vector::splat(simd, solid.half));
+        Self { center, half, sin: splat(simd, solid.sin), cos: splat(simd, solid.cos) }
+    }
+
+    /// How far outside the box the point is, along each of the box's axes.
+    #[inline(always)]
+    fn outside(&self, point: Vector<S>) -> Vector<S> {
+        let offset = point - self.center;
+        let x = offset.x.mul_add(self.cos, offset.y * self.sin).abs() - self.half.x;
+        let y = offset.y.mul_sub(self.cos, offset.x * self.sin).abs() - self.half.y;
+        Vector { x: positive::<S>(x), y: positive::<S>(y), z: positive::<S>(offset.z.abs() - self.half.z) }
+    }
+}
+
+impl<S: Simd> Collider<S> for Boxes<S> {
+    #[inline(always)]
+    fn distance_squared(&self, point: Vector<S>) -> Float<S> {
+        self.outside(point).length_squared()
+    }
+}
+
+struct FloorPlane;
+
+impl<S: Simd> Collider<S> for FloorPlane {
+    #[inline(always)]
+    fn distance_squared(&self, point: Vector<S>) -> Float<S> {
+        let height = positive::<S>(point.z);
+        height * height
+    }
+}
+
+/// The column, by the middle of its top and its radius.
+struct ColumnShape<S: Simd>(Vector<S>, f32);
+
+impl<S: Simd> Collider<S> for ColumnShape<S> {
+    #[inline(always)]
+    fn distance_squared(&self, point: Vector<S>) -> Float<S> {
+        let offset = point - self.0;
+        let beside = positive::<S>(offset.x.mul_add(offset.x, offset.y * offset.y).sqrt() - self.1);
+        let above = positive::<S>(offset.z);
+        beside.mul_add(beside, above * above)
+    }
+}
+
+/// The arm's spheres where its joints have put them.
+pub struct Arm<'a, S: Simd> {
+    simd: S,
+    robot: &'a Robot,
+    links: &'a Links<S>,
+    /// The middles of the limbs' bounds, and of the groups'.
+    limbs: &'a [Vector<S>],
+    bounds: &'a [Vector<S>],
+}
+
+impl<'a, S: Simd> Arm<'a, S> {
+    /// `middles` is room for one of each limb and each group.
+    #[inline(always)]
+    pub fn new(simd: S, robot: &'a Robot, links: &'a Links<S>, middles: &'a mut [Vector<S>]) -> Self {
+        let (limbs, bounds) = middles.split_at_mut(robot.limbs.len());
+        for (middle, limb) in limbs.iter_mut().zip(&robot.limbs) {
+            let link = links[limb.link];
+            *middle = link.place(simd, limb.bound.center);
+            for (bound, group) in bounds[limb.groups.clone()].iter_mut().zip(&robot.groups[limb.groups.clone()]) {
+                *bound = link.place(simd, group.bound.center);
+            }
+        }
+        Self { simd, robot, links, limbs, bounds }
+    }
+
+    /// The lanes of `asked` in which one of those groups touches `shape`.
+    #[inline(always)]
+    fn touches(&self, shape: &impl Collider<S>, which: GroupFilter, asked: Mask<S>) -> Mask<S> {
+        let mut clear = asked;
+        for (limb, &middle) in self.robot.limbs.iter().zip(self.limbs) {
+            if which.skips(limb)
+                || !(clear & shape.distance_squared(middle).simd_lt(limb.bound.radius.powi(2))).any_true()
+            {
+                continue;
+            }
+            for (group, &bound) in self.robot.groups[limb.groups.clone()].iter().zip(&self.bounds[limb.groups.clone()])
+            {
+                if which.takes(group)
+                    && (clear & shape.distance_squared(bound).simd_lt(group.bound.radius.powi(2))).any_true()
+                {
+                    for sphere in &group.spheres {
+                        let center = self.links[group.link].place(self.simd, sphere.center);
+                        clear &= shape.distance_squared(center).simd_ge(sphere.radius.powi(2));
+                    }
+                }
+            }
+        }
+        asked & !clear
+    }
+
+    #[inline(always)]
+    pub fn touches_world(&self, world: &World, which: GroupFilter, asked: Mask<S>) -> Mask<S> {
+        let mut hit = self.touches(&FloorPlane, GroupFilter::Free, asked);
+        for solid in &world.solids {
+            hit |= self.touches(&Boxes::splat(self.simd, solid), which, asked & !hit);
+        }
+        if !world.cloud.is_empty() {
+            hit |= self.touches_cloud(&world.cloud, which, asked & !hit);
+        }
+        hit
+    }
+
+    /// The lanes in which the arm or its column touches the moving part.
+    #[inline(always)]
+    pub fn touches_part(&self, part: &Boxes<S>, asked: Mask<S>) -> Mask<S> {
+        let mut hit = Mask::<S>::splat(self.simd, false);
+        if let Some(column) = self.robot.column() {
+            let top = self.links[0].origin;
+            let Vector { x, y, .. } = part.outside(top);
+            let beside = x.mul_add(x, y * y).simd_lt((column.radius + COLUMN_GAP).powi(2));
+            hit = asked & beside & (part.center.z - part.half.z).simd_lt(top.z + COLUMN_GAP);
+        }
+        hit | self.touches(part, GroupFilter::All, asked & !hit)
+    }
+
+    /// The lanes in which the arm touches itself or its column.
+    #[inline(always)]
+    pub fn touches_itself(&self, joints: &Positions<S>, asked: Mask<S>) -> Mask<S> {
+        let mut clear = asked;
+        if let Some(column) = self.robot.column() {
+            clear &= !self.touches(&ColumnShape(self.links[0].origin, column.radius), GroupFilter::Free, asked);
+        }
+        for (near, &middle) in self.robot.limbs.iter().zip(self.limbs) {
+            for (far, pairs) in &near.meets {
+                let radii = near.bound.radius + self.robot.limbs[*far].bound.radius;
+                if (clear & overlap(middle, self.limbs[*far], radii)).any_true() {
+                    for pair in pairs {
+                        clear &= !self.pair_touches(pair, joints, clear);
+                    }
+                }
+            }
+        }
+        asked & !clear
+    }
+
+    #[inline(always)]
+    fn pair_touches(&self, pair: &GroupPair, joints: &Positions<S>, mut asked: Mask<S>) -> Mask<S> {
+        let mut hit = Mask::<S>::splat(self.simd, false);
+        if let Some((joint, position)) = pair.only_below {
+            asked &= joints[joint].simd_lt(position);
+            if !asked.any_true() {
+                return hit;
+            }
+        }
+        let (near, far, far_bound) =
+            (&self.robot.groups[pair.near], &self.robot.groups[pair.far], self.bounds[pair.far]);
+        asked &= overlap(self.bounds[pair.near], far_bound, near.bound.radius + far.bound.radius);
+        if asked.any_true() {
+            for sphere in &near.spheres {
+                let center = self.links[near.link].place(self.simd, sphere.center);
+                if (asked & overlap(center, far_bound, sphere.radius + far.bound.radius)).any_true() {
+                    hit |= asked & self.group_touches_ball(far, center, sphere.radius - pair.slack);
+                }
+            }
+        }
+        hit
+    }
+
+    #[inline(always)]
+    fn group_touches_ball(&self, group: &SphereGroup, center: Vector<S>, radius: f32) -> Mask<S> {
+        let link = &self.links[group.link];
+        let offset = center - link.origin;
+        let local = Vector { x: offset.dot(link.x), y: offset.dot(link.y), z: offset.dot(link.z) };
+        let mut hit = Mask::<S>::splat(self.simd, false);
+        for sphere in &group.spheres {
+            hit |= overlap(local, Vector::splat(self.simd, sphere.center), sphere.radius + radius);
+        }
+        hit
+    }
+
+    /// The field clears most groups, and most spheres of the rest. Only what it leaves in doubt meets the points.
+    #[inline(always)]
+    fn touches_cloud(&self, cloud: &Cloud, which: GroupFilter, asked: Mask<S>) -> Mask<S> {
+        let (mut clear, mut near) = (asked.to_bitmask(), Vec::new());
+        for (group, &bound) in self.robot.groups.iter().zip(self.bounds) {
+            if !which.takes(group) {
+                continue;
+            }
+            let close = cloud.field.may_hold(self.simd, bound, group.bound.radius + POINT_RADIUS);
+            for sphere in &group.spheres {
+                if close & clear == 0 {
+                    break;
+                }
+                let center = self.links[group.link].place(self.simd, sphere.center);
+                let reach = sphere.radius + POINT_RADIUS;
+                let mut waiting = close & clear & cloud.field.may_hold(self.simd, center, reach);
+                while waiting != 0 {
+                    let leader = waiting.trailing_zeros() as usize;
+                    let middle = center.lane(leader);
+                    let with_leader = overlap(center, Vector::splat(self.simd, middle), SHARED_SEARCH);
+                    let mut lanes = waiting & (with_leader.to_bitmask() | 1 << leader);
+                    waiting &= !lanes;
+                    let (mut low, mut high, mut rest) = (Vec3::MAX, Vec3::MIN, lanes);
+                    while rest != 0 {
+                        let place = Vec3::from(center.lane(rest.trailing_zeros() as usize));
+                        (low, high, rest) = (low.min(place), high.max(place), rest & (rest - 1));
+                    }
+                    cloud.near(low - (reach + SLACK), high + (reach + SLACK), &mut near);
+                    for &row in &near {
+                        for &point in row {
+                            let point = Vector::splat(self.simd, point);
+                            if lanes & overlap(center, point, reach + SLACK).to_bitmask() != 0 {
+                                clear &= !self.group_touches_ball(group, point, POINT_RADIUS).to_bitmask();
+                                lanes &= clear;
+                            }
+                        }
+                    }
+                    waiting &= clear;
+                }
+            }
+        }
+        asked & !Mask::<S>::from_bitmask(self.simd, clear)
+    }
+}
+
+#[inline(always)]
+fn overlap<S: Simd>(a: Vector<S>, b: Vector<S>, radii: f32) -> Mask<S> {
+    (a - b).length_squared().simd_lt(radii * radii.abs())
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+    use rand_distr::UnitSphere;
+
+    use super::*;
+    use crate::robot::kinematics::forward;
+    use crate::robot::simd::SimdFrame;
+    use crate::robot::{Joints, MAX_AXES};
+
+    /// The lanes that touch the points: by the index, and by trying every point with every sphere.
+    fn touching<S: Simd>(simd: S, postures: &[Joints], points: &[[f32; 3]], widest: f32) -> [u64; 2] {
+        let (robot, zero) = (Robot::panda(), Vector::splat(simd, [0.0; 3]));
+        let joints = std::array::from_fn(|joint| Float::<S>::from_fn(simd, |lane| postures[lane][joint]));
+        let mut links = [SimdFrame::upright(simd, zero, zero.x, splat(simd, 1.0)); MAX_AXES + 1];
+        forward(simd, robot, &joints, &mut links);
+        let mut bounds = vec![zero; robot.limbs.len() + robot.groups.len()];
+        let arm = Arm::new(simd, robot, &links, &mut bounds);
+        let indexed = arm.touches_cloud(&Cloud::new(points, widest), GroupFilter::All, Mask::<S>::splat(simd, true));
+        let pairs = robot.groups.iter().flat_map(|group| points.iter().map(move |&point| (group, point)));
+        let hits = pairs.map(|(group, point)| arm.group_touches_ball(group, Vector::splat(simd, point), POINT_RADIUS));
+        [indexed.to_bitmask(), hits.fold(0, |lanes, hit| lanes | hit.to_bitmask())]
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 600, ..Default::default() })]
+
+        /// The points lie just inside or outside the first lane's spheres. A far one makes the field's cells larger.
+        #[test]
+        fn the_index_finds_just_the_lanes_that_brute_force_finds(
+            seed: u64,
+            count in 1_usize..40,
+            spread in prop::sample::select(vec![0.0_f32, 0.01, 0.1, 2.0]),
+            gap in prop::sample::select(vec![1e-7_f32, 1e-3, 0.03]),
+            widest in 0.02_f32..0.2,
+            far in prop::option::weighted(0.1, prop::array::uniform3(-4.0_f32..4.0)),
+        ) {
+            let (robot, mut random) = (Robot::panda(), Xoshiro256PlusPlus::seed_from_u64(seed));
+            let mut postures = [robot.any_posture(&mut random); 16];
+            for position in postures[1..].as_flattened_mut() {
+                *position += spread * random.random_range(-1.0..1.0);
+            }
+            let links = robot.posture(&postures[0]).base_from_link;
+            let spheres = robot.groups.iter().flat_map(|group| group.spheres.iter().map(|it| (group.link, it)));
+            let balls: Vec<(Vec3, f32)> = spheres
+                .map(|(link, it)| (links[link].transform_point3(it.center.into()), it.radius + POINT_RADIUS))
+                .collect();
+            let grazing = std::iter::repeat_with(|| {
+                let (center, reach) = balls[random.random_range(0..balls.len())];
+                center
+                    + Vec3::from(random.sample::<[f32; 3], _>(UnitSphere))
+                        * (reach + gap * random.random_range(-0.1..1.0))
+            });
+            let is_shallow = |point: &Vec3| balls.iter().all(|(center, reach)| center.distance(*point) > reach - gap);
+            let points: Vec<[f32; 3]> = grazing.filter(is_shallow).take(count).map(Vec3::into).chain(far).collect();
+            for level in [Level::baseline(), Level::new()] {
+                let [indexed, all] = dispatch!(level, simd => touching(simd, &postures, &points, widest));
+                prop_assert_eq!(indexed, all);
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! What is in the way: a scene's obstacles, indexed, against the arm, the moving part and the camera's view.
+
+pub mod arm;
+mod cloud;
+mod distance_field;
+mod footprint;
+pub mod sweep;
+pub mod visibility;
+pub mod world;

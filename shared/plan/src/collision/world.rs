@@ -1,0 +1,153 @@
+//! A scene's obstacles around one part, in a frame on the floor under its handle with x out of its face.
+//! Single precision is ample there, wherever the scene's own origin lies.
+
+use glam::{DVec3, Vec2, Vec3};
+use leeway_core::pose::Pose;
+use leeway_scene::{FreeFloor, Obstacle, Part, Scene};
+
+use crate::collision::cloud::{Cloud, POINT_RADIUS};
+use crate::robot::Robot;
+
+/// No piece of a robot that holds the handle is farther from it than this, beyond the arm's reach.
+const PAST_REACH: f64 = 1.4;
+/// Kept between the column and any box, to cover rounding.
+pub(crate) const COLUMN_GAP: f32 = 5e-4;
+
+/// A box in single precision.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Solid {
+    pub center: [f32; 3],
+    pub half: [f32; 3],
+    pub sin: f32,
+    pub cos: f32,
+}
+
+/// An [`Obstruction`] in a [`World`]'s frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Blocker {
+    Floor,
+    /// By its place in the scene's `boxes`.
+    Box(usize),
+    Point(Vec3),
+}
+
+/// Something of a scene that is in the way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstruction {
+    /// The floor.
+    Floor,
+    /// A box, by its place in the scene's `boxes`.
+    Box(usize),
+    /// One of the scene's points, in the scene's frame.
+    Point([f64; 3]),
+}
+
+/// What the arm must not touch.
+#[derive(Clone, Debug)]
+pub struct World {
+    pub(crate) local_from_scene: Pose,
+    pub(crate) solids: Vec<Solid>,
+    /// Each solid's place in the scene's `boxes`.
+    pub(crate) numbers: Vec<usize>,
+    pub(crate) cloud: Cloud,
+    free_floor: Option<FreeFloor>,
+}
+
+impl World {
+    /// Leaves out the points that are `part`'s own, and whatever the robot can't come near.
+    pub fn new(scene: &Scene, part: &Part, robot: &Robot) -> Self {
+        let local_from_scene = Pose { position: [part.handle[0], part.handle[1], 0.0], yaw: part.yaw }.inverse();
+        let handle = DVec3::Z * part.handle[2];
+        let farthest =
+            (0..=8).map(|step| DVec3::from(part.pose(f64::from(step) / 8.0).position).distance(part.handle.into()));
+        let span = f64::from(robot.reach) + PAST_REACH + farthest.fold(0.0, f64::max).min(2.0);
+        let transform = local_from_scene.affine();
+        let points = scene.points.iter().map(|&point| transform.transform_point3(Vec3::from(point).into()));
+        let points = points.filter(|&point| (point - handle).abs().max_element() < span && !part.owns(point - handle));
+        let mut free_floor = scene.floor.free.clone();
+        free_floor.iter_mut().for_each(|free| free.cells.sort_unstable());
+        let widest = robot.groups.iter().map(|group| group.bound.radius).fold(0.0, f32::max);
+        let cloud = Cloud::new(&points.map(|point| point.as_vec3().into()).collect::<Vec<_>>(), widest);
+        let mut world = Self { local_from_scene, solids: Vec::new(), numbers: Vec::new(), cloud, free_floor };
+        let solids = scene.boxes.iter().map(|obstacle| world.solid(obstacle)).enumerate();
+        (world.numbers, world.solids) =
+            solids.filter(|(_, solid)| f64::from(solid.distance_from_above(Vec2::ZERO)) < span).collect();
+        world
+    }
+
+    fn solid(&self, obstacle: &Obstacle) -> Solid {
+        let pose = self.local_from_scene.then(Pose { position: obstacle.center, yaw: obstacle.yaw });
+        Solid {
+            center: pose.position.map(|x| x as f32),
+            half: obstacle.size.map(|side| side as f32 / 2.0),
+            sin: pose.yaw.sin() as f32,
+            cos: pose.yaw.cos() as f32,
+        }
+    }
+
+    /// Whether the robot's column, under this point of this world's frame, has room and a height that it can take.
+    pub(crate) fn column_fits(&self, robot: &Robot, top: Vec3) -> bool {
+        let Some(column) = robot.column() else { return true };
+        let (reach, mut near) = (column.radius + POINT_RADIUS, Vec::new());
+        if !(column.heights[0] - 1e-6..=column.heights[1] + 1e-6).contains(&top.z.into())
+            || self.solids.iter().any(|solid| solid.touches_column(top, column.radius))
+        {
+            return false;
+        }
+        self.cloud.near((top - reach).with_z(0.0), (top + reach).with_z(top.z + POINT_RADIUS), &mut near);
+        let inside = |point: Vec3| {
+            point.z > 0.0 && point.z < top.z + POINT_RADIUS && (point - top).truncate().length_squared() < reach * reach
+        };
+        !near.into_iter().flatten().any(|&point| inside(point.into()))
+    }
+
+    /// The obstacle that is nearest a place in this world's frame, if one is within `reach`, and its distance.
+    pub(crate) fn nearest(&self, place: Vec3, reach: f32) -> Option<(f32, Blocker)> {
+        let mut near = Vec::new();
+        self.cloud.near(place - reach - POINT_RADIUS, place + reach + POINT_RADIUS, &mut near);
+        let points = near.into_iter().flatten().map(|&point| Vec3::from(point));
+        let points = points.map(|point| (point.distance(place) - POINT_RADIUS, Blocker::Point(point)));
+        let solids =
+            self.solids.iter().zip(&self.numbers).map(|(it, &number)| (it.distance(place), Blocker::Box(number)));
+        let all = points.chain(solids).chain([(place.z, Blocker::Floor)]);
+        all.filter(|(distance, _)| *distance < reach).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// A blocker as the scene knows it.
+    pub(crate) fn obstruction(&self, blocker: Blocker) -> Obstruction {
+        match blocker {
+            Blocker::Floor => Obstruction::Floor,
+            Blocker::Box(number) => Obstruction::Box(number),
+            Blocker::Point(point) => {
+                Obstruction::Point(self.local_from_scene.inverse().affine().transform_point3(point.into()).into())
+            }
+        }
+    }
+
+    /// Whether every cell whose middle lies under the column was seen to be clear floor.
+    pub(crate) fn stands_on_seen_floor(&self, base: Pose, radius: f32) -> bool {
+        let Some(FreeFloor { cell, cells }) = &self.free_floor else { return true };
+        let [x, y, radius] = [base.position[0], base.position[1], f64::from(radius)].map(|metres| metres / cell);
+        let span = |middle: f64| (middle - radius).floor() as i32..=(middle + radius).floor() as i32;
+        let under = |&[i, j]: &[i32; 2]| (f64::from(i) + 0.5 - x).hypot(f64::from(j) + 0.5 - y) <= radius.max(0.71);
+        span(x).flat_map(|i| span(y).map(move |j| [i, j])).filter(under).all(|cell| cells.binary_search(&cell).is_ok())
+    }
+}
+
+impl Solid {
+    pub fn distance(&self, point: Vec3) -> f32 {
+        let over = ((point.z - self.center[2]).abs() - self.half[2]).max(0.0);
+        Vec2::new(self.distance_from_above(point.truncate()), over).length()
+    }
+
+    /// Whether it touches an upright cylinder on the floor.
+    pub fn touches_column(&self, top: Vec3, radius: f32) -> bool {
+        (self.center[2] - top.z / 2.0).abs() < self.half[2] + top.z / 2.0 + COLUMN_GAP
+            && self.distance_from_above(top.truncate()) < radius + COLUMN_GAP
+    }
+
+    pub fn distance_from_above(&self, point: Vec2) -> f32 {
+        let local = Vec2::new(self.cos, -self.sin).rotate(point - Vec2::from_slice(&self.center));
+        (local.abs() - Vec2::from_slice(&self.half)).max(Vec2::ZERO).length()
+    }
+}

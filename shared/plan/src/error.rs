@@ -1,0 +1,127 @@
+//! Why nothing was planned.
+
+use leeway_core::message::{Explain, Skin};
+use leeway_core::version::NewerVersion;
+use leeway_scene::SceneError;
+
+/// What is wrong with the options, the scene or the earlier plan. A part that can't be opened is no error.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the sentences show what each field is")]
+pub enum PlanError {
+    /// The scene is at fault.
+    Scene { cause: SceneError },
+    /// The scene has no part.
+    NoParts,
+    /// `part` is past the scene's last.
+    NoSuchPart { index: usize, count: usize },
+    /// `min_success` is outside its range.
+    MinSuccessOutOfRange,
+    /// `lambda` is outside its range.
+    LambdaOutOfRange,
+    /// `opening` is outside its range.
+    OpeningOutOfRange,
+    /// `parking_sigma` is outside its range.
+    ParkingSigmaOutOfRange,
+    /// `parking_yaw_sigma` is outside its range.
+    ParkingYawSigmaOutOfRange,
+    /// A later release wrote the earlier plan.
+    NewerPlan { cause: NewerVersion },
+    /// The earlier plan is not an answer's JSON. `why` is the parser's message.
+    Malformed { why: String },
+    /// The earlier answer holds no plan.
+    EmptyPlan,
+    /// The earlier plan is for another robot. `None` is the built-in one.
+    OtherRobot { planned: Option<String>, given: Option<String> },
+    /// The earlier plan is for another tool point.
+    OtherTool,
+    /// The earlier plan's seed is for another number of joints.
+    WrongSeedLength { length: usize, robot: Option<String>, joints: usize },
+    /// The earlier plan parks a fixed robot somewhere else.
+    OtherMount,
+}
+
+impl Explain for PlanError {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Scene { cause } => cause.code(),
+            Self::NoParts => "no_parts",
+            Self::NoSuchPart { .. } => "no_such_part",
+            Self::MinSuccessOutOfRange => "min_success_out_of_range",
+            Self::LambdaOutOfRange => "lambda_out_of_range",
+            Self::OpeningOutOfRange => "opening_out_of_range",
+            Self::ParkingSigmaOutOfRange => "parking_sigma_out_of_range",
+            Self::ParkingYawSigmaOutOfRange => "parking_yaw_sigma_out_of_range",
+            Self::NewerPlan { cause } => cause.code(),
+            Self::Malformed { .. } => "not_a_plan",
+            Self::EmptyPlan => "empty_plan",
+            Self::OtherRobot { .. } => "other_robot",
+            Self::OtherTool => "other_tool",
+            Self::WrongSeedLength { .. } => "wrong_seed_length",
+            Self::OtherMount => "other_mount",
+        }
+    }
+
+    fn sentence(&self, skin: Skin) -> String {
+        let called =
+            |name: &Option<String>| name.as_ref().map_or("the built-in robot".into(), |name| format!("`{name}`"));
+        let describes_robots = matches!(skin, Skin::Command | Skin::Rust);
+        match self {
+            Self::Scene { cause } => cause.sentence(skin),
+            Self::NoParts => "the scene has no drawer or door to open".into(),
+            Self::NoSuchPart { index, count } => {
+                format!("{} is not one of this scene's parts, 0 to {}", skin.setting("part", index), count - 1)
+            }
+            Self::MinSuccessOutOfRange => skin.option("min-success") + " is a chance, from 0 to 1",
+            Self::LambdaOutOfRange => skin.option("lambda") + " is a factor from 0 to 100",
+            Self::OpeningOutOfRange => skin.option("opening") + " is a share of the motion, from 0.01 to 1",
+            Self::ParkingSigmaOutOfRange => skin.option("parking-sigma") + " is in metres, from 0 to 1",
+            Self::ParkingYawSigmaOutOfRange => skin.option("parking-yaw-sigma") + " is in radians, from 0 to 1",
+            Self::NewerPlan { cause } => cause.sentence(skin),
+            Self::Malformed { why } => format!("not a plan: {why}"),
+            Self::EmptyPlan => "it holds no plan to start from".into(),
+            Self::OtherRobot { planned, given } => {
+                let fault = format!("the plan is for {}, not {}", called(planned), called(given));
+                match skin {
+                    Skin::JavaScript | Skin::Page => fault,
+                    _ => format!("{fault}: give {} as it was then", skin.option("robot")),
+                }
+            }
+            Self::OtherTool => {
+                if describes_robots {
+                    format!(
+                        "the plan is for another tool point: give {} and {} as they were then",
+                        skin.option("tip"),
+                        skin.option("tool")
+                    )
+                } else {
+                    "the plan is for another tool point".into()
+                }
+            }
+            Self::WrongSeedLength { length, robot, joints } => {
+                format!("the plan's seed has {length} numbers, and {} has {joints} joints", called(robot))
+            }
+            Self::OtherMount => {
+                let mount = if describes_robots { skin.option("mount") } else { "its mount".into() };
+                format!("the plan's base is not where {mount} puts the robot")
+            }
+        }
+    }
+
+    fn is_wrong_call(&self) -> bool {
+        matches!(
+            self,
+            Self::NoSuchPart { .. }
+                | Self::MinSuccessOutOfRange
+                | Self::LambdaOutOfRange
+                | Self::OpeningOutOfRange
+                | Self::ParkingSigmaOutOfRange
+                | Self::ParkingYawSigmaOutOfRange
+        )
+    }
+}
+
+impl From<SceneError> for PlanError {
+    fn from(cause: SceneError) -> Self {
+        Self::Scene { cause }
+    }
+}

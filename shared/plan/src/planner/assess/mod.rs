@@ -1,0 +1,10 @@
+//! What is measured and concluded once strategies are ranked: odds, clearance, a trajectory, and the verdict.
+
+mod clearance;
+pub mod infeasibility;
+pub mod map;
+mod odds;
+pub mod paired_rollouts;
+mod trajectory;
+mod unseen;
+pub mod verdict;

@@ -1,0 +1,50 @@
+//! Whether the camera saw the part's own way. Space that it didn't see may hold an obstacle that the scene lacks.
+
+use glam::DVec3;
+use leeway_core::pose::Pose;
+use leeway_scene::Panel;
+
+use crate::answer::PlanReason;
+use crate::collision::sweep::CLEAR_OF_UNITS;
+use crate::collision::visibility::Blind;
+use crate::planner::Planner;
+
+/// Unseen space counts if it could hide a ball of this radius. Speckle, and the shadow of an edge, can't.
+const MIN_HIDDEN_RADIUS: f32 = 0.05;
+/// The ball's middle may lie this far past the front's edges, where it reaches as far in as a point has to.
+const PAST_EDGES: f64 = 0.02;
+/// Nearer the floor, the floor itself hides the ball.
+const MIN_HEIGHT: f64 = 0.07;
+/// Between the places that are tried, up to so many along each side.
+const SPACING: f64 = 0.03;
+const MAX_STEPS: f64 = 60.0;
+
+impl Planner<'_> {
+    /// The first unseen place that the part sweeps through, if the scene keeps its depth. Where an earlier look `saw_way`, a near
+    /// one need not frame it all or see past the robot, and only a hole in its depth counts.
+    pub(crate) fn unseen_way(&self, saw_way: bool) -> Option<PlanReason> {
+        let (visibility, part) = (self.visibility.as_ref().filter(|visibility| visibility.is_measured)?, &self.part);
+        let (Panel { left, right, below, above }, joint) = (part.panel, part.articulation());
+        let spaced = |from: f64, to: f64, length: f64| {
+            let steps = (length / SPACING).ceil().clamp(1.0, MAX_STEPS);
+            (0..=steps as u32).map(move |step| from + (to - from) * f64::from(step) / steps)
+        };
+        let span = |before: f64, after: f64| spaced(-before - PAST_EDGES, after + PAST_EDGES, before + after);
+        let shares = spaced(0.0, 1.0, joint.pull + joint.turn.abs() * (left + right));
+        let columns = shares.flat_map(|opened| {
+            let on_face = move |side| part.pose(opened).then(Pose { position: [-part.standoff, side, 0.0], yaw: 0.0 });
+            span(left, right).map(on_face)
+        });
+        let local_from_scene = self.world.local_from_scene.affine();
+        let mut places =
+            columns.flat_map(|it| span(below, above).map(move |up| DVec3::from(it.position) + DVec3::Z * up));
+        places.find_map(|place| {
+            let local = local_from_scene.transform_point3(place).as_vec3();
+            if local.x < CLEAR_OF_UNITS || place.z < MIN_HEIGHT {
+                return None;
+            }
+            let why = visibility.hides(local, MIN_HIDDEN_RADIUS, |why| !saw_way || why == Blind::NoReturn)?;
+            Some(PlanReason::UnseenWay { place: place.into(), why })
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! The verdict on a plan, or on the lack of one, with its reasons.
+
+use leeway_scene::{FloorSource, Kind, KindSource, Part};
+
+use super::infeasibility::Shortfall;
+use super::trajectory::Route;
+use crate::answer::{Limit, Parked, Plan, PlanReason, Verdict};
+use crate::planner::Planner;
+
+/// A shorter approach than this, in metres, doesn't bring the fingers in from clear of the handle.
+const MIN_APPROACH: f64 = 0.03;
+
+impl Planner<'_> {
+    /// All but the odds that keeps the `best` plan from being `go`. `route` is `None` unless a trajectory was sought, and
+    /// then holds the one that was found.
+    pub(crate) fn caveats(
+        &self,
+        best: Option<&Plan>,
+        route: Option<Option<&Route>>,
+        parked: Option<&Parked>,
+    ) -> Vec<PlanReason> {
+        let is_other_handle = parked.is_some_and(|parked| parked.is_for_another(&self.part));
+        let is_ambiguous =
+            self.part.kind_source == KindSource::Ambiguous || parked.is_some_and(|parked| parked.disputes(&self.part));
+        let is_unseen = |best: &Plan| !parked.is_some_and(|it| it.was_go) && !self.on_seen_floor(best.strategy.base);
+        let saw_way = parked.is_some_and(|parked| parked.saw_way(&self.part, self.options.opening));
+        let caveats = [
+            is_other_handle.then_some(PlanReason::OtherHandle),
+            is_ambiguous.then_some(PlanReason::AmbiguousKind),
+            match self.floor {
+                FloorSource::Unknown => Some(PlanReason::UnknownFloor),
+                _ => best.is_some_and(is_unseen).then_some(PlanReason::UnseenStance),
+            },
+            best.and_then(|_| self.unseen_way(saw_way)),
+            route.and_then(|route| match route.map(Route::approach_length) {
+                Some(metres) => (metres < MIN_APPROACH).then_some(PlanReason::ShortApproach { metres }),
+                None => Some(PlanReason::NoTrajectory),
+            }),
+        ];
+        self.findings.iter().copied().map(PlanReason::Calibration).chain(caveats.into_iter().flatten()).collect()
+    }
+}
+
+/// It is `go` only when the odds pass the bar and there is no caveat.
+pub fn judge(
+    plan: &Plan,
+    min_success: f64,
+    limit: Option<Limit>,
+    mut caveats: Vec<PlanReason>,
+    is_parked: bool,
+) -> (Verdict, Vec<PlanReason>) {
+    let success = plan.success;
+    if success.low < min_success {
+        caveats.push(PlanReason::LowOdds { success, min_success });
+        caveats.push(limit.map_or(PlanReason::TooFewDraws, PlanReason::LimitingError));
+    }
+    if !caveats.is_empty() {
+        return (Verdict::LookAgain, caveats);
+    }
+    let lands = plan.blind_success.estimate;
+    let next_step = match is_parked {
+        true if lands < min_success => PlanReason::GraspMayMiss { success, lands },
+        true => PlanReason::FollowJoints { success },
+        false => PlanReason::ParkAndLook { success },
+    };
+    (Verdict::Go, vec![next_step])
+}
+
+/// Why `part` can't be opened, and how far it can. `opening` is that as a share of its whole motion.
+pub fn infeasible(
+    &Shortfall { why, can_open, .. }: &Shortfall,
+    part: &Part,
+    opening: f64,
+    caveats: Vec<PlanReason>,
+    is_parked: bool,
+) -> Vec<PlanReason> {
+    let how_far = match part.kind {
+        _ if can_open == 0.0 && is_parked => PlanReason::PlanAgain,
+        _ if can_open == 0.0 => PlanReason::CannotOpen,
+        Kind::Drawer => PlanReason::CanPull { metres: can_open * part.travel, opening },
+        Kind::LeftHinged | Kind::RightHinged => PlanReason::CanSwing { radians: can_open * part.swing, opening },
+    };
+    let search = (is_parked && can_open > 0.0).then_some(PlanReason::SearchMayOpenFarther);
+    [PlanReason::Infeasible(why), how_far].into_iter().chain(search).chain(caveats).collect()
+}

@@ -1,0 +1,101 @@
+//! Runs setups against truths, in jobs that the host can spread over threads.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use leeway_core::pose::rounded;
+
+use crate::answer::Strategy;
+use crate::host::Host;
+use crate::planner::Planner;
+use crate::planner::draws::Draw;
+use crate::robot::simd::MAX_LANES;
+use crate::seq_ik::{Cause, Fault, Outcome, solve_all};
+use crate::trial::{Motion, Setup, Start};
+
+/// The fewest trials that are worth a job, and the most. Large jobs keep more lanes filled as trials fail.
+const JOB: [usize; 2] = [MAX_LANES, 256];
+
+impl Planner<'_> {
+    /// A printed strategy's setup.
+    pub(crate) fn setup(&self, strategy: &Strategy) -> Setup {
+        Setup { base: strategy.base, seed: self.robot.limited(strategy.seed.iter().map(|&position| position as f32)) }
+    }
+
+    /// A setup as it is printed.
+    pub(crate) fn strategy(&self, Setup { mut base, seed }: Setup) -> Strategy {
+        if self.robot.column().is_some() {
+            (base.position, base.yaw) = (base.position.map(rounded), rounded(base.yaw));
+        }
+        Strategy { base, seed: seed[..self.robot.joints.len()].iter().map(|&at| rounded(at.into())).collect() }
+    }
+
+    pub(crate) fn start(&self, setup: Setup) -> Start {
+        Start::new(&self.world, setup)
+    }
+
+    pub(crate) fn fits(&self, start: &Start) -> bool {
+        self.world.column_fits(self.robot, start.top.into())
+    }
+
+    pub(crate) fn seq_ik(&self, trials: &[(Start, &Motion)]) -> Vec<Outcome> {
+        solve_all(Level::new(), self.robot, &self.world, trials)
+    }
+
+    /// One start for one motion, with its column checked.
+    pub(crate) fn outcome(&self, start: Start, motion: &Motion) -> Outcome {
+        let outcome = self.seq_ik(&[(start, motion)])[0];
+        let no_room = (!self.fits(&start)).then_some(Fault { waypoint: 0, cause: Cause::Stance });
+        Outcome { fault: no_room.or(outcome.fault), ..outcome }
+    }
+
+    /// Whether each setup opens each draw, setup by setup.
+    pub(crate) fn opened(&self, host: &impl Host, setups: &[Setup], draws: &[Draw]) -> Vec<bool> {
+        let starts: Vec<Start> = setups.iter().map(|&setup| self.start(setup)).collect();
+        in_jobs(host, starts.len() * draws.len(), |numbers| {
+            let (mut possible, mut trials) = (Vec::new(), Vec::new());
+            for number in numbers {
+                let (start, draw) = (starts[number / draws.len()], &draws[number % draws.len()]);
+                let start = draw.displacement.map_or(start, |by| start.displaced(by));
+                let can_try = draw.stop.is_none() && (draw.displacement.is_none() || self.fits(&start));
+                possible.push(can_try);
+                trials.extend(can_try.then_some((start, &draw.motion)));
+            }
+            let mut good = self.seq_ik(&trials).into_iter().map(|outcome| outcome.fault.is_none());
+            possible.into_iter().map(|tried| tried && good.next() == Some(true)).collect()
+        })
+    }
+
+    /// The weighted share of `draws` that each setup opens.
+    pub(crate) fn shares(&self, host: &impl Host, setups: &[Setup], draws: &[Draw]) -> Vec<f64> {
+        let all = weight(draws);
+        let share = |row: &[bool]| {
+            let won = row.iter().zip(draws).map(|(&opened, draw)| f64::from(opened) * draw.weight);
+            won.sum::<f64>() / all
+        };
+        self.opened(host, setups, draws).chunks(draws.len()).map(share).collect()
+    }
+}
+
+/// How many plain draws these stand for.
+pub(crate) fn weight(draws: &[Draw]) -> f64 {
+    draws.iter().map(|draw| draw.weight).sum()
+}
+
+/// What `job` gives for each run of the numbers under `total`, joined.
+pub(crate) fn in_jobs<T: Send>(host: &impl Host, total: usize, job: impl Fn(Range<usize>) -> Vec<T> + Sync) -> Vec<T> {
+    let runs = runs(total, host.threads());
+    let jobs = host.run("trials", runs.len(), |number| job(runs[number].clone()));
+    let mut joined = Vec::with_capacity(total);
+    joined.extend(jobs.into_iter().flatten());
+    joined
+}
+
+/// With several threads the runs shrink towards the end, so that all threads finish together.
+fn runs(total: usize, threads: usize) -> Vec<Range<usize>> {
+    let run_from = |start: usize| {
+        let share = if threads > 1 { (total - start) / threads } else { total };
+        (start < total).then(|| start..total.min(start + share.next_multiple_of(MAX_LANES).clamp(JOB[0], JOB[1])))
+    };
+    std::iter::successors(run_from(0), |last| run_from(last.end)).collect()
+}

@@ -1,0 +1,262 @@
+//! From a scene to an answer: `search` ranks strategies, and `assess` measures the best and gives the verdict.
+
+pub(crate) mod assess;
+mod batch;
+mod draws;
+mod search;
+
+use std::sync::Arc;
+
+use leeway_scene::{Finding, FloorSource, KindSource, Part, Scene, Sigma};
+
+use self::assess::infeasibility::Shortfall;
+use crate::collision::sweep::Sweep;
+use crate::grid::Prior;
+use crate::trial::{Motion, Setup};
+
+use self::assess::verdict;
+use crate::answer::{Answer, Limit, PLAN_VERSION, Parked, Plan, RankedStrategy, Strategy, Target, Timing, Verdict};
+use crate::collision::visibility::VisibilityMap;
+use crate::collision::world::World;
+use crate::error::PlanError;
+use crate::host::{Host, Untimed};
+use crate::options::{Method, PlanOptions};
+use crate::robot::{Mount, Robot};
+
+const PRINTED_PLANS: usize = 5;
+
+/// Plans for the built-in robot, on one thread.
+pub fn plan(scene: &Scene, options: PlanOptions) -> Result<Answer, PlanError> {
+    plan_with(Robot::panda(), scene, options, None, &Untimed)
+}
+
+/// Searches for the best strategy or, `from` an earlier plan, solves that plan's strategy alone for this scene.
+pub fn plan_with(
+    robot: &Robot,
+    scene: &Scene,
+    options: PlanOptions,
+    from: Option<&Parked>,
+    host: &impl Host,
+) -> Result<Answer, PlanError> {
+    match from {
+        Some(parked) => Planner::for_robot(robot, scene, parked.options(scene, options))?.decode(host, parked),
+        None => Ok(Planner::for_robot(robot, scene, options)?.plan(host)),
+    }
+}
+
+/// One part of one scene, ready to plan for.
+#[derive(Clone, Debug)]
+pub struct Planner<'a> {
+    pub(crate) robot: &'a Robot,
+    /// The part, with its travel and swing scaled by the `opening` option.
+    pub(crate) part: Part,
+    /// The waypoints of the part as it is estimated.
+    pub(crate) estimate: Motion,
+    /// Clones share it.
+    pub(crate) world: Arc<World>,
+    pub(crate) sweep: Sweep,
+    pub(crate) visibility: Option<VisibilityMap>,
+    pub(crate) floor: FloorSource,
+    pub(crate) findings: Vec<Finding>,
+    /// Whether the obstacles were placed by the part, and not measured.
+    pub(crate) obstacles_follow: bool,
+    pub(crate) options: PlanOptions,
+    pub(crate) prior: &'a Prior,
+}
+
+/// What a method makes of its strategies.
+pub(crate) struct Ranking {
+    /// Those worth printing, best first.
+    pub best: Vec<Setup>,
+    /// All, best first, each with its share of the samples.
+    pub all: Vec<(Setup, f64)>,
+}
+
+/// An answer before its verdict.
+#[derive(Default)]
+pub(crate) struct SearchResult {
+    pub plans: Vec<Plan>,
+    limit: Option<Limit>,
+    strategies: Vec<RankedStrategy>,
+    timing: Timing,
+}
+
+impl<'a> Planner<'a> {
+    /// For the built-in robot.
+    pub fn new(scene: &Scene, options: PlanOptions) -> Result<Self, PlanError> {
+        Self::for_robot(Robot::panda(), scene, options)
+    }
+
+    /// Checks the options and indexes the obstacles.
+    pub fn for_robot(robot: &'a Robot, scene: &Scene, options: PlanOptions) -> Result<Self, PlanError> {
+        options.check()?;
+        scene.check()?;
+        let index = options.part.unwrap_or(0);
+        let whole = scene.parts.get(index).ok_or(match scene.parts.len() {
+            0 => PlanError::NoParts,
+            count => PlanError::NoSuchPart { index, count },
+        })?;
+        let mut part = whole.opening(options.opening.unwrap_or(1.0));
+        if let Some(kind) = options.kind {
+            (part.kind, part.kind_source) = (kind, KindSource::Given);
+        }
+        let world = Arc::new(World::new(scene, &part, robot));
+        Ok(Self {
+            robot,
+            estimate: Motion::new(&world, &part),
+            sweep: Sweep::new(&world, &part),
+            visibility: VisibilityMap::new(scene, world.local_from_scene),
+            floor: scene.floor.source,
+            findings: scene.findings.clone(),
+            obstacles_follow: scene.is_plain_photo(),
+            options,
+            prior: Prior::of(part.kind),
+            world,
+            part,
+        })
+    }
+
+    /// With another prior than the built-in one.
+    pub fn with_prior(self, prior: &'a Prior) -> Self {
+        Self { prior, ..self }
+    }
+
+    /// With another method. The obstacles' index is kept.
+    pub fn with_method(self, method: Method) -> Self {
+        Self { options: PlanOptions { method: Some(method), ..self.options }, ..self }
+    }
+
+    /// With another error of the part. The obstacles' index is kept.
+    pub fn with_sigma(self, sigma: Option<Sigma>) -> Result<Self, PlanError> {
+        let part = Part { sigma, ..self.part };
+        part.check(self.options.part.unwrap_or(0))?;
+        Ok(Self { part, ..self })
+    }
+
+    /// Searches and ranks.
+    pub fn plan(&self, host: &impl Host) -> Answer {
+        let mut found = if self.obstruction().is_none() { self.search(host) } else { SearchResult::default() };
+        let began = host.now_ms();
+        let shortfall = found.plans.is_empty().then(|| self.shortfall(host));
+        found.timing.score_ms += host.now_ms() - began;
+        self.answer(found, shortfall, None)
+    }
+
+    /// Solves one strategy by SeqIK with no search, as a parked robot does after a closer look.
+    pub fn decode(&self, host: &impl Host, parked: &Parked) -> Result<Answer, PlanError> {
+        self.check_robot(parked)?;
+        let (began, setup) = (host.now_ms(), self.setup(&parked.strategy));
+        let shortfall = self.setup_shortfall(setup);
+        let decoded = host.now_ms();
+        let mut found = self.measured(host, shortfall.is_none().then(|| parked.strategy.clone()));
+        let success = found.plans.first().map_or(0.0, |plan| plan.success.estimate);
+        found.strategies = vec![RankedStrategy { strategy: parked.strategy.clone(), success }];
+        found.timing = Timing { screen_ms: 0.0, rank_ms: decoded - began, score_ms: host.now_ms() - decoded };
+        Ok(self.answer(found, shortfall, Some(parked)))
+    }
+
+    fn check_robot(&self, parked: &Parked) -> Result<(), PlanError> {
+        let (Strategy { base, seed }, joints) = (&parked.strategy, self.robot.joints.len());
+        let is_elsewhere = |mount: leeway_core::pose::Pose| !mount.affine().abs_diff_eq(base.affine(), 1e-4);
+        if parked.target.is_some() && parked.robot != self.robot.name {
+            Err(PlanError::OtherRobot { planned: parked.robot.clone(), given: self.robot.name.clone() })
+        } else if parked.tool.is_some_and(|tool| tool.iter().zip(self.robot.tool()).any(|(a, b)| (a - b).abs() > 1e-3))
+        {
+            Err(PlanError::OtherTool)
+        } else if seed.len() != joints {
+            Err(PlanError::WrongSeedLength { length: seed.len(), robot: self.robot.name.clone(), joints })
+        } else if matches!(self.robot.mount, Mount::Fixed(mount) if is_elsewhere(mount)) {
+            Err(PlanError::OtherMount)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The method's first choice alone, with no odds.
+    pub fn best(&self, host: &impl Host) -> Option<Strategy> {
+        let best = self.obstruction().is_none().then(|| self.ranking(host).0.best)?;
+        best.first().map(|&setup| self.strategy(setup))
+    }
+
+    fn ranking(&self, host: &impl Host) -> (Ranking, Timing) {
+        let began = host.now_ms();
+        let method = self.options.chosen_method();
+        let candidates = match method {
+            Method::Robust => self.select_candidates(host),
+            Method::Uap | Method::Mpao => self.shortlist(host),
+        };
+        let ranking_began = host.now_ms();
+        let ranking = match method {
+            Method::Robust => self.rank_robustly(host, candidates),
+            Method::Uap => self.rank_by_uap(host, candidates),
+            Method::Mpao => Ranking::by_mpao(candidates),
+        };
+        (ranking, Timing { screen_ms: ranking_began - began, rank_ms: host.now_ms() - ranking_began, score_ms: 0.0 })
+    }
+
+    pub(crate) fn search(&self, host: &impl Host) -> SearchResult {
+        let ((Ranking { best, all }, timing), began) = (self.ranking(host), host.now_ms());
+        let mut found = self.measured(host, best.into_iter().map(|setup| self.strategy(setup)));
+        found.strategies = all
+            .into_iter()
+            .map(|(setup, success)| RankedStrategy { strategy: self.strategy(setup), success })
+            .collect();
+        SearchResult { timing: Timing { score_ms: host.now_ms() - began, ..timing }, ..found }
+    }
+
+    /// The first few strategies that are good for the estimate as they are printed, each with its odds.
+    fn measured(&self, host: &impl Host, strategies: impl IntoIterator<Item = Strategy>) -> SearchResult {
+        let decoded = strategies.into_iter().map(|it| (self.outcome(self.start(self.setup(&it)), &self.estimate), it));
+        let good: Vec<_> = decoded.filter(|(outcome, _)| outcome.fault.is_none()).take(PRINTED_PLANS).collect();
+        let setups: Vec<Setup> = good.iter().map(|(_, strategy)| self.setup(strategy)).collect();
+        let scores = self.scores(host, &setups);
+        let short = scores.first().filter(|score| score.success.low < self.options.min_success);
+        let limit = short.and_then(|score| self.limit(host, setups[0], score));
+        let tidy = |value: f32| (value * 1e3).round() / 1e3;
+        let plans = good.into_iter().zip(scores).map(|((outcome, strategy), score)| Plan {
+            joints: outcome.path.iter().map(|row| row[..self.robot.joints.len()].to_vec()).collect(),
+            success: score.success,
+            blind_success: score.blind_success,
+            clearance: tidy(self.clearance(strategy.base, &outcome.path)),
+            joint_margin: tidy(self.robot.joint_margin(&outcome.path)),
+            unseen: self.unseen(strategy.base, &outcome.path).map(tidy),
+            strategy,
+        });
+        SearchResult { plans: plans.collect(), limit, ..SearchResult::default() }
+    }
+
+    fn answer(&self, found: SearchResult, shortfall: Option<Shortfall>, parked: Option<&Parked>) -> Answer {
+        let (SearchResult { plans, limit, strategies, timing }, options) = (found, &self.options);
+        let Part { handle, kind, kind_source, .. } = self.part;
+        let route = plans.first().filter(|_| options.trajectory).map(|best| {
+            self.route(best.strategy.base, &self.outcome(self.start(self.setup(&best.strategy)), &self.estimate).path)
+        });
+        let caveats = self.caveats(plans.first(), route.as_ref().map(Option::as_ref), parked);
+        let of_whole = |share: f64| (share * options.opening.unwrap_or(1.0) * 1e4 + 1e-6).floor() / 1e4;
+        let can_open = shortfall.as_ref().map(|shortfall| of_whole(shortfall.can_open));
+        let (verdict, reasons) = match shortfall.as_ref().zip(can_open) {
+            Some((shortfall, opening)) => {
+                (Verdict::Infeasible, verdict::infeasible(shortfall, &self.part, opening, caveats, parked.is_some()))
+            }
+            None => verdict::judge(&plans[0], options.min_success, limit, caveats, parked.is_some()),
+        };
+        Answer {
+            version: PLAN_VERSION,
+            method: options.chosen_method(),
+            robot: self.robot.name.clone(),
+            tool: self.robot.name.as_ref().map(|_| self.robot.tool()),
+            part: Target { index: options.part.unwrap_or(0), handle, kind, kind_source, opening: options.opening },
+            verdict,
+            reason: String::new(),
+            reason_codes: reasons.iter().map(|reason| reason.code().into()).collect(),
+            reasons,
+            limit,
+            can_open,
+            plans,
+            partial: shortfall.and_then(|shortfall| shortfall.partial),
+            trajectory: route.flatten().map(|route| route.timed(self.robot)),
+            strategies: options.strategies.then_some(strategies),
+            timing,
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The methods that choose and rank strategies: `robust`, `uap` and `mpao`, and the steps that they share.
+
+mod mpao;
+mod refine;
+mod robust;
+mod screen;
+mod successive_halving;
+mod uap;

@@ -1,0 +1,43 @@
+//! MPAO, the baseline of Gupta, Zhang and Gupta (2024): solves a shortlist of strategies for
+//! the estimate, and trusts it. The grid's learned order stands in for the paper's network.
+
+use std::cmp::Reverse;
+
+use super::screen::Screened;
+use crate::host::Host;
+use crate::planner::{Planner, Ranking};
+
+const SHORTLIST: usize = 100;
+
+impl Planner<'_> {
+    /// The top of the grid, with stances on seen floor first. If none is good, those of the whole grid that get farthest.
+    pub(crate) fn shortlist(&self, host: &impl Host) -> Vec<Screened> {
+        let mut choices = self.choices(host, self.prior.all(), |_| true);
+        choices.sort_by_key(|choice| !choice.on_seen_floor);
+        let mut screened = self.screen(host, &choices[..choices.len().min(SHORTLIST)]);
+        if screened.iter().all(|it| it.fault.is_some()) {
+            screened = self.screen(host, &choices);
+            screened.sort_by_key(|it| Reverse(it.progress()));
+            screened.truncate(SHORTLIST);
+        }
+        screened
+    }
+}
+
+impl Ranking {
+    /// Ranks a shortlist by whether each opens the estimate.
+    pub(crate) fn by_mpao(shortlist: Vec<Screened>) -> Self {
+        let shares = shortlist.iter().map(|it| f64::from(it.fault.is_none())).collect();
+        Self::by_share(shortlist, shares)
+    }
+
+    /// Stances on seen floor come first, and then higher shares. Equals keep the shortlist's order.
+    pub(super) fn by_share(shortlist: Vec<Screened>, shares: Vec<f64>) -> Self {
+        let mut ranked: Vec<(Screened, f64)> = shortlist.into_iter().zip(shares).collect();
+        ranked.sort_by(|a, b| b.0.choice.on_seen_floor.cmp(&a.0.choice.on_seen_floor).then(b.1.total_cmp(&a.1)));
+        Self {
+            best: ranked.iter().filter(|(it, _)| it.fault.is_none()).map(|(it, _)| it.choice.setup).collect(),
+            all: ranked.iter().map(|(it, share)| (it.choice.setup, *share)).collect(),
+        }
+    }
+}

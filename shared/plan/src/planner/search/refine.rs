@@ -1,0 +1,107 @@
+//! Moves bases and seeds off the grid: to find a good setup near ones that almost are, and to raise a good one's odds.
+
+use std::cmp::Reverse;
+
+use glam::DVec3;
+use leeway_core::pose::Pose;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+
+use crate::host::Host;
+use crate::planner::Planner;
+use crate::planner::search::screen::{Choice, Screened};
+use crate::planner::search::successive_halving::ScoredStrategy;
+use crate::trial::Setup;
+
+/// The deviations of one step: along the floor, in height, in heading, and of each joint.
+const STEP: [f64; 4] = [0.03, 0.06, 0.2, 0.25];
+/// The search among near misses: its rounds, how many it keeps, and how many steps each of those tries.
+const RESCUE_ROUNDS: usize = 6;
+const NEAR_MISSES: usize = 96;
+const TRIES: usize = 16;
+/// The evolution strategy: its generations, the children that are proposed, evaluated and averaged, and their draws.
+const GENERATIONS: usize = 5;
+const PROPOSED: usize = 32;
+const EVALUATED: usize = 16;
+const AVERAGED: usize = 4;
+const DRAWS: usize = 32;
+
+impl Planner<'_> {
+    /// A random step of `size` times the usual. A fixed base stays.
+    fn step(&self, setup: Setup, size: f64, random: &mut impl Rng) -> Option<Choice> {
+        let ([along, up, turn, joint], mut base) = (STEP, setup.base);
+        let mut by = |deviation: f64| size * deviation * random.sample::<f64, _>(StandardNormal);
+        if let Some(column) = self.robot.column() {
+            let [x, y, z] = base.position;
+            let height = (z + by(up)).clamp(column.heights[0], column.heights[1]);
+            base = Pose { position: [x + by(along), y + by(along), height], yaw: base.yaw + by(turn) };
+        }
+        self.choice(Setup { base, seed: self.robot.limited(setup.seed.map(|position| position + by(joint) as f32)) })
+    }
+
+    /// Searches around those that get farthest, until `wanted` are good. Gives the good ones.
+    pub(crate) fn rescue(
+        &self,
+        host: &impl Host,
+        mut screened: Vec<Screened>,
+        wanted: usize,
+        random: &mut impl Rng,
+    ) -> Vec<Screened> {
+        for _ in 0..RESCUE_ROUNDS {
+            screened.sort_by_key(|it| Reverse(it.progress()));
+            screened.truncate(NEAR_MISSES);
+            if screened.iter().filter(|it| it.fault.is_none()).count() >= wanted {
+                break;
+            }
+            let tries = screened.iter().flat_map(|parent| (1..=TRIES).map(move |number| (parent, number)));
+            let children: Vec<Choice> = tries
+                .filter_map(|(parent, number)| {
+                    self.step(parent.choice.setup, 2.5 * number as f64 / TRIES as f64, random)
+                })
+                .collect();
+            // Children come first, so that among equals the search moves on.
+            screened = [self.screen(host, &children), screened].concat();
+        }
+        screened.retain(|it| it.fault.is_none());
+        screened
+    }
+
+    /// An evolution strategy. Each generation steps at random from a centre, and the mean of the best steps is the next
+    /// centre; a mean is steadier than a best, whose lead may be luck. Gives the centres, last first.
+    pub(crate) fn refine(
+        &self,
+        host: &impl Host,
+        leader: ScoredStrategy,
+        random: &mut impl Rng,
+    ) -> Vec<ScoredStrategy> {
+        let (mut center, mut size, mut centers) = (leader.setup, 1.0, Vec::new());
+        let good = |choices: &[Choice]| self.screen(host, choices).into_iter().filter(|it| it.fault.is_none());
+        for _ in 0..GENERATIONS {
+            let steps: Vec<Choice> = (0..PROPOSED).filter_map(|_| self.step(center, size, random)).collect();
+            let mut children = self.scored(good(&steps).map(|it| it.choice).take(EVALUATED));
+            size *= if children.len() < EVALUATED / 2 { 0.6 } else { 0.9 };
+            if children.is_empty() {
+                continue;
+            }
+            self.successive_halving(host, &mut children, &self.importance_samples(random, DRAWS), DRAWS / 2, AVERAGED);
+            let best = &children[..AVERAGED.min(children.len().div_ceil(2))];
+            let middle = self.scored(good(self.choice(mean(best)).as_slice()).map(|it| it.choice));
+            let next = middle.first().copied().unwrap_or(children[0]);
+            center = next.setup;
+            centers.insert(0, next);
+        }
+        centers
+    }
+}
+
+fn mean(candidates: &[ScoredStrategy]) -> Setup {
+    let mut mean = candidates[0].setup;
+    for (count, ScoredStrategy { setup, .. }) in (1..).zip(candidates) {
+        let share = 1.0 / f64::from(count);
+        let from = DVec3::from(mean.base.position);
+        mean.base.position = (from + (DVec3::from(setup.base.position) - from) * share).into();
+        mean.base.yaw += (setup.base.yaw - mean.base.yaw) * share;
+        mean.seed.iter_mut().zip(setup.seed).for_each(|(mean, position)| *mean += (position - *mean) * share as f32);
+    }
+    mean
+}

@@ -1,0 +1,27 @@
+//! UAP (Gupta, Zhang and Gupta, 2024): re-ranks MPAO's shortlist on Gaussian samples around the estimate.
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::screen::Screened;
+use crate::host::Host;
+use crate::planner::draws::{Draw, Errors, Stream};
+use crate::planner::{Planner, Ranking};
+use crate::trial::Setup;
+
+const SAMPLES: usize = 20;
+
+impl Planner<'_> {
+    /// Ranks a shortlist by the share of samples that each opens. Their deviation is lambda times the part's sigma.
+    pub(crate) fn rank_by_uap(&self, host: &impl Host, shortlist: Vec<Screened>) -> Ranking {
+        let (lambda, mut random) = (self.options.lambda.unwrap_or(self.prior.lambda), self.random(Stream::Ranking));
+        let mut gaussian = || random.sample::<f64, _>(StandardNormal);
+        let mut sample = || Errors {
+            part: std::array::from_fn(|_| lambda * gaussian()),
+            parking: std::array::from_fn(|_| gaussian()),
+        };
+        let samples: Vec<Draw> = (0..SAMPLES).map(|_| self.unstopped_draw(&sample()).0).collect();
+        let setups: Vec<Setup> = shortlist.iter().map(|it| it.choice.setup).collect();
+        Ranking::by_share(shortlist, self.shares(host, &setups, &samples))
+    }
+}

@@ -1,7 +1,0 @@
-//! Generated kitchens, and what a depth camera sees of them.
-
-mod kitchen;
-mod view;
-
-pub use self::kitchen::kitchen;
-pub use self::view::{Sensor, partial_view};

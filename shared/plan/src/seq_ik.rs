@@ -1,0 +1,205 @@
+//! SeqIK and IsPlanGood (Gupta, Zhang and Gupta, 2024) for many trials at once.
+//!
+//! All trials take a waypoint before any takes the next, so those that fail leave no idle lanes behind.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::Vec3;
+
+use crate::collision::arm::{Arm, Boxes, GroupFilter};
+use crate::collision::world::World;
+use crate::robot::kinematics::{Columns, Links, Positions, forward, on_hand, solve};
+use crate::robot::simd::{Float, SimdFrame, Vector, splat};
+use crate::robot::{Joints, MAX_AXES, MAX_JOINTS, Robot, TOOL_OFFSET};
+use crate::trial::{Motion, Start, WAYPOINTS};
+
+/// Halfway between two rows of joints, the tool is within this of the handle. A joint that flips shows here.
+const MIDPOINT_TOLERANCE: f32 = 0.0198;
+
+/// The joints at each waypoint.
+pub type Path = [Joints; WAYPOINTS];
+
+/// Why a trial failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub enum Cause {
+    /// The column has no room.
+    Stance,
+    /// The hand can't get there within the joint limits.
+    Reach,
+    /// The tool leaves the handle between two waypoints.
+    Flip,
+    /// The arm or column touches the moving part.
+    Part,
+    /// The arm touches an obstacle or the floor.
+    Obstacle,
+    /// The arm touches itself or its column.
+    Itself,
+}
+
+/// Where and why a trial failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fault {
+    /// From 0.
+    pub waypoint: usize,
+    /// The first check that failed there.
+    pub cause: Cause,
+}
+
+/// How a trial went.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outcome {
+    /// Rows past a fault's waypoint hold the seed.
+    pub path: Path,
+    /// `None` if it is good.
+    pub fault: Option<Fault>,
+}
+
+/// Solves and checks each start along its motion, with the widest instruction set of `level`.
+pub fn solve_all(level: Level, robot: &Robot, world: &World, trials: &[(Start, &Motion)]) -> Vec<Outcome> {
+    let mut outcomes: Vec<Outcome> =
+        trials.iter().map(|(start, _)| Outcome { path: [start.seed; WAYPOINTS], fault: None }).collect();
+    let mut step = SeqIk { robot, world, trials, waypoint: 0, outcomes: &mut outcomes, rolls: vec![0.0; trials.len()] };
+    dispatch!(level, simd => step.run(simd));
+    outcomes
+}
+
+struct SeqIk<'a> {
+    robot: &'a Robot,
+    world: &'a World,
+    trials: &'a [(Start, &'a Motion)],
+    waypoint: usize,
+    outcomes: &'a mut [Outcome],
+    /// Which of the two grasps each trial took: 1 or -1.
+    rolls: Vec<f32>,
+}
+
+/// A bit for each lane that failed each check, in the order of the checks.
+type Failures = [(Cause, u64); 5];
+
+/// The numbers that a trial brings to a waypoint: see [`SeqIk::enter`].
+const FIELDS: usize = 21 + MAX_JOINTS;
+
+/// Room to work in, which one pack of trials leaves for the next.
+struct Scratch<S: Simd> {
+    links: Links<S>,
+    columns: Columns<S>,
+    middles: Vec<Vector<S>>,
+}
+
+impl SeqIk<'_> {
+    /// Puts a trial's numbers in one lane of the table.
+    #[inline(always)]
+    fn enter<S: Simd>(&self, trial: usize, lane: usize, fields: &mut [Float<S>; FIELDS]) {
+        let (start, motion) = &self.trials[trial];
+        let (handle, solid, halfway) = &motion.steps[self.waypoint];
+        put::<S>(&mut fields[..4], lane, &[solid.sin, solid.cos, motion.sideways, self.rolls[trial]]);
+        put::<S>(&mut fields[4..7], lane, &start.top);
+        put::<S>(&mut fields[7..9], lane, &[start.heading.y, start.heading.x]);
+        put::<S>(&mut fields[9..12], lane, handle);
+        put::<S>(&mut fields[12..15], lane, halfway);
+        put::<S>(&mut fields[15..18], lane, &solid.center);
+        put::<S>(&mut fields[18..21], lane, &solid.half);
+        put::<S>(&mut fields[21..], lane, &self.outcomes[trial].path[self.waypoint.saturating_sub(1)]);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S) {
+        let zero = Vector::splat(simd, [0.0; 3]);
+        let mut scratch = Scratch {
+            links: [SimdFrame::upright(simd, zero, zero.x, zero.x); MAX_AXES + 1],
+            columns: [[zero.x; 6]; MAX_JOINTS],
+            middles: vec![zero; self.robot.limbs.len() + self.robot.groups.len()],
+        };
+        let mut alive: Vec<usize> = (0..self.trials.len()).collect();
+        for waypoint in 0..WAYPOINTS {
+            self.waypoint = waypoint;
+            self.take_waypoint(simd, &alive, &mut scratch);
+            alive.retain(|&trial| self.outcomes[trial].fault.is_none());
+        }
+    }
+
+    #[inline(always)]
+    fn take_waypoint<S: Simd>(&mut self, simd: S, alive: &[usize], scratch: &mut Scratch<S>) {
+        let (lanes, mut fields) = (Float::<S>::LEN, [splat(simd, 0.0); FIELDS]);
+        for pack in alive.chunks(lanes) {
+            for lane in 0..lanes {
+                self.enter::<S>(pack[lane.min(pack.len() - 1)], lane, &mut fields);
+            }
+            let (joints, roll, failures) = self.advance(simd, &fields, scratch);
+            for (lane, &trial) in pack.iter().enumerate() {
+                self.rolls[trial] = roll.as_slice()[lane];
+                let (outcome, failure) = (&mut self.outcomes[trial], failures.iter().find(|it| it.1 >> lane & 1 == 1));
+                outcome.fault = failure.map(|&(cause, _)| Fault { waypoint: self.waypoint, cause });
+                outcome.path[self.waypoint] = std::array::from_fn(|joint| joints[joint].as_slice()[lane]);
+            }
+        }
+    }
+
+    /// The new joints, the grasp, and what failed.
+    #[inline(always)]
+    fn advance<S: Simd>(
+        &self,
+        simd: S,
+        fields: &[Float<S>; FIELDS],
+        Scratch { links, columns, middles }: &mut Scratch<S>,
+    ) -> (Positions<S>, Float<S>, Failures) {
+        let (&[sin, cos, sideways, mut roll, ..], robot) = (fields, self.robot);
+        let mut joints = [sin; MAX_JOINTS];
+        joints.copy_from_slice(&fields[21..]);
+        links[0] = SimdFrame::upright(simd, vector(&fields[4..]), fields[7], fields[8]);
+        let part = SimdFrame::upright(simd, vector(&fields[9..]), sin, cos);
+        let fingers = part.y.mul_add(sideways, part.z * (-sideways + 1.0));
+        if self.waypoint == 0 {
+            let seed = forward(simd, robot, &joints, links);
+            roll = splat(simd, 1.0).copysign(seed.y.dot(fingers) + seed.x.dot(part.x.cross(fingers)));
+        }
+        let (y, z) = (fingers * roll, -part.x);
+        let goal = SimdFrame { x: y.cross(z), y, z, origin: z.mul_add(splat(simd, -TOOL_OFFSET), part.origin) };
+        let mut between = joints;
+        let mut good = solve(simd, robot, &goal, &mut joints, links, columns);
+        let mut failures = [
+            (Cause::Reach, !good.to_bitmask()),
+            (Cause::Part, 0),
+            (Cause::Obstacle, 0),
+            (Cause::Itself, 0),
+            (Cause::Flip, 0),
+        ];
+        if !good.any_true() {
+            return (joints, roll, failures);
+        }
+        let arm = Arm::new(simd, robot, links, middles);
+        good &=
+            !arm.touches_part(&Boxes { center: vector(&fields[15..]), half: vector(&fields[18..]), sin, cos }, good);
+        failures[1].1 = !good.to_bitmask();
+        // The base never moves, so it is tested once. A fixed one is bolted to something.
+        let which = match (robot.column(), self.waypoint) {
+            (Some(_), 0) => GroupFilter::All,
+            (Some(_), _) => GroupFilter::Moving,
+            (None, _) => GroupFilter::Free,
+        };
+        good &= !arm.touches_world(self.world, which, good);
+        failures[2].1 = !good.to_bitmask();
+        failures[3].1 = arm.touches_itself(&joints, good).to_bitmask();
+        if self.waypoint > 0 {
+            for (between, &after) in between.iter_mut().zip(&joints) {
+                *between = (*between + after) * 0.5;
+            }
+            let tool = on_hand(simd, robot, &between, &links[0], Vec3::Z * TOOL_OFFSET);
+            failures[4].1 =
+                !(tool - vector(&fields[12..])).length_squared().simd_lt(MIDPOINT_TOLERANCE.powi(2)).to_bitmask();
+        }
+        (joints, roll, failures)
+    }
+}
+
+#[inline(always)]
+fn put<S: Simd>(fields: &mut [Float<S>], lane: usize, numbers: &[f32]) {
+    for (field, &number) in fields.iter_mut().zip(numbers) {
+        field.as_mut_slice()[lane] = number;
+    }
+}
+
+#[inline(always)]
+fn vector<S: Simd>(fields: &[Float<S>]) -> Vector<S> {
+    Vector { x: fields[0], y: fields[1], z: fields[2] }
+}

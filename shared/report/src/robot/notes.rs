@@ -1,0 +1,145 @@
+//! What a picture didn't settle, and what would.
+
+use leeway_core::message::{Explain, Skin};
+use leeway_scene::{Finding, NoteCode, Scene};
+
+/// The scene with its notes in this skin's words. Its writer's own notes stay as they are.
+pub fn word_scene(scene: Scene, skin: Skin) -> Scene {
+    Scene { notes: note_sentences(&scene, skin), ..scene }
+}
+
+/// Each of the scene's notes in this skin's words.
+pub fn note_sentences(scene: &Scene, skin: Skin) -> Vec<String> {
+    let count = scene.notes.len().max(scene.note_codes.len());
+    (0..count).map(|index| SceneNote { scene, index }.sentence(skin)).collect()
+}
+
+/// One note of a scene, which holds the numbers that the note quotes.
+#[derive(Clone, Copy, Debug)]
+pub struct SceneNote<'a> {
+    /// The scene.
+    pub scene: &'a Scene,
+    /// The note's place in it.
+    pub index: usize,
+}
+
+impl SceneNote<'_> {
+    fn cause(&self) -> NoteCode {
+        self.scene.note_codes.get(self.index).copied().unwrap_or(NoteCode::Custom)
+    }
+
+    /// `None` for a writer's own note, or one whose numbers the scene lacks.
+    fn worded(&self, skin: Skin) -> Option<String> {
+        let scene = self.scene;
+        let name = |option: &str| scene_option(option, skin);
+        Some(match self.cause() {
+            NoteCode::Custom => return None,
+            cause @ (NoteCode::WrongFocalLength | NoteCode::UnalignedDepth) => {
+                finding(*scene.findings.iter().find(|&&finding| NoteCode::from(finding) == cause)?, skin)
+            }
+            NoteCode::FloorNotInView => {
+                format!("The floor isn't in view, so heights are a guess: give {}.", height_or_pose(skin))
+            }
+            NoteCode::NoHandle => "No handle was found: try a nearer view that shows a whole front.".into(),
+            NoteCode::NoFront => format!(
+                "No front with a handle was found: give {} and {}, or try a nearer view.",
+                name("corners"),
+                name("handle")
+            ),
+            NoteCode::AmbiguousKind => format!(
+                "The picture doesn't settle the kind of {} of the {} parts: {}.",
+                scene.ambiguous_parts(),
+                scene.parts.len(),
+                give_kind(skin)
+            ),
+            NoteCode::HandlesWithoutFront => {
+                format!("Handles left out because no front was found around them: {}.", scene.left_out?.no_front)
+            }
+            NoteCode::HandlesWithoutPlane => format!(
+                "Handles left out because the depth shows no upright front there: {}.",
+                scene.left_out?.no_plane
+            ),
+            NoteCode::LengthOfMeasuredFront => {
+                let front = scene.parts.get(scene.photo?.measured_part)?.picture?.panel_px;
+                let [x, y] = front.center().map(|middle| middle as i32);
+                format!("The length is taken to be of the front around pixel {x},{y}.")
+            }
+            NoteCode::NoLength => format!(
+                "No length was given, so the front has a usual size: give {}, {} or {}.",
+                name("front-width"),
+                name("front-height"),
+                name("camera-height")
+            ),
+            NoteCode::HeadingFromBox => {
+                format!("A box hardly shows which way a front faces: give {}.", name("corners"))
+            }
+            NoteCode::FocalLengthGuessed => {
+                format!("The focal length is a guess, from a usual phone's: give {}.", name("intrinsics"))
+            }
+            NoteCode::FocalLengthFromExif => {
+                format!("The focal length is from the photo's EXIF data: {} is more exact.", name("intrinsics"))
+            }
+            NoteCode::FloorNotInPhoto => format!(
+                "A plain photo doesn't show the floor's height, so heights are a guess: give {}.",
+                name("camera-height")
+            ),
+            NoteCode::TiltFromBox => {
+                format!("A box hardly shows the camera's tilt, so heights are rough: give {}.", name("corners"))
+            }
+            NoteCode::OneFrontMeasured => format!(
+                "One front is measured, and the others are taken to lie in its plane: {} picks it.",
+                name("corners")
+            ),
+            NoteCode::ObstaclesAssumed => format!(
+                "Nothing but the units behind the front is an obstacle, and no floor is known to be clear: give {}.",
+                name("depth")
+            ),
+        })
+    }
+}
+
+impl Explain for SceneNote<'_> {
+    fn code(&self) -> &'static str {
+        self.cause().name()
+    }
+
+    fn sentence(&self, skin: Skin) -> String {
+        self.worded(skin).or_else(|| self.scene.notes.get(self.index).cloned()).unwrap_or_default()
+    }
+}
+
+/// An option of lifting. The JavaScript library lifts nothing, and gets its scenes from the route.
+pub(super) fn scene_option(name: &str, skin: Skin) -> String {
+    if skin == Skin::JavaScript { Skin::Route.option(name) } else { skin.option(name) }
+}
+
+/// What settles the floor. The page takes no pose.
+pub(super) fn height_or_pose(skin: Skin) -> String {
+    match skin {
+        Skin::Page => "the camera's height".into(),
+        _ => format!("{} or {}", scene_option("camera-height", skin), scene_option("camera-pose", skin)),
+    }
+}
+
+pub(super) fn give_kind(skin: Skin) -> String {
+    if skin == Skin::Page { "set the kind".into() } else { format!("give {}", skin.option("kind")) }
+}
+
+pub(super) fn finding(finding: Finding, skin: Skin) -> String {
+    let name = |option: &str| scene_option(option, skin);
+    match finding {
+        Finding::WrongFocalLength { factor } => format!(
+            "The walls aren't square to the floor, as they would be with a focal length {:.0}% of the one given: \
+             check {}, and {} if depth has its own.",
+            100.0 * factor,
+            name("intrinsics"),
+            name("depth-intrinsics")
+        ),
+        Finding::UnalignedDepth { offset_px } => format!(
+            "The depth's edges lie about {offset_px:.0} pixels from the colour image's: align depth to colour, or \
+             give {} and {}.",
+            name("depth-intrinsics"),
+            name("color-offset")
+        ),
+    }
+}

@@ -1,0 +1,175 @@
+//! Why a plan has its verdict, and what would change it.
+
+use leeway_core::message::{Explain, Skin};
+use leeway_plan::seq_ik::Cause;
+use leeway_plan::{Answer, Blind, ErrorSource, FailedCheck, Infeasibility, Limit, Obstruction, Odds, PlanReason};
+
+use super::notes::{finding, give_kind, height_or_pose, scene_option};
+
+/// The answer with its `reason` in this skin's words. One that was read from JSON has no typed reasons, and keeps its own.
+pub fn word_answer(mut answer: Answer, skin: Skin) -> Answer {
+    if !answer.reasons.is_empty() {
+        let sentences: Vec<String> = answer.reasons.iter().map(|&reason| AnswerReason(reason).sentence(skin)).collect();
+        answer.reason = sentences.join(" ");
+    }
+    answer
+}
+
+/// One reason of an answer.
+#[derive(Clone, Copy, Debug)]
+pub struct AnswerReason(pub PlanReason);
+
+impl Explain for AnswerReason {
+    fn code(&self) -> &'static str {
+        self.0.code()
+    }
+
+    fn sentence(&self, skin: Skin) -> String {
+        let from = skin.option("from");
+        // The page never starts from an earlier plan.
+        let search_again = if skin == Skin::Page { String::new() } else { format!(": plan again without {from}") };
+        let with_opening = |opening: f64| match skin {
+            Skin::Page => format!("which is the share {opening}"),
+            _ => format!("with {}", skin.setting("opening", opening)),
+        };
+        match self.0 {
+            PlanReason::ParkAndLook { success } => {
+                let last_step = match skin {
+                    Skin::Command => format!("run {from}"),
+                    Skin::Page => "solve the arm's path for what is seen".into(),
+                    _ => format!("plan again with this answer as {from}"),
+                };
+                format!("{}. Park there, look once more, and {last_step}.", odds(success))
+            }
+            PlanReason::FollowJoints { success } => format!("{}. Follow its joints.", odds(success)),
+            PlanReason::GraspMayMiss { success, lands } => format!(
+                "{}. Follow its joints; but with this sigma their grasp lands on the handle only {:.0}% of the time, \
+                 so look closer first if you can.",
+                odds(success),
+                100.0 * lands
+            ),
+            PlanReason::LowOdds { success, min_success } => {
+                let bar = match skin {
+                    Skin::Page => format!("the bar of {min_success}"),
+                    _ => skin.setting("min-success", min_success),
+                };
+                format!("{}, short of {bar}.", odds(success))
+            }
+            PlanReason::LimitingError(limit) => limiting_error(limit, skin),
+            PlanReason::TooFewDraws => "No draw failed, but so few can't back so high a bar.".into(),
+            PlanReason::Calibration(sign) => {
+                format!("{} Until then the handle's place can't be trusted.", finding(sign, skin))
+            }
+            PlanReason::OtherHandle => "This handle is far from the one that the plan was made for: check that both \
+                                        scenes are in one frame, or plan again."
+                .into(),
+            PlanReason::AmbiguousKind => {
+                format!("The picture doesn't settle whether this is a drawer or a door: {}.", give_kind(skin))
+            }
+            PlanReason::UnknownFloor => format!("The floor is unknown: give the scene {}.", height_or_pose(skin)),
+            PlanReason::UnseenStance => format!(
+                "The column would stand on floor that the camera didn't see: give the scene a {} frame that shows the \
+                 floor there.",
+                scene_option("depth", skin)
+            ),
+            PlanReason::UnseenWay { place: [x, y, z], why } => {
+                format!("The camera didn't see the part's own way at ({x:.2}, {y:.2}, {z:.2}): {}.", blind(why))
+            }
+            PlanReason::NoTrajectory => format!(
+                "There is no trajectory, since the arm would graze something or lose the handle between two \
+                 waypoints{search_again}."
+            ),
+            PlanReason::ShortApproach { metres } => {
+                format!("The hand has room to approach from only {:.0} mm{search_again}.", 1e3 * metres)
+            }
+            PlanReason::Infeasible(why) => infeasibility(why),
+            PlanReason::CannotOpen => "It can't be opened at all.".into(),
+            PlanReason::PlanAgain => format!("Plan again without {from}."),
+            PlanReason::CanPull { metres, opening } => {
+                format!("It can be pulled out {metres:.2} m, {}.", with_opening(opening))
+            }
+            PlanReason::CanSwing { radians, opening } => {
+                format!("It can be opened to {:.0} degrees, {}.", radians.to_degrees(), with_opening(opening))
+            }
+            PlanReason::SearchMayOpenFarther => format!("Planning again without {from} may open it farther."),
+        }
+    }
+}
+
+/// Rounded down, so that odds under the bar never read as passing it.
+fn odds(success: Odds) -> String {
+    let [estimate, low] = [success.estimate, success.low].map(|chance| (1e3 * chance + 1e-6).floor() / 10.0);
+    format!("The plan works for {estimate:.1}% of the estimate's likely errors (at least {low:.1}%)")
+}
+
+fn limiting_error(Limit { error, success_without, sigma_factor }: Limit, skin: Skin) -> String {
+    let parking = format!("parking ({})", skin.option("parking-sigma"));
+    let name = match error {
+        ErrorSource::Out => "the handle's distance (sigma.out)",
+        ErrorSource::Right => "the handle's place across the front (sigma.right)",
+        ErrorSource::Up => "the handle's height (sigma.up)",
+        ErrorSource::Yaw => "the front's heading (sigma.yaw)",
+        ErrorSource::Radius => "the hinge's place (sigma.radius)",
+        ErrorSource::Parking => &parking,
+    };
+    let look = match sigma_factor {
+        Some(factor) => format!("A closer look that brings sigma down to {factor} of its size would do."),
+        None if error == ErrorSource::Parking => "A closer look would not do.".into(),
+        None => "This plan has so little room that even a tenth of this sigma would not do.".into(),
+    };
+    format!(
+        "The error in {name} matters most: without it the odds would be about {:.0}%. {look}",
+        100.0 * success_without
+    )
+}
+
+fn blind(why: Blind) -> &'static str {
+    match why {
+        Blind::OutOfView => "that is outside the picture. Look from farther back",
+        Blind::NoReturn => {
+            "the depth has a hole there, as a black or shiny object leaves. Clear the way, or look from another side"
+        }
+        Blind::Occluded => "something nearer hides it. Look from another side",
+    }
+}
+
+fn infeasibility(why: Infeasibility) -> String {
+    match why {
+        Infeasibility::PartBlocked { by, percent_open } => {
+            format!("The part itself would hit {} at {percent_open:.0}% open.", obstruction(by))
+        }
+        Infeasibility::StrategyFails(check) => format!("This base and seed don't open the part: {}.", failure(check)),
+        Infeasibility::NoStrategy(check) => {
+            format!("No strategy opens the part. In those that get farthest, {}.", failure(check))
+        }
+        Infeasibility::NoRoomForColumn => {
+            "Obstacles leave no room for the column anywhere that the arm could reach the handle from.".into()
+        }
+        Infeasibility::OutOfReach => {
+            "The handle, or some of its way, is out of the arm's reach at every height of the column.".into()
+        }
+    }
+}
+
+fn failure(FailedCheck { cause, obstacle, percent_open }: FailedCheck) -> String {
+    let what = match cause {
+        Cause::Stance => return "the column touches an obstacle, or can't have that height".into(),
+        Cause::Reach => "the hand can't reach the handle".into(),
+        Cause::Flip => "a joint flips and the hand leaves the handle".into(),
+        Cause::Part => "the moving part hits the robot".into(),
+        Cause::Itself => "the arm hits itself or its column".into(),
+        Cause::Obstacle => format!("the arm hits {}", obstacle.map_or("an obstacle".into(), obstruction)),
+    };
+    match percent_open {
+        None => format!("{what} at the grasp"),
+        Some(percent) => format!("{what} at {percent:.0}% open"),
+    }
+}
+
+fn obstruction(obstruction: Obstruction) -> String {
+    match obstruction {
+        Obstruction::Floor => "the floor".into(),
+        Obstruction::Box(number) => format!("the obstacle boxes[{number}]"),
+        Obstruction::Point([x, y, z]) => format!("the obstacle at ({x:.2}, {y:.2}, {z:.2})"),
+    }
+}

@@ -1,0 +1,240 @@
+//! A kitchen as the planner sees it: parts to open and obstacles. Metres and radians, z up, the floor at z = 0.
+
+mod legacy;
+mod notes;
+mod units;
+
+use glam::{DAffine3, DMat4};
+use serde::{Deserialize, Serialize};
+
+pub use self::notes::NoteCode;
+use crate::error::{SceneError, within};
+use crate::part::{KindSource, Obstacle, Part};
+
+/// What `scene` prints and `plan` reads.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Scene {
+    /// The format's version; a scene without one is version 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
+    /// Drawers and doors.
+    pub parts: Vec<Part>,
+    /// Solid obstacles.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub boxes: Vec<Obstacle>,
+    /// Obstacles that are each a ball of radius 0.01.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<[f32; 3]>,
+    /// What is known of the floor.
+    #[serde(default)]
+    pub floor: Floor,
+    /// The colour camera, if the scene came from a picture.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub camera: Option<Camera>,
+    /// What that camera saw, as a coarse depth image of its whole picture. With it, `go` needs the part's way seen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_depth: Option<DepthImage>,
+    /// Signs that the sensor's calibration is wrong. With one, no plan is `go`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+    /// How a plain photo was measured, which a correction needs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub photo: Option<PhotoRecord>,
+    /// Handles that were detected and gave no part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<LeftOut>,
+    /// What the picture didn't settle, in sentences for people. Nothing depends on their wording.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// The cause of each note, in the same order. A note past the last code is the writer's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub note_codes: Vec<NoteCode>,
+}
+
+/// How a scene was measured from a photo with no depth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct PhotoRecord {
+    /// Where the focal length came from, which sets its error.
+    pub focal_source: FocalSource,
+    /// The part whose front was fitted. The others are laid in its plane.
+    pub measured_part: usize,
+    /// Whether it was fitted to a detected box, and not to given corners.
+    pub from_box: bool,
+}
+
+/// Where a photo's focal length came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum FocalSource {
+    /// The camera's calibration, good to 1%.
+    Given,
+    /// The photo's EXIF data, good to 5%.
+    Exif,
+    /// A usual phone's, good to 25%.
+    Guessed,
+}
+
+/// How many detected handles gave no part, by cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct LeftOut {
+    /// No front was detected around them.
+    pub no_front: usize,
+    /// The depth shows no upright plane there.
+    pub no_plane: usize,
+}
+
+impl LeftOut {
+    /// `None` if no handle was left out.
+    pub(crate) fn if_any(self) -> Option<Self> {
+        (self != Self::default()).then_some(self)
+    }
+}
+
+/// What is known of the floor.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Floor {
+    /// Where z = 0 came from.
+    pub source: FloorSource,
+    /// The floor that was seen to be clear; `None` counts all of it as seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub free: Option<FreeFloor>,
+}
+
+/// How far the floor's height is settled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum FloorSource {
+    /// The user said so.
+    #[default]
+    Given,
+    /// Found in the depth image.
+    Seen,
+    /// A guess.
+    Unknown,
+}
+
+/// Square cells of floor. Cell `[i, j]` spans `i * cell` to `(i + 1) * cell` in x, and likewise `j` in y.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct FreeFloor {
+    /// A cell's side.
+    pub cell: f64,
+    /// The clear cells.
+    pub cells: Vec<[i32; 2]>,
+}
+
+/// A pinhole camera: x right, y down, z forward.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Camera {
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// `[fx, fy, cx, cy]`.
+    pub intrinsics: [f64; 4],
+    /// Rows of the 4x4 pose.
+    pub world_from_camera: [[f64; 4]; 4],
+}
+
+impl Camera {
+    /// From the camera to the scene.
+    pub fn pose(&self) -> DAffine3 {
+        DAffine3::from_mat4(DMat4::from_cols_array_2d(&self.world_from_camera).transpose())
+    }
+}
+
+/// Distances along the optical axis.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct DepthImage {
+    /// Width and height.
+    pub size: [u32; 2],
+    /// Row by row. Zero is unknown.
+    pub metres: Vec<f32>,
+}
+
+/// A sign in the frame that the sensor's calibration is wrong, so that the parts are farther off than `sigma` says.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Finding {
+    /// Level and upright surfaces aren't square to each other.
+    WrongFocalLength {
+        /// On the focal length of the depth image, which would make them square.
+        factor: f64,
+    },
+    /// The depth image's edges lie beside the colour image's.
+    UnalignedDepth {
+        /// How far, in pixels of the colour image.
+        offset_px: f64,
+    },
+}
+
+/// The format that this release writes, and the newest that it reads. Version 1 lacks `seen_depth`, `findings`, `photo`,
+/// `left_out` and `note_codes`.
+pub const SCENE_VERSION: u32 = 2;
+/// The longest side of `seen_depth`.
+const MAX_SEEN_DEPTH_SIDE: u32 = 256;
+/// The most boxes that a scene may have.
+pub const MAX_BOXES: usize = 10_000;
+/// The most points that a scene may have.
+pub const MAX_POINTS: usize = 2_000_000;
+
+impl Scene {
+    /// Whether the scene came from a photo with no depth, which shows neither obstacles nor clear floor.
+    pub fn is_plain_photo(&self) -> bool {
+        self.camera.is_some()
+            && self.points.is_empty()
+            && self.floor.free.as_ref().is_some_and(|free| free.cells.is_empty())
+    }
+
+    /// How many of its parts have a kind that is only a guess.
+    pub fn ambiguous_parts(&self) -> usize {
+        self.parts.iter().filter(|part| part.kind_source == KindSource::Ambiguous).count()
+    }
+
+    /// Reads a stored scene, and migrates one that release 0.1.0 wrote.
+    pub fn from_json(json: &str) -> Result<Self, SceneError> {
+        leeway_core::version::refuse_newer(json, "scene", SCENE_VERSION)
+            .map_err(|cause| SceneError::NewerScene { cause })?;
+        let mut scene = serde_json::from_str(json).map_err(|why| SceneError::Malformed { why: why.to_string() })?;
+        legacy::migrate(&mut scene);
+        Ok(scene)
+    }
+
+    /// Refuses numbers that no kitchen has, such as lengths in millimetres or angles in degrees.
+    pub fn check(&self) -> Result<(), SceneError> {
+        if self.boxes.len() > MAX_BOXES || self.points.len() > MAX_POINTS {
+            return Err(SceneError::TooManyObstacles { boxes: MAX_BOXES, points: MAX_POINTS });
+        }
+        self.parts.iter().enumerate().try_for_each(|(index, part)| part.check(index))?;
+        units::check(self)?;
+        if let Some(DepthImage { size, metres }) = &self.seen_depth {
+            let is_whole = size.iter().all(|side| (1..=MAX_SEEN_DEPTH_SIDE).contains(side))
+                && metres.len() == (size[0] * size[1]) as usize;
+            if !is_whole || self.camera.is_none() {
+                return Err(SceneError::BadSeenDepth { max_side: MAX_SEEN_DEPTH_SIDE });
+            }
+        }
+        for (index, obstacle) in self.boxes.iter().enumerate() {
+            within(format!("boxes[{index}].yaw"), obstacle.yaw, -13.0, 13.0)?;
+            obstacle
+                .size
+                .iter()
+                .try_for_each(|&side| within(format!("a side of boxes[{index}]"), side, 0.0, 1000.0))?;
+        }
+        self.floor.free.iter().try_for_each(|free| within("floor.free.cell".into(), free.cell, 0.01, 1.0))
+    }
+}

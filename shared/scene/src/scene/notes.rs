@@ -1,0 +1,98 @@
+//! What a picture didn't settle. `leeway-report` words these, and takes any numbers from the scene's other fields.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Scene};
+
+/// The cause of one of a scene's notes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum NoteCode {
+    /// See [`Finding::WrongFocalLength`].
+    WrongFocalLength,
+    /// See [`Finding::UnalignedDepth`].
+    UnalignedDepth,
+    /// The depth shows no floor, so heights are a guess.
+    FloorNotInView,
+    /// No handle was detected in an RGB-D frame.
+    NoHandle,
+    /// No front with a handle was detected in a plain photo.
+    NoFront,
+    /// The kind of some parts is a guess.
+    AmbiguousKind,
+    /// Handles were left out because no front was detected around them.
+    HandlesWithoutFront,
+    /// Handles were left out because the depth shows no upright plane there.
+    HandlesWithoutPlane,
+    /// A length was given, and is taken to be of the measured one of several fronts.
+    LengthOfMeasuredFront,
+    /// Nothing gives a plain photo its scale.
+    NoLength,
+    /// The front's heading rests on a box, which hardly shows it.
+    HeadingFromBox,
+    /// The focal length is a usual phone's.
+    FocalLengthGuessed,
+    /// The focal length is from the photo's EXIF data.
+    FocalLengthFromExif,
+    /// A plain photo doesn't show the floor's height.
+    FloorNotInPhoto,
+    /// The camera's tilt rests on a box, which hardly shows it.
+    TiltFromBox,
+    /// The other fronts are taken to lie in the plane of the measured one.
+    OneFrontMeasured,
+    /// A plain photo shows neither obstacles nor clear floor.
+    ObstaclesAssumed,
+    /// A note of the scene's writer, which has only its sentence.
+    Custom,
+}
+
+impl NoteCode {
+    /// As JSON has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::WrongFocalLength => "wrong_focal_length",
+            Self::UnalignedDepth => "unaligned_depth",
+            Self::FloorNotInView => "floor_not_in_view",
+            Self::NoHandle => "no_handle",
+            Self::NoFront => "no_front",
+            Self::AmbiguousKind => "ambiguous_kind",
+            Self::HandlesWithoutFront => "handles_without_front",
+            Self::HandlesWithoutPlane => "handles_without_plane",
+            Self::LengthOfMeasuredFront => "length_of_measured_front",
+            Self::NoLength => "no_length",
+            Self::HeadingFromBox => "heading_from_box",
+            Self::FocalLengthGuessed => "focal_length_guessed",
+            Self::FocalLengthFromExif => "focal_length_from_exif",
+            Self::FloorNotInPhoto => "floor_not_in_photo",
+            Self::TiltFromBox => "tilt_from_box",
+            Self::OneFrontMeasured => "one_front_measured",
+            Self::ObstaclesAssumed => "obstacles_assumed",
+            Self::Custom => "custom",
+        }
+    }
+
+    /// The codes whose condition holds.
+    pub(crate) fn that_apply(candidates: &[(bool, Self)]) -> impl Iterator<Item = Self> {
+        candidates.iter().filter(|(applies, _)| *applies).map(|&(_, code)| code)
+    }
+}
+
+impl From<Finding> for NoteCode {
+    fn from(finding: Finding) -> Self {
+        match finding {
+            Finding::WrongFocalLength { .. } => Self::WrongFocalLength,
+            Finding::UnalignedDepth { .. } => Self::UnalignedDepth,
+        }
+    }
+}
+
+impl Scene {
+    /// Drops the notes of these causes, each with its sentence. Afterwards every sentence has a code.
+    pub(crate) fn drop_notes(&mut self, causes: &[NoteCode]) {
+        self.note_codes.resize(self.note_codes.len().max(self.notes.len()), NoteCode::Custom);
+        let mut codes = self.note_codes.iter();
+        self.notes.retain(|_| codes.next().is_some_and(|code| !causes.contains(code)));
+        self.note_codes.retain(|code| !causes.contains(code));
+    }
+}
