@@ -26,6 +26,8 @@ pub enum SceneError {
     BoxInWrongUnit { index: usize, center: [f64; 3], size: [f64; 3] },
     /// A point seems not to be in metres.
     PointInWrongUnit { index: usize, height: f32 },
+    /// A point lies so far from every part that it seems not to be in metres.
+    PointFarAway { index: usize, point: [f32; 3] },
     /// The intrinsics that `option` gave are of another image.
     WrongIntrinsics { option: &'static str, intrinsics: [f64; 4], size: [u32; 2], fault: IntrinsicsFault },
     /// One image is in portrait and the other in landscape.
@@ -101,6 +103,7 @@ impl Explain for SceneError {
             Self::BadSeenDepth { .. } => "bad_seen_depth",
             Self::BoxInWrongUnit { .. } => "box_in_wrong_unit",
             Self::PointInWrongUnit { .. } => "point_in_wrong_unit",
+            Self::PointFarAway { .. } => "point_far_away",
             Self::WrongIntrinsics { .. } => "wrong_intrinsics",
             Self::DepthOnItsSide => "depth_on_its_side",
             Self::DifferentViews { .. } => "different_views",
@@ -161,6 +164,9 @@ impl Explain for SceneError {
             }
             Self::PointInWrongUnit { index, height } => {
                 format!("points[{index}] is {height} above the floor, {NOT_METRES}")
+            }
+            Self::PointFarAway { index, point } => {
+                format!("points[{index}] is at {point:?}, far from every part, {NOT_METRES}")
             }
             Self::WrongIntrinsics { option, intrinsics, size, fault } => format!(
                 "{} {intrinsics:?} can't belong to a {}x{} image: it is FX,FY,CX,CY in that image's pixels{}",

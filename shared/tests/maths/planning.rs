@@ -162,7 +162,9 @@ fn every_instruction_set_and_every_packing_agrees() {
 fn the_odds_are_how_often_from_succeeds_and_each_method_beats_the_last() {
     let (mut stated, mut happened, mut random) = ([0.0; 3], [0.0; 3], Xoshiro256PlusPlus::seed_from_u64(1));
     for seed in 0..20 {
-        let scene = kitchen(KINDS[1 + seed as usize % 2], seed);
+        let mut scene = kitchen(KINDS[1 + seed as usize % 2], seed);
+        // The worktop ends with the units, or some drawn doors would lie within it, as no true one can.
+        (scene.boxes[2].center[0], scene.boxes[2].size[0]) = (scene.boxes[1].center[0], scene.boxes[1].size[0]);
         for (index, method) in [Method::Mpao, Method::Uap, Method::Robust].into_iter().enumerate() {
             let Some(best) =
                 plan(&scene, PlanOptions { method: Some(method), ..PlanOptions::default() }).plans.into_iter().next()
@@ -252,6 +254,7 @@ fn a_kept_planner_answers_a_new_sigma_and_method_as_a_new_one_does() {
     let before = plan(&view, PlanOptions::default());
     view.parts[0].sigma = Some(sigma);
     let after = kept.clone().with_method(Method::Robust).with_sigma(Some(sigma)).unwrap().plan(&Untimed);
+    let after = word_answer(after, Skin::Command);
     assert_eq!(after, plan(&view, PlanOptions::default()));
     assert_ne!(after, before);
     assert!(kept.with_sigma(Some(Sigma { up: 30.0, ..sigma })).is_err());

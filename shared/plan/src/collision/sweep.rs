@@ -13,12 +13,19 @@ use leeway_scene::Articulation;
 
 /// Taken off each edge of the front, for points.
 const INSET: f64 = 0.03;
-/// Points, and the units that the part is built into, count from this far out of the handle.
+/// Points count from this far out of the handle.
 pub(crate) const CLEAR_OF_UNITS: f32 = 0.05;
 /// Obstacles are gathered this far around the estimate's way, for truths that lie beside it.
 const AROUND: f32 = 0.15;
 /// A box that overlaps the way by less than this only touches it.
 const CONTACT: f64 = 1e-3;
+
+/// An overlap of up to this many sigmas between the closed front and a box is put down to the estimate's error.
+const EXPLAINED_SIGMAS: f64 = 4.0;
+/// A worktop, or the next unit's front, stands out of the face by this at most.
+const MAX_OVERHANG: f64 = 0.04;
+/// However large the error, a box counts from this far out of the handle.
+const MAX_EXCUSED: f64 = 0.039;
 
 /// As much of a box as the part may meet.
 #[derive(Clone, Debug)]
@@ -106,13 +113,30 @@ impl Prism {
         let half = (Vec3::from(solid.half).as_dvec3() - CONTACT).max(DVec3::ZERO);
         let turn = DVec2::new(solid.cos.into(), solid.sin.into());
         let mut footprint = Footprint::rectangle(center.truncate(), half.truncate(), turn);
-        // A box that lies mostly behind the face, such as a worktop or the next unit, surrounds the closed front. If
-        // the two overlap, it is the part that is misplaced, so only what stands well out of the units counts.
-        let margin = if part.sigma.is_some() { f64::from(AROUND) } else { 0.0 };
-        let beside_front = footprint.between(-part.panel.left - margin, part.panel.right + margin);
-        if beside_front.x_range().is_some_and(|[back, front]| (back + front) / 2.0 < -part.standoff) {
-            footprint = footprint.clipped(DVec2::X, CLEAR_OF_UNITS.into());
+        let heights = [center.z - half.z, center.z + half.z];
+        if surrounds_estimate(&footprint, heights, part) {
+            footprint = footprint.clipped(DVec2::X, MAX_EXCUSED);
         }
-        Some(Self { footprint, heights: [center.z - half.z, center.z + half.z], number })
+        Some(Self { footprint, heights, number })
     }
+}
+
+/// Whether a box is of the units around the closed front, such as a worktop or the next unit, and meets the front no more
+/// than the estimate's error explains. If the two overlap, it is then the part that is misplaced. An exact part never is.
+fn surrounds_estimate(footprint: &Footprint, [bottom, top]: [f64; 2], part: &Part) -> bool {
+    let Panel { left, right, below, above } = part.panel;
+    let margin = f64::from(AROUND);
+    let beside_front = footprint.between(-left - margin, right + margin);
+    let Some((sigma, [back, front])) = part.sigma.zip(beside_front.x_range()) else { return false };
+    if (back + front) / 2.0 >= -part.standoff {
+        return false;
+    }
+    let explained_out = EXPLAINED_SIGMAS * sigma.out.hypot(sigma.yaw * (left.max(right) + margin));
+    let stands_out = front + part.standoff - explained_out;
+    let sideways = EXPLAINED_SIGMAS * sigma.right.hypot(sigma.radius);
+    let upwards = EXPLAINED_SIGMAS * sigma.up;
+    let only_at_edges = beside_front.between(sideways - left, right - sideways).0.is_empty()
+        || bottom > part.handle[2] + above - upwards
+        || top < part.handle[2] - below + upwards;
+    stands_out <= 0.0 || (stands_out <= MAX_OVERHANG && only_at_edges)
 }

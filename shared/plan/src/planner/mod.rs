@@ -130,7 +130,7 @@ impl<'a> Planner<'a> {
     pub fn with_sigma(self, sigma: Option<Sigma>) -> Result<Self, PlanError> {
         let part = Part { sigma, ..self.part };
         part.check(self.options.part.unwrap_or(0))?;
-        Ok(Self { part, ..self })
+        Ok(Self { sweep: Sweep::new(&self.world, &part), part, ..self })
     }
 
     /// Searches and ranks.

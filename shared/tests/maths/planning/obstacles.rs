@@ -2,7 +2,7 @@
 
 use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::plan::{Method, PlanOptions, Verdict};
-use leeway_shared::scene::{Kind, Obstacle, Scene};
+use leeway_shared::scene::{Kind, Obstacle, Scene, Sigma};
 
 use super::{kitchen, plan};
 
@@ -60,7 +60,25 @@ fn the_units_around_an_estimate_that_errs_do_not_block_it() {
         let next_unit = block([[-0.6, 0.0], [part.panel.right, 1.5], [0.0, 0.85]]);
         // Into the units, the next one and the worktop.
         (part.handle, part.yaw) = ([0.01, 0.03, 0.95 - part.panel.above], 0.05);
+        part.sigma = Some(Sigma { out: 0.012, right: 0.014, up: 0.03, yaw: 0.02, radius: 0.018, dof: Some(4.0) });
         assert!(!is_blocked(&scene, &[next_unit]), "{kind:?}");
+    }
+}
+
+#[test]
+fn a_box_that_stands_out_by_more_than_the_error_explains_blocks_the_part() {
+    let mut scene = bare(Kind::Drawer);
+    let edges = scene.parts[0].panel;
+    let top = scene.parts[0].handle[2] + edges.above;
+    let fridge = |into_way: f64| block([[-0.6, 0.08], [edges.right - into_way, 1.0], [0.0, 1.8]]);
+    let lip = |out: f64| block([[-0.6, out], [-1.5, 1.5], [top - 0.015, top + 0.025]]);
+    for sigma in [None, Some(Sigma { out: 0.005, right: 0.008, up: 0.01, yaw: 0.015, radius: 0.0, dof: Some(4.0) })] {
+        scene.parts[0].sigma = sigma;
+        for obstacle in [fridge(0.1), fridge(0.015), lip(0.08)] {
+            assert!(is_blocked(&scene, &[obstacle]), "{obstacle:?} with {sigma:?}");
+        }
+        assert!(!is_blocked(&scene, &[fridge(-0.005)]));
+        assert_eq!(is_blocked(&scene, &[lip(0.02)]), sigma.is_none());
     }
 }
 
@@ -91,6 +109,9 @@ fn obstacles_in_a_smaller_unit_are_refused_and_a_large_room_is_not() {
     let roof = [[-40.0, 40.0], [-40.0, 40.0], [14.0, 15.0]];
     let thick_wall = [[-10.6, -0.6], [-5.0, 5.0], [0.0, 10.0]];
     for spans in [far_wall, ground, roof, thick_wall] {
-        assert_eq!(with(block(spans), &[[300.0, -80.0, 12.0]]), Ok(()), "{spans:?}");
+        assert_eq!(with(block(spans), &[[60.0, -70.0, 12.0]]), Ok(()), "{spans:?}");
     }
+    let on_floor = Obstacle { center: [1000.0, 700.0, 0.0], size: [0.3, 0.2, 1.6], yaw: 0.0 };
+    assert_eq!(with(on_floor, &[]).unwrap_err().code(), "box_in_wrong_unit");
+    assert_eq!(with(block(bin), &[[100.0, 70.0, 5.0]]).unwrap_err().code(), "point_far_away");
 }
