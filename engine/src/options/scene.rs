@@ -1,51 +1,34 @@
-//! The flags that describe a camera and a scene.
+//! The options that describe a camera and a scene.
 
-use clap::Args;
 use leeway_shared::scene::lift::{Ground, Intrinsics, Lens, Photo, Rig};
 use leeway_shared::scene::{Kind, SceneError};
 
-use super::{named, numbers, positive};
-
 /// The sensor, and what the user knows of the scene.
-#[derive(Clone, Copy, Debug, Default, Args)]
-#[command(next_help_heading = "Camera")]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct SceneOptions {
-    /// The colour camera's focal lengths and centre, in pixels. Needed with depth [default: from EXIF, else a phone's]
-    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>)]
+    /// The colour camera's `[fx, fy, cx, cy]` in pixels. Depth needs them; a plain photo falls back on EXIF, or a phone's.
     pub intrinsics: Option<[f64; 4]>,
-    /// The depth camera's, where depth is not registered to colour
-    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = numbers::<4>)]
+    /// The depth camera's, where depth is not registered to colour.
     pub depth_intrinsics: Option<[f64; 4]>,
-    /// The principal point really is far from the picture's middle, as in a crop [default: such intrinsics are refused]
-    #[arg(long, requires = "intrinsics")]
+    /// Whether the principal point may be far from the picture's middle, as in a crop.
     pub off_center: bool,
-    /// One unit of the depth file [default: 0.001 for whole numbers, 1 for floats]
-    #[arg(long, value_name = "METRES", value_parser = positive)]
+    /// The metres in one unit of the depth file; `None` is 0.001 for whole numbers and 1 for floats.
     pub depth_scale: Option<f64>,
-    /// The colour camera's place in the depth camera's frame: right, down, forward
-    #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true)]
+    /// The colour camera's place in the depth camera's frame, in metres: right, down, forward.
     pub color_offset: Option<[f64; 3]>,
-    /// The camera's height, in place of the search for the floor
-    #[arg(long, value_name = "M", value_parser = positive)]
+    /// The camera's height in metres, in place of the search for the floor.
     pub camera_height: Option<f64>,
-    /// The kind of every part: drawer, left_hinged or right_hinged [default: inferred]
-    #[arg(long, value_parser = named::<Kind>)]
+    /// The kind of every part; `None` infers each.
     pub kind: Option<Kind>,
-    /// The width of the front at --corners, else of the one nearest the photo's middle
-    #[arg(long, value_name = "M", value_parser = positive, help_heading = PLAIN)]
+    /// In a plain photo, the width in metres of the front at `corners`, else of the one nearest the middle.
     pub front_width: Option<f64>,
-    /// That front's height
-    #[arg(long, value_name = "M", value_parser = positive, help_heading = PLAIN)]
+    /// That front's height.
     pub front_height: Option<f64>,
-    /// A front's top left, top right, bottom right and bottom left corner, in pixels [default: its detected box]
-    #[arg(long, value_name = "X,Y,X,Y,X,Y,X,Y", value_parser = numbers::<8>, allow_hyphen_values = true, help_heading = PLAIN)]
+    /// A front's top left, top right, bottom right and bottom left corner, in pixels; `None` takes its detected box.
     pub corners: Option<[f64; 8]>,
-    /// That front's handle, in pixels [default: the one detected within the corners]
-    #[arg(long, value_name = "X,Y", value_parser = numbers::<2>, requires = "corners", help_heading = PLAIN)]
+    /// That front's handle, in pixels; `None` takes the one detected within the corners.
     pub handle: Option<[f64; 2]>,
 }
-
-const PLAIN: &str = "A plain photo, with no depth (give one length: either of the first two, or --camera-height)";
 
 impl SceneOptions {
     /// Refuses options that don't go with a depth image, or with the lack of one.

@@ -46,6 +46,5 @@ pub use self::options::{Method, PlanOptions};
 pub use self::planner::assess::map::MapCell;
 pub use self::planner::assess::paired_rollouts::{Attempt, PairedRollouts, Round, Truth};
 pub use self::planner::{Planner, plan, plan_with};
-pub use self::synthetic as study;
 
 leeway_core::explained_errors!(PlanError);

@@ -3,7 +3,7 @@
 use axum::Json;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use leeway_engine::options::BudgetOptions;
+
 use leeway_shared::core::message::Skin;
 use leeway_shared::gate::detection::{Detection, Interval};
 use leeway_shared::report::warnings::message;
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::fitting::Warned;
 use super::pictures::{Detect, IMAGE};
+use crate::flags::gate::BudgetFlags;
 use crate::flags::gate::UnjudgedFlag;
 use crate::http::Loaded;
 use crate::http::body::Field;
@@ -30,7 +31,7 @@ pub struct ObjectDetection {
     #[command(flatten)]
     unjudged: UnjudgedFlag,
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: BudgetFlags,
 }
 
 /// What a client sends when it has parameters. Otherwise the body is the image.

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use image::RgbImage;
 use leeway_engine::depth;
 use leeway_engine::model::cache::OutputCache;
-use leeway_engine::options::BudgetOptions;
+
 use leeway_shared::core::message::Skin;
 use leeway_shared::gate::detection::Detections;
 use leeway_shared::gate::profile::Profile;
@@ -20,6 +20,7 @@ use leeway_vision::picture;
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
+use crate::flags::gate::BudgetFlags;
 use crate::flags::scene::SceneFlags;
 use crate::http::Loaded;
 use crate::http::body::Field;
@@ -35,7 +36,7 @@ const LARGE_PIXELS: u64 = 16_000_000;
 fn with_picture<T>(bytes: &[u8], work: impl FnOnce(&RgbImage) -> Result<T, ApiError>) -> Result<T, ApiError> {
     static LARGE: Mutex<()> = Mutex::new(());
     let _turn = (picture::pixels(bytes) > LARGE_PIXELS).then(|| LARGE.lock().unwrap_or_else(PoisonError::into_inner));
-    work(&picture::decode(bytes).map_err(ApiError::bad_input)?)
+    work(&picture::decode(bytes).map_err(ApiError::of_upload)?)
 }
 
 #[derive(clap::Args)]
@@ -43,7 +44,7 @@ pub struct Detect {
     #[command(flatten)]
     pub which: Which,
     #[command(flatten)]
-    pub budget: BudgetOptions,
+    pub budget: BudgetFlags,
 }
 
 impl Detect {
@@ -52,7 +53,7 @@ impl Detect {
         let served = context.loaded.find(&self.which, |_| true)?;
         let (engine, model) = (&served.engine, served.engine.detector.description());
         sent.map(|sent| sent.check_model(&model.identity, &model.classes)).transpose()?;
-        let gate = sent.map_or_else(|| engine.gate(&self.budget), |sent| self.budget.gate(sent).map(Some))?;
+        let gate = sent.map_or_else(|| engine.gate(&self.budget), |sent| self.budget.options().gate(sent).map(Some))?;
         let trust = sent.or(engine.profile.as_ref()).zip(gate.as_ref());
         let found = with_picture(image, |picture| Ok(engine.detect(None, picture, trust, &OutputCache(None))?))?;
         if sent.is_none() {
@@ -73,7 +74,7 @@ impl Call for Detect {
     type Answer = Json<Detections>;
 
     fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
-        self.budget.request(Default::default())?;
+        self.budget.options().request(Default::default())?;
         loaded.find(&self.which, |_| true).map(drop)
     }
 
@@ -157,6 +158,6 @@ impl Call for Lift {
 
 /// The depth file that came with this colour image.
 fn read_depth(image: &[u8], depth: &[u8], scale: Option<f64>) -> Result<DepthImage, ApiError> {
-    picture::check_turned_alike(image, depth).context("depth").map_err(ApiError::bad_input)?;
+    picture::check_turned_alike(image, depth).context("depth").map_err(ApiError::of_upload)?;
     Ok(depth::decode(depth, scale).context("depth")?)
 }

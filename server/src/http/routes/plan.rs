@@ -29,8 +29,6 @@ pub struct PlanCall {
     robot: Option<String>,
 }
 
-pub use self::PlanCall as Plan;
-
 impl Call for PlanCall {
     const PATH: &str = "/v1/plan";
     const SUMMARY: &str = "Rank strategies for opening a scene's part";
@@ -49,8 +47,12 @@ impl Call for PlanCall {
     /// A wrong robot is a wrong call, as it is for the command.
     fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
         let names: Vec<&str> = loaded.robots.iter().map(|(name, _)| name.as_str()).collect();
-        let advice =
-            |_| ApiError::bad_request(format!("robot must be one that the server has loaded: {}", names.join(", ")));
+        let advice = |_| {
+            ApiError::wrong_call(
+                "unknown_robot",
+                format!("robot must be one that the server has loaded: {}", names.join(", ")),
+            )
+        };
         named(&loaded.robots, self.robot.as_ref(), "robot").map(drop).map_err(advice)
     }
 
