@@ -1,12 +1,10 @@
 //! The flags that are also the routes' query parameters.
 
-mod gate;
 mod scene;
 
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 
-pub use self::gate::{BudgetOptions, FitOptions, UnjudgedOptions};
 pub use self::scene::SceneOptions;
 
 /// Exactly `N` finite numbers, with commas between them.
