@@ -8,7 +8,8 @@ use leeway_shared::calibrate::results;
 use leeway_shared::core::runner::InTurn;
 use leeway_shared::gate::profile::Profile;
 use leeway_shared::gate::{Budget, GateRequest, IouLevels};
-use leeway_shared::plan::{Parked, PlanOptions, Planner, Untimed};
+use leeway_shared::plan::robot::Robot;
+use leeway_shared::plan::{Parked, PlanOptions, Untimed, plan_with};
 use leeway_shared::scene::Scene;
 
 pub const RESULTS: &str = include_str!("../seeds/results/rich.json");
@@ -58,15 +59,15 @@ pub fn parts(bytes: &[u8]) -> Option<()> {
 }
 
 fn decode(scene: &Scene, parked: &Parked) -> Option<()> {
-    let options = parked.options(scene, PlanOptions { trajectory: true, ..PlanOptions::default() });
-    Planner::new(scene, options).ok()?.decode(&Untimed, parked).ok().map(drop)
+    let options = PlanOptions { trajectory: true, ..PlanOptions::default() };
+    plan_with(Robot::panda(), scene, options, Some(parked), &Untimed).ok().map(drop)
 }
 
 /// A whole search is slow, so one length in eight gets it.
 pub fn scene(bytes: &[u8]) -> Option<()> {
     let scene = Scene::from_json(&text(bytes).ok()?).ok()?;
     if bytes.len().is_multiple_of(8) {
-        Planner::new(&scene, PlanOptions::default()).ok()?.plan(&Untimed);
+        leeway_shared::plan::plan(&scene, PlanOptions::default()).ok()?;
     }
     decode(&scene, &Parked::from_json(PLAN).ok()?)
 }

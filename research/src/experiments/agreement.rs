@@ -29,7 +29,7 @@ pub struct LiftedFrame {
 }
 
 /// One part, in the shared world.
-struct Observation<'a> {
+struct PartInWorld<'a> {
     part: &'a Part,
     sigma: Sigma,
     handle: DVec3,
@@ -40,13 +40,13 @@ struct Observation<'a> {
 }
 
 /// Two looks at one handle: for each of [`QUANTITIES`], their difference and their scales.
-struct ObservationPair {
+struct HandlePair {
     frames: [usize; 2],
     quantities: [(f64, [f64; 2]); 5],
 }
 
 impl LiftedFrame {
-    fn looks(&self) -> Vec<Observation<'_>> {
+    fn looks(&self) -> Vec<PartInWorld<'_>> {
         let Some(camera) = self.scene.camera else { return Vec::new() };
         let own_from_color = camera.pose();
         let world_from_own = self.world_from_color * own_from_color.inverse();
@@ -54,7 +54,7 @@ impl LiftedFrame {
             let handle = world_from_own.transform_point3(part.handle.into());
             let [out, up] = [glam::DVec2::from_angle(part.yaw).extend(0.0), DVec3::Z]
                 .map(|axis| world_from_own.transform_vector3(axis).normalize());
-            Some(Observation {
+            Some(PartInWorld {
                 part,
                 sigma: part.sigma?,
                 handle,
@@ -67,7 +67,7 @@ impl LiftedFrame {
     }
 }
 
-impl Observation<'_> {
+impl PartInWorld<'_> {
     fn nearest(&self, others: &[Self]) -> Option<usize> {
         let distances = others.iter().map(|other| other.handle.distance(self.handle)).enumerate();
         Some(distances.filter(|&(_, distance)| distance < SAME_HANDLE).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
@@ -93,7 +93,7 @@ impl Observation<'_> {
     }
 }
 
-fn pairs(frames: &[LiftedFrame], looks: &[Vec<Observation<'_>>]) -> Vec<ObservationPair> {
+fn pairs(frames: &[LiftedFrame], looks: &[Vec<PartInWorld<'_>>]) -> Vec<HandlePair> {
     let eye = |frame: usize| frames[frame].world_from_color.translation;
     let all = (0..frames.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
     let apart = all.filter(|&[first, second]| eye(first).distance(eye(second)) >= MIN_BASELINE);
@@ -101,7 +101,7 @@ fn pairs(frames: &[LiftedFrame], looks: &[Vec<Observation<'_>>]) -> Vec<Observat
         looks[first].iter().enumerate().filter_map(move |(place, look)| {
             let other = &looks[second][look.nearest(&looks[second])?];
             (other.nearest(&looks[first]) == Some(place))
-                .then(|| ObservationPair { frames, quantities: look.against(other) })
+                .then(|| HandlePair { frames, quantities: look.against(other) })
         })
     };
     apart.flat_map(of).collect()
@@ -109,7 +109,7 @@ fn pairs(frames: &[LiftedFrame], looks: &[Vec<Observation<'_>>]) -> Vec<Observat
 
 /// The pairs' agreement, over all frames and within each half of the sequence; and the scales by view.
 pub fn agreement(frames: &[LiftedFrame], seed: u64) -> Result<[ResultTable; 2], ResearchError> {
-    let looks: Vec<Vec<Observation<'_>>> = frames.iter().map(LiftedFrame::looks).collect();
+    let looks: Vec<Vec<PartInWorld<'_>>> = frames.iter().map(LiftedFrame::looks).collect();
     let pairs = pairs(frames, &looks);
     let bootstrap = Bootstrap::new(frames.len(), seed);
     if pairs.is_empty() {
@@ -124,9 +124,8 @@ pub fn agreement(frames: &[LiftedFrame], seed: u64) -> Result<[ResultTable; 2], 
     };
     let row = |(quantity, name): (usize, &'static str)| {
         let values = |span: usize, of: &dyn Fn(f64, [f64; 2]) -> f64| {
-            let value = |pair: &ObservationPair| {
-                (of(pair.quantities[quantity].0.abs(), pair.quantities[quantity].1), pair.frames)
-            };
+            let value =
+                |pair: &HandlePair| (of(pair.quantities[quantity].0.abs(), pair.quantities[quantity].1), pair.frames);
             SortedValues::of_pairs(within(span).map(value))
         };
         let inside = |span: usize, half_width: &DifferenceInterval| {
@@ -155,13 +154,13 @@ pub fn agreement(frames: &[LiftedFrame], seed: u64) -> Result<[ResultTable; 2], 
 }
 
 /// Here the angle of view is known, as it isn't in labelled photos.
-fn by_view(looks: &[Vec<Observation<'_>>], bootstrap: &Bootstrap) -> ResultTable {
+fn by_view(looks: &[Vec<PartInWorld<'_>>], bootstrap: &Bootstrap) -> ResultTable {
     let row = |is_oblique: bool| {
         let all = looks.iter().enumerate().flat_map(|(frame, looks)| looks.iter().map(move |look| (frame, look)));
         let own = all.filter(|(_, look)| {
             (look.to_eye.reject_from_normalized(look.up).angle_between(look.out) > OBLIQUE) == is_oblique
         });
-        let median = |of: fn(&Observation<'_>) -> Option<f64>| {
+        let median = |of: fn(&PartInWorld<'_>) -> Option<f64>| {
             let values = own.clone().filter_map(|(frame, look)| Some((of(look)?, [frame; 2])));
             Cell::Number(bootstrap.median(&SortedValues::of_pairs(values)))
         };

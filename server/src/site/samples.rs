@@ -4,6 +4,8 @@ use anyhow::Result;
 use leeway_engine::depth;
 use leeway_engine::engine::Engine;
 use leeway_engine::options::SceneOptions;
+use leeway_shared::core::message::Skin;
+use leeway_shared::report::robot::word_scene;
 use leeway_shared::report::site::Sample;
 use leeway_shared::scene::Scene;
 use leeway_vision::picture;
@@ -90,6 +92,7 @@ impl SampleKitchen {
         let depth = if self.front.is_none() { Some(depth::decode(file("depth.png")?, None)?) } else { None };
         let (front_width, corners) = self.front.unzip();
         let options = SceneOptions { intrinsics: Some(INTRINSICS), front_width, corners, ..SceneOptions::default() };
-        parts.scene(&picture::decode(file("jpg")?)?, None, depth.as_ref(), &options, None)
+        let scene = parts.scene(&picture::decode(file("jpg")?)?, None, depth.as_ref(), &options, None)?;
+        Ok(word_scene(scene, Skin::Command))
     }
 }
