@@ -28,6 +28,7 @@ pub use self::engine::Engine;
 pub use self::model::Detector;
 
 leeway_shared::core::explained_errors!(
+    engine::FailedImages,
     dataset::DatasetError,
     depth::DepthError,
     engine::scene::PartsModelError,

@@ -5,8 +5,9 @@ pub mod scene;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use image::RgbImage;
+use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::gate::detection::Detections;
 use leeway_shared::gate::options::BudgetOptions;
 use leeway_shared::gate::profile::{Profile, detections};
@@ -14,10 +15,11 @@ use leeway_shared::gate::{BudgetError, Drift, Gate, Warning};
 use leeway_vision::picture;
 
 use crate::batch::stream_images;
+use crate::error::{log_skin, sentence};
 use crate::files;
 use crate::model::cache::OutputCache;
 use crate::model::choice::ModelChoice;
-use crate::model::device::DeviceFlags;
+use crate::model::device::DeviceOptions;
 use crate::model::weights::WeightSource;
 use crate::model::{Detector, MAX_PASSES};
 use crate::progress::Progress;
@@ -41,7 +43,7 @@ impl Engine {
         model: &ModelChoice,
         profile: Option<Profile>,
         source: &WeightSource,
-        device: &DeviceFlags,
+        device: &DeviceOptions,
     ) -> Result<Self> {
         let profile = profile.map_or_else(|| model.built_in_profile(), |given| Ok(Some(given)))?;
         let detector =
@@ -109,7 +111,7 @@ impl Engine {
                 }
                 Err(why) => {
                     failed.push(images[index].1.clone());
-                    progress.suspend(|| tracing::error!("{why:#}"));
+                    progress.suspend(|| tracing::error!("{}", sentence(&why, log_skin())));
                 }
             }
             progress.advance();
@@ -138,8 +140,26 @@ pub struct Batch {
 
 impl Batch {
     /// Fails if any image did.
-    pub fn finish(self) -> Result<()> {
-        ensure!(self.failed.is_empty(), "{} of {} images failed", self.failed.len(), self.images);
-        Ok(())
+    pub fn finish(self) -> Result<(), FailedImages> {
+        if self.failed.is_empty() { Ok(()) } else { Err(FailedImages { failed: self.failed.len(), all: self.images }) }
+    }
+}
+
+/// Some images of a [`Batch`] got no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FailedImages {
+    /// How many.
+    pub failed: usize,
+    /// Of how many.
+    pub all: usize,
+}
+
+impl Explain for FailedImages {
+    fn code(&self) -> &'static str {
+        "images_failed"
+    }
+
+    fn sentence(&self, _: Skin) -> String {
+        format!("{} of {} images failed", self.failed, self.all)
     }
 }

@@ -66,8 +66,6 @@ fn shard(text: &str) -> Result<[usize; 2], &'static str> {
         .ok_or("it takes K/N with K from 0 to N - 1, such as 0/4 for the first of four")
 }
 
-pub type Detect = DetectCommand;
-
 impl DetectCommand {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let all = images_at(&self.paths)?;
@@ -141,7 +139,7 @@ pub fn finish(batch: Batch) -> Result<()> {
     if let Some(drift) = batch.drift {
         warn(&drift.into());
     }
-    batch.finish()
+    Ok(batch.finish()?)
 }
 
 fn stem(path: &Path) -> String {

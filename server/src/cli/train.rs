@@ -10,6 +10,7 @@ use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::model::dinov2::Dinov2;
 use leeway_engine::model::head::Variant;
 use leeway_engine::model::parts::Parts;
+use leeway_engine::output;
 use leeway_research::train;
 use leeway_research::train::Pictures;
 use leeway_shared::calibrate::calibrate;
@@ -21,7 +22,7 @@ use leeway_shared::report::evaluation::Report;
 
 use super::data::Data;
 use super::machine::Machine;
-use super::{out, print_json};
+use super::print_json;
 use crate::flags::gate::MissingLabelsFlag;
 
 /// The failure-recognition paper's number of dropout passes.
@@ -57,8 +58,8 @@ impl Train {
         self.data.need_images("")?;
         let paths = self.out.map(|model| (profile_beside(&model), model));
         if let Some((profile, model)) = &paths {
-            out::check(model, out::MODEL)?;
-            out::check(profile, out::PROFILE)?;
+            output::check(model, output::MODEL)?;
+            output::check(profile, output::PROFILE)?;
         }
         let classes = CLASSES.map(String::from);
         let mut labelled = self.data.read()?;

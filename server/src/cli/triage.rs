@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use leeway_engine::dataset::{images_in, within};
+use leeway_engine::output::OwnedFolder;
 use leeway_shared::gate::detection::Detections;
 use leeway_shared::gate::export;
 use leeway_shared::gate::matching::Matching;
@@ -15,7 +16,6 @@ use serde::Serialize;
 use super::detect::{finish, warn};
 use super::log::say;
 use super::machine::Machine;
-use super::owned::OwnedFolder;
 use super::{ModelOptions, WrongCall, print_json};
 use crate::flags::gate::{BudgetFlags, UnjudgedFlag};
 

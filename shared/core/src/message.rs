@@ -7,7 +7,7 @@ use serde::Serialize;
 pub enum Skin {
     /// The Rust library: `min_success`.
     Rust,
-    /// The command line: `--min-success`.
+    /// The command line: `min-success` after two dashes.
     Command,
     /// The HTTP API's query: `min-success`.
     Route,
@@ -98,11 +98,6 @@ macro_rules! explained_errors {
             None
         }
     };
-}
-
-/// `95.2%`.
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
 }
 
 #[cfg(test)]

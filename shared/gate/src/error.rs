@@ -74,7 +74,6 @@ impl Explain for ProfileError {
             Self::OtherWeights { .. } => "profile_of_other_weights",
             Self::OtherPreprocessing(_) => "profile_of_other_preprocessing",
             Self::NotServed { .. } => "profile_of_no_served_model",
-            Self::OtherModel(_) => "profile_of_other_model",
         }
     }
 
@@ -99,7 +98,6 @@ impl Explain for ProfileError {
             Self::NotServed { fitted } => {
                 fitted_on(&format!("{fitted}, whose weights are those of no {}", skin.option("model")))
             }
-            Self::OtherModel(what) => fitted_on(what),
         }
     }
 }

@@ -217,3 +217,19 @@ fn a_stored_profile_comes_back_and_keeps_to_its_model() {
 fn too_few_images_are_refused() {
     assert!(matches!(fitted(&simulated(9, true, 5)), Err(CalibrationError::TooFew { .. })));
 }
+
+#[test]
+fn only_a_declared_class_is_located_by_its_centre() {
+    let fitted = |name: &str, center_class: Option<usize>| {
+        let corpus = Corpus { classes: vec![name.into()], ..simulated(20, true, 10) };
+        let subject = Subject { model: identity(), score_floor: 0.3, passes: 0, results: None, center_class };
+        let (profile, evaluation) = calibrate(&corpus, subject, &Settings::default(), &quietly()).unwrap();
+        let json = serde_json::to_string(&profile).unwrap();
+        let assessments = Profile::from_json(&json).unwrap().assess(&corpus.examples[0].found);
+        [assessments[0].center_scale_px.is_some(), evaluation.centers.is_some(), json.contains("center_class")]
+    };
+    assert_eq!(fitted("handle", None), [false; 3]);
+    assert_eq!(fitted("nose", Some(0)), [true; 3]);
+    // The parts model's profiles keep the form that release 0.1.0 wrote.
+    assert_eq!(fitted("handle", Some(0)), [true, true, false]);
+}

@@ -56,7 +56,7 @@ fn each_budget_holds_on_fresh_images_about_nine_times_in_ten_and_wastes_little()
         let spare = shares.iter().sum::<f64>() / shares.len() as f64 - target;
         assert!(
             shares.len() >= 285 && failed <= 0.14 && spare < 0.04,
-            "{budget}: {} gates, {failed} failed, {spare} spare",
+            "{budget:?}: {} gates, {failed} failed, {spare} spare",
             shares.len()
         );
     }
@@ -70,7 +70,7 @@ fn a_range_of_levels_holds_at_each() {
         for level in ["0.5", "0.55", "0.6", "0.65", "0.7", "0.75"] {
             assert!(
                 achieved(&evidence, &Gate { iou: level.parse().unwrap(), ..gate.clone() }) > 0.9,
-                "{budget} at {level}"
+                "{budget:?} at {level}"
             );
         }
     }
@@ -109,9 +109,9 @@ fn what_the_data_cannot_back_is_refused_with_what_it_can() {
     let evidence = simulated(30, 4);
     for budget in [Budget::Remove(0.999), Budget::Precision(0.999)] {
         let Err(BudgetError::Unbacked { best, needed, .. }) = evidence.gate(&request(budget)) else {
-            panic!("{budget} was backed")
+            panic!("{budget:?} was backed")
         };
-        assert!(evidence.gate(&request(best)).is_ok(), "{best}");
+        assert!(evidence.gate(&request(best)).is_ok(), "{best:?}");
         assert!(needed.is_none_or(|images| images > 300), "{needed:?}");
     }
     assert!(evidence.gate(&request(Budget::Keep(0.999))).unwrap().keeps_all());
@@ -126,7 +126,7 @@ fn a_score_that_ranks_as_the_risk_does_keeps_the_same_boxes() {
         let (gate, by_score) = (evidence.gate(&request).unwrap(), evidence.score_threshold(&request).unwrap());
         for (row, &score) in evidence.rows.iter().zip(&evidence.scores) {
             let label = &evidence.classes[row.class as usize];
-            assert_eq!(gate.keeps(label, row.risk), by_score.keeps(label, score), "{budget}");
+            assert_eq!(gate.keeps(label, row.risk), by_score.keeps(label, score), "{budget:?}");
         }
     }
 }
@@ -215,7 +215,7 @@ fn an_accepted_image_is_wrong_if_it_has_a_false_box_or_a_missed_object() {
 }
 
 #[test]
-fn a_boxs_standing_is_what_a_count_of_the_rows_gives() {
+fn a_boxs_percentile_is_what_a_count_of_the_rows_gives() {
     let evidence = simulated(600, 9);
     let risks = evidence.risks("0.6:0.75".parse().unwrap());
     let sides = [true, false].map(|side| move |row: &&HeldOutBox| (row.correct & 0b100 != 0) == side);

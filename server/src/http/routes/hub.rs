@@ -82,15 +82,18 @@ impl ObjectDetection {
 impl HubRequest {
     /// The image's file, and the least score.
     fn read(json: &[u8]) -> Result<(Vec<u8>, f32), ApiError> {
-        let Self { inputs, parameters } =
-            serde_json::from_slice(json).map_err(|why| ApiError::bad_request(format!("{:.300}", why.to_string())))?;
+        let Self { inputs, parameters } = serde_json::from_slice(json)
+            .map_err(|why| ApiError::wrong_call("bad_json_body", format!("{:.300}", why.to_string())))?;
         let threshold = parameters.and_then(|it| it.threshold).unwrap_or(0.0);
         if !(0.0..=1.0).contains(&threshold) {
-            return Err(ApiError::bad_request("`threshold` is a score, from 0 to 1"));
+            return Err(ApiError::wrong_call("threshold_out_of_range", "`threshold` is a score, from 0 to 1"));
         }
         let data = inputs.strip_prefix("data:").and_then(|url| url.split_once(";base64,")).map_or(&*inputs, |it| it.1);
         let advice = |_| {
-            ApiError::bad_input("`inputs` must be the image in base64; the server fetches no URL and opens no path")
+            ApiError::unusable(
+                "inputs_not_base64",
+                "`inputs` must be the image in base64; the server fetches no URL and opens no path",
+            )
         };
         Ok((BASE64_STANDARD.decode(data.replace(['\r', '\n'], "")).map_err(advice)?, threshold))
     }

@@ -6,7 +6,6 @@
 mod overlap;
 mod scores;
 
-use std::fmt;
 use std::ops::Range;
 
 use leeway_core::bbox::BBox;
@@ -63,23 +62,6 @@ pub struct InferredGroups {
     pub frames: usize,
     /// How many other images Roboflow made from a picture that it made more of.
     pub augmented: usize,
-}
-
-impl fmt::Display for InferredGroups {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { clips, frames, augmented } = *self;
-        if clips > 0 {
-            let unit = if clips == 1 { "video clip" } else { "video clips" };
-            write!(
-                f,
-                "Neighbouring images' boxes are alike, so {frames} images are taken as frames of {clips} {unit}. "
-            )?;
-        }
-        if augmented > 0 {
-            write!(f, "{augmented} images are Roboflow's copies of fewer pictures. ")?;
-        }
-        f.write_str("Each such group counts once in the guarantee. --group-by names other groups, or none.")
-    }
 }
 
 /// Each frame's origin, with the group that was found for it if it had none, and what was found.

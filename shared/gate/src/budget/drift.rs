@@ -1,7 +1,5 @@
 //! Whether a batch's risks still look like the calibration's.
 
-use std::fmt;
-
 use leeway_core::statistics::quantile;
 use serde::Serialize;
 
@@ -58,18 +56,5 @@ impl Evidence {
                 .then_some((gap, Drift { risk, expected: own.share, found: theirs.share }))
         };
         Some([0.25, 0.5, 0.75].into_iter().filter_map(at_quartile).max_by(|a, b| a.0.total_cmp(&b.0))?.1)
-    }
-}
-
-impl fmt::Display for Drift {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "Drift: these risks no longer look like the calibration's, so the budget's guarantee has lapsed. {:.0}% of the boxes \
-             have a risk above {:.3}, against {:.0}% there. Calibrate on labelled images like these.",
-            100.0 * self.found,
-            self.risk,
-            100.0 * self.expected
-        )
     }
 }

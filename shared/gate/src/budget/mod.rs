@@ -3,8 +3,8 @@
 //! [`Evidence::gate`] is the entry point. To add a kind of budget:
 //! 1. Add its variant to [`Budget`] and to [`Budget::KINDS`], in `request.rs`.
 //! 2. In `search.rs`, say which boxes it counts (`steps` and `bound`) and how its threshold is chosen (`threshold`).
-//! 3. Add its option beside `miss_cost` in the skins. The compiler then lists the matches that word it: the report's
-//!    summary, and the page's slider.
+//! 3. Add its field beside `miss_cost` in [`BudgetOptions`](crate::options::BudgetOptions), and its flag in the server's
+//!    `flags/gate.rs`. The compiler then lists the matches that word it: the report's summary, and the page's slider.
 
 mod acceptance;
 pub mod bound;
@@ -18,7 +18,6 @@ mod search;
 mod unjudged;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -103,21 +102,4 @@ pub enum GateWarning {
         /// What they can't back.
         budget: Budget,
     },
-}
-
-impl fmt::Display for GateWarning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::KeepsAll(budget) => write!(
-                f,
-                "The labelled images can't back removing any box at {budget}, so all are kept. More labelled images or \
-                 videos would help."
-            ),
-            Self::EmptiesClasses { emptied, classes, budget } => write!(
-                f,
-                "{emptied} of the {classes} classes can't back {budget} on their own labelled boxes, so all of their \
-                 boxes are rejected."
-            ),
-        }
-    }
 }

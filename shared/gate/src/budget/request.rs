@@ -1,6 +1,5 @@
 //! What a user asks of the gate.
 
-use std::fmt;
 use std::str::FromStr;
 
 use leeway_core::message::Skin;
@@ -77,12 +76,6 @@ impl Budget {
             Self::Precision(_) => Self::Precision(value),
             Self::MissCost(_) => Self::MissCost(value),
         }
-    }
-}
-
-impl fmt::Display for Budget {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.setting(Skin::Command))
     }
 }
 

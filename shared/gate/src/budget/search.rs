@@ -39,6 +39,7 @@ impl Evidence {
             };
             Some((name.clone(), threshold))
         });
+        // The page's main module runs this, and `collect` would add a sort to it.
         Ok((threshold, order::map(per_class)))
     }
 

@@ -1,7 +1,5 @@
 //! Classes that a profile's labels lack. None of their boxes was checked, so they get no risk, verdict or error bars.
 
-use std::fmt;
-
 use super::{Evidence, Gate, HeldOutBox};
 use crate::matching::Matching;
 
@@ -47,21 +45,6 @@ impl Gate {
     /// The warning for so many boxes with no verdict; `None` of none.
     pub fn unjudged(&self, boxes: usize) -> Option<Unjudged> {
         (boxes > 0).then_some(Unjudged { boxes, are_kept: self.keep_unjudged })
-    }
-}
-
-impl fmt::Display for Unjudged {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let boxes = if self.boxes == 1 { "box is" } else { "boxes are" };
-        let fate = match self.are_kept {
-            true => "They are let through as asked, and the budget says nothing of them.",
-            false => "They don't count as kept, unless you add --keep-unjudged.",
-        };
-        write!(
-            f,
-            "{} {boxes} not judged: the profile has not seen labels of their class, so their risk and keep are null. {fate}",
-            self.boxes
-        )
     }
 }
 

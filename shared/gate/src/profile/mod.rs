@@ -126,8 +126,6 @@ pub enum ProfileError {
         /// The name of the model that it was fitted on.
         fitted: String,
     },
-    /// It belongs to another detector.
-    OtherModel(String),
 }
 
 impl Profile {

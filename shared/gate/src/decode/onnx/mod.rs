@@ -20,7 +20,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::error::{LayoutError, RecipeError};
 pub use self::letterbox::{Letterbox, Resize};
-pub use self::recognise::OutputTensor as Output;
 pub use self::recognise::{Clues, Described, OutputTensor, recognise};
 pub use self::rows::Rows;
 use crate::candidate::ModelIdentity;
