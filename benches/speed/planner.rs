@@ -71,7 +71,8 @@ impl Pools {
             let seen = Scene { floor: boxes.floor.clone(), ..partial_view(&boxes, sensor, &mut random.clone())? };
             (bases(&seen) == wanted).then_some(seen)
         };
-        let (cloud, unthinned) = (view(FRAME)?, view(Sensor { voxel: 1e-4, ..FRAME })?);
+        let cloud = view(FRAME)?;
+        let unthinned = view(Sensor { voxel: 1e-4, ..FRAME })?;
         Some(Kitchen { boxes, cloud, unthinned })
     }
 
@@ -141,12 +142,14 @@ fn beside_pinocchio(pools: &Pools, kitchens: &[Kitchen], case: &str, shapes: Sha
         Shapes::Hulls => ("Pinocchio with their convex hulls", Some("--hulls")),
     };
     let pair = |Kitchen { boxes, .. }: &Kitchen| {
-        let (scratch, answer) = (Scratch::new(), pools.plan(1, boxes, Method::Uap));
+        let scratch = Scratch::new();
+        let answer = pools.plan(1, boxes, Method::Uap);
         let files = [("scene.json", json!(boxes)), ("plan.json", json!(answer))];
         let files = files.map(|(name, content)| scratch.write(name, content.to_string()));
         let theirs = Ran::of(python()?.arg(own("tools/peers/pinocchio_rank.py")).args(files).args(flag)).json();
         check_agreement(&answer.strategies.unwrap(), &pools.screened(boxes), &theirs);
-        let (ours, peer) = (median((0..ROUNDS).map(|_| pools.ranking_seconds(1, boxes))), number(&theirs["seconds"]));
+        let ours = median((0..ROUNDS).map(|_| pools.ranking_seconds(1, boxes)));
+        let peer = number(&theirs["seconds"]);
         Some(Paired { ours, peer, ratio: ours / peer })
     };
     if let Some(pairs) = kitchens.iter().map(pair).collect::<Option<Vec<_>>>() {
@@ -157,7 +160,8 @@ fn beside_pinocchio(pools: &Pools, kitchens: &[Kitchen], case: &str, shapes: Sha
 /// The peer must open the estimate with the strategies that are good for us. Each program draws its own 20 samples,
 /// and spheres are stricter than meshes, so those strategies' shares agree only broadly.
 fn check_agreement(ranked: &[RankedStrategy], screened: &[RankedStrategy], theirs: &Value) {
-    let (shares, opens) = (numbers(&theirs["shares"]), items(&theirs["opens_estimate"]));
+    let shares = numbers(&theirs["shares"]);
+    let opens = items(&theirs["opens_estimate"]);
     assert_eq!([ranked.len(), shares.len()], [STRATEGIES; 2]);
     let is_good = |&place: &usize| screened.iter().any(|it| it.strategy == ranked[place].strategy && it.success == 1.0);
     let good: Vec<usize> = (0..STRATEGIES).filter(is_good).collect();

@@ -226,7 +226,8 @@ mod tests {
         let metres = vec![1.5, 0.0, 2.25, 0.0, 0.5, 4.0];
         let png =
             |units: Vec<u16>| saved(ImageBuffer::<Luma<u16>, _>::from_raw(3, 2, units).unwrap(), ImageFormat::Png);
-        let (mut tiff, mut exr) = (Cursor::new(Vec::new()), Cursor::new(Vec::new()));
+        let mut tiff = Cursor::new(Vec::new());
+        let mut exr = Cursor::new(Vec::new());
         let mut encoder = tiff::encoder::TiffEncoder::new(&mut tiff).unwrap();
         encoder.write_image::<tiff::encoder::colortype::Gray32Float>(3, 2, &metres).unwrap();
         let channel = SpecificChannels::build().with_channel("Z").with_pixel_fn(|Vec2(x, y)| (metres[3 * y + x],));
@@ -259,8 +260,8 @@ mod tests {
 
     #[test]
     fn an_exr_files_blocks_are_checked_before_they_are_unpacked() {
-        let (mut bytes, channel) =
-            (Cursor::new(Vec::new()), SpecificChannels::build().with_channel("Z").with_pixel_fn(|_| (1.0_f32,)));
+        let mut bytes = Cursor::new(Vec::new());
+        let channel = SpecificChannels::build().with_channel("Z").with_pixel_fn(|_| (1.0_f32,));
         let encoding =
             exr::image::Encoding { blocks: exr::image::Blocks::Tiles(Vec2(9000, 9000)), ..Default::default() };
         Image::from_encoded_channels((3, 2), encoding, channel).write().non_parallel().to_buffered(&mut bytes).unwrap();

@@ -37,11 +37,13 @@ impl Kitchen {
     }
 
     fn front(&mut self, y: [f32; 2], z: [f32; 2], kind: Kind) {
-        let ([left, right], [bottom, top]) = ([y[0] + 0.004, y[1] - 0.004], [z[0] + 0.004, z[1] - 0.004]);
+        let [left, right] = [y[0] + 0.004, y[1] - 0.004];
+        let [bottom, top] = [z[0] + 0.004, z[1] - 0.004];
         let framed = self.framed && top - bottom > 0.25;
         self.block([-0.02, if framed { -0.008 } else { 0.0 }], [left, right], [bottom, top], self.fronts);
         if framed {
-            let (x, between) = ([-0.01, 0.0], [left + 0.07, right - 0.07]);
+            let x = [-0.01, 0.0];
+            let between = [left + 0.07, right - 0.07];
             for (y, z) in [
                 ([left, between[0]], [bottom, top]),
                 ([between[1], right], [bottom, top]),

@@ -19,7 +19,8 @@ const SAMPLES: u32 = 128;
 const DISPARITY_STEP: f32 = 0.00285;
 
 fn main() -> Result<()> {
-    let (root, [width, height]) = (std::path::Path::new(env!("CARGO_MANIFEST_DIR")), SIZE);
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let [width, height] = SIZE;
     let mut truths = Vec::new();
     for (number, kitchen) in (1..).zip(kitchens::all()) {
         let forward = (kitchen.target - kitchen.eye).normalize();
@@ -29,8 +30,9 @@ fn main() -> Result<()> {
             world_from_camera * vec3((x - width as f32 / 2.0) / FOCAL, (y - height as f32 / 2.0) / FOCAL, 1.0)
         };
         let pixel = |index: u32| {
-            let (mut random, x, y) =
-                (Xoshiro256PlusPlus::seed_from_u64(index.into()), (index % width) as f32, (index / width) as f32);
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(index.into());
+            let x = (index % width) as f32;
+            let y = (index / width) as f32;
             let sample = |_| {
                 let through = ray(x + random.random::<f32>(), y + random.random::<f32>());
                 tracer::light(&kitchen.blocks, kitchen.eye, through, 1, &mut random)

@@ -22,7 +22,9 @@ pub struct Block {
 
 /// The first block along a ray, and how many times the ray's length away it is.
 pub fn hit(blocks: &[Block], from: Vec3, ray: Vec3) -> Option<(f32, &Block)> {
-    let (from, inverse, mut nearest) = (Vec3A::from(from), Vec3A::from(ray).recip(), None);
+    let from = Vec3A::from(from);
+    let inverse = Vec3A::from(ray).recip();
+    let mut nearest = None;
     for block in blocks {
         let [a, b] = [block.low, block.high].map(|corner| (Vec3A::from(corner) - from) * inverse);
         let enter = a.min(b).max_element();
@@ -39,7 +41,8 @@ pub fn light(blocks: &[Block], from: Vec3, ray: Vec3, bounces: u32, random: &mut
     let point = from + ray * distance;
     // Leaning the normal within 4 mm of an edge makes the edge look rounded.
     let normal = (point - point.clamp(block.low + 0.004, block.high - 0.004)).normalize_or(Vec3::Z);
-    let (start, scatter) = (point + normal * 1e-4, Vec3::from(random.sample::<[f32; 3], _>(UnitSphere)));
+    let start = point + normal * 1e-4;
+    let scatter = Vec3::from(random.sample::<[f32; 3], _>(UnitSphere));
     let (color, gloss) = match block.finish {
         Finish::Paint(color) => (color, 0.05),
         Finish::Metal(color) => (color, 0.75),

@@ -79,11 +79,13 @@ fn pick(covers: &[Vec<usize>], mut worth: Vec<f64>, discount: f64, count: usize)
 fn choose_seeds(scenes: &[Scene], random: &mut Xoshiro256PlusPlus) -> Vec<Seed> {
     let angle = |joint: usize, random: &mut Xoshiro256PlusPlus| {
         let [lower, upper] = Robot::panda().joints[joint].limits;
-        let (middle, half) = ((upper + lower) / 2.0, 0.45 * (upper - lower));
+        let middle = (upper + lower) / 2.0;
+        let half = 0.45 * (upper - lower);
         (100.0 * (middle + half * random.random_range(-1.0..1.0))).round() / 100.0
     };
     let postures: Vec<Seed> = (0..300).map(|_| std::array::from_fn(|joint| angle(joint, random))).collect();
-    let (mut covers, mut worth) = (vec![Vec::new(); postures.len()], Vec::new());
+    let mut covers = vec![Vec::new(); postures.len()];
+    let mut worth = Vec::new();
     for scene in scenes {
         let found = good(scene, &postures, 5);
         found.iter().for_each(|&(stance, posture)| covers[posture].push(worth.len() + stance));

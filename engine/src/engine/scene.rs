@@ -87,7 +87,8 @@ impl Engine {
         };
         let mut sightings = sight(&upright)?;
         turn.apply(&mut sightings, upright.dimensions().into());
-        let (color, rig) = (ColorImage { size, rgb: picture }, options.rig(size)?);
+        let color = ColorImage { size, rgb: picture };
+        let rig = options.rig(size)?;
         Ok(lift(&sightings, Some(color), depth, &rig, &ground, options.kind)?)
     }
 }

@@ -51,10 +51,8 @@ impl SceneOptions {
 
     /// The RGB-D sensor that took a colour image of this size.
     pub fn rig(&self, color_size: [u32; 2]) -> Result<Rig, SceneError> {
-        let (color, depth) = (
-            Intrinsics(self.intrinsics.ok_or(SceneError::DepthNeedsIntrinsics)?),
-            self.depth_intrinsics.map(Intrinsics),
-        );
+        let color = Intrinsics(self.intrinsics.ok_or(SceneError::DepthNeedsIntrinsics)?);
+        let depth = self.depth_intrinsics.map(Intrinsics);
         Ok(Rig {
             color_size,
             color,

@@ -76,7 +76,8 @@ pub fn read(tree: &Tree, tip: &Tip, tool: Option<Affine3A>, meshes: &Meshes) -> 
         shapes.par_iter().map(|(body, shape)| (*body, shape.spheres(EXCESS[(last - body).min(2)]))).collect();
     let mut spheres = vec![Vec::new(); last + 1];
     covers.into_iter().for_each(|(body, cover)| spheres[body].extend(cover));
-    let (name, total) = (&tree.urdf.name, spheres.iter().map(Vec::len).sum::<usize>());
+    let name = &tree.urdf.name;
+    let total = spheres.iter().map(Vec::len).sum::<usize>();
     tracing::info!(
         "{name:?}: {count} joints, {total} spheres, and in {:?} the tool point at {:.4}, with z {:.1} and y {:.1}",
         tip.link.name,
@@ -124,10 +125,8 @@ impl<'a> Reader<'a> {
             }
             let direction = DVec3::from(joint.axis.xyz.0).as_vec3().try_normalize();
             let direction = direction.with_context(|| format!("joint `{}` has an axis of no length", joint.name))?;
-            let (onto_axis, slides) = (
-                Affine3A::from_quat(Quat::from_rotation_arc(Vec3::Z, direction)),
-                joint.joint_type == JointType::Prismatic,
-            );
+            let onto_axis = Affine3A::from_quat(Quat::from_rotation_arc(Vec3::Z, direction));
+            let slides = joint.joint_type == JointType::Prismatic;
             let (leader, gain, offset) = self.leader(joint)?;
             match self.driven.iter().position(|driven| driven.name == leader.name) {
                 Some(driver) if self.tip.joints.iter().any(|on_arm| on_arm.name == joint.name) => {
@@ -144,7 +143,8 @@ impl<'a> Reader<'a> {
                     child.name
                 ),
                 None => {
-                    let (place, axis) = (origin.translation.into(), origin.transform_vector3(direction));
+                    let place = origin.translation.into();
+                    let axis = origin.transform_vector3(direction);
                     self.bodies[body].fingers.push(Finger { place, axis, slides });
                     let middle = limits(leader).map_or(0.0, |[lower, upper]| (lower + upper) / 2.0);
                     let held = if middle.is_finite() { gain * middle + offset } else { offset };

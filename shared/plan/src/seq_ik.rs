@@ -120,7 +120,8 @@ impl SeqIk<'_> {
 
     #[inline(always)]
     fn take_waypoint<S: Simd>(&mut self, simd: S, alive: &[usize], scratch: &mut Scratch<S>) {
-        let (lanes, mut fields) = (Float::<S>::LEN, [splat(simd, 0.0); FIELDS]);
+        let lanes = Float::<S>::LEN;
+        let mut fields = [splat(simd, 0.0); FIELDS];
         for pack in alive.chunks(lanes) {
             for lane in 0..lanes {
                 self.enter::<S>(pack[lane.min(pack.len() - 1)], lane, &mut fields);
@@ -128,7 +129,8 @@ impl SeqIk<'_> {
             let (joints, roll, failures) = self.advance(simd, &fields, scratch);
             for (lane, &trial) in pack.iter().enumerate() {
                 self.rolls[trial] = roll.as_slice()[lane];
-                let (outcome, failure) = (&mut self.outcomes[trial], failures.iter().find(|it| it.1 >> lane & 1 == 1));
+                let outcome = &mut self.outcomes[trial];
+                let failure = failures.iter().find(|it| it.1 >> lane & 1 == 1);
                 outcome.fault = failure.map(|&(cause, _)| Fault { waypoint: self.waypoint, cause });
                 outcome.path[self.waypoint] = std::array::from_fn(|joint| joints[joint].as_slice()[lane]);
             }
@@ -143,7 +145,8 @@ impl SeqIk<'_> {
         fields: &[Float<S>; FIELDS],
         Scratch { links, columns, middles }: &mut Scratch<S>,
     ) -> (Positions<S>, Float<S>, Failures) {
-        let (&[sin, cos, sideways, mut roll, ..], robot) = (fields, self.robot);
+        let &[sin, cos, sideways, mut roll, ..] = fields;
+        let robot = self.robot;
         let mut joints = [sin; MAX_JOINTS];
         joints.copy_from_slice(&fields[21..]);
         links[0] = SimdFrame::upright(simd, vector(&fields[4..]), fields[7], fields[8]);

@@ -28,8 +28,8 @@ impl Motion {
 
     /// Between two shares of the part's motion, while the tool backs away from the handle by `back` in all.
     pub fn over(world: &World, part: &Part, [from, to]: [f64; 2], back: f64) -> Self {
-        let (Articulation { side, turn, pull }, Panel { left, right, below, above }) =
-            (part.articulation(), part.panel);
+        let Articulation { side, turn, pull } = part.articulation();
+        let Panel { left, right, below, above } = part.panel;
         let Pose { position: [x, y, z], yaw } = world.local_from_scene.then(part.closed());
         let hinge = DVec2::new(x, y) + DVec2::from_angle(yaw).rotate(DVec2::new(-part.standoff, side));
         let half_step = 0.5 / (WAYPOINTS - 1) as f64;
@@ -42,7 +42,9 @@ impl Motion {
             let pulled = |along: f64| pull * (from + along * (to - from));
             let tool =
                 |heading: DVec2, along: f64| place(heading, part.standoff + pulled(along) + along * back, 0.0, 0.0);
-            let (along, before, now) = (2.0 * half_step * waypoint as f64, heading, heading.rotate(half_turn));
+            let along = 2.0 * half_step * waypoint as f64;
+            let before = heading;
+            let now = heading.rotate(half_turn);
             heading = now.rotate(half_turn);
             let solid = Solid {
                 center: place(now, (pulled(along) - THICKNESS) / 2.0, (right - left) / 2.0, (above - below) / 2.0),

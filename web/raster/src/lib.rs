@@ -17,7 +17,7 @@ pub struct Raster {
     camera_from_world: Affine3A,
     pixels: Vec<[u8; 4]>,
     depths: Vec<f32>,
-    /// How many signs it has.
+    /// How many marks have been drawn on it.
     marks: f32,
 }
 
@@ -73,7 +73,8 @@ impl Raster {
     pub fn ball(&mut self, center: Vec3, radius: f32, color: Vec3, relief: f32) {
         let center = self.camera_from_world.transform_point3(center);
         if center.z > NEAR + radius {
-            let (middle, size) = (self.project(center), radius * self.focal / center.z);
+            let middle = self.project(center);
+            let size = radius * self.focal / center.z;
             self.fill(middle - size, middle + size, 1.0, |pixel| {
                 let across = (pixel - middle) / size;
                 let bulge = Some(1.0 - across.length_squared()).filter(|&square| square >= 0.0)?.sqrt();
@@ -85,14 +86,15 @@ impl Raster {
         }
     }
 
-    /// A small sign at a point, in front of all else. `covers` takes a pixel's offset from that point.
+    /// A small marker at a point, in front of all else. `covers` takes a pixel's offset from that point.
     pub fn mark(&mut self, point: Vec3, color: Vec3, covers: impl Fn(Vec2) -> bool) {
         const REACH: f32 = 4.0;
         let point = self.camera_from_world.transform_point3(point);
         if point.z > NEAR {
             // Each is nearer than the last, so that a later one lies on top.
             self.marks += 1.0;
-            let (middle, depth) = (self.project(point), -self.marks);
+            let middle = self.project(point);
+            let depth = -self.marks;
             self.fill(middle - REACH, middle + REACH, 1.0, |pixel| covers(pixel - middle).then_some((depth, color)));
         }
     }
@@ -102,14 +104,16 @@ impl Raster {
         self.glass(corner, sides, color, 1.0);
     }
 
-    /// A face that what is behind it shows through.
+    /// A translucent face.
     pub fn glass(&mut self, corner: Vec3, sides: [Vec3; 2], color: Vec3, opacity: f32) {
         let corner = self.camera_from_world.transform_point3(corner);
         let [u, v] = sides.map(|side| self.camera_from_world.transform_vector3(side));
         let corners = [corner, corner + u, corner + v, corner + u + v];
         if corners.iter().all(|corner| corner.z > NEAR) {
             let pixels = corners.map(|corner| self.project(corner));
-            let (normal, focal, middle) = (u.cross(v), self.focal, self.project(Vec3::Z));
+            let normal = u.cross(v);
+            let focal = self.focal;
+            let middle = self.project(Vec3::Z);
             let lit = color * (0.55 + 0.45 * normal.normalize().dot(LIGHT).abs());
             let duals = [v.cross(normal), normal.cross(u)].map(|dual| dual / normal.length_squared());
             self.fill(
@@ -130,8 +134,8 @@ impl Raster {
 
     /// A box of this size around the origin of a frame.
     pub fn cuboid(&mut self, frame: Affine3A, size: Vec3, color: Vec3) {
-        let (low, sides) =
-            (frame.transform_point3(-size / 2.0), Vec3::AXES.map(|axis| frame.transform_vector3(axis * size)));
+        let low = frame.transform_point3(-size / 2.0);
+        let sides = Vec3::AXES.map(|axis| frame.transform_vector3(axis * size));
         for axis in 0..3 {
             for corner in [low, low + sides[axis]] {
                 self.face(corner, [sides[(axis + 1) % 3], sides[(axis + 2) % 3]], color);

@@ -51,7 +51,8 @@ impl Detect {
     /// By the profile that was `sent`, or else by the served one.
     pub fn run(&self, context: &Context<'_>, image: &[u8], sent: Option<&Profile>) -> Result<Detections, ApiError> {
         let served = context.loaded.find(&self.which, |_| true)?;
-        let (engine, model) = (&served.engine, served.engine.detector.description());
+        let engine = &served.engine;
+        let model = served.engine.detector.description();
         sent.map(|sent| sent.check_model(&model.identity, &model.classes)).transpose()?;
         let gate = sent.map_or_else(|| engine.gate(&self.budget), |sent| self.budget.options().gate(sent).map(Some))?;
         let trust = sent.or(engine.profile.as_ref()).zip(gate.as_ref());
@@ -141,8 +142,9 @@ impl Call for Lift {
     fn answer(self, &Context { loaded, uploads, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
         let options = self.flags.options();
         let engine = &loaded.find(&self.which, Served::builds_scenes)?.engine;
-        let (image, depth, pose) =
-            (&uploads.required("image")?.bytes, uploads.get("depth"), uploads.text("camera-pose")?);
+        let image = &uploads.required("image")?.bytes;
+        let depth = uploads.get("depth");
+        let pose = uploads.text("camera-pose")?;
         options.check(depth.is_some())?;
         if pose.is_some() && options.camera_height.is_some() {
             return Err(SceneError::HeightAndPose.into());

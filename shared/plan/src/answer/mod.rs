@@ -130,6 +130,7 @@ pub struct Plan {
 /// A strategy and the share of the ranking's samples that it opened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(rename = "Ranked"))]
 pub struct RankedStrategy {
     /// Where to park, and the seed.
     #[serde(flatten)]

@@ -79,7 +79,8 @@ impl Parked {
         let settles = part
             .and_then(|index| scene.parts.get(index))
             .is_some_and(|part| yields(part) && !self.is_for_another(part));
-        let (kind, opening) = (options.kind.or(settles.then_some(target.kind)), options.opening.or(target.opening));
+        let kind = options.kind.or(settles.then_some(target.kind));
+        let opening = options.opening.or(target.opening);
         PlanOptions { part, kind, opening, ..options }
     }
 

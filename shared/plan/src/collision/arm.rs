@@ -206,8 +206,9 @@ impl<'a, S: Simd> Arm<'a, S> {
                 return hit;
             }
         }
-        let (near, far, far_bound) =
-            (&self.robot.groups[pair.near], &self.robot.groups[pair.far], self.bounds[pair.far]);
+        let near = &self.robot.groups[pair.near];
+        let far = &self.robot.groups[pair.far];
+        let far_bound = self.bounds[pair.far];
         asked &= overlap(self.bounds[pair.near], far_bound, near.bound.radius + far.bound.radius);
         if asked.any_true() {
             for sphere in &near.spheres {
@@ -235,7 +236,8 @@ impl<'a, S: Simd> Arm<'a, S> {
     /// The field clears most groups, and most spheres of the rest. Only what it leaves in doubt meets the points.
     #[inline(always)]
     fn touches_cloud(&self, cloud: &Cloud, which: GroupFilter, asked: Mask<S>) -> Mask<S> {
-        let (mut clear, mut near) = (asked.to_bitmask(), Vec::new());
+        let mut clear = asked.to_bitmask();
+        let mut near = Vec::new();
         for (group, &bound) in self.robot.groups.iter().zip(self.bounds) {
             if !which.takes(group) {
                 continue;
@@ -254,7 +256,9 @@ impl<'a, S: Simd> Arm<'a, S> {
                     let with_leader = overlap(center, Vector::splat(self.simd, middle), SHARED_SEARCH);
                     let mut lanes = waiting & (with_leader.to_bitmask() | 1 << leader);
                     waiting &= !lanes;
-                    let (mut low, mut high, mut rest) = (Vec3::MAX, Vec3::MIN, lanes);
+                    let mut low = Vec3::MAX;
+                    let mut high = Vec3::MIN;
+                    let mut rest = lanes;
                     while rest != 0 {
                         let place = Vec3::from(center.lane(rest.trailing_zeros() as usize));
                         (low, high, rest) = (low.min(place), high.max(place), rest & (rest - 1));
@@ -298,7 +302,8 @@ mod tests {
 
     /// The lanes that touch the points: by the index, and by trying every point with every sphere.
     fn touching<S: Simd>(simd: S, postures: &[Joints], points: &[[f32; 3]], widest: f32) -> [u64; 2] {
-        let (robot, zero) = (Robot::panda(), Vector::splat(simd, [0.0; 3]));
+        let robot = Robot::panda();
+        let zero = Vector::splat(simd, [0.0; 3]);
         let joints = std::array::from_fn(|joint| Float::<S>::from_fn(simd, |lane| postures[lane][joint]));
         let mut links = [SimdFrame::upright(simd, zero, zero.x, splat(simd, 1.0)); MAX_AXES + 1];
         forward(simd, robot, &joints, &mut links);
@@ -311,40 +316,41 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 600, ..Default::default() })]
+            #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 600, ..Default::default() })]
 
-        /// The points lie just inside or outside the first lane's spheres. A far one makes the field's cells larger.
-        #[test]
-        fn the_index_finds_just_the_lanes_that_brute_force_finds(
-            seed: u64,
-            count in 1_usize..40,
-            spread in prop::sample::select(vec![0.0_f32, 0.01, 0.1, 2.0]),
-            gap in prop::sample::select(vec![1e-7_f32, 1e-3, 0.03]),
-            widest in 0.02_f32..0.2,
-            far in prop::option::weighted(0.1, prop::array::uniform3(-4.0_f32..4.0)),
-        ) {
-            let (robot, mut random) = (Robot::panda(), Xoshiro256PlusPlus::seed_from_u64(seed));
-            let mut postures = [robot.any_posture(&mut random); 16];
-            for position in postures[1..].as_flattened_mut() {
-                *position += spread * random.random_range(-1.0..1.0);
-            }
-            let links = robot.posture(&postures[0]).base_from_link;
-            let spheres = robot.groups.iter().flat_map(|group| group.spheres.iter().map(|it| (group.link, it)));
-            let balls: Vec<(Vec3, f32)> = spheres
-                .map(|(link, it)| (links[link].transform_point3(it.center.into()), it.radius + POINT_RADIUS))
-                .collect();
-            let grazing = std::iter::repeat_with(|| {
-                let (center, reach) = balls[random.random_range(0..balls.len())];
-                center
-                    + Vec3::from(random.sample::<[f32; 3], _>(UnitSphere))
-                        * (reach + gap * random.random_range(-0.1..1.0))
-            });
-            let is_shallow = |point: &Vec3| balls.iter().all(|(center, reach)| center.distance(*point) > reach - gap);
-            let points: Vec<[f32; 3]> = grazing.filter(is_shallow).take(count).map(Vec3::into).chain(far).collect();
-            for level in [Level::baseline(), Level::new()] {
-                let [indexed, all] = dispatch!(level, simd => touching(simd, &postures, &points, widest));
-                prop_assert_eq!(indexed, all);
+            /// The points lie just inside or outside the first lane's spheres. A far one makes the field's cells larger.
+            #[test]
+            fn the_index_finds_just_the_lanes_that_brute_force_finds(
+                seed: u64,
+                count in 1_usize..40,
+                spread in prop::sample::select(vec![0.0_f32, 0.01, 0.1, 2.0]),
+                gap in prop::sample::select(vec![1e-7_f32, 1e-3, 0.03]),
+                widest in 0.02_f32..0.2,
+                far in prop::option::weighted(0.1, prop::array::uniform3(-4.0_f32..4.0)),
+            ) {
+    let robot = Robot::panda();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+                let mut postures = [robot.any_posture(&mut random); 16];
+                for position in postures[1..].as_flattened_mut() {
+                    *position += spread * random.random_range(-1.0..1.0);
+                }
+                let links = robot.posture(&postures[0]).base_from_link;
+                let spheres = robot.groups.iter().flat_map(|group| group.spheres.iter().map(|it| (group.link, it)));
+                let balls: Vec<(Vec3, f32)> = spheres
+                    .map(|(link, it)| (links[link].transform_point3(it.center.into()), it.radius + POINT_RADIUS))
+                    .collect();
+                let grazing = std::iter::repeat_with(|| {
+                    let (center, reach) = balls[random.random_range(0..balls.len())];
+                    center
+                        + Vec3::from(random.sample::<[f32; 3], _>(UnitSphere))
+                            * (reach + gap * random.random_range(-0.1..1.0))
+                });
+                let is_shallow = |point: &Vec3| balls.iter().all(|(center, reach)| center.distance(*point) > reach - gap);
+                let points: Vec<[f32; 3]> = grazing.filter(is_shallow).take(count).map(Vec3::into).chain(far).collect();
+                for level in [Level::baseline(), Level::new()] {
+                    let [indexed, all] = dispatch!(level, simd => touching(simd, &postures, &points, widest));
+                    prop_assert_eq!(indexed, all);
+                }
             }
         }
-    }
 }

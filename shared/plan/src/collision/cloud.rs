@@ -90,18 +90,20 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+            #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
-        #[test]
-        fn no_point_of_a_box_is_missed(
-            points in prop::collection::vec(prop::array::uniform3(-0.4_f32..0.4), 0..200),
-            center in prop::array::uniform3(-0.6_f32..0.6),
-            half in 0.0_f32..0.4,
-        ) {
-            let (cloud, center, mut found) = (Cloud::new(&points, 0.1), Vec3::from(center), Vec::new());
-            cloud.near(center - half, center + half, &mut found);
-            let inside = |point: &&[f32; 3]| (Vec3::from(**point) - center).abs().max_element() < half;
-            prop_assert_eq!(found.concat().iter().filter(inside).count(), points.iter().filter(inside).count());
+            #[test]
+            fn no_point_of_a_box_is_missed(
+                points in prop::collection::vec(prop::array::uniform3(-0.4_f32..0.4), 0..200),
+                center in prop::array::uniform3(-0.6_f32..0.6),
+                half in 0.0_f32..0.4,
+            ) {
+    let cloud = Cloud::new(&points, 0.1);
+    let center = Vec3::from(center);
+    let mut found = Vec::new();
+                cloud.near(center - half, center + half, &mut found);
+                let inside = |point: &&[f32; 3]| (Vec3::from(**point) - center).abs().max_element() < half;
+                prop_assert_eq!(found.concat().iter().filter(inside).count(), points.iter().filter(inside).count());
+            }
         }
-    }
 }

@@ -37,7 +37,8 @@ impl DistanceField {
         while cells(side).element_product() > MAX_CELLS {
             side *= 1.1;
         }
-        let (low, cells) = (low - (RANGE + 1.0) * side, cells(side).as_uvec3());
+        let low = low - (RANGE + 1.0) * side;
+        let cells = cells(side).as_uvec3();
         let nearness = vec![0; cells.element_product() as usize];
         let mut field = Self { low, cells_a_metre: side.recip(), cells, nearness };
         let gaps = std::array::from_fn(gaps);
@@ -50,12 +51,16 @@ impl DistanceField {
     #[inline(always)]
     fn mark<S: Simd>(&mut self, simd: S, point: Vec3, gaps: &[[u8; STAMP]; PARTS]) {
         let corner = (((point - self.low) * self.cells_a_metre - RANGE) * PARTS as f32).as_usizevec3();
-        let ([x, y, z], first) = ((corner % PARTS).to_array().map(|part| gaps[part]), corner / PARTS);
-        let (width, depth, cells) = (self.cells.x as usize, self.cells.y as usize, self.nearness.as_mut_slice());
+        let [x, y, z] = (corner % PARTS).to_array().map(|part| gaps[part]);
+        let first = corner / PARTS;
+        let width = self.cells.x as usize;
+        let depth = self.cells.y as usize;
+        let cells = self.nearness.as_mut_slice();
         let along = u8x16::splat(simd, u8::MAX) - u8x16::from_slice(simd, &x);
         let square = y.map(|gap| along.saturating_sub(gap));
         for (layer, gap) in (first.z..).zip(z) {
-            let (corner, gap) = ((layer * depth + first.y) * width + first.x, u8x16::splat(simd, gap));
+            let corner = (layer * depth + first.y) * width + first.x;
+            let gap = u8x16::splat(simd, gap);
             for (row, nearness) in square.iter().enumerate() {
                 let row = &mut cells[corner + row * width..][..STAMP];
                 nearness.saturating_sub(gap).max(u8x16::from_slice(simd, row)).store_slice(row);

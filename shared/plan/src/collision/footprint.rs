@@ -39,8 +39,10 @@ impl Footprint {
     /// The ends of the edges' pieces that lie within `radius` of the origin.
     pub fn corners_within(&self, radius: f64) -> impl Iterator<Item = DVec2> {
         let piece = move |(from, to): (DVec2, DVec2)| {
-            let (along, length) = ((to - from).normalize_or(DVec2::X), from.distance(to));
-            let (nearest, squared) = (-from.dot(along), radius * radius - from.perp_dot(along).powi(2));
+            let along = (to - from).normalize_or(DVec2::X);
+            let length = from.distance(to);
+            let nearest = -from.dot(along);
+            let squared = radius * radius - from.perp_dot(along).powi(2);
             let half_chord = (squared >= 0.0).then(|| squared.sqrt())?;
             let (start, end) = ((nearest - half_chord).max(0.0), (nearest + half_chord).min(length));
             (start <= end).then(|| [from + along * start, from + along * end])

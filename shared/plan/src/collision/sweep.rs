@@ -54,7 +54,8 @@ impl Sweep {
         let (low, high) = ends.fold((Vec3::MAX, Vec3::MIN), |(low, high), end| (low.min(end), high.max(end)));
         let (low, high) = (low - Vec3::Z * below as f32 - AROUND, high + Vec3::Z * above as f32 + AROUND);
 
-        let (clear, mut near) = (low.with_x(CLEAR_OF_UNITS), Vec::new());
+        let clear = low.with_x(CLEAR_OF_UNITS);
+        let mut near = Vec::new();
         world.cloud.near(clear, high.max(clear), &mut near);
         let points = near.into_iter().flatten().map(|&point| Vec3::from(point)).filter(|point| point.x > clear.x);
 
@@ -70,8 +71,8 @@ impl Sweep {
 
     /// The share of its motion at which the front first meets an obstacle, and that obstacle.
     pub fn stop(&self, world: &World, part: &Part) -> Option<(f64, Blocker)> {
-        let (Panel { left, right, below, above }, Articulation { side, turn, pull }) =
-            (part.panel, part.articulation());
+        let Panel { left, right, below, above } = part.panel;
+        let Articulation { side, turn, pull } = part.articulation();
         let Pose { position: [x, y, z], yaw } = world.local_from_scene.then(part.closed());
         let back = DVec2::from_angle(-yaw);
         // From the hinge, or from a drawer's face behind its handle.

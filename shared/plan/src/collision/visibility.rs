@@ -41,10 +41,10 @@ impl VisibilityMap {
     pub fn new(scene: &Scene, local_from_scene: Pose) -> Option<Self> {
         let measured = scene.seen_depth.as_ref();
         let camera = scene.camera.filter(|_| measured.is_some() || !scene.points.is_empty())?;
-        let (camera_from_scene, size) =
-            (camera.pose().inverse(), UVec2::from(measured.map_or([SIDE; 2], |it| it.size)));
-        let ([fx, fy, cx, cy], scale) =
-            (camera.intrinsics.map(|it| it as f32), size.as_vec2() / UVec2::from(camera.size).as_vec2());
+        let camera_from_scene = camera.pose().inverse();
+        let size = UVec2::from(measured.map_or([SIDE; 2], |it| it.size));
+        let [fx, fy, cx, cy] = camera.intrinsics.map(|it| it as f32);
+        let scale = size.as_vec2() / UVec2::from(camera.size).as_vec2();
         let mut visibility = Self {
             is_measured: measured.is_some(),
             camera_from_local: (camera_from_scene * local_from_scene.inverse().affine()).as_affine3a(),
@@ -78,7 +78,8 @@ impl VisibilityMap {
 
     /// The pixels whose middles show a square of this half side around a point of the camera's frame.
     fn square(&self, seen: Vec3, half: f32) -> impl Iterator<Item = USizeVec2> + use<> {
-        let (pixel, half) = (self.pixel(seen), self.focal * half / seen.z);
+        let pixel = self.pixel(seen);
+        let half = self.focal * half / seen.z;
         let [low, high] = [pixel - half, pixel + half].map(|corner| corner.round().as_usizevec2().min(self.size));
         (low.y..high.y).flat_map(move |y| (low.x..high.x).map(move |x| USizeVec2::new(x, y)))
     }

@@ -88,7 +88,8 @@ impl World {
     /// Whether the robot's column, under this point of this world's frame, has room and a height that it can take.
     pub(crate) fn column_fits(&self, robot: &Robot, top: Vec3) -> bool {
         let Some(column) = robot.column() else { return true };
-        let (reach, mut near) = (column.radius + POINT_RADIUS, Vec::new());
+        let reach = column.radius + POINT_RADIUS;
+        let mut near = Vec::new();
         if !(column.heights[0] - 1e-6..=column.heights[1] + 1e-6).contains(&top.z.into())
             || self.solids.iter().any(|solid| solid.touches_column(top, column.radius))
         {

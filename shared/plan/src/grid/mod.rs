@@ -47,7 +47,8 @@ impl Prior {
     /// Every strategy's number, by seed, height and place. Neighbours in this order solve and collide alike, so that
     /// SIMD lanes seldom wait for each other.
     pub fn by_seed(&self) -> impl Iterator<Item = usize> {
-        let (seeds, places) = (self.seeds.len(), OUT * ALONG);
+        let seeds = self.seeds.len();
+        let places = OUT * ALONG;
         (0..STANCES * seeds).map(move |n| (n % places * HEIGHTS.len() + n % STANCES / places) * seeds + n / STANCES)
     }
 
@@ -93,7 +94,8 @@ pub fn stances(robot: &Robot, column: Column, world: &World, part: &Part) -> Vec
     let height = |level: usize| (level_with_handle + HEIGHTS[level]).clamp(column.heights[0], column.heights[1]);
     let closed = part.pose(0.0).affine();
     let stance = |index: usize| {
-        let (place, level) = (index / HEIGHTS.len(), index % HEIGHTS.len());
+        let place = index / HEIGHTS.len();
+        let level = index % HEIGHTS.len();
         let offset = DVec3::new((place / ALONG) as f64, (place % ALONG) as f64 - (ALONG / 2) as f64, 0.0) * SPACING;
         let position = closed.transform_point3(offset).with_z(height(level));
         let repeats = level > 0 && height(level) == height(level - 1);

@@ -53,9 +53,11 @@ impl Planner<'_> {
     pub(crate) fn opened(&self, host: &impl Host, setups: &[Setup], draws: &[Draw]) -> Vec<bool> {
         let starts: Vec<Start> = setups.iter().map(|&setup| self.start(setup)).collect();
         in_jobs(host, starts.len() * draws.len(), |numbers| {
-            let (mut possible, mut trials) = (Vec::new(), Vec::new());
+            let mut possible = Vec::new();
+            let mut trials = Vec::new();
             for number in numbers {
-                let (start, draw) = (starts[number / draws.len()], &draws[number % draws.len()]);
+                let start = starts[number / draws.len()];
+                let draw = &draws[number % draws.len()];
                 let start = draw.displacement.map_or(start, |by| start.displaced(by));
                 let can_try = draw.stop.is_none() && (draw.displacement.is_none() || self.fits(&start));
                 possible.push(can_try);

@@ -68,7 +68,8 @@ impl Planner<'_> {
 
     /// The parking error in metres and radians. A fixed base has none.
     pub(crate) fn parking(&self, errors: &Errors) -> [f64; 3] {
-        let ([x, y, yaw], moves) = (errors.parking, f64::from(self.robot.column().is_some()));
+        let [x, y, yaw] = errors.parking;
+        let moves = f64::from(self.robot.column().is_some());
         [x * self.options.parking_sigma, y * self.options.parking_sigma, yaw * self.options.parking_yaw_sigma]
             .map(|error| error * moves)
     }
@@ -84,12 +85,14 @@ impl Planner<'_> {
     /// A plain photo's obstacles were placed by the part, so they are wrong with it. Moving both one way is the same
     /// as moving the base the other way.
     pub(crate) fn unstopped_draw(&self, errors: &Errors) -> (Draw, Part) {
-        let ([out, right, up, yaw, radius], sigma) = (errors.part, self.sigma());
+        let [out, right, up, yaw, radius] = errors.part;
+        let sigma = self.sigma();
         let (own, room) = match self.obstacles_follow {
             true => ([0.0, 0.0, up, 0.0, radius], [out * sigma.out, right * sigma.right, yaw * sigma.yaw]),
             false => (errors.part, [0.0; 3]),
         };
-        let (part, [x, y, turn]) = (self.part.shifted(own), self.parking(errors));
+        let part = self.part.shifted(own);
+        let [x, y, turn] = self.parking(errors);
         let [turn, orbit] = [turn, -room[2]].map(|angle| Vec2::from_angle(angle as f32));
         let shift = Vec2::new((x - room[0]) as f32, (y - room[1]) as f32);
         let draw = Draw {
@@ -126,7 +129,8 @@ impl Planner<'_> {
 
     /// The Euclidean norm of the errors, in metres.
     fn size(&self, errors: &Errors) -> f64 {
-        let (sigma, [x, y, turn]) = (self.sigma(), self.parking(errors));
+        let sigma = self.sigma();
+        let [x, y, turn] = self.parking(errors);
         let scales = [sigma.out, sigma.right, sigma.up, LEVER * sigma.yaw, sigma.radius];
         let metres = errors.part.iter().zip(scales).map(|(error, scale)| error * scale).chain([x, y, LEVER * turn]);
         metres.map(|metres| metres * metres).sum::<f64>().sqrt()

@@ -145,7 +145,8 @@ impl<'a> Planner<'a> {
     /// Solves one strategy by SeqIK with no search, as a parked robot does after a closer look.
     pub fn decode(&self, host: &impl Host, parked: &Parked) -> Result<Answer, PlanError> {
         self.check_robot(parked)?;
-        let (began, setup) = (host.now_ms(), self.setup(&parked.strategy));
+        let began = host.now_ms();
+        let setup = self.setup(&parked.strategy);
         let shortfall = self.setup_shortfall(setup);
         let decoded = host.now_ms();
         let mut found = self.measured(host, shortfall.is_none().then(|| parked.strategy.clone()));
@@ -156,7 +157,8 @@ impl<'a> Planner<'a> {
     }
 
     fn check_robot(&self, parked: &Parked) -> Result<(), PlanError> {
-        let (Strategy { base, seed }, joints) = (&parked.strategy, self.robot.joints.len());
+        let Strategy { base, seed } = &parked.strategy;
+        let joints = self.robot.joints.len();
         let is_elsewhere = |mount: leeway_core::pose::Pose| !mount.affine().abs_diff_eq(base.affine(), 1e-4);
         if parked.target.is_some() && parked.robot != self.robot.name {
             Err(PlanError::OtherRobot { planned: parked.robot.clone(), given: self.robot.name.clone() })
@@ -195,7 +197,8 @@ impl<'a> Planner<'a> {
     }
 
     pub(crate) fn search(&self, host: &impl Host) -> SearchResult {
-        let ((Ranking { best, all }, timing), began) = (self.ranking(host), host.now_ms());
+        let (Ranking { best, all }, timing) = self.ranking(host);
+        let began = host.now_ms();
         let mut found = self.measured(host, best.into_iter().map(|setup| self.strategy(setup)));
         found.strategies = all
             .into_iter()
@@ -226,7 +229,8 @@ impl<'a> Planner<'a> {
     }
 
     fn answer(&self, found: SearchResult, shortfall: Option<Shortfall>, parked: Option<&Parked>) -> Answer {
-        let (SearchResult { plans, limit, strategies, timing }, options) = (found, &self.options);
+        let SearchResult { plans, limit, strategies, timing } = found;
+        let options = &self.options;
         let Part { handle, kind, kind_source, .. } = self.part;
         let route = plans.first().filter(|_| options.trajectory).map(|best| {
             self.route(best.strategy.base, &self.outcome(self.start(self.setup(&best.strategy)), &self.estimate).path)

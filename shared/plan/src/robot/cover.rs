@@ -23,7 +23,8 @@ pub fn cover(triangles: &[[Vec3; 3]], excess: f32) -> Vec<Sphere> {
     let (Some(low), Some(high)) = (corners().reduce(Vec3::min), corners().reduce(Vec3::max)) else { return Vec::new() };
     let excess = excess.max((high - low).max_element() / 50.0);
     let step = 0.25 * excess;
-    let (mut left, planes) = (surface(triangles, step), hull(triangles));
+    let mut left = surface(triangles, step);
+    let planes = hull(triangles);
     let depth = |point: Vec3A| planes.iter().map(|(normal, far)| far - normal.dot(point)).fold(f32::MAX, f32::min);
 
     // Centres lie in a lattice through the middle, so that a thin plate has its share.
@@ -53,7 +54,8 @@ pub fn cover(triangles: &[[Vec3; 3]], excess: f32) -> Vec<Sphere> {
 
 /// Points such that all of the surface lies within `step` of one: a lattice on each triangle, thinned to one a cube.
 fn surface(triangles: &[[Vec3; 3]], step: f32) -> Vec<Vec3A> {
-    let (mut cubes, side) = (BTreeMap::new(), 0.4 * step);
+    let mut cubes = BTreeMap::new();
+    let side = 0.4 * step;
     for &[a, b, c] in triangles {
         let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
         let rows = (longest / (0.5 * step)).ceil().max(1.0);
@@ -129,7 +131,8 @@ mod tests {
     fn spheres_enclose_a_shape_and_pass_it_by_the_excess_at_most() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         let in_box = |half: Vec3| move |point: Vec3| (half - point.abs()).min_element();
-        let (bar, plate) = (Vec3::new(0.04, 0.06, 0.3), Vec3::new(0.1, 0.002, 0.05));
+        let bar = Vec3::new(0.04, 0.06, 0.3);
+        let plate = Vec3::new(0.1, 0.002, 0.05);
         let shapes: [(_, &dyn Fn(Vec3) -> f32); 3] = [
             (cuboid(bar), &in_box(bar / 2.0)),
             (cuboid(plate), &in_box(plate / 2.0)),

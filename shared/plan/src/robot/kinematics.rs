@@ -66,7 +66,8 @@ pub(crate) fn on_hand<S: Simd>(
 ) -> Vector<S> {
     let mut point = Vector::splat(simd, robot.last_from_hand.transform_point3(point).into());
     for axis in robot.axes.iter().rev() {
-        let (position, Vector { x, y, z }) = (axis.position::<S>(joints), point);
+        let position = axis.position::<S>(joints);
+        let Vector { x, y, z } = point;
         let Vector::<S> { x, y, z } = if axis.slides {
             Vector { x, y, z: z + position }
         } else {
@@ -90,12 +91,13 @@ pub(crate) fn on_hand<S: Simd>(
 /// For each joint, the velocity of the hand's origin and then its angular velocity, in the base's parent frame.
 #[inline(always)]
 fn jacobian<S: Simd>(simd: S, robot: &Robot, links: &Links<S>, hand: &SimdFrame<S>, columns: &mut Columns<S>) {
-    let (mut begun, still) = (0_u32, Vector::splat(simd, [0.0; 3]));
+    let mut begun = 0_u32;
+    let still = Vector::splat(simd, [0.0; 3]);
     for (axis, link) in robot.axes.iter().zip(&links[1..]) {
         let (linear, angular) =
             if axis.slides { (link.z, still) } else { (link.z.cross(hand.origin - link.origin), link.z) };
-        let (rates, column) =
-            ([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z], &mut columns[axis.joint]);
+        let rates = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z];
+        let column = &mut columns[axis.joint];
         let is_first = begun >> axis.joint & 1 == 0;
         for (sum, rate) in column.iter_mut().zip(rates) {
             *sum = if is_first { rate * axis.gain } else { rate.mul_add(axis.gain, *sum) };
@@ -116,7 +118,9 @@ pub(crate) fn solve<S: Simd>(
     links: &mut Links<S>,
     columns: &mut Columns<S>,
 ) -> Mask<S> {
-    let (mut moving, mut last_miss, mut iteration) = (Mask::<S>::splat(simd, true), splat(simd, f32::INFINITY), 0);
+    let mut moving = Mask::<S>::splat(simd, true);
+    let mut last_miss = splat(simd, f32::INFINITY);
+    let mut iteration = 0;
     loop {
         let hand = forward(simd, robot, joints, links);
         let shift = goal.origin - hand.origin;
@@ -258,7 +262,8 @@ mod tests {
 
     #[test]
     fn the_hand_is_the_product_of_the_axes_after_any_number_of_turns() {
-        let (robot, mut random) = (odd_arm(), Xoshiro256PlusPlus::seed_from_u64(1));
+        let robot = odd_arm();
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         for turns in -20..20 {
             let mut joints = robot.any_posture(&mut random);
             joints[0] += turns as f32;
@@ -289,8 +294,8 @@ mod tests {
                     moved[joint] += step;
                     robot.posture(&moved).base_from_hand
                 });
-                let (column, turn) =
-                    (robot.posture(&positions).jacobian[joint], after.matrix3 * before.matrix3.transpose());
+                let column = robot.posture(&positions).jacobian[joint];
+                let turn = after.matrix3 * before.matrix3.transpose();
                 let linear = Vec3::from(after.translation - before.translation) / 1e-2;
                 let angular = Vec3::new(
                     turn.y_axis.z - turn.z_axis.y,
@@ -305,7 +310,8 @@ mod tests {
 
     #[test]
     fn the_wrist_stays_within_reach() {
-        let (robot, mut random) = (Robot::panda(), Xoshiro256PlusPlus::seed_from_u64(1));
+        let robot = Robot::panda();
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         for _ in 0..1000 {
             let wrist = robot.posture(&robot.any_posture(&mut random)).base_from_link[7].translation;
             assert!(wrist.distance(Vec3A::Z * robot.shoulder) < robot.reach);

@@ -55,7 +55,8 @@ const CLEAR_WRIST: (usize, f32) = (5, 0.8);
 static PANDA: LazyLock<Robot> = LazyLock::new(|| {
     let groups: Vec<SphereGroup> =
         serde_json::from_str(include_str!("spheres.json")).expect("the built-in spheres are valid");
-    let (mut joints, mut axes) = (Vec::new(), Vec::new());
+    let mut joints = Vec::new();
+    let mut axes = Vec::new();
     for (joint, (offset, turns, limits, velocity)) in CHAIN.into_iter().enumerate() {
         joints.push(Joint { name: format!("panda_joint{}", joint + 1), limits, velocity });
         axes.push(Axis::new(Affine3A { matrix3: about_x(turns), translation: offset.into() }, false, joint));

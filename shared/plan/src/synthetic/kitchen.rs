@@ -11,7 +11,9 @@ pub fn kitchen(kind: Kind, random: &mut impl Rng) -> Scene {
         size: [x, y, z].map(|[low, high]| (high - low).abs()),
         yaw: 0.0,
     };
-    let (worktop, shelf, recess) = (between(0.86, 0.94), between(1.35, 1.5), between(-0.3, -0.2));
+    let worktop = between(0.86, 0.94);
+    let shelf = between(1.35, 1.5);
+    let recess = between(-0.3, -0.2);
     let run = [-2.5, 2.5];
     let mut boxes = vec![
         block([-0.7, -0.6], run, [0.0, 2.6]),
@@ -26,7 +28,8 @@ pub fn kitchen(kind: Kind, random: &mut impl Rng) -> Scene {
         }
     }
     if between(0.0, 1.0) < 0.5 {
-        let (aisle, start) = (between(0.9, 1.5), between(-1.6, 0.0));
+        let aisle = between(0.9, 1.5);
+        let start = between(-1.6, 0.0);
         boxes.push(block([aisle, aisle + 0.9], [start, start + 1.6], [0.0, between(0.72, 0.95)]));
     }
     if between(0.0, 1.0) < 0.4 {
@@ -34,8 +37,9 @@ pub fn kitchen(kind: Kind, random: &mut impl Rng) -> Scene {
         boxes.push(Obstacle { center, size: [0.42, 0.42, 0.86], yaw: between(0.0, 1.6) });
     }
 
-    let (width, inset, on_wall) =
-        (between(0.3, 0.65), between(0.04, 0.08), kind != Kind::Drawer && between(0.0, 1.0) < 0.35);
+    let width = between(0.3, 0.65);
+    let inset = between(0.04, 0.08);
+    let on_wall = kind != Kind::Drawer && between(0.0, 1.0) < 0.35;
     let (height, bottom, top) = match kind {
         Kind::Drawer => {
             let height = between(0.25, worktop - 0.1);

@@ -37,7 +37,8 @@ impl Block {
 
     /// How many lengths of `ray` lie between `eye` and the box; 0 from inside it.
     fn hit(&self, eye: DVec3, ray: DVec3) -> Option<f64> {
-        let (eye, ray) = (self.0.transform_point3(eye), self.0.transform_vector3(ray));
+        let eye = self.0.transform_point3(eye);
+        let ray = self.0.transform_vector3(ray);
         let [a, b] = [-self.1, self.1].map(|corner| (corner - eye) / ray);
         Some(a.min(b).max_element().max(0.0)).filter(|&enters| enters <= a.max(b).min_element())
     }
@@ -45,7 +46,8 @@ impl Block {
 
 /// The scene with points in place of its boxes, from a random place that has the first part's handle in view.
 pub fn partial_view(scene: &Scene, Sensor { size, focal, voxel }: Sensor, random: &mut impl Rng) -> Option<Scene> {
-    let (part, blocks) = (scene.parts.first()?, scene.boxes.iter().map(Block::new).collect::<Vec<_>>());
+    let part = scene.parts.first()?;
+    let blocks = scene.boxes.iter().map(Block::new).collect::<Vec<_>>();
     let nearest =
         |eye: DVec3, ray: DVec3| blocks.iter().filter_map(|block| block.hit(eye, ray)).fold(f64::MAX, f64::min);
     let handle = DVec3::from(part.handle);
@@ -59,11 +61,14 @@ pub fn partial_view(scene: &Scene, Sensor { size, focal, voxel }: Sensor, random
     let turn = DMat3::from_cols(right, forward.cross(right), forward);
 
     let [cx, cy] = size.map(|side| f64::from(side) / 2.0);
-    let (mut cubes, mut points, mut seen, mut covered) =
-        (BTreeSet::new(), Vec::new(), BTreeSet::new(), BTreeSet::new());
+    let mut cubes = BTreeSet::new();
+    let mut points = Vec::new();
+    let mut seen = BTreeSet::new();
+    let mut covered = BTreeSet::new();
     for (x, y) in (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (f64::from(x) + 0.5, f64::from(y) + 0.5))) {
         let ray = turn * DVec3::new((x - cx) / focal, (y - cy) / focal, 1.0);
-        let (to_box, to_floor) = (nearest(eye, ray), if ray.z < 0.0 { -eye.z / ray.z } else { f64::MAX });
+        let to_box = nearest(eye, ray);
+        let to_floor = if ray.z < 0.0 { -eye.z / ray.z } else { f64::MAX };
         let point = eye + ray * to_box.min(to_floor);
         let cell = (point.truncate() / FLOOR_CELL).floor().as_ivec2().to_array();
         if to_floor < to_box.min(MAX_DEPTH) {

@@ -69,12 +69,14 @@ pub(super) fn check(view: &DepthView, color: ColorImage<'_>) -> Option<Finding> 
         return None;
     }
     let edges: Vec<&Edge> = edges.iter().step_by(edges.len().div_ceil(MAX_EDGES)).collect();
-    let (maps, middle) = (color_edges(color, scale, size.as_uvec2()), size / 2.0);
+    let maps = color_edges(color, scale, size.as_uvec2());
+    let middle = size / 2.0;
     let offsets = || edges.iter().map(|edge| edge.place - middle);
     let mean = offsets().sum::<Vec2>() / edges.len() as f32;
     let variance = offsets().map(|offset| offset.distance_squared(mean)).sum::<f32>() / edges.len() as f32;
 
-    let (mut given, mut best) = (EdgeFit::default(), EdgeFit::default());
+    let mut given = EdgeFit::default();
+    let mut best = EdgeFit::default();
     for zoom in (-ZOOM_STEPS..=ZOOM_STEPS).map(|step| ZOOM_RATIO.powi(step)) {
         let mut sums = [[0.0; SHIFTS]; SHIFTS];
         edges.iter().for_each(|edge| maps[edge.axis].add_window(middle + (edge.place - middle) * zoom, &mut sums));
@@ -134,7 +136,8 @@ impl EdgeMap {
     fn blurred(&self, radius: usize) -> Self {
         let sides = [self.width, self.values.len() / self.width];
         let pass = |values: &[f32], axis: usize| -> Vec<f32> {
-            let (stride, last) = ([1, self.width][axis], sides[axis] - 1);
+            let stride = [1, self.width][axis];
+            let last = sides[axis] - 1;
             let mean = |index: usize| {
                 let at = index / stride % sides[axis];
                 let span = at.saturating_sub(radius)..(at + radius).min(last) + 1;
@@ -179,7 +182,8 @@ fn color_edges(color: ColorImage<'_>, scale: f32, size: UVec2) -> [EdgeMap; 2] {
             before.distance(after) / (before.distance(after) + HALF_CONTRAST)
         };
         let sharp = EdgeMap { width, values: (0..width * height).map(strength).collect() };
-        let (near, around) = (sharp.blurred(1), sharp.blurred(SURROUND));
+        let near = sharp.blurred(1);
+        let around = sharp.blurred(SURROUND);
         EdgeMap { width, values: near.values.iter().zip(&around.values).map(|(near, around)| near - around).collect() }
     })
 }

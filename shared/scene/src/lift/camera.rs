@@ -41,9 +41,11 @@ impl Intrinsics {
         max_offset: Option<DVec2>,
     ) -> Result<Self, SceneError> {
         let [fx, fy, cx, cy] = self.0;
-        let (sides, center) = (glam::UVec2::from(size).as_dvec2(), DVec2::new(cx, cy));
+        let sides = glam::UVec2::from(size).as_dvec2();
+        let center = DVec2::new(cx, cy);
         let refuse = |fault| Err(SceneError::WrongIntrinsics { option, intrinsics: self.0, size, fault });
-        let (focal, offset) = (DVec2::new(fx, fy) / sides, (center + 0.5) / sides - 0.5);
+        let focal = DVec2::new(fx, fy) / sides;
+        let offset = (center + 0.5) / sides - 0.5;
         // Another resolution moves it the same way along both axes.
         let is_rescaled = offset.x * offset.y > 0.0 && offset.abs().min_element() > MAX_DIAGONAL_OFFSET;
         let is_off_center = max_offset.is_some_and(|max| offset.abs().cmpgt(max).any() || is_rescaled);
@@ -118,7 +120,8 @@ impl DepthView {
         };
         let mut grid: Vec<Option<DVec3>> =
             (0..height).step_by(stride).flat_map(|y| (0..width).step_by(stride).map(move |x| point(x, y))).collect();
-        let (columns, readings) = (width.div_ceil(stride), grid.iter().flatten().copied().collect());
+        let columns = width.div_ceil(stride);
+        let readings = grid.iter().flatten().copied().collect();
         grid.iter_mut().for_each(|point| *point = point.filter(|point| point.z < MAX_DEPTH));
         Ok(Self {
             columns,
@@ -181,4 +184,9 @@ fn without_flying_pixels(grid: Vec<Option<DVec3>>, columns: usize) -> Vec<Option
             >= 3
     };
     grid.iter().enumerate().map(|(index, point)| point.filter(|point| supported(index, point))).collect()
+}
+
+/// A measurement as a scene stores it: to a tenth of a millimetre or milliradian.
+pub(super) fn rounded(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4
 }

@@ -16,7 +16,7 @@ use crate::{Camera, FocalSource, KindSource, NoteCode, Part, Scene, SceneError, 
 
 /// A point that has moved by less than this share of a hand's error hasn't been dragged.
 const STILL: f32 = 0.05;
-/// Of the heading of a plane through a scene's points, which are coarser than the depth that they came from.
+/// The yaw error of a plane through a scene's points, which are coarser than the depth that they came from.
 const POINTS_YAW_SIGMA: f64 = 0.05;
 
 /// The one length, in metres, that gives a plain photo its scale.
@@ -64,7 +64,8 @@ pub fn corrected(scene: &Scene, part: usize, outline: &Outline, length: Option<L
         let fronts = fronts.ok_or(SceneError::PartOutOfView)?;
         return photo(scene, &camera, length).scene(&fronts, part, (is_redrawn || was_outlined()).then_some(outline));
     }
-    let (new, mut scene) = (in_depth(scene, part, &camera, outline, &marks, is_redrawn)?, scene.clone());
+    let new = in_depth(scene, part, &camera, outline, &marks, is_redrawn)?;
+    let mut scene = scene.clone();
     match scene.parts.get_mut(part) {
         Some(old) => *old = Part { standoff: old.standoff, travel: old.travel, swing: old.swing, ..new },
         None => scene.parts.push(new),
@@ -143,7 +144,8 @@ fn in_depth(
         Sigma { out: slide.x, right: slide.y, up: slide.z, yaw: POINTS_YAW_SIGMA, radius: 0.0, dof: Some(SCENE_DOF) }
     });
     let by_hand = |pixel| wall.blur(pixel, [hand_sigma_px(camera.size); 2]);
-    let (blur, out) = (by_hand(marks.handle_px()), measured.out.hypot(measured.yaw * handle.y));
+    let blur = by_hand(marks.handle_px());
+    let out = measured.out.hypot(measured.yaw * handle.y);
     let sigma = Sigma { out, right: measured.right.max(blur.y), up: measured.up.max(blur.z), ..measured };
     // Two corners that disagree on where their side is widen its error.
     let radius = [0, 2].map(|edge| {
@@ -154,7 +156,8 @@ fn in_depth(
 }
 
 fn wall_within(scene: &Scene, camera: &Camera, outline: &Outline) -> Option<Wall> {
-    let (lens, pose) = (Intrinsics(camera.intrinsics), camera.pose());
+    let lens = Intrinsics(camera.intrinsics);
+    let pose = camera.pose();
     let camera_from_world = pose.inverse();
     let points = scene.points.iter().map(|&point| camera_from_world.transform_point3(Vec3::from(point).into()));
     let within: Vec<DVec3> =

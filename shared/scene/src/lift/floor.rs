@@ -85,7 +85,8 @@ pub(super) fn locate(
             ));
         }
     };
-    let (given_up, height) = (pose.matrix3.transpose() * DVec3::Z, pose.translation.z);
+    let given_up = pose.matrix3.transpose() * DVec3::Z;
+    let height = pose.translation.z;
     let below = -lowest(view, given_up, 0.05) - height;
     if support(patches, given_up) < 0.5 * support(patches, up) {
         return Err(SceneError::RoomNotLevel { option });
@@ -131,7 +132,8 @@ fn up(patches: &[Patch]) -> DVec3 {
         // Inverse iteration towards the direction that level patches lie least across and upright ones least along.
         let mut cost = DMat3::IDENTITY * 0.1 - outer(DVec3::NEG_Y) * 0.05;
         for Patch { normal, center } in patches {
-            let (cosine, weight) = (normal.dot(up).abs(), center.z.max(1.0).recip());
+            let cosine = normal.dot(up).abs();
+            let weight = center.z.max(1.0).recip();
             if cosine > LEVEL {
                 cost += (DMat3::IDENTITY - outer(*normal)) * weight;
             } else if cosine < UPRIGHT {

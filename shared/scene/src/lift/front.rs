@@ -4,18 +4,19 @@ use glam::{DAffine3, DVec2, DVec3, Vec2};
 use leeway_core::bbox::BBox;
 use leeway_core::statistics::SCENE_DOF;
 
-use super::camera::{DepthView, depth_noise};
+use super::camera::{DepthView, depth_noise, rounded};
 use super::plane::Plane;
+use super::sightings::Sighting;
 use super::surface::Surface;
+use super::turn::Turn;
 use super::yaw::YawModel;
-use super::{Sighting, Turn, rounded};
 use crate::{HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
 
 /// Depth rarely shows a handle, so its distance from the face is the usual one, give or take this.
 pub(super) const STANDOFF_SIGMA: f64 = 0.007;
-/// Of an edge that is hidden, out of the picture, or of a doubtful box: pixel errors are those of correct boxes.
+/// The error of an edge that is hidden, out of the picture, or of an untrusted box: pixel errors are those of correct boxes.
 pub(super) const UNSEEN_EDGE_SIGMA: f64 = 0.08;
-/// Of the centre of a handle that comes within [`NEAR_BORDER`] of the picture's side, and so may be cut off.
+/// The error of a handle that comes within [`NEAR_BORDER`] of the picture's side, and so may be cut off.
 const CUT_HANDLE_SIGMA: f64 = 0.05;
 const NEAR_BORDER: f32 = 0.03;
 /// A real sensor's two cameras disagree sideways by this share of the distance from the optical axis. This and
@@ -74,7 +75,8 @@ impl Face<'_> {
             let [left, top, right, bottom] = sides;
             let (x, y) = ((right - left) / 2.0, (top - bottom) / 2.0);
             let middle = DVec2::from([(-left, y), (x, top), (right, y), (x, -bottom)][edge]);
-            let (of_box, axis) = (self.turn.edge(edge), self.turn.edge(edge) % 2);
+            let of_box = self.turn.edge(edge);
+            let axis = self.turn.edge(edge) % 2;
             let room_px = (f64::from(bbox.0[of_box]) - self.pixel(middle)[axis]) * if of_box < 2 { -1.0 } else { 1.0 };
             let room = room_px / self.gradient(middle).col(edge % 2)[axis].abs().max(1.0);
             sides[edge] = (sides[edge] + 0.3 * room).clamp(MIN_EDGE, MAX_EDGE);
@@ -198,7 +200,8 @@ fn is_unseen(face: &Face<'_>, bbox: BBox, [left, top, right, bottom]: [f64; 4], 
     if at_border(bbox, face.view.color_size)[face.turn.edge(edge)] {
         return true;
     }
-    let (mut past, mut hidden) = (0, 0);
+    let mut past = 0;
+    let mut hidden = 0;
     for &point in nearby {
         let Some(behind) = face.plane.meet(face.view.color_origin, point - face.view.color_origin, 0.0) else {
             continue;

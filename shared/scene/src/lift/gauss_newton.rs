@@ -27,7 +27,8 @@ impl<const N: usize> Quadratic<N> {
         let mut found = Self { cost: dot(&here, &here), errors: [[0.0; N]; N], log_volume: 0.0, step: [0.0; N] };
         let mut columns: Vec<Vec<f64>> = Vec::new();
         for unknown in 0..N {
-            let (mut nudged, mut error) = (point, [0.0; N]);
+            let mut nudged = point;
+            let mut error = [0.0; N];
             nudged[unknown] += FINITE_DIFFERENCE;
             error[unknown] = FINITE_DIFFERENCE;
             let mut column = residuals(&nudged);

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DAffine3, DVec3};
 use leeway_core::pose::Pose;
 
-use super::camera::DepthView;
-use super::rounded;
+use super::camera::{DepthView, rounded};
 use crate::{FloorSource, FreeFloor, Obstacle, Part};
 
 /// One obstacle point stands for the readings in a cube of this side, so neighbours' balls touch.
@@ -23,7 +22,8 @@ const UNITS_BEYOND: f64 = 2.0;
 
 pub(super) fn split(view: &DepthView, world_from_camera: &DAffine3, floor: FloorSource) -> (Vec<[f32; 3]>, FreeFloor) {
     let mut voxels: BTreeMap<[i32; 3], (DVec3, f64)> = BTreeMap::new();
-    let (mut seen, mut covered) = (BTreeSet::new(), BTreeSet::new());
+    let mut seen = BTreeSet::new();
+    let mut covered = BTreeSet::new();
     for reading in view.points() {
         let point = world_from_camera.transform_point3(reading);
         let cell = (point.truncate() / FLOOR_CELL).floor().as_ivec2().to_array();

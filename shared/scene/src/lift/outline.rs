@@ -25,7 +25,8 @@ pub struct Outline {
 /// Where the scene's camera sees a part. `None` without that part or a camera, or if some of it is behind the camera.
 pub fn outline(scene: &Scene, part: usize) -> Option<Outline> {
     let part = scene.parts.get(part)?;
-    let (wall, Panel { left, right, below, above }) = (Wall::of(part, &scene.camera?), part.panel);
+    let wall = Wall::of(part, &scene.camera?);
+    let Panel { left, right, below, above } = part.panel;
     let pixel = |x, y, z| Some(wall.pixel(DVec3::new(x, y, z))?.as_vec2().to_array());
     Some(Outline {
         corners_px: [
@@ -57,8 +58,10 @@ impl Outline {
 
     /// Refuses corners that no upright front has in a picture of this size.
     pub(super) fn check(&self, size: [u32; 2]) -> Result<(), SceneError> {
-        let ([a, b, c, d], size_px) = (self.corners_px.map(Vec2::from), glam::UVec2::from(size).as_vec2());
-        let (sides, least) = ([b - a, c - b, d - c, a - d], MIN_SIDE * hand_sigma_px(size));
+        let [a, b, c, d] = self.corners_px.map(Vec2::from);
+        let size_px = glam::UVec2::from(size).as_vec2();
+        let sides = [b - a, c - b, d - c, a - d];
+        let least = MIN_SIDE * hand_sigma_px(size);
         let turns = [0, 1, 2, 3].map(|n| sides[n].normalize_or_zero().perp_dot(sides[(n + 1) % 4].normalize_or_zero()));
         if ![a, b, c, d, self.handle_px.into()]
             .iter()
@@ -79,7 +82,8 @@ impl Outline {
     /// The box and the handle that a detector would have given for this outline.
     pub(super) fn marks(&self, size: [u32; 2]) -> Marks {
         let middle = |edge: usize| (self.corners_px[(edge + 3) % 4][edge % 2] + self.corners_px[edge][edge % 2]) / 2.0;
-        let (sigma_px, panel_px) = ([hand_sigma_px(size); 2], BBox([0, 1, 2, 3].map(middle)));
+        let sigma_px = [hand_sigma_px(size); 2];
+        let panel_px = BBox([0, 1, 2, 3].map(middle));
         let picture = PartInPicture { handle_px: self.handle_px, sigma_px, panel_px, score: 1.0 };
         Marks { picture, unseen: [false; 4], trusted: true, axis: None, kind: None }
     }

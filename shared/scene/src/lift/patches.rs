@@ -31,8 +31,8 @@ pub(super) struct LargePlane {
 
 /// The squares of the image that are flat.
 pub(super) fn patches(view: &DepthView) -> Vec<Patch> {
-    let (side, rows) =
-        ((view.columns.max(view.grid.len() / view.columns) / PATCHES_ACROSS).max(3), view.grid.len() / view.columns);
+    let side = (view.columns.max(view.grid.len() / view.columns) / PATCHES_ACROSS).max(3);
+    let rows = view.grid.len() / view.columns;
     let corners = (0..rows / side).flat_map(|y| (0..view.columns / side).map(move |x| (y * view.columns + x) * side));
     let patch = |corner: usize| {
         let lines = (0..side).flat_map(|line| &view.grid[corner + line * view.columns..][..side]);
@@ -50,7 +50,8 @@ pub(super) fn large_planes(patches: &[Patch]) -> Vec<LargePlane> {
         plane.height(patch.center).abs() < 0.006 + depth_noise(patch.center.z)
             && plane.normal.dot(patch.normal) > MIN_AGREEMENT
     };
-    let (mut rest, mut planes) = (patches.to_vec(), Vec::new());
+    let mut rest = patches.to_vec();
+    let mut planes = Vec::new();
     while planes.len() < MAX_PLANES && rest.len() >= MIN_PLANE_PATCHES {
         let inliers = |plane| rest.iter().filter(|patch| holds(plane, patch)).map(|it| it.center).collect::<Vec<_>>();
         let grown = rest.iter().step_by(rest.len().div_ceil(SEEDS)).filter_map(|seed| {
@@ -72,7 +73,8 @@ pub(super) fn large_planes(patches: &[Patch]) -> Vec<LargePlane> {
 
 /// The root of the smaller eigenvalue of the points' covariance within their plane.
 fn least_spread(points: &[DVec3], normal: DVec3) -> f64 {
-    let (count, (u, v)) = (points.len() as f64, normal.any_orthonormal_pair());
+    let count = points.len() as f64;
+    let (u, v) = normal.any_orthonormal_pair();
     let mean = points.iter().sum::<DVec3>() / count;
     let covariance = |a, b| points.iter().map(|&it| (it - mean).dot(a) * (it - mean).dot(b)).sum::<f64>() / count;
     let (uu, vv, uv) = (covariance(u, u), covariance(v, v), covariance(u, v));

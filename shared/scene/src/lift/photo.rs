@@ -5,13 +5,14 @@ use leeway_core::bbox::BBox;
 use leeway_core::pose::Pose;
 use leeway_core::statistics::SCENE_DOF;
 
-use super::camera::{Intrinsics, MAX_OFFSET, camera};
+use super::camera::{Intrinsics, MAX_OFFSET, camera, rounded};
 use super::floor::{Ground, check_height};
 use super::front::{STANDOFF_SIGMA, UNSEEN_EDGE_SIGMA, at_border};
+use super::obstacles;
 use super::outline::{Outline, check_handle, hand_sigma_px};
 use super::rectangle::{Fit, Known, Observation, Placed};
+use super::sightings::{Sighting, Sightings};
 use super::wall::{Marks, reaches};
-use super::{Sighting, Sightings, obstacles, rounded};
 use crate::{
     Floor, FloorSource, FocalSource, HandleAxis, Kind, LeftOut, NoteCode, Part, PartInPicture, PhotoRecord,
     SCENE_VERSION, Scene, SceneError, Sigma,
@@ -69,7 +70,8 @@ pub fn lift_photo(sightings: &Sightings, photo: &Photo, kind: Option<Kind>) -> R
     let axis = |bar: &Sighting| {
         if bar.bbox.height() > bar.bbox.width() { HandleAxis::Vertical } else { HandleAxis::Horizontal }
     };
-    let (pairs, mut fronts) = (sightings.pairs(), Vec::new());
+    let pairs = sightings.pairs();
+    let mut fronts = Vec::new();
     for &(handle, panel) in &pairs {
         fronts.extend(panel.map(|panel| Marks {
             picture: PartInPicture {
@@ -132,7 +134,8 @@ impl Photo {
         measured: usize,
         outline: Option<&Outline>,
     ) -> Result<Scene, SceneError> {
-        let (known, mut parts) = (self.known()?, Vec::new());
+        let known = self.known()?;
+        let mut parts = Vec::new();
         let wall = if let Some(marks) = fronts.get(measured) {
             let shape = outline.map_or_else(
                 || Observation::Box(marks.picture.panel_px, edge_sigma_px(marks)),
@@ -215,7 +218,8 @@ impl Photo {
             Lens::Equivalent(mm) => (centered(mm), 0.05),
             Lens::Unknown => (centered(USUAL_FOCAL_MM), 0.25),
         };
-        let (mut stand, mut tilt) = (Pose { position: [0.0; 3], yaw: 0.0 }, None);
+        let mut stand = Pose { position: [0.0; 3], yaw: 0.0 };
+        let mut tilt = None;
         let camera_height = match self.ground {
             Ground::Search => None,
             Ground::CameraHeight(height) => Some(check_height("camera-height", height)?),
@@ -229,14 +233,16 @@ impl Photo {
                 Some(check_height("camera-pose", pose.translation.z)?)
             }
         };
-        let (has_focal, size) = (self.lens != Lens::Unknown, [self.front_width, self.front_height]);
+        let has_focal = self.lens != Lens::Unknown;
+        let size = [self.front_width, self.front_height];
         Ok(Known { lens, focal_sigma, has_focal, stand, tilt, camera_height, size })
     }
 }
 
 /// A front in the fitted plane, with all of the fit's spread as its error.
 fn part(fit: &Fit, marks: &Marks, is_measured: bool, shared: bool) -> Part {
-    let (wall, pixel) = (&fit.best.0, marks.handle_px());
+    let wall = &fit.best.0;
+    let pixel = marks.handle_px();
     let lay = |(wall, own): &Placed| {
         (
             wall.meet(pixel, Part::default_standoff()),
@@ -247,14 +253,17 @@ fn part(fit: &Fit, marks: &Marks, is_measured: bool, shared: bool) -> Part {
     let [out, right, up, yaw, left_side, right_side] = fit.spread(|placed| {
         let (handle, sides) = lay(placed);
         let pose = best_from_world.then(placed.0.pose).then(Pose { position: handle.into(), yaw: 0.0 });
-        let ([out, right, up], [left_side, _, right_side, _]) = (pose.position, reaches(handle, sides));
+        let [out, right, up] = pose.position;
+        let [left_side, _, right_side, _] = reaches(handle, sides);
         [out, right, up, pose.yaw, left_side, right_side]
     });
     let (handle, sides) = lay(&fit.best);
     let gap = reaches(handle, fit.best.1).iter().fold(0.0, |gap, reach| (-reach).max(gap));
     let apart = if is_measured { 0.0 } else { gap + 0.1 };
-    let (drift, yaw) = (DRIFT * apart, yaw.hypot(TURN * apart.min(1.0)));
-    let (blur, slide) = (wall.blur(pixel, marks.picture.sigma_px), wall.slide(handle, drift.hypot(STANDOFF_SIGMA)));
+    let drift = DRIFT * apart;
+    let yaw = yaw.hypot(TURN * apart.min(1.0));
+    let blur = wall.blur(pixel, marks.picture.sigma_px);
+    let slide = wall.slide(handle, drift.hypot(STANDOFF_SIGMA));
     let error = (DVec3::new(out, right, up).powf(2.0) + blur * blur + slide * slide).map(f64::sqrt);
     let radius = [(0, left_side), (2, right_side)].map(|(edge, fitted)| {
         let by_box = wall.blur(pixel, [1.0, 0.0]).y * edge_sigma_px(marks)[edge];

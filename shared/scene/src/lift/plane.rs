@@ -26,7 +26,8 @@ impl Plane {
 
     /// The best plane, or with `along`, the best of those that contain that direction.
     pub fn fit(points: &[DVec3], along: Option<DVec3>) -> Option<Self> {
-        let (mut matrix, mut target) = (DMat3::ZERO, DVec3::ZERO);
+        let mut matrix = DMat3::ZERO;
+        let mut target = DVec3::ZERO;
         for &point in points {
             matrix += outer(point / point.z);
             target += point / (point.z * point.z);

@@ -41,11 +41,11 @@ const ROLL: Gaussian = (0.0, 0.06);
 const HEIGHT: Gaussian = (1.4, 0.2);
 /// From the camera to the front, which errs by a share of itself.
 const RANGE: Gaussian = (1.8, 0.6);
-/// Of the heading, about that of a front that faces the camera.
+/// The deviation of the heading about that of a front that faces the camera.
 const YAW_SIGMA: f64 = 0.6;
 /// The mixture's headings are this far apart.
 const YAW_STEP: f64 = 0.33;
-/// Of what the user measured: a share of a front's side, an angle, and the camera's height in metres.
+/// The errors of what the user measured: a share of a front's side, an angle, and the camera's height in metres.
 const SIDE_SIGMA: f64 = 0.01;
 const TILT_SIGMA: f64 = 0.01;
 const HEIGHT_SIGMA: f64 = 0.02;
@@ -151,7 +151,8 @@ impl Known {
 
     fn place(&self, guess: &Unknowns) -> Placed {
         let [pitch, roll, zoom, camera_height, yaw, across, down, range, width, height] = *guess;
-        let ([fx, fy, cx, cy], zoom) = (self.lens.0, zoom.exp());
+        let [fx, fy, cx, cy] = self.lens.0;
+        let zoom = zoom.exp();
         let level = DMat3::from_cols(DVec3::NEG_Y, DVec3::NEG_Z, DVec3::X);
         let turn = DMat3::from_rotation_y(pitch) * level * DMat3::from_rotation_z(roll);
         let camera = self.stand.affine() * DAffine3::from_mat3_translation(turn, DVec3::Z * camera_height);

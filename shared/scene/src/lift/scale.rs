@@ -6,7 +6,8 @@ use leeway_core::statistics::quantile;
 
 use super::camera::DepthView;
 use super::front::at_border;
-use super::{Sighting, Turn};
+use super::sightings::Sighting;
+use super::turn::Turn;
 use crate::{FloorSource, SceneError, WrongScale};
 
 /// A camera that is found higher than the first needs fronts of a usual size, and none is believed above the second.
@@ -57,11 +58,13 @@ fn wrong_scale(fronts: &[Apparent], camera_height: f64, floor: FloorSource) -> O
     let median =
         |of: fn(&Apparent) -> f64| quantile(fronts.iter().map(|it| of(it) as f32).collect(), 0.5).map(f64::from);
     let side = median(|it| it.size.element_product().sqrt());
-    let (is_usual, is_floor_seen) = (side.is_some_and(|side| side <= MAX_USUAL_FRONT), floor == FloorSource::Seen);
+    let is_usual = side.is_some_and(|side| side <= MAX_USUAL_FRONT);
+    let is_floor_seen = floor == FloorSource::Seen;
     if is_floor_seen && camera_height > if is_usual { MAX_CAMERA_HEIGHT } else { MAX_USUAL_CAMERA_HEIGHT } {
         return Some(WrongScale::CameraHeight(camera_height));
     }
-    let (size, is_lone) = (DVec2::new(median(|it| it.size.x)?, median(|it| it.size.y)?), fronts.len() == 1);
+    let size = DVec2::new(median(|it| it.size.x)?, median(|it| it.size.y)?);
+    let is_lone = fronts.len() == 1;
     let max_side = if camera_height > MAX_USUAL_CAMERA_HEIGHT { MAX_FRONT_FROM_ABOVE } else { MAX_FRONT };
     let is_too_large = !is_lone && !is_usual && (side? > max_side || size.x > MAX_FRONT_WIDTH);
     let min_side = if is_lone { MIN_LONE_FRONT } else { MIN_LARGEST_FRONT };

@@ -19,7 +19,8 @@ pub(super) fn depth(view: &DepthView) -> DepthImage {
     let size = (picture / side).round().max(DVec2::ONE);
     let mut cells = vec![(0.0, 0.0); size.element_product() as usize];
     for &point in &view.readings {
-        let (place, z) = (view.pixel(point) / picture * size, point.z - view.color_origin.z);
+        let place = view.pixel(point) / picture * size;
+        let z = point.z - view.color_origin.z;
         if z > 0.0 && place.cmpge(DVec2::ZERO).all() && place.cmplt(size).all() {
             let (count, inverse_sum) = &mut cells[place.y as usize * size.x as usize + place.x as usize];
             (*count, *inverse_sum) = (*count + 1.0, *inverse_sum + z.min(MAX_DEPTH).recip());

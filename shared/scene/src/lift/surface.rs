@@ -49,7 +49,8 @@ impl Surface {
             inliers = on_panel.iter().copied().filter(|&point| holds(plane, point)).collect();
             plane = Plane::fit(&inliers, Some(up))?;
         }
-        let (lean, held) = (Plane::fit(&inliers, None)?.normal.dot(up).abs(), share(plane, on_panel));
+        let lean = Plane::fit(&inliers, None)?.normal.dot(up).abs();
+        let held = share(plane, on_panel);
         let middle = inliers.iter().sum::<DVec3>() / inliers.len() as f64;
         let is_front = lean < 0.35 && inliers.len() >= MIN_POINTS && held > 0.25 && share(plane, by_handle) > 0.3;
         is_front.then_some(Self { plane, middle, up, inliers, share: held, lean })

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 use leeway_core::bbox::BBox;
 
-use super::{Sighting, Sightings};
+use super::sightings::{Sighting, Sightings};
 
 /// A camera that looks more nearly up or down than this sine has no up in its picture.
 const MIN_UP_IN_PICTURE: f64 = 0.3;

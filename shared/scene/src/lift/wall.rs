@@ -4,9 +4,9 @@ use glam::{DAffine3, DVec2, DVec3, Vec2};
 use leeway_core::bbox::BBox;
 use leeway_core::pose::Pose;
 
-use super::camera::Intrinsics;
+use super::camera::{Intrinsics, rounded};
 use super::front::{Front, MIN_EDGE};
-use super::{kind, rounded};
+use super::kind;
 use crate::{Camera, HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
 
 /// A ray that grazes the plane or runs away from it ends at this depth.
@@ -64,7 +64,8 @@ impl Wall {
 
     /// Where a pixel's ray is `out` from the plane.
     pub fn meet(&self, pixel: DVec2, out: f64) -> DVec3 {
-        let (eye, ray) = (self.eye(), self.camera_from_wall.matrix3.transpose() * self.lens.ray(pixel));
+        let eye = self.eye();
+        let ray = self.camera_from_wall.matrix3.transpose() * self.lens.ray(pixel);
         let depth = (out - eye.x) / ray.x;
         eye + ray * if depth > 0.0 { depth.min(MAX_DEPTH) } else { MAX_DEPTH }
     }

@@ -64,7 +64,8 @@ impl Part {
 
     /// Refuses lengths and angles that no part has. `index` is its place in the scene, which the error names.
     pub fn check(&self, index: usize) -> Result<(), SceneError> {
-        let (Panel { left, right, below, above }, sigma) = (self.panel, self.sigma.unwrap_or_default());
+        let Panel { left, right, below, above } = self.panel;
+        let sigma = self.sigma.unwrap_or_default();
         for (field, value, low, high) in [
             ("handle[0]", self.handle[0], -1e9, 1e9),
             ("handle[1]", self.handle[1], -1e9, 1e9),

@@ -34,7 +34,8 @@ impl Part {
 
     /// What moves: a door's panel, or as much of a drawer as stands out.
     pub fn solid(&self, opened: f64) -> Obstacle {
-        let (panel, pulled) = (self.panel, opened * self.articulation().pull);
+        let panel = self.panel;
+        let pulled = opened * self.articulation().pull;
         let size = [THICKNESS + pulled, panel.left + panel.right, panel.below + panel.above];
         let position =
             [-self.standoff - size[0] / 2.0, (panel.right - panel.left) / 2.0, (panel.above - panel.below) / 2.0];
@@ -66,7 +67,8 @@ impl Part {
     pub fn shifted(&self, [out, right, up, yaw, radius]: [f64; 5]) -> Self {
         let sigma = self.sigma.unwrap_or_default();
         let error = Pose { position: [out * sigma.out, right * sigma.right, up * sigma.up], yaw: yaw * sigma.yaw };
-        let (pose, mut panel) = (self.closed().then(error), self.panel);
+        let pose = self.closed().then(error);
+        let mut panel = self.panel;
         let moved = |side: f64| (side + radius * sigma.radius).max(MIN_RADIUS.min(side));
         match self.kind {
             Kind::Drawer => {}

@@ -50,7 +50,8 @@ impl DragHandles {
         });
         for (index, circle) in self.circles.iter().enumerate() {
             let [pressed, moved, lifted, lost, keyed] = [(); 5].map(|()| self.clone());
-            let (on_lift, on_key) = (finish.clone(), finish.clone());
+            let on_lift = finish.clone();
+            let on_key = finish.clone();
             dom::on(circle, "pointerdown", move |event: PointerEvent| {
                 drop(pressed.circles[index].set_pointer_capture(event.pointer_id()));
                 pressed.held.set(Some(pressed.places.get()[index] - pressed.pixel(&event)));
@@ -96,7 +97,8 @@ impl DragHandles {
     }
 
     fn draw(&self) {
-        let (places, size) = (self.places.get(), self.size.get());
+        let places = self.places.get();
+        let size = self.size.get();
         set(&self.polygon, "points", String::from_iter(places[..4].iter().map(|at| format!("{},{} ", at.x, at.y))));
         for (circle, place) in self.circles.iter().zip(places) {
             // A corner that lies outside the picture can still be taken hold of, at the border.

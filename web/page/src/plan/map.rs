@@ -23,8 +23,10 @@ const RAMP: [[f32; 3]; 5] = [[68., 1., 84.], [59., 82., 139.], [33., 145., 140.]
 
 pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Option<Pose>) {
     let canvas = page.canvas("map");
-    let (pen, side) = (dom::context(&canvas), f64::from(canvas.width()));
-    let (scale, part_from_scene) = (side / SIDE, part.pose(0.0).inverse().affine());
+    let pen = dom::context(&canvas);
+    let side = f64::from(canvas.width());
+    let scale = side / SIDE;
+    let part_from_scene = part.pose(0.0).inverse().affine();
     let place = |point: DVec3| {
         let local = part_from_scene.transform_point3(point);
         (side / 2.0 + local.y * scale, (BEHIND + local.x) * scale)
@@ -51,7 +53,8 @@ pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Op
         }
     }
     for solid in &scene.boxes {
-        let (frame, half) = (Pose { position: solid.center, yaw: solid.yaw }.affine(), DVec3::from(solid.size) / 2.0);
+        let frame = Pose { position: solid.center, yaw: solid.yaw }.affine();
+        let half = DVec3::from(solid.size) / 2.0;
         pen.begin_path();
         for [x, y] in [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]] {
             let (x, y) = place(frame.transform_point3(half * DVec3::new(x, y, 0.0)));

@@ -53,8 +53,10 @@ struct PlanView {
 }
 
 pub fn start(page: &Page) -> Rc<dyn crate::View> {
-    let ((asked, frame, found, scene, picked, drawn), status) = (Default::default(), Status::new(page, "plan"));
-    let (drag_handles, ranker) = (DragHandles::new(page), Ranker::new(page, status.clone()));
+    let (asked, frame, found, scene, picked, drawn) = Default::default();
+    let status = Status::new(page, "plan");
+    let drag_handles = DragHandles::new(page);
+    let ranker = Ranker::new(page, status.clone());
     let view = Rc::new(PlanView {
         page: page.clone(),
         status,
@@ -155,15 +157,19 @@ impl PlanView {
 
     /// Draws the scene's parts and plans for one. `kind` is the choice to make in the list of kinds.
     fn pick(self: &Rc<Self>, picked: usize, kind: &str) {
-        let (page, scene) = (&self.page, self.scene.borrow());
+        let page = &self.page;
+        let scene = self.scene.borrow();
         self.picked.set(picked);
-        let (marks, buttons, kinds) = (page.emptied("marks"), page.emptied("parts"), page.emptied("kind"));
+        let marks = page.emptied("marks");
+        let buttons = page.emptied("parts");
+        let kinds = page.emptied("kind");
         let [width, height] = scene.camera.map_or([1, 1], |camera| camera.size);
         let font = width.max(height) as f32 / 40.0;
         set(&page.get("handles"), "viewBox", format!("0 0 {width} {height}"));
         set(&marks, "font-size", font);
         for (index, part) in scene.parts.iter().enumerate() {
-            let (mark, is_picked) = (mark(&marks, index, part, font), index == picked);
+            let mark = mark(&marks, index, part, font);
+            let is_picked = index == picked;
             set(&mark, "class", if is_picked { "picked" } else { "" });
             let button = add(&buttons, "button", &[("aria-pressed", &is_picked)], &text::name(index, part));
             act(self, &mark, "click", move |view| view.pick(index, ""));
@@ -229,7 +235,8 @@ impl PlanView {
 
     /// A door in the middle of the picture.
     fn add_part(self: &Rc<Self>) {
-        let (count, camera) = (self.scene.borrow().parts.len(), self.scene.borrow().camera);
+        let count = self.scene.borrow().parts.len();
+        let camera = self.scene.borrow().camera;
         let at =
             |x: f32, y: f32| camera.map_or([x, y], |camera| [x * camera.size[0] as f32, y * camera.size[1] as f32]);
         let corners_px = [at(0.4, 0.35), at(0.6, 0.35), at(0.6, 0.7), at(0.4, 0.7)];
@@ -237,7 +244,8 @@ impl PlanView {
     }
 
     fn plan(self: &Rc<Self>) {
-        let (mut scene, picked) = (self.scene.borrow().clone(), self.picked.get());
+        let mut scene = self.scene.borrow().clone();
+        let picked = self.picked.get();
         let Some(part) = scene.parts.get_mut(picked) else { return };
         let factor = self.page.number("sigma").unwrap_or(0.0).exp2();
         if let Ok(index) = self.page.value("kind").parse::<usize>() {
@@ -266,8 +274,9 @@ impl PlanView {
 fn mark(parent: &Element, index: usize, part: &Part, font: f32) -> Element {
     let group = add(parent, "g", &[], "");
     if let Some(picture) = part.picture {
-        let ([x, y], [across, down], front) =
-            (picture.handle_px, picture.sigma_px.map(|scale| T4_AT_90 * scale), picture.panel_px);
+        let [x, y] = picture.handle_px;
+        let [across, down] = picture.sigma_px.map(|scale| T4_AT_90 * scale);
+        let front = picture.panel_px;
         let [left, top, ..] = front.0;
         add(
             &group,

@@ -65,7 +65,8 @@ impl Player {
         for (id, by) in [("zoom-in", ZOOM), ("zoom-out", -ZOOM)] {
             act(&player, &page.get(id), "click", move |player| player.turn(Vec2::ZERO, by));
         }
-        let ([pressed, dragged, keyed], stage) = ([(); 3].map(|()| player.clone()), page.get("stage"));
+        let [pressed, dragged, keyed] = [(); 3].map(|()| player.clone());
+        let stage = page.get("stage");
         dom::on(&stage, "pointerdown", move |event: PointerEvent| {
             drop(pressed.page.get("stage").set_pointer_capture(event.pointer_id()));
             pressed.pointer.set(dom::pointer(&event));
@@ -115,7 +116,8 @@ impl Player {
 
     fn turn(self: &Rc<Self>, by: Vec2, closer: f32) {
         let Orbit { heading, elevation, zoom } = self.orbit.get();
-        let (elevation, zoom) = ((elevation + by.y).clamp(0.0, 1.5), (zoom + closer).clamp(-ZOOM, 1.0));
+        let elevation = (elevation + by.y).clamp(0.0, 1.5);
+        let zoom = (zoom + closer).clamp(-ZOOM, 1.0);
         self.orbit.set(Orbit { heading: heading + by.x, elevation, zoom });
         self.is_turned.set(true);
         self.request_frame();

@@ -43,8 +43,10 @@ struct ShownPlan {
 
 impl Ranker {
     pub fn new(page: &Page, status: Rc<Status>) -> Rc<Self> {
-        let ((task, waiting, kept, shown), line) = (Default::default(), Rc::new(Line::new("worker.js")));
-        let (player, rollouts) = (Player::new(page), RolloutsCard::new(page, line.clone()));
+        let (task, waiting, kept, shown) = Default::default();
+        let line = Rc::new(Line::new("worker.js"));
+        let player = Player::new(page);
+        let rollouts = RolloutsCard::new(page, line.clone());
         let ranker = Rc::new(Self { page: page.clone(), status, line, task, waiting, kept, shown, player, rollouts });
         act(&ranker, &page.get("save-plan"), "click", |ranker| {
             ranker.shown.borrow().iter().for_each(|shown| source::save_json("plan.json", &shown.answer));
@@ -77,7 +79,8 @@ impl Ranker {
     pub fn rank(self: &Rc<Self>, request: RankRequest) {
         self.waiting.replace(Some(request));
         if self.task.borrow().as_ref().is_none_or(Task::is_over) {
-            let (ranker, task) = (self.clone(), self.status.begin("Ranking plans in this browser"));
+            let ranker = self.clone();
+            let task = self.status.begin("Ranking plans in this browser");
             self.task.replace(Some(task.clone()));
             task.run(async move |task| {
                 let outcome = ranker.answer_all(task).await;
@@ -127,7 +130,9 @@ impl Ranker {
         truths: PairedRollouts,
     ) -> Result<(Part, Option<Pose>), String> {
         let answer: AnswerSummary = net::parse(&json)?;
-        let (page, scene, (verdict, headline)) = (&self.page, &*request.scene, text::headline(&answer));
+        let page = &self.page;
+        let scene = &*request.scene;
+        let (verdict, headline) = text::headline(&answer);
         set(&page.get("verdict"), "data-verdict", verdict);
         page.text("verdict", headline);
         page.text("reason", &answer.reason);
@@ -139,7 +144,8 @@ impl Ranker {
         let part = scene.parts[request.picked()].opening(shown.and(answer.can_open).unwrap_or(1.0));
         let earlier =
             self.shown.take().filter(|it| request.is_like(&it.request) && it.request.picture == request.picture);
-        let (base, is_new) = (shown.map(|plan| plan.base), earlier.is_none());
+        let base = shown.map(|plan| plan.base);
+        let is_new = earlier.is_none();
         let scenery =
             earlier.map_or_else(|| Rc::new(Scenery::new(scene, &part, request.picture.as_ref())), |it| it.scenery);
         let stage = Rc::new(Stage { scenery: scenery.clone(), part: part.clone() });

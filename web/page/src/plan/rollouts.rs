@@ -120,7 +120,8 @@ impl RolloutsCard {
             return;
         };
         for (side, method) in [Method::Mpao, *method].into_iter().enumerate() {
-            let (opened, all) = (truths.iter().filter(|truth| truth.opened[side]).count(), truths.len());
+            let opened = truths.iter().filter(|truth| truth.opened[side]).count();
+            let all = truths.len();
             self.page.text(&format!("duel-name-{side}"), text::method(method));
             self.page.text(&format!("duel-count-{side}"), format!("opens {opened} of {all}"));
             let ticks = self.page.emptied(&format!("duel-ticks-{side}"));

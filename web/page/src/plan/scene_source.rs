@@ -31,7 +31,8 @@ pub struct Lifted {
 
 impl SceneSource {
     pub fn sample(page: &Page, index: usize) -> Option<Self> {
-        let (sample, at) = (page.site.scenes.get(index)?, |path: &String| Source::Address(page.url(path)));
+        let sample = page.site.scenes.get(index)?;
+        let at = |path: &String| Source::Address(page.url(path));
         Some(Self::Scene { scene: at(&sample.result), photo: sample.picture.as_ref().map(at) })
     }
 
@@ -140,7 +141,8 @@ impl SceneSource {
                 Ok(Lifted { picture, scene, length: width.map(|metres| ("front-width", metres.to_string())) })
             }
             Self::Photo { photo, depth, camera } => {
-                let (api, image) = (uploads::api(page)?, photo.blob(task).await?);
+                let api = uploads::api(page)?;
+                let image = photo.blob(task).await?;
                 task.progress("Finding drawers and doors on the server", 0, 0);
                 let fields =
                     Vec::from_iter([("image", &image)].into_iter().chain(depth.iter().map(|it| ("depth", &**it))));

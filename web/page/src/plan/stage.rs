@@ -160,9 +160,11 @@ pub fn draw_handles(raster: &mut Raster, truths: &[Truth]) {
 
 /// Adds a part and the arm, with this share of the motion done, or as much of it as the arm gets through.
 pub fn draw_motion(raster: &mut Raster, part: &Part, actor: Option<&Actor>, opened: f64) {
-    let (frame, steps) = (|pose: Pose| -> Affine3A { pose.affine().as_affine3a() }, (WAYPOINTS - 1) as f64);
+    let frame = |pose: Pose| -> Affine3A { pose.affine().as_affine3a() };
+    let steps = (WAYPOINTS - 1) as f64;
     let end = actor.map_or(1.0, |actor| (actor.rows.len() - 1) as f64 / steps);
-    let (opened, robot) = (opened.min(end), Robot::panda());
+    let opened = opened.min(end);
+    let robot = Robot::panda();
     let solid = part.solid(opened);
     raster.cuboid(frame(Pose { position: solid.center, yaw: solid.yaw }), DVec3::from(solid.size).as_vec3(), PART);
     let bar = if part.handle_axis == HandleAxis::Vertical { Vec3::Z } else { Vec3::Y };
@@ -193,11 +195,14 @@ fn obstacle_points(scene: &Scene, part: &Part) -> Vec<Vec3> {
     const STEP: f64 = 0.022;
     let mut points: Vec<Vec3> = scene.points.iter().map(|&point| point.into()).collect();
     for solid in &scene.boxes {
-        let (frame, half) = (Pose { position: solid.center, yaw: solid.yaw }.affine(), DVec3::from(solid.size) / 2.0);
+        let frame = Pose { position: solid.center, yaw: solid.yaw }.affine();
+        let half = DVec3::from(solid.size) / 2.0;
         let from = frame.inverse().transform_point3(part.pose(1.0).position.into());
-        let (nearest, out) = (from.clamp(-half, half), (from.abs() - half).max_position());
+        let nearest = from.clamp(-half, half);
+        let out = (from.abs() - half).max_position();
         let [(u, across), (v, along)] = [1, 2].map(|next| {
-            let (axis, side) = (DVec3::AXES[(out + next) % 3], solid.size[(out + next) % 3]);
+            let axis = DVec3::AXES[(out + next) % 3];
+            let side = solid.size[(out + next) % 3];
             (axis * STEP, STEPS.min((side / STEP) as i32 + 1))
         });
         let lattice =
@@ -212,12 +217,14 @@ fn obstacle_points(scene: &Scene, part: &Part) -> Vec<Vec3> {
 fn colors(camera: Camera, picture: &HtmlCanvasElement) -> Option<impl Fn(Vec3) -> Option<Vec3> + use<>> {
     const SIDE: u32 = 512;
     let canvas = crate::picture::blank([SIDE; 2]);
-    let (pen, side) = (dom::context(&canvas), f64::from(SIDE));
+    let pen = dom::context(&canvas);
+    let side = f64::from(SIDE);
     pen.draw_image_with_html_canvas_element_and_dw_and_dh(picture, 0.0, 0.0, side, side).ok()?;
     let bytes = pen.get_image_data(0.0, 0.0, side, side).ok()?.data();
     let camera_from_world = camera.pose().inverse();
     Some(move |point: Vec3| {
-        let (seen, [fx, fy, cx, cy]) = (camera_from_world.transform_point3(point.into()), camera.intrinsics);
+        let seen = camera_from_world.transform_point3(point.into());
+        let [fx, fy, cx, cy] = camera.intrinsics;
         let shares = [
             (seen.x / seen.z * fx + cx) / f64::from(camera.size[0]),
             (seen.y / seen.z * fy + cy) / f64::from(camera.size[1]),

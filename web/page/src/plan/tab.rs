@@ -11,7 +11,8 @@ use crate::uploads;
 
 impl crate::View for PlanView {
     fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
-        let (page, has_api) = (&self.page, uploads::api(&self.page).is_ok());
+        let page = &self.page;
+        let has_api = uploads::api(&self.page).is_ok();
         page.text("frame-note", uploads::note(page) + " A scene file stays in this browser.");
         ["frame-camera-button", "with-depth", "own"].iter().for_each(|id| page.show(id, has_api));
         page.text("frame-file-text", if has_api { "Your photo or scene…" } else { "Your scene…" });
@@ -39,7 +40,8 @@ impl crate::View for PlanView {
     }
 
     fn on_screen(&self) -> OnScreen {
-        let (mut shown, frame) = (OnScreen::default(), self.frame.borrow());
+        let mut shown = OnScreen::default();
+        let frame = self.frame.borrow();
         match frame.as_ref().map(|(frame, _)| frame) {
             Some(frame @ SceneSource::Scene { scene, photo }) => {
                 shown.add_file("scene", scene);
@@ -54,7 +56,8 @@ impl crate::View for PlanView {
         if !shown.has_own && found.as_ref().is_some_and(|it| self.picked.get() < it.scene.parts.len()) {
             shown.add("front", self.picked.get().to_string());
         }
-        let (method, doublings) = (self.page.value("method"), self.page.number("sigma").filter(|&it| it != 0.0));
+        let method = self.page.value("method");
+        let doublings = self.page.number("sigma").filter(|&it| it != 0.0);
         shown.add("method", if method == "robust" { String::new() } else { method });
         shown.add("sigma", doublings.map(|it| format!("{:.2}", it.exp2())).unwrap_or_default());
         shown

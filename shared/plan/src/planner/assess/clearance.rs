@@ -16,7 +16,8 @@ const AMPLE_MARGIN: f32 = 0.5;
 impl Planner<'_> {
     /// Each group that moves, with its link's frame in the parent of `base`.
     fn placed(&self, base: Pose, joints: &Joints) -> impl Iterator<Item = (&SphereGroup, Affine3A)> {
-        let (links, base) = (self.robot.posture(joints).base_from_link, base.affine().as_affine3a());
+        let links = self.robot.posture(joints).base_from_link;
+        let base = base.affine().as_affine3a();
         let moving = self.robot.groups.iter().filter(|group| group.is_free());
         moving.map(move |group| (group, base * links[group.link]))
     }
@@ -60,7 +61,8 @@ impl Planner<'_> {
 
     /// The share of the arm's sweep that lies where the camera didn't see, if there was a camera.
     pub(crate) fn unseen(&self, base: Pose, path: &Path) -> Option<f32> {
-        let (visibility, base) = (self.visibility.as_ref()?, self.world.local_from_scene.then(base));
+        let visibility = self.visibility.as_ref()?;
+        let base = self.world.local_from_scene.then(base);
         let groups = path.iter().step_by(3).flat_map(|joints| self.placed(base, joints));
         let middles = groups.map(|(group, frame)| frame.transform_point3(Vec3::from(group.bound.center)));
         leeway_core::statistics::mean(middles.map(|middle| f64::from(!visibility.saw(middle))))

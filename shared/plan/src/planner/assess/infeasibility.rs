@@ -63,7 +63,8 @@ impl Planner<'_> {
     }
 
     fn partly(&self, share: f64) -> Self {
-        let (part, options) = (self.part.opening(share), PlanOptions { strategies: false, ..self.options });
+        let part = self.part.opening(share);
+        let options = PlanOptions { strategies: false, ..self.options };
         Self { estimate: Motion::new(&self.world, &part), part, options, ..self.clone() }
     }
 

@@ -54,7 +54,8 @@ impl Planner<'_> {
 
     /// Whether the true handle lies between the fingers when the arm, parked as it really is, goes to the estimate.
     fn lands_blind(&self, base: Pose, errors: &Errors) -> bool {
-        let (sigma, [x, y, turn]) = (self.sigma(), self.parking(errors));
+        let sigma = self.sigma();
+        let [x, y, turn] = self.parking(errors);
         let mut miss = DVec3::from_slice(&errors.part) * DVec3::new(sigma.out, sigma.right, sigma.up);
         if [x, y, turn] != [0.0; 3] {
             let to_handle = -DVec2::from_slice(&self.world.local_from_scene.then(base).position);
@@ -83,7 +84,8 @@ impl Planner<'_> {
             };
             (source, share(failures.iter().copied().map(without).collect()))
         };
-        let (sigma, [shift, _, turn]) = (self.sigma(), self.parking(&Errors::ONE));
+        let sigma = self.sigma();
+        let [shift, _, turn] = self.parking(&Errors::ONE);
         let sources = [
             (Parking, shift + turn),
             (Radius, sigma.radius),

@@ -74,7 +74,8 @@ impl Planner<'_> {
         let mut random =
             Xoshiro256PlusPlus::seed_from_u64(self.random(Stream::PairedRollouts).random::<u64>() ^ number);
         let errors = self.errors(&mut random);
-        let (truth, draw) = (self.part.shifted(errors.part), self.draw(&errors));
+        let truth = self.part.shifted(errors.part);
+        let draw = self.draw(&errors);
         let stop = draw
             .stop
             .map(|opened| Fault { waypoint: (opened * (WAYPOINTS - 1) as f64) as usize, cause: Cause::Obstacle });

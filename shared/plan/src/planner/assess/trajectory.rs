@@ -31,7 +31,9 @@ impl Planner<'_> {
     pub(crate) fn route(&self, base: Pose, path: &Path) -> Option<Route> {
         let rows = FINER * (WAYPOINTS - 1);
         let stop = |row: usize| {
-            let (from, to, along) = (path[row / FINER], path[row.div_ceil(FINER)], (row % FINER) as f32 / FINER as f32);
+            let from = path[row / FINER];
+            let to = path[row.div_ceil(FINER)];
+            let along = (row % FINER) as f32 / FINER as f32;
             let seed = std::array::from_fn(|joint| from[joint] + (to[joint] - from[joint]) * along);
             (Setup { base, seed }, Motion::over(&self.world, &self.part, [row as f64 / rows as f64; 2], 0.0))
         };
@@ -59,7 +61,8 @@ impl Route {
 
     /// The arm is at rest at the start, through the grasp, and at the end.
     pub fn timed(&self, robot: &Robot) -> JointTrajectory {
-        let (mut points, mut now) = (Vec::new(), 0.0);
+        let mut points = Vec::new();
+        let mut now = 0.0;
         for (rows, least) in [&self.approach, &self.opening].into_iter().zip(MIN_SECONDS) {
             let speeds = |step: usize, seconds: f64| {
                 (0..robot.joints.len()).map(move |joint| f64::from(rows[step + 1][joint] - rows[step][joint]) / seconds)

@@ -23,8 +23,10 @@ impl Planner<'_> {
     /// The first unseen place that the part sweeps through, if the scene keeps its depth. Where an earlier look `saw_way`, a near
     /// one need not frame it all or see past the robot, and only a hole in its depth counts.
     pub(crate) fn unseen_way(&self, saw_way: bool) -> Option<PlanReason> {
-        let (visibility, part) = (self.visibility.as_ref().filter(|visibility| visibility.is_measured)?, &self.part);
-        let (Panel { left, right, below, above }, joint) = (part.panel, part.articulation());
+        let visibility = self.visibility.as_ref().filter(|visibility| visibility.is_measured)?;
+        let part = &self.part;
+        let Panel { left, right, below, above } = part.panel;
+        let joint = part.articulation();
         let spaced = |from: f64, to: f64, length: f64| {
             let steps = (length / SPACING).ceil().clamp(1.0, MAX_STEPS);
             (0..=steps as u32).map(move |step| from + (to - from) * f64::from(step) / steps)

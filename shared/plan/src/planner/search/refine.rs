@@ -29,7 +29,8 @@ const DRAWS: usize = 32;
 impl Planner<'_> {
     /// A random step of `size` times the usual. A fixed base stays.
     fn step(&self, setup: Setup, size: f64, random: &mut impl Rng) -> Option<Choice> {
-        let ([along, up, turn, joint], mut base) = (STEP, setup.base);
+        let [along, up, turn, joint] = STEP;
+        let mut base = setup.base;
         let mut by = |deviation: f64| size * deviation * random.sample::<f64, _>(StandardNormal);
         if let Some(column) = self.robot.column() {
             let [x, y, z] = base.position;
@@ -74,7 +75,9 @@ impl Planner<'_> {
         leader: ScoredStrategy,
         random: &mut impl Rng,
     ) -> Vec<ScoredStrategy> {
-        let (mut center, mut size, mut centers) = (leader.setup, 1.0, Vec::new());
+        let mut center = leader.setup;
+        let mut size = 1.0;
+        let mut centers = Vec::new();
         let good = |choices: &[Choice]| self.screen(host, choices).into_iter().filter(|it| it.fault.is_none());
         for _ in 0..GENERATIONS {
             let steps: Vec<Choice> = (0..PROPOSED).filter_map(|_| self.step(center, size, random)).collect();

@@ -37,7 +37,9 @@ impl Planner<'_> {
                 .is_none_or(|column| !self.estimate.solids().any(|it| it.touches_column(top, column.radius)))
         };
         let choices = self.choices(host, self.prior.by_seed(), out_of_the_way);
-        let (mut screened, mut opened, mut good) = (Vec::with_capacity(choices.len()), vec![false; STANCES], 0);
+        let mut screened = Vec::with_capacity(choices.len());
+        let mut opened = vec![false; STANCES];
+        let mut good = 0;
         for of_seed in choices.chunk_by(|a, b| a.cell.map(|cell| cell.1) == b.cell.map(|cell| cell.1)) {
             let is_wanted = |it: &&Choice| good < PLENTY || it.cell.is_none_or(|(stance, _)| !opened[stance]);
             for it in self.screen(host, &of_seed.iter().filter(is_wanted).copied().collect::<Vec<_>>()) {
@@ -69,7 +71,8 @@ impl Planner<'_> {
         };
         good.sort_by_cached_key(promise);
         // Seen floor has half of the places at least, so that it is sampled even where unseen floor promises more.
-        let (mut candidates, mut rest) = (Vec::new(), Vec::new());
+        let mut candidates = Vec::new();
+        let mut rest = Vec::new();
         for it in good {
             if it.choice.on_seen_floor && candidates.len() < CANDIDATES / 2 {
                 candidates.push(it)
@@ -84,8 +87,8 @@ impl Planner<'_> {
 
     /// Successive halving of the candidates, refinement of the leaders, and a final round on fresh draws.
     pub(crate) fn rank_robustly(&self, host: &impl Host, candidates: Vec<Screened>) -> Ranking {
-        let (mut candidates, mut random) =
-            (self.scored(candidates.iter().map(|it| it.choice)), self.random(Stream::Ranking));
+        let mut candidates = self.scored(candidates.iter().map(|it| it.choice));
+        let mut random = self.random(Stream::Ranking);
         let mut last = if self.is_exact() {
             sort(&mut candidates);
             candidates.drain(..candidates.len().min(FEW)).collect()

@@ -76,7 +76,8 @@ impl Planner<'_> {
             self.seeds(host, &usable.iter().flatten().map(|(stance, _)| stance.base).collect::<Vec<_>>(), count)
         });
         let choice = |number: usize| {
-            let ((stance, on_seen_floor), seed) = (usable[number / count]?, number % count);
+            let (stance, on_seen_floor) = usable[number / count]?;
+            let seed = number % count;
             let setup = match &found {
                 Some(seeds) => Setup { base: stance.base, seed: *seeds.get(seed)? },
                 None => stance.setup(self.prior.seeds[seed], self.part.handle_axis),
@@ -117,7 +118,8 @@ impl Planner<'_> {
 
     /// The grasp postures of the random seeds that get farthest, no two alike.
     fn seeds(&self, host: &impl Host, bases: &[Pose], count: usize) -> Vec<Joints> {
-        let (mut attempts, mut seeds) = (self.screen(host, &self.random_ik_seeds(bases)), Vec::<Joints>::new());
+        let mut attempts = self.screen(host, &self.random_ik_seeds(bases));
+        let mut seeds = Vec::<Joints>::new();
         attempts.sort_by_key(|attempt| (Reverse(attempt.progress()), Reverse((100.0 * attempt.joint_margin) as i32)));
         for seed in attempts.iter().map(|attempt| attempt.choice.setup.seed) {
             if seeds.len() < count && seeds.iter().all(|other| joints_apart(other, &seed) > SEEDS_APART) {

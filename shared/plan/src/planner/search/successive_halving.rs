@@ -80,7 +80,8 @@ impl Planner<'_> {
         first_draws: usize,
         finalists: usize,
     ) {
-        let (mut running, mut met) = (candidates.len(), 0);
+        let mut running = candidates.len();
+        let mut met = 0;
         while met < draws.len() {
             let end = (2 * met).max(first_draws).min(draws.len());
             let setups: Vec<Setup> = candidates[..running].iter().map(|candidate| candidate.setup).collect();

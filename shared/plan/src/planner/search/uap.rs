@@ -14,7 +14,8 @@ const SAMPLES: usize = 20;
 impl Planner<'_> {
     /// Ranks a shortlist by the share of samples that each opens. Their deviation is lambda times the part's sigma.
     pub(crate) fn rank_by_uap(&self, host: &impl Host, shortlist: Vec<Screened>) -> Ranking {
-        let (lambda, mut random) = (self.options.lambda.unwrap_or(self.prior.lambda), self.random(Stream::Ranking));
+        let lambda = self.options.lambda.unwrap_or(self.prior.lambda);
+        let mut random = self.random(Stream::Ranking);
         let mut gaussian = || random.sample::<f64, _>(StandardNormal);
         let mut sample = || Errors {
             part: std::array::from_fn(|_| lambda * gaussian()),
