@@ -108,6 +108,19 @@ fn clips_are_found_however_their_frames_are_named() {
 }
 
 #[test]
+fn the_frames_number_may_stand_anywhere_in_its_path() {
+    let in_the_folder = |clip, frame| format!("run{clip}/{frame:04}/rgb.png");
+    let first = |clip, frame| format!("{frame:04}_clip{clip}.png");
+    let uploaded = |clip, frame| format!("{}-clip{clip}_{frame}.jpg", &hashed(clip, frame)[8..16]);
+    let namings: [&dyn Fn(usize, usize) -> String; 3] = [&in_the_folder, &first, &uploaded];
+    for (naming, name) in namings.into_iter().enumerate() {
+        let mut without_ids = corpus(&[Footage::Moving(15.0); 6], name);
+        without_ids.examples.iter_mut().for_each(|example| example.origin.id = None);
+        assert_eq!(evaluation(&without_ids).groups, 6, "naming {naming}");
+    }
+}
+
+#[test]
 fn clips_whose_boxes_never_overlap_are_found_by_their_scores() {
     for name in [in_folders, in_one_count] {
         assert_eq!(evaluation(&corpus(&[Footage::Sparse; 6], name)).groups, 6);

@@ -3,6 +3,7 @@
 //! Names only give the order, and the places where a clip may end. The evidence is in the boxes: neighbours' boxes
 //! overlap more than strangers' do ([`overlap`]), or whole runs of images score apart from the others ([`scores`]).
 
+mod orders;
 mod overlap;
 mod scores;
 
@@ -10,6 +11,7 @@ use std::ops::Range;
 
 use leeway_core::bbox::BBox;
 
+use self::orders::FrameOrder;
 use self::overlap::NeighbourOverlaps;
 use crate::corpus::{Example, Origin};
 use crate::labels::{FrameName, Group, Object};
@@ -71,14 +73,14 @@ pub fn group(frames: &[Frame<'_>]) -> (Vec<Origin>, Option<InferredGroups>) {
     let names: Vec<FrameName<'_>> = frames.iter().map(Frame::name).collect();
     open.sort_by(|&a, &b| names[a].natural_order(names[b]));
     // Copies are alike too, so one stands for all.
-    let mut pictures: Vec<&[usize]> = open.chunk_by(|&a, &b| frames[a].is_copy_of(&frames[b])).collect();
-    let firsts = |pictures: &[&[usize]]| pictures.iter().map(|copies| &frames[copies[0]]).collect::<Vec<_>>();
-    let mut clips = clips_in(&firsts(&pictures), &named_sequences(&firsts(&pictures)));
-    if clips.is_empty() && open.iter().all(|&place| frames[place].origin.id.is_some()) {
-        // The names may be hashes, and the ids in the frames' order.
-        pictures.sort_by(|a, b| frames[a[0]].origin.id.cmp(&frames[b[0]].origin.id));
-        clips = clips_in(&firsts(&pictures), std::slice::from_ref(&(0..pictures.len())));
-    }
+    let pictures: Vec<&[usize]> = open.chunk_by(|&a, &b| frames[a].is_copy_of(&frames[b])).collect();
+    let firsts: Vec<&Frame<'_>> = pictures.iter().map(|copies| &frames[copies[0]]).collect();
+    let clips = orders::candidates(&firsts).find_map(|FrameOrder { places, sequences }| {
+        let ordered: Vec<&Frame<'_>> = places.iter().map(|&place| firsts[place]).collect();
+        let members = |clip: Range<usize>| places[clip].iter().flat_map(|&place| pictures[place]).copied().collect();
+        Some(Vec::from_iter(clips_in(&ordered, &sequences).into_iter().map(members))).filter(|clips| !clips.is_empty())
+    });
+    let clips: Vec<Vec<usize>> = clips.unwrap_or_default();
 
     let mut origins: Vec<Origin> = frames.iter().map(|frame| frame.origin.clone()).collect();
     let mut join = |members: &[usize]| {
@@ -89,22 +91,11 @@ pub fn group(frames: &[Frame<'_>]) -> (Vec<Origin>, Option<InferredGroups>) {
         }
         ungrouped
     };
-    let in_clips = clips.iter().map(|clip| join(&pictures[clip.clone()].concat())).sum();
+    let in_clips = clips.iter().map(|clip| join(clip)).sum();
     let copies = pictures.iter().filter(|copies| copies.len() > 1 && names[copies[0]].is_roboflows);
     let found =
         InferredGroups { clips: clips.len(), frames: in_clips, augmented: copies.map(|copies| join(copies)).sum() };
     (origins, Some(found).filter(|found| *found != InferredGroups::default()))
-}
-
-/// The runs of frames that share a prefix. Those whose prefix is their own run on within their folder.
-fn named_sequences(frames: &[&Frame<'_>]) -> Vec<Range<usize>> {
-    let names: Vec<FrameName<'_>> = frames.iter().map(|frame| frame.name()).collect();
-    let shares_prefix = |a: usize, b: usize| names.get(b).is_some_and(|other| other.prefix() == names[a].prefix());
-    let key = |place: usize| {
-        let is_numbered = shares_prefix(place, place + 1) || shares_prefix(place, place.wrapping_sub(1));
-        (is_numbered, if is_numbered { names[place].prefix() } else { names[place].folder() })
-    };
-    runs(0..frames.len(), |place| key(place - 1) == key(place))
 }
 
 /// Cuts `range` before each place that doesn't continue the one before it.

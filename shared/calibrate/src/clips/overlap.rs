@@ -13,6 +13,8 @@ use super::{Frame, runs};
 const MIN_Z_SCORE: f64 = 4.0;
 /// ...and this large, so that a huge set of stills isn't grouped for a trifle.
 const MIN_GAIN: f64 = 0.03;
+/// Stills in folders by subject overlap a little more within a folder, so without motion it takes this much.
+const MIN_GAIN_OVER_FOLDERS: f64 = 0.2;
 /// With this much gain, neighbours are near-equal pictures.
 const STILL_CAMERA_GAIN: f64 = 0.4;
 /// Boxes may be lost for a moment, so a run goes on if any pair this near across the gap is alike.
@@ -74,7 +76,7 @@ impl<'a> NeighbourOverlaps<'a> {
 
     /// Whether they are more alike than images from anywhere.
     pub fn differ(&self) -> bool {
-        self.gain(|pair| pair.anywhere) > MIN_GAIN
+        self.gain(|pair| pair.anywhere) > MIN_GAIN_OVER_FOLDERS
     }
 
     pub fn show_still_cameras(&self) -> bool {

@@ -9,8 +9,11 @@ use super::Frame;
 
 /// The F statistic must exceed 1 by this many of its standard deviations under chance.
 const MIN_Z_SCORE: f64 = 4.5;
-/// The least share of the variance that must lie between sequences.
-const MIN_VARIANCE_SHARE: f64 = 0.03;
+/// The least intraclass correlation of a few sequences, whose differences a threshold would take for the population's...
+const MIN_CORRELATION: f64 = 0.1;
+/// ...and of many, which must differ more than stills in folders by subject do.
+const MIN_CORRELATION_OF_MANY: f64 = 0.25;
+const MANY_SEQUENCES: f64 = 20.0;
 /// A change point must lower the squared error by this many times the noise's variance and the log of the length.
 const CHANGE_PENALTY: f64 = 3.0;
 /// The fewest frames with a correct box in a piece, so that one odd image is none.
@@ -46,7 +49,9 @@ pub fn differ(frames: &[&Frame<'_>], sequences: &[Range<usize>]) -> bool {
     let (between_freedom, within_freedom): (f64, f64) = (groups - 1.0, count - groups);
     let statistic = (between / between_freedom) / (within / within_freedom);
     let deviation = (2.0 / between_freedom + 2.0 / within_freedom).sqrt();
-    statistic > 1.0 + MIN_Z_SCORE * deviation && between > MIN_VARIANCE_SHARE * (between + within)
+    let correlation = (statistic - 1.0) / (statistic - 1.0 + count / groups);
+    let min_correlation = if groups < MANY_SEQUENCES { MIN_CORRELATION } else { MIN_CORRELATION_OF_MANY };
+    statistic > 1.0 + MIN_Z_SCORE * deviation && correlation > min_correlation
 }
 
 /// The sequences, cut where their level shifts, by binary segmentation.
