@@ -34,9 +34,6 @@ pub struct DeviceOptions {
     pub onnxruntime: Option<PathBuf>,
 }
 
-/// The former name of [`DeviceOptions`].
-pub type DeviceFlags = DeviceOptions;
-
 /// Where a detector runs.
 #[derive(Clone, Debug)]
 pub struct Device {

@@ -26,7 +26,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use leeway_engine::engine::{Engine, read_profile};
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::model::download::SecretUrl;
-use leeway_engine::{output as out, output as owned};
 use leeway_shared::core::message::Skin;
 use serde::Serialize;
 

@@ -25,7 +25,7 @@ pub trait Call: clap::Args + Send + 'static {
     const FIELDS: &[Field] = &[];
     /// Where a POST waits.
     const LANE: Lane = Lane::Networks;
-    type Answer: Answer;
+    type Answer: Reply;
 
     /// Refuses what can be refused before the body is read. `id` is the path's, if it has one.
     fn check(&mut self, _loaded: &Loaded, _id: Option<String>) -> Result<(), ApiError> {
@@ -49,12 +49,12 @@ pub struct Context<'a> {
 }
 
 /// What a call gives.
-pub trait Answer: IntoResponse {
+pub trait Reply: IntoResponse {
     /// OpenAPI's `content` for it.
     fn content(schemas: &mut SchemaGenerator) -> Value;
 }
 
-impl<T: JsonSchema + serde::Serialize> Answer for Json<T> {
+impl<T: JsonSchema + serde::Serialize> Reply for Json<T> {
     fn content(schemas: &mut SchemaGenerator) -> Value {
         json!({"application/json": {"schema": schemas.subschema_for::<T>()}})
     }

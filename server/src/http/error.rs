@@ -1,7 +1,5 @@
 //! The one place where errors become statuses.
 
-use std::fmt::Display;
-
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -102,14 +100,6 @@ impl ApiError {
             Some(_) => error.into(),
             None => Self::unusable("unreadable_upload", errors::sentence(&error, Skin::Route)),
         }
-    }
-
-    pub fn bad_request(message: impl Display) -> Self {
-        Self::wrong_call("bad_request", format!("{message:#}"))
-    }
-
-    pub fn bad_input(message: impl Display) -> Self {
-        Self::unusable("bad_input", format!("{message:#}"))
     }
 
     pub fn panicked() -> Self {

@@ -21,7 +21,7 @@ use swagger_ui_dist::{ApiDefinition, OpenApiSource};
 
 use super::App;
 use super::body::Field;
-use super::call::{Answer, Call};
+use super::call::{Call, Reply};
 use super::error::{ErrorStatus, Refusal, STATUSES};
 use super::query::flags;
 

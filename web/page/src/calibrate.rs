@@ -10,11 +10,13 @@ use serde::de::IgnoredAny;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, CssStyleSheet, File, ShadowRootInit, ShadowRootMode};
 
+use crate::blob;
 use crate::detect::slider;
 use crate::dom::{Page, act, add, field};
 use crate::embed::OnScreen;
 use crate::source::Source;
 use crate::status::{Status, Task};
+use crate::view::DemoView;
 use crate::worker::Line;
 use crate::{dom, source};
 
@@ -48,7 +50,7 @@ struct CalibrateView {
     saves: RefCell<Array>,
 }
 
-pub fn start(page: &Page) -> Rc<dyn crate::View> {
+pub fn start(page: &Page) -> Rc<dyn DemoView> {
     let view = Rc::new(CalibrateView {
         page: page.clone(),
         status: Status::new(page, "calibrate"),
@@ -84,7 +86,7 @@ pub fn start(page: &Page) -> Rc<dyn crate::View> {
     view
 }
 
-impl crate::View for CalibrateView {
+impl DemoView for CalibrateView {
     fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
         if is_new("budget")
             && let Some(Ok(budget)) = slider::asked(&self.page)
@@ -106,7 +108,7 @@ impl crate::View for CalibrateView {
     fn take(self: Rc<Self>, files: Vec<File>) {
         wasm_bindgen_futures::spawn_local(async move {
             for file in files {
-                let start = source::start_of(&file).await;
+                let start = blob::start_of(&file).await;
                 let name = file.name().to_ascii_lowercase();
                 if !start.starts_with(['[', '{']) {
                     let advice = "This view takes COCO labels and results, or a profile; a photo goes on Detect.";

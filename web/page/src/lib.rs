@@ -24,7 +24,6 @@ use web_sys::{DragEvent, Element, Event, File, HtmlElement};
 
 use self::dom::{Page, act};
 use self::view::DemoView;
-use self::view::DemoView as View;
 
 type StartView = fn(&Page) -> Rc<dyn DemoView>;
 const VIEWS: [(&str, StartView); 3] =

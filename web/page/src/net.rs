@@ -6,7 +6,6 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FormData, Headers, RequestCredentials, RequestInit, Response, Url};
 
-pub use crate::address::with_query;
 use crate::address::{is_mixed, mixed_content, public};
 use crate::blob::text_of;
 use crate::status::Task;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, BlobPropertyBag, File, HtmlCanvasElement, HtmlElement, Url};
 
-pub use crate::blob::{start_of, text_of};
+use crate::blob::text_of;
 use crate::dom::{Page, set};
 use crate::status::Task;
 use crate::{address, dom, net};

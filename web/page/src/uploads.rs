@@ -2,7 +2,7 @@
 
 use web_sys::{Blob, HtmlCanvasElement, Url};
 
-pub use crate::address::api;
+use crate::address::api;
 use crate::dom::Page;
 use crate::status::Task;
 use crate::{net, picture};

@@ -9,7 +9,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::http::call::{Answer, Call, Context};
+use crate::http::call::{Call, Context, Reply};
 use crate::http::error::ApiError;
 use crate::http::loaded::{Served, Which};
 
@@ -141,7 +141,7 @@ impl IntoResponse for OpenMetrics {
     }
 }
 
-impl Answer for OpenMetrics {
+impl Reply for OpenMetrics {
     fn content(_: &mut SchemaGenerator) -> Value {
         json!({"application/openmetrics-text": {}})
     }

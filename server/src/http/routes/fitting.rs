@@ -18,7 +18,7 @@ use super::WARNING;
 use crate::flags::gate::{BudgetFlags, FitFlags, UnjudgedFlag};
 use crate::flags::named;
 use crate::http::body::Field;
-use crate::http::call::{Answer, Call, Context};
+use crate::http::call::{Call, Context, Reply};
 use crate::http::error::ApiError;
 use crate::http::queue::Lane;
 use crate::http::{Loaded, loaded};
@@ -112,13 +112,13 @@ pub struct FilterCall {
 /// An answer, with each warning as a header. The warnings must hold none of the user's text.
 pub struct Warned<T>(pub T, pub Vec<String>);
 
-impl<T: Answer> IntoResponse for Warned<T> {
+impl<T: Reply> IntoResponse for Warned<T> {
     fn into_response(self) -> Response {
         (AppendHeaders(self.1.into_iter().map(|warning| (WARNING, warning))), self.0).into_response()
     }
 }
 
-impl<T: Answer> Answer for Warned<T> {
+impl<T: Reply> Reply for Warned<T> {
     fn content(schemas: &mut SchemaGenerator) -> Value {
         T::content(schemas)
     }
@@ -132,7 +132,7 @@ impl IntoResponse for JudgedRows {
     }
 }
 
-impl Answer for JudgedRows {
+impl Reply for JudgedRows {
     fn content(_: &mut SchemaGenerator) -> Value {
         let about = "The results as they were sent, with `risk`, `keep`, `sigma` and `interval` in each row. They are \
                      null for a class that the profile's labels lack. Each warning, such as drift, is a Leeway-Warning header.";

@@ -24,7 +24,7 @@ use crate::flags::gate::BudgetFlags;
 use crate::flags::scene::SceneFlags;
 use crate::http::Loaded;
 use crate::http::body::Field;
-use crate::http::call::{Answer, Call, Context};
+use crate::http::call::{Call, Context, Reply};
 use crate::http::error::ApiError;
 use crate::http::loaded::{Served, Which};
 
@@ -97,7 +97,7 @@ impl IntoResponse for Jpeg {
     }
 }
 
-impl Answer for Jpeg {
+impl Reply for Jpeg {
     fn content(_: &mut SchemaGenerator) -> Value {
         json!({"image/jpeg": {}})
     }

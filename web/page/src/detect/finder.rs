@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use web_sys::{Blob, HtmlCanvasElement};
 
+use crate::address;
 use crate::dom::{Page, add};
 use crate::source::Source;
 use crate::status::Task;
@@ -110,13 +111,13 @@ impl Finder {
         photo: &Source,
         profile: Option<&(Blob, ProfileOutline)>,
     ) -> Result<DetectedPhoto, String> {
-        let api = uploads::api(&self.page)?;
+        let api = address::api(&self.page)?;
         let models = self.models(task).await?;
         let chosen = self.page.value("model");
         let fitted_on = profile.and_then(|(_, profile)| models.iter().find(|model| model.id == profile.model.name));
         let model = fitted_on.or(models.iter().find(|model| model.name == chosen)).or(models.first());
         let model = model.ok_or("That server has no model.")?.clone();
-        let route = |name: &str| net::with_query(&format!("{api}v1/{name}"), &[("model", model.name.clone())]);
+        let route = |name: &str| address::with_query(&format!("{api}v1/{name}"), &[("model", model.name.clone())]);
         let image = photo.blob(task).await?;
         task.progress("Detecting on the server", 0, 0);
         let fields = Vec::from_iter([("image", &image)].into_iter().chain(profile.map(|(file, _)| ("profile", file))));
@@ -136,7 +137,7 @@ impl Finder {
         struct Info {
             models: Vec<Model>,
         }
-        let api = uploads::api(&self.page)?;
+        let api = address::api(&self.page)?;
         if let Some((_, models)) = self.models.borrow().clone().filter(|known| known.0 == api) {
             return Ok(models);
         }

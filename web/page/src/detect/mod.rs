@@ -14,10 +14,12 @@ use web_sys::File;
 
 use self::board::Board;
 use self::finder::{Finder, ProfileOutline};
+use crate::address;
 use crate::dom::{Page, act, add};
 use crate::embed::OnScreen;
 use crate::source::Source;
 use crate::status::{Status, Task};
+use crate::view::DemoView;
 use crate::{dom, source, uploads};
 
 struct DetectView {
@@ -36,7 +38,7 @@ struct DetectView {
     shown: RefCell<Option<(Source, Option<Source>)>>,
 }
 
-pub fn start(page: &Page) -> Rc<dyn crate::View> {
+pub fn start(page: &Page) -> Rc<dyn DemoView> {
     let (photo, profile, asked, has_wrong_budget, shown) = Default::default();
     let status = Status::new(page, "detect");
     let finder = Finder::new(page);
@@ -59,7 +61,7 @@ pub fn start(page: &Page) -> Rc<dyn crate::View> {
         });
     }
     for id in ["photo-file", "camera-file"] {
-        page.on_choice(&view, id, crate::View::take);
+        page.on_choice(&view, id, DemoView::take);
     }
     page.on_choice(&view, "own-profile-file", |view, mut files| view.use_profile(files.pop().map(Source::File)));
     act(&view, &page.get("own-profile"), "click", |view| {
@@ -80,7 +82,7 @@ pub fn start(page: &Page) -> Rc<dyn crate::View> {
     view
 }
 
-impl crate::View for DetectView {
+impl DemoView for DetectView {
     fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
         let page = &self.page;
         let in_browser = self.finder.in_browser();
@@ -91,10 +93,10 @@ impl crate::View for DetectView {
             )
         });
         page.text("photo-note", staying.unwrap_or_else(|| uploads::note(page)));
-        page.show("model-row", in_browser.is_none() && uploads::api(page).is_ok());
+        page.show("model-row", in_browser.is_none() && address::api(page).is_ok());
         ["photo-pickers", "models"]
             .iter()
-            .for_each(|id| page.show(id, in_browser.is_some() || uploads::api(page).is_ok()));
+            .for_each(|id| page.show(id, in_browser.is_some() || address::api(page).is_ok()));
         let [asked, _] = page.photos();
         let is_another = self.asked.replace(Some(asked.clone())) != Some(asked.clone());
         // A visitor's files go only where the page said that they would when they were chosen.

@@ -30,6 +30,7 @@ use self::request::RankRequest;
 use self::scene_source::{Lifted, SceneSource};
 use crate::dom::{Page, act, add, set};
 use crate::status::Status;
+use crate::view::DemoView;
 use crate::{dom, picture};
 
 const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
@@ -52,7 +53,7 @@ struct PlanView {
     ranker: Rc<Ranker>,
 }
 
-pub fn start(page: &Page) -> Rc<dyn crate::View> {
+pub fn start(page: &Page) -> Rc<dyn DemoView> {
     let (asked, frame, found, scene, picked, drawn) = Default::default();
     let status = Status::new(page, "plan");
     let drag_handles = DragHandles::new(page);
@@ -75,7 +76,7 @@ pub fn start(page: &Page) -> Rc<dyn crate::View> {
         });
     }
     for id in ["frame-file", "frame-camera"] {
-        page.on_choice(&view, id, crate::View::take);
+        page.on_choice(&view, id, DemoView::take);
     }
     act(&view, &page.get("with-depth"), "click", |view| {
         dom::flag(&view.page.get("own"), "open", true);

@@ -5,6 +5,8 @@ use leeway_scene::{Scene, SceneError};
 use wasm_bindgen::UnwrapThrowExt;
 use web_sys::{DataTransfer, File, HtmlCanvasElement};
 
+use crate::address;
+use crate::blob;
 use crate::dom::Page;
 use crate::source::Source;
 use crate::status::Task;
@@ -84,7 +86,7 @@ impl SceneSource {
             [scene, photo] | [photo, scene] if source::is_json(scene) => {
                 return Ok(Self::Scene { scene: own(scene), photo: Some(own(photo)) });
             }
-            _ if uploads::api(page).is_err() => return Err(uploads::note(page)),
+            _ if address::api(page).is_err() => return Err(uploads::note(page)),
             [photo] if !is_depth(photo) => [Some(photo), None],
             [a, b] | [b, a] if is_color(a) && !is_color(b) || is_depth(b) && !is_depth(a) => [Some(a), Some(b)],
             _ => {
@@ -141,14 +143,14 @@ impl SceneSource {
                 Ok(Lifted { picture, scene, length: width.map(|metres| ("front-width", metres.to_string())) })
             }
             Self::Photo { photo, depth, camera } => {
-                let api = uploads::api(page)?;
+                let api = address::api(page)?;
                 let image = photo.blob(task).await?;
                 task.progress("Finding drawers and doors on the server", 0, 0);
                 let fields =
                     Vec::from_iter([("image", &image)].into_iter().chain(depth.iter().map(|it| ("depth", &**it))));
-                let answer = net::fetch(task, &net::with_query(&format!("{api}v1/scene"), camera), &fields).await;
+                let answer = net::fetch(task, &address::with_query(&format!("{api}v1/scene"), camera), &fields).await;
                 let scene =
-                    Scene::from_json(&source::text_of(&answer?).await?).map_err(|why| why.sentence(Skin::Page))?;
+                    Scene::from_json(&blob::text_of(&answer?).await?).map_err(|why| why.sentence(Skin::Page))?;
                 let length = camera.iter().find(|(name, value)| *name == "camera-height" && !value.trim().is_empty());
                 let length = length.map(|(name, value)| (*name, value.trim().to_owned()));
                 Ok(Lifted { picture: uploads::picture(task, &api, image).await?, scene, length })

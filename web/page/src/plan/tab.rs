@@ -6,13 +6,15 @@ use web_sys::File;
 
 use super::PlanView;
 use super::scene_source::SceneSource;
+use crate::address;
 use crate::embed::OnScreen;
 use crate::uploads;
+use crate::view::DemoView;
 
-impl crate::View for PlanView {
+impl DemoView for PlanView {
     fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
         let page = &self.page;
-        let has_api = uploads::api(&self.page).is_ok();
+        let has_api = address::api(&self.page).is_ok();
         page.text("frame-note", uploads::note(page) + " A scene file stays in this browser.");
         ["frame-camera-button", "with-depth", "own"].iter().for_each(|id| page.show(id, has_api));
         page.text("frame-file-text", if has_api { "Your photo or scene…" } else { "Your scene…" });

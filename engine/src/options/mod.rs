@@ -1,5 +1,0 @@
-//! Options that the engine takes.
-
-mod scene;
-
-pub use self::scene::SceneOptions;
