@@ -41,8 +41,3 @@ pub fn refuse_newer(json: &str, kind: &'static str, newest: u32) -> Result<(), N
     }
     serde_json::from_str(json).map_or(Ok(()), |Versioned { version }| NewerVersion::check(kind, version, newest))
 }
-
-/// [`refuse_newer`] as a sentence.
-pub fn check(json: &str, kind: &'static str, newest: u32) -> Result<(), String> {
-    refuse_newer(json, kind, newest).map_err(|why| why.to_string())
-}
