@@ -1,4 +1,4 @@
-"""Measures the planner against the independent referee, and prints the planning figures of docs/figures.md.
+"""Measures the planner against the independent referee, and prints the planning figures of docs/results/figures.md.
 
     python tools/referee_figures.py target/release/leeway REFERENCE/tools/referee.py --count 300 --seed 8128
 """
