@@ -8,8 +8,8 @@ use leeway_gate::{Budget, Evidence, Gate, GateRequest, Risks};
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlElement, HtmlInputElement, MouseEvent, ResizeObserver};
 
-use super::draw::{Drawing, sign};
-use super::explain::short_chance;
+use super::draw::Drawing;
+use super::explain::{short_chance, sign};
 use super::finder::DetectedPhoto;
 use super::{explain, save, slider};
 use crate::dom::{Page, act, add, set};

@@ -1,5 +1,6 @@
 //! Draws detections over their photo, on screen and for saving alike.
 
+use super::explain::{chance, sign};
 use glam::{UVec2, Vec2};
 use leeway_core::bbox::BBox;
 use leeway_gate::detection::{Detection, Detections};
@@ -104,11 +105,6 @@ impl Drawing<'_> {
     }
 }
 
-/// What a verdict is shown by, beside its colour.
-pub fn sign(keep: Option<bool>) -> &'static str {
-    keep.map_or("", |keep| if keep { "✓ " } else { "✕ " })
-}
-
 impl Painter<'_> {
     fn color(&self, detection: &Detection) -> &'static str {
         match detection.keep {
@@ -164,8 +160,7 @@ impl Painter<'_> {
 
     /// Names a box at the first of its corners where no other name is.
     fn tag(&self, detection: &Detection, is_picked: bool, taken: &mut Vec<[f64; 3]>) {
-        let risk =
-            detection.risk.filter(|_| is_picked).map(|risk| format!(", risk {}", super::explain::chance(risk.into())));
+        let risk = detection.risk.filter(|_| is_picked).map(|risk| format!(", risk {}", chance(risk.into())));
         let name = String::from_iter(detection.label.chars().take(LONGEST_NAME));
         let pen = &self.pen;
         let text = format!("{}{name}{}", sign(detection.keep), risk.unwrap_or_default());

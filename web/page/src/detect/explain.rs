@@ -3,7 +3,6 @@
 use leeway_gate::detection::{Detection, Detections};
 use leeway_gate::{Gate, RiskPercentile, Risks};
 
-use super::draw::sign;
 use crate::dom::{Page, add, percent, set};
 
 const BINS: usize = 25;
@@ -13,6 +12,11 @@ const AXIS: f64 = 66.0;
 const BAR: f64 = 44.0;
 /// Boxes that overlap by this much claim the same object.
 const SAME_PLACE: f32 = 0.5;
+
+/// What a verdict is shown by, beside its colour.
+pub fn sign(keep: Option<bool>) -> &'static str {
+    keep.map_or("", |keep| if keep { "✓ " } else { "✕ " })
+}
 
 /// A chance in whole percent, which is never rounded to a certainty.
 pub fn chance(share: f64) -> String {
