@@ -2,9 +2,23 @@
 /* eslint-disable */
 
 /**
+ * Who reads the sentences.
+ */
+export enum Audience {
+    /**
+     * A programmer who calls the library.
+     */
+    Library = 0,
+    /**
+     * A visitor of the page.
+     */
+    Page = 1,
+}
+
+/**
  * Results with their risks and verdicts.
  */
-export class Filtered {
+export class FilteredResults {
     private constructor();
     free(): void;
     [Symbol.dispose](): void;
@@ -21,15 +35,19 @@ export class Filtered {
      */
     results: string;
     /**
+     * The code of each warning.
+     */
+    warningCodes: string[];
+    /**
      * What that command warns of.
      */
     warnings: string[];
 }
 
 /**
- * A profile's figures on some labels.
+ * A profile's metrics on some labels.
  */
-export class Measured {
+export class MeasuredProfile {
     private constructor();
     free(): void;
     [Symbol.dispose](): void;
@@ -38,11 +56,7 @@ export class Measured {
      */
     article: string;
     /**
-     * As `leeway calibrate` prints them.
-     */
-    figures: string;
-    /**
-     * The main figures, each followed by what it is.
+     * The main metrics, each followed by what it is.
      */
     findings: string[];
     /**
@@ -58,25 +72,29 @@ export class Measured {
      */
     set profile(value: string | null | undefined);
     /**
+     * As `leeway calibrate` prints it.
+     */
+    report: string;
+    /**
      * That element's style sheet.
      */
     style: string;
 }
 
 /**
- * As `leeway calibrate --detections`.
+ * Fits a profile on COCO labels and results.
  */
-export function calibrate(labels: string, results: string, options: string, progress: Function): Measured;
+export function calibrate(labels: string, results: string, options: string, audience: Audience, progress: Function): MeasuredProfile;
 
 /**
- * As `leeway evaluate --detections`.
+ * Measures a profile on COCO labels and results.
  */
-export function evaluate(labels: string, results: string, profile: string, options: string, progress: Function): Measured;
+export function evaluate(labels: string, results: string, profile: string, options: string, audience: Audience, progress: Function): MeasuredProfile;
 
 /**
- * As `leeway filter`.
+ * Applies a profile to COCO results.
  */
-export function filter(results: string, profile: string, options: string, progress: Function): Filtered;
+export function filter(results: string, profile: string, options: string, audience: Audience, progress: Function): FilteredResults;
 
 /**
  * The labels and the results of a made-up detector.
@@ -87,31 +105,33 @@ export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembl
 
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
-    readonly __wbg_filtered_free: (a: number, b: number) => void;
-    readonly __wbg_get_filtered_all: (a: number) => number;
-    readonly __wbg_get_filtered_kept: (a: number) => number;
-    readonly __wbg_get_filtered_results: (a: number) => [number, number];
-    readonly __wbg_get_filtered_warnings: (a: number) => [number, number];
-    readonly __wbg_get_measured_article: (a: number) => [number, number];
-    readonly __wbg_get_measured_figures: (a: number) => [number, number];
-    readonly __wbg_get_measured_findings: (a: number) => [number, number];
-    readonly __wbg_get_measured_html: (a: number) => [number, number];
-    readonly __wbg_get_measured_profile: (a: number) => [number, number];
-    readonly __wbg_get_measured_style: (a: number) => [number, number];
-    readonly __wbg_measured_free: (a: number, b: number) => void;
-    readonly __wbg_set_filtered_all: (a: number, b: number) => void;
-    readonly __wbg_set_filtered_kept: (a: number, b: number) => void;
-    readonly __wbg_set_filtered_results: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_filtered_warnings: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_measured_article: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_measured_figures: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_measured_findings: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_measured_html: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_measured_profile: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_measured_style: (a: number, b: number, c: number) => void;
-    readonly calibrate: (a: number, b: number, c: number, d: number, e: number, f: number, g: any) => [number, number, number];
-    readonly evaluate: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: any) => [number, number, number];
-    readonly filter: (a: number, b: number, c: number, d: number, e: number, f: number, g: any) => [number, number, number];
+    readonly __wbg_filteredresults_free: (a: number, b: number) => void;
+    readonly __wbg_get_filteredresults_all: (a: number) => number;
+    readonly __wbg_get_filteredresults_kept: (a: number) => number;
+    readonly __wbg_get_filteredresults_results: (a: number) => [number, number];
+    readonly __wbg_get_filteredresults_warningCodes: (a: number) => [number, number];
+    readonly __wbg_get_filteredresults_warnings: (a: number) => [number, number];
+    readonly __wbg_get_measuredprofile_article: (a: number) => [number, number];
+    readonly __wbg_get_measuredprofile_findings: (a: number) => [number, number];
+    readonly __wbg_get_measuredprofile_html: (a: number) => [number, number];
+    readonly __wbg_get_measuredprofile_profile: (a: number) => [number, number];
+    readonly __wbg_get_measuredprofile_report: (a: number) => [number, number];
+    readonly __wbg_get_measuredprofile_style: (a: number) => [number, number];
+    readonly __wbg_measuredprofile_free: (a: number, b: number) => void;
+    readonly __wbg_set_filteredresults_all: (a: number, b: number) => void;
+    readonly __wbg_set_filteredresults_kept: (a: number, b: number) => void;
+    readonly __wbg_set_filteredresults_results: (a: number, b: number, c: number) => void;
+    readonly __wbg_set_filteredresults_warningCodes: (a: number, b: number, c: number) => void;
+    readonly __wbg_set_filteredresults_warnings: (a: number, b: number, c: number) => void;
+    readonly __wbg_set_measuredprofile_article: (a: number, b: number, c: number) => void;
+    readonly __wbg_set_measuredprofile_findings: (a: number, b: number, c: number) => void;
+    readonly __wbg_set_measuredprofile_html: (a: number, b: number, c: number) => void;
+    readonly __wbg_set_measuredprofile_profile: (a: number, b: number, c: number) => void;
+    readonly __wbg_set_measuredprofile_report: (a: number, b: number, c: number) => void;
+    readonly __wbg_set_measuredprofile_style: (a: number, b: number, c: number) => void;
+    readonly calibrate: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: any) => [number, number, number];
+    readonly evaluate: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: any) => [number, number, number];
+    readonly filter: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: any) => [number, number, number];
     readonly sample: () => [number, number];
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;

@@ -1,31 +1,46 @@
 /* @ts-self-types="./fitter.d.ts" */
 
 /**
+ * Who reads the sentences.
+ * @enum {0 | 1}
+ */
+export const Audience = Object.freeze({
+    /**
+     * A programmer who calls the library.
+     */
+    Library: 0, "0": "Library",
+    /**
+     * A visitor of the page.
+     */
+    Page: 1, "1": "Page",
+});
+
+/**
  * Results with their risks and verdicts.
  */
-export class Filtered {
+export class FilteredResults {
     static __wrap(ptr) {
-        const obj = Object.create(Filtered.prototype);
+        const obj = Object.create(FilteredResults.prototype);
         obj.__wbg_ptr = ptr;
-        FilteredFinalization.register(obj, obj.__wbg_ptr, obj);
+        FilteredResultsFinalization.register(obj, obj.__wbg_ptr, obj);
         return obj;
     }
     __destroy_into_raw() {
         const ptr = this.__wbg_ptr;
         this.__wbg_ptr = 0;
-        FilteredFinalization.unregister(this);
+        FilteredResultsFinalization.unregister(this);
         return ptr;
     }
     free() {
         const ptr = this.__destroy_into_raw();
-        wasm.__wbg_filtered_free(ptr, 0);
+        wasm.__wbg_filteredresults_free(ptr, 0);
     }
     /**
      * How many there are.
      * @returns {number}
      */
     get all() {
-        const ret = wasm.__wbg_get_filtered_all(this.__wbg_ptr);
+        const ret = wasm.__wbg_get_filteredresults_all(this.__wbg_ptr);
         return ret >>> 0;
     }
     /**
@@ -33,7 +48,7 @@ export class Filtered {
      * @returns {number}
      */
     get kept() {
-        const ret = wasm.__wbg_get_filtered_kept(this.__wbg_ptr);
+        const ret = wasm.__wbg_get_filteredresults_kept(this.__wbg_ptr);
         return ret >>> 0;
     }
     /**
@@ -44,7 +59,7 @@ export class Filtered {
         let deferred1_0;
         let deferred1_1;
         try {
-            const ret = wasm.__wbg_get_filtered_results(this.__wbg_ptr);
+            const ret = wasm.__wbg_get_filteredresults_results(this.__wbg_ptr);
             deferred1_0 = ret[0];
             deferred1_1 = ret[1];
             return getStringFromWasm0(ret[0], ret[1]);
@@ -53,11 +68,21 @@ export class Filtered {
         }
     }
     /**
+     * The code of each warning.
+     * @returns {string[]}
+     */
+    get warningCodes() {
+        const ret = wasm.__wbg_get_filteredresults_warningCodes(this.__wbg_ptr);
+        var v1 = getArrayJsValueFromWasm0(ret[0], ret[1]);
+        wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
+        return v1;
+    }
+    /**
      * What that command warns of.
      * @returns {string[]}
      */
     get warnings() {
-        const ret = wasm.__wbg_get_filtered_warnings(this.__wbg_ptr);
+        const ret = wasm.__wbg_get_filteredresults_warnings(this.__wbg_ptr);
         var v1 = getArrayJsValueFromWasm0(ret[0], ret[1]);
         wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
         return v1;
@@ -67,14 +92,14 @@ export class Filtered {
      * @param {number} arg0
      */
     set all(arg0) {
-        wasm.__wbg_set_filtered_all(this.__wbg_ptr, arg0);
+        wasm.__wbg_set_filteredresults_all(this.__wbg_ptr, arg0);
     }
     /**
      * How many rows the gate keeps.
      * @param {number} arg0
      */
     set kept(arg0) {
-        wasm.__wbg_set_filtered_kept(this.__wbg_ptr, arg0);
+        wasm.__wbg_set_filteredresults_kept(this.__wbg_ptr, arg0);
     }
     /**
      * As `leeway filter` prints them.
@@ -83,7 +108,16 @@ export class Filtered {
     set results(arg0) {
         const ptr0 = passStringToWasm0(arg0, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
         const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_filtered_results(this.__wbg_ptr, ptr0, len0);
+        wasm.__wbg_set_filteredresults_results(this.__wbg_ptr, ptr0, len0);
+    }
+    /**
+     * The code of each warning.
+     * @param {string[]} arg0
+     */
+    set warningCodes(arg0) {
+        const ptr0 = passArrayJsValueToWasm0(arg0, wasm.__wbindgen_malloc);
+        const len0 = WASM_VECTOR_LEN;
+        wasm.__wbg_set_filteredresults_warningCodes(this.__wbg_ptr, ptr0, len0);
     }
     /**
      * What that command warns of.
@@ -92,30 +126,30 @@ export class Filtered {
     set warnings(arg0) {
         const ptr0 = passArrayJsValueToWasm0(arg0, wasm.__wbindgen_malloc);
         const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_filtered_warnings(this.__wbg_ptr, ptr0, len0);
+        wasm.__wbg_set_filteredresults_warnings(this.__wbg_ptr, ptr0, len0);
     }
 }
-if (Symbol.dispose) Filtered.prototype[Symbol.dispose] = Filtered.prototype.free;
+if (Symbol.dispose) FilteredResults.prototype[Symbol.dispose] = FilteredResults.prototype.free;
 
 /**
- * A profile's figures on some labels.
+ * A profile's metrics on some labels.
  */
-export class Measured {
+export class MeasuredProfile {
     static __wrap(ptr) {
-        const obj = Object.create(Measured.prototype);
+        const obj = Object.create(MeasuredProfile.prototype);
         obj.__wbg_ptr = ptr;
-        MeasuredFinalization.register(obj, obj.__wbg_ptr, obj);
+        MeasuredProfileFinalization.register(obj, obj.__wbg_ptr, obj);
         return obj;
     }
     __destroy_into_raw() {
         const ptr = this.__wbg_ptr;
         this.__wbg_ptr = 0;
-        MeasuredFinalization.unregister(this);
+        MeasuredProfileFinalization.unregister(this);
         return ptr;
     }
     free() {
         const ptr = this.__destroy_into_raw();
-        wasm.__wbg_measured_free(ptr, 0);
+        wasm.__wbg_measuredprofile_free(ptr, 0);
     }
     /**
      * The report's element.
@@ -125,7 +159,7 @@ export class Measured {
         let deferred1_0;
         let deferred1_1;
         try {
-            const ret = wasm.__wbg_get_measured_article(this.__wbg_ptr);
+            const ret = wasm.__wbg_get_measuredprofile_article(this.__wbg_ptr);
             deferred1_0 = ret[0];
             deferred1_1 = ret[1];
             return getStringFromWasm0(ret[0], ret[1]);
@@ -134,27 +168,11 @@ export class Measured {
         }
     }
     /**
-     * As `leeway calibrate` prints them.
-     * @returns {string}
-     */
-    get figures() {
-        let deferred1_0;
-        let deferred1_1;
-        try {
-            const ret = wasm.__wbg_get_measured_figures(this.__wbg_ptr);
-            deferred1_0 = ret[0];
-            deferred1_1 = ret[1];
-            return getStringFromWasm0(ret[0], ret[1]);
-        } finally {
-            wasm.__wbindgen_free(deferred1_0, deferred1_1, 1);
-        }
-    }
-    /**
-     * The main figures, each followed by what it is.
+     * The main metrics, each followed by what it is.
      * @returns {string[]}
      */
     get findings() {
-        const ret = wasm.__wbg_get_measured_findings(this.__wbg_ptr);
+        const ret = wasm.__wbg_get_measuredprofile_findings(this.__wbg_ptr);
         var v1 = getArrayJsValueFromWasm0(ret[0], ret[1]);
         wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
         return v1;
@@ -167,7 +185,7 @@ export class Measured {
         let deferred1_0;
         let deferred1_1;
         try {
-            const ret = wasm.__wbg_get_measured_html(this.__wbg_ptr);
+            const ret = wasm.__wbg_get_measuredprofile_html(this.__wbg_ptr);
             deferred1_0 = ret[0];
             deferred1_1 = ret[1];
             return getStringFromWasm0(ret[0], ret[1]);
@@ -180,13 +198,29 @@ export class Measured {
      * @returns {string | undefined}
      */
     get profile() {
-        const ret = wasm.__wbg_get_measured_profile(this.__wbg_ptr);
+        const ret = wasm.__wbg_get_measuredprofile_profile(this.__wbg_ptr);
         let v1;
         if (ret[0] !== 0) {
             v1 = getStringFromWasm0(ret[0], ret[1]);
             wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
         }
         return v1;
+    }
+    /**
+     * As `leeway calibrate` prints it.
+     * @returns {string}
+     */
+    get report() {
+        let deferred1_0;
+        let deferred1_1;
+        try {
+            const ret = wasm.__wbg_get_measuredprofile_report(this.__wbg_ptr);
+            deferred1_0 = ret[0];
+            deferred1_1 = ret[1];
+            return getStringFromWasm0(ret[0], ret[1]);
+        } finally {
+            wasm.__wbindgen_free(deferred1_0, deferred1_1, 1);
+        }
     }
     /**
      * That element's style sheet.
@@ -196,7 +230,7 @@ export class Measured {
         let deferred1_0;
         let deferred1_1;
         try {
-            const ret = wasm.__wbg_get_measured_style(this.__wbg_ptr);
+            const ret = wasm.__wbg_get_measuredprofile_style(this.__wbg_ptr);
             deferred1_0 = ret[0];
             deferred1_1 = ret[1];
             return getStringFromWasm0(ret[0], ret[1]);
@@ -211,25 +245,16 @@ export class Measured {
     set article(arg0) {
         const ptr0 = passStringToWasm0(arg0, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
         const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_measured_article(this.__wbg_ptr, ptr0, len0);
+        wasm.__wbg_set_measuredprofile_article(this.__wbg_ptr, ptr0, len0);
     }
     /**
-     * As `leeway calibrate` prints them.
-     * @param {string} arg0
-     */
-    set figures(arg0) {
-        const ptr0 = passStringToWasm0(arg0, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-        const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_measured_figures(this.__wbg_ptr, ptr0, len0);
-    }
-    /**
-     * The main figures, each followed by what it is.
+     * The main metrics, each followed by what it is.
      * @param {string[]} arg0
      */
     set findings(arg0) {
         const ptr0 = passArrayJsValueToWasm0(arg0, wasm.__wbindgen_malloc);
         const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_measured_findings(this.__wbg_ptr, ptr0, len0);
+        wasm.__wbg_set_measuredprofile_findings(this.__wbg_ptr, ptr0, len0);
     }
     /**
      * The report's file.
@@ -238,7 +263,7 @@ export class Measured {
     set html(arg0) {
         const ptr0 = passStringToWasm0(arg0, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
         const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_measured_html(this.__wbg_ptr, ptr0, len0);
+        wasm.__wbg_set_measuredprofile_html(this.__wbg_ptr, ptr0, len0);
     }
     /**
      * The profile, if it was fitted on them.
@@ -247,7 +272,16 @@ export class Measured {
     set profile(arg0) {
         var ptr0 = isLikeNone(arg0) ? 0 : passStringToWasm0(arg0, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
         var len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_measured_profile(this.__wbg_ptr, ptr0, len0);
+        wasm.__wbg_set_measuredprofile_profile(this.__wbg_ptr, ptr0, len0);
+    }
+    /**
+     * As `leeway calibrate` prints it.
+     * @param {string} arg0
+     */
+    set report(arg0) {
+        const ptr0 = passStringToWasm0(arg0, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        const len0 = WASM_VECTOR_LEN;
+        wasm.__wbg_set_measuredprofile_report(this.__wbg_ptr, ptr0, len0);
     }
     /**
      * That element's style sheet.
@@ -256,20 +290,22 @@ export class Measured {
     set style(arg0) {
         const ptr0 = passStringToWasm0(arg0, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
         const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_measured_style(this.__wbg_ptr, ptr0, len0);
+        wasm.__wbg_set_measuredprofile_style(this.__wbg_ptr, ptr0, len0);
     }
 }
-if (Symbol.dispose) Measured.prototype[Symbol.dispose] = Measured.prototype.free;
+if (Symbol.dispose) MeasuredProfile.prototype[Symbol.dispose] = MeasuredProfile.prototype.free;
 
 /**
- * As `leeway calibrate --detections`.
+ * Fits a profile on COCO labels and results.
  * @param {string} labels
  * @param {string} results
  * @param {string} options
+ * @param {Audience} audience
  * @param {Function} progress
- * @returns {Measured}
+ * @returns {MeasuredProfile}
  */
-export function calibrate(labels, results, options, progress) {
+export function calibrate(labels, results, options, audience, progress) {
+    const val4 = +audience;
     let ptr0, len0, ptr1, len1, ptr2, len2;
     try {
         ptr0 = passStringToWasm0(labels, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -284,23 +320,25 @@ export function calibrate(labels, results, options, progress) {
         if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
         throw e;
     }
-    const ret = wasm.calibrate(ptr0, len0, ptr1, len1, ptr2, len2, progress);
+    const ret = wasm.calibrate(ptr0, len0, ptr1, len1, ptr2, len2, val4, progress);
     if (ret[2]) {
         throw takeFromExternrefTable0(ret[1]);
     }
-    return Measured.__wrap(ret[0]);
+    return MeasuredProfile.__wrap(ret[0]);
 }
 
 /**
- * As `leeway evaluate --detections`.
+ * Measures a profile on COCO labels and results.
  * @param {string} labels
  * @param {string} results
  * @param {string} profile
  * @param {string} options
+ * @param {Audience} audience
  * @param {Function} progress
- * @returns {Measured}
+ * @returns {MeasuredProfile}
  */
-export function evaluate(labels, results, profile, options, progress) {
+export function evaluate(labels, results, profile, options, audience, progress) {
+    const val5 = +audience;
     let ptr0, len0, ptr1, len1, ptr2, len2, ptr3, len3;
     try {
         ptr0 = passStringToWasm0(labels, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -318,22 +356,24 @@ export function evaluate(labels, results, profile, options, progress) {
         if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
         throw e;
     }
-    const ret = wasm.evaluate(ptr0, len0, ptr1, len1, ptr2, len2, ptr3, len3, progress);
+    const ret = wasm.evaluate(ptr0, len0, ptr1, len1, ptr2, len2, ptr3, len3, val5, progress);
     if (ret[2]) {
         throw takeFromExternrefTable0(ret[1]);
     }
-    return Measured.__wrap(ret[0]);
+    return MeasuredProfile.__wrap(ret[0]);
 }
 
 /**
- * As `leeway filter`.
+ * Applies a profile to COCO results.
  * @param {string} results
  * @param {string} profile
  * @param {string} options
+ * @param {Audience} audience
  * @param {Function} progress
- * @returns {Filtered}
+ * @returns {FilteredResults}
  */
-export function filter(results, profile, options, progress) {
+export function filter(results, profile, options, audience, progress) {
+    const val4 = +audience;
     let ptr0, len0, ptr1, len1, ptr2, len2;
     try {
         ptr0 = passStringToWasm0(results, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -348,11 +388,11 @@ export function filter(results, profile, options, progress) {
         if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
         throw e;
     }
-    const ret = wasm.filter(ptr0, len0, ptr1, len1, ptr2, len2, progress);
+    const ret = wasm.filter(ptr0, len0, ptr1, len1, ptr2, len2, val4, progress);
     if (ret[2]) {
         throw takeFromExternrefTable0(ret[1]);
     }
-    return Filtered.__wrap(ret[0]);
+    return FilteredResults.__wrap(ret[0]);
 }
 
 /**
@@ -368,10 +408,6 @@ export function sample() {
 function __wbg_get_imports() {
     const import0 = {
         __proto__: null,
-        __wbg_Error_562e9416b3d784fb: function(arg0, arg1) {
-            const ret = Error(getStringFromWasm0(arg0, arg1));
-            return ret;
-        },
         __wbg___wbindgen_string_get_79aced79d7fa0b56: function(arg0, arg1) {
             const obj = arg1;
             const ret = typeof(obj) === 'string' ? obj : undefined;
@@ -385,6 +421,14 @@ function __wbg_get_imports() {
         },
         __wbg_call_d618bf8d79b824e9: function() { return handleError(function (arg0, arg1, arg2, arg3, arg4) {
             const ret = arg0.call(arg1, arg2, arg3, arg4);
+            return ret;
+        }, arguments); },
+        __wbg_new_12418175a4e88b0d: function(arg0, arg1) {
+            const ret = new Error(getStringFromWasm0(arg0, arg1));
+            return ret;
+        },
+        __wbg_set_3912bdb7f7ef34c4: function() { return handleError(function (arg0, arg1, arg2) {
+            const ret = Reflect.set(arg0, arg1, arg2);
             return ret;
         }, arguments); },
         __wbindgen_generic_0000000000000001: function(arg0) {
@@ -412,12 +456,12 @@ function __wbg_get_imports() {
     };
 }
 
-const FilteredFinalization = (typeof FinalizationRegistry === 'undefined')
+const FilteredResultsFinalization = (typeof FinalizationRegistry === 'undefined')
     ? { register: () => {}, unregister: () => {} }
-    : new FinalizationRegistry(ptr => wasm.__wbg_filtered_free(ptr, 1));
-const MeasuredFinalization = (typeof FinalizationRegistry === 'undefined')
+    : new FinalizationRegistry(ptr => wasm.__wbg_filteredresults_free(ptr, 1));
+const MeasuredProfileFinalization = (typeof FinalizationRegistry === 'undefined')
     ? { register: () => {}, unregister: () => {} }
-    : new FinalizationRegistry(ptr => wasm.__wbg_measured_free(ptr, 1));
+    : new FinalizationRegistry(ptr => wasm.__wbg_measuredprofile_free(ptr, 1));
 
 function addToExternrefTable0(obj) {
     const idx = wasm.__externref_table_alloc();

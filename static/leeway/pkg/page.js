@@ -1,5 +1,6 @@
 /* @ts-self-types="./page.d.ts" */
 import { Line } from '../line.js';
+import { decode } from '../text.js';
 
 
 /**
@@ -234,6 +235,13 @@ function __wbg_get_imports() {
             const ret = decodeURIComponent(getStringFromWasm0(arg0, arg1));
             return ret;
         }, arguments); },
+        __wbg_decode_b231c8f6b8859146: function() { return handleError(function (arg0, arg1, arg2, arg3) {
+            const ret = decode(arg1, getStringFromWasm0(arg2, arg3));
+            const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            const len1 = WASM_VECTOR_LEN;
+            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
+            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
+        }, arguments); },
         __wbg_devicePixelRatio_96d662ff77b2c4ba: function(arg0) {
             const ret = arg0.devicePixelRatio;
             return ret;
@@ -386,6 +394,16 @@ function __wbg_get_imports() {
             const ret = result;
             return ret;
         },
+        __wbg_instanceof_File_e35abafc9037cd80: function(arg0) {
+            let result;
+            try {
+                result = arg0 instanceof File;
+            } catch (_) {
+                result = false;
+            }
+            const ret = result;
+            return ret;
+        },
         __wbg_instanceof_Window_e13d1aa68bf947d7: function(arg0) {
             let result;
             try {
@@ -446,6 +464,10 @@ function __wbg_get_imports() {
             const ret = arg0.measureText(getStringFromWasm0(arg1, arg2));
             return ret;
         }, arguments); },
+        __wbg_message_fb78b7825fb196aa: function(arg0) {
+            const ret = arg0.message;
+            return ret;
+        },
         __wbg_name_7e3be82d91b7ea74: function(arg0, arg1) {
             const ret = arg1.name;
             const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -470,10 +492,6 @@ function __wbg_get_imports() {
         }, arguments); },
         __wbg_new_166efed4a7b2e242: function() { return handleError(function (arg0) {
             const ret = new ResizeObserver(arg0);
-            return ret;
-        }, arguments); },
-        __wbg_new_30a3f4da44cd975c: function() { return handleError(function () {
-            const ret = new FileReader();
             return ret;
         }, arguments); },
         __wbg_new_44a2668407e3fc4e: function() { return handleError(function (arg0) {
@@ -640,9 +658,6 @@ function __wbg_get_imports() {
             const ret = arg0.queueMicrotask;
             return ret;
         },
-        __wbg_readAsText_3e333609d870e460: function() { return handleError(function (arg0, arg1) {
-            arg0.readAsText(arg1);
-        }, arguments); },
         __wbg_rect_ffe41e6090cab5a9: function(arg0, arg1, arg2, arg3, arg4) {
             arg0.rect(arg1, arg2, arg3, arg4);
         },
@@ -660,10 +675,6 @@ function __wbg_get_imports() {
             const ret = Promise.resolve(arg0);
             return ret;
         },
-        __wbg_result_172d6b3fbdc1abd0: function() { return handleError(function (arg0) {
-            const ret = arg0.result;
-            return ret;
-        }, arguments); },
         __wbg_revokeObjectURL_f9d2a66eb0a19e70: function() { return handleError(function (arg0, arg1) {
             URL.revokeObjectURL(getStringFromWasm0(arg0, arg1));
         }, arguments); },
@@ -740,9 +751,6 @@ function __wbg_get_imports() {
         },
         __wbg_set_once_2550ac503c5342de: function(arg0, arg1) {
             arg0.once = arg1 !== 0;
-        },
-        __wbg_set_onloadend_d6961dd503bc3051: function(arg0, arg1) {
-            arg0.onloadend = arg1;
         },
         __wbg_set_signal_5e32d95a56a83dcb: function(arg0, arg1) {
             arg0.signal = arg1;
@@ -871,33 +879,33 @@ function __wbg_get_imports() {
             return ret;
         },
         __wbindgen_generic_0000000000000002: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 32, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba);
             return ret;
         },
         __wbindgen_generic_0000000000000003: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 51, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h23973dfb878fe295);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 53, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h557b406d63f19527);
             return ret;
         },
         __wbindgen_generic_0000000000000004: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e_8);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 32, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba_8);
             return ret;
         },
         __wbindgen_generic_0000000000000005: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 55, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h8a2d4bfda4e16822);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 56, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__he69984590966732a);
             return ret;
         },
         __wbindgen_generic_0000000000000006: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 15, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hfd3e6e116b855598);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 11, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h34963d7898c02a82);
             return ret;
         },
         __wbindgen_generic_0000000000000007: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 49, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hb50ee27a69482fdc);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 51, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h79b98459bcf0866e);
             return ret;
         },
         __wbindgen_generic_0000000000000008: function(arg0) {
@@ -925,24 +933,24 @@ function __wbg_get_imports() {
     };
 }
 
-function wasm_bindgen__convert__closures_____invoke__hfd3e6e116b855598(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__hfd3e6e116b855598(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h34963d7898c02a82(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h34963d7898c02a82(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__hb50ee27a69482fdc(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__hb50ee27a69482fdc(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h79b98459bcf0866e(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h79b98459bcf0866e(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h23973dfb878fe295(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h23973dfb878fe295(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h557b406d63f19527(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h557b406d63f19527(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e_8(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h2e9077ef88b2c35e_8(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba_8(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba_8(arg0, arg1, arg2);
 }
 
 function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
@@ -956,12 +964,12 @@ function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg
     wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h8a2d4bfda4e16822(arg0, arg1, arg2, arg3, arg4) {
+function wasm_bindgen__convert__closures_____invoke__he69984590966732a(arg0, arg1, arg2, arg3, arg4) {
     const val2 = +arg3;
     const val3 = +arg4;
     const ptr0 = passStringToWasm0(arg2, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    wasm.wasm_bindgen__convert__closures_____invoke__h8a2d4bfda4e16822(arg0, arg1, ptr0, len0, val2, val3);
+    wasm.wasm_bindgen__convert__closures_____invoke__he69984590966732a(arg0, arg1, ptr0, len0, val2, val3);
 }
 
 

@@ -2,11 +2,6 @@
 /* eslint-disable */
 
 /**
- * The last plan beside the one that trusts the estimate, against the truths from `first` to before `end`.
- */
-export function duel(first: number, end: number): string;
-
-/**
  * The last plan's odds from each place on the floor.
  */
 export function map(): string;
@@ -17,7 +12,7 @@ export function map(): string;
 export function plan(scene: string, options: string, from?: string | null): string;
 
 /**
- * Plans, and keeps the planner for the functions below.
+ * Plans in the page's words, and keeps the planner for the functions below.
  */
 export function rank(scene: string, options: string): string;
 
@@ -26,15 +21,20 @@ export function rank(scene: string, options: string): string;
  */
 export function rerank(sigma: string, method: string): string;
 
+/**
+ * The last plan beside the one that trusts the estimate, against the truths from `first` to before `end`.
+ */
+export function rollouts(first: number, end: number): string;
+
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
 
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
-    readonly duel: (a: number, b: number) => [number, number, number, number];
     readonly map: () => [number, number, number, number];
     readonly plan: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number, number, number];
     readonly rank: (a: number, b: number, c: number, d: number) => [number, number, number, number];
     readonly rerank: (a: number, b: number, c: number, d: number) => [number, number, number, number];
+    readonly rollouts: (a: number, b: number) => [number, number, number, number];
     readonly __wbindgen_externrefs: WebAssembly.Table;
     readonly __externref_table_dealloc: (a: number) => void;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

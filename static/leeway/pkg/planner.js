@@ -1,31 +1,6 @@
 /* @ts-self-types="./planner.d.ts" */
 
 /**
- * The last plan beside the one that trusts the estimate, against the truths from `first` to before `end`.
- * @param {number} first
- * @param {number} end
- * @returns {string}
- */
-export function duel(first, end) {
-    let deferred2_0;
-    let deferred2_1;
-    try {
-        const ret = wasm.duel(first, end);
-        var ptr1 = ret[0];
-        var len1 = ret[1];
-        if (ret[3]) {
-            ptr1 = 0; len1 = 0;
-            throw takeFromExternrefTable0(ret[2]);
-        }
-        deferred2_0 = ptr1;
-        deferred2_1 = len1;
-        return getStringFromWasm0(ptr1, len1);
-    } finally {
-        wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
-    }
-}
-
-/**
  * The last plan's odds from each place on the floor.
  * @returns {string}
  */
@@ -89,7 +64,7 @@ export function plan(scene, options, from) {
 }
 
 /**
- * Plans, and keeps the planner for the functions below.
+ * Plans in the page's words, and keeps the planner for the functions below.
  * @param {string} scene
  * @param {string} options
  * @returns {string}
@@ -159,6 +134,31 @@ export function rerank(sigma, method) {
         wasm.__wbindgen_free(deferred4_0, deferred4_1, 1);
     }
 }
+
+/**
+ * The last plan beside the one that trusts the estimate, against the truths from `first` to before `end`.
+ * @param {number} first
+ * @param {number} end
+ * @returns {string}
+ */
+export function rollouts(first, end) {
+    let deferred2_0;
+    let deferred2_1;
+    try {
+        const ret = wasm.rollouts(first, end);
+        var ptr1 = ret[0];
+        var len1 = ret[1];
+        if (ret[3]) {
+            ptr1 = 0; len1 = 0;
+            throw takeFromExternrefTable0(ret[2]);
+        }
+        deferred2_0 = ptr1;
+        deferred2_1 = len1;
+        return getStringFromWasm0(ptr1, len1);
+    } finally {
+        wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
+    }
+}
 function __wbg_get_imports() {
     const import0 = {
         __proto__: null,
@@ -169,9 +169,16 @@ function __wbg_get_imports() {
         __wbg___wbindgen_throw_a69a1cfc42edeaa0: function(arg0, arg1) {
             throw new Error(getStringFromWasm0(arg0, arg1));
         },
+        __wbg_new_6b3fbea02b57d254: function(arg0, arg1) {
+            const ret = new Error(getStringFromWasm0(arg0, arg1));
+            return ret;
+        },
         __wbg_now_01958e3aa5f1aa9e: function() {
             const ret = performance.now();
             return ret;
+        },
+        __wbg_set_code_cffce80a7ad1c93a: function(arg0, arg1, arg2) {
+            arg0.code = getStringFromWasm0(arg1, arg2);
         },
         __wbindgen_init_externref_table: function() {
             const table = wasm.__wbindgen_externrefs;
