@@ -11,7 +11,7 @@ const Z_AT_ESTIMATE_LEVEL: f64 = 1.644_853_6;
 /// With this many hits and as many misses, the beta function's continued fraction needs more terms than statrs takes,
 /// and the normal approximation is as good.
 const NORMAL_FROM: f64 = 5_000.0;
-/// The size of the failed cluster that a sample may have missed, as a share of a usual one. It is ln(10) / 3.89, with
+/// The size of the failed cluster that a sample may have missed, as a share of the mean size. It is ln(10) / 3.89, with
 /// which a sample that has almost no failure gets the exact bound for clusters that fail as a whole.
 const UNSEEN_CLUSTER: f64 = 0.59;
 
@@ -91,8 +91,8 @@ impl ClusterSums {
         if self.hits == self.trials {
             return self;
         }
-        let usual_size = self.trials / self.effective_clusters();
-        self.plus([0.0, UNSEEN_CLUSTER * (usual_size - 1.0).max(0.0)], 1.0)
+        let mean_size = self.trials / self.clusters;
+        self.plus([0.0, UNSEEN_CLUSTER * (mean_size - 1.0).max(0.0)], 1.0)
     }
 
     /// The share, and the number of independent trials that would give its variance, at most the trials themselves.
