@@ -81,7 +81,10 @@ pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Res
                     LabelFormat::Voc => {
                         voc::parse(&read_xml(&path)?).map(|annotation| (annotation.units, annotation.objects))
                     }
-                    _ => kitti::parse(&read_text(&path)?).map(|objects| (Units::Pixels(None), objects)),
+                    // YOLO always has a scheme, and was read above.
+                    LabelFormat::Kitti | LabelFormat::Yolo => {
+                        kitti::parse(&read_text(&path)?).map(|objects| (Units::Pixels(None), objects))
+                    }
                 };
                 read.map(|(units, objects)| (image, units, objects)).with_context(|| path.display().to_string())
             });

@@ -31,7 +31,7 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// Of an image that no detector has seen.
+    /// From an image's labels alone, as in training, where there are no detections yet.
     pub fn labelled(origin: &'a Origin, objects: &[Object]) -> Self {
         let truths = objects.iter().filter(|object| object.is_truth()).take(MAX_COMPARED);
         let boxes: Vec<(usize, BBox)> = truths.map(|object| (object.class, object.bbox)).collect();

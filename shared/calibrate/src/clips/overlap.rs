@@ -24,7 +24,8 @@ const MIN_PAIRS_OF_STILLS: usize = 20;
 /// A sequence is stills if its neighbours surely gain less than this share of what linked frames do.
 const MAX_GAIN_OF_STILLS: f64 = 0.1;
 
-/// The overlaps of a frame with the next one, and with two strangers that lead with the next one's class.
+/// A frame's overlap with the next frame, and with two random images as controls: one of its own sequence, and one from
+/// anywhere. A control's first box has the same class as the next frame's.
 struct NeighbourPair {
     sequence: usize,
     has_objects: bool,
@@ -92,7 +93,7 @@ impl<'a> NeighbourOverlaps<'a> {
     /// The sequences that aren't stills. Where names mark no ends, or mark them within clips, the boxes do.
     pub fn clips(&self) -> Vec<Range<usize>> {
         let chance = mean(self.pairs.iter().map(|pair| pair.anywhere)).unwrap_or(0.0);
-        // Weighted by itself, so that stills among the frames don't dilute it.
+        // The typical gain of a linked pair: a mean weighted by the gain, so that stills, which gain nothing, don't count.
         let gains = || self.pairs.iter().map(|pair| (pair.next - chance).max(0.0));
         let linked_gain = gains().map(|gain| gain * gain).sum::<f64>() / gains().sum::<f64>();
         let is_linked = |a: usize, b: usize| overlap(self.frames[a], self.frames[b]) > chance + linked_gain / 2.0;

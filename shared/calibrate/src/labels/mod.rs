@@ -8,6 +8,7 @@
 //! 2. Give each way in which it can be wrong a variant of [`LabelError`] or [`LineFault`], in `error/labels.rs`.
 //! 3. Let `leeway-engine` recognise it on disk: `LabelFormat` in `engine/src/dataset/folder.rs` for one file an image, or
 //!    `Labelled::read` in `engine/src/dataset/mod.rs` for one file in all.
+//! 4. Name it in the help of the server's `cli/data.rs`, and in the engine's `dataset/error.rs`.
 
 mod classes;
 pub mod coco;

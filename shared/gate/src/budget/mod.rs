@@ -5,6 +5,8 @@
 //! 2. In `search.rs`, say which boxes it counts (`steps` and `bound`) and how its threshold is chosen (`threshold`).
 //! 3. Add its field beside `miss_cost` in [`BudgetOptions`](crate::options::BudgetOptions), and its flag in the server's
 //!    `flags/gate.rs`. The compiler then lists the matches that word it: the report's summary, and the page's slider.
+//! 4. Add it to `CalibrationOptions` in `leeway-calibrate`. Search `web/`, `static/leeway/` and the server's `openapi.rs`
+//!    for `miss-cost` and `missCost`, which stand there as text.
 
 mod acceptance;
 pub mod bound;

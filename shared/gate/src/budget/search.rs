@@ -11,7 +11,7 @@ use super::{Budget, BudgetError, Evidence, GateRequest, HeldOutBox, IouLevels, S
 
 /// A class with fewer held-out boxes than this gets no `miss-cost` threshold of its own.
 const MIN_BOXES_FOR_A_COST: usize = 30;
-/// With this many effective clips, the bound that assumes nothing of them is tight enough.
+/// From this effective number of clips on, the distribution-free bound on groups replaces [`Clips`].
 const MANY_CLIPS: f64 = 100.0;
 /// Groups with fewer images than this on average are copies or bursts, and are bounded as single images are.
 const MIN_FRAMES_IN_A_CLIP: f64 = 4.0;

@@ -27,7 +27,7 @@ const MAX_OVERHANG: f64 = 0.04;
 /// However large the error, a box counts from this far out of the handle.
 const MAX_EXCUSED: f64 = 0.039;
 
-/// As much of a box as the part may meet.
+/// An obstacle box, cut down to the portion that can block the part.
 #[derive(Clone, Debug)]
 struct Prism {
     footprint: Footprint,

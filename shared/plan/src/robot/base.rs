@@ -8,6 +8,7 @@
 //!   `touches_itself` in `collision/arm.rs`.
 //! - `planner/draws.rs` gives a parking error to a base that moves, and `Planner::check_robot` refuses an earlier plan
 //!   that the base can't follow.
+//! - `seq_ik.rs` and `planner/assess/infeasibility.rs` take any base that is no column to be bolted in place.
 //! - The server's `flags/robot.rs` makes a [`Mount`] from the command line.
 
 use leeway_core::pose::Pose;

@@ -10,8 +10,9 @@ use super::sightings::Sighting;
 use super::turn::Turn;
 use crate::{FloorSource, SceneError, WrongScale};
 
-/// A camera that is found higher than the first needs fronts of a usual size, and none is believed above the second.
+/// A measured camera height over this is accepted only if the fronts have usual sizes.
 const MAX_USUAL_CAMERA_HEIGHT: f64 = 2.4;
+/// One over this means that the depth's unit is wrong.
 const MAX_CAMERA_HEIGHT: f64 = 3.5;
 /// A camera that is found higher than this shows that small fronts really are small.
 const MIN_USUAL_CAMERA_HEIGHT: f64 = 0.7;

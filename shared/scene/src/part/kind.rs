@@ -6,10 +6,10 @@
 //!   kitchens in `leeway-plan`, and its names in the page.
 //! - `lift/kind.rs` guesses a kind from a picture. Until it knows the new one, users must give it.
 //! - `leeway-plan` keeps one prior for each kind, by its place here. Add the kind to `examples/fit_strategies.rs` in
-//!   `leeway-shared`, and remake `priors.json` with it.
+//!   `leeway-shared`, lengthen `PRIORS` in `grid/mod.rs`, and remake `priors.json`.
 //! - The planner takes a part to be a [`Kind::Drawer`], or else a door with an upright hinge. Any other joint needs a
-//!   wider [`Articulation`], and changes wherever that is read: [`Part::pose`], and `trial.rs` and `collision/sweep.rs`
-//!   in `leeway-plan`.
+//!   wider [`Articulation`], and changes wherever that is read: [`Part::pose`], and `trial.rs`, `collision/sweep.rs`
+//!   and `planner/assess/unseen.rs` in `leeway-plan`.
 //! - Add its name to the help of the `kind` flags in the server, to the page's `KINDS` and to `index.d.ts`.
 
 use serde::{Deserialize, Serialize};

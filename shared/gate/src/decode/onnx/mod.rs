@@ -2,7 +2,7 @@
 //!
 //! [`recognise`] works out a [`Recipe`], whose [`table`](Recipe::table) and [`candidates`](Recipe::candidates) decode each
 //! picture's outputs. To add a detector layout:
-//! 1. Add its variant to [`Layout`], below.
+//! 1. Add its variant to [`Layout`], below, and to the methods there that sort layouts into families. List it in `error.rs`.
 //! 2. In `layout.rs`, tell it by its outputs on a blank picture (`queries.rs` for the DETR family).
 //! 3. Give its usual preprocessing and thresholds in `recognise.rs`, and its count of classes in `classes.rs`.
 //! 4. In `rows.rs`, read its scores (`probabilities`) and its boxes (`in_pixels`).

@@ -11,7 +11,8 @@ use crate::planner::Planner;
 
 /// Unseen space counts if it could hide a ball of this radius. Speckle, and the shadow of an edge, can't.
 const MIN_HIDDEN_RADIUS: f32 = 0.05;
-/// The ball's middle may lie this far past the front's edges, where it reaches as far in as a point has to.
+/// The hidden ball's centre may lie this far outside the front's edges. It then overlaps the front by the noise
+/// allowance of measured points.
 const PAST_EDGES: f64 = 0.02;
 /// Nearer the floor, the floor itself hides the ball.
 const MIN_HEIGHT: f64 = 0.07;
@@ -20,8 +21,8 @@ const SPACING: f64 = 0.03;
 const MAX_STEPS: f64 = 60.0;
 
 impl Planner<'_> {
-    /// The first unseen place that the part sweeps through, if the scene keeps its depth. Where an earlier look `saw_way`, a near
-    /// one need not frame it all or see past the robot, and only a hole in its depth counts.
+    /// The first unseen place in the part's swept volume; `None` too for a scene with no `seen_depth`. `saw_way` says that
+    /// an earlier look saw that volume. Then only holes in the depth count, and not occlusion or the picture's border.
     pub(crate) fn unseen_way(&self, saw_way: bool) -> Option<PlanReason> {
         let visibility = self.visibility.as_ref().filter(|visibility| visibility.is_measured)?;
         let part = &self.part;

@@ -11,8 +11,8 @@ use crate::planner::Planner;
 const MIN_APPROACH: f64 = 0.03;
 
 impl Planner<'_> {
-    /// All but the odds that keeps the `best` plan from being `go`. `route` is `None` unless a trajectory was sought, and
-    /// then holds the one that was found.
+    /// The reasons, other than low odds, why the `best` plan is not `go`. `route` is `None` if no trajectory was asked
+    /// for, and otherwise the result of that search.
     pub(crate) fn caveats(
         &self,
         best: Option<&Plan>,

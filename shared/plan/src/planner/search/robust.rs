@@ -16,7 +16,7 @@ const PLENTY: usize = 1500;
 /// How many candidates enter the first round of halving. With fewer good ones than `FEW`, more are sought off the grid.
 const CANDIDATES: usize = 96;
 const FEW: usize = 32;
-/// The draws that all meet, and those that the last meet, in the first round and in the final one.
+/// How many draws successive halving starts and ends with, in the first round and in the final.
 const FIRST_DRAWS: [usize; 2] = [12, 192];
 const FINAL_DRAWS: [usize; 2] = [64, 512];
 /// How many leaders are refined, and how many finalists run to the end.
