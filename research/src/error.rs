@@ -9,7 +9,7 @@ use leeway_shared::core::message::{Explain, Skin};
 #[expect(missing_docs, reason = "`sentence` says what each variant and field means")]
 pub enum ResearchError {
     TooFewImages { found: usize, needed: usize },
-    TooFewGroups { needed: usize },
+    OneGroup,
     TooFewHandles { found: usize, labelled: usize, needed: usize },
     NoPlane { fronts: usize },
     UnreadableSequence { folder: PathBuf, cause: std::io::Error },
@@ -21,7 +21,7 @@ impl Explain for ResearchError {
     fn code(&self) -> &'static str {
         match self {
             Self::TooFewImages { .. } => "too_few_training_images",
-            Self::TooFewGroups { .. } => "too_few_training_groups",
+            Self::OneGroup => "one_training_group",
             Self::TooFewHandles { .. } => "too_few_handles",
             Self::NoPlane { .. } => "no_rendered_plane",
             Self::UnreadableSequence { .. } => "unreadable_sequence",
@@ -35,8 +35,8 @@ impl Explain for ResearchError {
             Self::TooFewImages { found, needed } => {
                 format!("training needs at least {needed} labelled images, and has {found}")
             }
-            Self::TooFewGroups { needed } => format!(
-                "the images are fewer than {needed} distinct pictures or videos, so a head's errors on new ones can't \
+            Self::OneGroup => format!(
+                "the images are all one picture or one video, so a head's errors on new ones can't \
                  be measured. Label more, or give {} if the head is only for footage like this",
                 skin.setting("group-by", "none")
             ),

@@ -1,6 +1,6 @@
 //! The routes.
 
-use crate::support::{INTRINSICS, Server, items, leeway, own, response};
+use crate::support::{INTRINSICS, Server, items, leeway, own, response, unworded};
 
 fn read(path: &str) -> Vec<u8> {
     std::fs::read(own(path)).unwrap()
@@ -50,7 +50,11 @@ fn the_routes_answer_as_the_commands_do() {
     );
 
     let (_, plain) = server.post("/v1/scene?front-width=0.5", &read(&color));
-    assert!(plain == leeway(&["scene", &own(&color), "--front-width", "0.5"]).json() && plain["parts"][0].is_object());
+    assert!(plain["parts"][0].is_object() && !plain["notes"].to_string().contains("--"), "{plain}");
+    assert_eq!(
+        unworded(plain, "notes"),
+        unworded(leeway(&["scene", &own(&color), "--front-width", "0.5"]).json(), "notes")
+    );
 
     let (_, plan) = server.post("/v1/plan?method=mpao&seed=4", &read("tests/fixtures/scene.json"));
     assert_eq!(

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::simulated::Simulated;
-use crate::support::{Scratch, Server, items, json_file, leeway, number, own};
+use crate::support::{Scratch, Server, items, json_file, leeway, number, own, unworded};
 
 #[test]
 fn a_results_file_alone_gives_a_gate_that_holds_on_other_images() {
@@ -167,7 +167,9 @@ fn the_routes_answer_as_the_commands_do() {
         &[("labels", labels.as_bytes()), ("detections", results.as_bytes())],
     );
     assert!(
-        status == 200 && answer["report"] == figures && answer["profile"] == json_file(&scratch.path("profile.json"))
+        status == 200
+            && unworded(answer["report"].clone(), "summary") == unworded(figures, "summary")
+            && answer["profile"] == json_file(&scratch.path("profile.json"))
     );
     let (profile, kept) =
         (answer["profile"].to_string(), data.filter(&scratch, &["--keep", "0.8", "--kept-only"]).json());

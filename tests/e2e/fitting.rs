@@ -56,7 +56,8 @@ fn a_trained_model_detects_and_can_be_calibrated_and_evaluated() {
     let fit = |verb: &str, labels: &str, flags: &[&str]| {
         let mut command = command();
         command.arg("--weights").arg(weights()).args(["--cache", &scratch.path("cache")]);
-        Ran::of(command.args([verb, "--labels", labels, "--images", &images]).args(flags))
+        // The strips slide over three pictures, and would rightly be taken for clips.
+        Ran::of(command.args([verb, "--labels", labels, "--images", &images, "--group-by", "none"]).args(flags))
     };
 
     let trained = fit("train", &labels, &["--out", &model, "--epochs", "25", "--loss-attenuation", "--dropout", "3"]);
@@ -64,6 +65,10 @@ fn a_trained_model_detects_and_can_be_calibrated_and_evaluated() {
     assert!(number(&figures["ap50"]["panel"]) > 0.5 && number(&figures["handles"]["ap"]) > 0.5, "{figures}");
     assert!(trained.err.contains("left out: sink"), "{}", trained.err);
     assert!(number(&figures["signals"]["epistemic_box"]["auroc"]) > 0.0, "{figures}");
+    let mut with_clips = command();
+    with_clips.arg("--weights").arg(weights()).args(["--cache", &scratch.path("cache"), "train", "--compare"]);
+    let with_clips = Ran::of(with_clips.args(["--labels", &labels, "--images", &images, "--epochs=1", "--dropout=2"]));
+    assert!(with_clips.code == 0 && with_clips.err.contains("video clips"), "{with_clips:?}");
     let compared = fit("train", &labels, &["--compare", "--epochs", "6", "--dropout", "2"]).json();
     assert_eq!(
         items(&compared["methods"]).iter().map(|row| &row["method"]).collect::<Vec<_>>(),

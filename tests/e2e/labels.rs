@@ -118,5 +118,5 @@ fn labels_that_ignore_an_images_rotation_or_need_its_size_are_refused() {
         .refused(1, "000002.png is 128x256 but its labels say 256x128: width and height are swapped");
     std::fs::remove_dir_all(scratch.path("set/images")).unwrap();
     calibrate(&scratch, "set/labels/val", &[]).refused(1, "add --images");
-    calibrate(&scratch, "kitti", &["--group-by", "prefix"]).refused(1, "only 1 videos");
+    assert_eq!(calibrate(&scratch, "kitti", &["--group-by", "prefix"]).json()["groups"], 1);
 }

@@ -141,7 +141,6 @@ fn nonsense_is_refused_with_its_cause_and_no_profile() {
         (one("score", json!("NaN")), "row 7"),
         (one("bbox", json!([1, 1, -3, 4])), "negative size"),
         (one("bbox", json!([1, 1, 3])), "row 7 is not a result"),
-        (data.entries("images", |image| image["video_id"] = json!(number(&image["id"]) % 3.0)), "only 3 videos"),
     ] {
         variant.calibrate(&scratch, &[]).refused(1, cause);
     }

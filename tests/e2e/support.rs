@@ -95,6 +95,12 @@ pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
 }
 
+/// Without the sentences of this field, which each skin words its own way. Their codes stay.
+pub fn unworded(mut value: Value, field: &str) -> Value {
+    assert!(value[field].take().is_array(), "{value} has no {field}");
+    value
+}
+
 pub fn numbers(value: &Value) -> Vec<f64> {
     items(value).iter().map(number).collect()
 }

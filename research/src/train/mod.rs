@@ -65,7 +65,7 @@ impl Pictures {
         found.inspect(|&found| tracing::info!("{}", warnings::grouping(found, log_skin()).text));
         pictures.iter_mut().zip(origins).for_each(|(picture, origin)| picture.origin = origin);
         let folds = folds(pictures.iter().map(|picture| &picture.origin), seed);
-        ensure!(folds.contains(&(FOLDS - 1)), ResearchError::TooFewGroups { needed: FOLDS });
+        ensure!(folds.iter().any(|&fold| fold != folds[0]), ResearchError::OneGroup);
         Ok(Self(pictures.into_iter().zip(folds).collect()))
     }
 

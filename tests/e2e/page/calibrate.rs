@@ -40,7 +40,7 @@ fn two_dropped_files_are_calibrated_in_the_browser_and_a_dropped_profile_is_used
     browser.wait("!$('#fit-result').hidden && $('#report-card').hidden");
     assert_eq!(keeps(&json(saved("filtered", "filtered.json"))), filtered);
     assert_eq!(requests(&browser, "/v1/"), 0);
-    browser.send("#results-file", &scratch.write("empty.json", "[]"));
+    browser.send("#results-file", &scratch.write("broken.json", "[{"));
     browser.refuses("calibrate", "The results");
 
     browser.go(&format!("file://{report}"));

@@ -132,7 +132,9 @@ fn assert_agree(ours: &Value, theirs: &Value) {
     assert_eq!(summary(ours), summary(theirs), "{ours} {theirs}");
     for (ours, theirs) in items(&ours["detections"]).iter().zip(items(&theirs["detections"])) {
         let [a, b] = [ours, theirs].map(|it| BBox(std::array::from_fn(|edge| numbers(&it["box"])[edge] as f32)));
-        let is_near = |field: &str| (number(&ours[field]) - number(&theirs[field])).abs() < 1e-3;
+        // The risk of a class that the labels lack is null in both.
+        let is_near =
+            |field: &str| ours[field] == theirs[field] || (number(&ours[field]) - number(&theirs[field])).abs() < 1e-3;
         let is_same = ours["label"] == theirs["label"] && ours["keep"] == theirs["keep"];
         assert!(is_same && a.iou(b) > 0.999 && is_near("score") && is_near("risk"), "{ours} {theirs}");
     }
