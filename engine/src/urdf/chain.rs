@@ -17,6 +17,8 @@ use super::{placement, tool};
 const EXCESS: [f32; 3] = [0.008, 0.012, 0.018];
 /// The speed of a joint whose file gives none, in metres or radians a second.
 const DEFAULT_SPEED: f32 = 0.25;
+/// A URDF gives no acceleration limits, so each joint takes this long to reach its top speed.
+const SECONDS_TO_TOP_SPEED: f32 = 0.5;
 /// A body that is longer than this needs a shape.
 const SHORT_BODY: f32 = 0.15;
 
@@ -49,6 +51,7 @@ pub fn read(tree: &Tree, tip: &Tip, tool: Option<Affine3A>, meshes: &Meshes) -> 
                 name: leader.name.clone(),
                 limits: limits(leader)?,
                 velocity: speed(leader).unwrap_or(DEFAULT_SPEED),
+                acceleration: speed(leader).unwrap_or(DEFAULT_SPEED) / SECONDS_TO_TOP_SPEED,
             });
             reader.driven.push(leader);
         }
@@ -90,6 +93,7 @@ pub fn read(tree: &Tree, tip: &Tip, tool: Option<Affine3A>, meshes: &Meshes) -> 
         joints: reader.joints,
         axes: reader.axes,
         last_from_tool: last_from_tip * tool,
+        gripper: leeway_shared::plan::robot::Robot::panda().gripper,
         spheres,
     })
 }

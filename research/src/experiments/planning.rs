@@ -80,7 +80,7 @@ impl KitchenTrial {
         let mut seen = self.seen.clone();
         seen.parts[0].sigma = Some(self.sigmas[stated as usize]);
         let options = PlanOptions { method: Some(method), lambda, seed: self.seed, ..PlanOptions::default() };
-        let best = Planner::new(&seen, options).ok().and_then(|planner| planner.best(&Untimed));
+        let best = Planner::new(&seen, options.clone()).ok().and_then(|planner| planner.best(&Untimed));
         let judge = Planner::new(&self.truth, options).ok();
         best.zip(judge).is_some_and(|(best, judge)| judge.round(0, &[&best]).attempts[0].failure.is_none())
     }

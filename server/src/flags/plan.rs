@@ -4,10 +4,10 @@ use clap::Args;
 use leeway_shared::plan::{Method, PlanOptions};
 use leeway_shared::scene::Kind;
 
-use super::named;
+use super::{named, numbers};
 
 /// How to plan.
-#[derive(Clone, Copy, Debug, Args)]
+#[derive(Clone, Debug, Args)]
 pub struct PlanFlags {
     /// Which of the scene's parts, from 0 [default: 0, or with --from the one nearest that plan's]
     #[arg(long, value_name = "N")]
@@ -40,6 +40,24 @@ pub struct PlanFlags {
     /// Also give the best plan as a ROS 2 JointTrajectory, with the approach to the handle
     #[arg(long)]
     trajectory: bool,
+    /// The arm's posture now; the trajectory begins there, and its way to the handle is planned
+    #[arg(long, value_name = "J1,J2,...", allow_hyphen_values = true, value_parser = posture)]
+    start: Option<Posture>,
+    /// The trajectory goes on to let go of the handle and back away
+    #[arg(long)]
+    release: bool,
+    /// With --from, where the base really stands [default: as that plan has it]
+    #[arg(long, value_name = "X,Y,Z,YAW", allow_hyphen_values = true, value_parser = numbers::<4>)]
+    parked: Option<[f64; 4]>,
+}
+
+/// A position for each joint. clap would take a bare `Vec` for a flag that repeats.
+#[derive(Clone, Debug)]
+struct Posture(Vec<f64>);
+
+fn posture(text: &str) -> Result<Posture, &'static str> {
+    let positions = text.split(',').map(|it| it.trim().parse().ok().filter(|number: &f64| number.is_finite()));
+    positions.collect::<Option<_>>().map(Posture).ok_or("it takes a number for each joint, with commas between")
 }
 
 impl PlanFlags {
@@ -56,6 +74,9 @@ impl PlanFlags {
             parking_yaw_sigma: self.parking_yaw_sigma,
             strategies: self.strategies,
             trajectory: self.trajectory,
+            start: self.start.map(|posture| posture.0),
+            release: self.release,
+            parked: self.parked,
             seed,
         }
     }

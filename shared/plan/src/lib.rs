@@ -35,8 +35,8 @@ pub mod synthetic;
 pub mod trial;
 
 pub use self::answer::{
-    Answer, Duration, ErrorSource, FailedCheck, Header, Infeasibility, JointTrajectory, Limit, Odds, Parked, Plan,
-    PlanReason, Point, RankedStrategy, Strategy, Target, Timing, Verdict,
+    Answer, Duration, ErrorSource, Execution, FailedCheck, Header, Infeasibility, JointTrajectory, Limit, Odds, Parked,
+    Plan, PlanReason, Point, RankedStrategy, Stiffness, Strategy, Target, Timing, Verdict,
 };
 pub use self::collision::visibility::Blind;
 pub use self::collision::world::{Obstruction, World};

@@ -20,7 +20,7 @@ pub enum Method {
 }
 
 /// How to plan. Its JSON form is the JavaScript library's options.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct PlanOptions {
     /// Which of the scene's parts, from 0; `None` takes the first.
@@ -43,6 +43,12 @@ pub struct PlanOptions {
     pub strategies: bool,
     /// Whether to add the best plan as a timed trajectory.
     pub trajectory: bool,
+    /// The arm's posture now. The trajectory begins there.
+    pub start: Option<Vec<f64>>,
+    /// Whether the trajectory goes on to let go of the handle and back away.
+    pub release: bool,
+    /// Where the base really stands, as x, y, z and yaw, in place of the earlier plan's.
+    pub parked: Option<[f64; 4]>,
     /// Seeds the samples.
     pub seed: u64,
 }
@@ -60,6 +66,9 @@ impl Default for PlanOptions {
             parking_yaw_sigma: 0.0,
             strategies: false,
             trajectory: false,
+            start: None,
+            release: false,
+            parked: None,
             seed: 0,
         }
     }

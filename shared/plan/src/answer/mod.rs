@@ -1,5 +1,6 @@
 //! What the planner answers, and what it reads back of an earlier answer.
 
+mod execution;
 mod odds;
 mod parked;
 mod reason;
@@ -9,6 +10,7 @@ use leeway_core::pose::Pose;
 use leeway_scene::{Kind, KindSource};
 use serde::{Deserialize, Serialize};
 
+pub use self::execution::{Execution, Stiffness};
 pub use self::odds::{ErrorSource, Limit, Odds};
 pub use self::parked::Parked;
 pub use self::reason::{FailedCheck, Infeasibility, PlanReason};
@@ -58,6 +60,9 @@ pub struct Answer {
     /// The first of `plans`, timed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trajectory: Option<JointTrajectory>,
+    /// What the gripper and the controller do along the trajectory.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub execution: Option<Execution>,
     /// All that were ranked, best first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub strategies: Option<Vec<RankedStrategy>>,
@@ -114,6 +119,11 @@ pub struct Plan {
     pub strategy: Strategy,
     /// From closed to open, evenly spaced.
     pub joints: Vec<Vec<f32>>,
+    /// Where a wheeled base stands at each row of `joints`, if it moves during the pull.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bases: Option<Vec<Pose>>,
+    /// The chance that running the trajectory opens the part at least 80% of the way, with no collision.
+    pub opens: Odds,
     /// The chance that the strategy gives a good plan once the true part is known.
     pub success: Odds,
     /// The chance that the grasp lands on the handle with no second look.

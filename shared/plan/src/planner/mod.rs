@@ -3,6 +3,7 @@
 pub(crate) mod assess;
 mod batch;
 mod draws;
+mod grasp;
 mod search;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use leeway_scene::{Finding, FloorSource, KindSource, Part, Scene, Sigma};
 
 use self::assess::infeasibility::Shortfall;
+use self::grasp::Grasp;
 use crate::collision::sweep::Sweep;
 use crate::grid::Prior;
 use crate::trial::{Motion, Setup};
@@ -52,6 +54,7 @@ pub struct Planner<'a> {
     pub(crate) part: Part,
     /// The waypoints of the part as it is estimated.
     pub(crate) estimate: Motion,
+    pub(crate) grasp: Grasp,
     /// Clones share it.
     pub(crate) world: Arc<World>,
     pub(crate) sweep: Sweep,
@@ -104,6 +107,7 @@ impl<'a> Planner<'a> {
         Ok(Self {
             robot,
             estimate: Motion::new(&world, &part),
+            grasp: Grasp::plain(robot.gripper.map_or(0.0, |gripper| gripper.opening)),
             sweep: Sweep::new(&world, &part),
             visibility: VisibilityMap::new(scene, world.local_from_scene),
             floor: scene.floor.source,
@@ -218,6 +222,8 @@ impl<'a> Planner<'a> {
         let tidy = |value: f32| (value * 1e3).round() / 1e3;
         let plans = good.into_iter().zip(scores).map(|((outcome, strategy), score)| Plan {
             joints: outcome.path.iter().map(|row| row[..self.robot.joints.len()].to_vec()).collect(),
+            bases: None,
+            opens: score.success,
             success: score.success,
             blind_success: score.blind_success,
             clearance: tidy(self.clearance(strategy.base, &outcome.path)),
@@ -259,6 +265,7 @@ impl<'a> Planner<'a> {
             plans,
             partial: shortfall.and_then(|shortfall| shortfall.partial),
             trajectory: route.flatten().map(|route| route.timed(self.robot)),
+            execution: None,
             strategies: options.strategies.then_some(strategies),
             timing,
         }

@@ -10,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use super::cover::grouped;
 use super::kinematics::Posture;
 use super::spheres::{GroupPair, Limb, Sphere, SphereGroup};
-use super::{Axis, Joint, Mount, Robot, TOOL_OFFSET, WRIST_OFFSET};
+use super::{Axis, Gripper, Joint, Mount, Robot, TOOL_OFFSET, WRIST_OFFSET};
 
 /// Random postures on which the reach is measured, and how many of them judge the links.
 const POSTURES: usize = 4000;
@@ -29,6 +29,8 @@ pub struct Chain {
     pub axes: Vec<Axis>,
     /// The tool point: z into the face, y along the fingers' travel.
     pub last_from_tool: Affine3A,
+    /// `None` for a bare flange.
+    pub gripper: Option<Gripper>,
     /// Each link's, from the base.
     pub spheres: Vec<Vec<Sphere>>,
 }
@@ -39,7 +41,9 @@ impl Chain {
         let mut robot = Robot {
             name: Some(self.name),
             joints: self.joints,
+            base_joints: 0,
             axes: self.axes,
+            gripper: self.gripper,
             last_from_hand: self.last_from_tool * Affine3A::from_translation(Vec3::NEG_Z * TOOL_OFFSET),
             groups: Vec::new(),
             limbs: Vec::new(),

@@ -5,6 +5,7 @@
 pub mod assemble;
 mod base;
 pub mod cover;
+mod gripper;
 pub mod kinematics;
 pub(crate) mod panda;
 pub(crate) mod simd;
@@ -15,6 +16,7 @@ use glam::{Affine3A, Mat3A, Vec3A};
 use rand::{Rng, RngExt};
 
 pub use self::base::{Column, Mount};
+pub use self::gripper::Gripper;
 pub use self::panda::{TOOL_OFFSET, WRIST_OFFSET};
 use self::spheres::{Limb, SphereGroup};
 
@@ -32,10 +34,14 @@ pub struct Robot {
     pub name: Option<String>,
     /// Those that a plan drives, from base to tip.
     pub joints: Vec<Joint>,
+    /// How many of the first `joints` move a wheeled base over the floor. Each is zero where the robot has parked.
+    pub base_joints: usize,
     /// From base to tip. Link 0 is the base, and link `n + 1` moves with axis `n`.
     pub axes: Vec<Axis>,
     /// The hand: z towards the tool point, y along the fingers' travel.
     pub last_from_hand: Affine3A,
+    /// `None` for a bare flange.
+    pub gripper: Option<Gripper>,
     /// Its shape, by rising link.
     pub groups: Vec<SphereGroup>,
     /// Those groups link by link, and which of them can meet.
@@ -57,6 +63,8 @@ pub struct Joint {
     pub limits: [f32; 2],
     /// The greatest speed.
     pub velocity: f32,
+    /// The greatest acceleration.
+    pub acceleration: f32,
 }
 
 /// A turn about, or a slide along, the z of a frame, by `gain * joint + offset`.
@@ -93,6 +101,11 @@ impl Robot {
     /// Its column, unless the base is fixed.
     pub fn column(&self) -> Option<Column> {
         self.mount.column()
+    }
+
+    /// The places in `joints` of those that the arm's own motors drive, which plans print.
+    pub fn arm(&self) -> std::ops::Range<usize> {
+        self.base_joints..self.joints.len()
     }
 
     /// The tool point and the hand's quaternion in the last link, to a tenth of a millimetre.

@@ -10,7 +10,7 @@ use glam::{Affine3A, Quat, Vec3};
 use leeway_scene::HandleAxis;
 
 use super::spheres::{GroupPair, Limb, SphereGroup};
-use super::{Axis, Column, Joint, Joints, Mount, Robot, about_x};
+use super::{Axis, Column, Gripper, Joint, Joints, Mount, Robot, about_x};
 
 /// From the Panda hand's origin to the tool point, along its z. Any other arm's hand frame is put as far behind its tool.
 pub const TOOL_OFFSET: f32 = 0.1034;
@@ -49,6 +49,8 @@ const CHAIN: [([f32; 3], i8, [f32; 2], f32); 7] = [
     ([0.0, 0.0, 0.0], 1, [-0.0175, 3.7525], 2.61),
     ([0.088, 0.0, 0.0], 1, [-2.8973, 2.8973], 2.61),
 ];
+const ACCELERATIONS: [f32; 7] = [15.0, 7.5, 10.0, 12.5, 15.0, 20.0, 20.0];
+const HAND: Gripper = Gripper { opening: 0.04, depth: 0.037, tip: 0.009, finger_width: 0.018, finger_thickness: 0.01 };
 /// With joint 6 at least this, the wrist clears the forearm, across a gap too narrow for spheres to see.
 const CLEAR_WRIST: (usize, f32) = (5, 0.8);
 
@@ -58,7 +60,8 @@ static PANDA: LazyLock<Robot> = LazyLock::new(|| {
     let mut joints = Vec::new();
     let mut axes = Vec::new();
     for (joint, (offset, turns, limits, velocity)) in CHAIN.into_iter().enumerate() {
-        joints.push(Joint { name: format!("panda_joint{}", joint + 1), limits, velocity });
+        let name = format!("panda_joint{}", joint + 1);
+        joints.push(Joint { name, limits, velocity, acceleration: ACCELERATIONS[joint] });
         axes.push(Axis::new(Affine3A { matrix3: about_x(turns), translation: offset.into() }, false, joint));
     }
     // Links within two joints of each other can't meet, but for the forearm and the hand.
@@ -70,7 +73,9 @@ static PANDA: LazyLock<Robot> = LazyLock::new(|| {
     Robot {
         name: None,
         joints,
+        base_joints: 0,
         axes,
+        gripper: Some(HAND),
         last_from_hand: Affine3A::from_rotation_translation(Quat::from_rotation_z(-FRAC_PI_4), Vec3::Z * 0.107),
         limbs: Limb::all(&groups, &pairs.collect::<Vec<_>>()),
         groups,

@@ -30,7 +30,7 @@ impl RankRequest {
     pub fn is_like(&self, other: &Self) -> bool {
         let mut scene = Scene::clone(&self.scene);
         scene.parts[self.picked()].sigma = other.sigma();
-        PlanOptions { method: other.options.method, ..self.options } == other.options && scene == *other.scene
+        PlanOptions { method: other.options.method, ..self.options.clone() } == other.options && scene == *other.scene
     }
 
     /// The job and its arguments, for a worker that last planned for `earlier`.

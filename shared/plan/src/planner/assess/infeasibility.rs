@@ -64,7 +64,7 @@ impl Planner<'_> {
 
     fn partly(&self, share: f64) -> Self {
         let part = self.part.opening(share);
-        let options = PlanOptions { strategies: false, ..self.options };
+        let options = PlanOptions { strategies: false, ..self.options.clone() };
         Self { estimate: Motion::new(&self.world, &part), part, options, ..self.clone() }
     }
 
