@@ -10,7 +10,7 @@ fn go_needs_a_kind_a_floor_a_seen_stance_and_the_odds() {
     let answer = |change: &dyn Fn(&mut Scene), options: PlanOptions| {
         let mut scene = sure.clone();
         change(&mut scene);
-        let answer = plan(&scene, options);
+        let answer = plan(&scene, options.clone());
         (answer.verdict, answer.reason)
     };
     let unsure = |scene: &mut Scene| scene.parts[0].kind_source = KindSource::Ambiguous;
@@ -19,26 +19,26 @@ fn go_needs_a_kind_a_floor_a_seen_stance_and_the_odds() {
     };
     let patch = (9..19).flat_map(|i| (3..13).map(move |j| [i, j])).collect();
     let in_the_way = |scene: &mut Scene| scene.points = vec![[0.2, -0.11, scene.parts[0].handle[2] as f32 - 0.02]];
-    let usual = PlanOptions::default();
+    let usual = PlanOptions::default;
     for ((verdict, reason), expected, cause) in [
-        (answer(&|_| {}, usual), Verdict::Go, "--from"),
-        (answer(&unsure, usual), Verdict::LookAgain, "--kind"),
-        (answer(&unsure, PlanOptions { kind: Some(Kind::Drawer), ..usual }), Verdict::Go, "--from"),
-        (answer(&|scene| scene.floor.source = FloorSource::Unknown, usual), Verdict::LookAgain, "--camera-height"),
-        (answer(&seen(vec![]), usual), Verdict::LookAgain, "didn't see"),
-        (answer(&seen(patch), usual), Verdict::Go, "--from"),
+        (answer(&|_| {}, usual()), Verdict::Go, "--from"),
+        (answer(&unsure, usual()), Verdict::LookAgain, "--kind"),
+        (answer(&unsure, PlanOptions { kind: Some(Kind::Drawer), ..usual() }), Verdict::Go, "--from"),
+        (answer(&|scene| scene.floor.source = FloorSource::Unknown, usual()), Verdict::LookAgain, "--camera-height"),
+        (answer(&seen(vec![]), usual()), Verdict::LookAgain, "didn't see"),
+        (answer(&seen(patch), usual()), Verdict::Go, "--from"),
         (
-            answer(&|scene| *scene = kitchen(Kind::LeftHinged, 1), PlanOptions { min_success: 1.0, ..usual }),
+            answer(&|scene| *scene = kitchen(Kind::LeftHinged, 1), PlanOptions { min_success: 1.0, ..usual() }),
             Verdict::LookAgain,
             "--min-success",
         ),
-        (answer(&in_the_way, usual), Verdict::Infeasible, "itself would hit"),
+        (answer(&in_the_way, usual()), Verdict::Infeasible, "itself would hit"),
         (
-            answer(&|scene| (scene.parts[0].handle[2], scene.floor.source) = (3.0, FloorSource::Unknown), usual),
+            answer(&|scene| (scene.parts[0].handle[2], scene.floor.source) = (3.0, FloorSource::Unknown), usual()),
             Verdict::Infeasible,
             "--camera-height",
         ),
-        (answer(&|scene| scene.parts[0].handle[2] = 3.0, usual), Verdict::Infeasible, "reach"),
+        (answer(&|scene| scene.parts[0].handle[2] = 3.0, usual()), Verdict::Infeasible, "reach"),
     ] {
         assert!(verdict == expected && reason.contains(cause), "{verdict:?}: {reason}");
     }
@@ -58,7 +58,7 @@ fn look_again_names_the_error_that_matters_and_a_sigma_that_would_do() {
     ] {
         let options = PlanOptions { parking_sigma, ..PlanOptions::default() };
         scene.parts[0].sigma = Some(sigma);
-        let answer = plan(&scene, options);
+        let answer = plan(&scene, options.clone());
         let limit = answer.limit.unwrap();
         assert!(
             answer.verdict == Verdict::LookAgain && limit.error == source && answer.reason.contains(name),
@@ -96,12 +96,12 @@ fn a_blocked_part_opens_only_as_far_as_the_obstacle_and_says_which() {
         let center = if kind == Kind::Drawer { [0.2, 0.12, center[2] - 0.02] } else { center };
         scene.boxes.push(Obstacle { center, size: [0.002; 3], yaw: 0.3 });
         let options = PlanOptions { method: Some(method), ..PlanOptions::default() };
-        let answer = plan(&scene, options);
+        let answer = plan(&scene, options.clone());
         let (can_open, touch) = (answer.can_open.unwrap(), first_touch(&part, center));
         assert!(answer.verdict == Verdict::Infeasible && answer.plans.is_empty() && answer.reason.contains("boxes[4]"));
         assert!(can_open < touch && can_open > touch - 0.15, "{kind:?}: {can_open} of {touch}: {}", answer.reason);
 
-        let partly = plan(&scene, PlanOptions { opening: Some(can_open), ..options });
+        let partly = plan(&scene, PlanOptions { opening: Some(can_open), ..options.clone() });
         assert_eq!(partly.plans[0].joints.len(), answer.partial.unwrap().joints.len());
         let parked = Parked::from_json(&serde_json::to_string(&partly).unwrap()).unwrap();
         let again = Planner::new(&scene, parked.options(&scene, options)).unwrap().decode(&Untimed, &parked).unwrap();
