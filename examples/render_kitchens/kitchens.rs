@@ -58,6 +58,7 @@ impl Kitchen {
             Kind::Drawer => (vec3(0.04, (left + right) / 2.0, (bottom + top) / 2.0), Vec3::Y, HandleAxis::Horizontal),
             Kind::LeftHinged => (vec3(0.04, right - 0.045, height), Vec3::Z, HandleAxis::Vertical),
             Kind::RightHinged => (vec3(0.04, left + 0.045, height), Vec3::Z, HandleAxis::Vertical),
+            Kind::BottomHinged | Kind::TopHinged => unreachable!("these kitchens have no oven and no flap"),
         };
         let posts =
             [-0.062, 0.062].map(|offset| (handle + along * offset - Vec3::X * 0.024, vec3(0.024, 0.005, 0.005)));

@@ -20,7 +20,7 @@ const LAMBDAS: [f64; 7] = [0.2, 0.4, 0.7, 1.0, 1.5, 2.0, 3.0];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut lines = Vec::new();
-    for kind in [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged] {
+    for kind in Kind::ALL {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(kind as u64);
         let scenes: Vec<Scene> = (0..600).map(|_| kitchen(kind, &mut random)).collect();
         let (training, validation) = scenes.split_at(400);

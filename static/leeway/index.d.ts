@@ -13,7 +13,7 @@ export type Vector = [x: number, y: number, z: number];
 /** Left, top, right and bottom, in pixels. */
 export type Edges = [left: number, top: number, right: number, bottom: number];
 
-export type Kind = "drawer" | "left_hinged" | "right_hinged";
+export type Kind = "drawer" | "left_hinged" | "right_hinged" | "bottom_hinged" | "top_hinged";
 export type Method = "robust" | "uap" | "mpao";
 
 /** A drawer or door, in metres and radians, with z up and the floor at 0. */

@@ -37,7 +37,7 @@ fn the_rendered_kitchens_come_out_as_they_were_built() {
             let truth = items(&kitchen["parts"]).iter().min_by(|a, b| miss(a).total_cmp(&miss(b))).unwrap();
             if part.kind_source == KindSource::Inferred {
                 settled += 1;
-                let out = truth_from_scene.transform_vector3(part.pose(0.0).affine().x_axis);
+                let out = truth_from_scene.transform_vector3(part.closed().affine().x_axis);
                 assert!(
                     miss(truth) < 0.06 && out.distance(DVec3::X) < 0.03,
                     "kitchen {number}: {part:?} against {truth}"

@@ -19,7 +19,7 @@ pub struct PlanFlags {
     /// Scales the deviation that uap samples [default: the one fitted for the kind]
     #[arg(long, value_name = "X")]
     lambda: Option<f64>,
-    /// Replaces the part's kind: drawer, left_hinged or right_hinged
+    /// Replaces the part's kind: drawer, left_hinged, right_hinged, bottom_hinged or top_hinged
     #[arg(long, value_parser = named::<Kind>)]
     kind: Option<Kind>,
     /// Opens only this share of the part's travel or swing [default: 1, or with --from that plan's]

@@ -28,7 +28,7 @@ pub struct SceneFlags {
     /// The camera's height, in place of the search for the floor
     #[arg(long, value_name = "M", value_parser = positive)]
     camera_height: Option<f64>,
-    /// The kind of every part: drawer, left_hinged or right_hinged [default: inferred]
+    /// The kind of every part: drawer, left_hinged, right_hinged, bottom_hinged or top_hinged [default: inferred]
     #[arg(long, value_parser = named::<Kind>)]
     kind: Option<Kind>,
     /// The width of the front at --corners, else of the one nearest the photo's middle

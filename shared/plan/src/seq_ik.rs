@@ -58,7 +58,9 @@ pub struct Outcome {
 pub fn solve_all(level: Level, robot: &Robot, world: &World, trials: &[(Start, &Motion)]) -> Vec<Outcome> {
     let mut outcomes: Vec<Outcome> =
         trials.iter().map(|(start, _)| Outcome { path: [start.seed; WAYPOINTS], fault: None }).collect();
-    let mut step = SeqIk { robot, world, trials, waypoint: 0, outcomes: &mut outcomes, rolls: vec![0.0; trials.len()] };
+    let tilts = trials.iter().any(|(_, motion)| motion.tilts);
+    let mut step =
+        SeqIk { robot, world, trials, tilts, waypoint: 0, outcomes: &mut outcomes, rolls: vec![0.0; trials.len()] };
     dispatch!(level, simd => step.run(simd));
     outcomes
 }
@@ -67,6 +69,8 @@ struct SeqIk<'a> {
     robot: &'a Robot,
     world: &'a World,
     trials: &'a [(Start, &'a Motion)],
+    /// Whether any of their parts has a level hinge.
+    tilts: bool,
     waypoint: usize,
     outcomes: &'a mut [Outcome],
     /// Which of the two grasps each trial took: 1 or -1.
@@ -77,7 +81,7 @@ struct SeqIk<'a> {
 type Failures = [(Cause, u64); 5];
 
 /// The numbers that a trial brings to a waypoint: see [`SeqIk::enter`].
-const FIELDS: usize = 21 + MAX_JOINTS;
+const FIELDS: usize = 23 + MAX_JOINTS;
 
 /// Room to work in, which one pack of trials leaves for the next.
 struct Scratch<S: Simd> {
@@ -99,7 +103,10 @@ impl SeqIk<'_> {
         put::<S>(&mut fields[12..15], lane, halfway);
         put::<S>(&mut fields[15..18], lane, &solid.center);
         put::<S>(&mut fields[18..21], lane, &solid.half);
-        put::<S>(&mut fields[21..], lane, &self.outcomes[trial].path[self.waypoint.saturating_sub(1)]);
+        if self.tilts {
+            put::<S>(&mut fields[21..23], lane, &[solid.tilt.y, solid.tilt.x]);
+        }
+        put::<S>(&mut fields[23..], lane, &self.outcomes[trial].path[self.waypoint.saturating_sub(1)]);
     }
 
     #[inline(always)]
@@ -148,9 +155,13 @@ impl SeqIk<'_> {
         let &[sin, cos, sideways, mut roll, ..] = fields;
         let robot = self.robot;
         let mut joints = [sin; MAX_JOINTS];
-        joints.copy_from_slice(&fields[21..]);
+        joints.copy_from_slice(&fields[23..]);
         links[0] = SimdFrame::upright(simd, vector(&fields[4..]), fields[7], fields[8]);
-        let part = SimdFrame::upright(simd, vector(&fields[9..]), sin, cos);
+        let tilt = self.tilts.then_some([fields[21], fields[22]]);
+        let mut part = SimdFrame::upright(simd, vector(&fields[9..]), sin, cos);
+        if let Some([sin, cos]) = tilt {
+            part = part.tilted(sin, cos);
+        }
         let fingers = part.y.mul_add(sideways, part.z * (-sideways + 1.0));
         if self.waypoint == 0 {
             let seed = forward(simd, robot, &joints, links);
@@ -171,8 +182,8 @@ impl SeqIk<'_> {
             return (joints, roll, failures);
         }
         let arm = Arm::new(simd, robot, links, middles);
-        good &=
-            !arm.touches_part(&Boxes { center: vector(&fields[15..]), half: vector(&fields[18..]), sin, cos }, good);
+        let solid = Boxes { center: vector(&fields[15..]), half: vector(&fields[18..]), sin, cos, tilt };
+        good &= !arm.touches_part(&solid, good);
         failures[1].1 = !good.to_bitmask();
         // The base never moves, so it is tested once. A fixed one is bolted to something.
         let which = match (robot.column(), self.waypoint) {

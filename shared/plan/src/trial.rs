@@ -1,6 +1,6 @@
 //! The two halves of one trial, in the planner's frame: where the robot starts, and how the part moves.
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 use leeway_core::pose::Pose;
 use leeway_scene::{HandleAxis, Panel, Part};
 
@@ -18,6 +18,8 @@ pub struct Motion {
     pub(crate) steps: [([f32; 3], Solid, [f32; 3]); WAYPOINTS],
     /// 1 if the fingers close along the part's y, and 0 if along z.
     pub(crate) sideways: f32,
+    /// Whether the part has a level hinge.
+    pub(crate) tilts: bool,
 }
 
 impl Motion {
@@ -28,37 +30,65 @@ impl Motion {
 
     /// Between two shares of the part's motion, while the tool backs away from the handle by `back` in all.
     pub fn over(world: &World, part: &Part, [from, to]: [f64; 2], back: f64) -> Self {
-        let Articulation { side, turn, pull } = part.articulation();
+        let Articulation { hinge, turn, tilt, pull } = part.articulation();
         let Panel { left, right, below, above } = part.panel;
-        let Pose { position: [x, y, z], yaw } = world.local_from_scene.then(part.closed());
-        let hinge = DVec2::new(x, y) + DVec2::from_angle(yaw).rotate(DVec2::new(-part.standoff, side));
+        let closed = world.local_from_scene.then(part.closed());
         let half_step = 0.5 / (WAYPOINTS - 1) as f64;
-        let half_turn = DVec2::from_angle(half_step * (to - from) * turn);
-        let mut heading = DVec2::from_angle(yaw + (from - half_step * (to - from)) * turn);
+        let facing = Attitude::new(closed.yaw, 0.0);
+        let pivot = DVec3::from(closed.position) + facing.rotate(hinge);
+        let half_turn = Attitude::new(half_step * (to - from) * turn, half_step * (to - from) * tilt);
+        let first = from - half_step * (to - from);
+        let mut attitude = facing.plus(Attitude::new(first * turn, first * tilt));
+        let place = |attitude: Attitude, point: DVec3| (pivot + attitude.rotate(point - hinge)).as_vec3().to_array();
+        let pulled = |along: f64| pull * (from + along * (to - from));
+        let tool = |attitude: Attitude, along: f64| place(attitude, DVec3::X * (pulled(along) + along * back));
         let steps = std::array::from_fn(|waypoint| {
-            let place = |heading: DVec2, out: f64, across: f64, up: f64| {
-                (hinge + heading.rotate(DVec2::new(out, across - side))).extend(z + up).as_vec3().to_array()
-            };
-            let pulled = |along: f64| pull * (from + along * (to - from));
-            let tool =
-                |heading: DVec2, along: f64| place(heading, part.standoff + pulled(along) + along * back, 0.0, 0.0);
             let along = 2.0 * half_step * waypoint as f64;
-            let before = heading;
-            let now = heading.rotate(half_turn);
-            heading = now.rotate(half_turn);
+            let before = attitude;
+            let now = before.plus(half_turn);
+            attitude = now.plus(half_turn);
+            let size = DVec3::new(THICKNESS + pulled(along), left + right, below + above);
             let solid = Solid {
-                center: place(now, (pulled(along) - THICKNESS) / 2.0, (right - left) / 2.0, (above - below) / 2.0),
-                half: [THICKNESS + pulled(along), left + right, below + above].map(|size| size as f32 / 2.0),
-                sin: now.y as f32,
-                cos: now.x as f32,
+                center: place(now, DVec3::new(pulled(along) - part.standoff, right, above) - size / 2.0),
+                half: (size / 2.0).as_vec3().into(),
+                sin: now.heading.y as f32,
+                cos: now.heading.x as f32,
+                tilt: now.tilt.as_vec2(),
             };
             (tool(now, along), solid, tool(before, along - half_step))
         });
-        Self { steps, sideways: f32::from(part.handle_axis == HandleAxis::Vertical) }
+        Self {
+            steps,
+            sideways: f32::from(part.handle_axis == HandleAxis::Vertical),
+            tilts: part.kind.has_level_hinge(),
+        }
     }
 
     pub(crate) fn solids(&self) -> impl Iterator<Item = &Solid> {
         self.steps.iter().map(|(_, solid, _)| solid)
+    }
+}
+
+/// A heading about z, and then a tilt about the turned y, each by its cosine and sine.
+#[derive(Clone, Copy)]
+struct Attitude {
+    heading: DVec2,
+    tilt: DVec2,
+}
+
+impl Attitude {
+    fn new(heading: f64, tilt: f64) -> Self {
+        Self { heading: DVec2::from_angle(heading), tilt: DVec2::from_angle(tilt) }
+    }
+
+    /// Adds the headings, and the tilts.
+    fn plus(self, other: Self) -> Self {
+        Self { heading: self.heading.rotate(other.heading), tilt: self.tilt.rotate(other.tilt) }
+    }
+
+    fn rotate(self, vector: DVec3) -> DVec3 {
+        let [up, out] = self.tilt.rotate(DVec2::new(vector.z, vector.x)).to_array();
+        self.heading.rotate(DVec2::new(out, vector.y)).extend(up)
     }
 }
 

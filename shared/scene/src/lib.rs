@@ -15,7 +15,7 @@ mod scene;
 
 pub use self::error::{IntrinsicsFault, SceneError, WrongScale};
 pub use self::part::{
-    Articulation, HandleAxis, Kind, KindSource, Obstacle, Panel, Part, PartInPicture, Sigma, THICKNESS,
+    Articulation, HandleAxis, Kind, KindSource, MovingBox, Obstacle, Panel, Part, PartInPicture, Sigma, THICKNESS,
 };
 pub use self::scene::{
     Camera, DepthImage, Finding, Floor, FloorSource, FocalSource, FreeFloor, LeftOut, MAX_BOXES, MAX_POINTS, NoteCode,

@@ -74,10 +74,10 @@ fn the_tool_follows_the_handle() {
             for (waypoint, joints) in plan.joints.iter().enumerate() {
                 let (hand, goal) = (
                     world_from_base(&plan) * posture(joints).base_from_hand,
-                    scene.parts[0].pose(waypoint as f64 / 9.0),
+                    scene.parts[0].frame(waypoint as f64 / 9.0),
                 );
-                assert!(hand.transform_point3(Vec3::Z * TOOL_OFFSET).as_dvec3().distance(goal.position.into()) < 2e-3);
-                assert!(hand.transform_vector3(Vec3::NEG_Z).as_dvec3().distance(goal.affine().x_axis) < 2e-3);
+                assert!(hand.transform_point3(Vec3::Z * TOOL_OFFSET).as_dvec3().distance(goal.translation) < 2e-3);
+                assert!(hand.transform_vector3(Vec3::NEG_Z).as_dvec3().distance(goal.x_axis) < 2e-3);
             }
         }
     }
@@ -87,8 +87,8 @@ fn the_tool_follows_the_handle() {
 #[test]
 fn a_left_hinged_door_ends_square_to_its_face_on_the_left() {
     let part = kitchen(Kind::LeftHinged, 0).parts.remove(0);
-    let (open, [x, _, z], radius) = (part.pose(1.0), part.handle, part.panel.left);
-    assert!(DVec3::from(open.position).distance(DVec3::new(x - 0.04 + radius, -radius - 0.04, z)) < 1e-9);
+    let (open, [x, _, z], radius) = (part.frame(1.0), part.handle, part.panel.left);
+    assert!(open.translation.distance(DVec3::new(x - 0.04 + radius, -radius - 0.04, z)) < 1e-9);
 }
 
 #[test]
@@ -186,7 +186,7 @@ fn the_odds_are_how_often_from_succeeds_and_each_method_beats_the_last() {
 fn a_far_origin_changes_nothing() {
     let scene = kitchen(Kind::Drawer, 3);
     let (mut moved, shift) = (scene.clone(), Pose { position: [4e5, -5e6, 0.0], yaw: 2.5 });
-    let pose = shift.then(scene.parts[0].pose(0.0));
+    let pose = shift.then(scene.parts[0].closed());
     (moved.parts[0].handle, moved.parts[0].yaw) = (pose.position, pose.yaw);
     for solid in &mut moved.boxes {
         Pose { position: solid.center, yaw: solid.yaw } = shift.then(Pose { position: solid.center, yaw: solid.yaw });

@@ -15,7 +15,7 @@ fn scene(image: &str, flags: &[&str]) -> Scene {
 
 /// The handle's distance from the truth, and its errors out, right and up and that of the yaw, in sigmas.
 fn misses(part: &Part, truth: &Part) -> (f32, [f64; 4]) {
-    let (miss, sigma) = (part.pose(0.0).affine().inverse().transform_point3(truth.handle.into()), part.sigma.unwrap());
+    let (miss, sigma) = (part.closed().affine().inverse().transform_point3(truth.handle.into()), part.sigma.unwrap());
     let yaw = DVec2::from_angle(part.yaw).angle_to(DVec2::from_angle(truth.yaw));
     (miss.length() as f32, [miss.x / sigma.out, miss.y / sigma.right, miss.z / sigma.up, yaw / sigma.yaw])
 }

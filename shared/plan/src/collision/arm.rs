@@ -53,22 +53,38 @@ pub struct Boxes<S: Simd> {
     pub half: Vector<S>,
     pub sin: Float<S>,
     pub cos: Float<S>,
+    /// The sine and cosine of a tilt about each box's own y. `None` spares upright boxes that arithmetic.
+    pub tilt: Option<[Float<S>; 2]>,
 }
 
 impl<S: Simd> Boxes<S> {
+    /// An obstacle, which is upright, in every lane.
     #[inline(always)]
     fn splat(simd: S, solid: &Solid) -> Self {
         let (center, half) = (Vector::splat(simd, solid.center), Vector::splat(simd, solid.half));
-        Self { center, half, sin: splat(simd, solid.sin), cos: splat(simd, solid.cos) }
+        Self { center, half, sin: splat(simd, solid.sin), cos: splat(simd, solid.cos), tilt: None }
+    }
+
+    /// The least upright box around each.
+    #[inline(always)]
+    fn upright(&self) -> Self {
+        let Some([sin, cos]) = self.tilt else { return *self };
+        let (Vector { x, y, z }, sin, cos) = (self.half, sin.abs(), cos.abs());
+        Self { half: Vector { x: x.mul_add(cos, z * sin), y, z: x.mul_add(sin, z * cos) }, tilt: None, ..*self }
     }
 
     /// How far outside the box the point is, along each of the box's axes.
     #[inline(always)]
     fn outside(&self, point: Vector<S>) -> Vector<S> {
         let offset = point - self.center;
-        let x = offset.x.mul_add(self.cos, offset.y * self.sin).abs() - self.half.x;
-        let y = offset.y.mul_sub(self.cos, offset.x * self.sin).abs() - self.half.y;
-        Vector { x: positive::<S>(x), y: positive::<S>(y), z: positive::<S>(offset.z.abs() - self.half.z) }
+        let x = offset.x.mul_add(self.cos, offset.y * self.sin);
+        let y = offset.y.mul_sub(self.cos, offset.x * self.sin);
+        let (x, z) = match self.tilt {
+            Some([sin, cos]) => (x.mul_sub(cos, offset.z * sin), x.mul_add(sin, offset.z * cos)),
+            None => (x, offset.z),
+        };
+        let beyond = Vector::<S> { x: x.abs(), y: y.abs(), z: z.abs() } - self.half;
+        Vector { x: positive::<S>(beyond.x), y: positive::<S>(beyond.y), z: positive::<S>(beyond.z) }
     }
 }
 
@@ -170,9 +186,10 @@ impl<'a, S: Simd> Arm<'a, S> {
         let mut hit = Mask::<S>::splat(self.simd, false);
         if let Some(column) = self.robot.column() {
             let top = self.links[0].origin;
-            let Vector { x, y, .. } = part.outside(top);
+            let around = part.upright();
+            let Vector { x, y, .. } = around.outside(top);
             let beside = x.mul_add(x, y * y).simd_lt((column.radius + COLUMN_GAP).powi(2));
-            hit = asked & beside & (part.center.z - part.half.z).simd_lt(top.z + COLUMN_GAP);
+            hit = asked & beside & (around.center.z - around.half.z).simd_lt(top.z + COLUMN_GAP);
         }
         hit | self.touches(part, GroupFilter::All, asked & !hit)
     }

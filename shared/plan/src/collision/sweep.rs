@@ -9,7 +9,6 @@ use leeway_scene::{Kind, Panel, Part};
 
 use crate::collision::footprint::Footprint;
 use crate::collision::world::{Blocker, Solid, World};
-use leeway_scene::Articulation;
 
 /// Taken off each edge of the front, for points.
 const INSET: f64 = 0.03;
@@ -45,14 +44,11 @@ pub(crate) struct Sweep {
 
 impl Sweep {
     pub fn new(world: &World, part: &Part) -> Self {
-        let Panel { left, right, below, above } = part.panel;
-        let ends = (0..=16).flat_map(|step| [-left, right].map(|side| (f64::from(step) / 16.0, side)));
-        let ends = ends.map(|(opened, side)| {
-            let end = part.pose(opened).then(Pose { position: [-part.standoff, side, 0.0], yaw: 0.0 });
-            DVec3::from(world.local_from_scene.then(end).position).as_vec3()
-        });
-        let (low, high) = ends.fold((Vec3::MAX, Vec3::MIN), |(low, high), end| (low.min(end), high.max(end)));
-        let (low, high) = (low - Vec3::Z * below as f32 - AROUND, high + Vec3::Z * above as f32 + AROUND);
+        let local_from_scene = world.local_from_scene.affine();
+        let frames = (0..=16).map(|step| local_from_scene * part.frame(f64::from(step) / 16.0));
+        let corners = frames.flat_map(|frame| part.corners().map(|corner| frame.transform_point3(corner).as_vec3()));
+        let (low, high) = corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), it| (low.min(it), high.max(it)));
+        let (low, high) = (low - AROUND, high + AROUND);
 
         let clear = low.with_x(CLEAR_OF_UNITS);
         let mut near = Vec::new();
@@ -71,35 +67,99 @@ impl Sweep {
 
     /// The share of its motion at which the front first meets an obstacle, and that obstacle.
     pub fn stop(&self, world: &World, part: &Part) -> Option<(f64, Blocker)> {
-        let Panel { left, right, below, above } = part.panel;
-        let Articulation { side, turn, pull } = part.articulation();
-        let Pose { position: [x, y, z], yaw } = world.local_from_scene.then(part.closed());
-        let back = DVec2::from_angle(-yaw);
-        // From the hinge, or from a drawer's face behind its handle.
-        let on_face = |place: DVec2| back.rotate(place - DVec2::new(x, y)) + DVec2::new(part.standoff, -side);
-        let is_drawer = part.kind == Kind::Drawer;
-        let opened = |at: DVec2| if is_drawer { at.x / pull } else { at.x.atan2(-at.y * turn.signum()) / turn.abs() };
+        let way = Way::new(world, part);
+        let points = self.points.iter().filter_map(|&it| Some((way.meets_point(it.into())?, Blocker::Point(it))));
+        let boxes = self.prisms.iter().filter_map(|it| Some((way.meets_prism(it)?, Blocker::Box(it.number))));
+        let floor = way.meets_floor().map(|opened| (opened, Blocker::Floor));
+        let all = points.chain(boxes).chain(floor);
+        all.filter(|(opened, _)| (0.0..1.0).contains(opened)).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}
 
-        let level = self.points.iter().filter(|point| (z - below + INSET..z + above - INSET).contains(&point.z.into()));
-        let points = level.filter_map(|&point| {
-            let at = on_face(point.truncate().as_dvec2());
-            let is_in_reach = match is_drawer {
-                true => (INSET - left..right - INSET).contains(&at.y),
-                false => at.length_squared() < (left + right - INSET).powi(2),
-            };
-            is_in_reach.then(|| (opened(at), Blocker::Point(point)))
-        });
-        let level = self.prisms.iter().filter(|it| it.heights[0] < z + above && it.heights[1] > (z - below).max(0.0));
-        let boxes = level.filter_map(|prism| {
-            let ahead = Footprint(prism.footprint.0.iter().copied().map(on_face).collect()).clipped(DVec2::X, 0.0);
-            let opened = |at: DVec2| opened(at.with_x(at.x.abs()));
-            let first = match is_drawer {
-                true => ahead.between(-left, right).0.into_iter().map(opened).reduce(f64::min),
-                false => ahead.corners_within(left + right).map(opened).reduce(f64::min),
-            };
-            Some((first?, Blocker::Box(prism.number)))
-        });
-        points.chain(boxes).filter(|(opened, _)| (0.0..1.0).contains(opened)).min_by(|a, b| a.0.total_cmp(&b.0))
+/// The volume that a front sweeps: a box for a drawer, and a sector of a cylinder for a door.
+///
+/// Places are taken from the hinge, or from a drawer's face behind its handle. The section is the plane in which the front
+/// moves, with x out of the face, and y to the right or, for a level hinge, up. Each `meets` gives a share of the motion.
+struct Way<'a> {
+    part: &'a Part,
+    origin: DVec3,
+    /// Turns the world's axes into the part's.
+    back: DVec2,
+    /// The front's extent along the section's normal.
+    across: [f64; 2],
+    /// The sign of the section's y from the hinge to the handle, and the front's length that way. A drawer has neither.
+    leaf: Option<(f64, f64)>,
+}
+
+impl<'a> Way<'a> {
+    fn new(world: &World, part: &'a Part) -> Self {
+        let Panel { left, right, below, above } = part.panel;
+        let hinge = Pose { position: part.articulation().hinge.into(), yaw: 0.0 };
+        let Pose { position, yaw } = world.local_from_scene.then(part.closed()).then(hinge);
+        let (across, length) = match part.kind.has_level_hinge() {
+            true => ([-left, right], below + above),
+            false => ([-below, above], left + right),
+        };
+        let leaf = part.kind.towards_hinge().map(|towards| (-towards.element_sum(), length));
+        Self { part, origin: position.into(), back: DVec2::from_angle(-yaw), across, leaf }
+    }
+
+    /// A place on the world's floor, out of the face and to the right.
+    fn on_floor(&self, place: DVec2) -> DVec2 {
+        self.back.rotate(place - self.origin.truncate())
+    }
+
+    /// When the face's plane passes this place of the section.
+    fn passes(&self, at: DVec2) -> f64 {
+        match self.leaf {
+            Some((sign, _)) => at.x.atan2(sign * at.y) / self.part.swing,
+            None => at.x / self.part.travel,
+        }
+    }
+
+    fn meets_point(&self, point: DVec3) -> Option<f64> {
+        let [out, right] = self.on_floor(point.truncate()).to_array();
+        let up = point.z - self.origin.z;
+        let (at, across) = match self.part.kind.has_level_hinge() {
+            true => (DVec2::new(out, up), right),
+            false => (DVec2::new(out, right), up),
+        };
+        let is_in_reach = match self.leaf {
+            Some((_, length)) => at.length_squared() < (length - INSET).powi(2),
+            None => (INSET - self.part.panel.left..self.part.panel.right - INSET).contains(&at.y),
+        };
+        (is_in_reach && (self.across[0] + INSET..self.across[1] - INSET).contains(&across)).then(|| self.passes(at))
+    }
+
+    fn meets_prism(&self, prism: &Prism) -> Option<f64> {
+        let ahead = self.section(prism)?.clipped(DVec2::X, 0.0);
+        let passes = |at: DVec2| self.passes(at.with_x(at.x.abs()));
+        match self.leaf {
+            Some((_, length)) => ahead.corners_within(length).map(passes).reduce(f64::min),
+            None => {
+                ahead.between(-self.part.panel.left, self.part.panel.right).0.into_iter().map(passes).reduce(f64::min)
+            }
+        }
+    }
+
+    /// The outline, in the section, of as much of the prism as is abreast of the front.
+    fn section(&self, prism: &Prism) -> Option<Footprint> {
+        let from_above = || Footprint(prism.footprint.0.iter().map(|&corner| self.on_floor(corner)).collect());
+        let [bottom, top] = prism.heights.map(|height| height - self.origin.z);
+        let [first, last] = self.across;
+        if self.part.kind.has_level_hinge() {
+            let [near, far] = from_above().between(first, last).x_range()?;
+            Some(Footprint([(near, bottom), (far, bottom), (far, top), (near, top)].map(DVec2::from).into()))
+        } else {
+            (bottom < last && top > first.max(-self.origin.z)).then(from_above)
+        }
+    }
+
+    /// Only a door that drops can meet the floor, and its free edge does so first.
+    fn meets_floor(&self) -> Option<f64> {
+        let (_, length) = self.leaf.filter(|_| self.part.kind == Kind::BottomHinged)?;
+        let height = self.origin.z + CONTACT;
+        (height.abs() < length).then(|| (-height / length).acos() / self.part.swing)
     }
 }
 
@@ -134,8 +194,9 @@ fn surrounds_estimate(footprint: &Footprint, [bottom, top]: [f64; 2], part: &Par
     }
     let explained_out = EXPLAINED_SIGMAS * sigma.out.hypot(sigma.yaw * (left.max(right) + margin));
     let stands_out = front + part.standoff - explained_out;
-    let sideways = EXPLAINED_SIGMAS * sigma.right.hypot(sigma.radius);
-    let upwards = EXPLAINED_SIGMAS * sigma.up;
+    let [radius_right, radius_up] = if part.kind.has_level_hinge() { [0.0, sigma.radius] } else { [sigma.radius, 0.0] };
+    let sideways = EXPLAINED_SIGMAS * sigma.right.hypot(radius_right);
+    let upwards = EXPLAINED_SIGMAS * sigma.up.hypot(radius_up);
     let only_at_edges = beside_front.between(sideways - left, right - sideways).0.is_empty()
         || bottom > part.handle[2] + above - upwards
         || top < part.handle[2] - below + upwards;

@@ -13,13 +13,15 @@ const PAST_REACH: f64 = 1.4;
 /// Kept between the column and any box, to cover rounding.
 pub(crate) const COLUMN_GAP: f32 = 5e-4;
 
-/// A box in single precision.
+/// A box in single precision, turned about z and then tilted about its own y.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Solid {
     pub center: [f32; 3],
     pub half: [f32; 3],
     pub sin: f32,
     pub cos: f32,
+    /// The tilt's cosine and sine. Only a part with a level hinge has one.
+    pub tilt: Vec2,
 }
 
 /// An [`Obstruction`] in a [`World`]'s frame.
@@ -58,8 +60,7 @@ impl World {
     pub fn new(scene: &Scene, part: &Part, robot: &Robot) -> Self {
         let local_from_scene = Pose { position: [part.handle[0], part.handle[1], 0.0], yaw: part.yaw }.inverse();
         let handle = DVec3::Z * part.handle[2];
-        let farthest =
-            (0..=8).map(|step| DVec3::from(part.pose(f64::from(step) / 8.0).position).distance(part.handle.into()));
+        let farthest = (0..=8).map(|step| part.frame(f64::from(step) / 8.0).translation.distance(part.handle.into()));
         let span = f64::from(robot.reach) + PAST_REACH + farthest.fold(0.0, f64::max).min(2.0);
         let transform = local_from_scene.affine();
         let points = scene.points.iter().map(|&point| transform.transform_point3(Vec3::from(point).into()));
@@ -82,6 +83,7 @@ impl World {
             half: obstacle.size.map(|side| side as f32 / 2.0),
             sin: pose.yaw.sin() as f32,
             cos: pose.yaw.cos() as f32,
+            tilt: Vec2::X,
         }
     }
 
@@ -137,18 +139,30 @@ impl World {
 
 impl Solid {
     pub fn distance(&self, point: Vec3) -> f32 {
-        let over = ((point.z - self.center[2]).abs() - self.half[2]).max(0.0);
-        Vec2::new(self.distance_from_above(point.truncate()), over).length()
+        let [out, right] = self.unturned(point.truncate()).to_array();
+        let [out, up] = self.tilt.rotate(Vec2::new(out, point.z - self.center[2])).to_array();
+        (Vec3::new(out, right, up).abs() - Vec3::from(self.half)).max(Vec3::ZERO).length()
     }
 
-    /// Whether it touches an upright cylinder on the floor.
+    /// Whether the upright box around it touches an upright cylinder on the floor.
     pub fn touches_column(&self, top: Vec3, radius: f32) -> bool {
-        (self.center[2] - top.z / 2.0).abs() < self.half[2] + top.z / 2.0 + COLUMN_GAP
+        (self.center[2] - top.z / 2.0).abs() < self.upright_half().z + top.z / 2.0 + COLUMN_GAP
             && self.distance_from_above(top.truncate()) < radius + COLUMN_GAP
     }
 
     pub fn distance_from_above(&self, point: Vec2) -> f32 {
-        let local = Vec2::new(self.cos, -self.sin).rotate(point - Vec2::from_slice(&self.center));
-        (local.abs() - Vec2::from_slice(&self.half)).max(Vec2::ZERO).length()
+        (self.unturned(point).abs() - self.upright_half().truncate()).max(Vec2::ZERO).length()
+    }
+
+    /// The half sizes of the least upright box around it.
+    pub fn upright_half(&self) -> Vec3 {
+        let [x, y, z] = self.half;
+        let [cos, sin] = self.tilt.abs().to_array();
+        Vec3::new(cos * x + sin * z, y, sin * x + cos * z)
+    }
+
+    /// A place on the floor, from the box's middle and along its heading.
+    fn unturned(&self, point: Vec2) -> Vec2 {
+        Vec2::new(self.cos, -self.sin).rotate(point - Vec2::from_slice(&self.center))
     }
 }

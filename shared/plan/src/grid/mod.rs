@@ -19,7 +19,8 @@ pub const SPACING: f64 = 0.05;
 const OUT: usize = 26;
 /// Places along the face, centred on the handle.
 const ALONG: usize = 45;
-/// The heights of the built-in robot's base above the handle. Another's shoulder takes the same heights.
+/// The heights of the built-in robot's base above the middle of the wrist's way. Another's shoulder takes the same
+/// heights.
 const HEIGHTS: [f64; 6] = [-0.75, -0.6, -0.45, -0.3, -0.15, 0.0];
 /// How many stances there are: each place at each height.
 pub const STANCES: usize = OUT * ALONG * HEIGHTS.len();
@@ -35,7 +36,7 @@ pub struct Prior {
     pub order: Vec<usize>,
 }
 
-static PRIORS: LazyLock<[Prior; 3]> =
+static PRIORS: LazyLock<[Prior; Kind::ALL.len()]> =
     LazyLock::new(|| serde_json::from_str(include_str!("priors.json")).expect("the built-in priors are valid"));
 
 impl Prior {
@@ -88,11 +89,10 @@ pub fn neighbours(stance: usize) -> impl Iterator<Item = (usize, f32)> {
 /// Each stance, or `None` where the arm is too short for some of the motion, or the column can't have that height or
 /// has no room.
 pub fn stances(robot: &Robot, column: Column, world: &World, part: &Part) -> Vec<Option<Stance>> {
-    let to_wrist = Pose { position: [WRIST_OFFSET.into(), 0.0, 0.0], yaw: 0.0 };
-    let wrists = [0.0, 0.5, 1.0].map(|opened| DVec3::from(part.pose(opened).then(to_wrist).position));
-    let level_with_handle = part.handle[2] + f64::from(Robot::panda().shoulder - robot.shoulder);
-    let height = |level: usize| (level_with_handle + HEIGHTS[level]).clamp(column.heights[0], column.heights[1]);
-    let closed = part.pose(0.0).affine();
+    let wrists = [0.0, 0.5, 1.0].map(|opened| part.frame(opened).transform_point3(DVec3::X * f64::from(WRIST_OFFSET)));
+    let level_with_wrist = wrists[0].z.midpoint(wrists[2].z) + f64::from(Robot::panda().shoulder - robot.shoulder);
+    let height = |level: usize| (level_with_wrist + HEIGHTS[level]).clamp(column.heights[0], column.heights[1]);
+    let closed = part.closed().affine();
     let stance = |index: usize| {
         let place = index / HEIGHTS.len();
         let level = index % HEIGHTS.len();

@@ -174,6 +174,12 @@ impl<S: Simd> SimdFrame<S> {
         Self { x: Vector { x: cos, y: sin, z: z.x }, y: Vector { x: -sin, y: cos, z: z.x }, z, origin }
     }
 
+    /// This frame turned about its own y.
+    #[inline(always)]
+    pub fn tilted(&self, sin: Float<S>, cos: Float<S>) -> Self {
+        Self { x: self.x.mul_add(cos, self.z * -sin), z: self.z.mul_add(cos, self.x * sin), ..*self }
+    }
+
     /// A point of this frame, in its parent.
     #[inline(always)]
     pub fn place(&self, simd: S, [x, y, z]: [f32; 3]) -> Vector<S> {

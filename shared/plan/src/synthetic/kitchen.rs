@@ -39,20 +39,35 @@ pub fn kitchen(kind: Kind, random: &mut impl Rng) -> Scene {
 
     let width = between(0.3, 0.65);
     let inset = between(0.04, 0.08);
-    let on_wall = kind != Kind::Drawer && between(0.0, 1.0) < 0.35;
+    let on_wall = match kind {
+        Kind::Drawer | Kind::BottomHinged => false,
+        Kind::LeftHinged | Kind::RightHinged => between(0.0, 1.0) < 0.35,
+        Kind::TopHinged => between(0.0, 1.0) < 0.6,
+    };
     let (height, bottom, top) = match kind {
         Kind::Drawer => {
             let height = between(0.25, worktop - 0.1);
             (height, height - between(0.06, 0.15), height + 0.06)
         }
+        Kind::TopHinged if on_wall => (shelf + inset, shelf, shelf + between(0.25, 0.45)),
+        Kind::BottomHinged | Kind::TopHinged => {
+            let tall = between(0.28, 0.55);
+            let bottom = between(0.35, 1.15);
+            if bottom + tall > worktop - 0.04 {
+                // It is built into a tall unit, which the worktop doesn't cross.
+                boxes[2] = block([-0.6, -0.021], [-width / 2.0 - 0.02, width / 2.0 + 0.02], [0.0, shelf + 0.75]);
+            }
+            (bottom + if kind == Kind::TopHinged { inset } else { tall - inset }, bottom, bottom + tall)
+        }
         _ if on_wall => (shelf + between(0.06, 0.2), shelf, shelf + 0.75),
         _ => (between(0.55, worktop - 0.12), 0.12, worktop - 0.05),
     };
     let left = match kind {
-        Kind::Drawer => width / 2.0,
+        Kind::Drawer | Kind::BottomHinged | Kind::TopHinged => width / 2.0,
         Kind::LeftHinged => width - inset,
         Kind::RightHinged => inset,
     };
+    let bar_is_usually_level = !matches!(kind, Kind::LeftHinged | Kind::RightHinged);
     let usual_axis = between(0.0, 1.0) < 0.8;
     let scale = between(-0.8, 0.8).exp();
     let [out, right, up, yaw, radius] = [0.007, 0.014, 0.014, 0.02, 0.018].map(|sigma| scale * sigma);
@@ -61,7 +76,7 @@ pub fn kitchen(kind: Kind, random: &mut impl Rng) -> Scene {
         kind_source: KindSource::Given,
         handle: [Part::default_standoff() + if on_wall { recess } else { 0.0 }, 0.0, height],
         yaw: 0.0,
-        handle_axis: if usual_axis == (kind == Kind::Drawer) { HandleAxis::Horizontal } else { HandleAxis::Vertical },
+        handle_axis: if usual_axis == bar_is_usually_level { HandleAxis::Horizontal } else { HandleAxis::Vertical },
         panel: Panel { left, right: width - left, below: height - bottom, above: top - height },
         standoff: Part::default_standoff(),
         travel: Part::default_travel(),

@@ -148,8 +148,9 @@ fn in_depth(
     let out = measured.out.hypot(measured.yaw * handle.y);
     let sigma = Sigma { out, right: measured.right.max(blur.y), up: measured.up.max(blur.z), ..measured };
     // Two corners that disagree on where their side is widen its error.
-    let radius = [0, 2].map(|edge| {
-        let drawn = by_hand(outline.corners()[edge]).y.hypot(blur.y).hypot(ends(edge)[0] - sides[edge]);
+    let radius = [0, 1, 2, 3].map(|edge| {
+        let axis = 1 + edge % 2;
+        let drawn = by_hand(outline.corners()[edge])[axis].hypot(blur[axis]).hypot(ends(edge)[0] - sides[edge]);
         if is_redrawn { drawn } else { measured.radius }
     });
     Ok(wall.part(marks, handle, sides, sigma, radius, false))

@@ -39,9 +39,10 @@ pub(super) struct Front {
     pub unseen: [bool; 4],
     pub axis: HandleAxis,
     pub normal: DVec3,
-    /// With `radius` for a hinge on the left.
+    /// With no `radius`.
     pub sigma: Sigma,
-    pub right_radius_sigma: f64,
+    /// The `radius` for a hinge on the left, top, right and bottom.
+    pub radius_sigmas: [f64; 4],
     pub picture: PartInPicture,
 }
 
@@ -126,16 +127,22 @@ impl Front {
         // The picture's axis that runs across the front.
         let across = turn.edge(0) % 2;
         let right = by_pixels(0).hypot(along_ray * ray.dot(face.right)).hypot(LENS_ERROR * grasp[across]);
-        let radius = |edge: usize, place: f64| {
-            let seen = f64::from(panel.scale_px[across]) / face.gradient(DVec2::X * place).x_axis[across].abs();
-            by_pixels(0).hypot(if unseen[edge] || !panel.is_trusted() { seen.max(UNSEEN_EDGE_SIGMA) } else { seen })
+        let radius = |edge: usize| {
+            let (on_face, in_picture) = (edge % 2, turn.edge(edge) % 2);
+            let place = [DVec2::NEG_X, DVec2::Y, DVec2::X, DVec2::NEG_Y][edge] * sides[edge];
+            let seen = f64::from(panel.scale_px[in_picture]) / face.gradient(place).col(on_face)[in_picture].abs();
+            by_pixels(on_face).hypot(if unseen[edge] || !panel.is_trusted() {
+                seen.max(UNSEEN_EDGE_SIGMA)
+            } else {
+                seen
+            })
         };
         let sigma = Sigma {
             out: along_ray * facing,
             right,
             up: by_pixels(1).hypot(along_ray * ray.dot(up)),
             yaw,
-            radius: radius(0, -sides[0]),
+            radius: 0.0,
             dof: Some(SCENE_DOF),
         };
 
@@ -150,7 +157,7 @@ impl Front {
             axis: if bar.y > bar.x { HandleAxis::Vertical } else { HandleAxis::Horizontal },
             normal: plane.normal,
             sigma,
-            right_radius_sigma: radius(2, sides[2]),
+            radius_sigmas: std::array::from_fn(radius),
             picture: PartInPicture {
                 handle_px: handle.bbox.center(),
                 sigma_px: handle.scale_px,
@@ -161,11 +168,15 @@ impl Front {
     }
 
     pub fn part(&self, world_from_camera: &DAffine3, kind: Kind, kind_source: KindSource) -> Part {
-        // A part that may yet be called a door of either hand keeps the larger error.
+        // A part that may yet be called another kind keeps the largest error of the hinges that it may have.
+        let [left, top, right, bottom] = self.radius_sigmas;
         let radius = match (kind, kind_source) {
-            (Kind::Drawer, _) | (_, KindSource::Ambiguous) => self.sigma.radius.max(self.right_radius_sigma),
-            (Kind::LeftHinged, _) => self.sigma.radius,
-            (Kind::RightHinged, _) => self.right_radius_sigma,
+            (Kind::Drawer, KindSource::Ambiguous) => left.max(right).max(top).max(bottom),
+            (Kind::Drawer, _) | (_, KindSource::Ambiguous) => left.max(right),
+            (Kind::LeftHinged, _) => left,
+            (Kind::RightHinged, _) => right,
+            (Kind::BottomHinged, _) => bottom,
+            (Kind::TopHinged, _) => top,
         };
         let Sigma { out, right, up, yaw, dof, .. } = self.sigma;
         let [out, right, up, yaw, radius] = [out, right, up, yaw, radius].map(|sigma| rounded(sigma.min(2.0)));

@@ -250,12 +250,12 @@ fn part(fit: &Fit, marks: &Marks, is_measured: bool, shared: bool) -> Part {
         )
     };
     let best_from_world = wall.pose.inverse();
-    let [out, right, up, yaw, left_side, right_side] = fit.spread(|placed| {
+    let [out, right, up, yaw, of_sides @ ..] = fit.spread(|placed| {
         let (handle, sides) = lay(placed);
         let pose = best_from_world.then(placed.0.pose).then(Pose { position: handle.into(), yaw: 0.0 });
         let [out, right, up] = pose.position;
-        let [left_side, _, right_side, _] = reaches(handle, sides);
-        [out, right, up, pose.yaw, left_side, right_side]
+        let [left_side, top_side, right_side, bottom_side] = reaches(handle, sides);
+        [out, right, up, pose.yaw, left_side, top_side, right_side, bottom_side]
     });
     let (handle, sides) = lay(&fit.best);
     let gap = reaches(handle, fit.best.1).iter().fold(0.0, |gap, reach| (-reach).max(gap));
@@ -265,10 +265,11 @@ fn part(fit: &Fit, marks: &Marks, is_measured: bool, shared: bool) -> Part {
     let blur = wall.blur(pixel, marks.picture.sigma_px);
     let slide = wall.slide(handle, drift.hypot(STANDOFF_SIGMA));
     let error = (DVec3::new(out, right, up).powf(2.0) + blur * blur + slide * slide).map(f64::sqrt);
-    let radius = [(0, left_side), (2, right_side)].map(|(edge, fitted)| {
-        let by_box = wall.blur(pixel, [1.0, 0.0]).y * edge_sigma_px(marks)[edge];
-        let by_box = if is_measured { 0.0 } else { by_box.hypot(drift * (sides[2] - sides[0])) };
-        fitted.hypot(by_box).hypot(blur.y).max(if marks.unseen[edge] { UNSEEN_EDGE_SIGMA } else { 0.0 })
+    let radius = [0, 1, 2, 3].map(|edge| {
+        let axis = edge % 2;
+        let by_box = wall.blur(pixel, [[1.0, 0.0], [0.0, 1.0]][axis])[1 + axis] * edge_sigma_px(marks)[edge];
+        let by_box = if is_measured { 0.0 } else { by_box.hypot(drift * (sides[axis + 2] - sides[axis])) };
+        of_sides[edge].hypot(by_box).hypot(blur[1 + axis]).max(if marks.unseen[edge] { UNSEEN_EDGE_SIGMA } else { 0.0 })
     });
     let sigma = Sigma { out: error.x, right: error.y, up: error.z, yaw, radius: 0.0, dof: Some(SCENE_DOF) };
     wall.part(marks, handle, sides, sigma, radius, shared)

@@ -47,7 +47,7 @@ impl Wall {
 
     /// A part's face, with the origin at the foot of its handle.
     pub fn of(part: &Part, camera: &Camera) -> Self {
-        let foot = part.pose(0.0).then(Pose { position: [-part.standoff, 0.0, 0.0], yaw: 0.0 });
+        let foot = part.closed().then(Pose { position: [-part.standoff, 0.0, 0.0], yaw: 0.0 });
         Self::new(Intrinsics(camera.intrinsics), camera.pose(), foot)
     }
 
@@ -93,7 +93,7 @@ impl Wall {
         })
     }
 
-    /// The part with this handle and these sides. `radius` is the error of the left and of the right side, and `shared`
+    /// The part with this handle and these sides. `radius` is the error of each side, and `shared`
     /// says that the front has another handle.
     pub fn part(
         &self,
@@ -101,7 +101,7 @@ impl Wall {
         handle: DVec3,
         sides: [f64; 4],
         sigma: Sigma,
-        radius: [f64; 2],
+        radius: [f64; 4],
         shared: bool,
     ) -> Part {
         let [left, above, right, below] = reaches(handle, sides).map(|reach| rounded(reach.clamp(MIN_EDGE, 5.0)));
@@ -112,8 +112,8 @@ impl Wall {
             unseen: marks.unseen,
             axis: marks.axis.unwrap_or(if at_side { HandleAxis::Vertical } else { HandleAxis::Horizontal }),
             normal: DVec3::X,
-            sigma: Sigma { radius: radius[0], ..sigma },
-            right_radius_sigma: radius[1],
+            sigma,
+            radius_sigmas: radius,
             picture: marks.picture,
         };
         let inferred = || kind::infer(&front, self.pose.position[2] + handle.z, shared, marks.trusted);

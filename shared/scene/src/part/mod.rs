@@ -8,7 +8,7 @@ use std::f64::consts::FRAC_PI_2;
 use serde::{Deserialize, Serialize};
 
 pub use self::kind::{Articulation, Kind, KindSource};
-pub use self::motion::THICKNESS;
+pub use self::motion::{MovingBox, THICKNESS};
 use crate::error::{SceneError, within};
 
 /// A drawer or door. Its frame sits on the handle: x out of the face, y to the right of someone facing it, z up.

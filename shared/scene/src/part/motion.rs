@@ -1,11 +1,11 @@
 //! How a part moves as it opens, and how its estimate may be off.
 
-use glam::DVec3;
+use glam::{DAffine3, DMat3, DVec3};
 use leeway_core::pose::Pose;
 use rand::{Rng, RngExt};
 use rand_distr::{StandardNormal, StudentT};
 
-use super::{Articulation, Kind, Obstacle, Part};
+use super::{Articulation, Panel, Part};
 
 /// The thickness of a front, in metres.
 pub const THICKNESS: f64 = 0.02;
@@ -14,12 +14,22 @@ const OWN_MARGIN: f64 = 0.03;
 /// However wrong the estimate, a door's hinge is at least this far from its handle.
 const MIN_RADIUS: f64 = 0.1;
 
+/// What moves as a part opens: a door's panel, or as much of a drawer as stands out.
+#[derive(Clone, Copy, Debug)]
+pub struct MovingBox {
+    /// At its middle, with the part's axes.
+    pub frame: DAffine3,
+    /// Its full lengths.
+    pub size: DVec3,
+}
+
 impl Part {
     /// The part's frame when the share `opened` of its motion is done.
-    pub fn pose(&self, opened: f64) -> Pose {
-        let Articulation { side, turn, pull } = self.articulation();
-        let hinge = Pose { position: [-self.standoff, side, 0.0], yaw: opened * turn };
-        self.closed().then(hinge).then(Pose { position: [self.standoff + opened * pull, -side, 0.0], yaw: 0.0 })
+    pub fn frame(&self, opened: f64) -> DAffine3 {
+        let Articulation { hinge, turn, tilt, pull } = self.articulation();
+        let rotation = DMat3::from_rotation_z(opened * turn) * DMat3::from_rotation_y(opened * tilt);
+        let handle = hinge + rotation * (DVec3::X * opened * pull - hinge);
+        self.closed().affine() * DAffine3::from_mat3_translation(rotation, handle)
     }
 
     /// The part's frame before it moves.
@@ -32,15 +42,19 @@ impl Part {
         Self { travel: share * self.travel, swing: share * self.swing, ..self.clone() }
     }
 
-    /// What moves: a door's panel, or as much of a drawer as stands out.
-    pub fn solid(&self, opened: f64) -> Obstacle {
-        let panel = self.panel;
-        let pulled = opened * self.articulation().pull;
-        let size = [THICKNESS + pulled, panel.left + panel.right, panel.below + panel.above];
-        let position =
-            [-self.standoff - size[0] / 2.0, (panel.right - panel.left) / 2.0, (panel.above - panel.below) / 2.0];
-        let middle = self.pose(opened).then(Pose { position, yaw: 0.0 });
-        Obstacle { center: middle.position, size, yaw: middle.yaw }
+    /// What moves, when the share `opened` of the motion is done.
+    pub fn solid(&self, opened: f64) -> MovingBox {
+        let Panel { left, right, below, above } = self.panel;
+        let size = DVec3::new(THICKNESS + opened * self.articulation().pull, left + right, below + above);
+        let middle = DVec3::new(-self.standoff, right, above) - size / 2.0;
+        MovingBox { frame: self.frame(opened) * DAffine3::from_translation(middle), size }
+    }
+
+    /// The corners of the front's face, in order around it, in the part's frame.
+    pub fn corners(&self) -> [DVec3; 4] {
+        let Panel { left, right, below, above } = self.panel;
+        [[-left, -below], [right, -below], [right, above], [-left, above]]
+            .map(|[y, z]| DVec3::new(-self.standoff, y, z))
     }
 
     /// Whether a point, in the closed part's frame, is of its front or handle and so moves with it.
@@ -68,13 +82,10 @@ impl Part {
         let sigma = self.sigma.unwrap_or_default();
         let error = Pose { position: [out * sigma.out, right * sigma.right, up * sigma.up], yaw: yaw * sigma.yaw };
         let pose = self.closed().then(error);
-        let mut panel = self.panel;
-        let moved = |side: f64| (side + radius * sigma.radius).max(MIN_RADIUS.min(side));
-        match self.kind {
-            Kind::Drawer => {}
-            Kind::LeftHinged => panel.left = moved(panel.left),
-            Kind::RightHinged => panel.right = moved(panel.right),
+        let mut part = Self { handle: pose.position, yaw: pose.yaw, sigma: None, ..self.clone() };
+        if let Some(estimate) = self.radius() {
+            part.set_radius((estimate + radius * sigma.radius).max(MIN_RADIUS.min(estimate)));
         }
-        Self { handle: pose.position, yaw: pose.yaw, panel, sigma: None, ..self.clone() }
+        part
     }
 }

@@ -77,7 +77,7 @@ impl Truth {
     fn errors(&self, part: &Part) -> [f64; 5] {
         let heading = self.angles[0];
         let handle = DQuat::from_rotation_z(-heading) * (self.handle - self.eye.with_z(0.0));
-        let miss = part.pose(0.0).affine().inverse().transform_point3(handle);
+        let miss = part.closed().affine().inverse().transform_point3(handle);
         let yaw = DVec2::from_angle(part.yaw).angle_to(DVec2::from_angle(-heading));
         let (left, right) = (self.width / 2.0 + self.handle.y, self.width / 2.0 - self.handle.y);
         [miss.x, miss.y, miss.z, yaw, if left > right { left - part.panel.left } else { right - part.panel.right }]
@@ -106,7 +106,7 @@ fn exact_corners_give_the_front_with_units_behind_it_and_no_clear_floor() {
         (Kind::LeftHinged, KindSource::Inferred, FloorSource::Given)
     );
     assert!(scene.is_plain_photo() && scene.check().is_ok() && scene.floor.free.as_ref().unwrap().cells.is_empty());
-    let units = part.pose(0.0).affine().inverse().transform_point3(scene.boxes[0].center.into());
+    let units = part.closed().affine().inverse().transform_point3(scene.boxes[0].center.into());
     assert!((units.x + scene.boxes[0].size[0] / 2.0 + 0.06).abs() < 1e-3 && scene.boxes[0].yaw == part.yaw);
 }
 

@@ -19,7 +19,7 @@ fn a_controllers_cubic_comes_straight_in_follows_the_handle_and_keeps_every_limi
         let out = |metres: f64| part.closed().affine().transform_point3(DVec3::X * metres);
         let shares = || (0..=400).map(|step| f64::from(step) / 400.0);
         let way: Vec<DVec3> =
-            shares().map(|it| out(0.1 * it)).chain(shares().map(|it| part.pose(it).position.into())).collect();
+            shares().map(|it| out(0.1 * it)).chain(shares().map(|it| part.frame(it).translation)).collect();
         assert!(tool(&points[0].positions).distance(out(0.1)) < 2e-3);
         assert!([&points[0], &points[points.len() - 1]].iter().all(|end| end.velocities == [0.0; 7]));
         assert!(

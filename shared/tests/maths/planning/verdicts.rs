@@ -78,10 +78,8 @@ fn look_again_names_the_error_that_matters_and_a_sigma_that_would_do() {
 /// The first thousandth of its motion at which the part's solid holds this point.
 fn first_touch(part: &Part, point: [f64; 3]) -> f64 {
     let holds = |opened: &f64| {
-        let Obstacle { center, size, yaw } = part.solid(*opened);
-        let local =
-            leeway_shared::core::pose::Pose { position: center, yaw }.inverse().affine().transform_point3(point.into());
-        (2.0 * local.abs()).cmplt(size.into()).all()
+        let solid = part.solid(*opened);
+        (2.0 * solid.frame.inverse().transform_point3(point.into()).abs()).cmplt(solid.size).all()
     };
     (0..1000).map(|step| f64::from(step) / 1000.0).find(holds).unwrap()
 }
@@ -92,7 +90,7 @@ fn a_blocked_part_opens_only_as_far_as_the_obstacle_and_says_which() {
         let mut scene = kitchen(kind, 4);
         scene.boxes.truncate(4);
         let part = scene.parts[0].clone();
-        let center = part.solid(0.7).center;
+        let center = part.solid(0.7).frame.translation.to_array();
         let center = if kind == Kind::Drawer { [0.2, 0.12, center[2] - 0.02] } else { center };
         scene.boxes.push(Obstacle { center, size: [0.002; 3], yaw: 0.3 });
         let options = PlanOptions { method: Some(method), ..PlanOptions::default() };

@@ -26,7 +26,7 @@ pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Op
     let pen = dom::context(&canvas);
     let side = f64::from(canvas.width());
     let scale = side / SIDE;
-    let part_from_scene = part.pose(0.0).inverse().affine();
+    let part_from_scene = part.closed().inverse().affine();
     let place = |point: DVec3| {
         let local = part_from_scene.transform_point3(point);
         (side / 2.0 + local.y * scale, (BEHIND + local.x) * scale)
@@ -78,10 +78,10 @@ pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Op
         pen.stroke();
     };
     for (opened, color) in [(0.0, "#c2410c"), (1.0, "#f0a070")] {
-        let ends = [-part.panel.left, part.panel.right].map(|y| DVec3::new(-part.standoff, y, 0.0));
-        line(&mut ends.into_iter().map(|end| part.pose(opened).affine().transform_point3(end)), color, 7.0);
+        let rim = part.corners().into_iter().cycle().take(5);
+        line(&mut rim.map(|corner| part.frame(opened).transform_point3(corner)), color, 7.0);
     }
-    line(&mut (0..=20).map(|step| part.pose(f64::from(step) / 20.0).position.into()), "#c2410c", 2.0);
+    line(&mut (0..=20).map(|step| part.frame(f64::from(step) / 20.0).translation), "#c2410c", 2.0);
     if let Some(base) = best {
         let rim = |step: i32| {
             base.affine().transform_point3(

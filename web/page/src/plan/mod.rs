@@ -33,8 +33,6 @@ use crate::status::Status;
 use crate::view::DemoView;
 use crate::{dom, picture};
 
-const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
-
 struct PlanView {
     page: Page,
     status: Rc<Status>,
@@ -191,7 +189,7 @@ impl PlanView {
             return self.status.settle(Ok("There is nothing to plan for.".into()));
         };
         add(&kinds, "option", &[("value", &"")], &text::kind_as_seen(part));
-        for (index, kind) in KINDS.into_iter().enumerate() {
+        for (index, kind) in Kind::ALL.into_iter().enumerate() {
             add(&kinds, "option", &[("value", &index)], text::kind(kind));
         }
         page.set_value("kind", kind);
@@ -250,7 +248,7 @@ impl PlanView {
         let Some(part) = scene.parts.get_mut(picked) else { return };
         let factor = self.page.number("sigma").unwrap_or(0.0).exp2();
         if let Ok(index) = self.page.value("kind").parse::<usize>() {
-            (part.kind, part.kind_source) = (KINDS[index], KindSource::Given);
+            (part.kind, part.kind_source) = (Kind::ALL[index], KindSource::Given);
         }
         if let Some(sigma) = &mut part.sigma {
             for scale in [&mut sigma.out, &mut sigma.right, &mut sigma.up, &mut sigma.yaw, &mut sigma.radius] {

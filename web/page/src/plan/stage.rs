@@ -9,7 +9,7 @@ use leeway_plan::Truth;
 use leeway_plan::robot::{Column, Joints, Robot};
 use leeway_plan::trial::WAYPOINTS;
 use leeway_raster::Raster;
-use leeway_scene::{Camera, HandleAxis, Kind, Panel, Part, Scene};
+use leeway_scene::{Camera, HandleAxis, Kind, Part, Scene};
 use wasm_bindgen::{Clamped, UnwrapThrowExt};
 use web_sys::{HtmlCanvasElement, ImageData};
 
@@ -60,7 +60,7 @@ pub struct Actor {
 impl Scenery {
     /// `picture` gives the points their colours.
     pub fn new(scene: &Scene, part: &Part, picture: Option<&HtmlCanvasElement>) -> Self {
-        let part_from_scene = part.pose(0.0).inverse().affine();
+        let part_from_scene = part.closed().inverse().affine();
         let colors = scene.camera.and_then(|camera| colors(camera, picture?));
         let obstacles = obstacle_points(scene, part);
         let obstacles = obstacles.iter().copied().step_by(obstacles.len().div_ceil(MAX_POINTS).max(1));
@@ -79,9 +79,9 @@ impl Scenery {
 impl Stage {
     /// One from which the grasp shows: a door's hinge side, or the side that the robot isn't on.
     pub fn first_orbit(&self, base: Option<Pose>) -> Orbit {
-        let base_side = |base: Pose| self.part.pose(0.0).inverse().then(base).position[1];
+        let base_side = |base: Pose| self.part.closed().inverse().then(base).position[1];
         let side = match self.part.kind {
-            Kind::Drawer => base.map_or(1.0, base_side),
+            Kind::Drawer | Kind::BottomHinged | Kind::TopHinged => base.map_or(1.0, base_side),
             Kind::LeftHinged => 1.0,
             Kind::RightHinged => -1.0,
         };
@@ -90,7 +90,7 @@ impl Stage {
 
     /// What stands still.
     pub fn backdrop(&self, canvas: &HtmlCanvasElement, orbit: Orbit, base: Option<Pose>) -> Raster {
-        let target = DVec3::from(self.part.pose(0.7).position).as_vec3();
+        let target = self.part.frame(0.7).translation.as_vec3();
         let handle = DVec3::from(self.part.handle).as_vec3();
         let target = target.with_z(0.35 + 0.45 * target.z).lerp(handle, orbit.zoom.max(0.0));
         let towards_eye = (Vec2::from_angle(orbit.heading) * orbit.elevation.cos()).extend(orbit.elevation.sin());
@@ -121,10 +121,8 @@ impl Stage {
     /// The front at steps of its motion, as glass, and the paths of its corners and its handle.
     pub fn draw_sweep(&self, raster: &mut Raster) {
         const STEPS: u8 = 9;
-        let Part { panel: Panel { left, right, below, above }, standoff, .. } = self.part;
-        let corners = [[-left, -below], [right, -below], [right, above], [-left, above]]
-            .map(|[y, z]| DVec3::new(-standoff, y, z));
-        let at = |opened: f64, point: DVec3| self.part.pose(opened).affine().transform_point3(point).as_vec3();
+        let corners = self.part.corners();
+        let at = |opened: f64, point: DVec3| self.part.frame(opened).transform_point3(point).as_vec3();
         for step in 0..=STEPS {
             let [a, b, c, d] = corners.map(|corner| at(f64::from(step) / f64::from(STEPS), corner));
             raster.glass(a, [b - a, d - a], PART, 0.09);
@@ -166,9 +164,9 @@ pub fn draw_motion(raster: &mut Raster, part: &Part, actor: Option<&Actor>, open
     let opened = opened.min(end);
     let robot = Robot::panda();
     let solid = part.solid(opened);
-    raster.cuboid(frame(Pose { position: solid.center, yaw: solid.yaw }), DVec3::from(solid.size).as_vec3(), PART);
+    raster.cuboid(solid.frame.as_affine3a(), solid.size.as_vec3(), PART);
     let bar = if part.handle_axis == HandleAxis::Vertical { Vec3::Z } else { Vec3::Y };
-    raster.cuboid(frame(part.pose(opened)), bar * 0.13 + 0.014, HANDLE);
+    raster.cuboid(part.frame(opened).as_affine3a(), bar * 0.13 + 0.014, HANDLE);
     let Some(Actor { base, rows, fails }) = actor else { return };
     let along = (opened * steps) as f32;
     let [from, to] = [0, 1].map(|next| rows[(along as usize + next).min(rows.len() - 1)]);
@@ -197,7 +195,7 @@ fn obstacle_points(scene: &Scene, part: &Part) -> Vec<Vec3> {
     for solid in &scene.boxes {
         let frame = Pose { position: solid.center, yaw: solid.yaw }.affine();
         let half = DVec3::from(solid.size) / 2.0;
-        let from = frame.inverse().transform_point3(part.pose(1.0).position.into());
+        let from = frame.inverse().transform_point3(part.frame(1.0).translation);
         let nearest = from.clamp(-half, half);
         let out = (from.abs() - half).max_position();
         let [(u, across), (v, along)] = [1, 2].map(|next| {

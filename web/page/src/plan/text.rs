@@ -14,6 +14,8 @@ pub fn kind(kind: Kind) -> &'static str {
         Kind::Drawer => "drawer",
         Kind::LeftHinged => "door, hinged left",
         Kind::RightHinged => "door, hinged right",
+        Kind::BottomHinged => "oven door, hinged at the bottom",
+        Kind::TopHinged => "flap, hinged at the top",
     }
 }
 

@@ -1,7 +1,6 @@
 //! Whether the camera saw the part's own way. Space that it didn't see may hold an obstacle that the scene lacks.
 
 use glam::DVec3;
-use leeway_core::pose::Pose;
 use leeway_scene::Panel;
 
 use crate::answer::PlanReason;
@@ -33,14 +32,12 @@ impl Planner<'_> {
             (0..=steps as u32).map(move |step| from + (to - from) * f64::from(step) / steps)
         };
         let span = |before: f64, after: f64| spaced(-before - PAST_EDGES, after + PAST_EDGES, before + after);
-        let shares = spaced(0.0, 1.0, joint.pull + joint.turn.abs() * (left + right));
-        let columns = shares.flat_map(|opened| {
-            let on_face = move |side| part.pose(opened).then(Pose { position: [-part.standoff, side, 0.0], yaw: 0.0 });
-            span(left, right).map(on_face)
-        });
+        let length = joint.pull + joint.turn.abs() * (left + right) + joint.tilt.abs() * (below + above);
+        let on_face =
+            span(left, right).flat_map(|side| span(below, above).map(move |up| DVec3::new(-part.standoff, side, up)));
+        let frames = spaced(0.0, 1.0, length).map(|opened| part.frame(opened));
+        let mut places = frames.flat_map(|frame| on_face.clone().map(move |point| frame.transform_point3(point)));
         let local_from_scene = self.world.local_from_scene.affine();
-        let mut places =
-            columns.flat_map(|it| span(below, above).map(move |up| DVec3::from(it.position) + DVec3::Z * up));
         places.find_map(|place| {
             let local = local_from_scene.transform_point3(place).as_vec3();
             if local.x < CLEAR_OF_UNITS || place.z < MIN_HEIGHT {

@@ -78,7 +78,7 @@ pub fn infeasible(
         _ if can_open == 0.0 && is_parked => PlanReason::PlanAgain,
         _ if can_open == 0.0 => PlanReason::CannotOpen,
         Kind::Drawer => PlanReason::CanPull { metres: can_open * part.travel, opening },
-        Kind::LeftHinged | Kind::RightHinged => PlanReason::CanSwing { radians: can_open * part.swing, opening },
+        _ => PlanReason::CanSwing { radians: can_open * part.swing, opening },
     };
     let search = (is_parked && can_open > 0.0).then_some(PlanReason::SearchMayOpenFarther);
     [PlanReason::Infeasible(why), how_far].into_iter().chain(search).chain(caveats).collect()
