@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use glam::{Affine3A, DVec3, Quat, Vec3};
 use leeway_shared::plan::robot::assemble::Chain;
-use leeway_shared::plan::robot::{Axis, Joint, MAX_AXES, MAX_JOINTS};
+use leeway_shared::plan::robot::{Axis, Joint, MAX_ARM_AXES, MAX_ARM_JOINTS};
 use rayon::prelude::*;
 use urdf_rs::{JointType, Link};
 
@@ -58,7 +58,7 @@ pub fn read(tree: &Tree, tip: &Tip, tool: Option<Affine3A>, meshes: &Meshes) -> 
     }
     let count = reader.joints.len();
     ensure!(
-        (1..=MAX_JOINTS).contains(&count) && tip.joints.iter().filter(|joint| moves(joint)).count() <= MAX_AXES,
+        (1..=MAX_ARM_JOINTS).contains(&count) && tip.joints.iter().filter(|joint| moves(joint)).count() <= MAX_ARM_AXES,
         UrdfError::WrongJointCount { count, tip: tip.link.name.clone() }
     );
     reader.walk(tree.root, 0, Affine3A::IDENTITY)?;

@@ -1,7 +1,7 @@
 //! The faults of a URDF that an option can mend.
 
 use leeway_shared::core::message::{Explain, Skin};
-use leeway_shared::plan::robot::MAX_JOINTS;
+use leeway_shared::plan::robot::MAX_ARM_JOINTS;
 
 /// Why a URDF gives no arm with these options.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Explain for UrdfError {
                 format!("{} is not one of its links: {links}", skin.setting("tip", name))
             }
             Self::WrongJointCount { count, tip } => format!(
-                "{count} joints drive the link `{tip}`, and an arm has 1 to {MAX_JOINTS}; name the hand's link with {}",
+                "{count} joints drive the link `{tip}`, and an arm has 1 to {MAX_ARM_JOINTS}; name the hand's link with {}",
                 skin.option("tip")
             ),
             Self::MissingMesh { name, package } => format!(

@@ -16,6 +16,7 @@ pub use self::parked::Parked;
 pub use self::reason::{FailedCheck, Infeasibility, PlanReason};
 pub use self::trajectory::{Duration, Header, JointTrajectory, Point};
 use crate::options::Method;
+use crate::robot::Gait;
 
 /// The format that this release writes, and the newest that it reads.
 pub(crate) const PLAN_VERSION: u32 = 1;
@@ -74,10 +75,13 @@ pub struct Answer {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Strategy {
-    /// The arm's base, on top of its column.
+    /// The robot's root link: on top of its column, or where its wheels park it.
     pub base: Pose,
     /// Where the first waypoint's solve starts.
     pub seed: Vec<f64>,
+    /// How a wheeled base moves during the pull, unless it stays parked.
+    #[serde(default, skip_serializing_if = "Gait::is_parked")]
+    pub gait: Gait,
 }
 
 /// The part that a plan is for.

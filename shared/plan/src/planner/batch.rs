@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use fearless_simd::Level;
-use leeway_core::pose::rounded;
+use leeway_core::pose::{Pose, rounded};
 
 use crate::answer::Strategy;
 use crate::host::Host;
 use crate::planner::Planner;
 use crate::planner::draws::Draw;
 use crate::robot::simd::MAX_LANES;
-use crate::seq_ik::{Cause, Fault, Outcome, solve_all};
+use crate::seq_ik::{Cause, Fault, Outcome, Path, solve_all};
 use crate::trial::{Motion, Setup, Start};
 
 /// The fewest trials that are worth a job, and the most. Large jobs keep more lanes filled as trials fail.
@@ -19,15 +19,23 @@ const JOB: [usize; 2] = [MAX_LANES, 256];
 impl Planner<'_> {
     /// A printed strategy's setup.
     pub(crate) fn setup(&self, strategy: &Strategy) -> Setup {
-        Setup { base: strategy.base, seed: self.robot.limited(strategy.seed.iter().map(|&position| position as f32)) }
+        Setup { base: strategy.base, seed: self.robot.with_arm(strategy.seed.iter().map(|&position| position as f32)) }
     }
 
     /// A setup as it is printed.
     pub(crate) fn strategy(&self, Setup { mut base, seed }: Setup) -> Strategy {
-        if self.robot.column().is_some() {
+        if self.robot.mount.parks() {
             (base.position, base.yaw) = (base.position.map(rounded), rounded(base.yaw));
         }
-        Strategy { base, seed: seed[..self.robot.joints.len()].iter().map(|&at| rounded(at.into())).collect() }
+        let seed = seed[self.robot.arm()].iter().map(|&at| rounded(at.into())).collect();
+        Strategy { base, seed, gait: self.robot.gait }
+    }
+
+    /// Where the base stands at each waypoint, as it is printed; `None` if it stays parked.
+    pub(crate) fn bases(&self, parked: Pose, path: &Path) -> Option<Vec<Pose>> {
+        let bases = path.iter().map(|joints| self.robot.base_at(parked, joints));
+        let tidy = |base: Pose| Pose { position: base.position.map(rounded), yaw: rounded(base.yaw) };
+        (!self.robot.gait.is_parked()).then(|| bases.map(tidy).collect())
     }
 
     pub(crate) fn start(&self, setup: Setup) -> Start {

@@ -41,7 +41,11 @@ pub fn plan_with(
     host: &impl Host,
 ) -> Result<Answer, PlanError> {
     match from {
-        Some(parked) => Planner::for_robot(robot, scene, parked.options(scene, options))?.decode(host, parked),
+        Some(parked) if !robot.mount.gaits().contains(&parked.strategy.gait) => Err(PlanError::OtherMount),
+        Some(parked) => {
+            let robot = robot.driving(parked.strategy.gait);
+            Planner::for_robot(&robot, scene, parked.options(scene, options))?.decode(host, parked)
+        }
         None => Ok(Planner::for_robot(robot, scene, options)?.plan(host)),
     }
 }
@@ -161,8 +165,8 @@ impl<'a> Planner<'a> {
     }
 
     fn check_robot(&self, parked: &Parked) -> Result<(), PlanError> {
-        let Strategy { base, seed } = &parked.strategy;
-        let joints = self.robot.joints.len();
+        let Strategy { base, seed, .. } = &parked.strategy;
+        let joints = self.robot.arm().len();
         let is_elsewhere = |mount: leeway_core::pose::Pose| !mount.affine().abs_diff_eq(base.affine(), 1e-4);
         if parked.target.is_some() && parked.robot != self.robot.name {
             Err(PlanError::OtherRobot { planned: parked.robot.clone(), given: self.robot.name.clone() })
@@ -221,8 +225,8 @@ impl<'a> Planner<'a> {
         let limit = short.and_then(|score| self.limit(host, setups[0], score));
         let tidy = |value: f32| (value * 1e3).round() / 1e3;
         let plans = good.into_iter().zip(scores).map(|((outcome, strategy), score)| Plan {
-            joints: outcome.path.iter().map(|row| row[..self.robot.joints.len()].to_vec()).collect(),
-            bases: None,
+            joints: outcome.path.iter().map(|row| row[self.robot.arm()].to_vec()).collect(),
+            bases: self.bases(strategy.base, &outcome.path),
             opens: score.success,
             success: score.success,
             blind_success: score.blind_success,

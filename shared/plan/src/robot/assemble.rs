@@ -10,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use super::cover::grouped;
 use super::kinematics::Posture;
 use super::spheres::{GroupPair, Limb, Sphere, SphereGroup};
-use super::{Axis, Gripper, Joint, Mount, Robot, TOOL_OFFSET, WRIST_OFFSET};
+use super::{Axis, Gait, Gripper, Joint, Mount, Robot, Slack, TOOL_OFFSET, WRIST_OFFSET};
 
 /// Random postures on which the reach is measured, and how many of them judge the links.
 const POSTURES: usize = 4000;
@@ -42,6 +42,9 @@ impl Chain {
             name: Some(self.name),
             joints: self.joints,
             base_joints: 0,
+            gait: Gait::Parked,
+            tool_offset: TOOL_OFFSET,
+            slack: None,
             axes: self.axes,
             gripper: self.gripper,
             last_from_hand: self.last_from_tool * Affine3A::from_translation(Vec3::NEG_Z * TOOL_OFFSET),
@@ -51,6 +54,7 @@ impl Chain {
             reach: 0.0,
             mount,
         };
+        robot.slack = Slack::of(&robot);
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let postures: Vec<Posture> = (0..POSTURES).map(|_| robot.posture(&robot.any_posture(&mut random))).collect();
         let second = robot.axes.len().min(2);

@@ -5,25 +5,37 @@
 pub mod assemble;
 mod base;
 pub mod cover;
+mod footprint;
+mod gait;
 mod gripper;
 pub mod kinematics;
 pub(crate) mod panda;
 pub(crate) mod simd;
+mod slack;
 pub mod spheres;
 
 use glam::{Affine3A, Mat3A, Vec3A};
 
 use rand::{Rng, RngExt};
 
-pub use self::base::{Column, Mount};
+pub use self::base::{Column, Drive, Mount, Wheels};
+pub use self::footprint::Footprint;
+pub use self::gait::Gait;
 pub use self::gripper::Gripper;
 pub use self::panda::{TOOL_OFFSET, WRIST_OFFSET};
+pub use self::slack::Slack;
 use self::spheres::{Limb, SphereGroup};
 
 /// The most joints that an arm may drive.
-pub const MAX_JOINTS: usize = 8;
+pub const MAX_ARM_JOINTS: usize = 9;
 /// The most axes between base and tip, with those that mimic others.
-pub const MAX_AXES: usize = 10;
+pub const MAX_ARM_AXES: usize = 11;
+/// The most virtual joints that move a base.
+const MAX_BASE_JOINTS: usize = 3;
+/// The most joints, with a base's.
+pub const MAX_JOINTS: usize = MAX_ARM_JOINTS + MAX_BASE_JOINTS;
+/// The most axes, with a base's.
+pub const MAX_AXES: usize = MAX_ARM_AXES + MAX_BASE_JOINTS;
 /// A position for each joint, and then zeros.
 pub type Joints = [f32; MAX_JOINTS];
 
@@ -36,10 +48,16 @@ pub struct Robot {
     pub joints: Vec<Joint>,
     /// How many of the first `joints` move a wheeled base over the floor. Each is zero where the robot has parked.
     pub base_joints: usize,
+    /// How those move it.
+    pub gait: Gait,
     /// From base to tip. Link 0 is the base, and link `n + 1` moves with axis `n`.
     pub axes: Vec<Axis>,
     /// The hand: z towards the tool point, y along the fingers' travel.
     pub last_from_hand: Affine3A,
+    /// From the hand's origin to the tool point, along its z.
+    pub tool_offset: f32,
+    /// `None` if the arm has the joints to hold any bar square.
+    pub slack: Option<Slack>,
     /// `None` for a bare flange.
     pub gripper: Option<Gripper>,
     /// Its shape, by rising link.
@@ -98,7 +116,7 @@ fn about_x(quarter_turns: i8) -> Mat3A {
 }
 
 impl Robot {
-    /// Its column, unless the base is fixed.
+    /// Its column, if it stands on one.
     pub fn column(&self) -> Option<Column> {
         self.mount.column()
     }
@@ -110,7 +128,7 @@ impl Robot {
 
     /// The tool point and the hand's quaternion in the last link, to a tenth of a millimetre.
     pub fn tool(&self) -> [f32; 7] {
-        let [x, y, z] = self.last_from_hand.transform_point3(glam::Vec3::Z * TOOL_OFFSET).into();
+        let [x, y, z] = self.last_from_hand.transform_point3(glam::Vec3::Z * self.tool_offset).into();
         let [i, j, k, w] = glam::Quat::from_mat3a(&self.last_from_hand.matrix3).into();
         [x, y, z, i, j, k, w].map(|number| (number * 1e4).round() / 1e4)
     }

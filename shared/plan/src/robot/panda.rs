@@ -10,7 +10,7 @@ use glam::{Affine3A, Quat, Vec3};
 use leeway_scene::HandleAxis;
 
 use super::spheres::{GroupPair, Limb, SphereGroup};
-use super::{Axis, Column, Gripper, Joint, Joints, Mount, Robot, about_x};
+use super::{Axis, Column, Gait, Gripper, Joint, Joints, Mount, Robot, about_x};
 
 /// From the Panda hand's origin to the tool point, along its z. Any other arm's hand frame is put as far behind its tool.
 pub const TOOL_OFFSET: f32 = 0.1034;
@@ -74,6 +74,9 @@ static PANDA: LazyLock<Robot> = LazyLock::new(|| {
         name: None,
         joints,
         base_joints: 0,
+        gait: Gait::Parked,
+        tool_offset: TOOL_OFFSET,
+        slack: None,
         axes,
         gripper: Some(HAND),
         last_from_hand: Affine3A::from_rotation_translation(Quat::from_rotation_z(-FRAC_PI_4), Vec3::Z * 0.107),

@@ -66,6 +66,9 @@ impl Planner<'_> {
     ) -> Vec<Choice> {
         let column = match self.robot.mount {
             Mount::Column(column) => column,
+            Mount::Wheeled(wheels) => {
+                crate::robot::Column { radius: wheels.footprint.radius(), heights: self.robot.mount.heights() }
+            }
             Mount::Fixed(base) => return self.random_ik_seeds(&[base]),
         };
         let usable = stances(self.robot, column, &self.world, &self.part).into_iter().map(|stance| {
