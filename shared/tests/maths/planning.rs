@@ -1,4 +1,5 @@
 mod obstacles;
+mod opens;
 mod robust;
 mod trajectory;
 mod verdicts;

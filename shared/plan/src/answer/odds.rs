@@ -33,7 +33,7 @@ pub enum ErrorSource {
 pub struct Limit {
     /// The error without which the most failures would succeed.
     pub error: ErrorSource,
-    /// The odds, roughly, without it.
+    /// The odds of `opens`, roughly, without it.
     pub success_without: f64,
     /// The factor on every sigma of the part that would lift the odds past the bar, if any down to 0.1 would.
     pub sigma_factor: Option<f64>,
@@ -46,6 +46,18 @@ impl Odds {
         let bound = |hits: f64, misses: f64| if hits > 0.0 { inv_beta_reg(hits, misses + 1.0, 0.05) } else { 0.0 };
         let [low, high] = [bound(hits, misses), 1.0 - bound(misses, hits)].map(|chance| (chance * 1e4).round() / 1e4);
         Self { estimate: hits / draws as f64, low, high }
+    }
+
+    /// 1 or 0, with no doubt.
+    pub fn certain(happens: bool) -> Self {
+        let chance = f64::from(happens);
+        Self { estimate: chance, low: chance, high: chance }
+    }
+
+    /// The odds that an independent event of this chance happens too.
+    pub fn times(self, chance: f64) -> Self {
+        let [estimate, low, high] = [self.estimate, self.low, self.high].map(|it| (it * chance * 1e4).round() / 1e4);
+        Self { estimate, low, high }
     }
 }
 

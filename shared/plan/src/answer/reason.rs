@@ -12,15 +12,17 @@ use crate::seq_ik::Cause;
 #[expect(missing_docs, reason = "each variant explains its fields")]
 pub enum PlanReason {
     /// The odds pass the bar. The robot should park, and look once more.
-    ParkAndLook { success: Odds },
+    ParkAndLook { opens: Odds },
     /// The odds pass the bar for a robot that has parked.
-    FollowJoints { success: Odds },
-    /// So they do, but the chance that the grasp `lands` on the handle with no closer look doesn't.
-    GraspMayMiss { success: Odds, lands: f64 },
+    FollowJoints { opens: Odds },
     /// The lower bound of the odds is under the bar.
-    LowOdds { success: Odds, min_success: f64 },
+    LowOdds { opens: Odds, min_success: f64 },
     /// This error holds the odds down.
     LimitingError(Limit),
+    /// Something beside the handle leaves each finger only this far to open, or may meet one.
+    CrowdedHandle { opening: f64 },
+    /// The fingers can't close on the handle even where it is exactly as estimated.
+    GripperDoesNotFit,
     /// No draw failed, but there are too few to back the bar.
     TooFewDraws,
     /// The scene shows that the sensor's calibration is wrong.
@@ -91,7 +93,8 @@ impl PlanReason {
             Self::Calibration(finding) => leeway_scene::NoteCode::from(*finding).name(),
             Self::ParkAndLook { .. } => "park_and_look",
             Self::FollowJoints { .. } => "follow_joints",
-            Self::GraspMayMiss { .. } => "grasp_may_miss",
+            Self::CrowdedHandle { .. } => "crowded_handle",
+            Self::GripperDoesNotFit => "gripper_does_not_fit",
             Self::LowOdds { .. } => "low_odds",
             Self::LimitingError(_) => "limiting_error",
             Self::TooFewDraws => "too_few_draws",

@@ -61,18 +61,19 @@ impl Planner<'_> {
     pub(crate) fn opened(&self, host: &impl Host, setups: &[Setup], draws: &[Draw]) -> Vec<bool> {
         let starts: Vec<Start> = setups.iter().map(|&setup| self.start(setup)).collect();
         in_jobs(host, starts.len() * draws.len(), |numbers| {
-            let mut possible = Vec::new();
+            let mut motions_tried = Vec::new();
             let mut trials = Vec::new();
             for number in numbers {
                 let start = starts[number / draws.len()];
                 let draw = &draws[number % draws.len()];
                 let start = draw.displacement.map_or(start, |by| start.displaced(by));
                 let can_try = draw.stop.is_none() && (draw.displacement.is_none() || self.fits(&start));
-                possible.push(can_try);
-                trials.extend(can_try.then_some((start, &draw.motion)));
+                motions_tried.push(if can_try { draw.motions().count() } else { 0 });
+                trials.extend(draw.motions().filter(|_| can_try).map(|motion| (start, motion)));
             }
             let mut good = self.seq_ik(&trials).into_iter().map(|outcome| outcome.fault.is_none());
-            possible.into_iter().map(|tried| tried && good.next() == Some(true)).collect()
+            let all_good = |count: usize| count > 0 && good.by_ref().take(count).filter(|&good| good).count() == count;
+            motions_tried.into_iter().map(all_good).collect()
         })
     }
 

@@ -15,6 +15,9 @@ const LEVER: f64 = 0.4;
 const ALWAYS_KEPT_SIGMAS: f64 = 3.0;
 const MIN_CHANCE: f64 = 0.08;
 
+/// Before the robot has parked, its next look is taken to have this share of the first look's errors.
+pub(crate) const SECOND_LOOK: f64 = 0.5;
+
 /// The uses of random numbers. Each has its own, so that no stated odds come from draws that a choice was made on.
 #[derive(Clone, Copy)]
 pub(crate) enum Stream {
@@ -23,6 +26,7 @@ pub(crate) enum Stream {
     Map,
     Search,
     PairedRollouts,
+    SecondLook,
 }
 
 /// Multiples of the sigmas.
@@ -32,23 +36,46 @@ pub(crate) struct Errors {
     pub part: [f64; 5],
     /// Along the floor, twice, and the heading.
     pub parking: [f64; 3],
+    /// As `part`, for a look that is still to come, in multiples of that look's own sigmas.
+    pub second_look: [f64; 5],
 }
 
 impl Errors {
     /// One sigma of each.
-    pub const ONE: Self = Self { part: [1.0; 5], parking: [1.0; 3] };
+    pub const ONE: Self = Self { part: [1.0; 5], parking: [1.0; 3], second_look: [1.0; 5] };
+    /// None at all.
+    pub const ZERO: Self = Self { part: [0.0; 5], parking: [0.0; 3], second_look: [0.0; 5] };
+
+    /// With both looks' errors along each axis of the part multiplied by a factor.
+    pub fn scaled(&self, factor: impl Fn(usize) -> f64) -> Self {
+        let scaled = |errors: [f64; 5]| std::array::from_fn(|axis| factor(axis) * errors[axis]);
+        Self { part: scaled(self.part), second_look: scaled(self.second_look), ..*self }
+    }
 }
 
 /// One truth, ready to decode for.
 #[derive(Clone, Debug)]
 pub(crate) struct Draw {
     pub motion: Motion,
+    /// A second motion that the arm must follow too.
+    pub also: Option<Box<Motion>>,
     /// Where the base really stands, if not as planned.
     pub displacement: Option<Displacement>,
     /// The share of its motion at which the part itself meets an obstacle, if it does.
     pub stop: Option<f64>,
     /// How many plain draws it stands for.
     pub weight: f64,
+}
+
+impl Draw {
+    /// A plain one, whose part's way is clear.
+    pub fn new(motion: Motion, displacement: Option<Displacement>) -> Self {
+        Self { motion, also: None, displacement, stop: None, weight: 1.0 }
+    }
+
+    pub fn motions(&self) -> impl Iterator<Item = &Motion> {
+        std::iter::once(&self.motion).chain(self.also.as_deref())
+    }
 }
 
 impl Planner<'_> {
@@ -63,13 +90,24 @@ impl Planner<'_> {
 
     /// Samples the part's errors and those of parking.
     pub(crate) fn errors(&self, random: &mut impl Rng) -> Errors {
-        Errors { part: self.part.errors(random), parking: std::array::from_fn(|_| random.sample(StandardNormal)) }
+        let part = self.part.errors(random);
+        Errors { part, parking: std::array::from_fn(|_| random.sample(StandardNormal)), ..Errors::ZERO }
+    }
+
+    /// Adds the errors of the look that is still to come, if one is.
+    pub(crate) fn with_second_look(&self, errors: Errors, random: &mut impl Rng) -> Errors {
+        if self.looks_again { Errors { second_look: self.part.errors(random), ..errors } } else { errors }
+    }
+
+    /// The factor on the part's sigmas that remains when the hand goes in.
+    pub(crate) fn remaining_factor(looks_again: bool) -> f64 {
+        if looks_again { SECOND_LOOK / SECOND_LOOK.hypot(1.0) } else { 1.0 }
     }
 
     /// The parking error in metres and radians. A fixed base has none.
     pub(crate) fn parking(&self, errors: &Errors) -> [f64; 3] {
         let [x, y, yaw] = errors.parking;
-        let moves = f64::from(self.robot.column().is_some());
+        let moves = f64::from(self.robot.mount.parks());
         [x * self.options.parking_sigma, y * self.options.parking_sigma, yaw * self.options.parking_yaw_sigma]
             .map(|error| error * moves)
     }
@@ -81,10 +119,16 @@ impl Planner<'_> {
     }
 
     /// A draw whose part's own way is taken to be clear, and that part.
+    pub(crate) fn unstopped_draw(&self, errors: &Errors) -> (Draw, Part) {
+        let (part, displacement) = self.truth(errors);
+        (Draw::new(Motion::new(&self.world, &part), displacement), part)
+    }
+
+    /// The part that these errors make, and where the base then stands if not as planned.
     ///
     /// A plain photo's obstacles were placed by the part, so they are wrong with it. Moving both one way is the same
     /// as moving the base the other way.
-    pub(crate) fn unstopped_draw(&self, errors: &Errors) -> (Draw, Part) {
+    pub(crate) fn truth(&self, errors: &Errors) -> (Part, Option<Displacement>) {
         let [out, right, up, yaw, radius] = errors.part;
         let sigma = self.sigma();
         let (own, room) = match self.obstacles_follow {
@@ -95,28 +139,31 @@ impl Planner<'_> {
         let [x, y, turn] = self.parking(errors);
         let [turn, orbit] = [turn, -room[2]].map(|angle| Vec2::from_angle(angle as f32));
         let shift = Vec2::new((x - room[0]) as f32, (y - room[1]) as f32);
-        let draw = Draw {
-            motion: Motion::new(&self.world, &part),
-            displacement: ([shift, turn, orbit] != [Vec2::ZERO, Vec2::X, Vec2::X]).then_some(Displacement {
-                shift,
-                turn,
-                orbit,
-            }),
-            stop: None,
-            weight: 1.0,
-        };
-        (draw, part)
+        let is_displaced = [shift, turn, orbit] != [Vec2::ZERO, Vec2::X, Vec2::X];
+        (part, is_displaced.then_some(Displacement { shift, turn, orbit }))
     }
 
     /// Importance sampling of the full error, by thinning.
     /// Small errors tell strategies apart least, so most are dropped, and each that
     /// stays is weighted by one over its chance to stay: weighted shares are still those of the full error.
     pub(crate) fn importance_samples(&self, random: &mut impl Rng, count: usize) -> Vec<Draw> {
+        let errors = self.thinned_errors(random, count);
+        errors.iter().map(|(errors, weight)| Draw { weight: *weight, ..self.draw(errors) }).collect()
+    }
+
+    /// Importance samples of a whole execution. Whether the grasp lands is left out, since all strategies share it.
+    pub(crate) fn execution_samples(&self, random: &mut impl Rng, count: usize) -> Vec<Draw> {
+        let errors = self.thinned_errors(random, count);
+        let execution = |(errors, weight)| Draw { weight, ..self.execution(&self.with_second_look(errors, random)) };
+        errors.into_iter().map(execution).collect()
+    }
+
+    fn thinned_errors(&self, random: &mut impl Rng, count: usize) -> Vec<(Errors, f64)> {
         let always_kept = ALWAYS_KEPT_SIGMAS * self.size(&Errors::ONE).max(f64::MIN_POSITIVE);
         let thinned = std::iter::repeat_with(|| {
             let errors = self.errors(random);
             let chance = (self.size(&errors) / always_kept).powi(2).clamp(MIN_CHANCE, 1.0);
-            (random.random::<f64>() < chance).then(|| Draw { weight: chance.recip(), ..self.draw(&errors) })
+            (random.random::<f64>() < chance).then(|| (errors, chance.recip()))
         });
         thinned.flatten().take(count).collect()
     }

@@ -58,7 +58,11 @@ pub struct Planner<'a> {
     pub(crate) part: Part,
     /// The waypoints of the part as it is estimated.
     pub(crate) estimate: Motion,
+    /// Whether the robot will look once more before its hand goes in.
+    pub(crate) looks_again: bool,
     pub(crate) grasp: Grasp,
+    /// The other parts whose handles the fingers may meet.
+    neighbours: Vec<Part>,
     /// Clones share it.
     pub(crate) world: Arc<World>,
     pub(crate) sweep: Sweep,
@@ -107,11 +111,14 @@ impl<'a> Planner<'a> {
         if let Some(kind) = options.kind {
             (part.kind, part.kind_source) = (kind, KindSource::Given);
         }
+        let neighbours = grasp::neighbours(scene, index);
         let world = Arc::new(World::new(scene, &part, robot));
         Ok(Self {
             robot,
             estimate: Motion::new(&world, &part),
-            grasp: Grasp::plain(robot.gripper.map_or(0.0, |gripper| gripper.opening)),
+            looks_again: true,
+            grasp: Grasp::choose(robot, &world, &part, &neighbours, Self::remaining_factor(true)),
+            neighbours,
             sweep: Sweep::new(&world, &part),
             visibility: VisibilityMap::new(scene, world.local_from_scene),
             floor: scene.floor.source,
@@ -138,7 +145,17 @@ impl<'a> Planner<'a> {
     pub fn with_sigma(self, sigma: Option<Sigma>) -> Result<Self, PlanError> {
         let part = Part { sigma, ..self.part };
         part.check(self.options.part.unwrap_or(0))?;
-        Ok(Self { sweep: Sweep::new(&self.world, &part), part, ..self })
+        Ok(Self { sweep: Sweep::new(&self.world, &part), part, ..self }.regrasped())
+    }
+
+    /// For a robot that takes no further look.
+    pub(crate) fn after_last_look(self) -> Self {
+        Self { looks_again: false, ..self }.regrasped()
+    }
+
+    fn regrasped(self) -> Self {
+        let factor = Self::remaining_factor(self.looks_again);
+        Self { grasp: Grasp::choose(self.robot, &self.world, &self.part, &self.neighbours, factor), ..self }
     }
 
     /// Searches and ranks.
@@ -153,6 +170,10 @@ impl<'a> Planner<'a> {
     /// Solves one strategy by SeqIK with no search, as a parked robot does after a closer look.
     pub fn decode(&self, host: &impl Host, parked: &Parked) -> Result<Answer, PlanError> {
         self.check_robot(parked)?;
+        Ok(self.clone().after_last_look().decoded(host, parked))
+    }
+
+    fn decoded(&self, host: &impl Host, parked: &Parked) -> Answer {
         let began = host.now_ms();
         let setup = self.setup(&parked.strategy);
         let shortfall = self.setup_shortfall(setup);
@@ -161,7 +182,7 @@ impl<'a> Planner<'a> {
         let success = found.plans.first().map_or(0.0, |plan| plan.success.estimate);
         found.strategies = vec![RankedStrategy { strategy: parked.strategy.clone(), success }];
         found.timing = Timing { screen_ms: 0.0, rank_ms: decoded - began, score_ms: host.now_ms() - decoded };
-        Ok(self.answer(found, shortfall, Some(parked)))
+        self.answer(found, shortfall, Some(parked))
     }
 
     fn check_robot(&self, parked: &Parked) -> Result<(), PlanError> {
@@ -221,13 +242,13 @@ impl<'a> Planner<'a> {
         let good: Vec<_> = decoded.filter(|(outcome, _)| outcome.fault.is_none()).take(PRINTED_PLANS).collect();
         let setups: Vec<Setup> = good.iter().map(|(_, strategy)| self.setup(strategy)).collect();
         let scores = self.scores(host, &setups);
-        let short = scores.first().filter(|score| score.success.low < self.options.min_success);
+        let short = scores.first().filter(|score| score.opens.low < self.options.min_success);
         let limit = short.and_then(|score| self.limit(host, setups[0], score));
         let tidy = |value: f32| (value * 1e3).round() / 1e3;
         let plans = good.into_iter().zip(scores).map(|((outcome, strategy), score)| Plan {
             joints: outcome.path.iter().map(|row| row[self.robot.arm()].to_vec()).collect(),
             bases: self.bases(strategy.base, &outcome.path),
-            opens: score.success,
+            opens: score.opens,
             success: score.success,
             blind_success: score.blind_success,
             clearance: tidy(self.clearance(strategy.base, &outcome.path)),
@@ -252,7 +273,7 @@ impl<'a> Planner<'a> {
             Some((shortfall, opening)) => {
                 (Verdict::Infeasible, verdict::infeasible(shortfall, &self.part, opening, caveats, parked.is_some()))
             }
-            None => verdict::judge(&plans[0], options.min_success, limit, caveats, parked.is_some()),
+            None => self.judge(&plans[0], limit, caveats),
         };
         Answer {
             version: PLAN_VERSION,

@@ -17,16 +17,6 @@ pub const TOOL_OFFSET: f32 = 0.1034;
 /// From the Panda's wrist to the tool point, along the same axis. Every arm's reach is measured to this point.
 pub const WRIST_OFFSET: f32 = 0.2104;
 
-// Where the handle may lie for the Panda's open fingers to close on it. Other grippers are judged by the same window.
-/// Across the bar, for a bar of 12 mm between fingers that are 40 apart.
-pub const GRASP_ACROSS: f64 = 0.014;
-/// Along the bar, for a bar of 100 mm.
-pub const GRASP_ALONG: f64 = 0.04;
-/// Out of the face, from the fingertips to where they would meet the front.
-pub const GRASP_OUT: [f64; 2] = [-0.009, 0.031];
-/// How far the hand may be turned from square to the front, in radians.
-pub const GRASP_ASKEW: f64 = 0.2;
-
 /// A posture of the Panda. The first joint counts from facing the handle, and the last is for an upright bar.
 pub type Seed = [f32; 7];
 
@@ -50,7 +40,7 @@ const CHAIN: [([f32; 3], i8, [f32; 2], f32); 7] = [
     ([0.088, 0.0, 0.0], 1, [-2.8973, 2.8973], 2.61),
 ];
 const ACCELERATIONS: [f32; 7] = [15.0, 7.5, 10.0, 12.5, 15.0, 20.0, 20.0];
-const HAND: Gripper = Gripper { opening: 0.04, depth: 0.037, tip: 0.009, finger_width: 0.018, finger_thickness: 0.01 };
+const HAND: Gripper = Gripper { opening: 0.04, depth: 0.037, tip: 0.009, finger_width: 0.018, finger_thickness: 0.017 };
 /// With joint 6 at least this, the wrist clears the forearm, across a gap too narrow for spheres to see.
 const CLEAR_WRIST: (usize, f32) = (5, 0.8);
 

@@ -33,29 +33,32 @@ impl Explain for AnswerReason {
             _ => format!("with {}", skin.setting("opening", opening)),
         };
         match self.0 {
-            PlanReason::ParkAndLook { success } => {
+            PlanReason::ParkAndLook { opens } => {
                 let last_step = match skin {
                     Skin::Command => format!("run {from}"),
                     Skin::Page => "solve the arm's path for what is seen".into(),
                     _ => format!("plan again with this answer as {from}"),
                 };
-                format!("{}. Park there, look once more, and {last_step}.", odds(success))
+                format!("{}. Park there, look once more, and {last_step}.", odds(opens))
             }
-            PlanReason::FollowJoints { success } => format!("{}. Follow its joints.", odds(success)),
-            PlanReason::GraspMayMiss { success, lands } => format!(
-                "{}. Follow its joints; but with this sigma their grasp lands on the handle only {:.0}% of the time, \
-                 so look closer first if you can.",
-                odds(success),
-                100.0 * lands
-            ),
-            PlanReason::LowOdds { success, min_success } => {
+            PlanReason::FollowJoints { opens } => format!("{}. Run its trajectory.", odds(opens)),
+            PlanReason::LowOdds { opens, min_success } => {
                 let bar = match skin {
                     Skin::Page => format!("the bar of {min_success}"),
                     _ => skin.setting("min-success", min_success),
                 };
-                format!("{}, short of {bar}.", odds(success))
+                format!("{}, short of {bar}.", odds(opens))
             }
             PlanReason::LimitingError(limit) => limiting_error(limit, skin),
+            PlanReason::CrowdedHandle { opening } => format!(
+                "Something close beside the handle leaves each finger only {:.0} mm to open, so the grasp needs a \
+                 closer look.",
+                1e3 * opening
+            ),
+            PlanReason::GripperDoesNotFit => {
+                "The fingers can't close on this handle: it stands too near its front, or the gripper opens too little."
+                    .into()
+            }
             PlanReason::TooFewDraws => "No draw failed, but so few can't back so high a bar.".into(),
             PlanReason::Calibration(sign) => {
                 format!("{} Until then the handle's place can't be trusted.", finding(sign, skin))
@@ -97,28 +100,32 @@ impl Explain for AnswerReason {
 }
 
 /// Rounded down, so that odds under the bar never read as passing it.
-fn odds(success: Odds) -> String {
-    let [estimate, low] = [success.estimate, success.low].map(|chance| (1e3 * chance + 1e-6).floor() / 10.0);
-    format!("The plan works for {estimate:.1}% of the estimate's likely errors (at least {low:.1}%)")
+fn odds(opens: Odds) -> String {
+    let [estimate, low] = [opens.estimate, opens.low].map(|chance| (1e3 * chance + 1e-6).floor() / 10.0);
+    format!("The chance that it opens is {estimate:.1}% (at least {low:.1}%)")
 }
 
 fn limiting_error(Limit { error, success_without, sigma_factor }: Limit, skin: Skin) -> String {
-    let parking = format!("parking ({})", skin.option("parking-sigma"));
-    let name = match error {
-        ErrorSource::Out => "the handle's distance (sigma.out)",
-        ErrorSource::Right => "the handle's place across the front (sigma.right)",
-        ErrorSource::Up => "the handle's height (sigma.up)",
-        ErrorSource::Yaw => "the front's heading (sigma.yaw)",
-        ErrorSource::Radius => "the hinge's place (sigma.radius)",
-        ErrorSource::Parking => &parking,
+    let (name, field, advice) = match error {
+        ErrorSource::Out => ("the handle's distance", "sigma.out", "Measure the depth from nearer"),
+        ErrorSource::Right => ("the handle's place across the front", "sigma.right", "Look at the handle from nearer"),
+        ErrorSource::Up => ("the handle's height", "sigma.up", "Look at the handle from nearer"),
+        ErrorSource::Yaw => ("the front's heading", "sigma.yaw", "Take a depth frame that shows more of the front"),
+        ErrorSource::Radius => ("the hinge's place", "sigma.radius", "Take a picture that shows the hinge's edge"),
+        ErrorSource::Parking => ("parking", "", "Measure where the robot has parked"),
     };
-    let look = match sigma_factor {
-        Some(factor) => format!("A closer look that brings sigma down to {factor} of its size would do."),
-        None if error == ErrorSource::Parking => "A closer look would not do.".into(),
-        None => "This plan has so little room that even a tenth of this sigma would not do.".into(),
+    let field = match (skin, error) {
+        (Skin::Page, _) => String::new(),
+        (_, ErrorSource::Parking) => format!(" ({})", skin.option("parking-sigma")),
+        _ => format!(" ({field})"),
+    };
+    let advice = match sigma_factor {
+        Some(factor) => format!("{advice}: errors of {factor} times this size would do."),
+        None if error == ErrorSource::Parking => format!("{advice}: a closer look at the part would not do."),
+        None => "There is so little room that even a tenth of these errors would not do.".into(),
     };
     format!(
-        "The error in {name} matters most: without it the odds would be about {:.0}%. {look}",
+        "The error in {name}{field} matters most: without it the chance would be about {:.0}%. {advice}",
         100.0 * success_without
     )
 }

@@ -4,6 +4,7 @@ mod clearance;
 pub mod infeasibility;
 pub mod map;
 mod odds;
+mod opens;
 pub mod paired_rollouts;
 mod trajectory;
 mod unseen;

@@ -41,29 +41,30 @@ impl Planner<'_> {
     }
 }
 
-/// It is `go` only when the odds pass the bar and there is no caveat.
-pub fn judge(
-    plan: &Plan,
-    min_success: f64,
-    limit: Option<Limit>,
-    mut caveats: Vec<PlanReason>,
-    is_parked: bool,
-) -> (Verdict, Vec<PlanReason>) {
-    let success = plan.success;
-    if success.low < min_success {
-        caveats.push(PlanReason::LowOdds { success, min_success });
-        caveats.push(limit.map_or(PlanReason::TooFewDraws, PlanReason::LimitingError));
+impl Planner<'_> {
+    /// It is `go` only when the chance that it opens passes the bar and there is no caveat.
+    pub(crate) fn judge(
+        &self,
+        plan: &Plan,
+        limit: Option<Limit>,
+        mut caveats: Vec<PlanReason>,
+    ) -> (Verdict, Vec<PlanReason>) {
+        let opens = plan.opens;
+        let min_success = self.options.min_success;
+        if opens.low < min_success && self.robot.gripper.is_some() {
+            caveats.push(PlanReason::LowOdds { opens, min_success });
+            let crowded = self.grasp.is_crowded.then_some(PlanReason::CrowdedHandle { opening: self.grasp.opening });
+            let otherwise = if opens.estimate > 0.0 { PlanReason::TooFewDraws } else { PlanReason::GripperDoesNotFit };
+            caveats.extend(crowded);
+            caveats.extend(limit.map(PlanReason::LimitingError).or(crowded.is_none().then_some(otherwise)));
+        }
+        if !caveats.is_empty() {
+            return (Verdict::LookAgain, caveats);
+        }
+        let next_step =
+            if self.looks_again { PlanReason::ParkAndLook { opens } } else { PlanReason::FollowJoints { opens } };
+        (Verdict::Go, vec![next_step])
     }
-    if !caveats.is_empty() {
-        return (Verdict::LookAgain, caveats);
-    }
-    let lands = plan.blind_success.estimate;
-    let next_step = match is_parked {
-        true if lands < min_success => PlanReason::GraspMayMiss { success, lands },
-        true => PlanReason::FollowJoints { success },
-        false => PlanReason::ParkAndLook { success },
-    };
-    (Verdict::Go, vec![next_step])
 }
 
 /// Why `part` can't be opened, and how far it can. `opening` is that as a share of its whole motion.

@@ -121,7 +121,7 @@ impl Planner<'_> {
             self.successive_halving(
                 host,
                 &mut last,
-                &self.importance_samples(&mut random, FINAL_DRAWS[1]),
+                &self.execution_samples(&mut random, FINAL_DRAWS[1]),
                 FINAL_DRAWS[0],
                 FINALISTS,
             );

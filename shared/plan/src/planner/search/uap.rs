@@ -20,6 +20,7 @@ impl Planner<'_> {
         let mut sample = || Errors {
             part: std::array::from_fn(|_| lambda * gaussian()),
             parking: std::array::from_fn(|_| gaussian()),
+            ..Errors::ZERO
         };
         let samples: Vec<Draw> = (0..SAMPLES).map(|_| self.unstopped_draw(&sample()).0).collect();
         let setups: Vec<Setup> = shortlist.iter().map(|it| it.choice.setup).collect();
