@@ -1,6 +1,8 @@
 //! Learns each kind's seeds, order of strategies and lambda on generated kitchens, and prints them:
 //!
 //! `cargo run --release -p leeway-shared --example fit_strategies > priors.json && mv priors.json shared/plan/src/grid/`
+//!
+//! Given the names of kinds, as in `-- bottom_hinged`, it fits only those and prints the others as they are built in.
 
 use fearless_simd::Level;
 use leeway_shared::plan::World;
@@ -19,19 +21,26 @@ const LISTED: usize = 600;
 const LAMBDAS: [f64; 7] = [0.2, 0.4, 0.7, 1.0, 1.5, 2.0, 3.0];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let named = std::env::args().skip(1).map(|name| serde_json::from_value(name.into()));
+    let named: Vec<Kind> = named.collect::<Result<_, _>>()?;
     let mut lines = Vec::new();
     for kind in Kind::ALL {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(kind as u64);
-        let scenes: Vec<Scene> = (0..600).map(|_| kitchen(kind, &mut random)).collect();
-        let (training, validation) = scenes.split_at(400);
-        let seeds = choose_seeds(&training[..60], &mut random);
-        let order = choose_order(training, &seeds);
-        let mut prior = Prior { lambda: 1.0, seeds, order };
-        prior.lambda = choose_lambda(validation, &prior, &mut random)?;
+        let prior = if named.is_empty() || named.contains(&kind) { fit(kind)? } else { Prior::of(kind).clone() };
         lines.push(serde_json::to_string(&prior)?);
     }
     println!("[\n{}\n]", lines.join(",\n"));
     Ok(())
+}
+
+fn fit(kind: Kind) -> Result<Prior, Box<dyn std::error::Error>> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(kind as u64);
+    let scenes: Vec<Scene> = (0..600).map(|_| kitchen(kind, &mut random)).collect();
+    let (training, validation) = scenes.split_at(400);
+    let seeds = choose_seeds(&training[..60], &mut random);
+    let order = choose_order(training, &seeds);
+    let mut prior = Prior { lambda: 1.0, seeds, order };
+    prior.lambda = choose_lambda(validation, &prior, &mut random)?;
+    Ok(prior)
 }
 
 /// The stance and seed of each strategy that opens the scene's part, trying every `stride`th stance.
