@@ -1,5 +1,10 @@
 //! Plans judged by an independent program that uses Pinocchio and the Panda's real meshes.
 
+use leeway_shared::plan::synthetic::kitchen;
+use leeway_shared::scene::{HandleAxis, Kind};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+
 use crate::support::{Ran, Scratch, items, leeway, number, numbers, python, reference};
 
 pub struct Referee(String);
@@ -51,4 +56,20 @@ fn it_passes_every_plan_and_ranks_alike() {
         }
     }
     assert!(planned >= 14, "{planned} of 18");
+}
+
+#[test]
+fn it_passes_plans_for_ovens_and_flaps() {
+    let Some(referee) = Referee::find() else { return };
+    let scratch = Scratch::new();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
+    for kind in [Kind::BottomHinged, Kind::TopHinged] {
+        for handle_axis in [HandleAxis::Horizontal, HandleAxis::Vertical].repeat(2) {
+            let mut scene = kitchen(kind, &mut random);
+            scene.boxes.truncate(4);
+            scene.parts[0].handle_axis = handle_axis;
+            let scene = scratch.write("scene.json", serde_json::to_string(&scene).unwrap());
+            referee.passes(&scene, &scratch.write("plan.json", leeway(&["plan", &scene]).out), 0);
+        }
+    }
 }

@@ -159,6 +159,7 @@ fn a_kind_is_inferred_only_where_the_picture_settles_it() {
         (&open, tall, [-0.2, 0.7], HandleAxis::Vertical, Kind::RightHinged, KindSource::Inferred),
         (&open, low, [0.0, 0.75], HandleAxis::Horizontal, Kind::Drawer, KindSource::Inferred),
         (&open, low, [0.0, 0.81], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
+        (&open, low, [0.0, 0.66], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
         (&open, tall, [0.0, 0.78], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
         (&table, low, [0.0, 0.75], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
     ] {

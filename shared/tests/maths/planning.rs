@@ -1,3 +1,4 @@
+mod level_hinges;
 mod obstacles;
 mod opens;
 mod robust;

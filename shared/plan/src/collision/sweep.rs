@@ -202,3 +202,94 @@ fn surrounds_estimate(footprint: &Footprint, [bottom, top]: [f64; 2], part: &Par
         || top < part.handle[2] - below + upwards;
     stands_out <= 0.0 || (stands_out <= MAX_OVERHANG && only_at_edges)
 }
+
+#[cfg(test)]
+mod tests {
+    use leeway_scene::{Obstacle, Scene};
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::robot::Robot;
+    use crate::synthetic::kitchen;
+
+    const STEPS: u32 = 400;
+
+    fn stop(scene: &Scene) -> Option<(f64, Blocker)> {
+        let part = &scene.parts[0];
+        let world = World::new(scene, part, Robot::panda());
+        Sweep::new(&world, part).stop(&world, part)
+    }
+
+    /// The first step at which no axis separates the moving solid from the box (the separating axis theorem).
+    fn first_overlap(part: &Part, obstacle: &Obstacle) -> Option<f64> {
+        let fixed = Pose { position: obstacle.center, yaw: obstacle.yaw }.affine();
+        (0..STEPS).map(|step| f64::from(step) / f64::from(STEPS)).find(|&opened| {
+            let moving = part.solid(opened);
+            let boxes = [(moving.frame, moving.size), (fixed, DVec3::from(obstacle.size) - 2.0 * CONTACT)];
+            let [ours, theirs] = boxes.map(|(frame, _)| [frame.x_axis, frame.y_axis, frame.z_axis]);
+            let crossed = ours.into_iter().flat_map(|a| theirs.map(|b| a.cross(b)));
+            crossed.chain(ours).chain(theirs).all(|axis| {
+                let widths = boxes.map(|(frame, size)| (frame.matrix3.transpose() * axis).abs().dot(size));
+                2.0 * (moving.frame.translation - fixed.translation).dot(axis).abs() <= widths[0] + widths[1]
+            })
+        })
+    }
+
+    #[test]
+    fn every_kind_stops_where_its_solid_first_overlaps_a_box() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
+        for kind in Kind::ALL {
+            let mut outcomes = [0; 2];
+            for _ in 0..300 {
+                let part = Part {
+                    sigma: None,
+                    yaw: random.random_range(-3.0..3.0),
+                    ..kitchen(kind, &mut random).parts.remove(0)
+                };
+                let offset = [0.2..0.6, -0.5..0.5, -0.4..0.4].map(|range| random.random_range(range));
+                let obstacle = Obstacle {
+                    center: part.closed().affine().transform_point3(offset.into()).into(),
+                    size: [(); 3].map(|()| random.random_range(0.03..0.3)),
+                    yaw: random.random_range(-3.0..3.0),
+                };
+                let expected = first_overlap(&part, &obstacle);
+                let found = stop(&Scene { parts: vec![part], boxes: vec![obstacle], ..Scene::default() });
+                let [expected, found] = [expected, found.map(|it| it.0)].map(|share| share.unwrap_or(1.0));
+                assert!((expected - found).abs() < 1.01 / f64::from(STEPS), "{kind:?}: {found} for {expected}");
+                outcomes[usize::from(found < 1.0)] += 1;
+            }
+            assert!(outcomes.iter().all(|&count| count > 20), "{kind:?}: {outcomes:?}");
+        }
+    }
+
+    #[test]
+    fn a_point_stops_every_kind_where_its_face_passes_and_not_beside_its_way() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(8);
+        for kind in Kind::ALL {
+            let part = Part { yaw: 2.0, ..kitchen(kind, &mut random).parts.remove(0) };
+            let corners = part.corners();
+            let middle = corners[0].midpoint(corners[2]);
+            let with = |on_face: DVec3| {
+                let points = vec![part.frame(0.7).transform_point3(on_face).as_vec3().into()];
+                stop(&Scene { parts: vec![part.clone()], points, ..Scene::default() })
+            };
+            assert!((with(middle).unwrap().0 - 0.7).abs() < 1e-4, "{kind:?}");
+            for (from, to) in corners.into_iter().zip(corners.into_iter().cycle().skip(1)) {
+                assert_eq!(with(middle.lerp(from.midpoint(to), 1.1)), None, "{kind:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_floor_stops_a_door_that_drops_past_level() {
+        let mut part = kitchen(Kind::BottomHinged, &mut Xoshiro256PlusPlus::seed_from_u64(9)).parts.remove(0);
+        part.handle[2] = part.panel.below + 0.1;
+        let alone = |part: &Part| stop(&Scene { parts: vec![part.clone()], ..Scene::default() });
+        assert_eq!(alone(&part), None);
+        part.swing = 2.5;
+        let (opened, blocker) = alone(&part).unwrap();
+        assert_eq!(blocker, Blocker::Floor);
+        assert!(part.frame(opened).transform_point3(part.corners()[2]).z.abs() < 2.0 * CONTACT);
+    }
+}

@@ -35,7 +35,8 @@ pub(super) fn infer(front: &Front, handle_height: f64, shared: bool, trusted: bo
         let drawer_shaped =
             is_low && width > height && off_center.abs() < 0.3 && handle_height < MAX_DRAWER_HANDLE_HEIGHT;
         // A handle along the top edge looks the same whether the front ends where its box does or goes on down.
-        let is_centered = above > 0.5 * below;
+        // One along the bottom edge may be a flap's.
+        let is_centered = above > 0.5 * below && below > 0.3 * above;
         (Kind::Drawer, drawer_shaped && is_centered && !top_unseen && !bottom_unseen)
     };
     (kind, if settled && !shared && trusted { KindSource::Inferred } else { KindSource::Ambiguous })

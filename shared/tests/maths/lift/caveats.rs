@@ -5,7 +5,7 @@ use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::plan::{Answer, Parked, PlanOptions, Planner, Untimed, Verdict};
 use leeway_shared::report::robot::word_answer;
 use leeway_shared::scene::lift::{DepthImage, Ground, Intrinsics, Rig, Sightings, corrected, lift, outline};
-use leeway_shared::scene::{Finding, HandleAxis, Scene};
+use leeway_shared::scene::{Finding, HandleAxis, Kind, Scene};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -101,6 +101,35 @@ fn depth_in_another_unit_is_refused_and_a_high_or_a_near_camera_is_not() {
     assert_eq!([&usual, &low, &high].map(|shot| with(shot, 1.0, Ground::Search)), [Ok(()), Ok(()), Ok(())]);
     let wrist = Shot::new(dvec3(0.2, 0.0, 0.6), dvec3(0.0, 0.0, 0.58), 0.0, &[]);
     assert!(wrist.lift(&Sightings::default(), Ground::Search).is_ok());
+}
+
+#[test]
+fn a_hole_in_the_depth_counts_where_an_oven_or_a_flap_swings() {
+    let clear = Shot::usual(&[]);
+    let mut dark = Shot::usual(&[[dvec3(0.15, -0.1, 0.52), dvec3(0.3, 0.1, 0.68)]]);
+    let readings = dark.depth.metres.iter_mut().zip(&clear.depth.metres);
+    readings.filter(|(z, all)| **z < **all - 0.03).for_each(|(z, _)| *z = 0.0);
+    for (kind, height) in [(Kind::BottomHinged, 0.8), (Kind::TopHinged, 0.47)] {
+        let is_unseen = |shot: &Shot| {
+            let front = shot.front([[-0.25, 0.25], [0.42, 0.85]], [0.0, height], HandleAxis::Horizontal);
+            let ground = Ground::CameraPose(shot.world_from_camera);
+            let scene = lift(&front, None, &shot.depth, &RIG, &ground, Some(kind)).unwrap();
+            plan(&scene).reason_codes.contains(&"unseen_way".into())
+        };
+        assert_eq!([&clear, &dark].map(is_unseen), [false, true], "{kind:?}");
+    }
+}
+
+#[test]
+fn the_radius_takes_the_error_of_the_edge_that_is_the_hinge() {
+    // A low table hides the front's bottom edge.
+    let shot = Shot::usual(&[[dvec3(0.3, -0.6, 0.0), dvec3(0.5, 0.5, 0.66)]]);
+    let front = shot.front([[-0.25, 0.25], [0.42, 0.85]], [0.0, 0.78], HandleAxis::Horizontal);
+    let [bottom, top] = [Kind::BottomHinged, Kind::TopHinged].map(|kind| {
+        let scene = lift(&front, None, &shot.depth, &RIG, &Ground::CameraPose(shot.world_from_camera), Some(kind));
+        scene.unwrap().parts[0].sigma.unwrap().radius
+    });
+    assert!(bottom > 0.07 && top < 0.03, "{bottom} {top}");
 }
 
 #[test]
