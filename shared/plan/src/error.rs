@@ -24,6 +24,10 @@ pub enum PlanError {
     ParkingSigmaOutOfRange,
     /// `parking_yaw_sigma` is outside its range.
     ParkingYawSigmaOutOfRange,
+    /// `start` doesn't have one number for each of these joints.
+    WrongStartLength { length: usize, joints: Vec<String> },
+    /// `start` puts a joint past its limits.
+    StartOutsideLimits { joint: String, position: f64, limits: [f32; 2] },
     /// A later release wrote the earlier plan.
     NewerPlan { cause: NewerVersion },
     /// The earlier plan is not an answer's JSON. `why` is the parser's message.
@@ -51,6 +55,8 @@ impl Explain for PlanError {
             Self::OpeningOutOfRange => "opening_out_of_range",
             Self::ParkingSigmaOutOfRange => "parking_sigma_out_of_range",
             Self::ParkingYawSigmaOutOfRange => "parking_yaw_sigma_out_of_range",
+            Self::WrongStartLength { .. } => "wrong_start_length",
+            Self::StartOutsideLimits { .. } => "start_outside_limits",
             Self::NewerPlan { cause } => cause.code(),
             Self::Malformed { .. } => "not_a_plan",
             Self::EmptyPlan => "empty_plan",
@@ -76,6 +82,17 @@ impl Explain for PlanError {
             Self::OpeningOutOfRange => skin.option("opening") + " is a share of the motion, from 0.01 to 1",
             Self::ParkingSigmaOutOfRange => skin.option("parking-sigma") + " is in metres, from 0 to 1",
             Self::ParkingYawSigmaOutOfRange => skin.option("parking-yaw-sigma") + " is in radians, from 0 to 1",
+            Self::WrongStartLength { length, joints } => format!(
+                "{} has {length} numbers, and takes one for each of these {} joints: {}",
+                skin.option("start"),
+                joints.len(),
+                joints.join(", ")
+            ),
+            Self::StartOutsideLimits { joint, position, limits: [lower, upper] } => format!(
+                "{} puts `{joint}` at {position}, outside its limits of {lower} to {upper} (in radians, or metres for a \
+                 slide)",
+                skin.option("start")
+            ),
             Self::NewerPlan { cause } => cause.sentence(skin),
             Self::Malformed { why } => format!("not a plan: {why}"),
             Self::EmptyPlan => "it holds no plan to start from".into(),
@@ -116,6 +133,8 @@ impl Explain for PlanError {
                 | Self::OpeningOutOfRange
                 | Self::ParkingSigmaOutOfRange
                 | Self::ParkingYawSigmaOutOfRange
+                | Self::WrongStartLength { .. }
+                | Self::StartOutsideLimits { .. }
         )
     }
 }

@@ -27,6 +27,7 @@ mod collision;
 mod error;
 pub mod grid;
 mod host;
+mod motion;
 mod options;
 mod planner;
 pub mod robot;
@@ -35,8 +36,8 @@ pub mod synthetic;
 pub mod trial;
 
 pub use self::answer::{
-    Answer, Duration, ErrorSource, Execution, FailedCheck, Header, Infeasibility, JointTrajectory, Limit, Odds, Parked,
-    Plan, PlanReason, Point, RankedStrategy, Stiffness, Strategy, Target, Timing, Verdict,
+    Answer, BasePoint, Duration, ErrorSource, Execution, FailedCheck, Header, Infeasibility, JointTrajectory, Limit,
+    Odds, Parked, Plan, PlanReason, Point, RankedStrategy, Stiffness, Strategy, Target, Timing, Verdict,
 };
 pub use self::collision::visibility::Blind;
 pub use self::collision::world::{Obstruction, World};

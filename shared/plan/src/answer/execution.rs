@@ -17,6 +17,12 @@ pub struct Execution {
     /// When the fingers start to open again, if the release was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub release_s: Option<f64>,
+    /// When the hand has then backed clear of the handle, and the arm can be stiff again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clear_s: Option<f64>,
+    /// Whether the arm goes on from there to the posture that it started in.
+    #[serde(default)]
+    pub ends_at_start: bool,
 }
 
 /// A Cartesian impedance in the tool's frame: z out of the hand, y along the fingers' travel, and x along the bar.

@@ -14,7 +14,7 @@ pub use self::execution::{Execution, Stiffness};
 pub use self::odds::{ErrorSource, Limit, Odds};
 pub use self::parked::Parked;
 pub use self::reason::{FailedCheck, Infeasibility, PlanReason};
-pub use self::trajectory::{Duration, Header, JointTrajectory, Point};
+pub use self::trajectory::{BasePoint, Duration, Header, JointTrajectory, Point};
 use crate::options::Method;
 use crate::robot::Gait;
 
@@ -61,6 +61,9 @@ pub struct Answer {
     /// The first of `plans`, timed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trajectory: Option<JointTrajectory>,
+    /// A wheeled base at each of the trajectory's points, if it moves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_trajectory: Option<Vec<BasePoint>>,
     /// What the gripper and the controller do along the trajectory.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub execution: Option<Execution>,

@@ -41,6 +41,12 @@ pub enum PlanReason {
     NoTrajectory,
     /// A trajectory was asked for, and the hand has only this much room to come in.
     ShortApproach { metres: f64 },
+    /// The starting posture touches something where the robot parks. For [`Cause::Obstacle`] it is named, if it is known.
+    StartCollides { cause: Cause, obstacle: Option<Obstruction> },
+    /// No way was found from the starting posture to the handle.
+    NoWay,
+    /// The release was asked for, and the hand has no room to back away from the open part.
+    NoRetreat,
     /// Nothing opens the part all the way.
     Infeasible(Infeasibility),
     /// Nothing opens it even a little.
@@ -105,6 +111,9 @@ impl PlanReason {
             Self::UnseenWay { .. } => "unseen_way",
             Self::NoTrajectory => "no_trajectory",
             Self::ShortApproach { .. } => "short_approach",
+            Self::StartCollides { .. } => "start_collides",
+            Self::NoWay => "no_way",
+            Self::NoRetreat => "no_retreat",
             Self::CannotOpen => "cannot_open",
             Self::PlanAgain => "plan_again",
             Self::CanPull { .. } => "can_pull",

@@ -1,5 +1,6 @@
 //! The ROS 2 messages in which a controller takes a plan.
 
+use leeway_core::pose::Pose;
 use serde::{Deserialize, Serialize};
 
 /// ROS 2's `trajectory_msgs/msg/JointTrajectory`.
@@ -33,6 +34,18 @@ pub struct Point {
     pub time_from_start: Duration,
 }
 
+/// A wheeled base at one of a trajectory's points.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct BasePoint {
+    /// The root link, in the scene's frame.
+    pub base: Pose,
+    /// In that link's own frame, as `linear.x`, `linear.y` and `angular.z` of a `geometry_msgs/msg/Twist`.
+    pub velocity: [f64; 3],
+    /// On the trajectory's clock.
+    pub time_from_start: Duration,
+}
+
 /// `builtin_interfaces/msg/Duration`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -40,4 +53,18 @@ pub struct Point {
 pub struct Duration {
     pub sec: i32,
     pub nanosec: u32,
+}
+
+impl From<f64> for Duration {
+    /// From seconds.
+    fn from(seconds: f64) -> Self {
+        Self { sec: seconds as i32, nanosec: (seconds.fract() * 1e9) as u32 }
+    }
+}
+
+impl Duration {
+    /// In seconds.
+    pub fn seconds(self) -> f64 {
+        f64::from(self.sec) + 1e-9 * f64::from(self.nanosec)
+    }
 }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use leeway_scene::{Finding, FloorSource, KindSource, Part, Scene, Sigma};
 
+use self::assess::departure::Departure;
 use self::assess::infeasibility::Shortfall;
 use self::grasp::Grasp;
 use crate::collision::sweep::Sweep;
@@ -63,6 +64,8 @@ pub struct Planner<'a> {
     pub(crate) grasp: Grasp,
     /// The other parts whose handles the fingers may meet.
     neighbours: Vec<Part>,
+    /// The posture that the arm starts in, if it was given.
+    pub(crate) departure: Option<Departure>,
     /// Clones share it.
     pub(crate) world: Arc<World>,
     pub(crate) sweep: Sweep,
@@ -113,8 +116,10 @@ impl<'a> Planner<'a> {
         }
         let neighbours = grasp::neighbours(scene, index);
         let world = Arc::new(World::new(scene, &part, robot));
+        let departure = options.start.as_ref().map(|start| Departure::new(robot, &world, &part, &scene.parts, start));
         Ok(Self {
             robot,
+            departure: departure.transpose()?,
             estimate: Motion::new(&world, &part),
             looks_again: true,
             grasp: Grasp::choose(robot, &world, &part, &neighbours, Self::remaining_factor(true)),
@@ -161,6 +166,9 @@ impl<'a> Planner<'a> {
     /// Searches and ranks.
     pub fn plan(&self, host: &impl Host) -> Answer {
         let mut found = if self.obstruction().is_none() { self.search(host) } else { SearchResult::default() };
+        if let Some(planner) = found.plans.is_empty().then(|| self.at_any_stance()).flatten() {
+            return planner.plan(host);
+        }
         let began = host.now_ms();
         let shortfall = found.plans.is_empty().then(|| self.shortfall(host));
         found.timing.score_ms += host.now_ms() - began;
@@ -170,7 +178,7 @@ impl<'a> Planner<'a> {
     /// Solves one strategy by SeqIK with no search, as a parked robot does after a closer look.
     pub fn decode(&self, host: &impl Host, parked: &Parked) -> Result<Answer, PlanError> {
         self.check_robot(parked)?;
-        Ok(self.clone().after_last_look().decoded(host, parked))
+        Ok(self.clone().after_last_look().with_grasp_of(self.setup(&parked.strategy)).decoded(host, parked))
     }
 
     fn decoded(&self, host: &impl Host, parked: &Parked) -> Answer {
@@ -217,11 +225,12 @@ impl<'a> Planner<'a> {
             Method::Uap | Method::Mpao => self.shortlist(host),
         };
         let ranking_began = host.now_ms();
-        let ranking = match method {
+        let mut ranking = match method {
             Method::Robust => self.rank_robustly(host, candidates),
             Method::Uap => self.rank_by_uap(host, candidates),
             Method::Mpao => Ranking::by_mpao(candidates),
         };
+        self.put_runnable_first(&mut ranking.best);
         (ranking, Timing { screen_ms: ranking_began - began, rank_ms: host.now_ms() - ranking_began, score_ms: 0.0 })
     }
 
@@ -263,10 +272,8 @@ impl<'a> Planner<'a> {
         let SearchResult { plans, limit, strategies, timing } = found;
         let options = &self.options;
         let Part { handle, kind, kind_source, .. } = self.part;
-        let route = plans.first().filter(|_| options.trajectory).map(|best| {
-            self.route(best.strategy.base, &self.outcome(self.start(self.setup(&best.strategy)), &self.estimate).path)
-        });
-        let caveats = self.caveats(plans.first(), route.as_ref().map(Option::as_ref), parked);
+        let script = self.script(plans.first().map(|best| &best.strategy));
+        let caveats = self.caveats(plans.first(), script.caveat, parked);
         let of_whole = |share: f64| (share * options.opening.unwrap_or(1.0) * 1e4 + 1e-6).floor() / 1e4;
         let can_open = shortfall.as_ref().map(|shortfall| of_whole(shortfall.can_open));
         let (verdict, reasons) = match shortfall.as_ref().zip(can_open) {
@@ -289,8 +296,9 @@ impl<'a> Planner<'a> {
             can_open,
             plans,
             partial: shortfall.and_then(|shortfall| shortfall.partial),
-            trajectory: route.flatten().map(|route| route.timed(self.robot)),
-            execution: None,
+            trajectory: script.trajectory,
+            base_trajectory: script.base_trajectory,
+            execution: script.execution,
             strategies: options.strategies.then_some(strategies),
             timing,
         }

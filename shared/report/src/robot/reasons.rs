@@ -85,6 +85,23 @@ impl Explain for AnswerReason {
             PlanReason::ShortApproach { metres } => {
                 format!("The hand has room to approach from only {:.0} mm{search_again}.", 1e3 * metres)
             }
+            PlanReason::StartCollides { cause, obstacle } => {
+                let touched = match cause {
+                    Cause::Itself => "itself or what it stands on".into(),
+                    Cause::Part => "a front or its handle".into(),
+                    _ => obstacle.map_or("an obstacle".into(), obstruction),
+                };
+                format!("In the posture of {} the arm touches {touched}: start from another.", skin.option("start"))
+            }
+            PlanReason::NoWay => format!(
+                "No clear way to the handle was found: give another {}, or plan again without {from} to park elsewhere.",
+                skin.option("start")
+            ),
+            PlanReason::NoRetreat => format!(
+                "The hand has no room to back away from the open part, so the trajectory ends with the handle held: \
+                 give a smaller {}.",
+                skin.option("opening")
+            ),
             PlanReason::Infeasible(why) => infeasibility(why),
             PlanReason::CannotOpen => "It can't be opened at all.".into(),
             PlanReason::PlanAgain => format!("Plan again without {from}."),

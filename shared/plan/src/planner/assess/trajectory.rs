@@ -1,100 +1,148 @@
-//! A plan as a controller takes it: with the approach to the handle, close rows, and times.
+//! A plan as a controller takes it: the way to the handle, the approach, the grasp, the pull, and any release, on one
+//! clock.
 
 use leeway_core::pose::Pose;
 
-use crate::answer::{Duration, Header, JointTrajectory, Point};
+use super::route::{Route, Straight};
+use crate::answer::{BasePoint, Execution, JointTrajectory, PlanReason, Strategy};
+use crate::motion::Knot;
+use crate::motion::messages::{base_points, message};
+use crate::motion::timing::{Pace, Timeline, seconds_to_cover, stroke};
 use crate::planner::Planner;
+use crate::planner::grasp::path_length;
 use crate::robot::{Joints, Robot};
-use crate::seq_ik::Path;
-use crate::trial::{Motion, Setup, WAYPOINTS};
+use crate::trial::Setup;
 
-/// The hand comes straight in from this far out, in metres.
-const APPROACH: f64 = 0.1;
-/// Rows for each step between a plan's waypoints.
-const FINER: usize = 4;
-/// The share of each joint's greatest speed that is used between rows.
-const PACE: f64 = 0.4;
-/// The approach and the opening take this long at least, and the fingers have this long to close, in seconds.
-const MIN_SECONDS: [f64; 2] = [1.0, 3.0];
-const GRASP_SECONDS: f64 = 1.0;
+/// A shorter approach or retreat than this, in metres from the handle, doesn't take the fingers clear of it.
+const MIN_STRAIGHT: f64 = 0.03;
+/// The hand's top speed on those, in metres a second, and the seconds that it takes to reach it.
+const STRAIGHT_SPEED: f64 = 0.12;
+const STRAIGHT_RAMP_SECONDS: f64 = 0.4;
+/// The same for the pull. A compliant arm lags a faster one, and jerks the handle.
+const PULL_SPEED: f64 = 0.2;
+const PULL_RAMP_SECONDS: f64 = 1.0;
+/// However short the pull, it would take this long at its top speed.
+const MIN_PULL_SECONDS: f64 = 3.0;
+/// The fingers have this long to close, or to open.
+const FINGER_SECONDS: f64 = 1.0;
+/// The part has this long to come to rest before they open.
+const SETTLE_SECONDS: f64 = 0.3;
+/// The pace of the hand's move from where the fingers close to where it holds the bar.
+const CENTRING: Pace = Pace { cruise_seconds: 0.25, ramp_seconds: 0.25 };
+/// With no starting posture, the first point leaves each joint the time to come this far, in radians or metres.
+const LEAD_IN_TURN: f64 = 1.0;
+const LEAD_IN_SLIDE: f64 = 0.2;
+/// And never less than this.
+const MIN_LEAD_IN_SECONDS: f64 = 2.0;
+/// How many of the best strategies are tried for one whose whole motion can be made.
+const MAX_TRIED: usize = 12;
 
-/// Rows that were each solved and checked for collision.
-pub(crate) struct Route {
-    /// Up to the grasp.
-    approach: Vec<Joints>,
-    /// From the grasp on. The plan's own rows are among them.
-    opening: Vec<Joints>,
+/// A strategy's whole motion, as far as it can be made.
+#[derive(Default)]
+pub(crate) struct Script {
+    pub trajectory: Option<JointTrajectory>,
+    pub base_trajectory: Option<Vec<BasePoint>>,
+    pub execution: Option<Execution>,
+    /// What is wrong with it, or why there is none.
+    pub caveat: Option<PlanReason>,
 }
 
 impl Planner<'_> {
-    /// `None` if the arm can't follow the handle somewhere between the waypoints.
-    pub(crate) fn route(&self, base: Pose, path: &Path) -> Option<Route> {
-        let rows = FINER * (WAYPOINTS - 1);
-        let stop = |row: usize| {
-            let from = path[row / FINER];
-            let to = path[row.div_ceil(FINER)];
-            let along = (row % FINER) as f32 / FINER as f32;
-            let seed = std::array::from_fn(|joint| from[joint] + (to[joint] - from[joint]) * along);
-            (Setup { base, seed }, Motion::over(&self.world, &self.part, [row as f64 / rows as f64; 2], 0.0))
+    /// The best strategy's motion, if the options ask for it or make the verdict rest on it.
+    pub(crate) fn script(&self, best: Option<&Strategy>) -> Script {
+        let is_printed = self.options.trajectory || self.options.release;
+        let Some(best) = best.filter(|_| is_printed || self.departure.is_some()) else { return Script::default() };
+        match self.whole_motion(self.setup(best)) {
+            Ok(script) if is_printed => script,
+            Ok(Script { caveat, .. }) => Script { caveat, ..Script::default() },
+            Err(reason) => Script { caveat: Some(reason), ..Script::default() },
+        }
+    }
+
+    /// With a starting posture or a release, moves the best setup whose whole motion can be made to the front.
+    pub(crate) fn put_runnable_first(&self, best: &mut [Setup]) {
+        if self.departure.is_none() && !self.options.release {
+            return;
+        }
+        let runs = |&setup: &Setup| {
+            self.whole_motion(self.setup(&self.strategy(setup))).is_ok_and(|script| script.caveat.is_none())
         };
-        let backing = (Setup { base, seed: path[0] }, Motion::over(&self.world, &self.part, [0.0; 2], APPROACH));
-        let stops: Vec<(Setup, Motion)> = (0..=rows).map(stop).chain([backing]).collect();
-        let mut outcomes =
-            self.seq_ik(&stops.iter().map(|(setup, motion)| (self.start(*setup), motion)).collect::<Vec<_>>());
-        let backed = outcomes.pop()?;
-        let approach =
-            backed.path[..backed.fault.map_or(WAYPOINTS, |fault| fault.waypoint)].iter().rev().copied().collect();
-        let opening = outcomes.iter().map(|it| it.fault.is_none().then_some(it.path[0])).collect::<Option<_>>()?;
-        Some(Route { approach, opening })
+        if let Some(first) = best.iter().take(MAX_TRIED).position(runs) {
+            best[..=first].rotate_right(1);
+        }
+    }
+
+    fn whole_motion(&self, setup: Setup) -> Result<Script, PlanReason> {
+        let mut route = self.route_of(setup).ok_or(PlanReason::NoTrajectory)?;
+        let grasp = route.grasp;
+        let mut timeline = Timeline::default();
+        match &self.departure {
+            Some(departure) => route.turn_towards(self.robot, &departure.posture),
+            None => timeline.rest(lead_in_seconds(self.robot)),
+        }
+        timeline.follow(self.way_in(setup.base, route.approach.rows[0], grasp.opening)?.knots());
+        timeline.follow(&self.straight_stroke(&route.approach));
+        let mut execution = Execution {
+            finger_opening: grasp.opening,
+            grasp_depth: 0.0 - grasp.hold.x,
+            close_s: timeline.now(),
+            stiffness: grasp.stiffness,
+            release_s: None,
+            clear_s: None,
+            ends_at_start: false,
+        };
+        self.grasp_and_pull(&route, &mut timeline);
+        let retreat = route.retreat.as_ref().filter(|retreat| retreat.length + grasp.hold.x >= MIN_STRAIGHT);
+        if let Some(retreat) = retreat {
+            self.release(setup.base, retreat, &mut timeline, &mut execution);
+        }
+        let metres = (route.approach.length + grasp.aim.x).max(0.0);
+        let short_approach = (metres < MIN_STRAIGHT).then_some(PlanReason::ShortApproach { metres });
+        let no_retreat = (self.options.release && retreat.is_none()).then_some(PlanReason::NoRetreat);
+        Ok(Script {
+            trajectory: Some(message(self.robot, timeline.knots())),
+            base_trajectory: base_points(self.robot, setup.base, timeline.knots()),
+            execution: Some(execution),
+            caveat: short_approach.or(no_retreat),
+        })
+    }
+
+    fn grasp_and_pull(&self, Route { approach, pull, .. }: &Route, timeline: &mut Timeline) {
+        timeline.rest(FINGER_SECONDS);
+        let aimed = approach.rows[approach.rows.len() - 1];
+        if aimed != pull[0] {
+            timeline.follow(&self.stroke(&[aimed, pull[0]], CENTRING));
+        }
+        let cruise_seconds = (path_length(&self.part) / PULL_SPEED).max(MIN_PULL_SECONDS);
+        timeline.follow(&self.stroke(pull, Pace { cruise_seconds, ramp_seconds: PULL_RAMP_SECONDS }));
+    }
+
+    /// Lets go, backs away, and returns to the starting posture if there is a way.
+    fn release(&self, base: Pose, retreat: &Straight, timeline: &mut Timeline, execution: &mut Execution) {
+        execution.release_s = Some(timeline.now() + SETTLE_SECONDS);
+        timeline.rest(SETTLE_SECONDS + FINGER_SECONDS);
+        timeline.follow(&self.straight_stroke(retreat));
+        execution.clear_s = Some(timeline.now());
+        if let Some(way) = self.way_back(base, retreat.rows[retreat.rows.len() - 1], execution.finger_opening) {
+            timeline.follow(&way);
+            execution.ends_at_start = true;
+        }
+    }
+
+    fn straight_stroke(&self, Straight { rows, length }: &Straight) -> Vec<Knot> {
+        self.stroke(rows, Pace { cruise_seconds: length / STRAIGHT_SPEED, ramp_seconds: STRAIGHT_RAMP_SECONDS })
+    }
+
+    fn stroke(&self, rows: &[Joints], pace: Pace) -> Vec<Knot> {
+        stroke(&self.robot.joints, rows, pace)
     }
 }
 
-impl Route {
-    pub fn has_whole_approach(&self) -> bool {
-        self.approach.len() == WAYPOINTS
-    }
-
-    /// In metres.
-    pub fn approach_length(&self) -> f64 {
-        APPROACH * self.approach.len().saturating_sub(1) as f64 / (WAYPOINTS - 1) as f64
-    }
-
-    /// The arm is at rest at the start, through the grasp, and at the end.
-    pub fn timed(&self, robot: &Robot) -> JointTrajectory {
-        let mut points = Vec::new();
-        let mut now = 0.0;
-        for (rows, least) in [&self.approach, &self.opening].into_iter().zip(MIN_SECONDS) {
-            let speeds = |step: usize, seconds: f64| {
-                (0..robot.joints.len()).map(move |joint| f64::from(rows[step + 1][joint] - rows[step][joint]) / seconds)
-            };
-            // Along the rows, 3 u^2 - 2 u^3 of the way is done at the share u of the time, which starts and stops gently.
-            let steps = rows.len().saturating_sub(1);
-            let share = |row: usize| 0.5 - ((1.0 - 2.0 * row as f64 / steps as f64).asin() / 3.0).sin();
-            let seconds = |step: usize| {
-                let paced =
-                    speeds(step, 1.0).zip(&robot.joints).map(|(by, joint)| by.abs() / f64::from(joint.velocity) / PACE);
-                paced.fold(least * (share(step + 1) - share(step)), f64::max)
-            };
-            for (row, joints) in rows.iter().enumerate() {
-                let velocities = if row == 0 || row == steps {
-                    vec![0.0; robot.joints.len()]
-                } else {
-                    // The harmonic mean of the speeds on either side keeps a controller's cubic from overshooting a row.
-                    let sides = speeds(row - 1, seconds(row - 1)).zip(speeds(row, seconds(row)));
-                    sides.map(|(a, b)| if a * b > 0.0 { 2.0 * a * b / (a + b) } else { 0.0 }).collect()
-                };
-                let time = std::time::Duration::from_secs_f64(now);
-                points.push(Point {
-                    positions: joints[..robot.joints.len()].iter().map(|&position| position.into()).collect(),
-                    velocities,
-                    accelerations: Vec::new(),
-                    effort: Vec::new(),
-                    time_from_start: Duration { sec: time.as_secs() as i32, nanosec: time.subsec_nanos() },
-                });
-                now += if row < steps { seconds(row) } else { GRASP_SECONDS };
-            }
-        }
-        let joint_names = robot.joints.iter().map(|joint| joint.name.clone()).collect();
-        JointTrajectory { header: Header::default(), joint_names, points }
-    }
+/// A controller goes from wherever the arm is to the first point in this time. At time zero, it would jump.
+fn lead_in_seconds(robot: &Robot) -> f64 {
+    let seconds = |joint: usize| {
+        let slides = robot.axes.iter().any(|axis| axis.joint == joint && axis.slides);
+        seconds_to_cover(&robot.joints[joint], if slides { LEAD_IN_SLIDE } else { LEAD_IN_TURN })
+    };
+    robot.arm().map(seconds).fold(MIN_LEAD_IN_SECONDS, f64::max)
 }

@@ -3,20 +3,15 @@
 use leeway_scene::{FloorSource, Kind, KindSource, Part};
 
 use super::infeasibility::Shortfall;
-use super::trajectory::Route;
 use crate::answer::{Limit, Parked, Plan, PlanReason, Verdict};
 use crate::planner::Planner;
 
-/// A shorter approach than this, in metres, doesn't bring the fingers in from clear of the handle.
-const MIN_APPROACH: f64 = 0.03;
-
 impl Planner<'_> {
-    /// The reasons, other than low odds, why the `best` plan is not `go`. `route` is `None` if no trajectory was asked
-    /// for, and otherwise the result of that search.
+    /// The reasons, other than low odds, why the `best` plan is not `go`. `of_motion` is what is wrong with its motion.
     pub(crate) fn caveats(
         &self,
         best: Option<&Plan>,
-        route: Option<Option<&Route>>,
+        of_motion: Option<PlanReason>,
         parked: Option<&Parked>,
     ) -> Vec<PlanReason> {
         let is_other_handle = parked.is_some_and(|parked| parked.is_for_another(&self.part));
@@ -32,10 +27,7 @@ impl Planner<'_> {
                 _ => best.is_some_and(is_unseen).then_some(PlanReason::UnseenStance),
             },
             best.and_then(|_| self.unseen_way(saw_way)),
-            route.and_then(|route| match route.map(Route::approach_length) {
-                Some(metres) => (metres < MIN_APPROACH).then_some(PlanReason::ShortApproach { metres }),
-                None => Some(PlanReason::NoTrajectory),
-            }),
+            of_motion,
         ];
         self.findings.iter().copied().map(PlanReason::Calibration).chain(caveats.into_iter().flatten()).collect()
     }

@@ -50,7 +50,7 @@ impl Planner<'_> {
 
     /// A setup off the grid, if its column has room.
     pub(crate) fn choice(&self, setup: Setup) -> Option<Choice> {
-        self.fits(&self.start(setup)).then(|| Choice {
+        (self.fits(&self.start(setup)) && self.has_room_to_start(setup.base)).then(|| Choice {
             setup,
             cell: None,
             on_seen_floor: self.on_seen_floor(setup.base),
@@ -72,7 +72,9 @@ impl Planner<'_> {
             Mount::Fixed(base) => return self.random_ik_seeds(&[base]),
         };
         let usable = stances(self.robot, column, &self.world, &self.part).into_iter().map(|stance| {
-            stance.filter(|stance| wanted(stance.base)).map(|stance| (stance, self.on_seen_floor(stance.base)))
+            stance
+                .filter(|stance| wanted(stance.base) && self.has_room_to_start(stance.base))
+                .map(|stance| (stance, self.on_seen_floor(stance.base)))
         });
         let (usable, count): (Vec<Option<(Stance, bool)>>, _) = (usable.collect(), self.prior.seeds.len());
         let found = self.robot.name.as_ref().map(|_| {

@@ -1,0 +1,205 @@
+//! Checks postures a pack of lanes at a time, at one of several margins.
+//!
+//! The postures of a motion are dealt to the lanes like the teeth of a rake, as in VAMP (Thomason, Kingston and Kavraki,
+//! 2024): the first pack already spans the whole motion, so a blocked one is usually found out at once.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::envelope::{UncertainBox, eased, levers, moving_links, padded, with_open_fingers};
+use crate::collision::arm::{Arm, Boxes, GroupFilter};
+use crate::collision::world::{Solid, World};
+use crate::robot::kinematics::{Links, Positions, forward};
+use crate::robot::simd::{Float, MAX_LANES, Mask, SimdFrame, Vector, splat};
+use crate::robot::{Joints, MAX_AXES, MAX_JOINTS, Robot};
+use crate::seq_ik::Cause;
+use crate::trial::Start;
+
+/// The margins that are kept from obstacles and the part, in metres, from the one that is wanted down to none.
+pub const MARGINS: [f32; 4] = [0.04, 0.025, 0.01, 0.0];
+/// The share of the part's error that is allowed for along with each.
+const ERROR_SHARES: [f32; 4] = [1.0, 1.0, 0.5, 0.0];
+/// The margin that is wanted around each link, against the others.
+const SELF_MARGIN: f32 = 0.005;
+
+/// How much margin is given up. Each field counts steps down from the widest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Leniency {
+    /// A place in [`MARGINS`].
+    pub around: usize,
+    /// From the robot itself: 0 keeps a margin, 1 keeps none, and 2 lets links be as close as they are at the start.
+    pub itself: usize,
+}
+
+impl Leniency {
+    /// All that can be given up.
+    pub const MOST: Self = Self { around: MARGINS.len() - 1, itself: 2 };
+
+    pub fn max(self, other: Self) -> Self {
+        Self { around: self.around.max(other.around), itself: self.itself.max(other.itself) }
+    }
+
+    /// One step more, for a check that is finer than the one before.
+    pub fn relaxed(self) -> Self {
+        Self { around: (self.around + 1).min(Self::MOST.around), itself: self.itself.max(1) }
+    }
+}
+
+/// The arm's moving links and the part's boxes, at one margin.
+#[derive(Clone, Debug)]
+struct Envelope {
+    arm: Robot,
+    part: Vec<Solid>,
+}
+
+/// An arm and a part that stands still, at every margin.
+#[derive(Clone, Debug)]
+pub struct Space {
+    /// By [`Leniency::around`].
+    envelopes: [Envelope; MARGINS.len()],
+    /// By [`Leniency::itself`].
+    bodies: [Robot; 3],
+    /// See [`levers`].
+    pub levers: Joints,
+}
+
+/// Postures to check.
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub world: &'a World,
+    pub base: &'a Start,
+    pub count: usize,
+    pub posture: &'a dyn Fn(usize) -> Joints,
+    /// What every posture may give up.
+    pub leniency: Leniency,
+    /// What one may that fails with that.
+    pub excuse: &'a dyn Fn(&Joints) -> Leniency,
+}
+
+impl Space {
+    /// With the fingers at this opening. `start` is the posture that the robot is known to take.
+    pub fn new(robot: &Robot, part: &[UncertainBox], finger_opening: f64, start: &Joints) -> Self {
+        let arm = moving_links(with_open_fingers(robot, finger_opening));
+        let envelopes = std::array::from_fn(|step| Envelope {
+            arm: padded(&arm, MARGINS[step]),
+            part: part.iter().map(|it| it.grown(ERROR_SHARES[step])).collect(),
+        });
+        let bodies = [padded(robot, SELF_MARGIN), robot.clone(), eased(robot, start)];
+        Self { envelopes, bodies, levers: levers(&arm) }
+    }
+
+    /// No part of the arm travels farther than this on the straight line between two postures, in metres.
+    pub fn travel(&self, from: &Joints, to: &Joints) -> f32 {
+        (0..MAX_JOINTS).map(|joint| self.levers[joint] * (to[joint] - from[joint]).abs()).sum()
+    }
+
+    /// What one posture touches with this leniency.
+    pub fn contact_at(&self, world: &World, base: &Start, posture: &Joints, leniency: Leniency) -> Option<Cause> {
+        self.contact(Query { world, base, count: 1, posture: &|_| *posture, leniency, excuse: &|_| leniency })
+    }
+
+    /// The least that a posture needs, or what it touches even with the most.
+    pub fn leniency(&self, world: &World, base: &Start, posture: &Joints) -> Result<Leniency, Cause> {
+        let mut leniency = Leniency::default();
+        while let Some(cause) = self.contact_at(world, base, posture, leniency) {
+            match cause {
+                Cause::Itself if leniency.itself < Leniency::MOST.itself => leniency.itself += 1,
+                Cause::Part | Cause::Obstacle if leniency.around < Leniency::MOST.around => leniency.around += 1,
+                _ => return Err(cause),
+            }
+        }
+        Ok(leniency)
+    }
+
+    /// What some posture touches, if any does.
+    pub fn contact(&self, query: Query) -> Option<Cause> {
+        dispatch!(Level::new(), simd => self.rake(simd, query))
+    }
+
+    #[inline(always)]
+    fn rake<S: Simd>(&self, simd: S, query: Query) -> Option<Cause> {
+        let Start { top, heading, .. } = *query.base;
+        let base = SimdFrame::upright(simd, Vector::splat(simd, top), splat(simd, heading.y), splat(simd, heading.x));
+        let mut links = [base; MAX_AXES + 1];
+        let mut joints = [splat(simd, 0.0); MAX_JOINTS];
+        let arm = &self.envelopes[0].arm;
+        let mut middles = vec![base.origin; arm.limbs.len() + arm.groups.len()];
+        let mut postures = [Joints::default(); MAX_LANES];
+        let postures = &mut postures[..Float::<S>::LEN];
+        let packs = query.count.div_ceil(postures.len());
+        for pack in 0..packs {
+            for (lane, posture) in postures.iter_mut().enumerate() {
+                *posture = (query.posture)((lane * packs + pack).min(query.count - 1));
+                for (lanes, &position) in joints.iter_mut().zip(&*posture) {
+                    lanes.as_mut_slice()[lane] = position;
+                }
+            }
+            forward(simd, arm, &joints, &mut links);
+            let cause = self.pack_contact(simd, query, postures, &joints, &links, &mut middles);
+            if cause.is_some() {
+                return cause;
+            }
+        }
+        None
+    }
+
+    /// Lanes that fail at one margin are tried at the next, as long as all of them are excused.
+    #[inline(always)]
+    fn pack_contact<S: Simd>(
+        &self,
+        simd: S,
+        query: Query,
+        postures: &[Joints],
+        joints: &Positions<S>,
+        links: &Links<S>,
+        middles: &mut [Vector<S>],
+    ) -> Option<Cause> {
+        let mut asked = Mask::<S>::splat(simd, true);
+        for step in query.leniency.around..self.envelopes.len() {
+            let Envelope { arm, part } = &self.envelopes[step];
+            let arm = Arm::new(simd, arm, links, middles);
+            let mut on_part = Mask::<S>::splat(simd, false);
+            for solid in part {
+                on_part |= arm.touches_part(&boxes(simd, solid), asked);
+            }
+            asked = on_part | arm.touches_world(query.world, GroupFilter::Moving, asked & !on_part);
+            if !asked.any_true() {
+                break;
+            }
+            if shared_excuse(query, postures, asked.to_bitmask()).around <= step {
+                return Some(if on_part.any_true() { Cause::Part } else { Cause::Obstacle });
+            }
+        }
+        asked = Mask::<S>::splat(simd, true);
+        for step in query.leniency.itself..self.bodies.len() {
+            asked = Arm::new(simd, &self.bodies[step], links, middles).touches_itself(joints, asked);
+            if !asked.any_true() {
+                break;
+            }
+            if shared_excuse(query, postures, asked.to_bitmask()).itself <= step {
+                return Some(Cause::Itself);
+            }
+        }
+        None
+    }
+}
+
+/// What all the postures of these lanes may give up.
+fn shared_excuse(query: Query, postures: &[Joints], lanes: u64) -> Leniency {
+    let failed = postures.iter().enumerate().filter(|(lane, _)| lanes >> lane & 1 == 1);
+    failed.map(|(_, posture)| (query.excuse)(posture)).fold(Leniency::MOST, |all, one| Leniency {
+        around: all.around.min(one.around),
+        itself: all.itself.min(one.itself),
+    })
+}
+
+#[inline(always)]
+fn boxes<S: Simd>(simd: S, solid: &Solid) -> Boxes<S> {
+    Boxes {
+        center: Vector::splat(simd, solid.center),
+        half: Vector::splat(simd, solid.half),
+        sin: splat(simd, solid.sin),
+        cos: splat(simd, solid.cos),
+        tilt: (solid.tilt.y != 0.0).then_some([splat(simd, solid.tilt.y), splat(simd, solid.tilt.x)]),
+    }
+}

@@ -1,0 +1,138 @@
+//! The posture that the arm starts in: whether it is one, where it has room, and its ways to the handle and back.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use leeway_core::pose::Pose;
+use leeway_scene::Part;
+
+use crate::answer::PlanReason;
+use crate::collision::world::World;
+use crate::error::PlanError;
+use crate::motion::space::{Leniency, Space};
+use crate::motion::timing::Timeline;
+use crate::motion::way::{BlockedEnd, Problem};
+use crate::motion::{Knot, UncertainBox, part_boxes};
+use crate::planner::Planner;
+use crate::planner::draws::Stream;
+use crate::robot::{Joints, Robot};
+use crate::seq_ik::Cause;
+use crate::trial::Setup;
+
+/// A measured position may pass its joint's limit by this much, and is then taken to be at the limit.
+const LIMIT_TOLERANCE: f64 = 0.01;
+/// A continuous joint is within this of zero, in radians, where single precision is still fine enough.
+const MAX_WINDING: f32 = 1000.0;
+/// What the posture may give up at a stance that is chosen for it. How close it lies to itself is no matter of the stance.
+const STANCE_LENIENCY: Leniency = Leniency { around: 1, ..Leniency::MOST };
+
+/// The `start` option, checked.
+#[derive(Clone, Debug)]
+pub(crate) struct Departure {
+    pub posture: Joints,
+    /// The handles of the scene's other parts, which the obstacles may lack.
+    other_handles: Vec<UncertainBox>,
+    /// With the part closed and the fingers wide open. `None` takes any stance.
+    stances: Option<Arc<Space>>,
+}
+
+impl Departure {
+    /// `parts` are all of the scene's.
+    pub fn new(robot: &Robot, world: &World, part: &Part, parts: &[Part], start: &[f64]) -> Result<Self, PlanError> {
+        let joints = &robot.joints[robot.arm()];
+        if start.len() != joints.len() {
+            let joints = joints.iter().map(|joint| joint.name.clone()).collect();
+            return Err(PlanError::WrongStartLength { length: start.len(), joints });
+        }
+        for (joint, &position) in joints.iter().zip(start) {
+            let limits = joint.limits.map(|limit| limit.clamp(-MAX_WINDING, MAX_WINDING));
+            if !(f64::from(limits[0]) - LIMIT_TOLERANCE..=f64::from(limits[1]) + LIMIT_TOLERANCE).contains(&position) {
+                return Err(PlanError::StartOutsideLimits { joint: joint.name.clone(), position, limits });
+            }
+        }
+        let posture = robot.with_arm(start.iter().map(|&position| position as f32));
+        let distance = |other: &Part| DVec3::from(other.handle).distance(part.handle.into());
+        let others =
+            parts.iter().filter(|other| other.handle != part.handle && distance(other) < 2.0 * f64::from(robot.reach));
+        let other_handles = others.map(|other| part_boxes(world, other, 0.0)[1]).collect();
+        let departure = Self { posture, other_handles, stances: None };
+        let opening = robot.gripper.map_or(0.0, |gripper| gripper.opening);
+        let space = || Arc::new(Space::new(robot, &departure.boxes(world, part, 0.0), opening, &posture));
+        Ok(Self { stances: robot.mount.parks().then(space), ..departure })
+    }
+
+    fn boxes(&self, world: &World, part: &Part, opened: f64) -> Vec<UncertainBox> {
+        [&part_boxes(world, part, opened)[..], &self.other_handles].concat()
+    }
+}
+
+impl Planner<'_> {
+    /// Whether the starting posture, if there is one, is well clear of the obstacles and the part at this stance.
+    pub(crate) fn has_room_to_start(&self, base: Pose) -> bool {
+        let Some(Departure { posture, stances: Some(space), .. }) = &self.departure else { return true };
+        let base = self.start(Setup { base, seed: *posture });
+        matches!(space.contact_at(&self.world, &base, posture, STANCE_LENIENCY), None | Some(Cause::Itself))
+    }
+
+    /// The same planner taking any stance, if this one doesn't.
+    pub(crate) fn at_any_stance(&self) -> Option<Self> {
+        let departure = self.departure.as_ref().filter(|departure| departure.stances.is_some())?;
+        Some(Self { departure: Some(Departure { stances: None, ..departure.clone() }), ..self.clone() })
+    }
+
+    /// From the starting posture, with the base where it parked, to the first row of the approach. Without a starting
+    /// posture, it begins with the arm as in that row.
+    pub(super) fn way_in(&self, base: Pose, goal: Joints, finger_opening: f64) -> Result<Timeline, PlanReason> {
+        let first = self.departure.as_ref().map_or(goal, |departure| departure.posture);
+        let [parked, shifted] = [Joints::default(), goal].map(|base| self.with_base(first, &base));
+        let mut timeline = Timeline::default();
+        if parked != shifted {
+            // The whole robot is the arm of this stroke.
+            let robot = Robot { base_joints: 0, ..self.robot.clone() };
+            let space = self.space(&robot, 0.0, finger_opening, &parked);
+            let problem = self.problem(&robot, &space, base, [parked, shifted])?;
+            timeline.follow(&problem.straight().ok_or(PlanReason::NoWay)?);
+        }
+        if shifted != goal {
+            let space = self.space(self.robot, 0.0, finger_opening, &shifted);
+            let problem = self.problem(self.robot, &space, base, [shifted, goal])?;
+            timeline.follow(&problem.solve(&mut self.random(Stream::Search)).ok_or(PlanReason::NoWay)?);
+        }
+        Ok(timeline)
+    }
+
+    /// From the last row of the retreat to the starting posture, past the open part. A wheeled base stays where it is.
+    pub(super) fn way_back(&self, base: Pose, from: Joints, finger_opening: f64) -> Option<Vec<Knot>> {
+        let home = self.with_base(self.departure.as_ref()?.posture, &from);
+        let space = self.space(self.robot, 1.0, finger_opening, &home);
+        self.problem(self.robot, &space, base, [from, home]).ok()?.solve(&mut self.random(Stream::Search))
+    }
+
+    fn with_base(&self, mut posture: Joints, base: &Joints) -> Joints {
+        posture[..self.robot.base_joints].copy_from_slice(&base[..self.robot.base_joints]);
+        posture
+    }
+
+    fn space(&self, robot: &Robot, opened: f64, finger_opening: f64, start: &Joints) -> Space {
+        let own = || part_boxes(&self.world, &self.part, opened).to_vec();
+        let boxes = self.departure.as_ref().map_or_else(own, |it| it.boxes(&self.world, &self.part, opened));
+        Space::new(robot, &boxes, finger_opening, start)
+    }
+
+    fn problem<'s>(
+        &'s self,
+        robot: &'s Robot,
+        space: &'s Space,
+        base: Pose,
+        ends: [Joints; 2],
+    ) -> Result<Problem<'s>, PlanReason> {
+        let problem = Problem::new(robot, &self.world, space, self.start(Setup { base, seed: ends[0] }), ends);
+        problem.map_err(|BlockedEnd { is_first, cause }| {
+            if !is_first || self.departure.is_none() {
+                return PlanReason::NoWay;
+            }
+            let blocker = (cause == Cause::Obstacle).then(|| self.blocker(base, &ends[0])).flatten();
+            PlanReason::StartCollides { cause, obstacle: blocker.map(|it| self.world.obstruction(it)) }
+        })
+    }
+}
