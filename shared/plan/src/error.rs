@@ -42,6 +42,16 @@ pub enum PlanError {
     WrongSeedLength { length: usize, robot: Option<String>, joints: usize },
     /// The earlier plan parks a fixed robot somewhere else.
     OtherMount,
+    /// The scene that the earlier plan carries is at fault.
+    EarlierScene { cause: SceneError },
+    /// `parked` was given with no earlier plan.
+    ParkedWithoutPlan,
+    /// `parked` is no place in a room.
+    ParkedOutOfRange,
+    /// `parked` is not where a fixed robot is.
+    ParkedOffMount,
+    /// `parked` is outside the `heights` that the base can have.
+    ParkedAtWrongHeight { heights: [f64; 2] },
 }
 
 impl Explain for PlanError {
@@ -64,6 +74,11 @@ impl Explain for PlanError {
             Self::OtherTool => "other_tool",
             Self::WrongSeedLength { .. } => "wrong_seed_length",
             Self::OtherMount => "other_mount",
+            Self::EarlierScene { .. } => "not_a_plan",
+            Self::ParkedWithoutPlan => "parked_without_plan",
+            Self::ParkedOutOfRange => "parked_out_of_range",
+            Self::ParkedOffMount => "parked_off_mount",
+            Self::ParkedAtWrongHeight { .. } => "parked_at_wrong_height",
         }
     }
 
@@ -117,6 +132,16 @@ impl Explain for PlanError {
             Self::WrongSeedLength { length, robot, joints } => {
                 format!("the plan's seed has {length} numbers, and {} has {joints} joints", called(robot))
             }
+            Self::EarlierScene { cause } => format!("not a plan: in its `scene`, {}", cause.sentence(skin)),
+            Self::ParkedWithoutPlan => {
+                format!("{} needs {}, the plan that the robot parked by", skin.option("parked"), skin.option("from"))
+            }
+            Self::ParkedOutOfRange => skin.option("parked") + " is x, y and z in metres, and a yaw in radians",
+            Self::ParkedOffMount => skin.option("parked") + " is not where this fixed robot is mounted",
+            Self::ParkedAtWrongHeight { heights: [low, high] } => {
+                let heights = if low == high { format!("{low:.4}") } else { format!("from {low} to {high}") };
+                format!("the z of {} is the height of the arm's base, which is {heights}", skin.option("parked"))
+            }
             Self::OtherMount => {
                 let mount = if describes_robots { skin.option("mount") } else { "its mount".into() };
                 format!("the plan's base is not where {mount} puts the robot")
@@ -133,6 +158,10 @@ impl Explain for PlanError {
                 | Self::OpeningOutOfRange
                 | Self::ParkingSigmaOutOfRange
                 | Self::ParkingYawSigmaOutOfRange
+                | Self::ParkedWithoutPlan
+                | Self::ParkedOutOfRange
+                | Self::ParkedOffMount
+                | Self::ParkedAtWrongHeight { .. }
                 | Self::WrongStartLength { .. }
                 | Self::StartOutsideLimits { .. }
         )

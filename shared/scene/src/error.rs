@@ -1,4 +1,4 @@
-//! Why a scene can't be read, lifted or corrected.
+//! Why a scene can't be read, lifted, corrected or fused.
 
 use leeway_core::message::{Explain, Skin};
 use leeway_core::version::NewerVersion;
@@ -22,6 +22,14 @@ pub enum SceneError {
     TooManyObstacles { boxes: usize, points: usize },
     /// `seen_depth` has the wrong size, or no camera.
     BadSeenDepth { max_side: u32 },
+    /// There are too many `earlier_views`, or one has the wrong size.
+    BadEarlierViews { limit: usize, max_side: u32 },
+    /// No scene was given to fuse.
+    NothingToFuse,
+    /// There are more parts than fusing takes.
+    TooManyParts { limit: usize },
+    /// One of the scenes to fuse is at fault, by its place from 0.
+    InScene { index: usize, cause: Box<SceneError> },
     /// A box seems not to be in metres.
     BoxInWrongUnit { index: usize, center: [f64; 3], size: [f64; 3] },
     /// A point seems not to be in metres.
@@ -101,6 +109,10 @@ impl Explain for SceneError {
             Self::DofUnderOne { .. } => "dof_under_one",
             Self::TooManyObstacles { .. } => "too_many_obstacles",
             Self::BadSeenDepth { .. } => "bad_seen_depth",
+            Self::BadEarlierViews { .. } => "bad_earlier_views",
+            Self::NothingToFuse => "nothing_to_fuse",
+            Self::TooManyParts { .. } => "too_many_parts",
+            Self::InScene { cause, .. } => cause.code(),
             Self::BoxInWrongUnit { .. } => "box_in_wrong_unit",
             Self::PointInWrongUnit { .. } => "point_in_wrong_unit",
             Self::PointFarAway { .. } => "point_far_away",
@@ -159,6 +171,12 @@ impl Explain for SceneError {
             Self::BadSeenDepth { max_side } => {
                 format!("seen_depth needs a camera, sides of 1 to {max_side}, and one distance for each pixel")
             }
+            Self::BadEarlierViews { limit, max_side } => format!(
+                "earlier_views holds at most {limit}, each with sides of 1 to {max_side} and one distance for each pixel"
+            ),
+            Self::NothingToFuse => "there is no scene to fuse".into(),
+            Self::TooManyParts { limit } => format!("at most {limit} parts can be fused"),
+            Self::InScene { index, cause } => format!("scene {index}, counting from 0: {}", cause.sentence(skin)),
             Self::BoxInWrongUnit { index, center, size } => {
                 format!("boxes[{index}] has its center at {center:?} and the size {size:?}, {NOT_METRES}")
             }

@@ -4,14 +4,17 @@
 //!   [`Scene::from_json`] reads a stored one.
 //! - [`lift::lift`] makes one from detections and a depth image, and [`lift::lift_photo`] from a plain photo.
 //! - [`lift::corrected`] moves a part to where a person has outlined it.
+//! - [`fuse::fuse`] combines the scenes of several looks into one, and a [`Sight`] says what a camera saw to be empty.
 //!
 //! A new scene has its notes as [`NoteCode`]s, and `leeway-report` adds their sentences. A new kind of part begins in
 //! `part/kind.rs`.
 
 mod error;
+pub mod fuse;
 pub mod lift;
 mod part;
 mod scene;
+mod sight;
 
 pub use self::error::{IntrinsicsFault, SceneError, WrongScale};
 pub use self::part::{
@@ -19,7 +22,8 @@ pub use self::part::{
 };
 pub use self::scene::{
     Camera, DepthImage, Finding, Floor, FloorSource, FocalSource, FreeFloor, LeftOut, MAX_BOXES, MAX_POINTS, NoteCode,
-    PhotoRecord, SCENE_VERSION, Scene,
+    PhotoRecord, SCENE_VERSION, Scene, View,
 };
+pub use self::sight::{Blind, Sight};
 
 leeway_core::explained_errors!(SceneError);

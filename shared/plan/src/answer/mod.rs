@@ -7,11 +7,12 @@ mod reason;
 mod trajectory;
 
 use leeway_core::pose::Pose;
-use leeway_scene::{Kind, KindSource};
+use leeway_scene::{Kind, KindSource, Scene};
 use serde::{Deserialize, Serialize};
 
 pub use self::execution::{Execution, Stiffness};
 pub use self::odds::{ErrorSource, Limit, Odds};
+pub(crate) use self::parked::MAX_CARRIED_PARTS;
 pub use self::parked::Parked;
 pub use self::reason::{FailedCheck, Infeasibility, PlanReason};
 pub use self::trajectory::{BasePoint, Duration, Header, JointTrajectory, Point};
@@ -72,6 +73,9 @@ pub struct Answer {
     pub strategies: Option<Vec<RankedStrategy>>,
     /// How long it took.
     pub timing: Timing,
+    /// What is known around the first plan, with its part first, for a second look to build on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scene: Option<Scene>,
 }
 
 /// A place to park and a seed for the arm.

@@ -1,6 +1,7 @@
 //! A printed plan, read back by the robot that has parked by it.
 
 use glam::DVec3;
+use leeway_scene::fuse::SAME_HANDLE;
 use leeway_scene::{KindSource, Part, Scene};
 use serde::Deserialize;
 
@@ -8,8 +9,8 @@ use super::{Answer, PLAN_VERSION, Strategy, Target, Verdict};
 use crate::error::PlanError;
 use crate::options::PlanOptions;
 
-/// A handle that is farther than this from the one that was planned for is more likely another handle than an error.
-const SAME_HANDLE: f64 = 0.12;
+/// An answer carries its part, and the nearest others, which show whether a later look is in its frame.
+pub(crate) const MAX_CARRIED_PARTS: usize = 24;
 
 /// An earlier plan, as far as a robot that has parked by it needs it.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,11 +25,13 @@ pub struct Parked {
     pub tool: Option<[f32; 7]>,
     /// Whether it was `go`, and so saw the floor that the robot now hides.
     pub was_go: bool,
+    /// What its scene knew, with its part first. A plan of release 0.1.0 carries none.
+    pub scene: Option<Scene>,
 }
 
 impl From<Strategy> for Parked {
     fn from(strategy: Strategy) -> Self {
-        Self { strategy, target: None, robot: None, tool: None, was_go: false }
+        Self { strategy, target: None, robot: None, tool: None, was_go: false, scene: None }
     }
 }
 
@@ -41,6 +44,7 @@ impl Parked {
             robot: answer.robot.clone(),
             tool: answer.tool,
             was_go: answer.verdict == Verdict::Go,
+            scene: answer.scene.clone(),
         })
     }
 
@@ -54,13 +58,23 @@ impl Parked {
             robot: Option<String>,
             tool: Option<[f32; 7]>,
             plans: Vec<Strategy>,
+            scene: Option<Scene>,
         }
         leeway_core::version::refuse_newer(json, "plan", PLAN_VERSION)
             .map_err(|cause| PlanError::NewerPlan { cause })?;
-        let Printed { verdict, part, robot, tool, plans } =
+        let Printed { verdict, part, robot, tool, plans, scene } =
             serde_json::from_str(json).map_err(|why| PlanError::Malformed { why: why.to_string() })?;
         let strategy = plans.into_iter().next().ok_or(PlanError::EmptyPlan)?;
-        Ok(Self { strategy, target: part, robot, tool, was_go: verdict == Some(Verdict::Go) })
+        Ok(Self { strategy, target: part, robot, tool, was_go: verdict == Some(Verdict::Go), scene })
+    }
+
+    /// Refuses a carried scene that no answer has.
+    pub(crate) fn check(&self) -> Result<(), PlanError> {
+        let Some(scene) = &self.scene else { return Ok(()) };
+        if !(1..=MAX_CARRIED_PARTS).contains(&scene.parts.len()) {
+            return Err(PlanError::Malformed { why: format!("its `scene` must have 1 to {MAX_CARRIED_PARTS} parts") });
+        }
+        scene.check().map_err(|cause| PlanError::EarlierScene { cause })
     }
 
     /// Fills in what the options leave open. A second look lists its parts in another order, so the part is the one

@@ -1,6 +1,7 @@
 //! Why a verdict is what it is. `leeway-report` words these.
 
 use leeway_scene::Finding;
+use leeway_scene::fuse::Mismatch;
 
 use super::odds::{Limit, Odds};
 use crate::collision::visibility::Blind;
@@ -29,6 +30,12 @@ pub enum PlanReason {
     Calibration(Finding),
     /// The handle is far from the one that the earlier plan was made for.
     OtherHandle,
+    /// This look isn't in the frame of the earlier plan's.
+    OtherFrame(Mismatch),
+    /// By this look alone, the chance that the grasp `lands` on the handle is too low.
+    VagueLook { lands: f64 },
+    /// The point that is in the way may be on the robot's own arm, whose posture wasn't given.
+    MayBeOwnArm,
     /// The part's kind is a guess, or differs from the earlier plan's.
     AmbiguousKind,
     /// The floor's height is a guess.
@@ -105,6 +112,9 @@ impl PlanReason {
             Self::LimitingError(_) => "limiting_error",
             Self::TooFewDraws => "too_few_draws",
             Self::OtherHandle => "other_handle",
+            Self::OtherFrame(_) => "other_frame",
+            Self::VagueLook { .. } => "vague_look",
+            Self::MayBeOwnArm => "may_be_own_arm",
             Self::AmbiguousKind => "ambiguous_kind",
             Self::UnknownFloor => "unknown_floor",
             Self::UnseenStance => "unseen_stance",

@@ -1,125 +1,38 @@
-//! Which space the camera saw to be empty: what lies in its view, and before the surface that it met there.
+//! Which space a scene's cameras saw to be empty, in the planner's frame.
 
-use glam::{Affine3A, DVec3, USizeVec2, UVec2, Vec2, Vec3};
+use glam::Vec3;
 use leeway_core::pose::Pose;
-use leeway_scene::Scene;
+pub use leeway_scene::Blind;
+use leeway_scene::{Scene, Sight};
 
-/// The depth image that is made from a scene's points has this many pixels a side.
-const SIDE: u32 = 64;
-/// Half the distance between neighbouring points of a scene, or a little more.
-const POINT_SPREAD: f32 = 0.015;
-
-/// A surface hides only what lies this far behind it, since both are measured.
-const DEPTH_TOLERANCE: f32 = 0.03;
-
-/// Why the camera didn't see a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blind {
-    /// It is outside the picture.
-    OutOfView,
-    /// The depth has a hole there.
-    NoReturn,
-    /// Something nearer hides it.
-    Occluded,
-}
-
-/// A coarse depth image.
+/// What every camera of a scene saw.
 #[derive(Clone, Debug)]
 pub(crate) struct VisibilityMap {
-    /// Whether it is the sensor's own. One that is made from points has gaps that the sensor didn't have.
+    /// Whether the newest depth is the sensor's own. One that is made from points has gaps that the sensor didn't have.
     pub is_measured: bool,
-    camera_from_local: Affine3A,
-    focal: Vec2,
-    middle: Vec2,
-    size: USizeVec2,
-    /// Infinite where nothing was met.
-    depths: Vec<f32>,
+    /// Newest first, and at least one.
+    sights: Vec<Sight>,
 }
 
 impl VisibilityMap {
     /// `None` unless the scene has a camera, and its depth or points that it may have measured.
     pub fn new(scene: &Scene, local_from_scene: Pose) -> Option<Self> {
-        let measured = scene.seen_depth.as_ref();
-        let camera = scene.camera.filter(|_| measured.is_some() || !scene.points.is_empty())?;
-        let camera_from_scene = camera.pose().inverse();
-        let size = UVec2::from(measured.map_or([SIDE; 2], |it| it.size));
-        let [fx, fy, cx, cy] = camera.intrinsics.map(|it| it as f32);
-        let scale = size.as_vec2() / UVec2::from(camera.size).as_vec2();
-        let mut visibility = Self {
-            is_measured: measured.is_some(),
-            camera_from_local: (camera_from_scene * local_from_scene.inverse().affine()).as_affine3a(),
-            focal: Vec2::new(fx, fy) * scale,
-            middle: Vec2::new(cx, cy) * scale,
-            size: size.as_usizevec2(),
-            depths: vec![f32::INFINITY; size.element_product() as usize],
-        };
-        if let Some(measured) = measured {
-            visibility
-                .depths
-                .iter_mut()
-                .zip(&measured.metres)
-                .filter(|(_, z)| **z > 0.0)
-                .for_each(|(depth, z)| *depth = *z);
-            return Some(visibility);
-        }
-        let mut meet =
-            |point: DVec3, spread: f32| visibility.meet(camera_from_scene.transform_point3(point).as_vec3(), spread);
-        scene.points.iter().for_each(|&point| meet(Vec3::from(point).into(), POINT_SPREAD));
-        if let Some(free) = &scene.floor.free {
-            let middle = |[i, j]: [i32; 2]| DVec3::new(f64::from(i) + 0.5, f64::from(j) + 0.5, 0.0) * free.cell;
-            free.cells.iter().for_each(|&cell| meet(middle(cell), 0.6 * free.cell as f32));
-        }
-        Some(visibility)
+        let sights = Sight::all(scene, local_from_scene.inverse().affine());
+        Some(Self { is_measured: sights.first()?.is_measured, sights })
     }
 
-    fn pixel(&self, seen: Vec3) -> Vec2 {
-        seen.truncate() / seen.z * self.focal + self.middle
-    }
-
-    /// The pixels whose middles show a square of this half side around a point of the camera's frame.
-    fn square(&self, seen: Vec3, half: f32) -> impl Iterator<Item = USizeVec2> + use<> {
-        let pixel = self.pixel(seen);
-        let half = self.focal * half / seen.z;
-        let [low, high] = [pixel - half, pixel + half].map(|corner| corner.round().as_usizevec2().min(self.size));
-        (low.y..high.y).flat_map(move |y| (low.x..high.x).map(move |x| USizeVec2::new(x, y)))
-    }
-
-    fn meet(&mut self, seen: Vec3, spread: f32) {
-        if seen.z > 0.1 {
-            for pixel in self.square(seen, spread) {
-                let depth = &mut self.depths[pixel.y * self.size.x + pixel.x];
-                *depth = depth.min(seen.z);
-            }
-        }
-    }
-
-    /// Why the camera didn't see as far as `z` at this place of its image, if it didn't.
-    fn blind(&self, pixel: Vec2, z: f32) -> Option<Blind> {
-        if !(pixel.cmpge(Vec2::ZERO).all() && pixel.cmplt(self.size.as_vec2()).all()) {
-            return Some(Blind::OutOfView);
-        }
-        match self.depths[pixel.y as usize * self.size.x + pixel.x as usize] {
-            f32::INFINITY => Some(Blind::NoReturn),
-            depth => (depth < z).then_some(Blind::Occluded),
-        }
-    }
-
-    /// Whether the camera saw past this point of the planner's frame.
+    /// Whether any camera saw past this point.
     pub fn saw(&self, point: Vec3) -> bool {
-        let seen = self.camera_from_local.transform_point3(point);
-        seen.z > 0.0 && self.blind(self.pixel(seen), seen.z).is_none()
+        self.sights.iter().any(|sight| sight.saw(point))
     }
 
-    /// Why a ball at this point of the planner's frame would go unseen, if all of it would, for reasons that `count`.
+    /// Why a ball at this point would go unseen, if all of it would, for reasons that `count`. The last camera that had
+    /// the place in plain view decides, so a new hole in the depth isn't excused by an earlier look.
     pub fn hides(&self, point: Vec3, radius: f32, count: impl Fn(Blind) -> bool) -> Option<Blind> {
-        let seen = self.camera_from_local.transform_point3(point);
-        if seen.z <= radius {
-            return Some(Blind::OutOfView).filter(|&why| count(why));
-        }
-        let blind = |pixel| self.blind(pixel, seen.z - DEPTH_TOLERANCE).filter(|&why| count(why));
-        let (center, half) = (self.pixel(seen), self.focal * radius / seen.z);
-        let square = self.square(seen, radius).map(|pixel| pixel.as_vec2() + 0.5);
-        let mut disc = square.filter(|pixel| ((pixel - center) / half).length_squared() <= 1.0);
-        blind(center).filter(|_| disc.all(|pixel| blind(pixel).is_some()))
+        let newest = self.sights[0].hides(point, radius, count)?;
+        let earlier = self.sights[1..].iter().map(|sight| sight.hides(point, radius, |_| true));
+        let mut decisive =
+            [Some(newest)].into_iter().chain(earlier).filter(|why| matches!(why, None | Some(Blind::NoReturn)));
+        decisive.next().unwrap_or(Some(newest))
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod assess;
 mod batch;
 mod draws;
 mod grasp;
+mod parked;
 mod search;
 
 use std::sync::Arc;
@@ -18,13 +19,15 @@ use crate::grid::Prior;
 use crate::trial::{Motion, Setup};
 
 use self::assess::verdict;
-use crate::answer::{Answer, Limit, PLAN_VERSION, Parked, Plan, RankedStrategy, Strategy, Target, Timing, Verdict};
+use crate::answer::{
+    Answer, Limit, PLAN_VERSION, Parked, Plan, PlanReason, RankedStrategy, Strategy, Target, Timing, Verdict,
+};
 use crate::collision::visibility::VisibilityMap;
 use crate::collision::world::World;
 use crate::error::PlanError;
 use crate::host::{Host, Untimed};
 use crate::options::{Method, PlanOptions};
-use crate::robot::{Mount, Robot};
+use crate::robot::Robot;
 
 const PRINTED_PLANS: usize = 5;
 
@@ -33,7 +36,8 @@ pub fn plan(scene: &Scene, options: PlanOptions) -> Result<Answer, PlanError> {
     plan_with(Robot::panda(), scene, options, None, &Untimed)
 }
 
-/// Searches for the best strategy or, `from` an earlier plan, solves that plan's strategy alone for this scene.
+/// Searches for the best strategy or, `from` an earlier plan, solves that plan's strategy for this scene and what
+/// that plan's scene knew.
 pub fn plan_with(
     robot: &Robot,
     scene: &Scene,
@@ -42,12 +46,8 @@ pub fn plan_with(
     host: &impl Host,
 ) -> Result<Answer, PlanError> {
     match from {
-        Some(parked) if !robot.mount.gaits().contains(&parked.strategy.gait) => Err(PlanError::OtherMount),
-        Some(parked) => {
-            let robot = robot.driving(parked.strategy.gait);
-            Planner::for_robot(&robot, scene, parked.options(scene, options))?.decode(host, parked)
-        }
-        None => Ok(Planner::for_robot(robot, scene, options)?.plan(host)),
+        Some(earlier) => parked::second_look(robot, scene, options, earlier, host),
+        None => parked::first_look(robot, scene, options, host),
     }
 }
 
@@ -72,6 +72,8 @@ pub struct Planner<'a> {
     pub(crate) visibility: Option<VisibilityMap>,
     pub(crate) floor: FloorSource,
     pub(crate) findings: Vec<Finding>,
+    /// What a second look leaves in doubt.
+    pub(crate) doubts: Vec<PlanReason>,
     /// Whether the obstacles were placed by the part, and not measured.
     pub(crate) obstacles_follow: bool,
     pub(crate) options: PlanOptions,
@@ -110,7 +112,7 @@ impl<'a> Planner<'a> {
             0 => PlanError::NoParts,
             count => PlanError::NoSuchPart { index, count },
         })?;
-        let mut part = whole.opening(options.opening.unwrap_or(1.0));
+        let mut part = Part { looks: Vec::new(), ..whole.opening(options.opening.unwrap_or(1.0)) };
         if let Some(kind) = options.kind {
             (part.kind, part.kind_source) = (kind, KindSource::Given);
         }
@@ -128,6 +130,7 @@ impl<'a> Planner<'a> {
             visibility: VisibilityMap::new(scene, world.local_from_scene),
             floor: scene.floor.source,
             findings: scene.findings.clone(),
+            doubts: Vec::new(),
             obstacles_follow: scene.is_plain_photo(),
             options,
             prior: Prior::of(part.kind),
@@ -173,42 +176,6 @@ impl<'a> Planner<'a> {
         let shortfall = found.plans.is_empty().then(|| self.shortfall(host));
         found.timing.score_ms += host.now_ms() - began;
         self.answer(found, shortfall, None)
-    }
-
-    /// Solves one strategy by SeqIK with no search, as a parked robot does after a closer look.
-    pub fn decode(&self, host: &impl Host, parked: &Parked) -> Result<Answer, PlanError> {
-        self.check_robot(parked)?;
-        Ok(self.clone().after_last_look().with_grasp_of(self.setup(&parked.strategy)).decoded(host, parked))
-    }
-
-    fn decoded(&self, host: &impl Host, parked: &Parked) -> Answer {
-        let began = host.now_ms();
-        let setup = self.setup(&parked.strategy);
-        let shortfall = self.setup_shortfall(setup);
-        let decoded = host.now_ms();
-        let mut found = self.measured(host, shortfall.is_none().then(|| parked.strategy.clone()));
-        let success = found.plans.first().map_or(0.0, |plan| plan.success.estimate);
-        found.strategies = vec![RankedStrategy { strategy: parked.strategy.clone(), success }];
-        found.timing = Timing { screen_ms: 0.0, rank_ms: decoded - began, score_ms: host.now_ms() - decoded };
-        self.answer(found, shortfall, Some(parked))
-    }
-
-    fn check_robot(&self, parked: &Parked) -> Result<(), PlanError> {
-        let Strategy { base, seed, .. } = &parked.strategy;
-        let joints = self.robot.arm().len();
-        let is_elsewhere = |mount: leeway_core::pose::Pose| !mount.affine().abs_diff_eq(base.affine(), 1e-4);
-        if parked.target.is_some() && parked.robot != self.robot.name {
-            Err(PlanError::OtherRobot { planned: parked.robot.clone(), given: self.robot.name.clone() })
-        } else if parked.tool.is_some_and(|tool| tool.iter().zip(self.robot.tool()).any(|(a, b)| (a - b).abs() > 1e-3))
-        {
-            Err(PlanError::OtherTool)
-        } else if seed.len() != joints {
-            Err(PlanError::WrongSeedLength { length: seed.len(), robot: self.robot.name.clone(), joints })
-        } else if matches!(self.robot.mount, Mount::Fixed(mount) if is_elsewhere(mount)) {
-            Err(PlanError::OtherMount)
-        } else {
-            Ok(())
-        }
     }
 
     /// The method's first choice alone, with no odds.
@@ -301,6 +268,7 @@ impl<'a> Planner<'a> {
             execution: script.execution,
             strategies: options.strategies.then_some(strategies),
             timing,
+            scene: None,
         }
     }
 }

@@ -82,6 +82,8 @@ pub fn kitchen(kind: Kind, random: &mut impl Rng) -> Scene {
         travel: Part::default_travel(),
         swing: Part::default_swing(),
         sigma: Some(Sigma { out, right, up, yaw, radius, dof: Some(4.0) }),
+        shared_sigma: None,
+        looks: Vec::new(),
         picture: None,
     };
     Scene { parts: vec![part], boxes, ..Scene::default() }

@@ -1,6 +1,7 @@
 //! What a picture didn't settle, and what would.
 
 use leeway_core::message::{Explain, Skin};
+use leeway_scene::fuse::Mismatch;
 use leeway_scene::{Finding, NoteCode, Scene};
 
 /// The scene with its notes in this skin's words. Its writer's own notes stay as they are.
@@ -34,8 +35,9 @@ impl SceneNote<'_> {
         let name = |option: &str| scene_option(option, skin);
         Some(match self.cause() {
             NoteCode::Custom => return None,
-            cause @ (NoteCode::WrongFocalLength | NoteCode::UnalignedDepth) => {
-                finding(*scene.findings.iter().find(|&&finding| NoteCode::from(finding) == cause)?, skin)
+            cause @ (NoteCode::WrongFocalLength | NoteCode::UnalignedDepth | NoteCode::OtherFrame) => {
+                let before = scene.note_codes[..self.index].iter().filter(|&&code| code == cause).count();
+                finding(*scene.findings.iter().filter(|&&finding| NoteCode::from(finding) == cause).nth(before)?, skin)
             }
             NoteCode::FloorNotInView => {
                 format!("The floor isn't in view, so heights are a guess: give {}.", height_or_pose(skin))
@@ -141,5 +143,20 @@ pub(super) fn finding(finding: Finding, skin: Skin) -> String {
             name("depth-intrinsics"),
             name("color-offset")
         ),
+        Finding::OtherFrame { scene, sign } => format!(
+            "Scene {scene}, counting from 0, isn't in the frame of those before it and was left out: {}. Make each \
+             scene with {}, or fuse without that one.",
+            mismatch(sign),
+            name("camera-pose")
+        ),
+    }
+}
+
+pub(super) fn mismatch(sign: Mismatch) -> &'static str {
+    match sign {
+        Mismatch::Parts => "its fronts lie farther from the earlier ones than their errors explain",
+        Mismatch::Boxes => "its large boxes have all moved",
+        Mismatch::Surfaces => "one look has surfaces where the other saw empty space",
+        Mismatch::UnmovedCamera => "the view has changed, though the camera's pose hasn't",
     }
 }

@@ -4,7 +4,7 @@ use leeway_core::message::{Explain, Skin};
 use leeway_plan::seq_ik::Cause;
 use leeway_plan::{Answer, Blind, ErrorSource, FailedCheck, Infeasibility, Limit, Obstruction, Odds, PlanReason};
 
-use super::notes::{finding, give_kind, height_or_pose, scene_option};
+use super::notes::{finding, give_kind, height_or_pose, mismatch, scene_option};
 
 /// The answer with its `reason` in this skin's words. One that was read from JSON has no typed reasons, and keeps its own.
 pub fn word_answer(mut answer: Answer, skin: Skin) -> Answer {
@@ -66,6 +66,20 @@ impl Explain for AnswerReason {
             PlanReason::OtherHandle => "This handle is far from the one that the plan was made for: check that both \
                                         scenes are in one frame, or plan again."
                 .into(),
+            PlanReason::OtherFrame(sign) => format!(
+                "This look isn't in the frame of the plan's: {}. If the camera moved, make both scenes with {}; \
+                 otherwise plan again without {from}.",
+                mismatch(sign),
+                scene_option("camera-pose", skin)
+            ),
+            PlanReason::VagueLook { lands } => format!(
+                "This look is too vague to confirm where the handle is from the parked robot: by it alone the grasp \
+                 lands {:.0}% of the time. Look from nearer.",
+                (100.0 * lands).floor()
+            ),
+            PlanReason::MayBeOwnArm => {
+                format!("If that obstacle is the robot's own arm, give its posture as {}.", skin.option("start"))
+            }
             PlanReason::AmbiguousKind => {
                 format!("The picture doesn't settle whether this is a drawer or a door: {}.", give_kind(skin))
             }

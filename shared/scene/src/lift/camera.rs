@@ -161,7 +161,7 @@ pub(super) fn camera(size: [u32; 2], lens: Intrinsics, world_from_camera: &DAffi
 }
 
 /// The deviation of a reading at this depth, as of a structured-light or stereo sensor (Khoshelham and Elberink, 2012).
-pub(super) fn depth_noise(z: f64) -> f64 {
+pub(crate) fn depth_noise(z: f64) -> f64 {
     0.002 + 0.0015 * z * z
 }
 

@@ -13,7 +13,7 @@ use super::yaw::YawModel;
 use crate::{HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
 
 /// Depth rarely shows a handle, so its distance from the face is the usual one, give or take this.
-pub(super) const STANDOFF_SIGMA: f64 = 0.007;
+pub(crate) const STANDOFF_SIGMA: f64 = 0.007;
 /// The error of an edge that is hidden, out of the picture, or of an untrusted box: pixel errors are those of correct boxes.
 pub(super) const UNSEEN_EDGE_SIGMA: f64 = 0.08;
 /// The error of a handle that comes within [`NEAR_BORDER`] of the picture's side, and so may be cut off.
@@ -191,6 +191,8 @@ impl Front {
             travel: Part::default_travel(),
             swing: Part::default_swing(),
             sigma: Some(Sigma { out, right, up, yaw, radius, dof }),
+            shared_sigma: None,
+            looks: Vec::new(),
             picture: Some(self.picture),
         }
     }

@@ -2,14 +2,14 @@
 //! points are in its camera's frame (x right, y down, z forward) until the floor gives them a world.
 
 mod alignment;
-mod camera;
+pub(crate) mod camera;
 mod correct;
 mod floor;
 pub mod front;
 mod gauss_newton;
 pub mod kind;
 
-mod obstacles;
+pub(crate) mod obstacles;
 mod outline;
 mod patches;
 mod photo;
@@ -88,6 +88,7 @@ pub fn lift(
         floor: Floor { source, free: Some(free) },
         camera: Some(view.color_camera(&world_from_camera)),
         seen_depth: Some(seen::depth(&view)),
+        earlier_views: Vec::new(),
         photo: None,
         left_out: left_out.if_any(),
         notes: Vec::new(),

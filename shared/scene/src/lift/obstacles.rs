@@ -9,10 +9,10 @@ use super::camera::{DepthView, rounded};
 use crate::{FloorSource, FreeFloor, Obstacle, Part};
 
 /// One obstacle point stands for the readings in a cube of this side, so neighbours' balls touch.
-const VOXEL: f64 = 0.02;
+pub(crate) const VOXEL: f64 = 0.02;
 const FLOOR_CELL: f64 = 0.05;
 /// Nothing higher than the column at its tallest makes a cell unclear.
-const HEADROOM: f64 = 1.2;
+pub(crate) const HEADROOM: f64 = 1.2;
 /// A usual run of units: how deep and high its base units are, and how far those stand out under wall units.
 const UNITS_DEPTH: f64 = 0.6;
 const WORKTOP_HEIGHT: f64 = 0.92;

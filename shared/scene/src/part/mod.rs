@@ -41,6 +41,13 @@ pub struct Part {
     /// The estimate's errors; `None` if it is exact.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sigma: Option<Sigma>,
+    /// The portion of each of those scales that other looks have too, so that more looks don't shrink it. `None` is the
+    /// usual portion in a scene with a camera, and nothing in any other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared_sigma: Option<Sigma>,
+    /// A number for each look that it was fused from, by which none counts twice.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub looks: Vec<u32>,
     /// Where the picture shows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub picture: Option<PartInPicture>,
@@ -66,6 +73,7 @@ impl Part {
     pub fn check(&self, index: usize) -> Result<(), SceneError> {
         let Panel { left, right, below, above } = self.panel;
         let sigma = self.sigma.unwrap_or_default();
+        let shared = self.shared_sigma.unwrap_or_default();
         for (field, value, low, high) in [
             ("handle[0]", self.handle[0], -1e9, 1e9),
             ("handle[1]", self.handle[1], -1e9, 1e9),
@@ -83,6 +91,11 @@ impl Part {
             ("sigma.up", sigma.up, 0.0, 2.0),
             ("sigma.yaw", sigma.yaw, 0.0, 2.0),
             ("sigma.radius", sigma.radius, 0.0, 2.0),
+            ("shared_sigma.out", shared.out, 0.0, 2.0),
+            ("shared_sigma.right", shared.right, 0.0, 2.0),
+            ("shared_sigma.up", shared.up, 0.0, 2.0),
+            ("shared_sigma.yaw", shared.yaw, 0.0, 2.0),
+            ("shared_sigma.radius", shared.radius, 0.0, 2.0),
         ] {
             within(format!("parts[{index}].{field}"), value, low, high)?;
         }

@@ -3,12 +3,15 @@
 mod legacy;
 mod notes;
 mod units;
+mod view;
 
 use glam::{DAffine3, DMat4};
 use serde::{Deserialize, Serialize};
 
 pub use self::notes::NoteCode;
+pub use self::view::View;
 use crate::error::{SceneError, within};
+use crate::fuse::Mismatch;
 use crate::part::{KindSource, Obstacle, Part};
 
 /// What `scene` prints and `plan` reads.
@@ -36,7 +39,10 @@ pub struct Scene {
     /// What that camera saw, as a coarse depth image of its whole picture. With it, `go` needs the part's way seen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen_depth: Option<DepthImage>,
-    /// Signs that the sensor's calibration is wrong. With one, no plan is `go`.
+    /// What the cameras of earlier looks saw, newest first, if it was fused from several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_views: Vec<View>,
+    /// Signs that the sensor's calibration, or its pose, is wrong. With one, no plan is `go`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
     /// How a plain photo was measured, which a correction needs.
@@ -165,7 +171,7 @@ pub struct DepthImage {
     pub metres: Vec<f32>,
 }
 
-/// A sign in the frame that the sensor's calibration is wrong, so that the parts are farther off than `sigma` says.
+/// A sign in the frame that the sensor's calibration or pose is wrong, so that the parts are farther off than `sigma` says.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -180,13 +186,22 @@ pub enum Finding {
         /// How far, in pixels of the colour image.
         offset_px: f64,
     },
+    /// One of the scenes that were to be fused isn't in the frame of those before it, and was left out.
+    OtherFrame {
+        /// Its place among them, from 0.
+        scene: usize,
+        /// What shows it.
+        sign: Mismatch,
+    },
 }
 
-/// The format that this release writes, and the newest that it reads. Version 1 lacks `seen_depth`, `findings`, `photo`,
-/// `left_out` and `note_codes`.
+/// The format that this release writes, and the newest that it reads. Version 1 lacks `seen_depth`, `earlier_views`,
+/// `findings`, `photo`, `left_out`, `note_codes`, and a part's `shared_sigma` and `looks`.
 pub const SCENE_VERSION: u32 = 2;
 /// The longest side of `seen_depth`.
 const MAX_SEEN_DEPTH_SIDE: u32 = 256;
+/// The most `earlier_views` that a scene may have.
+pub(crate) const MAX_EARLIER_VIEWS: usize = 64;
 /// The most boxes that a scene may have.
 pub const MAX_BOXES: usize = 10_000;
 /// The most points that a scene may have.
@@ -221,12 +236,16 @@ impl Scene {
         }
         self.parts.iter().enumerate().try_for_each(|(index, part)| part.check(index))?;
         units::check(self)?;
-        if let Some(DepthImage { size, metres }) = &self.seen_depth {
-            let is_whole = size.iter().all(|side| (1..=MAX_SEEN_DEPTH_SIDE).contains(side))
-                && metres.len() == (size[0] * size[1]) as usize;
-            if !is_whole || self.camera.is_none() {
-                return Err(SceneError::BadSeenDepth { max_side: MAX_SEEN_DEPTH_SIDE });
-            }
+        let is_whole = |DepthImage { size, metres }: &DepthImage| {
+            size.iter().all(|side| (1..=MAX_SEEN_DEPTH_SIDE).contains(side))
+                && metres.len() == (size[0] * size[1]) as usize
+        };
+        if self.seen_depth.as_ref().is_some_and(|depth| !is_whole(depth) || self.camera.is_none()) {
+            return Err(SceneError::BadSeenDepth { max_side: MAX_SEEN_DEPTH_SIDE });
+        }
+        if self.earlier_views.len() > MAX_EARLIER_VIEWS || !self.earlier_views.iter().all(|view| is_whole(&view.depth))
+        {
+            return Err(SceneError::BadEarlierViews { limit: MAX_EARLIER_VIEWS, max_side: MAX_SEEN_DEPTH_SIDE });
         }
         for (index, obstacle) in self.boxes.iter().enumerate() {
             within(format!("boxes[{index}].yaw"), obstacle.yaw, -13.0, 13.0)?;

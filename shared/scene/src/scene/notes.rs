@@ -13,6 +13,8 @@ pub enum NoteCode {
     WrongFocalLength,
     /// See [`Finding::UnalignedDepth`].
     UnalignedDepth,
+    /// See [`Finding::OtherFrame`].
+    OtherFrame,
     /// The depth shows no floor, so heights are a guess.
     FloorNotInView,
     /// No handle was detected in an RGB-D frame.
@@ -53,6 +55,7 @@ impl NoteCode {
         match self {
             Self::WrongFocalLength => "wrong_focal_length",
             Self::UnalignedDepth => "unaligned_depth",
+            Self::OtherFrame => "other_frame",
             Self::FloorNotInView => "floor_not_in_view",
             Self::NoHandle => "no_handle",
             Self::NoFront => "no_front",
@@ -83,11 +86,18 @@ impl From<Finding> for NoteCode {
         match finding {
             Finding::WrongFocalLength { .. } => Self::WrongFocalLength,
             Finding::UnalignedDepth { .. } => Self::UnalignedDepth,
+            Finding::OtherFrame { .. } => Self::OtherFrame,
         }
     }
 }
 
 impl Scene {
+    /// Adds a note, which has no sentence until the scene is worded.
+    pub(crate) fn add_note(&mut self, cause: NoteCode) {
+        self.note_codes.resize(self.note_codes.len().max(self.notes.len()), NoteCode::Custom);
+        self.note_codes.push(cause);
+    }
+
     /// Drops the notes of these causes, each with its sentence. Afterwards every sentence has a code.
     pub(crate) fn drop_notes(&mut self, causes: &[NoteCode]) {
         self.note_codes.resize(self.note_codes.len().max(self.notes.len()), NoteCode::Custom);

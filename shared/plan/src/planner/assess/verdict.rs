@@ -14,13 +14,12 @@ impl Planner<'_> {
         of_motion: Option<PlanReason>,
         parked: Option<&Parked>,
     ) -> Vec<PlanReason> {
-        let is_other_handle = parked.is_some_and(|parked| parked.is_for_another(&self.part));
         let is_ambiguous =
             self.part.kind_source == KindSource::Ambiguous || parked.is_some_and(|parked| parked.disputes(&self.part));
-        let is_unseen = |best: &Plan| !parked.is_some_and(|it| it.was_go) && !self.on_seen_floor(best.strategy.base);
+        let has_floor = self.options.parked.is_some() || parked.is_some_and(|parked| parked.was_go);
+        let is_unseen = |best: &Plan| !has_floor && !self.on_seen_floor(best.strategy.base);
         let saw_way = parked.is_some_and(|parked| parked.saw_way(&self.part, self.options.opening));
         let caveats = [
-            is_other_handle.then_some(PlanReason::OtherHandle),
             is_ambiguous.then_some(PlanReason::AmbiguousKind),
             match self.floor {
                 FloorSource::Unknown => Some(PlanReason::UnknownFloor),
@@ -29,7 +28,8 @@ impl Planner<'_> {
             best.and_then(|_| self.unseen_way(saw_way)),
             of_motion,
         ];
-        self.findings.iter().copied().map(PlanReason::Calibration).chain(caveats.into_iter().flatten()).collect()
+        let findings = self.findings.iter().copied().map(PlanReason::Calibration);
+        findings.chain(self.doubts.iter().copied()).chain(caveats.into_iter().flatten()).collect()
     }
 }
 

@@ -1,0 +1,178 @@
+//! Combines looks at one room into one belief, which is itself a [`Scene`].
+//!
+//! [`fuse`] takes any number of scenes. [`Comparison`] is one step of it: it pairs the parts of two scenes, tests whether
+//! they are in one frame, and fuses them.
+
+mod frame;
+mod obstacles;
+mod pairing;
+mod part;
+mod student;
+
+use glam::DAffine3;
+use leeway_core::pose::Pose;
+
+pub use self::frame::Mismatch;
+use self::pairing::Pair;
+pub use self::pairing::SAME_HANDLE;
+use self::part::Estimate;
+use crate::scene::MAX_EARLIER_VIEWS;
+use crate::{
+    Finding, Floor, FloorSource, Kind, NoteCode, Obstacle, Part, SCENE_VERSION, Scene, SceneError, Sight, View,
+};
+
+/// The most parts that [`fuse`] pairs.
+pub const MAX_FUSED_PARTS: usize = 1000;
+const UNMOVED: Pose = Pose { position: [0.0; 3], yaw: 0.0 };
+
+/// One scene from all of these, which are in the order in which they were taken. Parts keep the order of their first
+/// sighting. A scene that isn't in the frame of those before it is left out, with a [`Finding::OtherFrame`].
+pub fn fuse(scenes: &[Scene]) -> Result<Scene, SceneError> {
+    let check = |scene: &Scene| match scene.parts.len() {
+        0..=MAX_FUSED_PARTS => scene.check(),
+        _ => Err(SceneError::TooManyParts { limit: MAX_FUSED_PARTS }),
+    };
+    for (index, scene) in scenes.iter().enumerate() {
+        check(scene).map_err(|cause| SceneError::InScene { index, cause: cause.into() })?;
+    }
+    let mut belief = scenes.first().ok_or(SceneError::NothingToFuse)?.clone();
+    for (index, scene) in scenes.iter().enumerate().skip(1) {
+        let comparison = Comparison::new(&belief, scene);
+        match comparison.mismatch() {
+            None => belief = comparison.fused(None),
+            Some(sign) => {
+                belief.findings.push(Finding::OtherFrame { scene: index, sign });
+                belief.add_note(NoteCode::OtherFrame);
+            }
+        }
+        check(&belief)?;
+    }
+    Ok(Scene { version: Some(SCENE_VERSION), ..belief })
+}
+
+/// A scene, and what its depth cameras saw.
+struct Look<'a> {
+    scene: &'a Scene,
+    sights: Vec<Sight>,
+}
+
+impl<'a> Look<'a> {
+    fn new(scene: &'a Scene) -> Self {
+        Self { scene, sights: Sight::all(scene, DAffine3::IDENTITY) }
+    }
+
+    fn is_pictured(&self) -> bool {
+        self.scene.camera.is_some()
+    }
+
+    fn estimate(&self, index: usize) -> Estimate<'_> {
+        Estimate { part: &self.scene.parts[index], is_pictured: self.is_pictured(), sights: &self.sights }
+    }
+
+    fn measured_boxes(&self) -> &'a [Obstacle] {
+        if self.scene.is_plain_photo() { &[] } else { &self.scene.boxes }
+    }
+}
+
+/// Two scenes that have passed [`Scene::check`], with their parts paired.
+pub struct Comparison<'a> {
+    earlier: Look<'a>,
+    newer: Look<'a>,
+    pairs: Vec<Pair>,
+}
+
+impl<'a> Comparison<'a> {
+    /// Pairs the parts.
+    pub fn new(earlier: &'a Scene, newer: &'a Scene) -> Self {
+        let pairs = pairing::pairs(&earlier.parts, &newer.parts, UNMOVED);
+        Self { earlier: Look::new(earlier), newer: Look::new(newer), pairs }
+    }
+
+    /// The newer scene's part that is this part of the earlier one.
+    pub fn counterpart(&self, earlier: usize) -> Option<usize> {
+        self.pairs.iter().find(|(before, _)| *before == earlier).map(|&(_, after)| after)
+    }
+
+    /// The place that this part of the newer scene has in [`Self::fused`].
+    pub fn place_when_fused(&self, newer: usize) -> usize {
+        let paired = self.pairs.iter().find(|(_, after)| *after == newer).map(|&(before, _)| before);
+        let paired_before = self.pairs.iter().filter(|(_, after)| *after < newer).count();
+        paired.unwrap_or(self.earlier.scene.parts.len() + newer - paired_before)
+    }
+
+    /// The sign that the two aren't in one frame, if there is one.
+    pub fn mismatch(&self) -> Option<Mismatch> {
+        frame::mismatch(&self.earlier, &self.newer, &self.pairs)
+    }
+
+    /// Both as one: the earlier parts in their order, and then the new ones. `given` is an earlier part whose kind the
+    /// user has given.
+    pub fn fused(&self, given: Option<(usize, Kind)>) -> Scene {
+        let (earlier, newer) = (self.earlier.scene, self.newer.scene);
+        let parts = self.parts(given);
+        let before: Vec<_> = self.pairs.iter().map(|&(before, _)| (&earlier.parts[before], &parts[before])).collect();
+        let after: Vec<_> = self.pairs.iter().map(|&(before, after)| (&newer.parts[after], &parts[before])).collect();
+        let before = obstacles::following(&earlier.points, &before);
+        let after = obstacles::following(&newer.points, &after);
+        let lead = if self.is_led_by_newer() { newer } else { earlier };
+        let is_written_anew = newer.camera.is_none() && !newer.parts.is_empty();
+        let source = if is_written_anew { newer.floor.source } else { lead.floor.source };
+        let new_findings = newer.findings.iter().filter(|finding| !earlier.findings.contains(finding));
+        let mut scene = Scene {
+            version: Some(SCENE_VERSION),
+            points: obstacles::points(before, after, &self.newer.sights),
+            boxes: obstacles::boxes(&self.earlier, &self.newer),
+            floor: Floor { source, free: obstacles::free_floor(&self.earlier, &self.newer) },
+            camera: lead.camera,
+            seen_depth: lead.seen_depth.clone(),
+            earlier_views: self.earlier_views(lead),
+            findings: earlier.findings.iter().chain(new_findings).copied().collect(),
+            parts,
+            ..Scene::default()
+        };
+        let open = [
+            (source == FloorSource::Unknown, NoteCode::FloorNotInView),
+            (scene.parts.is_empty(), NoteCode::NoHandle),
+            (scene.ambiguous_parts() > 0, NoteCode::AmbiguousKind),
+            (scene.is_plain_photo(), NoteCode::ObstaclesAssumed),
+        ];
+        scene.note_codes =
+            scene.findings.iter().copied().map(NoteCode::from).chain(NoteCode::that_apply(&open)).collect();
+        scene
+    }
+
+    /// Whether the fused scene's `camera` is the newer one. It is the last to have measured depth, if any did.
+    fn is_led_by_newer(&self) -> bool {
+        !self.newer.sights.is_empty() || (self.newer.is_pictured() && self.earlier.sights.is_empty())
+    }
+
+    /// A part's `picture` is that of the fused scene's camera, or none.
+    fn parts(&self, given: Option<(usize, Kind)>) -> Vec<Part> {
+        let is_led_by_newer = self.is_led_by_newer();
+        let known = self.earlier.scene.parts.iter().enumerate().map(|(index, part)| {
+            let Some(after) = self.counterpart(index).map(|after| self.newer.estimate(after)) else {
+                return Part { picture: part.picture.filter(|_| !is_led_by_newer), ..part.clone() };
+            };
+            let kind = given.filter(|&(of, _)| of == index).map(|(_, kind)| kind);
+            let picture = if is_led_by_newer { after.part.picture } else { part.picture };
+            Part { picture, ..part::fused(self.earlier.estimate(index), after, kind) }
+        });
+        let is_new = |index: &usize| self.pairs.iter().all(|(_, after)| after != index);
+        let new = (0..self.newer.scene.parts.len()).filter(is_new).map(|index| &self.newer.scene.parts[index]);
+        known
+            .chain(new.map(|part| Part { picture: part.picture.filter(|_| is_led_by_newer), ..part.clone() }))
+            .collect()
+    }
+
+    /// Newest first. A view replaces an earlier one from the same pose.
+    fn earlier_views(&self, lead: &Scene) -> Vec<View> {
+        let mut views: Vec<View> = Vec::new();
+        for view in [self.newer.scene, self.earlier.scene].into_iter().flat_map(Scene::views) {
+            if Some(view.camera) != lead.camera && views.iter().all(|other| other.camera != view.camera) {
+                views.push(view);
+            }
+        }
+        views.truncate(MAX_EARLIER_VIEWS);
+        views
+    }
+}

@@ -1,0 +1,257 @@
+//! Two estimates of one part become one.
+
+use glam::{DVec2, DVec3};
+use leeway_core::pose::{Pose, rounded};
+
+use super::student::{Posterior, Student, fitted};
+use crate::lift::front::STANDOFF_SIGMA;
+use crate::{Kind, KindSource, Panel, Part, Sight, Sigma};
+
+/// Unless a part says otherwise, one camera's views share this much of each scale: the errors of its calibration, of its
+/// depth's scale, and those that the detector makes of this front from anywhere.
+const SHARED_BY_VIEWS: f64 = 0.5;
+/// No more of a scale counts as shared, so that every look has an error of its own.
+const MAX_SHARED: f64 = 0.97;
+/// An edge counts as seen if the camera saw the place this far out of the face, and this far past the edge.
+const BEFORE_EDGE: f64 = 0.06;
+const PAST_EDGE: f64 = 0.02;
+/// From the handle towards a panel's left, right, lower and upper edge.
+const EDGES: [DVec3; 4] = [DVec3::NEG_Y, DVec3::Y, DVec3::NEG_Z, DVec3::Z];
+/// The limits of `Part::check`.
+const MAX_SCALE: f64 = 2.0;
+const MAX_EDGE: f64 = 5.0;
+
+/// A part as one scene has it.
+#[derive(Clone, Copy)]
+pub(super) struct Estimate<'a> {
+    pub part: &'a Part,
+    /// Whether a camera measured it.
+    pub is_pictured: bool,
+    /// What that scene's depth cameras saw.
+    pub sights: &'a [Sight],
+}
+
+/// The estimate that both make together. `kind`, if given, is the part's.
+pub(super) fn fused(earlier: Estimate<'_>, newer: Estimate<'_>, kind: Option<Kind>) -> Part {
+    let (kind, kind_source) = kind.map_or_else(|| settled(earlier.part, newer.part), |kind| (kind, KindSource::Given));
+    let measured = match (earlier.part.sigma, newer.part.sigma) {
+        (_, None) => newer.part.clone(),
+        (None, _) => earlier.part.clone(),
+        _ => once_each(earlier, newer, kind),
+    };
+    // A scene that says nothing of a length has its default.
+    let given = |length: fn(&Part) -> f64, default: f64| {
+        let is_silent = length(newer.part) == default && newer.part.sigma.is_some();
+        length(if is_silent { earlier.part } else { newer.part })
+    };
+    Part {
+        kind,
+        kind_source,
+        standoff: given(|part| part.standoff, Part::default_standoff()),
+        travel: given(|part| part.travel, Part::default_travel()),
+        swing: given(|part| part.swing, Part::default_swing()),
+        ..measured
+    }
+}
+
+/// The kind with the better grounds. Two pictures that each settle it differently settle nothing.
+fn settled(earlier: &Part, newer: &Part) -> (Kind, KindSource) {
+    use KindSource::{Ambiguous, Given, Inferred};
+    match (earlier.kind_source, newer.kind_source) {
+        (Given, Inferred | Ambiguous) | (Inferred, Ambiguous) => (earlier.kind, earlier.kind_source),
+        (Inferred, Inferred) if earlier.kind != newer.kind => (newer.kind, Ambiguous),
+        _ => (newer.kind, newer.kind_source),
+    }
+}
+
+/// Estimates that have a look in common aren't independent, so of those the one with more looks stands.
+fn once_each(earlier: Estimate<'_>, newer: Estimate<'_>, kind: Kind) -> Part {
+    let [before, after] = [earlier.part, newer.part].map(look_ids);
+    if !before.iter().any(|id| after.contains(id)) {
+        return Part { looks: [before, after].concat(), ..combined([earlier, newer], kind) };
+    }
+    if before.len() > after.len() { earlier.part.clone() } else { newer.part.clone() }
+}
+
+/// The looks that an estimate rests on. A single one is known by the FNV-1a hash of what it measured.
+fn look_ids(part: &Part) -> Vec<u32> {
+    if !part.looks.is_empty() {
+        return part.looks.clone();
+    }
+    let numbers = part.handle.into_iter().chain([part.yaw]).chain(scales(part.sigma));
+    let bytes = numbers.flat_map(|number| ((number * 1e6).round() as i64).to_le_bytes());
+    vec![bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))]
+}
+
+/// Out, right, up, yaw and radius.
+pub(super) fn scales(sigma: Option<Sigma>) -> [f64; 5] {
+    let Sigma { out, right, up, yaw, radius, .. } = sigma.unwrap_or_default();
+    [out, right, up, yaw, radius]
+}
+
+fn sigma(scales: [f64; 5], dof: Option<f64>) -> Sigma {
+    let [out, right, up, yaw, radius] = scales.map(|scale| rounded(scale.min(MAX_SCALE)));
+    Sigma { out, right, up, yaw, radius, dof }
+}
+
+/// A handle's place and its face's heading, in this frame.
+pub(super) fn offsets(frame: Pose, closed: Pose) -> [f64; 4] {
+    let Pose { position: [out, right, up], yaw } = frame.inverse().then(closed);
+    [out, right, up, DVec2::from_angle(yaw).to_angle()]
+}
+
+/// What one look says along one axis.
+#[derive(Clone, Copy)]
+struct Reading {
+    whole: Student,
+    /// The portion of that scale which other looks have too.
+    shared: f64,
+}
+
+/// What the looks say along one axis.
+#[derive(Clone, Copy)]
+struct Belief {
+    posterior: Posterior,
+    shared: f64,
+}
+
+impl Reading {
+    fn alone(self) -> Belief {
+        Belief { posterior: self.whole.alone(), shared: self.shared }
+    }
+
+    /// The looks' own errors are combined, and the error that they share is added back whole.
+    fn with(self, newer: Self) -> Belief {
+        let common = self.shared.min(newer.shared);
+        let own = |it: Self| Student { scale: (it.whole.scale.powi(2) - common.powi(2)).sqrt(), ..it.whole };
+        let weight = newer_weight(own(self).scale, own(newer).scale);
+        // A shared error may be larger in one look, as a wrong scale is from farther away.
+        let covariance = 2.0 * weight * (1.0 - weight) * (self.shared * newer.shared - common.powi(2));
+        let tails = [self.whole.dof, newer.whole.dof].into_iter().flatten().reduce(f64::min);
+        Belief {
+            posterior: own(self).with(own(newer)).widened((common.powi(2) + covariance).sqrt(), tails),
+            shared: self.shared + weight * (newer.shared - self.shared),
+        }
+    }
+}
+
+/// The newer estimate's share in a mean by inverse variances.
+fn newer_weight(earlier: f64, newer: f64) -> f64 {
+    if newer == 0.0 { 1.0 } else { (earlier / earlier.hypot(newer)).powi(2) }
+}
+
+impl Estimate<'_> {
+    fn reading(&self, axis: usize, center: f64) -> Reading {
+        let scale = scales(self.part.sigma)[axis];
+        let shared = match self.part.shared_sigma {
+            // Depth doesn't show how far a handle stands out, so every view assumes the same.
+            None if self.is_pictured && axis == 0 => STANDOFF_SIGMA.max(SHARED_BY_VIEWS * scale),
+            None if self.is_pictured => SHARED_BY_VIEWS * scale,
+            given => scales(given)[axis],
+        };
+        let whole = Student { center, scale, dof: self.part.sigma.and_then(|sigma| sigma.dof) };
+        Reading { whole, shared: shared.min(MAX_SHARED * scale) }
+    }
+
+    /// Its edges, for a handle that is really at `closed`.
+    fn edges(&self, closed: Pose) -> [Edge; 4] {
+        let Panel { left, right, below, above } = self.part.panel;
+        let Sigma { right: sideways, up, radius, .. } = self.part.sigma.unwrap_or_default();
+        let misplaced = DVec3::from_slice(&offsets(closed, self.part.closed()));
+        let middle = DVec3::new(BEFORE_EDGE - self.part.standoff, (right - left) / 2.0, (above - below) / 2.0);
+        let edge = |(towards, length): (DVec3, f64)| {
+            // A picture shows an edge and the handle apart, so the edge stays where it was seen when the handle is
+            // corrected. An error that moved both can't be in `radius`, which bounds the share that stays.
+            let of_handle = if towards.y == 0.0 { up } else { sideways };
+            let stays = if self.is_pictured && of_handle > 0.0 { (radius / of_handle).powi(2).min(1.0) } else { 0.0 };
+            let past = middle.reject_from_normalized(towards) + towards * (length + PAST_EDGE);
+            let past = self.part.closed().affine().transform_point3(past).as_vec3();
+            Edge {
+                length: length + stays * misplaced.dot(towards),
+                is_seen: self.sights.iter().any(|sight| sight.saw(past)),
+            }
+        };
+        [0, 1, 2, 3].map(|side| edge((EDGES[side], [left, right, below, above][side])))
+    }
+
+    /// Whether its `radius` is the error of the edge that a part of this kind turns about.
+    fn measures_hinge(&self, kind: Kind) -> bool {
+        let is_either_edge = self.part.kind == Kind::Drawer || self.part.kind_source == KindSource::Ambiguous;
+        self.part.kind == kind || (self.is_pictured && is_either_edge)
+    }
+}
+
+/// One edge of a front in one look. If it is hidden or out of the picture, the front reaches at least this far.
+#[derive(Clone, Copy)]
+struct Edge {
+    length: f64,
+    is_seen: bool,
+}
+
+impl Edge {
+    fn is_cut_short_of(self, other: Self) -> bool {
+        !self.is_seen && self.length < other.length
+    }
+}
+
+fn combined(looks: [Estimate<'_>; 2], kind: Kind) -> Part {
+    let [earlier, newer] = looks;
+    let frame = newer.part.closed();
+    let before = offsets(frame, earlier.part.closed());
+    let [out, right, up, yaw] =
+        std::array::from_fn(|axis| earlier.reading(axis, before[axis]).with(newer.reading(axis, 0.0)));
+    let position = [out, right, up].map(|belief| belief.posterior.median);
+    let closed = frame.then(Pose { position, yaw: yaw.posterior.median });
+    let (panel, radius) = front(looks, closed, kind);
+
+    let beliefs = [out, right, up, yaw, radius];
+    let is_gaussian = looks.iter().all(|look| look.part.sigma.is_some_and(|sigma| sigma.dof.is_none()));
+    let (whole, dof) = fitted(&beliefs.map(|belief| belief.posterior), is_gaussian);
+    let shared = beliefs.map(|belief| belief.shared);
+    let blur = |look: Estimate<'_>| DVec2::from_slice(&scales(look.part.sigma)[1..]).length();
+    let sharper = if blur(earlier) < blur(newer) { earlier } else { newer };
+    Part {
+        handle: closed.position.map(rounded),
+        yaw: rounded(closed.yaw),
+        handle_axis: sharper.part.handle_axis,
+        panel,
+        sigma: Some(sigma(whole, dof)),
+        shared_sigma: (shared != [0.0; 5]).then(|| sigma(shared, None)),
+        ..newer.part.clone()
+    }
+}
+
+/// The panel around a handle at `closed`, and the belief about its hinge's edge.
+fn front(looks: [Estimate<'_>; 2], closed: Pose, kind: Kind) -> (Panel, Belief) {
+    let [before, after] = looks.map(|look| look.edges(closed));
+    let [earlier, newer] = looks.map(|look| scales(look.part.sigma)[4]);
+    let mut lengths = [0, 1, 2, 3].map(|side| match (before[side], after[side]) {
+        (before, after) if before.is_cut_short_of(after) => after.length,
+        (before, after) if after.is_cut_short_of(before) => before.length,
+        (before, after) => before.length + newer_weight(earlier, newer) * (after.length - before.length),
+    });
+    let hinge = EDGES.iter().position(|&towards| Some(towards) == kind.towards_hinge());
+    let radius = match hinge {
+        Some(side) => {
+            let radius = hinge_edge(looks, [before[side], after[side]], kind);
+            lengths[side] = radius.posterior.median;
+            radius
+        }
+        // A drawer may yet be called a door, and nothing has been learned of that door's hinge.
+        None => looks[usize::from(newer >= earlier)].reading(4, 0.0).alone(),
+    };
+    let [left, right, below, above] = lengths.map(|length| rounded(length.clamp(0.0, MAX_EDGE)));
+    (Panel { left, right, below, above }, radius)
+}
+
+fn hinge_edge(looks: [Estimate<'_>; 2], edges: [Edge; 2], kind: Kind) -> Belief {
+    let [earlier, newer] = [0, 1].map(|look| looks[look].reading(4, edges[look].length));
+    let is_cut = |look: usize| looks[look].is_pictured && edges[look].is_cut_short_of(edges[1 - look]);
+    match [0, 1].map(|look| looks[look].measures_hinge(kind)) {
+        [true, false] => earlier.alone(),
+        [false, _] => newer.alone(),
+        _ if is_cut(1) && newer.whole.scale >= earlier.whole.scale => earlier.alone(),
+        _ if is_cut(0) && earlier.whole.scale >= newer.whole.scale => newer.alone(),
+        _ => earlier.with(newer),
+    }
+}
