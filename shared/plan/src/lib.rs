@@ -29,6 +29,7 @@ pub mod grid;
 mod host;
 mod motion;
 mod options;
+mod placement;
 mod planner;
 pub mod robot;
 pub mod seq_ik;

@@ -8,9 +8,10 @@ use glam::Vec3;
 
 use crate::collision::arm::{Arm, Boxes, GroupFilter};
 use crate::collision::world::World;
-use crate::robot::kinematics::{Columns, Links, Positions, forward, on_hand, solve};
+use crate::robot::ik::{Columns, Solved, solve};
+use crate::robot::kinematics::{Links, Positions, forward, on_hand};
 use crate::robot::simd::{Float, SimdFrame, Vector, splat};
-use crate::robot::{Joints, MAX_AXES, MAX_JOINTS, Robot, TOOL_OFFSET};
+use crate::robot::{Joints, MAX_AXES, MAX_JOINTS, Robot};
 use crate::trial::{Motion, Start, WAYPOINTS};
 
 /// Halfway between two rows of joints, the tool is within this of the handle. A joint that flips shows here.
@@ -22,17 +23,17 @@ pub type Path = [Joints; WAYPOINTS];
 /// Why a trial failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Cause {
-    /// The column has no room.
+    /// The base has no room.
     Stance,
     /// The hand can't get there within the joint limits.
     Reach,
     /// The tool leaves the handle between two waypoints.
     Flip,
-    /// The arm or column touches the moving part.
+    /// The robot touches the moving part.
     Part,
-    /// The arm touches an obstacle or the floor.
+    /// The robot touches an obstacle, or its arm the floor.
     Obstacle,
-    /// The arm touches itself or its column.
+    /// The arm touches itself or its base.
     Itself,
 }
 
@@ -52,12 +53,14 @@ pub struct Outcome {
     pub path: Path,
     /// `None` if it is good.
     pub fault: Option<Fault>,
+    /// The most that the hand is off square at a good waypoint, in radians. Only an arm with slack has any.
+    pub tilt: f32,
 }
 
 /// Solves and checks each start along its motion, with the widest instruction set of `level`.
 pub fn solve_all(level: Level, robot: &Robot, world: &World, trials: &[(Start, &Motion)]) -> Vec<Outcome> {
     let mut outcomes: Vec<Outcome> =
-        trials.iter().map(|(start, _)| Outcome { path: [start.seed; WAYPOINTS], fault: None }).collect();
+        trials.iter().map(|(start, _)| Outcome { path: [start.seed; WAYPOINTS], fault: None, tilt: 0.0 }).collect();
     let tilts = trials.iter().any(|(_, motion)| motion.tilts);
     let mut step =
         SeqIk { robot, world, trials, tilts, waypoint: 0, outcomes: &mut outcomes, rolls: vec![0.0; trials.len()] };
@@ -81,7 +84,7 @@ struct SeqIk<'a> {
 type Failures = [(Cause, u64); 5];
 
 /// The numbers that a trial brings to a waypoint: see [`SeqIk::enter`].
-const FIELDS: usize = 23 + MAX_JOINTS;
+const FIELDS: usize = 24 + MAX_JOINTS;
 
 /// Room to work in, which one pack of trials leaves for the next.
 struct Scratch<S: Simd> {
@@ -106,7 +109,9 @@ impl SeqIk<'_> {
         if self.tilts {
             put::<S>(&mut fields[21..23], lane, &[solid.tilt.y, solid.tilt.x]);
         }
-        put::<S>(&mut fields[23..], lane, &self.outcomes[trial].path[self.waypoint.saturating_sub(1)]);
+        put::<S>(&mut fields[23..24], lane, &[motion.drives]);
+        let before = &self.outcomes[trial].path[self.waypoint.saturating_sub(1)];
+        put::<S>(&mut fields[24..], lane, &before[..self.robot.joints.len()]);
     }
 
     #[inline(always)]
@@ -114,7 +119,7 @@ impl SeqIk<'_> {
         let zero = Vector::splat(simd, [0.0; 3]);
         let mut scratch = Scratch {
             links: [SimdFrame::upright(simd, zero, zero.x, zero.x); MAX_AXES + 1],
-            columns: [[zero.x; 6]; MAX_JOINTS],
+            columns: [[zero.x; 6]; _],
             middles: vec![zero; self.robot.limbs.len() + self.robot.groups.len()],
         };
         let mut alive: Vec<usize> = (0..self.trials.len()).collect();
@@ -133,44 +138,48 @@ impl SeqIk<'_> {
             for lane in 0..lanes {
                 self.enter::<S>(pack[lane.min(pack.len() - 1)], lane, &mut fields);
             }
-            let (joints, roll, failures) = self.advance(simd, &fields, scratch);
+            let (joints, [roll, tilt], failures) = self.advance(simd, &fields, scratch);
             for (lane, &trial) in pack.iter().enumerate() {
                 self.rolls[trial] = roll.as_slice()[lane];
                 let outcome = &mut self.outcomes[trial];
                 let failure = failures.iter().find(|it| it.1 >> lane & 1 == 1);
                 outcome.fault = failure.map(|&(cause, _)| Fault { waypoint: self.waypoint, cause });
-                outcome.path[self.waypoint] = std::array::from_fn(|joint| joints[joint].as_slice()[lane]);
+                for (position, lanes) in outcome.path[self.waypoint].iter_mut().zip(&joints[..self.robot.joints.len()])
+                {
+                    *position = lanes.as_slice()[lane];
+                }
+                if failure.is_none() {
+                    outcome.tilt = outcome.tilt.max(tilt.as_slice()[lane]);
+                }
             }
         }
     }
 
-    /// The new joints, the grasp, and what failed.
+    /// The new joints, the grasp with its tilt, and what failed.
     #[inline(always)]
     fn advance<S: Simd>(
         &self,
         simd: S,
         fields: &[Float<S>; FIELDS],
         Scratch { links, columns, middles }: &mut Scratch<S>,
-    ) -> (Positions<S>, Float<S>, Failures) {
+    ) -> (Positions<S>, [Float<S>; 2], Failures) {
         let &[sin, cos, sideways, mut roll, ..] = fields;
         let robot = self.robot;
         let mut joints = [sin; MAX_JOINTS];
-        joints.copy_from_slice(&fields[23..]);
+        joints.copy_from_slice(&fields[24..]);
         links[0] = SimdFrame::upright(simd, vector(&fields[4..]), fields[7], fields[8]);
         let tilt = self.tilts.then_some([fields[21], fields[22]]);
         let mut part = SimdFrame::upright(simd, vector(&fields[9..]), sin, cos);
         if let Some([sin, cos]) = tilt {
             part = part.tilted(sin, cos);
         }
-        let fingers = part.y.mul_add(sideways, part.z * (-sideways + 1.0));
         if self.waypoint == 0 {
-            let seed = forward(simd, robot, &joints, links);
-            roll = splat(simd, 1.0).copysign(seed.y.dot(fingers) + seed.x.dot(part.x.cross(fingers)));
+            roll = part.nearer_roll(simd, sideways, &forward(simd, robot, &joints, links));
         }
-        let (y, z) = (fingers * roll, -part.x);
-        let goal = SimdFrame { x: y.cross(z), y, z, origin: z.mul_add(splat(simd, -TOOL_OFFSET), part.origin) };
+        let goal = part.grasp(simd, sideways, roll, robot.tool_offset);
         let mut between = joints;
-        let mut good = solve(simd, robot, &goal, &mut joints, links, columns);
+        let Solved { arrived: mut good, tilt: off_square } =
+            solve(simd, robot, &goal, fields[23], &mut joints, links, columns);
         let mut failures = [
             (Cause::Reach, !good.to_bitmask()),
             (Cause::Part, 0),
@@ -179,30 +188,30 @@ impl SeqIk<'_> {
             (Cause::Flip, 0),
         ];
         if !good.any_true() {
-            return (joints, roll, failures);
+            return (joints, [roll, off_square], failures);
         }
         let arm = Arm::new(simd, robot, links, middles);
         let solid = Boxes { center: vector(&fields[15..]), half: vector(&fields[18..]), sin, cos, tilt };
         good &= !arm.touches_part(&solid, good);
         failures[1].1 = !good.to_bitmask();
-        // The base never moves, so it is tested once. A fixed one is bolted to something.
-        let which = match (robot.column(), self.waypoint) {
-            (Some(_), 0) => GroupFilter::All,
-            (Some(_), _) => GroupFilter::Moving,
-            (None, _) => GroupFilter::Free,
+        // Link 0 never moves, so it is tested once. A fixed one is bolted to something.
+        let which = match (robot.mount.parks(), self.waypoint) {
+            (true, 0) => GroupFilter::All,
+            (true, _) => GroupFilter::Moving,
+            (false, _) => GroupFilter::Free,
         };
         good &= !arm.touches_world(self.world, which, good);
         failures[2].1 = !good.to_bitmask();
         failures[3].1 = arm.touches_itself(&joints, good).to_bitmask();
         if self.waypoint > 0 {
-            for (between, &after) in between.iter_mut().zip(&joints) {
+            for (between, &after) in between.iter_mut().zip(&joints[..robot.joints.len()]) {
                 *between = (*between + after) * 0.5;
             }
-            let tool = on_hand(simd, robot, &between, &links[0], Vec3::Z * TOOL_OFFSET);
+            let tool = on_hand(simd, robot, &between, &links[0], Vec3::Z * robot.tool_offset);
             failures[4].1 =
                 !(tool - vector(&fields[12..])).length_squared().simd_lt(MIDPOINT_TOLERANCE.powi(2)).to_bitmask();
         }
-        (joints, roll, failures)
+        (joints, [roll, off_square], failures)
     }
 }
 

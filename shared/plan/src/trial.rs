@@ -20,6 +20,8 @@ pub struct Motion {
     pub(crate) sideways: f32,
     /// Whether the part has a level hinge.
     pub(crate) tilts: bool,
+    /// 1 if a base that has joints may use them, and 0 while the hand comes in or backs away.
+    pub(crate) drives: f32,
 }
 
 impl Motion {
@@ -61,6 +63,7 @@ impl Motion {
             steps,
             sideways: f32::from(part.handle_axis == HandleAxis::Vertical),
             tilts: part.kind.has_level_hinge(),
+            drives: f32::from(back == 0.0),
         }
     }
 
@@ -101,7 +104,7 @@ pub struct Setup {
     pub seed: Joints,
 }
 
-/// A [`Setup`] in a [`World`]'s frame. Its column is taken to fit.
+/// A [`Setup`] in a [`World`]'s frame. Its base is taken to fit.
 #[derive(Clone, Copy, Debug)]
 pub struct Start {
     pub(crate) top: [f32; 3],

@@ -6,6 +6,7 @@ use leeway_scene::fuse::Mismatch;
 use super::odds::{Limit, Odds};
 use crate::collision::visibility::Blind;
 use crate::collision::world::Obstruction;
+use crate::robot::BaseKind;
 use crate::seq_ik::Cause;
 
 /// One ground for a verdict, or one thing that would change it.
@@ -40,7 +41,7 @@ pub enum PlanReason {
     AmbiguousKind,
     /// The floor's height is a guess.
     UnknownFloor,
-    /// The column would stand on floor that the camera didn't see.
+    /// The base would stand or drive on floor that the camera didn't see.
     UnseenStance,
     /// The camera didn't see this `place` of the scene, which the part sweeps through.
     UnseenWay { place: [f64; 3], why: Blind },
@@ -54,6 +55,8 @@ pub enum PlanReason {
     NoWay,
     /// The release was asked for, and the hand has no room to back away from the open part.
     NoRetreat,
+    /// The hand can't roll to close across the bar, so it closes on the handle's ends, each finger from this `opening`.
+    PinchesEnds { opening: f64 },
     /// Nothing opens the part all the way.
     Infeasible(Infeasibility),
     /// Nothing opens it even a little.
@@ -84,8 +87,12 @@ pub enum Infeasibility {
     NoStrategy(FailedCheck),
     /// Obstacles leave no room for the column within the arm's reach of the handle.
     NoRoomForColumn,
-    /// The handle's path is out of reach at every height of the column.
-    OutOfReach,
+    /// Obstacles leave a wheeled base no room within the arm's reach of the handle.
+    NoRoomToPark,
+    /// The handle's path is out of reach wherever this base may stand.
+    OutOfReach(BaseKind),
+    /// The hand can't roll to close across the bar, and doesn't open wide enough to pinch its ends.
+    HandCannotRoll,
 }
 
 /// The first check that a strategy fails.
@@ -93,6 +100,8 @@ pub enum Infeasibility {
 pub struct FailedCheck {
     /// Which check.
     pub cause: Cause,
+    /// What the robot stands on.
+    pub base: BaseKind,
     /// For [`Cause::Obstacle`], the one that the arm goes deepest into.
     pub obstacle: Option<Obstruction>,
     /// Where, in hundredths of the part's whole motion; `None` at the grasp.
@@ -124,6 +133,7 @@ impl PlanReason {
             Self::StartCollides { .. } => "start_collides",
             Self::NoWay => "no_way",
             Self::NoRetreat => "no_retreat",
+            Self::PinchesEnds { .. } => "pinches_ends",
             Self::CannotOpen => "cannot_open",
             Self::PlanAgain => "plan_again",
             Self::CanPull { .. } => "can_pull",
@@ -133,7 +143,9 @@ impl PlanReason {
             Self::Infeasible(Infeasibility::StrategyFails(_)) => "strategy_fails",
             Self::Infeasible(Infeasibility::NoStrategy(_)) => "no_strategy",
             Self::Infeasible(Infeasibility::NoRoomForColumn) => "no_room_for_column",
-            Self::Infeasible(Infeasibility::OutOfReach) => "out_of_reach",
+            Self::Infeasible(Infeasibility::NoRoomToPark) => "no_room_to_park",
+            Self::Infeasible(Infeasibility::OutOfReach(_)) => "out_of_reach",
+            Self::Infeasible(Infeasibility::HandCannotRoll) => "hand_cannot_roll",
         }
     }
 }

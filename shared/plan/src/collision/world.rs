@@ -1,17 +1,19 @@
 //! A scene's obstacles around one part, in a frame on the floor under its handle with x out of its face.
 //! Single precision is ample there, wherever the scene's own origin lies.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 use leeway_core::pose::Pose;
 use leeway_scene::{FreeFloor, Obstacle, Part, Scene};
 
 use crate::collision::cloud::{Cloud, POINT_RADIUS};
-use crate::robot::Robot;
+use crate::robot::{Footprint, Mount, Robot, Wheels};
 
 /// No piece of a robot that holds the handle is farther from it than this, beyond the arm's reach.
 const PAST_REACH: f64 = 1.4;
 /// Kept between the column and any box, to cover rounding.
 pub(crate) const COLUMN_GAP: f32 = 5e-4;
+/// A wheeled base may be said to stand this far over or under the floor, as a rounded pose does.
+const MAX_HOVER: f64 = 5e-3;
 
 /// A box in single precision, turned about z and then tilted about its own y.
 #[derive(Clone, Copy, Debug)]
@@ -104,16 +106,48 @@ impl World {
         !near.into_iter().flatten().any(|&point| inside(point.into()))
     }
 
-    /// The obstacle that is nearest a place in this world's frame, if one is within `reach`, and its distance.
+    /// Whether the robot's base has room where it starts, and a height that it can take.
+    pub(crate) fn base_fits(&self, robot: &Robot, top: Vec3, heading: Vec2) -> bool {
+        let Some(Wheels { footprint, height, .. }) = robot.mount.wheels() else { return self.column_fits(robot, top) };
+        let unturn = Vec2::new(heading.x, -heading.y);
+        let from_base = |point: Vec3| unturn.rotate((point - top).truncate());
+        let blocks = |solid: &Solid| {
+            let [center, half] = [solid.center, solid.half].map(Vec3::from);
+            let along = unturn.rotate(Vec2::new(solid.cos, solid.sin));
+            center.z - half.z < Footprint::HEIGHT
+                && center.z + half.z > COLUMN_GAP
+                && footprint.overlaps(from_base(center), half.truncate() + COLUMN_GAP, along)
+        };
+        if (f64::from(top.z) - height).abs() > MAX_HOVER || self.solids.iter().any(blocks) {
+            return false;
+        }
+        if self.cloud.is_empty() {
+            return true;
+        }
+        let reach = footprint.radius() + POINT_RADIUS;
+        let mut near = Vec::new();
+        self.cloud.near((top - reach).with_z(0.0), (top + reach).with_z(Footprint::HEIGHT), &mut near);
+        let inside = |point: Vec3| {
+            point.z > 0.0 && point.z < Footprint::HEIGHT && footprint.holds(from_base(point), POINT_RADIUS)
+        };
+        !near.into_iter().flatten().any(|&point| inside(point.into()))
+    }
+
+    /// The obstacle or floor that is nearest a place in this world's frame, if one is within `reach`, and its distance.
     pub(crate) fn nearest(&self, place: Vec3, reach: f32) -> Option<(f32, Blocker)> {
+        let floor = (place.z < reach).then_some((place.z, Blocker::Floor));
+        self.nearest_obstacle(place, reach).into_iter().chain(floor).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// As [`Self::nearest`], without the floor.
+    pub(crate) fn nearest_obstacle(&self, place: Vec3, reach: f32) -> Option<(f32, Blocker)> {
         let mut near = Vec::new();
         self.cloud.near(place - reach - POINT_RADIUS, place + reach + POINT_RADIUS, &mut near);
         let points = near.into_iter().flatten().map(|&point| Vec3::from(point));
         let points = points.map(|point| (point.distance(place) - POINT_RADIUS, Blocker::Point(point)));
         let solids =
             self.solids.iter().zip(&self.numbers).map(|(it, &number)| (it.distance(place), Blocker::Box(number)));
-        let all = points.chain(solids).chain([(place.z, Blocker::Floor)]);
-        all.filter(|(distance, _)| *distance < reach).min_by(|a, b| a.0.total_cmp(&b.0))
+        points.chain(solids).filter(|(distance, _)| *distance < reach).min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// A blocker as the scene knows it.
@@ -127,12 +161,22 @@ impl World {
         }
     }
 
-    /// Whether every cell whose middle lies under the column was seen to be clear floor.
-    pub(crate) fn stands_on_seen_floor(&self, base: Pose, radius: f32) -> bool {
+    /// Whether every cell whose middle lies under the base was seen to be clear floor. A fixed base needs no floor.
+    pub(crate) fn stands_on_seen_floor(&self, mount: &Mount, base: Pose) -> bool {
         let Some(FreeFloor { cell, cells }) = &self.free_floor else { return true };
+        let radius = match mount {
+            Mount::Fixed(_) => return true,
+            Mount::Column(column) => column.radius,
+            Mount::Wheeled(wheels) => wheels.footprint.radius(),
+        };
         let [x, y, radius] = [base.position[0], base.position[1], f64::from(radius)].map(|metres| metres / cell);
         let span = |middle: f64| (middle - radius).floor() as i32..=(middle + radius).floor() as i32;
-        let under = |&[i, j]: &[i32; 2]| (f64::from(i) + 0.5 - x).hypot(f64::from(j) + 0.5 - y) <= radius.max(0.71);
+        let unturn = DVec2::from_angle(-base.yaw);
+        let under = |&[i, j]: &[i32; 2]| {
+            let offset = DVec2::new(f64::from(i) + 0.5 - x, f64::from(j) + 0.5 - y);
+            let is_covered = |wheels: &Wheels| wheels.footprint.holds((unturn.rotate(offset) * cell).as_vec2(), 0.0);
+            offset.length() <= 0.71 || (offset.length() <= radius && mount.wheels().is_none_or(is_covered))
+        };
         span(x).flat_map(|i| span(y).map(move |j| [i, j])).filter(under).all(|cell| cells.binary_search(&cell).is_ok())
     }
 }

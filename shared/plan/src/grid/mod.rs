@@ -1,16 +1,19 @@
 //! The grid of strategies around a part, and the order in which to try them. It stands in for MPAO's network.
+//!
+//! The heights, seeds and orders are the built-in robot's. Any other only numbers its own strategies by these places.
 
 use std::f64::consts::{PI, TAU};
 use std::sync::LazyLock;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use leeway_core::pose::{Pose, rounded};
 use leeway_scene::{HandleAxis, Kind, Part};
 use serde::{Deserialize, Serialize};
 
 use crate::collision::world::World;
 pub use crate::robot::panda::Seed;
-use crate::robot::{Column, Robot, WRIST_OFFSET, panda};
+use crate::robot::panda::{self, WRIST_OFFSET};
+use crate::robot::{Column, Robot};
 use crate::trial::{Setup, Start};
 
 /// The distance between neighbouring places on the floor, in metres.
@@ -19,8 +22,7 @@ pub const SPACING: f64 = 0.05;
 const OUT: usize = 26;
 /// Places along the face, centred on the handle.
 const ALONG: usize = 45;
-/// The heights of the built-in robot's base above the middle of the wrist's way. Another's shoulder takes the same
-/// heights.
+/// The heights of the built-in robot's base above the middle of the wrist's way.
 const HEIGHTS: [f64; 6] = [-0.75, -0.6, -0.45, -0.3, -0.15, 0.0];
 /// How many stances there are: each place at each height.
 pub const STANCES: usize = OUT * ALONG * HEIGHTS.len();
@@ -74,6 +76,16 @@ pub fn place(stance: usize) -> usize {
     stance / HEIGHTS.len()
 }
 
+/// How many stances share a place.
+pub const LAYERS: usize = HEIGHTS.len();
+
+/// The stance of this layer at the place that is nearest a point of a [`World`]'s floor, if the grid reaches there.
+pub(crate) fn nearest_stance(point: DVec2, layer: usize) -> Option<usize> {
+    let [out, along] = (point / SPACING + DVec2::Y * (ALONG / 2) as f64).round().to_array();
+    let is_inside = (0.0..OUT as f64).contains(&out) && (0.0..ALONG as f64).contains(&along);
+    is_inside.then(|| (out as usize * ALONG + along as usize) * LAYERS + layer)
+}
+
 /// The stances at the same height and up to two places away, each with a weight that falls with its distance.
 pub fn neighbours(stance: usize) -> impl Iterator<Item = (usize, f32)> {
     let (out, along) = (place(stance) / ALONG, place(stance) % ALONG);
@@ -86,11 +98,11 @@ pub fn neighbours(stance: usize) -> impl Iterator<Item = (usize, f32)> {
     )
 }
 
-/// Each stance, or `None` where the arm is too short for some of the motion, or the column can't have that height or
+/// Each stance of the built-in robot, or `None` where the arm is too short for some of the motion, or the column can't have that height or
 /// has no room.
 pub fn stances(robot: &Robot, column: Column, world: &World, part: &Part) -> Vec<Option<Stance>> {
     let wrists = [0.0, 0.5, 1.0].map(|opened| part.frame(opened).transform_point3(DVec3::X * f64::from(WRIST_OFFSET)));
-    let level_with_wrist = wrists[0].z.midpoint(wrists[2].z) + f64::from(Robot::panda().shoulder - robot.shoulder);
+    let level_with_wrist = wrists[0].z.midpoint(wrists[2].z);
     let height = |level: usize| (level_with_wrist + HEIGHTS[level]).clamp(column.heights[0], column.heights[1]);
     let closed = part.closed().affine();
     let stance = |index: usize| {

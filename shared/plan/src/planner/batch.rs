@@ -43,14 +43,14 @@ impl Planner<'_> {
     }
 
     pub(crate) fn fits(&self, start: &Start) -> bool {
-        self.world.column_fits(self.robot, start.top.into())
+        self.world.base_fits(self.robot, start.top.into(), start.heading)
     }
 
     pub(crate) fn seq_ik(&self, trials: &[(Start, &Motion)]) -> Vec<Outcome> {
         solve_all(Level::new(), self.robot, &self.world, trials)
     }
 
-    /// One start for one motion, with its column checked.
+    /// One start for one motion, with its base's room checked.
     pub(crate) fn outcome(&self, start: Start, motion: &Motion) -> Outcome {
         let outcome = self.seq_ik(&[(start, motion)])[0];
         let no_room = (!self.fits(&start)).then_some(Fault { waypoint: 0, cause: Cause::Stance });

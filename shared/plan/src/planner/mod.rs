@@ -14,6 +14,7 @@ use leeway_scene::{Finding, FloorSource, KindSource, Part, Scene, Sigma};
 use self::assess::departure::Departure;
 use self::assess::infeasibility::Shortfall;
 use self::grasp::Grasp;
+use self::search::screen::Choice;
 use crate::collision::sweep::Sweep;
 use crate::grid::Prior;
 use crate::trial::{Motion, Setup};
@@ -78,6 +79,10 @@ pub struct Planner<'a> {
     pub(crate) obstacles_follow: bool,
     pub(crate) options: PlanOptions,
     pub(crate) prior: &'a Prior,
+    /// The strategies that were sampled for a robot with no learned grid, once its gait is chosen.
+    pub(crate) sampled: Option<Arc<[Choice]>>,
+    /// Whether the hand can't close across the bar, and closes on its ends. `part` then has the other `handle_axis`.
+    pub(crate) pinches_ends: bool,
 }
 
 /// What a method makes of its strategies.
@@ -116,6 +121,8 @@ impl<'a> Planner<'a> {
         if let Some(kind) = options.kind {
             (part.kind, part.kind_source) = (kind, KindSource::Given);
         }
+        let pinched = grasp::ends::pinched_axis(robot, part.handle_axis);
+        part.handle_axis = pinched.unwrap_or(part.handle_axis);
         let neighbours = grasp::neighbours(scene, index);
         let world = Arc::new(World::new(scene, &part, robot));
         let departure = options.start.as_ref().map(|start| Departure::new(robot, &world, &part, &scene.parts, start));
@@ -124,7 +131,8 @@ impl<'a> Planner<'a> {
             departure: departure.transpose()?,
             estimate: Motion::new(&world, &part),
             looks_again: true,
-            grasp: Grasp::choose(robot, &world, &part, &neighbours, Self::remaining_factor(true)),
+            grasp: Grasp::choose(robot, &world, &part, &neighbours, Self::remaining_factor(true))
+                .at_ends(&part, pinched.is_some()),
             neighbours,
             sweep: Sweep::new(&world, &part),
             visibility: VisibilityMap::new(scene, world.local_from_scene),
@@ -134,6 +142,8 @@ impl<'a> Planner<'a> {
             obstacles_follow: scene.is_plain_photo(),
             options,
             prior: Prior::of(part.kind),
+            sampled: None,
+            pinches_ends: pinched.is_some(),
             world,
             part,
         })
@@ -163,25 +173,34 @@ impl<'a> Planner<'a> {
 
     fn regrasped(self) -> Self {
         let factor = Self::remaining_factor(self.looks_again);
-        Self { grasp: Grasp::choose(self.robot, &self.world, &self.part, &self.neighbours, factor), ..self }
+        Self {
+            grasp: Grasp::choose(self.robot, &self.world, &self.part, &self.neighbours, factor)
+                .at_ends(&self.part, self.pinches_ends),
+            ..self
+        }
     }
 
     /// Searches and ranks.
     pub fn plan(&self, host: &impl Host) -> Answer {
-        let mut found = if self.obstruction().is_none() { self.search(host) } else { SearchResult::default() };
-        if let Some(planner) = found.plans.is_empty().then(|| self.at_any_stance()).flatten() {
-            return planner.plan(host);
-        }
         let began = host.now_ms();
-        let shortfall = found.plans.is_empty().then(|| self.shortfall(host));
-        found.timing.score_ms += host.now_ms() - began;
-        self.answer(found, shortfall, None)
+        self.in_best_gait(host, |planner| {
+            let sampling_ms = host.now_ms() - began;
+            let mut found = if self.obstruction().is_none() { planner.search(host) } else { SearchResult::default() };
+            if let Some(planner) = found.plans.is_empty().then(|| self.at_any_stance()).flatten() {
+                return planner.plan(host);
+            }
+            let began = host.now_ms();
+            let shortfall = found.plans.is_empty().then(|| planner.shortfall(host));
+            found.timing.screen_ms += sampling_ms;
+            found.timing.score_ms += host.now_ms() - began;
+            planner.answer(found, shortfall, None)
+        })
     }
 
     /// The method's first choice alone, with no odds.
     pub fn best(&self, host: &impl Host) -> Option<Strategy> {
-        let best = self.obstruction().is_none().then(|| self.ranking(host).0.best)?;
-        best.first().map(|&setup| self.strategy(setup))
+        let best = |planner: &Planner| planner.ranking(host).0.best.first().map(|&setup| planner.strategy(setup));
+        self.obstruction().is_none().then(|| self.in_best_gait(host, best))?
     }
 
     fn ranking(&self, host: &impl Host) -> (Ranking, Timing) {

@@ -70,7 +70,25 @@ pub enum Drive {
     Omnidirectional,
 }
 
+/// The kinds of base that a reason tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the variants of a mount")]
+pub enum BaseKind {
+    Column,
+    Fixed,
+    Wheeled,
+}
+
 impl Mount {
+    /// Its kind.
+    pub fn kind(&self) -> BaseKind {
+        match self {
+            Self::Column(_) => BaseKind::Column,
+            Self::Fixed(_) => BaseKind::Fixed,
+            Self::Wheeled(_) => BaseKind::Wheeled,
+        }
+    }
+
     /// The column, if it is one.
     pub fn column(&self) -> Option<Column> {
         match *self {

@@ -1,25 +1,18 @@
-//! Forward and inverse kinematics, a lane at a time.
+//! Forward kinematics and Jacobians, a lane at a time.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Vec3};
 
-use super::simd::{Float, Mask, SimdFrame, Vector, greater, lesser, sin_cos, splat};
+use super::simd::{Float, SimdFrame, Vector, sin_cos, splat};
 use super::{Axis, Joints, MAX_AXES, MAX_JOINTS, Robot};
-
-const ITERATIONS: usize = 30;
-/// A solve ends when the length of the error, in metres and radians together, is under this.
-const TOLERANCE: f32 = 1e-3;
-const DAMPING: f32 = 1e-4;
-/// No joint moves farther in one step.
-const MAX_STEP: f32 = 0.5;
 
 /// The frames of the links, from the base.
 pub(crate) type Links<S> = [SimdFrame<S>; MAX_AXES + 1];
 /// Each joint's position.
 pub(crate) type Positions<S> = [Float<S>; MAX_JOINTS];
-/// A Jacobian, joint by joint.
-pub(crate) type Columns<S> = [[Float<S>; 6]; MAX_JOINTS];
+/// One joint's column of a Jacobian.
+pub(crate) type Column<S> = [Float<S>; 6];
 
 impl Axis {
     #[inline(always)]
@@ -90,7 +83,13 @@ pub(crate) fn on_hand<S: Simd>(
 
 /// For each joint, the velocity of the hand's origin and then its angular velocity, in the base's parent frame.
 #[inline(always)]
-fn jacobian<S: Simd>(simd: S, robot: &Robot, links: &Links<S>, hand: &SimdFrame<S>, columns: &mut Columns<S>) {
+pub(super) fn jacobian<S: Simd>(
+    simd: S,
+    robot: &Robot,
+    links: &Links<S>,
+    hand: &SimdFrame<S>,
+    columns: &mut [Column<S>],
+) {
     let mut begun = 0_u32;
     let still = Vector::splat(simd, [0.0; 3]);
     for (axis, link) in robot.axes.iter().zip(&links[1..]) {
@@ -103,108 +102,6 @@ fn jacobian<S: Simd>(simd: S, robot: &Robot, links: &Links<S>, hand: &SimdFrame<
             *sum = if is_first { rate * axis.gain } else { rate.mul_add(axis.gain, *sum) };
         }
         begun |= 1 << axis.joint;
-    }
-}
-
-/// Moves the joints, within their limits, until the hand is at `goal`, by damped least squares:
-/// `dq = J^T (J J^T + damping I)^-1 e`. Gives the lanes that arrived, and leaves `links` there.
-/// What one lane does never depends on the others. `columns` is room to work in.
-#[inline(always)]
-pub(crate) fn solve<S: Simd>(
-    simd: S,
-    robot: &Robot,
-    goal: &SimdFrame<S>,
-    joints: &mut Positions<S>,
-    links: &mut Links<S>,
-    columns: &mut Columns<S>,
-) -> Mask<S> {
-    let mut moving = Mask::<S>::splat(simd, true);
-    let mut last_miss = splat(simd, f32::INFINITY);
-    let mut iteration = 0;
-    loop {
-        let hand = forward(simd, robot, joints, links);
-        let shift = goal.origin - hand.origin;
-        // The sum of cross products is 2 sin(angle) along the axis, and 1 + trace is (2 cos(angle / 2))^2.
-        let trace = hand.x.dot(goal.x) + hand.y.dot(goal.y) + hand.z.dot(goal.z);
-        let turn = (hand.x.cross(goal.x) + hand.y.cross(goal.y) + hand.z.cross(goal.z))
-            * greater::<S>(trace + 1.0, splat(simd, 1e-4)).sqrt().recip();
-        let miss = shift.length_squared() + turn.length_squared();
-        let arrived = miss.simd_lt(TOLERANCE * TOLERANCE) & trace.simd_gt(0.0);
-        moving &= !arrived;
-        if iteration >= 8 {
-            moving &= miss.simd_lt(last_miss * 0.95);
-        }
-        iteration += 1;
-        if iteration == ITERATIONS || !moving.any_true() {
-            return arrived;
-        }
-        last_miss = miss;
-        jacobian(simd, robot, links, &hand, columns);
-        let steps =
-            least_squares(simd, &columns[..robot.joints.len()], [shift.x, shift.y, shift.z, turn.x, turn.y, turn.z]);
-        let mut longest = splat(simd, MAX_STEP);
-        for step in steps {
-            longest = greater::<S>(longest, step.abs());
-        }
-        let scale = splat(simd, MAX_STEP) / longest;
-        for ((position, step), joint) in joints.iter_mut().zip(steps).zip(&robot.joints) {
-            let moved = greater::<S>(step.mul_add(scale, *position), splat(simd, joint.limits[0]));
-            let moved = lesser::<S>(moved, splat(simd, joint.limits[1]));
-            *position = moving.select(moved, *position);
-        }
-    }
-}
-
-/// `J^T (J J^T + damping I)^-1 error`, by Gaussian elimination on the symmetric matrix's upper half.
-#[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "these are matrix indices")]
-fn least_squares<S: Simd>(simd: S, columns: &[[Float<S>; 6]], mut error: [Float<S>; 6]) -> Positions<S> {
-    let zero = splat(simd, 0.0);
-    let mut matrix = [[zero; 6]; 6];
-    for i in 0..6 {
-        matrix[i][i] = splat(simd, DAMPING);
-    }
-    for column in columns {
-        for i in 0..6 {
-            for j in i..6 {
-                matrix[i][j] = column[i].mul_add(column[j], matrix[i][j]);
-            }
-        }
-    }
-    eliminate::<S, 0>(&mut matrix, &mut error);
-    eliminate::<S, 1>(&mut matrix, &mut error);
-    eliminate::<S, 2>(&mut matrix, &mut error);
-    eliminate::<S, 3>(&mut matrix, &mut error);
-    eliminate::<S, 4>(&mut matrix, &mut error);
-    eliminate::<S, 5>(&mut matrix, &mut error);
-    for i in (0..6).rev() {
-        for j in i + 1..6 {
-            error[i] -= matrix[i][j] * error[j];
-        }
-        error[i] *= matrix[i][i];
-    }
-    let mut steps = [zero; MAX_JOINTS];
-    for (step, column) in steps.iter_mut().zip(columns) {
-        for i in 0..6 {
-            *step = column[i].mul_add(error[i], *step);
-        }
-    }
-    steps
-}
-
-/// Takes row `I` from those below it, and inverts its pivot. Every loop has a fixed length, so that all unroll in wasm.
-#[inline(always)]
-fn eliminate<S: Simd, const I: usize>(matrix: &mut [[Float<S>; 6]; 6], error: &mut [Float<S>; 6]) {
-    matrix[I][I] = matrix[I][I].recip();
-    let pivot = matrix[I];
-    for j in I + 1..6 {
-        let factor = -pivot[j] * pivot[I];
-        for k in I + 1..6 {
-            if k >= j {
-                matrix[j][k] = factor.mul_add(pivot[k], matrix[j][k]);
-            }
-        }
-        error[j] = factor.mul_add(error[I], error[j]);
     }
 }
 

@@ -8,6 +8,7 @@ pub mod cover;
 mod footprint;
 mod gait;
 mod gripper;
+pub(crate) mod ik;
 pub mod kinematics;
 pub(crate) mod panda;
 pub(crate) mod simd;
@@ -18,7 +19,7 @@ use glam::{Affine3A, Mat3A, Vec3A};
 
 use rand::{Rng, RngExt};
 
-pub use self::base::{Column, Drive, Mount, Wheels};
+pub use self::base::{BaseKind, Column, Drive, Mount, Wheels};
 pub use self::footprint::Footprint;
 pub use self::gait::Gait;
 pub use self::gripper::Gripper;
@@ -36,6 +37,8 @@ const MAX_BASE_JOINTS: usize = 3;
 pub const MAX_JOINTS: usize = MAX_ARM_JOINTS + MAX_BASE_JOINTS;
 /// The most axes, with a base's.
 pub const MAX_AXES: usize = MAX_ARM_AXES + MAX_BASE_JOINTS;
+/// A joint that has this range or more, in radians or metres, is not scaled.
+const WIDE_RANGE: f32 = 3.0;
 /// A position for each joint, and then zeros.
 pub type Joints = [f32; MAX_JOINTS];
 
@@ -83,6 +86,13 @@ pub struct Joint {
     pub velocity: f32,
     /// The greatest acceleration.
     pub acceleration: f32,
+}
+
+impl Joint {
+    /// What stands for a radian of it, in its own unit: less than 1 for a joint of short range, as a lift is.
+    pub(crate) fn scale(&self) -> f32 {
+        ((self.limits[1] - self.limits[0]) / WIDE_RANGE).clamp(f32::MIN_POSITIVE, 1.0)
+    }
 }
 
 /// A turn about, or a slide along, the z of a frame, by `gain * joint + offset`.
@@ -150,9 +160,23 @@ impl Robot {
         }))
     }
 
-    /// How near any joint comes to a limit, up to 1.
+    /// How near any joint of the arm comes to a limit, up to 1.
     pub fn joint_margin(&self, rows: &[Joints]) -> f32 {
-        let positions = rows.iter().flat_map(|row| row.iter().zip(&self.joints));
-        positions.map(|(at, joint)| (at - joint.limits[0]).min(joint.limits[1] - at)).fold(1.0, f32::min)
+        self.margins(rows).map(|(margin, _)| margin).fold(1.0, f32::min)
+    }
+
+    /// As [`Self::joint_margin`], with each joint's margin over its scale, so that slides compare with turns.
+    pub(crate) fn joint_room(&self, rows: &[Joints]) -> f32 {
+        self.margins(rows).map(|(margin, joint)| margin / joint.scale()).fold(1.0, f32::min)
+    }
+
+    fn margins(&self, rows: &[Joints]) -> impl Iterator<Item = (f32, &Joint)> {
+        let positions = rows.iter().flat_map(|row| row.iter().zip(&self.joints).skip(self.base_joints));
+        positions.map(|(at, joint)| ((at - joint.limits[0]).min(joint.limits[1] - at), joint))
+    }
+
+    /// Whether it is the Panda that the priors were fitted for.
+    pub fn is_built_in(&self) -> bool {
+        self.name.is_none()
     }
 }

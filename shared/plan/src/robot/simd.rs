@@ -174,6 +174,23 @@ impl<S: Simd> SimdFrame<S> {
         Self { x: Vector { x: cos, y: sin, z: z.x }, y: Vector { x: -sin, y: cos, z: z.x }, z, origin }
     }
 
+    /// The hand's frame that holds the handle of a part with this frame. The fingers close along its y where `sideways`
+    /// is 1, and along its z where it is 0. `roll` is 1 or -1, for the two ways round.
+    #[inline(always)]
+    pub fn grasp(&self, simd: S, sideways: Float<S>, roll: Float<S>, tool_offset: f32) -> Self {
+        let y = self.y.mul_add(sideways, self.z * (-sideways + 1.0)) * roll;
+        let z = -self.x;
+        Self { x: y.cross(z), y, z, origin: z.mul_add(splat(simd, -tool_offset), self.origin) }
+    }
+
+    /// The `roll` of that grasp which is nearer this hand's.
+    #[inline(always)]
+    pub fn nearer_roll(&self, simd: S, sideways: Float<S>, hand: &Self) -> Float<S> {
+        let one = splat(simd, 1.0);
+        let grasp = self.grasp(simd, sideways, one, 0.0);
+        one.copysign(hand.y.dot(grasp.y) + hand.x.dot(grasp.x))
+    }
+
     /// This frame turned about its own y.
     #[inline(always)]
     pub fn tilted(&self, sin: Float<S>, cos: Float<S>) -> Self {

@@ -1,5 +1,9 @@
 //! How far from square a hand may hold a bar, where its arm has too few joints to choose.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use glam::Vec3A;
+use leeway_scene::HandleAxis;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
@@ -8,6 +12,8 @@ use super::Robot;
 
 /// The random postures at which an arm's freedoms are counted.
 const POSTURES: usize = 8;
+/// The random postures among which one must have the fingers closing nearer across a bar than along it.
+const ROLLED_POSTURES: usize = 256;
 /// A joint adds a freedom if this much of its motion is beyond the others'. A file's rounded angles add less.
 const MIN_NEW_MOTION: f32 = 0.02;
 
@@ -32,6 +38,16 @@ impl Slack {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let mut postures = std::iter::repeat_with(|| robot.posture(&robot.any_posture(&mut random))).take(POSTURES);
         postures.all(|posture| rank(&posture.jacobian[robot.arm()]) < 6).then_some(Self::PINCH)
+    }
+}
+
+impl Robot {
+    /// Whether the fingers can close across a bar with this axis on a closed part. Those of a hand that can't roll may not.
+    pub fn closes_across(&self, axis: HandleAxis) -> bool {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+        let travels = std::iter::repeat_with(|| self.posture(&self.any_posture(&mut random)).base_from_hand.y_axis);
+        let is_nearer = |travel: Vec3A| (travel.z.abs() > FRAC_1_SQRT_2) == (axis == HandleAxis::Horizontal);
+        self.slack.is_none() || travels.take(ROLLED_POSTURES).any(is_nearer)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Why a plan has its verdict, and what would change it.
 
 use leeway_core::message::{Explain, Skin};
+use leeway_plan::robot::BaseKind;
 use leeway_plan::seq_ik::Cause;
 use leeway_plan::{Answer, Blind, ErrorSource, FailedCheck, Infeasibility, Limit, Obstruction, Odds, PlanReason};
 
@@ -85,7 +86,7 @@ impl Explain for AnswerReason {
             }
             PlanReason::UnknownFloor => format!("The floor is unknown: give the scene {}.", height_or_pose(skin)),
             PlanReason::UnseenStance => format!(
-                "The column would stand on floor that the camera didn't see: give the scene a {} frame that shows the \
+                "The base would stand on floor that the camera didn't see: give the scene a {} frame that shows the \
                  floor there.",
                 scene_option("depth", skin)
             ),
@@ -115,6 +116,11 @@ impl Explain for AnswerReason {
                 "The hand has no room to back away from the open part, so the trajectory ends with the handle held: \
                  give a smaller {}.",
                 skin.option("opening")
+            ),
+            PlanReason::PinchesEnds { opening } => format!(
+                "The hand can't roll to close across this bar, so it pinches the handle's two ends. That holds only a \
+                 knob, or a handle shorter than {:.0} mm: check that first.",
+                2e3 * opening
             ),
             PlanReason::Infeasible(why) => infeasibility(why),
             PlanReason::CannotOpen => "It can't be opened at all.".into(),
@@ -183,20 +189,39 @@ fn infeasibility(why: Infeasibility) -> String {
         Infeasibility::NoRoomForColumn => {
             "Obstacles leave no room for the column anywhere that the arm could reach the handle from.".into()
         }
-        Infeasibility::OutOfReach => {
-            "The handle, or some of its way, is out of the arm's reach at every height of the column.".into()
+        Infeasibility::NoRoomToPark => {
+            "Obstacles leave no room to park anywhere that the arm could reach the handle from.".into()
+        }
+        Infeasibility::OutOfReach(base) => {
+            let wherever = match base {
+                BaseKind::Column => "at every height of the column",
+                BaseKind::Fixed => "from its mount",
+                BaseKind::Wheeled => "wherever the robot parks",
+            };
+            format!("The handle, or some of its way, is out of the arm's reach {wherever}.")
+        }
+        Infeasibility::HandCannotRoll => {
+            "The hand can't roll to close across this bar, and doesn't open wide enough to pinch its ends.".into()
         }
     }
 }
 
-fn failure(FailedCheck { cause, obstacle, percent_open }: FailedCheck) -> String {
+fn failure(FailedCheck { cause, base, obstacle, percent_open }: FailedCheck) -> String {
+    let (mover, own) = match base {
+        BaseKind::Column => ("arm", "itself or its column"),
+        BaseKind::Fixed => ("arm", "itself"),
+        BaseKind::Wheeled => ("robot", "itself or its base"),
+    };
     let what = match cause {
+        Cause::Stance if base == BaseKind::Wheeled => {
+            return "the base touches an obstacle, or its wheels aren't on the floor".into();
+        }
         Cause::Stance => return "the column touches an obstacle, or can't have that height".into(),
         Cause::Reach => "the hand can't reach the handle".into(),
         Cause::Flip => "a joint flips and the hand leaves the handle".into(),
         Cause::Part => "the moving part hits the robot".into(),
-        Cause::Itself => "the arm hits itself or its column".into(),
-        Cause::Obstacle => format!("the arm hits {}", obstacle.map_or("an obstacle".into(), obstruction)),
+        Cause::Itself => format!("the arm hits {own}"),
+        Cause::Obstacle => format!("the {mover} hits {}", obstacle.map_or("an obstacle".into(), obstruction)),
     };
     match percent_open {
         None => format!("{what} at the grasp"),

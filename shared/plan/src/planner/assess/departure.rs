@@ -55,10 +55,19 @@ impl Departure {
         let others =
             parts.iter().filter(|other| other.handle != part.handle && distance(other) < 2.0 * f64::from(robot.reach));
         let other_handles = others.map(|other| part_boxes(world, other, 0.0)[1]).collect();
-        let departure = Self { posture, other_handles, stances: None };
+        Ok(Self { posture, other_handles, stances: None }.with_stances(robot, world, part, robot.mount.parks()))
+    }
+
+    /// The same posture of the robot `from`, for that robot in another gait.
+    pub fn in_gait(&self, from: &Robot, robot: &Robot, world: &World, part: &Part) -> Self {
+        let posture = robot.with_arm(self.posture[from.arm()].iter().copied());
+        Self { posture, ..self.clone() }.with_stances(robot, world, part, self.stances.is_some())
+    }
+
+    fn with_stances(self, robot: &Robot, world: &World, part: &Part, chooses: bool) -> Self {
         let opening = robot.gripper.map_or(0.0, |gripper| gripper.opening);
-        let space = || Arc::new(Space::new(robot, &departure.boxes(world, part, 0.0), opening, &posture));
-        Ok(Self { stances: robot.mount.parks().then(space), ..departure })
+        let space = || Arc::new(Space::new(robot, &self.boxes(world, part, 0.0), opening, &self.posture));
+        Self { stances: chooses.then(space), ..self }
     }
 
     fn boxes(&self, world: &World, part: &Part, opened: f64) -> Vec<UncertainBox> {

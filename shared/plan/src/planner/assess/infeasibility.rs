@@ -8,6 +8,8 @@ use crate::grid::stances;
 use crate::host::Host;
 use crate::options::PlanOptions;
 use crate::planner::Planner;
+use crate::planner::draws::Stream;
+use crate::robot::{BaseKind, Mount};
 use crate::seq_ik::{Cause, Fault, Outcome};
 use crate::trial::{Motion, Setup, WAYPOINTS};
 
@@ -62,7 +64,7 @@ impl Planner<'_> {
         share(low)
     }
 
-    fn partly(&self, share: f64) -> Self {
+    pub(crate) fn partly(&self, share: f64) -> Self {
         let part = self.part.opening(share);
         let options = PlanOptions { strategies: false, ..self.options.clone() };
         Self { estimate: Motion::new(&self.world, &part), part, options, ..self.clone() }
@@ -70,6 +72,9 @@ impl Planner<'_> {
 
     /// Diagnoses a failed search from the faults of the strategies that get farthest.
     fn nothing_found(&self, host: &impl Host) -> Infeasibility {
+        if !self.robot.closes_across(self.part.handle_axis) {
+            return Infeasibility::HandCannotRoll;
+        }
         let mut last = self.screen(host, &self.choices(host, self.prior.by_seed(), |_| true));
         let farthest = last.iter().map(|it| it.progress()).max();
         last.retain(|it| Some(it.progress()) == farthest);
@@ -82,12 +87,26 @@ impl Planner<'_> {
             let outcome = self.outcome(self.start(setup), &self.estimate);
             Some(self.failed_check(setup, &outcome, outcome.fault?))
         });
-        let empty_room = World::new(&Scene::default(), &self.part, self.robot);
-        let is_in_reach = |column| stances(self.robot, column, &empty_room, &self.part).iter().any(Option::is_some);
+        let base = self.robot.mount.kind();
         match example {
             Some(check) => Infeasibility::NoStrategy(check),
-            None if self.robot.column().is_some_and(is_in_reach) => Infeasibility::NoRoomForColumn,
-            None => Infeasibility::OutOfReach,
+            None if !self.is_in_reach(host) => Infeasibility::OutOfReach(base),
+            None if base == BaseKind::Column => Infeasibility::NoRoomForColumn,
+            None => Infeasibility::NoRoomToPark,
+        }
+    }
+
+    /// Whether there would be a stance in an empty room.
+    fn is_in_reach(&self, host: &impl Host) -> bool {
+        match self.robot.mount {
+            Mount::Fixed(_) => false,
+            Mount::Column(column) if self.robot.is_built_in() => {
+                let empty_room = World::new(&Scene::default(), &self.part, self.robot);
+                stances(self.robot, column, &empty_room, &self.part).iter().any(Option::is_some)
+            }
+            Mount::Column(_) | Mount::Wheeled(_) => {
+                !self.placed_setups(host, &mut self.random(Stream::Search)).is_empty()
+            }
         }
     }
 
@@ -95,6 +114,7 @@ impl Planner<'_> {
         let blocker = (cause == Cause::Obstacle).then(|| self.blocker(setup.base, &outcome.path[waypoint])).flatten();
         FailedCheck {
             cause,
+            base: self.robot.mount.kind(),
             obstacle: blocker.map(|blocker| self.world.obstruction(blocker)),
             percent_open: (waypoint > 0).then(|| self.percent(waypoint as f64 / (WAYPOINTS - 1) as f64)),
         }

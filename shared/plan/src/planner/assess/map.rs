@@ -13,6 +13,8 @@ use crate::trial::Setup;
 /// The map tries this many good strategies at each place, on this many draws.
 const STRATEGIES: usize = 3;
 const DRAWS: usize = 32;
+/// How many places the map reaches around each sampled stance.
+const PATCH_RADIUS: i32 = 10;
 
 /// How well the robot does from one place on the floor.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,13 +26,22 @@ pub struct MapCell {
 }
 
 impl Planner<'_> {
-    /// Every place of the grid from which the estimate can be opened.
+    /// Every place of the grid from which the estimate can be opened. For a robot of your own, these are the places
+    /// around its best sampled stances.
     pub fn floor_map(&self, host: &impl Host) -> Vec<MapCell> {
         if self.obstruction().is_some() {
             return Vec::new();
         }
+        self.in_best_gait(host, |planner| planner.map_in_gait(host))
+    }
+
+    fn map_in_gait(&self, host: &impl Host) -> Vec<MapCell> {
+        let screened = match self.sampled {
+            Some(_) => self.screen(host, &self.sampled_choices(host, PATCH_RADIUS)),
+            None => self.whole_grid(host),
+        };
         let mut by_place: BTreeMap<Option<usize>, Vec<Setup>> = BTreeMap::new();
-        for choice in self.whole_grid(host).into_iter().filter(|it| it.fault.is_none()).map(|it| it.choice) {
+        for choice in screened.into_iter().filter(|it| it.fault.is_none()).map(|it| it.choice) {
             by_place.entry(choice.cell.map(|(stance, _)| place(stance))).or_default().push(choice.setup);
         }
         let spread = |good: Vec<Setup>| good.iter().copied().step_by(good.len().div_ceil(STRATEGIES)).collect();

@@ -81,7 +81,7 @@ impl Planner<'_> {
             .map(|opened| Fault { waypoint: (opened * (WAYPOINTS - 1) as f64) as usize, cause: Cause::Obstacle });
         let attempt = |strategy: &&Strategy| {
             let start = self.start(self.setup(strategy));
-            let Outcome { path, fault } =
+            let Outcome { path, fault, .. } =
                 self.outcome(draw.displacement.map_or(start, |by| start.displaced(by)), &draw.motion);
             let fault = fault.into_iter().chain(stop).min();
             Attempt {

@@ -17,7 +17,11 @@ impl Planner<'_> {
         let is_ambiguous =
             self.part.kind_source == KindSource::Ambiguous || parked.is_some_and(|parked| parked.disputes(&self.part));
         let has_floor = self.options.parked.is_some() || parked.is_some_and(|parked| parked.was_go);
-        let is_unseen = |best: &Plan| !has_floor && !self.on_seen_floor(best.strategy.base);
+        let is_unseen = |best: &Plan| {
+            let mut stands = best.bases.iter().flatten().chain([&best.strategy.base]);
+            !has_floor && stands.any(|&base| !self.on_seen_floor(base))
+        };
+        let pinch = self.pinches_ends.then_some(PlanReason::PinchesEnds { opening: self.grasp.opening });
         let saw_way = parked.is_some_and(|parked| parked.saw_way(&self.part, self.options.opening));
         let caveats = [
             is_ambiguous.then_some(PlanReason::AmbiguousKind),
@@ -26,6 +30,7 @@ impl Planner<'_> {
                 _ => best.is_some_and(is_unseen).then_some(PlanReason::UnseenStance),
             },
             best.and_then(|_| self.unseen_way(saw_way)),
+            best.and(pinch),
             of_motion,
         ];
         let findings = self.findings.iter().copied().map(PlanReason::Calibration);

@@ -1,5 +1,6 @@
 //! How the hand takes the handle and holds it: how wide to open, how deep to go, where to aim, and how stiff to be.
 
+pub(crate) mod ends;
 mod room;
 mod window;
 

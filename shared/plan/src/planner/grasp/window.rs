@@ -54,6 +54,11 @@ impl CaptureWindow {
         Self { low: -half.with_x(gripper.tip), high: half.with_x(gripper.depth - BAR_RADIUS) }
     }
 
+    /// With this much taken off both of its sides along each axis, down to nothing.
+    pub fn narrowed(self, by: DVec3) -> Self {
+        Self { low: (self.low + by).min(self.middle()), high: (self.high - by).max(self.middle()) }
+    }
+
     pub fn middle(&self) -> DVec3 {
         self.low.midpoint(self.high)
     }

@@ -1,8 +1,10 @@
 //! The methods that choose and rank strategies: `robust`, `uap` and `mpao`, and the steps that they share.
 
+mod gaits;
 mod mpao;
 mod refine;
 mod robust;
-mod screen;
+mod sampled;
+pub(super) mod screen;
 mod successive_halving;
 mod uap;

@@ -15,6 +15,8 @@ use crate::trial::Setup;
 
 /// The deviations of one step: along the floor, in height, in heading, and of each joint.
 const STEP: [f64; 4] = [0.03, 0.06, 0.2, 0.25];
+/// The deviations of the heading, and of a turn about the handle, for an arm whose first joint may not undo a turn.
+const OTHER_TURNS: [f64; 2] = [0.06, 0.12];
 /// The search among near misses: its rounds, how many it keeps, and how many steps each of those tries.
 const RESCUE_ROUNDS: usize = 6;
 const NEAR_MISSES: usize = 96;
@@ -30,18 +32,40 @@ impl Planner<'_> {
     /// A random step of `size` times the usual. A fixed base stays.
     fn step(&self, setup: Setup, size: f64, random: &mut impl Rng) -> Option<Choice> {
         let [along, up, turn, joint] = STEP;
-        let mut base = setup.base;
+        let Setup { mut base, mut seed } = setup;
         let mut by = |deviation: f64| size * deviation * random.sample::<f64, _>(StandardNormal);
-        if let Some(column) = self.robot.column() {
+        if self.robot.mount.parks() {
             let [x, y, z] = base.position;
-            let height = (z + by(up)).clamp(column.heights[0], column.heights[1]);
+            let [lowest, highest] = self.robot.mount.heights();
+            let height = (z + by(up)).clamp(lowest, highest);
+            let turn = if self.robot.is_built_in() { turn } else { OTHER_TURNS[0] };
             base = Pose { position: [x + by(along), y + by(along), height], yaw: base.yaw + by(turn) };
+            if !self.robot.is_built_in() {
+                let orbit = Pose { position: [0.0; 3], yaw: by(OTHER_TURNS[1]) };
+                base = self.world.local_from_scene.inverse().then(orbit).then(self.world.local_from_scene).then(base);
+            }
         }
-        self.choice(Setup { base, seed: self.robot.limited(setup.seed.map(|position| position + by(joint) as f32)) })
+        for (position, motor) in seed.iter_mut().zip(&self.robot.joints).skip(self.robot.base_joints) {
+            *position += by(joint) as f32 * motor.scale();
+        }
+        self.choice(Setup { base, seed: self.robot.limited(seed) })
     }
 
     /// Searches around those that get farthest, until `wanted` are good. Gives the good ones.
     pub(crate) fn rescue(
+        &self,
+        host: &impl Host,
+        screened: Vec<Screened>,
+        wanted: usize,
+        random: &mut impl Rng,
+    ) -> Vec<Screened> {
+        let mut evolved = self.evolve(host, screened, wanted, random);
+        evolved.retain(|it| it.fault.is_none());
+        evolved
+    }
+
+    /// As [`Self::rescue`], but gives the near misses too.
+    pub(super) fn evolve(
         &self,
         host: &impl Host,
         mut screened: Vec<Screened>,
@@ -63,7 +87,6 @@ impl Planner<'_> {
             // Children come first, so that among equals the search moves on.
             screened = [self.screen(host, &children), screened].concat();
         }
-        screened.retain(|it| it.fault.is_none());
         screened
     }
 

@@ -1,9 +1,8 @@
 //! Lists the strategies of the grid for this robot, and decodes them for the estimate.
 
-use std::cmp::Reverse;
-
 use leeway_core::pose::Pose;
 
+use super::sampled::PATCH_RADIUS;
 use crate::grid::{Stance, stances};
 use crate::host::Host;
 use crate::planner::Planner;
@@ -13,18 +12,22 @@ use crate::robot::{Joints, Mount};
 use crate::seq_ik::Fault;
 use crate::trial::{Setup, WAYPOINTS};
 
-/// Random postures that are tried on a fixed base, or to find seeds for an arm that has no learned ones.
+/// Random postures that are tried on a base that can't move.
 const RANDOM_IK_SEEDS: usize = 3000;
 /// Two seeds differ by more than this in some joint.
-const SEEDS_APART: f32 = 1.0;
+const SEEDS_APART: f32 = 0.5;
+/// A radian of the hand's tilt spoils as much ease as this many radians of room at the joints give.
+const TILT_COST: f32 = 4.0;
 
-/// A strategy whose column has room.
+/// A strategy whose base has room.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Choice {
     pub setup: Setup,
     /// Its stance and seed, if it is of the grid.
     pub cell: Option<(usize, usize)>,
     pub on_seen_floor: bool,
+    /// The most that the hand is off square, once it has been screened.
+    pub tilt: f32,
 }
 
 /// A choice decoded for the estimate. Where it reached the grasp, its seed has become that posture, so that any solver
@@ -41,23 +44,30 @@ impl Screened {
     pub fn progress(&self) -> usize {
         self.fault.map_or(WAYPOINTS, |fault| fault.waypoint)
     }
+
+    /// Greater for joints far from their limits, and a hand that is square.
+    pub fn ease(&self) -> f32 {
+        self.joint_margin - TILT_COST * self.choice.tilt
+    }
 }
 
 impl Planner<'_> {
     pub(crate) fn on_seen_floor(&self, base: Pose) -> bool {
-        self.robot.column().is_none_or(|column| self.world.stands_on_seen_floor(base, column.radius))
+        self.world.stands_on_seen_floor(&self.robot.mount, base)
     }
 
-    /// A setup off the grid, if its column has room.
+    /// A setup off the grid, if its base has room.
     pub(crate) fn choice(&self, setup: Setup) -> Option<Choice> {
         (self.fits(&self.start(setup)) && self.has_room_to_start(setup.base)).then(|| Choice {
             setup,
             cell: None,
             on_seen_floor: self.on_seen_floor(setup.base),
+            tilt: 0.0,
         })
     }
 
-    /// The grid in this order, at the stances that `wanted` takes. A fixed base has random seeds instead.
+    /// The built-in robot's grid in this order, at the stances that `wanted` takes. Another robot has its own sampled
+    /// strategies, best first, and a fixed base has random seeds.
     pub(crate) fn choices(
         &self,
         host: &impl Host,
@@ -65,42 +75,53 @@ impl Planner<'_> {
         wanted: impl Fn(Pose) -> bool,
     ) -> Vec<Choice> {
         let column = match self.robot.mount {
-            Mount::Column(column) => column,
-            Mount::Wheeled(wheels) => {
-                crate::robot::Column { radius: wheels.footprint.radius(), heights: self.robot.mount.heights() }
-            }
-            Mount::Fixed(base) => return self.random_ik_seeds(&[base]),
+            Mount::Fixed(base) => return self.random_ik_seeds(base),
+            Mount::Column(column) if self.robot.is_built_in() => column,
+            Mount::Column(_) | Mount::Wheeled(_) => return self.sampled_choices(host, PATCH_RADIUS),
         };
         let usable = stances(self.robot, column, &self.world, &self.part).into_iter().map(|stance| {
             stance
                 .filter(|stance| wanted(stance.base) && self.has_room_to_start(stance.base))
                 .map(|stance| (stance, self.on_seen_floor(stance.base)))
         });
-        let (usable, count): (Vec<Option<(Stance, bool)>>, _) = (usable.collect(), self.prior.seeds.len());
-        let found = self.robot.name.as_ref().map(|_| {
-            self.seeds(host, &usable.iter().flatten().map(|(stance, _)| stance.base).collect::<Vec<_>>(), count)
-        });
+        let usable: Vec<Option<(Stance, bool)>> = usable.collect();
+        let count = self.prior.seeds.len();
         let choice = |number: usize| {
             let (stance, on_seen_floor) = usable[number / count]?;
             let seed = number % count;
-            let setup = match &found {
-                Some(seeds) => Setup { base: stance.base, seed: *seeds.get(seed)? },
-                None => stance.setup(self.prior.seeds[seed], self.part.handle_axis),
-            };
-            Some(Choice { setup, cell: Some((number / count, seed)), on_seen_floor })
+            let setup = stance.setup(self.prior.seeds[seed], self.part.handle_axis);
+            Some(Choice { setup, cell: Some((number / count, seed)), on_seen_floor, tilt: 0.0 })
         };
         order.filter_map(choice).collect()
     }
 
+    /// Decodes each choice. A base that moved to reach the grasp is then parked there instead.
     pub(crate) fn screen(&self, host: &impl Host, choices: &[Choice]) -> Vec<Screened> {
+        self.screen_with(host, choices, |base, grasp| self.robot.base_at(base, grasp))
+    }
+
+    fn screen_with(
+        &self,
+        host: &impl Host,
+        choices: &[Choice],
+        park: impl Fn(Pose, &Joints) -> Pose + Sync,
+    ) -> Vec<Screened> {
         in_jobs(host, choices.len(), |numbers| {
             let choices = &choices[numbers];
             let trials: Vec<_> = choices.iter().map(|choice| (self.start(choice.setup), &self.estimate)).collect();
             let screened = choices.iter().zip(self.seq_ik(&trials)).map(|(&choice, outcome)| {
                 let mut screened = Screened { choice, fault: outcome.fault, joint_margin: 0.0 };
-                if screened.progress() > 0 {
-                    screened.choice.setup.seed = outcome.path[0];
-                    screened.joint_margin = self.robot.joint_margin(&outcome.path[..screened.progress()]);
+                let good = &outcome.path[..screened.progress()];
+                let Some(grasp) = good.first() else { return screened };
+                let base = choice.setup.base;
+                screened.choice.setup.seed = *grasp;
+                screened.choice.tilt = outcome.tilt;
+                screened.joint_margin = self.robot.joint_room(good);
+                if !self.robot.gait.is_parked() {
+                    screened.choice.setup.base = park(base, grasp);
+                    screened.choice.setup.seed[..self.robot.base_joints].fill(0.0);
+                    screened.choice.on_seen_floor =
+                        good.iter().all(|row| self.on_seen_floor(self.robot.base_at(base, row)));
                 }
                 screened
             });
@@ -108,30 +129,33 @@ impl Planner<'_> {
         })
     }
 
-    /// Random postures, spread over these bases.
-    fn random_ik_seeds(&self, bases: &[Pose]) -> Vec<Choice> {
-        let mut random = self.random(Stream::Search);
-        let attempt = |number: usize| {
-            let setup = Setup {
-                base: *bases.get(number * bases.len() / RANDOM_IK_SEEDS)?,
-                seed: self.robot.any_posture(&mut random),
-            };
-            Some(Choice { setup, cell: None, on_seen_floor: true })
+    /// The good strategies of a robot that has parked here, most at ease first, and no two with alike seeds.
+    pub(crate) fn seeds_at(&self, host: &impl Host, base: Pose) -> Vec<Screened> {
+        let good = |choices: &[Choice]| {
+            self.screen_with(host, choices, |base, _| base).into_iter().filter(|it| it.fault.is_none())
         };
-        (0..RANDOM_IK_SEEDS).filter_map(attempt).collect()
-    }
-
-    /// The grasp postures of the random seeds that get farthest, no two alike.
-    fn seeds(&self, host: &impl Host, bases: &[Pose], count: usize) -> Vec<Joints> {
-        let mut attempts = self.screen(host, &self.random_ik_seeds(bases));
-        let mut seeds = Vec::<Joints>::new();
-        attempts.sort_by_key(|attempt| (Reverse(attempt.progress()), Reverse((100.0 * attempt.joint_margin) as i32)));
-        for seed in attempts.iter().map(|attempt| attempt.choice.setup.seed) {
-            if seeds.len() < count && seeds.iter().all(|other| joints_apart(other, &seed) > SEEDS_APART) {
-                seeds.push(seed);
+        // A seed holds no shift of the base, so each is tried again as it will be printed.
+        let found: Vec<Choice> = good(&self.random_ik_seeds(base)).map(|it| it.choice).collect();
+        let mut found: Vec<Screened> = good(&found).collect();
+        found.sort_by(|a, b| b.ease().total_cmp(&a.ease()));
+        let mut kept: Vec<Screened> = Vec::new();
+        for it in found {
+            if kept.iter().all(|other| joints_apart(&other.choice.setup.seed, &it.choice.setup.seed) > SEEDS_APART) {
+                kept.push(it);
             }
         }
-        seeds
+        kept
+    }
+
+    /// Random postures of the arm on this base.
+    fn random_ik_seeds(&self, base: Pose) -> Vec<Choice> {
+        let mut random = self.random(Stream::Search);
+        let attempt = |_| {
+            let mut seed = self.robot.any_posture(&mut random);
+            seed[..self.robot.base_joints].fill(0.0);
+            Choice { setup: Setup { base, seed }, cell: None, on_seen_floor: true, tilt: 0.0 }
+        };
+        (0..RANDOM_IK_SEEDS).map(attempt).collect()
     }
 }
 

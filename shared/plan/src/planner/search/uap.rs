@@ -14,7 +14,9 @@ const SAMPLES: usize = 20;
 impl Planner<'_> {
     /// Ranks a shortlist by the share of samples that each opens. Their deviation is lambda times the part's sigma.
     pub(crate) fn rank_by_uap(&self, host: &impl Host, shortlist: Vec<Screened>) -> Ranking {
-        let lambda = self.options.lambda.unwrap_or(self.prior.lambda);
+        // The fitted lambda is the built-in robot's. Any other samples the sigma as it is stated.
+        let fitted = if self.robot.is_built_in() { self.prior.lambda } else { 1.0 };
+        let lambda = self.options.lambda.unwrap_or(fitted);
         let mut random = self.random(Stream::Ranking);
         let mut gaussian = || random.sample::<f64, _>(StandardNormal);
         let mut sample = || Errors {
