@@ -8,6 +8,7 @@ mod detect;
 mod experiments;
 mod export;
 mod filter;
+mod fuse;
 mod log;
 pub mod machine;
 mod plan;
@@ -50,6 +51,8 @@ enum Command {
     Detect(detect::DetectCommand),
     /// Find the drawers and doors in an RGB-D frame or a plain photo, and print a scene
     Scene(scene::SceneCommand),
+    /// Combine scenes of one room, in one frame, into one scene
+    Fuse(fuse::FuseCommand),
     /// Rank strategies for opening a scene's part, and print a plan
     Plan(plan::PlanCommand),
     /// Fit a profile of a detector, or of its results file, on labelled images
@@ -153,6 +156,7 @@ fn run(Cli { command, machine }: Cli) -> Result<()> {
         }
         Command::Serve(serve) => serve.run(&machine),
         Command::Scene(scene) => scene.run(&machine),
+        Command::Fuse(fuse) => fuse.run(),
         Command::Plan(plan) => plan.run(&machine),
         Command::Detect(detect) => detect.run(&machine),
         Command::Calibrate(calibrate) => calibrate.run(&machine),

@@ -54,6 +54,13 @@ pub struct Upload {
     pub bytes: Bytes,
 }
 
+impl Upload {
+    fn text(&self, field: &str) -> Result<String, ApiError> {
+        leeway_engine::files::text(&self.bytes)
+            .map_err(|why| ApiError::of_upload(anyhow::Error::from(why).context(field.to_owned())))
+    }
+}
+
 /// A request's files, which count against the server's memory until this is dropped.
 #[derive(Default)]
 pub struct Uploads {
@@ -68,8 +75,12 @@ impl Uploads {
     }
 
     pub fn required_text(&self, name: &str) -> Result<String, ApiError> {
-        leeway_engine::files::text(&self.required(name)?.bytes)
-            .map_err(|why| ApiError::of_upload(anyhow::Error::from(why).context(name.to_owned())))
+        self.required(name)?.text(name)
+    }
+
+    /// Each upload of a field that may repeat.
+    pub fn texts(&self, name: &str) -> impl Iterator<Item = Result<String, ApiError>> {
+        self.files.iter().filter(move |(own, _)| *own == name).map(|(name, upload)| upload.text(name))
     }
 
     pub fn get(&self, name: &str) -> Option<&Upload> {
@@ -142,7 +153,7 @@ impl Bodies {
     }
 
     /// The multipart fields of these names. A body that isn't multipart is the first of them.
-    pub async fn read(&self, request: Request, fields: &[Field]) -> Result<Uploads, ApiError> {
+    pub async fn read(&self, request: Request, fields: &[Field], may_repeat: bool) -> Result<Uploads, ApiError> {
         let (head, body) = request.into_parts();
         let (bytes, memory) = self.bytes(body).await?;
         let kind = head.headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
@@ -157,9 +168,11 @@ impl Bodies {
                 form.next_field().await.map_err(|why| ApiError::wrong_call("bad_multipart", why.body_text()))?
             {
                 let name = part.name().unwrap_or_default();
-                let Some(field) = fields.iter().find(|field| field.name == name && uploads.get(name).is_none()) else {
+                let is_welcome = may_repeat || uploads.get(name).is_none();
+                let Some(field) = fields.iter().find(|field| field.name == name && is_welcome) else {
                     let names = fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", ");
-                    let takes = format!("this route takes one each of {names}, and its options in the query");
+                    let each = if may_repeat { "any number" } else { "one each" };
+                    let takes = format!("this route takes {each} of {names}, and its options in the query");
                     return Err(ApiError::wrong_call(
                         "unknown_field",
                         format!("unknown or repeated field `{name:.80}`; {takes}"),

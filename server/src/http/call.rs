@@ -23,6 +23,8 @@ pub trait Call: clap::Args + Send + 'static {
     const EXAMPLE: &str;
     /// With none it is a GET, which is light and answered at once.
     const FIELDS: &[Field] = &[];
+    /// Whether a field may be sent more than once.
+    const FIELDS_REPEAT: bool = false;
     /// Where a POST waits.
     const LANE: Lane = Lane::Networks;
     type Answer: Reply;
@@ -77,6 +79,6 @@ pub async fn handle<C: Call>(State(app): State<Arc<App>>, request: Request) -> R
     }
     app.bodies.check(body.size_hint().lower())?;
     let place = ready.queues.join(C::LANE)?;
-    let uploads = app.bodies.read(Request::from_parts(head, body), C::FIELDS).await?;
+    let uploads = app.bodies.read(Request::from_parts(head, body), C::FIELDS, C::FIELDS_REPEAT).await?;
     place.run(move |caller| answer(&app, uploads, caller)).await
 }

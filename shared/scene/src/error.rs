@@ -26,6 +26,8 @@ pub enum SceneError {
     BadEarlierViews { limit: usize, max_side: u32 },
     /// No scene was given to fuse.
     NothingToFuse,
+    /// There are more scenes than fusing takes.
+    TooManyScenes { limit: usize },
     /// There are more parts than fusing takes.
     TooManyParts { limit: usize },
     /// One of the scenes to fuse is at fault, by its place from 0.
@@ -111,6 +113,7 @@ impl Explain for SceneError {
             Self::BadSeenDepth { .. } => "bad_seen_depth",
             Self::BadEarlierViews { .. } => "bad_earlier_views",
             Self::NothingToFuse => "nothing_to_fuse",
+            Self::TooManyScenes { .. } => "too_many_scenes",
             Self::TooManyParts { .. } => "too_many_parts",
             Self::InScene { cause, .. } => cause.code(),
             Self::BoxInWrongUnit { .. } => "box_in_wrong_unit",
@@ -175,6 +178,7 @@ impl Explain for SceneError {
                 "earlier_views holds at most {limit}, each with sides of 1 to {max_side} and one distance for each pixel"
             ),
             Self::NothingToFuse => "there is no scene to fuse".into(),
+            Self::TooManyScenes { limit } => format!("at most {limit} scenes can be fused at once"),
             Self::TooManyParts { limit } => format!("at most {limit} parts can be fused"),
             Self::InScene { index, cause } => format!("scene {index}, counting from 0: {}", cause.sentence(skin)),
             Self::BoxInWrongUnit { index, center, size } => {

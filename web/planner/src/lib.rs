@@ -1,6 +1,6 @@
 //! The planner for JavaScript. Arguments and answers are JSON text, and an error has a `code`.
 //!
-//! [`plan`] is the library's. The page calls [`rank`], and then [`rerank`], [`map`] and [`rollouts`] on what that keeps.
+//! [`plan`] and [`fuse`] are the library's. The page calls [`rank`], and then [`rerank`], [`map`] and [`rollouts`] on what that keeps.
 
 use std::cell::RefCell;
 
@@ -8,7 +8,7 @@ use leeway_core::message::{Explain, Skin};
 use leeway_core::runner::Runner;
 use leeway_plan::robot::Robot;
 use leeway_plan::{Host, Method, Parked, PlanOptions, Planner, Strategy, Untimed, plan_with};
-use leeway_report::robot::word_answer;
+use leeway_report::robot::{word_answer, word_scene};
 use leeway_scene::Scene;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -71,6 +71,14 @@ pub fn plan(scene: &str, options: &str, from: Option<String>) -> Result<String, 
     let from = told(from.as_deref().map(Parked::from_json).transpose(), skin)?;
     let answer = told(plan_with(Robot::panda(), &scene, options, from.as_ref(), &OneThread), skin)?;
     json(&word_answer(answer, skin))
+}
+
+/// As `leeway fuse`, for a list of scenes.
+#[wasm_bindgen]
+pub fn fuse(scenes: &str) -> Result<String, JsValue> {
+    let skin = Skin::JavaScript;
+    let scenes = told(Scene::list_from_json(scenes), skin)?;
+    json(&word_scene(told(leeway_scene::fuse::fuse(&scenes), skin)?, skin))
 }
 
 /// The page's last plan.

@@ -2,6 +2,7 @@
 
 mod about;
 mod fitting;
+mod fuse;
 mod hub;
 mod pictures;
 mod plan;
@@ -38,6 +39,7 @@ pub fn all(app: &App) -> (Router<Arc<App>>, Value) {
         .with::<pictures::Detect>()
         .with::<pictures::Preview>()
         .with::<pictures::Lift>()
+        .with::<fuse::FuseCall>()
         .with::<plan::PlanCall>()
         .with::<fitting::CalibrateCall>()
         .with::<fitting::FilterCall>()

@@ -21,17 +21,21 @@ use crate::{
     Finding, Floor, FloorSource, Kind, NoteCode, Obstacle, Part, SCENE_VERSION, Scene, SceneError, Sight, View,
 };
 
-/// The most parts that [`fuse`] pairs.
-pub const MAX_FUSED_PARTS: usize = 1000;
+/// The most scenes that [`fuse`] takes, and the most parts that they may show.
+const MAX_SCENES: usize = 1000;
+const MAX_PARTS: usize = 1000;
 const UNMOVED: Pose = Pose { position: [0.0; 3], yaw: 0.0 };
 
 /// One scene from all of these, which are in the order in which they were taken. Parts keep the order of their first
 /// sighting. A scene that isn't in the frame of those before it is left out, with a [`Finding::OtherFrame`].
 pub fn fuse(scenes: &[Scene]) -> Result<Scene, SceneError> {
     let check = |scene: &Scene| match scene.parts.len() {
-        0..=MAX_FUSED_PARTS => scene.check(),
-        _ => Err(SceneError::TooManyParts { limit: MAX_FUSED_PARTS }),
+        0..=MAX_PARTS => scene.check(),
+        _ => Err(SceneError::TooManyParts { limit: MAX_PARTS }),
     };
+    if scenes.len() > MAX_SCENES {
+        return Err(SceneError::TooManyScenes { limit: MAX_SCENES });
+    }
     for (index, scene) in scenes.iter().enumerate() {
         check(scene).map_err(|cause| SceneError::InScene { index, cause: cause.into() })?;
     }

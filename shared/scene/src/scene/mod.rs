@@ -7,6 +7,7 @@ mod view;
 
 use glam::{DAffine3, DMat4};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 pub use self::notes::NoteCode;
 pub use self::view::View;
@@ -227,6 +228,19 @@ impl Scene {
         let mut scene = serde_json::from_str(json).map_err(|why| SceneError::Malformed { why: why.to_string() })?;
         legacy::migrate(&mut scene);
         Ok(scene)
+    }
+
+    /// Reads a list of stored scenes, or one alone.
+    pub fn list_from_json(json: &str) -> Result<Vec<Self>, SceneError> {
+        if !json.trim_start().starts_with('[') {
+            return Ok(vec![Self::from_json(json)?]);
+        }
+        let texts: Vec<&RawValue> =
+            serde_json::from_str(json).map_err(|why| SceneError::Malformed { why: why.to_string() })?;
+        let read = |(index, text): (usize, &RawValue)| {
+            Self::from_json(text.get()).map_err(|cause| SceneError::InScene { index, cause: cause.into() })
+        };
+        texts.into_iter().enumerate().map(read).collect()
     }
 
     /// Refuses numbers that no kitchen has, such as lengths in millimetres or angles in degrees.
