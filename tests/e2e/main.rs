@@ -20,6 +20,7 @@ mod onnx;
 mod oracles;
 mod page;
 mod peers;
+mod physics;
 mod referee;
 mod results;
 mod robot;

@@ -23,6 +23,9 @@ const CONTACT: f64 = 1e-3;
 const EXPLAINED_SIGMAS: f64 = 4.0;
 /// A worktop, or the next unit's front, stands out of the face by this at most.
 const MAX_OVERHANG: f64 = 0.04;
+/// The next front's handle is at least this high, and its bar at most this thick from its middle.
+const MIN_HANDLE_HEIGHT: f64 = 0.1;
+const MAX_BAR_RADIUS: f64 = 0.015;
 /// However large the error, a box counts from this far out of the handle.
 const MAX_EXCUSED: f64 = 0.039;
 
@@ -182,16 +185,13 @@ impl Prism {
     }
 }
 
-/// Whether a box is of the units around the closed front, such as a worktop or the next unit, and meets the front no more
-/// than the estimate's error explains. If the two overlap, it is then the part that is misplaced. An exact part never is.
+/// Whether a box is of the units around the closed front, such as a worktop, the next unit or its handle, and meets the
+/// front no more than the estimate's error explains. If the two overlap, it is then the part that is misplaced. An exact part never is.
 fn surrounds_estimate(footprint: &Footprint, [bottom, top]: [f64; 2], part: &Part) -> bool {
     let Panel { left, right, below, above } = part.panel;
     let margin = f64::from(AROUND);
     let beside_front = footprint.between(-left - margin, right + margin);
     let Some((sigma, [back, front])) = part.sigma.zip(beside_front.x_range()) else { return false };
-    if (back + front) / 2.0 >= -part.standoff {
-        return false;
-    }
     let explained_out = EXPLAINED_SIGMAS * sigma.out.hypot(sigma.yaw * (left.max(right) + margin));
     let stands_out = front + part.standoff - explained_out;
     let [radius_right, radius_up] = if part.kind.has_level_hinge() { [0.0, sigma.radius] } else { [sigma.radius, 0.0] };
@@ -200,7 +200,12 @@ fn surrounds_estimate(footprint: &Footprint, [bottom, top]: [f64; 2], part: &Par
     let only_at_edges = beside_front.between(sideways - left, right - sideways).0.is_empty()
         || bottom > part.handle[2] + above - upwards
         || top < part.handle[2] - below + upwards;
-    stands_out <= 0.0 || (stands_out <= MAX_OVERHANG && only_at_edges)
+    let grazes = stands_out <= MAX_OVERHANG && only_at_edges;
+    if (back + front) / 2.0 < -part.standoff {
+        return stands_out <= 0.0 || grazes;
+    }
+    // A handle hangs on the face, while something that leans on the front stands on the floor.
+    grazes && bottom > MIN_HANDLE_HEIGHT && front <= explained_out + MAX_BAR_RADIUS
 }
 
 #[cfg(test)]

@@ -66,6 +66,20 @@ fn the_units_around_an_estimate_that_errs_do_not_block_it() {
 }
 
 #[test]
+fn a_double_doors_other_handle_does_not_block_an_estimate_that_overlaps_it() {
+    let mut scene = bare(Kind::LeftHinged);
+    let (edge, z) = (scene.parts[0].panel.right, scene.parts[0].handle[2]);
+    let across = [edge - 0.02, edge - 0.008];
+    let handle = block([[0.0, 0.046], across, [z - 0.07, z + 0.07]]);
+    scene.parts[0].sigma = Some(Sigma { out: 0.005, right: 0.02, up: 0.02, yaw: 0.01, radius: 0.02, dof: Some(4.0) });
+    assert!(!is_blocked(&scene, &[handle]));
+    assert!(is_blocked(&scene, &[block([[0.0, 0.046], across, [0.0, z]])]), "a broom that leans on it");
+    assert!(is_blocked(&scene, &[block([[0.0, 0.046], [-0.16, -0.15], [z - 0.2, z - 0.1]])]), "not at its edge");
+    scene.parts[0].sigma = None;
+    assert!(is_blocked(&scene, &[handle]));
+}
+
+#[test]
 fn a_box_that_stands_out_by_more_than_the_error_explains_blocks_the_part() {
     let mut scene = bare(Kind::Drawer);
     let edges = scene.parts[0].panel;
