@@ -7,6 +7,7 @@ mod fitting;
 mod growth;
 mod limit;
 mod load;
+mod motion;
 mod page;
 mod photos;
 mod planner;
@@ -27,8 +28,9 @@ mod webdriver;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 7] = [
+const GROUPS: [(&str, fn()); 8] = [
     ("planner", planner::run),
+    ("motion", motion::run),
     ("detectors", detectors::run),
     ("serving", serving::run),
     ("fitting", fitting::run),

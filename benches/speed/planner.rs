@@ -10,7 +10,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::{Value, json};
 
 use crate::support::{Ran, Scratch, Server, items, number, numbers, own, python};
-use crate::table::{Goal, Paired, median, rounded, row, time, timed};
+use crate::table::{Goal, Paired, compare, median, timed};
 use crate::webdriver::Browser;
 
 /// With a drawer, and as many with a door.
@@ -113,20 +113,6 @@ fn paired(
     peer: impl Fn(&Kitchen) -> f64,
 ) -> Vec<Paired> {
     kitchens.iter().map(|kitchen| Paired::of(rounds, |_| ours(kitchen), |_| peer(kitchen))).collect()
-}
-
-/// A row of medians over the kitchens. `result` turns our time over the peer's into the row's figure.
-fn compare(case: &str, peer: &str, pairs: &[Paired], result: fn(f64) -> f64, goal: Goal) {
-    let results = || pairs.iter().map(|pair| result(pair.ratio));
-    let [least, most] = [results().fold(f64::MAX, f64::min), results().fold(0.0, f64::max)].map(rounded);
-    row(
-        &format!("{case} ({least}x to {most}x in {} kitchens)", pairs.len()),
-        &time(median(pairs.iter().map(|pair| pair.ours))),
-        &format!("{peer}, {}", time(median(pairs.iter().map(|pair| pair.peer)))),
-        median(results()),
-        "x",
-        goal,
-    );
 }
 
 /// What the peer takes for the robot's links.

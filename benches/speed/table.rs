@@ -70,3 +70,17 @@ impl Paired {
         }
     }
 }
+
+/// A row of medians over the kitchens. `result` turns our time over the peer's into the row's figure.
+pub fn compare(case: &str, peer: &str, pairs: &[Paired], result: fn(f64) -> f64, goal: Goal) {
+    let results = || pairs.iter().map(|pair| result(pair.ratio));
+    let [least, most] = [results().fold(f64::MAX, f64::min), results().fold(0.0, f64::max)].map(rounded);
+    row(
+        &format!("{case} ({least}x to {most}x in {} kitchens)", pairs.len()),
+        &time(median(pairs.iter().map(|pair| pair.ours))),
+        &format!("{peer}, {}", time(median(pairs.iter().map(|pair| pair.peer)))),
+        median(results()),
+        "x",
+        goal,
+    );
+}

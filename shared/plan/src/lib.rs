@@ -17,6 +17,7 @@
 //! - [`plan`] plans for the built-in robot on one thread. [`plan_with`] takes any [`robot::Robot`], an earlier plan and
 //!   a [`Host`]. Both give an [`Answer`], whose [`PlanReason`]s `leeway-report` words.
 //! - [`Planner`] keeps a scene's obstacles indexed between plans, and also maps the floor and runs paired rollouts.
+//! - [`WayFinder`] plans a parked arm's way between any two postures.
 //! - [`grid`], [`trial`], [`seq_ik`] and [`World`] are the steps beneath it, for those who fit priors.
 //! - [`synthetic`] generates kitchens.
 //!
@@ -47,6 +48,7 @@ pub use self::host::{Host, Untimed};
 pub use self::options::{Method, PlanOptions};
 pub use self::planner::assess::map::MapCell;
 pub use self::planner::assess::paired_rollouts::{Attempt, PairedRollouts, Round, Truth};
+pub use self::planner::assess::ways::WayFinder;
 pub use self::planner::{Planner, plan, plan_with};
 
 leeway_core::explained_errors!(PlanError);

@@ -77,14 +77,18 @@ pub struct Query<'a> {
 }
 
 impl Space {
-    /// With the fingers at this opening. `start` is the posture that the robot is known to take.
-    pub fn new(robot: &Robot, part: &[UncertainBox], finger_opening: f64, start: &Joints) -> Self {
+    /// With the fingers at this opening. `start` is a posture that the robot is known to take.
+    pub fn new(robot: &Robot, part: &[UncertainBox], finger_opening: f64, start: Option<&Joints>) -> Self {
         let arm = moving_links(with_open_fingers(robot, finger_opening));
         let envelopes = std::array::from_fn(|step| Envelope {
             arm: padded(&arm, MARGINS[step]),
             part: part.iter().map(|it| it.grown(ERROR_SHARES[step])).collect(),
         });
-        let bodies = [padded(robot, SELF_MARGIN), robot.clone(), eased(robot, start)];
+        let bodies = [
+            padded(robot, SELF_MARGIN),
+            robot.clone(),
+            start.map_or_else(|| robot.clone(), |start| eased(robot, start)),
+        ];
         Self { envelopes, bodies, levers: levers(&arm) }
     }
 

@@ -20,7 +20,7 @@ use crate::trial::Start;
 
 /// No part of the arm moves farther than this between two checks of the search, in metres. So it never comes nearer than
 /// half of this inside its margin.
-pub const SEARCH_STEP: f32 = 0.03;
+const SEARCH_STEP: f32 = 0.03;
 /// The same for the check of the controller's curves.
 const FINAL_STEP: f32 = 0.01;
 /// An end that lacks the margin passes its lack on to postures within this travel of it, so that the arm can leave.
@@ -94,6 +94,11 @@ impl<'a> Problem<'a> {
         self.attempts().find_map(|attempt| attempt.search(random))
     }
 
+    /// How many postures the search checks on a straight line.
+    pub fn checks(space: &Space, from: &Joints, to: &Joints) -> usize {
+        (space.travel(from, to) / SEARCH_STEP).ceil() as usize
+    }
+
     fn attempts(&self) -> impl Iterator<Item = Self> {
         let possible = ATTEMPTS.into_iter().filter(|&around| around >= self.leniency.around);
         possible.enumerate().map(|(number, around)| {
@@ -124,7 +129,7 @@ impl<'a> Problem<'a> {
 
     /// Whether the straight line from a posture that is known to be clear is clear too.
     fn is_clear(&self, from: &Joints, to: &Joints) -> bool {
-        let count = (self.space.travel(from, to) / SEARCH_STEP).ceil() as usize;
+        let count = Self::checks(self.space, from, to);
         self.are_clear(count, &|step| between(from, to, (step + 1) as f32 / count as f32))
     }
 

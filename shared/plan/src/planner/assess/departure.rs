@@ -122,13 +122,13 @@ impl Planner<'_> {
         posture
     }
 
-    fn space(&self, robot: &Robot, opened: f64, finger_opening: f64, start: &Joints) -> Space {
+    pub(super) fn space(&self, robot: &Robot, opened: f64, finger_opening: f64, start: &Joints) -> Space {
         let own = || part_boxes(&self.world, &self.part, opened).to_vec();
         let boxes = self.departure.as_ref().map_or_else(own, |it| it.boxes(&self.world, &self.part, opened));
         Space::new(robot, &boxes, finger_opening, start)
     }
 
-    fn problem<'s>(
+    pub(super) fn problem<'s>(
         &'s self,
         robot: &'s Robot,
         space: &'s Space,

@@ -11,3 +11,4 @@ mod route;
 mod trajectory;
 mod unseen;
 pub mod verdict;
+pub mod ways;
