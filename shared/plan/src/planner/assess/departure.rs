@@ -66,7 +66,7 @@ impl Departure {
 
     fn with_stances(self, robot: &Robot, world: &World, part: &Part, chooses: bool) -> Self {
         let opening = robot.gripper.map_or(0.0, |gripper| gripper.opening);
-        let space = || Arc::new(Space::new(robot, &self.boxes(world, part, 0.0), opening, &self.posture));
+        let space = || Arc::new(Space::new(robot, &self.boxes(world, part, 0.0), opening, None));
         Self { stances: chooses.then(space), ..self }
     }
 
@@ -98,12 +98,12 @@ impl Planner<'_> {
         if parked != shifted {
             // The whole robot is the arm of this stroke.
             let robot = Robot { base_joints: 0, ..self.robot.clone() };
-            let space = self.space(&robot, 0.0, finger_opening, &parked);
+            let space = self.space(&robot, 0.0, finger_opening);
             let problem = self.problem(&robot, &space, base, [parked, shifted])?;
             timeline.follow(&problem.straight().ok_or(PlanReason::NoWay)?);
         }
         if shifted != goal {
-            let space = self.space(self.robot, 0.0, finger_opening, &shifted);
+            let space = self.space(self.robot, 0.0, finger_opening);
             let problem = self.problem(self.robot, &space, base, [shifted, goal])?;
             timeline.follow(&problem.solve(&mut self.random(Stream::Search)).ok_or(PlanReason::NoWay)?);
         }
@@ -113,7 +113,7 @@ impl Planner<'_> {
     /// From the last row of the retreat to the starting posture, past the open part. A wheeled base stays where it is.
     pub(super) fn way_back(&self, base: Pose, from: Joints, finger_opening: f64) -> Option<Vec<Knot>> {
         let home = self.with_base(self.departure.as_ref()?.posture, &from);
-        let space = self.space(self.robot, 1.0, finger_opening, &home);
+        let space = self.space(self.robot, 1.0, finger_opening);
         self.problem(self.robot, &space, base, [from, home]).ok()?.solve(&mut self.random(Stream::Search))
     }
 
@@ -122,10 +122,10 @@ impl Planner<'_> {
         posture
     }
 
-    pub(super) fn space(&self, robot: &Robot, opened: f64, finger_opening: f64, start: &Joints) -> Space {
+    pub(super) fn space(&self, robot: &Robot, opened: f64, finger_opening: f64) -> Space {
         let own = || part_boxes(&self.world, &self.part, opened).to_vec();
         let boxes = self.departure.as_ref().map_or_else(own, |it| it.boxes(&self.world, &self.part, opened));
-        Space::new(robot, &boxes, finger_opening, start)
+        Space::new(robot, &boxes, finger_opening, self.departure.as_ref().map(|it| &it.posture))
     }
 
     pub(super) fn problem<'s>(

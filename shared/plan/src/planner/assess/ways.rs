@@ -21,8 +21,7 @@ pub struct WayFinder<'a> {
 impl Planner<'_> {
     /// Prepares the arm's shapes at each margin, with the fingers as wide as the grasp has them.
     pub fn way_finder(&self) -> WayFinder<'_> {
-        let start = self.departure.as_ref().map_or_else(Joints::default, |departure| departure.posture);
-        WayFinder { planner: self, space: self.space(self.robot, 0.0, self.grasp.opening, &start) }
+        WayFinder { planner: self, space: self.space(self.robot, 0.0, self.grasp.opening) }
     }
 }
 
