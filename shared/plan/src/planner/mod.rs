@@ -78,7 +78,8 @@ pub struct Planner<'a> {
     /// Whether the obstacles were placed by the part, and not measured.
     pub(crate) obstacles_follow: bool,
     pub(crate) options: PlanOptions,
-    pub(crate) prior: &'a Prior,
+    /// What was learned for the built-in robot. No other has one.
+    pub(crate) prior: Option<&'a Prior>,
     /// The strategies that were sampled for a robot with no learned grid, once its gait is chosen.
     pub(crate) sampled: Option<Arc<[Choice]>>,
     /// Whether the hand can't close across the bar, and closes on its ends. `part` then has the other `handle_axis`.
@@ -141,7 +142,7 @@ impl<'a> Planner<'a> {
             doubts: Vec::new(),
             obstacles_follow: scene.is_plain_photo(),
             options,
-            prior: Prior::of(part.kind),
+            prior: robot.is_built_in().then(|| Prior::of(part.kind)),
             sampled: None,
             pinches_ends: pinched.is_some(),
             world,
@@ -149,9 +150,9 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// With another prior than the built-in one.
+    /// With another prior for the built-in robot.
     pub fn with_prior(self, prior: &'a Prior) -> Self {
-        Self { prior, ..self }
+        Self { prior: self.prior.and(Some(prior)), ..self }
     }
 
     /// With another method. The obstacles' index is kept.

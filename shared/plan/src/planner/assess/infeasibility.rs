@@ -9,6 +9,7 @@ use crate::host::Host;
 use crate::options::PlanOptions;
 use crate::planner::Planner;
 use crate::planner::draws::Stream;
+use crate::planner::search::screen::Order;
 use crate::robot::{BaseKind, Mount};
 use crate::seq_ik::{Cause, Fault, Outcome};
 use crate::trial::{Motion, Setup, WAYPOINTS};
@@ -75,7 +76,7 @@ impl Planner<'_> {
         if !self.robot.closes_across(self.part.handle_axis) {
             return Infeasibility::HandCannotRoll;
         }
-        let mut last = self.screen(host, &self.choices(host, self.prior.by_seed(), |_| true));
+        let mut last = self.screen(host, &self.choices(host, Order::BySeed, |_| true));
         let farthest = last.iter().map(|it| it.progress()).max();
         last.retain(|it| Some(it.progress()) == farthest);
         last.sort_by_key(|it| it.fault);

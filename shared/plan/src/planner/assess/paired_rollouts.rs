@@ -29,6 +29,9 @@ pub struct Round {
 pub struct Attempt {
     /// The waypoints' joints, up to and with the one that failed.
     pub joints: Vec<Joints>,
+    /// Where a wheeled base stands at each of those, if it moves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bases: Option<Vec<Pose>>,
     /// `None` if it opened the part.
     pub failure: Option<Cause>,
 }
@@ -80,12 +83,16 @@ impl Planner<'_> {
             .stop
             .map(|opened| Fault { waypoint: (opened * (WAYPOINTS - 1) as f64) as usize, cause: Cause::Obstacle });
         let attempt = |strategy: &&Strategy| {
-            let start = self.start(self.setup(strategy));
+            let robot = self.robot.driving(strategy.gait);
+            let planner = self.with_robot(&robot);
+            let start = planner.start(planner.setup(strategy));
             let Outcome { path, fault, .. } =
-                self.outcome(draw.displacement.map_or(start, |by| start.displaced(by)), &draw.motion);
+                planner.outcome(draw.displacement.map_or(start, |by| start.displaced(by)), &draw.motion);
             let fault = fault.into_iter().chain(stop).min();
+            let rows = fault.map_or(WAYPOINTS, |it| it.waypoint + 1);
             Attempt {
-                joints: path[..fault.map_or(WAYPOINTS, |it| it.waypoint + 1)].into(),
+                joints: path[..rows].iter().map(|row| self.robot.with_arm(row[robot.arm()].iter().copied())).collect(),
+                bases: planner.bases(strategy.base, &path).map(|bases| bases[..rows].into()),
                 failure: fault.map(|it| it.cause),
             }
         };

@@ -64,7 +64,7 @@ impl Planner<'_> {
     fn shallower(&self, share: f64) -> Grasp {
         let [aim, hold] = [self.grasp.aim, self.grasp.hold].map(|place| place * DVec3::new(share, 1.0, 1.0));
         let window = self.robot.gripper.map(|gripper| CaptureWindow::new(gripper, &self.part, self.grasp.opening, aim));
-        Grasp { aim, hold, window, ..self.grasp }
+        Grasp { aim, hold, window, ..self.grasp }.at_ends(&self.part, self.pinches_ends)
     }
 
     fn route_for(&self, base: Pose, path: &Path, grasp: Grasp) -> Option<Route> {

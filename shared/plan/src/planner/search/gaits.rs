@@ -51,7 +51,7 @@ impl<'a> Planner<'a> {
     }
 
     /// For its robot in another gait.
-    fn with_robot<'b>(&'b self, robot: &'b Robot) -> Planner<'b> {
+    pub(crate) fn with_robot<'b>(&'b self, robot: &'b Robot) -> Planner<'b> {
         let departure = self.departure.as_ref().map(|it| it.in_gait(self.robot, robot, &self.world, &self.part));
         Planner { robot, departure, ..self.clone() }
     }

@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use super::screen::Screened;
+use super::screen::{Order, Screened};
 use crate::host::Host;
 use crate::planner::{Planner, Ranking};
 
@@ -12,7 +12,7 @@ const SHORTLIST: usize = 100;
 impl Planner<'_> {
     /// The top of the grid, with stances on seen floor first. If none is good, those of the whole grid that get farthest.
     pub(crate) fn shortlist(&self, host: &impl Host) -> Vec<Screened> {
-        let mut choices = self.choices(host, self.prior.all(), |_| true);
+        let mut choices = self.choices(host, Order::BestFirst, |_| true);
         choices.sort_by_key(|choice| !choice.on_seen_floor);
         let mut screened = self.screen(host, &choices[..choices.len().min(SHORTLIST)]);
         if screened.iter().all(|it| it.fault.is_some()) {

@@ -7,7 +7,7 @@ use crate::host::Host;
 use crate::planner::Planner;
 use crate::planner::Ranking;
 use crate::planner::draws::Stream;
-use crate::planner::search::screen::{Choice, Screened};
+use crate::planner::search::screen::{Choice, Order, Screened};
 use crate::planner::search::successive_halving::{ScoredStrategy, distinct, sort};
 use crate::trial::Setup;
 
@@ -36,7 +36,7 @@ impl Planner<'_> {
                 .column()
                 .is_none_or(|column| !self.estimate.solids().any(|it| it.touches_column(top, column.radius)))
         };
-        let choices = self.choices(host, self.prior.by_seed(), out_of_the_way);
+        let choices = self.choices(host, Order::BySeed, out_of_the_way);
         let mut screened = Vec::with_capacity(choices.len());
         let mut opened = vec![false; STANCES];
         let mut good = 0;
@@ -60,7 +60,7 @@ impl Planner<'_> {
         if good.len() < FEW {
             good = self.rescue(host, screened, FEW, &mut self.random(Stream::Search));
         }
-        let seeds = self.prior.seeds.len();
+        let seeds = self.seeds_per_stance();
         let mut is_good = vec![false; STANCES * seeds];
         good.iter().filter_map(|it| it.choice.cell).for_each(|(stance, seed)| is_good[stance * seeds + seed] = true);
         let promise = |it: &Screened| {

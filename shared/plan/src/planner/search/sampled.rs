@@ -22,7 +22,7 @@ const MAX_BATCHES: usize = 16;
 const ENOUGH_GRASPS: usize = 400;
 /// How many of the best sampled strategies are offered as they are, and how many get a patch of the grid around them.
 const OFFERED: usize = 100;
-const ANCHORS: usize = 36;
+pub(super) const ANCHORS: usize = 36;
 /// A patch reaches this many places from its anchor, for a plan.
 pub(super) const PATCH_RADIUS: i32 = 3;
 /// Two anchors differ by more than this in their places, their headings, or some joint.

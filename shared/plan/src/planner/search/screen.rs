@@ -2,8 +2,8 @@
 
 use leeway_core::pose::Pose;
 
-use super::sampled::PATCH_RADIUS;
-use crate::grid::{Stance, stances};
+use super::sampled::{ANCHORS, PATCH_RADIUS};
+use crate::grid::{LAYERS, Stance, stances};
 use crate::host::Host;
 use crate::planner::Planner;
 use crate::planner::batch::in_jobs;
@@ -18,6 +18,13 @@ const RANDOM_IK_SEEDS: usize = 3000;
 const SEEDS_APART: f32 = 0.5;
 /// A radian of the hand's tilt spoils as much ease as this many radians of room at the joints give.
 const TILT_COST: f32 = 4.0;
+
+/// In which order to list the built-in robot's grid.
+#[derive(Clone, Copy)]
+pub(crate) enum Order {
+    BestFirst,
+    BySeed,
+}
 
 /// A strategy whose base has room.
 #[derive(Clone, Copy, Debug)]
@@ -68,16 +75,11 @@ impl Planner<'_> {
 
     /// The built-in robot's grid in this order, at the stances that `wanted` takes. Another robot has its own sampled
     /// strategies, best first, and a fixed base has random seeds.
-    pub(crate) fn choices(
-        &self,
-        host: &impl Host,
-        order: impl Iterator<Item = usize>,
-        wanted: impl Fn(Pose) -> bool,
-    ) -> Vec<Choice> {
-        let column = match self.robot.mount {
-            Mount::Fixed(base) => return self.random_ik_seeds(base),
-            Mount::Column(column) if self.robot.is_built_in() => column,
-            Mount::Column(_) | Mount::Wheeled(_) => return self.sampled_choices(host, PATCH_RADIUS),
+    pub(crate) fn choices(&self, host: &impl Host, order: Order, wanted: impl Fn(Pose) -> bool) -> Vec<Choice> {
+        let (column, prior) = match (self.robot.mount, self.prior) {
+            (Mount::Fixed(base), _) => return self.random_ik_seeds(base),
+            (Mount::Column(column), Some(prior)) => (column, prior),
+            _ => return self.sampled_choices(host, PATCH_RADIUS),
         };
         let usable = stances(self.robot, column, &self.world, &self.part).into_iter().map(|stance| {
             stance
@@ -85,14 +87,22 @@ impl Planner<'_> {
                 .map(|stance| (stance, self.on_seen_floor(stance.base)))
         });
         let usable: Vec<Option<(Stance, bool)>> = usable.collect();
-        let count = self.prior.seeds.len();
+        let count = prior.seeds.len();
         let choice = |number: usize| {
             let (stance, on_seen_floor) = usable[number / count]?;
             let seed = number % count;
-            let setup = stance.setup(self.prior.seeds[seed], self.part.handle_axis);
+            let setup = stance.setup(prior.seeds[seed], self.part.handle_axis);
             Some(Choice { setup, cell: Some((number / count, seed)), on_seen_floor, tilt: 0.0 })
         };
-        order.filter_map(choice).collect()
+        match order {
+            Order::BestFirst => prior.all().filter_map(choice).collect(),
+            Order::BySeed => prior.by_seed().filter_map(choice).collect(),
+        }
+    }
+
+    /// How many seeds the cells of those choices may name.
+    pub(crate) fn seeds_per_stance(&self) -> usize {
+        self.prior.map_or(ANCHORS.div_ceil(LAYERS), |prior| prior.seeds.len())
     }
 
     /// Decodes each choice. A base that moved to reach the grasp is then parked there instead.

@@ -10,6 +10,8 @@ use crate::trial::Setup;
 /// What a stance on unseen floor, and a sweep wholly in unseen space, cost in odds.
 const UNSEEN_STANCE: f64 = 0.25;
 const UNSEEN_SWEEP: f64 = 0.1;
+/// What a radian of the hand's tilt costs. A square grasp has all of its pads and its opening to spare.
+const TILT: f64 = 0.05;
 /// Two setups are alike if their bases and all their joints are within these.
 const ALIKE_METRES: f64 = 0.12;
 const ALIKE_JOINTS: f32 = 0.8;
@@ -56,7 +58,7 @@ impl Planner<'_> {
     pub(crate) fn scored(&self, choices: impl Iterator<Item = Choice>) -> Vec<ScoredStrategy> {
         let candidate = |it: Choice| ScoredStrategy {
             setup: it.setup,
-            penalty: UNSEEN_STANCE * f64::from(!it.on_seen_floor),
+            penalty: UNSEEN_STANCE * f64::from(!it.on_seen_floor) + TILT * f64::from(it.tilt),
             share: 1.0,
         };
         let mut candidates: Vec<ScoredStrategy> = choices.map(candidate).collect();

@@ -15,7 +15,7 @@ impl Planner<'_> {
     /// Ranks a shortlist by the share of samples that each opens. Their deviation is lambda times the part's sigma.
     pub(crate) fn rank_by_uap(&self, host: &impl Host, shortlist: Vec<Screened>) -> Ranking {
         // The fitted lambda is the built-in robot's. Any other samples the sigma as it is stated.
-        let fitted = if self.robot.is_built_in() { self.prior.lambda } else { 1.0 };
+        let fitted = self.prior.map_or(1.0, |prior| prior.lambda);
         let lambda = self.options.lambda.unwrap_or(fitted);
         let mut random = self.random(Stream::Ranking);
         let mut gaussian = || random.sample::<f64, _>(StandardNormal);
