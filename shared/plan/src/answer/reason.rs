@@ -21,8 +21,8 @@ pub enum PlanReason {
     LowOdds { opens: Odds, min_success: f64 },
     /// This error holds the odds down.
     LimitingError(Limit),
-    /// Something beside the handle leaves each finger only this far to open, or may meet one.
-    CrowdedHandle { opening: f64 },
+    /// Something beside the handle keeps the fingers from opening fully, or may meet one.
+    CrowdedHandle,
     /// The fingers can't close on the handle even where it is exactly as estimated.
     GripperDoesNotFit,
     /// No draw failed, but there are too few to back the bar.
@@ -115,7 +115,7 @@ impl PlanReason {
             Self::Calibration(finding) => leeway_scene::NoteCode::from(*finding).name(),
             Self::ParkAndLook { .. } => "park_and_look",
             Self::FollowJoints { .. } => "follow_joints",
-            Self::CrowdedHandle { .. } => "crowded_handle",
+            Self::CrowdedHandle => "crowded_handle",
             Self::GripperDoesNotFit => "gripper_does_not_fit",
             Self::LowOdds { .. } => "low_odds",
             Self::LimitingError(_) => "limiting_error",

@@ -51,11 +51,9 @@ impl Explain for AnswerReason {
                 format!("{}, short of {bar}.", odds(opens))
             }
             PlanReason::LimitingError(limit) => limiting_error(limit, skin),
-            PlanReason::CrowdedHandle { opening } => format!(
-                "Something close beside the handle leaves each finger only {:.0} mm to open, so the grasp needs a \
-                 closer look.",
-                1e3 * opening
-            ),
+            PlanReason::CrowdedHandle => {
+                "Something close beside the handle, such as another handle, leaves the fingers little room.".into()
+            }
             PlanReason::GripperDoesNotFit => {
                 "The fingers can't close on this handle: it stands too near its front, or the gripper opens too little."
                     .into()
@@ -82,7 +80,7 @@ impl Explain for AnswerReason {
                 format!("If that obstacle is the robot's own arm, give its posture as {}.", skin.option("start"))
             }
             PlanReason::AmbiguousKind => {
-                format!("The picture doesn't settle whether this is a drawer or a door: {}.", give_kind(skin))
+                format!("The picture doesn't settle how this part opens: {}.", give_kind(skin))
             }
             PlanReason::UnknownFloor => format!("The floor is unknown: give the scene {}.", height_or_pose(skin)),
             PlanReason::UnseenStance => format!(

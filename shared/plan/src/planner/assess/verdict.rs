@@ -50,7 +50,7 @@ impl Planner<'_> {
         let min_success = self.options.min_success;
         if opens.low < min_success && self.robot.gripper.is_some() {
             caveats.push(PlanReason::LowOdds { opens, min_success });
-            let crowded = self.grasp.is_crowded.then_some(PlanReason::CrowdedHandle { opening: self.grasp.opening });
+            let crowded = self.grasp.is_crowded.then_some(PlanReason::CrowdedHandle);
             let otherwise = if opens.estimate > 0.0 { PlanReason::TooFewDraws } else { PlanReason::GripperDoesNotFit };
             caveats.extend(crowded);
             caveats.extend(limit.map(PlanReason::LimitingError).or(crowded.is_none().then_some(otherwise)));
