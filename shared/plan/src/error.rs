@@ -42,6 +42,8 @@ pub enum PlanError {
     WrongSeedLength { length: usize, robot: Option<String>, joints: usize },
     /// The earlier plan parks a fixed robot somewhere else.
     OtherMount,
+    /// The earlier plan moves the base in a way that this robot's can't.
+    OtherDrive,
     /// The scene that the earlier plan carries is at fault.
     EarlierScene { cause: SceneError },
     /// `parked` was given with no earlier plan.
@@ -74,6 +76,7 @@ impl Explain for PlanError {
             Self::OtherTool => "other_tool",
             Self::WrongSeedLength { .. } => "wrong_seed_length",
             Self::OtherMount => "other_mount",
+            Self::OtherDrive => "other_drive",
             Self::EarlierScene { .. } => "not_a_plan",
             Self::ParkedWithoutPlan => "parked_without_plan",
             Self::ParkedOutOfRange => "parked_out_of_range",
@@ -142,6 +145,7 @@ impl Explain for PlanError {
                 let heights = if low == high { format!("{low:.4}") } else { format!("from {low} to {high}") };
                 format!("the z of {} is the height of the arm's base, which is {heights}", skin.option("parked"))
             }
+            Self::OtherDrive => "the plan drives the base during the pull, in a way that this base can't move".into(),
             Self::OtherMount => {
                 let mount = if describes_robots { skin.option("mount") } else { "its mount".into() };
                 format!("the plan's base is not where {mount} puts the robot")

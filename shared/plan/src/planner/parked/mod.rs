@@ -134,8 +134,10 @@ fn check_robot(robot: &Robot, parked: &Parked) -> Result<(), PlanError> {
         Err(PlanError::OtherTool)
     } else if seed.len() != joints {
         Err(PlanError::WrongSeedLength { length: seed.len(), robot: robot.name.clone(), joints })
-    } else if is_off_mount(robot, *base) || !robot.mount.gaits().contains(gait) {
+    } else if is_off_mount(robot, *base) {
         Err(PlanError::OtherMount)
+    } else if !robot.mount.gaits().contains(gait) {
+        Err(PlanError::OtherDrive)
     } else {
         Ok(())
     }

@@ -1,0 +1,1 @@
+"""Programs that judge and measure Leeway. None shares code with it."""
