@@ -1,235 +1,126 @@
 //! From a URDF's tree to the chain that the planner drives. Links that fixed or held joints join make one body.
 
-use anyhow::{Context, Result, bail, ensure};
-use glam::{Affine3A, DVec3, Quat, Vec3};
-use leeway_shared::plan::robot::assemble::Chain;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use glam::{Affine3A, Quat, Vec3};
 use leeway_shared::plan::robot::{Axis, Joint, MAX_ARM_AXES, MAX_ARM_JOINTS};
-use rayon::prelude::*;
-use urdf_rs::{JointType, Link};
 
 use super::error::UrdfError;
-use super::shapes::{CollisionShape, Meshes};
-use super::tool::Finger;
-use super::tree::{Tip, Tree, moves};
-use super::{placement, tool};
+use super::tree::{Motion, Tree};
 
-/// How far spheres may pass the last body, the one before it, and the others.
-const EXCESS: [f32; 3] = [0.008, 0.012, 0.018];
 /// The speed of a joint whose file gives none, in metres or radians a second.
 const DEFAULT_SPEED: f32 = 0.25;
-/// A URDF gives no acceleration limits, so each joint takes this long to reach its top speed.
+/// A joint whose file gives no acceleration takes this long to reach its top speed.
 const SECONDS_TO_TOP_SPEED: f32 = 0.5;
-/// A body that is longer than this needs a shape.
-const SHORT_BODY: f32 = 0.15;
 
-/// Links that move as one.
-#[derive(Default)]
-struct Body<'a> {
-    /// Each with its frame in the body's.
-    links: Vec<(&'a Link, Affine3A)>,
-    /// Its held joints.
-    fingers: Vec<Finger>,
-}
-
-struct Reader<'a> {
+/// The joints between the base and the hand that a plan moves.
+pub struct Driven<'a> {
     tree: &'a Tree<'a>,
-    tip: &'a Tip<'a>,
-    /// The joints that the arm's own follow, from the base.
-    driven: Vec<&'a urdf_rs::Joint>,
-    joints: Vec<Joint>,
-    axes: Vec<Axis>,
-    bodies: Vec<Body<'a>>,
+    /// From the base. The `n`th starts the planner's link `n + 1`.
+    pub axes: Vec<usize>,
+    /// The joints that those follow.
+    pub leaders: Vec<usize>,
 }
 
-pub fn read(tree: &Tree, tip: &Tip, tool: Option<Affine3A>, meshes: &Meshes) -> Result<Chain> {
-    let mut reader =
-        Reader { tree, tip, driven: Vec::new(), joints: Vec::new(), axes: Vec::new(), bodies: vec![Body::default()] };
-    for joint in tip.joints.iter().filter(|joint| moves(joint)) {
-        let (leader, ..) = reader.leader(joint)?;
-        if !reader.driven.iter().any(|driven| driven.name == leader.name) {
-            reader.joints.push(Joint {
-                name: leader.name.clone(),
-                limits: limits(leader)?,
-                velocity: speed(leader).unwrap_or(DEFAULT_SPEED),
-                acceleration: speed(leader).unwrap_or(DEFAULT_SPEED) / SECONDS_TO_TOP_SPEED,
-            });
-            reader.driven.push(leader);
+impl<'a> Driven<'a> {
+    /// Those up to `tip` that are neither the base's nor `held`. If they are too many, the first ones are left out as
+    /// long as they carry another limb too, as a waist does. `limbs` are the ends of the other limbs.
+    pub fn new(
+        tree: &'a Tree,
+        tip: usize,
+        of_base: &[bool],
+        held: &BTreeMap<usize, f32>,
+        limbs: &[usize],
+    ) -> Result<Self, UrdfError> {
+        if let Some(node) = tree.above(tip).find(|&node| tree[node].has_several_axes() && !of_base[node]) {
+            return Err(UrdfError::SeveralAxes { joint: tree[node].joint_name().into() });
         }
-    }
-    let count = reader.joints.len();
-    ensure!(
-        (1..=MAX_ARM_JOINTS).contains(&count) && tip.joints.iter().filter(|joint| moves(joint)).count() <= MAX_ARM_AXES,
-        UrdfError::WrongJointCount { count, tip: tip.link.name.clone() }
-    );
-    reader.walk(tree.root, 0, Affine3A::IDENTITY)?;
-    let shapes = reader.shapes(meshes)?;
-
-    let last = reader.axes.len();
-    let in_last = reader.bodies[last].links.iter().find(|(link, _)| link.name == tip.link.name);
-    let last_from_tip = in_last.map(|(_, frame)| *frame).context("the tip is on the last body")?;
-    let points = shapes.iter().filter(|(body, _)| *body == last).flat_map(|(_, shape)| shape.points());
-    let tool =
-        tool.unwrap_or_else(|| tool::guess(last_from_tip, &reader.bodies[last].fingers, points, tip.is_grasp_point));
-    if reader.bodies[last].fingers.is_empty() && !tip.is_grasp_point && tool.translation.length() < 0.02 {
-        tracing::warn!(
-            "this arm seems to have no gripper, so its flange goes to the handle; add the gripper to the URDF"
-        );
-    }
-    let covers: Vec<_> =
-        shapes.par_iter().map(|(body, shape)| (*body, shape.spheres(EXCESS[(last - body).min(2)]))).collect();
-    let mut spheres = vec![Vec::new(); last + 1];
-    covers.into_iter().for_each(|(body, cover)| spheres[body].extend(cover));
-    let name = &tree.urdf.name;
-    let total = spheres.iter().map(Vec::len).sum::<usize>();
-    tracing::info!(
-        "{name:?}: {count} joints, {total} spheres, and in {:?} the tool point at {:.4}, with z {:.1} and y {:.1}",
-        tip.link.name,
-        tool.translation,
-        tool.z_axis,
-        tool.y_axis
-    );
-    Ok(Chain {
-        name: name.clone(),
-        joints: reader.joints,
-        axes: reader.axes,
-        last_from_tool: last_from_tip * tool,
-        gripper: leeway_shared::plan::robot::Robot::panda().gripper,
-        spheres,
-    })
-}
-
-impl<'a> Reader<'a> {
-    /// The joint that this one follows in the end, which may be itself, and the gain and offset by which it does.
-    fn leader(&self, mut joint: &'a urdf_rs::Joint) -> Result<(&'a urdf_rs::Joint, f32, f32)> {
-        let (mut gain, mut offset) = (1.0, 0.0);
-        for _ in 0..=self.tree.urdf.joints.len() {
-            let Some(mimic) = &joint.mimic else { return Ok((joint, gain as f32, offset as f32)) };
-            (gain, offset) = (gain * mimic.multiplier.unwrap_or(1.0), offset + gain * mimic.offset.unwrap_or(0.0));
-            let next = self.tree.urdf.joints.iter().find(|other| other.name == mimic.joint && moves(other));
-            joint = next.with_context(|| {
-                format!("joint `{}` mimics `{}`, which is missing or fixed", joint.name, mimic.joint)
-            })?;
+        let is_free = |&node: &usize| !of_base[node] && tree.leaders([node]).iter().any(|it| !held.contains_key(it));
+        let mut axes: Vec<usize> = tree.joints_to(tip).into_iter().filter(is_free).collect();
+        let is_too_long =
+            |axes: &[usize]| axes.len() > MAX_ARM_AXES || tree.leaders(axes.iter().copied()).len() > MAX_ARM_JOINTS;
+        while is_too_long(&axes) && limbs.iter().any(|end| tree.below(axes[0]).contains(end)) {
+            axes.remove(0);
         }
-        bail!("joint `{}` mimics itself in a loop", joint.name)
+        let leaders = tree.leaders(axes.iter().copied());
+        if axes.is_empty() || is_too_long(&axes) {
+            return Err(UrdfError::WrongJointCount { count: leaders.len(), tip: tree[tip].link.name.clone() });
+        }
+        Ok(Self { tree, axes, leaders })
     }
 
-    /// Gives a link and all that hang from it their bodies. Joints off the arm, such as fingers, are held half open.
-    fn walk(&mut self, link: &'a Link, body: usize, body_from_link: Affine3A) -> Result<()> {
-        self.bodies[body].links.push((link, body_from_link));
-        for (joint, child) in self.tree.children(link) {
-            let origin = body_from_link * placement(joint.origin.xyz.0, joint.origin.rpy.0);
-            ensure!(
-                origin.translation.length() < 20.0,
-                "joint `{}` is over 20 m from its parent; lengths are in metres",
-                joint.name
-            );
-            if !moves(joint) {
-                self.walk(child, body, origin)?;
-                continue;
+    /// The planner's link that carries a node.
+    pub fn link(&self, node: usize) -> usize {
+        self.axes.iter().filter(|&&axis| self.tree.below(axis).contains(&node)).count()
+    }
+
+    /// Each node's frame in the planner's link that carries it, with the joints off the chain at these positions.
+    pub fn frames(&self, positions: &[f32]) -> Vec<Affine3A> {
+        let mut frames = vec![Affine3A::IDENTITY];
+        for node in self.tree.all().skip(1) {
+            let frame = match self.tree[node].motion.filter(|_| self.axes.contains(&node)) {
+                Some(motion) => onto_axis(motion).inverse(),
+                None => frames[self.tree[node].parent] * self.tree[node].in_parent(positions),
+            };
+            frames.push(frame);
+        }
+        frames
+    }
+
+    /// `frames` are those of [`Self::frames`].
+    pub fn planner_axes(&self, frames: &[Affine3A]) -> Vec<Axis> {
+        let axis = |&node: &usize| {
+            let motion = self.tree[node].motion?;
+            let origin = frames[self.tree[node].parent] * self.tree[node].origin * onto_axis(motion);
+            let mut axis = Axis::new(origin, motion.slides, self.leaders.iter().position(|&it| it == motion.leader)?);
+            axis.gain = motion.gain;
+            axis.offset = motion.offset;
+            Some(axis)
+        };
+        self.axes.iter().filter_map(axis).collect()
+    }
+
+    /// Each leader, within the limits and the speed that the joints which mimic it allow.
+    pub fn joints(&self) -> Result<Vec<Joint>, UrdfError> {
+        self.leaders.iter().map(|&leader| self.joint(leader)).collect()
+    }
+
+    fn joint(&self, leader: usize) -> Result<Joint, UrdfError> {
+        let tree = self.tree;
+        let positive = |limit: f64| Some(limit as f32).filter(|limit| limit.is_normal() && *limit > 0.0);
+        let speed = |node: usize| tree[node].joint.and_then(|joint| positive(joint.limit.velocity));
+        let mut limits = tree[leader].limits();
+        let mut velocity = speed(leader).unwrap_or(DEFAULT_SPEED);
+        for node in tree.all().filter(|&node| node != leader) {
+            let follows = |motion: &Motion| motion.leader == leader && motion.gain != 0.0;
+            let Some(Motion { gain, offset, limits: own, .. }) = tree[node].motion.filter(follows) else { continue };
+            if own[0] < own[1] {
+                let [a, b] = own.map(|limit| (limit - offset) / gain);
+                limits = [limits[0].max(a.min(b)), limits[1].min(a.max(b))];
             }
-            let direction = DVec3::from(joint.axis.xyz.0).as_vec3().try_normalize();
-            let direction = direction.with_context(|| format!("joint `{}` has an axis of no length", joint.name))?;
-            let onto_axis = Affine3A::from_quat(Quat::from_rotation_arc(Vec3::Z, direction));
-            let slides = joint.joint_type == JointType::Prismatic;
-            let (leader, gain, offset) = self.leader(joint)?;
-            match self.driven.iter().position(|driven| driven.name == leader.name) {
-                Some(driver) if self.tip.joints.iter().any(|on_arm| on_arm.name == joint.name) => {
-                    self.follow(joint, driver, gain, offset)?;
-                    let mut axis = Axis::new(origin * onto_axis, slides, driver);
-                    (axis.gain, axis.offset) = (gain, offset);
-                    self.axes.push(axis);
-                    self.bodies.push(Body::default());
-                    self.walk(child, body + 1, onto_axis.inverse())?;
-                }
-                Some(_) => ensure!(
-                    self.tree.below(child).iter().all(|link| link.collision.is_empty()),
-                    "link `{}` moves with the arm but is off its chain, which can't be checked; give its collision shapes to a link of the chain",
-                    child.name
-                ),
-                None => {
-                    let place = origin.translation.into();
-                    let axis = origin.transform_vector3(direction);
-                    self.bodies[body].fingers.push(Finger { place, axis, slides });
-                    let middle = limits(leader).map_or(0.0, |[lower, upper]| (lower + upper) / 2.0);
-                    let held = if middle.is_finite() { gain * middle + offset } else { offset };
-                    let by = if slides {
-                        Affine3A::from_translation(direction * held)
-                    } else {
-                        Affine3A::from_axis_angle(direction, held)
-                    };
-                    self.walk(child, body, origin * by)?;
-                }
-            }
+            velocity = velocity.min(speed(node).map_or(f32::MAX, |speed| speed / gain.abs()));
         }
-        Ok(())
-    }
-
-    /// Narrows a driver's limits and speed to what a joint that mimics it allows.
-    fn follow(&mut self, joint: &urdf_rs::Joint, driver: usize, gain: f32, offset: f32) -> Result<()> {
-        let driver = &mut self.joints[driver];
-        if joint.mimic.is_some() && gain != 0.0 {
-            let [a, b] =
-                limits(joint).unwrap_or([f32::NEG_INFINITY, f32::INFINITY]).map(|limit| (limit - offset) / gain);
-            driver.limits = [driver.limits[0].max(a.min(b)), driver.limits[1].min(a.max(b))];
-            driver.velocity = driver.velocity.min(speed(joint).map_or(f32::MAX, |speed| speed / gain.abs()));
+        let name = tree[leader].joint_name().into();
+        if limits[0] >= limits[1] {
+            return Err(UrdfError::NoRange { joint: name });
         }
-        ensure!(
-            driver.limits[0] <= driver.limits[1],
-            "joint `{}` has no position within its limits and those of `{}`",
-            joint.name,
-            driver.name
-        );
-        Ok(())
-    }
-
-    /// Each with its body. No body that has a visible shape or a length may lack one.
-    fn shapes(&self, meshes: &Meshes) -> Result<Vec<(usize, CollisionShape)>> {
-        let mut shapes = Vec::new();
-        for (index, Body { links, .. }) in self.bodies.iter().enumerate() {
-            let is_long =
-                index > 0 && self.axes.get(index).is_some_and(|next| next.origin.translation.length() > SHORT_BODY);
-            ensure!(
-                links.iter().any(|(link, _)| !link.collision.is_empty())
-                    || !is_long && links.iter().all(|(link, _)| link.visual.is_empty()),
-                "link `{}` has no collision shapes; add a <collision> to it, such as a copy of its <visual>",
-                links.iter().find(|(link, _)| !link.visual.is_empty()).unwrap_or(&links[0]).0.name
-            );
-            for (link, frame) in links {
-                for collision in &link.collision {
-                    shapes.push((
-                        index,
-                        CollisionShape::new(collision, *frame, meshes)
-                            .with_context(|| format!("link `{}`", link.name))?,
-                    ));
-                }
-            }
-        }
-        ensure!(
-            shapes.iter().any(|(body, _)| *body > 0),
-            "its arm has no collision shapes; add a <collision> to each link"
-        );
-        Ok(shapes)
+        let stated = tree[leader].joint.and_then(|it| positive(it.limit.acceleration.min(it.limit.deceleration)));
+        Ok(Joint { name, limits, velocity, acceleration: stated.unwrap_or(velocity / SECONDS_TO_TOP_SPEED) })
     }
 }
 
-/// The tighter of a joint's limits and its controller's. A continuous joint has none, whatever the file says.
-fn limits(joint: &urdf_rs::Joint) -> Result<[f32; 2]> {
-    let (mut lower, mut upper) = match joint.joint_type {
-        JointType::Continuous => return Ok([f32::NEG_INFINITY, f32::INFINITY]),
-        JointType::Revolute | JointType::Prismatic => (joint.limit.lower, joint.limit.upper),
-        _ => bail!("joint `{}` has several axes, and must be revolute, continuous, prismatic or fixed", joint.name),
+/// A frame whose z is the joint's axis.
+fn onto_axis(motion: Motion) -> Affine3A {
+    Affine3A::from_quat(Quat::from_rotation_arc(Vec3::Z, motion.axis))
+}
+
+/// The runs of joints that slide one after another, along one line and by the same range.
+pub fn telescopes(joints: &[Joint], axes: &[Axis]) -> Vec<Range<usize>> {
+    let is_next_stage = |a: &Axis, b: &Axis| {
+        let is_in_line = a.slides && b.slides && b.origin.z_axis.z > 0.9999;
+        is_in_line && b.joint == a.joint + 1 && a.gain == b.gain && joints[a.joint].limits == joints[b.joint].limits
     };
-    if let Some(soft) = joint.safety_controller.as_ref().filter(|soft| soft.soft_lower_limit < soft.soft_upper_limit) {
-        (lower, upper) = (lower.max(soft.soft_lower_limit), upper.min(soft.soft_upper_limit));
-    }
-    ensure!(
-        lower < upper,
-        "joint `{}` can't move: give it a <limit> with lower under upper, or make it continuous or fixed",
-        joint.name
-    );
-    Ok([lower as f32, upper as f32])
-}
-
-fn speed(joint: &urdf_rs::Joint) -> Option<f32> {
-    Some(joint.limit.velocity as f32).filter(|speed| speed.is_normal() && *speed > 0.0)
+    let runs = axes.chunk_by(is_next_stage).filter(|run| run.len() > 1);
+    runs.map(|run| run[0].joint..run[0].joint + run.len()).collect()
 }

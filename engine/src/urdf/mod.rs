@@ -1,85 +1,75 @@
-//! The user's robot: a URDF and a mount.
+//! The user's robot, from a URDF or from the prepared file that one was saved as.
+//!
+//! `reader.rs` has the steps. A robot is understood by its shapes and joints, and names serve only as hints: `base.rs`
+//! finds the wheels, `arms.rs` the arms, `hand/` the gripper, and `pieces.rs` covers it all with spheres.
 
+mod arms;
+mod base;
 mod chain;
+mod collada;
+mod controllers;
 mod error;
+mod hand;
+mod meshes;
+mod options;
+mod picture;
+mod pieces;
+mod reader;
 mod shapes;
-mod tool;
+mod srdf;
 mod tree;
+mod tuck;
+mod xml;
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, anyhow, ensure};
-
-use glam::{Affine3A, DVec3, EulerRot, Quat};
-
-use leeway_shared::plan::robot::assemble::Chain;
-use leeway_shared::plan::robot::{Mount, Robot};
+use anyhow::{Context, Result};
+use leeway_shared::plan::robot::Robot;
 
 pub use self::error::UrdfError;
-use self::shapes::Meshes;
-use self::tree::Tree;
+pub use self::options::{Hold, RobotOptions, ToolPoint};
+use self::pieces::Cluster;
 use crate::files;
 
-/// Which robot plans are for. The default is a Franka Panda on a column.
-#[derive(Clone, Debug, Default)]
-pub struct RobotOptions {
-    /// A URDF with collision shapes, in place of the Panda.
-    pub urdf: Option<PathBuf>,
-    /// The link that holds the handle; `None` takes the end of the arm.
-    pub tip: Option<String>,
-    /// The tool point in that link; `None` guesses it from the fingers.
-    pub tool: Option<ToolPoint>,
-    /// Folders that hold the packages which `package://` names.
-    pub package_path: Vec<PathBuf>,
-    /// What the arm stands on.
-    pub mount: Mount,
+/// A robot, and the shapes that it was made from.
+pub struct Reading {
+    /// What plans are made for.
+    pub robot: Robot,
+    /// Empty unless it was read from a URDF.
+    clusters: Vec<Cluster>,
 }
 
-/// A tool centre point, as a URDF's `origin` gives a frame: z out of the hand, and y along the fingers' travel.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ToolPoint {
-    /// In metres.
-    pub xyz: [f64; 3],
-    /// Roll, pitch and yaw in radians.
-    pub rpy: [f64; 3],
-}
+impl Reading {
+    /// Whether it was read from a URDF, and so has meshes.
+    pub fn is_from_urdf(&self) -> bool {
+        !self.clusters.is_empty()
+    }
 
-impl ToolPoint {
-    /// Its frame in the tip link.
-    pub fn tip_from_tool(self) -> Affine3A {
-        placement(self.xyz, self.rpy)
+    /// Its spheres and its tool frame over its meshes, from several sides.
+    pub fn picture(&self) -> image::RgbImage {
+        picture::draw(&self.robot, &self.clusters)
     }
 }
 
 impl RobotOptions {
-    /// Reads the URDF, if there is one, and covers its shapes with spheres.
+    /// The robot that these options describe.
     pub fn load(&self) -> Result<Robot> {
-        let Some(path) = &self.urdf else { return Ok(Robot { mount: self.mount, ..Robot::panda().clone() }) };
-        Ok(self.chain(&files::read_xml(path)?, path).with_context(|| path.display().to_string())?.mounted(self.mount))
+        Ok(self.read()?.robot)
     }
 
-    fn chain(&self, text: &str, path: &Path) -> Result<Chain> {
-        crate::nesting::check_xml(text)?;
-        let parsed = urdf_rs::read_from_string(text);
-        // A file that xacro has expanded keeps the namespace and comments, but none of its elements or substitutions.
-        let code: String = text.split("<!--").map(|piece| piece.rsplit("-->").next().unwrap_or(piece)).collect();
-        ensure!(
-            !code.contains("<xacro:") && (parsed.is_ok() || !code.contains("${")),
-            "this is a xacro file; `xacro FILE > robot.urdf` makes the URDF"
-        );
-        let urdf = parsed.map_err(|why| anyhow!("not a URDF: {why}"))?;
-        let tree = Tree::new(&urdf)?;
-        chain::read(
-            &tree,
-            &tree.tip(self.tip.as_deref())?,
-            self.tool.map(ToolPoint::tip_from_tool),
-            &Meshes::new(path, &self.package_path)?,
-        )
+    /// The same, with its shapes. A file that starts as JSON does is a prepared robot.
+    pub fn read(&self) -> Result<Reading> {
+        let remounted = |robot: Robot| {
+            let mount = self.mount.unwrap_or(robot.mount);
+            Reading { robot: robot.on(mount), clusters: Vec::new() }
+        };
+        let Some(path) = &self.urdf else { return Ok(remounted(Robot::panda().clone())) };
+        let text = files::read_xml(path)?;
+        let reading = match self.first_for_urdf() {
+            _ if !text.trim_start().starts_with('{') => {
+                reader::read(&text, path, self).map(|(robot, clusters)| Reading { robot, clusters })
+            }
+            Some(option) => Err(UrdfError::AlreadyPrepared { option }.into()),
+            None => Robot::from_json(&text).map(remounted).map_err(Into::into),
+        };
+        reading.with_context(|| path.display().to_string())
     }
-}
-
-/// A URDF's `origin`.
-fn placement(xyz: [f64; 3], rpy: [f64; 3]) -> Affine3A {
-    let [roll, pitch, yaw] = rpy.map(|angle| angle as f32);
-    Affine3A::from_rotation_translation(Quat::from_euler(EulerRot::ZYX, yaw, pitch, roll), DVec3::from(xyz).as_vec3())
 }

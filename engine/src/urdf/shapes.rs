@@ -1,120 +1,163 @@
-//! A link's collision shapes, as triangles and balls.
+//! Each link's shapes, as triangles and balls.
 
-use std::path::{Path, PathBuf};
+use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use glam::{Affine3A, DVec3, Vec3};
-use leeway_shared::plan::robot::cover::{cover, cuboid, cylinder};
-use leeway_shared::plan::robot::spheres::Sphere;
-use urdf_rs::{Collision, Geometry};
+use glam::{Affine3A, DVec3, Vec2, Vec3};
+use leeway_shared::plan::robot::cover::{Mesh, bounds, cuboid, cylinder, lattice};
+use rayon::prelude::*;
+use urdf_rs::{Geometry, Link, Pose};
 
 use super::error::UrdfError;
-use super::placement;
+use super::meshes::Meshes;
+use super::tree::{Tree, placement};
 
-/// No shape of an arm is larger, in metres.
+/// No shape of a robot reaches farther from its link, in metres.
 const MAX_EXTENT: f32 = 4.0;
+/// A smaller shape only marks a frame.
+const MARKER: f32 = 0.005;
+/// Points on a shape are this far apart, or farther where it would take too many to span it.
+const POINT_SPACING: f32 = 0.003;
+const MAX_POINTS_ACROSS: f32 = 150.0;
+/// Of the points in a cube of this side, one is kept.
+const SAME_POINT: f32 = 0.0005;
 
-/// One `<collision>`, in the frame of the body that carries it.
-pub struct CollisionShape {
-    frame: Affine3A,
-    triangles: Vec<[Vec3; 3]>,
-    balls: Vec<(Vec3, f32)>,
+/// One solid.
+#[derive(Clone)]
+pub struct Shape {
+    /// Where it is, in the frame of what carries it.
+    pub frame: Affine3A,
+    pub triangles: Arc<[[Vec3; 3]]>,
+    /// Its radius if it is a ball, which the triangles then only approximate.
+    pub ball: Option<f32>,
 }
 
-/// Where mesh files are sought.
-pub struct Meshes {
-    folder: PathBuf,
-    /// Folders that may hold a package, or be one.
-    places: Vec<PathBuf>,
-}
+/// Each link's shapes in its own frame, in the tree's order.
+pub struct Shapes(Vec<Vec<Shape>>);
 
-impl Meshes {
-    /// `given` first, then the URDF's own folder and those above it, then ROS's search paths.
-    pub fn new(urdf: &Path, given: &[PathBuf]) -> Result<Self> {
-        let folder = std::path::absolute(urdf)?.parent().map(Path::to_owned).unwrap_or_default();
-        let listed =
-            |name: &str| std::env::split_paths(&std::env::var_os(name).unwrap_or_default()).collect::<Vec<_>>();
-        let shares = listed("AMENT_PREFIX_PATH").into_iter().map(|prefix| prefix.join("share"));
-        let places = given.iter().cloned().chain(folder.ancestors().map(Path::to_owned));
-        Ok(Self { places: places.chain(listed("ROS_PACKAGE_PATH")).chain(shares).collect(), folder })
+impl Shape {
+    pub fn new(frame: Affine3A, triangles: Vec<[Vec3; 3]>) -> Self {
+        Self { frame, triangles: triangles.into(), ball: None }
     }
 
-    fn find(&self, name: &str) -> Result<PathBuf> {
-        let Some((package, rest)) = name.strip_prefix("package://").and_then(|inside| inside.split_once('/')) else {
-            return Ok(self.folder.join(name.trim_start_matches("file://")));
+    fn ball(frame: Affine3A, radius: f32) -> Self {
+        const RINGS: u8 = 12;
+        let corner = |ring: u8, side: u8| {
+            let (sin, cos) = (PI * f32::from(ring) / f32::from(RINGS)).sin_cos();
+            (Vec2::from_angle(TAU * f32::from(side) / f32::from(2 * RINGS)) * sin).extend(cos) * radius
         };
-        let is_package = |place: &Path| {
-            let manifest = crate::files::read_xml(&place.join("package.xml")).unwrap_or_default();
-            place.ends_with(package) || manifest.contains(&format!("<name>{package}</name>"))
+        let patch = |ring: u8, side: u8| {
+            [corner(ring + 1, side), corner(ring, side + 1)]
+                .map(|it| [corner(ring, side), it, corner(ring + 1, side + 1)])
         };
-        let within =
-            |place: &PathBuf| if is_package(place) { place.join(rest) } else { place.join(package).join(rest) };
-        let found = self.places.iter().map(within).find(|path| path.is_file());
-        Ok(found.ok_or_else(|| UrdfError::MissingMesh { name: name.into(), package: package.into() })?)
+        let triangles = (0..RINGS).flat_map(|ring| (0..2 * RINGS).flat_map(move |side| patch(ring, side)));
+        Self { frame, triangles: triangles.collect(), ball: Some(radius) }
     }
 
-    fn triangles(&self, name: &str, scale: Vec3) -> Result<Vec<[Vec3; 3]>> {
-        let path = self.find(name)?;
-        let loader = mesh_loader::Loader::default();
-        let scene = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("dae")) {
-            let text = crate::files::read_xml(&path)?;
-            // The loader keeps one place for each geometry of a COLLADA file, and would lose the others.
-            let repeats = text.matches("<instance_geometry").count() > text.matches("<geometry").count()
-                || text.contains("<instance_node");
-            ensure!(!repeats, "the mesh {} places one geometry several times; export it as STL", path.display());
-            loader.load_collada_from_slice(text.as_bytes(), &path)
-        } else {
-            loader.load(&path)
-        };
-        let scene = scene.with_context(|| {
-            format!("can't read the mesh {}, which must be an STL, OBJ or COLLADA file", path.display())
-        })?;
-        let mesh = mesh_loader::Mesh::merge(scene.meshes);
-        let corner =
-            |index: u32| mesh.vertices.get(index as usize).map_or(Vec3::NAN, |&corner| Vec3::from(corner) * scale);
-        ensure!(!mesh.faces.is_empty(), "the mesh {} has no triangles", path.display());
-        Ok(mesh.faces.iter().map(|face| face.map(corner)).collect())
+    /// The same in another frame.
+    pub fn moved(&self, by: Affine3A) -> Self {
+        Self { frame: by * self.frame, ..self.clone() }
+    }
+
+    pub fn mesh(&self) -> Mesh<'_> {
+        (self.frame, &self.triangles)
+    }
+
+    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
+        self.triangles.as_flattened().iter().map(|&corner| self.frame.transform_point3(corner))
+    }
+
+    /// The longest side of its box.
+    fn size(&self) -> f32 {
+        let [low, high] = bounds(self.triangles.as_flattened().iter().copied());
+        (high - low).max_element()
     }
 }
 
-impl CollisionShape {
-    pub fn new(collision: &Collision, body_from_link: Affine3A, meshes: &Meshes) -> Result<Self> {
-        let vector = |numbers: [f64; 3]| DVec3::from(numbers).as_vec3();
-        let (triangles, balls) = match &collision.geometry {
-            Geometry::Box { size } => (cuboid(vector(size.0)), Vec::new()),
-            &Geometry::Cylinder { radius, length } => (cylinder(radius as f32, length as f32), Vec::new()),
-            &Geometry::Capsule { radius, length } => {
-                let ends = [-0.5, 0.5].map(|side| (Vec3::Z * side * length as f32, radius as f32));
-                (cylinder(radius as f32, length as f32), ends.into())
+impl Shapes {
+    /// Links that move as one and have no collision shape among them are given their visual ones.
+    pub fn read(tree: &Tree, meshes: &Meshes) -> Result<Self> {
+        let of_link = |node: usize| {
+            let link = tree[node].link;
+            if tree.rigid_with(node).all(|other| tree[other].link.collision.is_empty()) {
+                return visuals(link, meshes);
             }
-            &Geometry::Sphere { radius } => (Vec::new(), vec![(Vec3::ZERO, radius as f32)]),
-            Geometry::Mesh { filename, scale } => {
-                (meshes.triangles(filename, scale.map_or(Vec3::ONE, |scale| vector(scale.0)))?, Vec::new())
-            }
+            read_all(link, link.collision.iter().map(|it| (&it.origin, &it.geometry)), meshes)
         };
-        let shape = Self {
-            frame: body_from_link * placement(collision.origin.xyz.0, collision.origin.rpy.0),
-            triangles,
-            balls,
-        };
-        ensure!(
-            shape.points().all(|(point, radius)| radius >= 0.0 && point.length() + radius < MAX_EXTENT),
-            "a collision shape reaches past {MAX_EXTENT} m; lengths are in metres, so a mesh in millimetres needs scale=\"0.001 0.001 0.001\""
-        );
-        Ok(shape)
+        let read: Vec<Result<_>> = tree.all().into_par_iter().map(of_link).collect();
+        Ok(Self(read.into_iter().collect::<Result<_>>()?))
     }
 
-    /// Its corners and the middles of its balls in the body's frame, each with a radius.
-    pub fn points(&self) -> impl Iterator<Item = (Vec3, f32)> {
-        let corners = self.triangles.iter().flatten().map(|&corner| (corner, 0.0));
-        corners.chain(self.balls.iter().copied()).map(|(point, radius)| (self.frame.transform_point3(point), radius))
+    pub fn of(&self, node: usize) -> &[Shape] {
+        &self.0[node]
     }
 
-    /// Spheres that enclose it, and pass it by `excess` at most.
-    pub fn spheres(&self, excess: f32) -> Vec<Sphere> {
-        let covering = cover(&self.triangles, excess).into_iter().map(|sphere| (sphere.center.into(), sphere.radius));
-        let placed =
-            |(center, radius): (Vec3, f32)| Sphere { center: self.frame.transform_point3(center).into(), radius };
-        covering.chain(self.balls.iter().copied()).map(placed).collect()
+    /// Whether any of these links has a shape.
+    pub fn any(&self, nodes: impl IntoIterator<Item = usize>) -> bool {
+        nodes.into_iter().any(|node| !self.0[node].is_empty())
     }
+
+    /// The shapes of these links, where `frames` puts them.
+    pub fn placed(&self, nodes: impl IntoIterator<Item = usize>, frames: &[Affine3A]) -> Vec<Shape> {
+        nodes.into_iter().flat_map(|node| self.0[node].iter().map(move |shape| shape.moved(frames[node]))).collect()
+    }
+}
+
+/// The corners of all these shapes.
+pub fn corners(shapes: &[Shape]) -> impl Iterator<Item = Vec3> {
+    shapes.iter().flat_map(Shape::corners)
+}
+
+/// Points all over these shapes, a few millimetres apart.
+pub fn points(shapes: &[Shape]) -> Vec<Vec3> {
+    let spacing = |shape: &Shape| POINT_SPACING.max(shape.size() / MAX_POINTS_ACROSS);
+    let on_shapes = shapes.iter().flat_map(|shape| lattice(shape.mesh(), spacing(shape)));
+    let mut points: Vec<_> = on_shapes.map(|it| ((it / SAME_POINT).round().as_ivec3().to_array(), it)).collect();
+    points.sort_unstable_by_key(|(cube, _)| *cube);
+    points.dedup_by_key(|(cube, _)| *cube);
+    points.into_iter().map(|(_, point)| point).collect()
+}
+
+/// A link's visual shapes.
+pub fn visuals(link: &Link, meshes: &Meshes) -> Result<Vec<Shape>> {
+    read_all(link, link.visual.iter().map(|it| (&it.origin, &it.geometry)), meshes)
+}
+
+fn read_all<'a>(
+    link: &Link,
+    listed: impl Iterator<Item = (&'a Pose, &'a Geometry)>,
+    meshes: &Meshes,
+) -> Result<Vec<Shape>> {
+    let mut shapes = Vec::new();
+    for (origin, geometry) in listed {
+        let frame = placement(origin.xyz.0, origin.rpy.0);
+        shapes.extend(read(frame, geometry, meshes).with_context(|| format!("link `{}`", link.name))?);
+    }
+    ensure!(
+        corners(&shapes).all(|it| it.length() < MAX_EXTENT)
+            && shapes.iter().filter_map(|it| it.ball).all(|it| it >= 0.0),
+        UrdfError::BadShape { link: link.name.clone(), most: MAX_EXTENT }
+    );
+    shapes.retain(|shape| shape.size() >= MARKER);
+    Ok(shapes)
+}
+
+fn read(frame: Affine3A, geometry: &Geometry, meshes: &Meshes) -> Result<Vec<Shape>> {
+    let vector = |numbers: [f64; 3]| DVec3::from(numbers).as_vec3();
+    Ok(match *geometry {
+        Geometry::Box { size } => vec![Shape::new(frame, cuboid(vector(size.0)))],
+        Geometry::Cylinder { radius, length } => vec![Shape::new(frame, cylinder(radius as f32, length as f32))],
+        Geometry::Capsule { radius, length } => {
+            let end = |side: f32| frame * Affine3A::from_translation(Vec3::Z * side * length as f32);
+            let barrel = Shape::new(frame, cylinder(radius as f32, length as f32));
+            vec![barrel, Shape::ball(end(-0.5), radius as f32), Shape::ball(end(0.5), radius as f32)]
+        }
+        Geometry::Sphere { radius } => vec![Shape::ball(frame, radius as f32)],
+        Geometry::Mesh { ref filename, scale } => {
+            let scale = scale.map_or(Vec3::ONE, |scale| vector(scale.0));
+            let triangles = meshes.triangles(filename)?.into_iter().map(|corners| corners.map(|it| it * scale));
+            vec![Shape::new(frame, triangles.collect())]
+        }
+    })
 }

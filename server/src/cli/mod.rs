@@ -12,6 +12,7 @@ mod fuse;
 mod log;
 pub mod machine;
 mod plan;
+mod robot;
 mod scene;
 mod serve;
 mod train;
@@ -55,6 +56,8 @@ enum Command {
     Fuse(fuse::FuseCommand),
     /// Rank strategies for opening a scene's part, and print a plan
     Plan(plan::PlanCommand),
+    /// Say what a URDF was understood as, draw it, and save it as a prepared robot
+    Robot(robot::RobotCommand),
     /// Fit a profile of a detector, or of its results file, on labelled images
     Calibrate(calibrate::Calibrate),
     /// Measure a profile on other labelled images
@@ -158,6 +161,7 @@ fn run(Cli { command, machine }: Cli) -> Result<()> {
         Command::Scene(scene) => scene.run(&machine),
         Command::Fuse(fuse) => fuse.run(),
         Command::Plan(plan) => plan.run(&machine),
+        Command::Robot(robot) => robot.run(),
         Command::Detect(detect) => detect.run(&machine),
         Command::Calibrate(calibrate) => calibrate.run(&machine),
         Command::Evaluate(evaluate) => evaluate.run(&machine),

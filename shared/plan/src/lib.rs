@@ -51,4 +51,4 @@ pub use self::planner::assess::paired_rollouts::{Attempt, PairedRollouts, Round,
 pub use self::planner::assess::ways::WayFinder;
 pub use self::planner::{Planner, plan, plan_with};
 
-leeway_core::explained_errors!(PlanError);
+leeway_core::explained_errors!(PlanError, robot::RobotError);

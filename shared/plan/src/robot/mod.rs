@@ -5,12 +5,15 @@
 pub mod assemble;
 mod base;
 pub mod cover;
+mod description;
 mod footprint;
 mod gait;
 mod gripper;
 pub(crate) mod ik;
 pub mod kinematics;
 pub(crate) mod panda;
+mod prepared;
+mod self_collision;
 pub(crate) mod simd;
 mod slack;
 pub mod spheres;
@@ -20,10 +23,12 @@ use glam::{Affine3A, Mat3A, Vec3A};
 use rand::{Rng, RngExt};
 
 pub use self::base::{BaseKind, Column, Drive, Mount, Wheels};
+pub use self::description::{Controller, Description, Fingers, NamedPosture};
 pub use self::footprint::Footprint;
 pub use self::gait::Gait;
 pub use self::gripper::Gripper;
 pub use self::panda::{TOOL_OFFSET, WRIST_OFFSET};
+pub use self::prepared::RobotError;
 pub use self::slack::Slack;
 use self::spheres::{Limb, SphereGroup};
 
@@ -73,6 +78,8 @@ pub struct Robot {
     pub reach: f32,
     /// What it stands on.
     pub mount: Mount,
+    /// The names by which its user commands it.
+    pub described: Description,
 }
 
 /// One motor.
@@ -143,21 +150,31 @@ impl Robot {
         [x, y, z, i, j, k, w].map(|number| (number * 1e4).round() / 1e4)
     }
 
-    /// The nearest positions within the limits.
+    /// The nearest positions within the limits, with each telescope's stages equal.
     pub fn limited(&self, positions: impl IntoIterator<Item = f32>) -> Joints {
         let mut joints = [0.0; MAX_JOINTS];
         for ((limited, joint), position) in joints.iter_mut().zip(&self.joints).zip(positions) {
             *limited = position.clamp(joint.limits[0], joint.limits[1]);
+        }
+        for stages in &self.described.telescopes {
+            let stages = &mut joints[self.base_joints..][stages.clone()];
+            stages.fill((stages.iter().copied().map(f64::from).sum::<f64>() / stages.len() as f64) as f32);
         }
         joints
     }
 
     /// Any posture within the limits. A joint that can turn more than once stays in its middle turn.
     pub fn any_posture(&self, random: &mut impl Rng) -> Joints {
-        self.limited(self.joints.iter().map(|Joint { limits: [lower, upper], .. }| {
+        let mut joints = [0.0; MAX_JOINTS];
+        for (position, Joint { limits: [lower, upper], .. }) in joints.iter_mut().zip(&self.joints) {
             let middle = if (upper - lower).is_finite() { (lower + upper) / 2.0 } else { 0.0 };
-            middle + ((upper - lower) / 2.0).min(std::f32::consts::PI) * random.random_range(-1.0..1.0)
-        }))
+            *position = middle + ((upper - lower) / 2.0).min(std::f32::consts::PI) * random.random_range(-1.0..1.0);
+        }
+        for stages in &self.described.telescopes {
+            let stages = &mut joints[self.base_joints..][stages.clone()];
+            stages.fill(stages[0]);
+        }
+        self.limited(joints)
     }
 
     /// How near any joint of the arm comes to a limit, up to 1.

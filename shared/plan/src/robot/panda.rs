@@ -10,7 +10,7 @@ use glam::{Affine3A, Quat, Vec3};
 use leeway_scene::HandleAxis;
 
 use super::spheres::{GroupPair, Limb, SphereGroup};
-use super::{Axis, Column, Gait, Gripper, Joint, Joints, Mount, Robot, about_x};
+use super::{Axis, Column, Description, Gait, Gripper, Joint, Joints, Mount, Robot, about_x};
 
 /// From the Panda hand's origin to the tool point, along its z. Any other arm's hand frame is put as far behind its tool.
 pub const TOOL_OFFSET: f32 = 0.1034;
@@ -75,6 +75,7 @@ static PANDA: LazyLock<Robot> = LazyLock::new(|| {
         shoulder: CHAIN[0].0[2],
         reach: 0.81,
         mount: Mount::Column(Column::USUAL),
+        described: Description::default(),
     }
 });
 

@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A limb's bound passes its spheres by this, in metres, to cover rounding.
 const LIMB_MARGIN: f32 = 1e-4;
+/// A link with a wider bound than this, such as a mobile base, is split into several limbs.
+const MAX_LIMB_RADIUS: f32 = 0.4;
 
 /// A ball, stored as `[x, y, z, radius]`.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(from = "[f32; 4]")]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(from = "[f32; 4]", into = "[f32; 4]")]
 pub struct Sphere {
     /// In its link's frame.
     pub center: [f32; 3],
@@ -21,6 +23,12 @@ pub struct Sphere {
 impl From<[f32; 4]> for Sphere {
     fn from([x, y, z, radius]: [f32; 4]) -> Self {
         Self { center: [x, y, z], radius }
+    }
+}
+
+impl From<Sphere> for [f32; 4] {
+    fn from(Sphere { center: [x, y, z], radius }: Sphere) -> Self {
+        [x, y, z, radius]
     }
 }
 
@@ -55,6 +63,10 @@ pub struct SphereGroup {
 }
 
 impl SphereGroup {
+    pub(super) fn new(link: usize, spheres: Vec<Sphere>, rests: bool) -> Self {
+        Self { link, bound: Sphere::around(&spheres), spheres, rests }
+    }
+
     /// Whether it can meet what the base stands on.
     pub fn is_free(&self) -> bool {
         self.link > 0 && !self.rests
@@ -83,7 +95,7 @@ impl GroupPair {
     }
 }
 
-/// All of one link's groups. Its bound is tested before theirs.
+/// One link's groups, or some of a large link's. Its bound is tested before theirs.
 #[derive(Clone, Debug)]
 pub struct Limb {
     /// From 0, the base.
@@ -101,11 +113,7 @@ impl Limb {
     pub(super) fn all(groups: &[SphereGroup], pairs: &[GroupPair]) -> Vec<Self> {
         let mut limbs: Vec<Self> = Vec::new();
         for of_link in groups.chunk_by(|a, b| a.link == b.link) {
-            let first = limbs.last().map_or(0, |last| last.groups.end);
-            let spheres: Vec<Sphere> = of_link.iter().flat_map(|group| &group.spheres).copied().collect();
-            let Sphere { center, radius } = Sphere::around(&spheres);
-            let bound = Sphere { center, radius: radius + LIMB_MARGIN };
-            limbs.push(Self { link: of_link[0].link, bound, groups: first..first + of_link.len(), meets: Vec::new() });
+            Self::append(of_link, &mut limbs);
         }
         for (near, far) in (0..limbs.len()).flat_map(|far| (0..far).map(move |near| (near, far))) {
             let joins = |it: &&GroupPair| limbs[near].groups.contains(&it.near) && limbs[far].groups.contains(&it.far);
@@ -113,5 +121,19 @@ impl Limb {
             limbs[near].meets.extend((!between.is_empty()).then_some((far, between)));
         }
         limbs
+    }
+
+    /// Adds the limbs of these groups, which are on one link and follow those of `limbs`.
+    fn append(groups: &[SphereGroup], limbs: &mut Vec<Self>) {
+        let spheres: Vec<Sphere> = groups.iter().flat_map(|group| &group.spheres).copied().collect();
+        let Sphere { center, radius } = Sphere::around(&spheres);
+        if radius > MAX_LIMB_RADIUS && groups.len() > 2 {
+            let (first, second) = groups.split_at(groups.len() / 2);
+            Self::append(first, limbs);
+            return Self::append(second, limbs);
+        }
+        let first = limbs.last().map_or(0, |last| last.groups.end);
+        let bound = Sphere { center, radius: radius + LIMB_MARGIN };
+        limbs.push(Self { link: groups[0].link, bound, groups: first..first + groups.len(), meets: Vec::new() });
     }
 }

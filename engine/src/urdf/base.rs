@@ -1,0 +1,268 @@
+//! What a robot stands on, by the shapes and joints at its bottom.
+
+use std::f32::consts::TAU;
+
+use glam::{Affine3A, Vec2, Vec3};
+use leeway_shared::plan::robot::cover::bounds;
+use leeway_shared::plan::robot::{Column, Drive, Footprint, Mount, Wheels};
+use urdf_rs::{Geometry, JointType};
+
+use super::error::UrdfError;
+use super::meshes::Meshes;
+use super::shapes::{Shape, Shapes, corners, points, visuals};
+use super::tree::Tree;
+
+/// A wheel's radius is within these, in metres.
+const RADII: std::ops::Range<f32> = 0.015..0.6;
+/// A round shape fills at least this share of its circle's diameter, both upright and level.
+const ROUND: f32 = 0.88;
+/// The sine of the angle within which two directions count as the same.
+const ALIGNED: f32 = 0.1;
+/// Wheels on one floor or on one axle differ by less than this, in metres.
+const SAME_PLACE: f32 = 0.03;
+/// A base has wheels that are at least this far apart.
+const MIN_TRACK: f32 = 0.08;
+/// At most so many joints, for suspension and steering, lie between the chassis and a wheel's own.
+const MAX_JOINTS_ABOVE_WHEEL: usize = 2;
+/// Wheels with less than this share of the largest one's radius only carry the base.
+const DRIVEN_SHARE: f32 = 0.8;
+/// What hangs this far under the root link is a stand or a leg, in metres.
+const MIN_STAND: f32 = 0.15;
+/// Words for wheels that roll sideways too, in the names of their links, their meshes or the simulator's plugins.
+const SIDEWAYS: [&str; 4] = ["mecanum", "omni", "planar_move", "holonomic"];
+
+/// What the file shows of a robot's base.
+pub struct Base {
+    /// Whether each node's joint belongs to the base, and so to no arm: wheels, their steering and virtual joints.
+    pub owns: Vec<bool>,
+    /// The links that stay put on the base.
+    chassis: Vec<usize>,
+    wheels: Vec<Wheel>,
+    /// Whether virtual joints move it over the floor.
+    is_planar: bool,
+    /// Whether names say that its wheels roll sideways.
+    rolls_sideways: bool,
+}
+
+struct Wheel {
+    node: usize,
+    center: Vec3,
+    /// Level.
+    axle: Vec2,
+    radius: f32,
+    /// Whether the file gives it a joint.
+    turns: bool,
+    /// Whether it is turned about the vertical.
+    swivels: bool,
+    /// In the root's frame.
+    shapes: Vec<Shape>,
+}
+
+impl Wheel {
+    fn bottom(&self) -> f32 {
+        self.center.z - self.radius
+    }
+}
+
+impl Base {
+    /// `plugins` are the files of the simulator's plugins.
+    pub fn find(tree: &Tree, shapes: &Shapes, meshes: &Meshes, plugins: &[String]) -> Self {
+        let frames = tree.frames(&tree.neutral());
+        let virtual_joints = virtual_joints(tree, shapes, &frames);
+        let mut owns: Vec<bool> = tree.all().map(|node| virtual_joints.contains(&node)).collect();
+        let chassis: Vec<usize> = tree.all().filter(|&node| tree.joints_to(node).iter().all(|&it| owns[it])).collect();
+        let lowest = |without: &[Wheel]| {
+            let others = chassis.iter().copied().filter(|&node| without.iter().all(|wheel| wheel.node != node));
+            corners(&shapes.placed(others, &frames)).map(|corner| corner.z).fold(f32::MAX, f32::min)
+        };
+        let bottom = lowest(&[]);
+        let jointed = tree.all().filter_map(|node| jointed_wheel(tree, shapes, &frames, &owns, node, bottom));
+        let mut wheels = on_floor(jointed.collect(), bottom + SAME_PLACE);
+        if wheels.is_empty() {
+            let discs = chassis.iter().filter_map(|&node| fixed_wheel(tree, shapes, meshes, &frames, node));
+            let discs: Vec<Wheel> = discs.collect();
+            let underside = lowest(&discs);
+            wheels = on_floor(discs, underside + 1e-3);
+        }
+        for wheel in wheels.iter().filter(|wheel| wheel.turns) {
+            tree.joints_to(wheel.node).into_iter().chain(tree.below(wheel.node)).for_each(|node| owns[node] = true);
+        }
+        let mentions = |text: &str| SIDEWAYS.iter().any(|word| text.to_lowercase().contains(word));
+        let is_sideways = |wheel: &Wheel| {
+            let link = tree[wheel.node].link;
+            let mut drawn =
+                link.visual.iter().map(|it| &it.geometry).chain(link.collision.iter().map(|it| &it.geometry));
+            let has_rollers = wheel.turns && tree.branches(wheel.node).count() > 2;
+            has_rollers
+                || mentions(&link.name)
+                || drawn.any(|it| matches!(it, Geometry::Mesh { filename, .. } if mentions(filename)))
+        };
+        let rolls_sideways = wheels.iter().all(is_sideways) || plugins.iter().any(|plugin| mentions(plugin));
+        let is_floating = |&node: &usize| tree[node].joint.is_some_and(|it| it.joint_type == JointType::Floating);
+        Self { owns, chassis, wheels, is_planar: !virtual_joints.iter().all(is_floating), rolls_sideways }
+    }
+
+    /// `drive` overrides what the file shows. `limbs` are the ends of the robot's other limbs than the arm.
+    pub fn mount(
+        &self,
+        tree: &Tree,
+        shapes: &Shapes,
+        drive: Option<Drive>,
+        limbs: &[usize],
+    ) -> Result<Mount, UrdfError> {
+        let frames = tree.frames(&tree.neutral());
+        let lowest = |shapes: &[Shape]| corners(shapes).map(|corner| corner.z).fold(0.0, f32::min);
+        let mut body = shapes.placed(self.chassis.iter().copied(), &frames);
+        let underside = lowest(&body);
+        // By ROS's convention (REP 120), a link called `base_footprint` is on the floor under a robot that moves.
+        let footprint = self.chassis.iter().find(|&&node| tree[node].link.name.to_lowercase().contains("footprint"));
+        let hangs_low = |&&end: &&usize| {
+            let limb = tree.joints_to(end);
+            limb.len() > 1
+                && lowest(&shapes.placed(tree.below(end), &frames)) < underside.min(-MIN_STAND / 2.0) - SAME_PLACE
+        };
+        if self.wheels.is_empty() && limbs.iter().filter(hangs_low).count() > 1 {
+            return Err(UrdfError::Legs);
+        }
+        let driven = self.driven();
+        let shown = match (driven.is_empty(), self.is_planar) {
+            (false, _) => Some(self.drive(tree, &driven)),
+            (true, true) => Some(Drive::Omnidirectional),
+            (true, false) => footprint.map(|_| Drive::Differential),
+        };
+        let Some(drive) = drive.or(shown) else {
+            let stand = Column { heights: [millimetres(-underside); 2], ..Column::USUAL };
+            return Ok(Mount::Column(if underside < -MIN_STAND { stand } else { Column::USUAL }));
+        };
+        let marked = footprint.map(|&node| frames[node].translation.z);
+        let floor = self.wheels.iter().map(Wheel::bottom).reduce(f32::min).or(marked).unwrap_or(underside);
+        body.extend(self.wheels.iter().flat_map(|wheel| wheel.shapes.clone()));
+        let center = driven.iter().map(|wheel| wheel.center.truncate()).sum::<Vec2>() / driven.len().max(1) as f32;
+        let rolling = driven.first().filter(|_| drive == Drive::Differential).map_or(Vec2::X, |it| it.axle.perp());
+        let forward = if rolling.dot(Vec2::new(1.0, 0.1)) < 0.0 { -rolling } else { rolling };
+        let low = points(&body).into_iter().filter(|point| point.z < floor + Footprint::HEIGHT);
+        Ok(Mount::Wheeled(Wheels {
+            drive,
+            height: millimetres(-floor),
+            center: center.to_array().map(|along| millimetres(along) as f32),
+            forward: millimetres(forward.to_angle()) as f32,
+            footprint: Footprint::around(low.map(Vec3::truncate).chain([center]).map(|point| (point, 0.0))),
+        }))
+    }
+
+    /// The largest of the wheels that don't swivel, or else all.
+    fn driven(&self) -> Vec<&Wheel> {
+        let straight = || self.wheels.iter().filter(|wheel| !wheel.swivels);
+        let largest = straight().map(|wheel| wheel.radius).fold(0.0, f32::max);
+        let driven: Vec<&Wheel> = straight().filter(|wheel| wheel.radius >= DRIVEN_SHARE * largest).collect();
+        if driven.len() > 1 { driven } else { self.wheels.iter().collect() }
+    }
+
+    /// Parallel axles are a skid-steered base unless names say otherwise, since any base can follow what that one can.
+    fn drive(&self, tree: &Tree, driven: &[&Wheel]) -> Drive {
+        let first = driven[0];
+        let are_parallel = driven.iter().all(|wheel| wheel.axle.perp_dot(first.axle).abs() < ALIGNED);
+        let share_axle =
+            driven.iter().all(|it| (it.center - first.center).truncate().perp_dot(first.axle).abs() < SAME_PLACE);
+        // A file may fix its casters' joints. Twin wheels on forks of their own still show what they are.
+        let is_twin =
+            |wheel: &&Wheel| driven.iter().filter(|it| tree[it.node].parent == tree[wheel.node].parent).count() == 2;
+        let are_casters = driven.len() >= 6 && driven.iter().all(|wheel| !wheel.turns && is_twin(wheel));
+        let steer = are_casters || driven.iter().all(|wheel| wheel.swivels);
+        if steer || !are_parallel || !share_axle && (self.rolls_sideways || self.is_planar) {
+            Drive::Omnidirectional
+        } else {
+            Drive::Differential
+        }
+    }
+}
+
+/// Rounded to thousandths, with no negative zero.
+fn millimetres(length: f32) -> f64 {
+    (f64::from(length) * 1e3).round() / 1e3 + 0.0
+}
+
+/// The joints by which a file moves the whole robot, with nothing solid before them: a planar or floating joint, or
+/// two level slides and a turn about the vertical.
+fn virtual_joints(tree: &Tree, shapes: &Shapes, frames: &[Affine3A]) -> Vec<usize> {
+    let carries_all = |node: &usize| !shapes.any(tree.all().filter(|other| !tree.below(*node).contains(other)));
+    let is_joint = |node: &usize| tree[*node].motion.is_some() || tree[*node].has_several_axes();
+    let first: Vec<usize> = tree.all().filter(is_joint).take_while(carries_all).take(3).collect();
+    let kinds = first.iter().filter_map(|&node| Some((tree[node].motion?, frames[node])));
+    let rises: Vec<(bool, f32)> =
+        kinds.map(|(it, frame)| (it.slides, frame.transform_vector3(it.axis).z.abs())).collect();
+    let slides = rises.iter().filter(|&&(slides, rise)| slides && rise < ALIGNED).count();
+    let turns = rises.iter().filter(|&&(slides, rise)| !slides && rise > 1.0 - ALIGNED).count();
+    match first.first() {
+        Some(&node) if tree[node].has_several_axes() => vec![node],
+        _ if slides == 2 && turns == 1 => first,
+        _ => Vec::new(),
+    }
+}
+
+/// A round body that turns for ever about a level axis. One with no shape must be called a wheel, and reaches down to
+/// the root link's origin or to the chassis' `underside`.
+fn jointed_wheel(
+    tree: &Tree,
+    shapes: &Shapes,
+    frames: &[Affine3A],
+    is_virtual: &[bool],
+    node: usize,
+    underside: f32,
+) -> Option<Wheel> {
+    let motion = tree[node].motion.filter(|it| !it.slides && it.limits[1] - it.limits[0] >= TAU - ALIGNED)?;
+    let axis = frames[node].transform_vector3(motion.axis);
+    let above: Vec<usize> = tree.joints_to(tree[node].parent).into_iter().filter(|&it| !is_virtual[it]).collect();
+    if axis.z.abs() > ALIGNED || above.len() > MAX_JOINTS_ABOVE_WHEEL {
+        return None;
+    }
+    let is_upright = |&joint: &usize| {
+        tree[joint]
+            .motion
+            .is_some_and(|it| !it.slides && frames[joint].transform_vector3(it.axis).z.abs() > 1.0 - ALIGNED)
+    };
+    let shapes = shapes.placed(tree.below(node), frames);
+    let axle = axis.truncate().normalize();
+    let hub = Vec3::from(frames[node].translation);
+    let (center, radius) = if shapes.is_empty() && tree[node].is_called(&["wheel"]) {
+        (hub, (hub.z - underside.min(0.0)).max(RADII.start))
+    } else {
+        disc(&shapes, axle).filter(|(center, radius)| (*center - hub).cross(axis).length() < (1.0 - ROUND) * radius)?
+    };
+    let center = hub + (center - hub).project_onto_normalized(axis);
+    Some(Wheel { node, center, axle, radius, turns: true, swivels: above.iter().any(is_upright), shapes })
+}
+
+/// A link of the chassis that is an upright disc, by its visual shape if it has no other.
+fn fixed_wheel(tree: &Tree, shapes: &Shapes, meshes: &Meshes, frames: &[Affine3A], node: usize) -> Option<Wheel> {
+    let own = if shapes.any([node]) { shapes.of(node).to_vec() } else { visuals(tree[node].link, meshes).ok()? };
+    let shapes: Vec<Shape> = own.iter().map(|shape| shape.moved(frames[node])).collect();
+    let axes = Vec3::AXES.map(|axis| frames[node].transform_vector3(axis));
+    axes.into_iter().filter(|axis| axis.z.abs() < ALIGNED).find_map(|axis| {
+        let (center, radius) = disc(&shapes, axis.truncate().normalize())?;
+        let is_thin = corners(&shapes).all(|corner| (corner - center).dot(axis).abs() < ROUND * radius);
+        let axle = axis.truncate().normalize();
+        is_thin.then(|| Wheel { node, center, axle, radius, turns: false, swivels: false, shapes: shapes.clone() })
+    })
+}
+
+/// The middle and radius of shapes that are round about this level direction.
+fn disc(shapes: &[Shape], axle: Vec2) -> Option<(Vec3, f32)> {
+    let root_from_wheel = Affine3A::from_rotation_z(axle.to_angle());
+    let wheel_from_root = root_from_wheel.inverse();
+    let outline: Vec<Vec3> = corners(shapes).map(|corner| wheel_from_root.transform_point3(corner)).collect();
+    let [low, high] = bounds(outline.iter().copied());
+    let middle = (low + high) / 2.0;
+    let radius = outline.iter().map(|&corner| (corner - middle).with_x(0.0).length()).reduce(f32::max)?;
+    let half = (high - low) / 2.0;
+    let is_round = half.y.min(half.z) > ROUND * radius && RADII.contains(&radius);
+    is_round.then(|| (root_from_wheel.transform_point3(middle), half.z))
+}
+
+/// The lowest of these, if they reach under `ceiling` and are enough to roll on.
+fn on_floor(mut wheels: Vec<Wheel>, ceiling: f32) -> Vec<Wheel> {
+    let floor = wheels.iter().map(Wheel::bottom).fold(f32::MAX, f32::min);
+    wheels.retain(|wheel| wheel.bottom() < floor + SAME_PLACE && floor < ceiling);
+    let is_wide = wheels.iter().any(|wheel| wheel.center.distance(wheels[0].center) > MIN_TRACK);
+    if is_wide { wheels } else { Vec::new() }
+}

@@ -1,0 +1,69 @@
+//! The last body of an arm, and where on it a tool point goes.
+
+use glam::{Affine3A, Mat3, Vec3};
+
+use super::pinch::Pinch;
+use crate::urdf::shapes::{Shapes, points};
+use crate::urdf::tree::Tree;
+
+/// The tool point lies this far short of the fingertips, in metres, unless the file marks one.
+pub const FINGERTIP: f32 = 0.009;
+/// A frame marks the tool point if it lies between the fingers, and so far short of their tips.
+const MARKED_FINGERTIP: std::ops::Range<f32> = 0.005..0.021;
+
+/// Everything is in the frame of the body's first link, at the wrist.
+pub struct Palm<'a> {
+    pub tree: &'a Tree<'a>,
+    pub shapes: &'a Shapes,
+    /// That link.
+    pub body: usize,
+    /// The frames of the links below it, with their joints at neutral.
+    pub frames: Vec<Affine3A>,
+    /// The tool's frame, if the user gave one.
+    pub given: Option<Affine3A>,
+}
+
+impl Palm<'_> {
+    /// Points all over these links.
+    pub fn points(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<Vec3> {
+        points(&self.shapes.placed(nodes, &self.frames))
+    }
+
+    /// The tool point for jaws whose shorter one ends at z = `end`, in the frame with these axes.
+    pub fn tool_point(&self, axes: Mat3, pinch: &Pinch, end: f32) -> Vec3 {
+        let origin = |frame: Affine3A| axes.transpose() * Vec3::from(frame.translation);
+        let bare = self.tree.rigid_with(self.body).filter(|&node| !self.shapes.any(self.tree.below(node)));
+        let mut marks = bare.map(|node| origin(self.frames[node]));
+        let mark = marks.find(|&mark| pinch.holds(mark) && MARKED_FINGERTIP.contains(&(end - mark.z)));
+        self.given.map(origin).unwrap_or_else(|| pinch.middle(mark.map_or(end - FINGERTIP, |mark| mark.z)))
+    }
+
+    /// The direction of the link's axis that is nearest to `direction` if it is within `angle`, and otherwise itself.
+    pub fn snapped(&self, direction: Vec3, link: usize, angle: f32) -> Vec3 {
+        let axes = Vec3::AXES.map(|axis| self.frames[link].transform_vector3(axis));
+        let signed = axes.into_iter().flat_map(|axis| [axis, -axis]);
+        let nearest = signed.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)));
+        nearest
+            .filter(|axis| axis.dot(direction) > angle.cos() * direction.length())
+            .unwrap_or(direction.normalize_or_zero())
+    }
+}
+
+/// The axes with this z, and with y as near to this one as it can be.
+pub fn axes(z: Vec3, y: Vec3) -> Option<Mat3> {
+    let z = z.try_normalize()?;
+    let x = Some(y.cross(z)).filter(|x| x.length() > 0.5 * y.length())?.normalize();
+    Some(Mat3::from_cols(x, z.cross(x), z))
+}
+
+/// The points in the frame with these axes.
+pub fn along(axes: Mat3, points: &[Vec3]) -> Vec<Vec3> {
+    let inverse = axes.transpose();
+    points.iter().map(|&point| inverse * point).collect()
+}
+
+/// Zero if there are none.
+pub fn mean(points: impl IntoIterator<Item = Vec3>) -> Vec3 {
+    let (sum, count) = points.into_iter().fold((Vec3::ZERO, 0_f32), |(sum, count), point| (sum + point, count + 1.0));
+    sum / count.max(1.0)
+}
