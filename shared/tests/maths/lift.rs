@@ -1,5 +1,6 @@
 mod caveats;
 mod correct;
+mod looks;
 mod photo;
 mod stored;
 

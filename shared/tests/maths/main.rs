@@ -6,6 +6,7 @@ mod bound;
 mod boxes;
 mod calibration;
 mod clips;
+mod fusion;
 mod gate;
 mod lift;
 mod matching;

@@ -2,6 +2,7 @@ mod level_hinges;
 mod obstacles;
 mod opens;
 mod robust;
+mod second_look;
 mod trajectory;
 mod verdicts;
 

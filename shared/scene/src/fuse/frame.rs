@@ -30,7 +30,8 @@ const MIN_COMPARED_POINTS: usize = 100;
 const MAX_CHANGED: f64 = 0.35;
 /// Less is allowed of a camera that claims not to have moved, as every camera without a pose does.
 const MAX_CHANGED_IN_PLACE: f64 = 0.15;
-const SAME_PLACE: f64 = 1e-3;
+/// In metres and radians. Without a pose, the colour camera's place still turns with the sensor's tilt.
+const SAME_PLACE: f64 = 0.01;
 
 /// The sign that two scenes aren't in one frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -70,7 +70,12 @@ impl<'a> Look<'a> {
     }
 
     fn estimate(&self, index: usize) -> Estimate<'_> {
-        Estimate { part: &self.scene.parts[index], is_pictured: self.is_pictured(), sights: &self.sights }
+        Estimate {
+            part: &self.scene.parts[index],
+            is_pictured: self.is_pictured(),
+            is_plain_photo: self.scene.is_plain_photo(),
+            sights: &self.sights,
+        }
     }
 
     fn measured_boxes(&self) -> &'a [Obstacle] {

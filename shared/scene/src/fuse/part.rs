@@ -10,6 +10,8 @@ use crate::{Kind, KindSource, Panel, Part, Sight, Sigma};
 /// Unless a part says otherwise, one camera's views share this much of each scale: the errors of its calibration, of its
 /// depth's scale, and those that the detector makes of this front from anywhere.
 const SHARED_BY_VIEWS: f64 = 0.5;
+/// Plain photos share more, since each rests on the same guesses of what is usual.
+const SHARED_BY_PHOTOS: f64 = 0.9;
 /// No more of a scale counts as shared, so that every look has an error of its own.
 const MAX_SHARED: f64 = 0.97;
 /// An edge counts as seen if the camera saw the place this far out of the face, and this far past the edge.
@@ -27,6 +29,7 @@ pub(super) struct Estimate<'a> {
     pub part: &'a Part,
     /// Whether a camera measured it.
     pub is_pictured: bool,
+    pub is_plain_photo: bool,
     /// What that scene's depth cameras saw.
     pub sights: &'a [Sight],
 }
@@ -37,7 +40,7 @@ pub(super) fn fused(earlier: Estimate<'_>, newer: Estimate<'_>, kind: Option<Kin
     let measured = match (earlier.part.sigma, newer.part.sigma) {
         (_, None) => newer.part.clone(),
         (None, _) => earlier.part.clone(),
-        _ => once_each(earlier, newer, kind),
+        _ => once_each(earlier, newer, (kind, kind_source)),
     };
     // A scene that says nothing of a length has its default.
     let given = |length: fn(&Part) -> f64, default: f64| {
@@ -65,7 +68,7 @@ fn settled(earlier: &Part, newer: &Part) -> (Kind, KindSource) {
 }
 
 /// Estimates that have a look in common aren't independent, so of those the one with more looks stands.
-fn once_each(earlier: Estimate<'_>, newer: Estimate<'_>, kind: Kind) -> Part {
+fn once_each(earlier: Estimate<'_>, newer: Estimate<'_>, kind: (Kind, KindSource)) -> Part {
     let [before, after] = [earlier.part, newer.part].map(look_ids);
     if !before.iter().any(|id| after.contains(id)) {
         return Part { looks: [before, after].concat(), ..combined([earlier, newer], kind) };
@@ -144,6 +147,7 @@ impl Estimate<'_> {
     fn reading(&self, axis: usize, center: f64) -> Reading {
         let scale = scales(self.part.sigma)[axis];
         let shared = match self.part.shared_sigma {
+            None if self.is_plain_photo => SHARED_BY_PHOTOS * scale,
             // Depth doesn't show how far a handle stands out, so every view assumes the same.
             None if self.is_pictured && axis == 0 => STANDOFF_SIGMA.max(SHARED_BY_VIEWS * scale),
             None if self.is_pictured => SHARED_BY_VIEWS * scale,
@@ -194,7 +198,7 @@ impl Edge {
     }
 }
 
-fn combined(looks: [Estimate<'_>; 2], kind: Kind) -> Part {
+fn combined(looks: [Estimate<'_>; 2], kind: (Kind, KindSource)) -> Part {
     let [earlier, newer] = looks;
     let frame = newer.part.closed();
     let before = offsets(frame, earlier.part.closed());
@@ -221,37 +225,36 @@ fn combined(looks: [Estimate<'_>; 2], kind: Kind) -> Part {
     }
 }
 
-/// The panel around a handle at `closed`, and the belief about its hinge's edge.
-fn front(looks: [Estimate<'_>; 2], closed: Pose, kind: Kind) -> (Panel, Belief) {
+/// The panel around a handle at `closed`, and the belief about the edge that it may turn about.
+fn front(looks: [Estimate<'_>; 2], closed: Pose, (kind, source): (Kind, KindSource)) -> (Panel, Belief) {
     let [before, after] = looks.map(|look| look.edges(closed));
-    let [earlier, newer] = looks.map(|look| scales(look.part.sigma)[4]);
-    let mut lengths = [0, 1, 2, 3].map(|side| match (before[side], after[side]) {
-        (before, after) if before.is_cut_short_of(after) => after.length,
-        (before, after) if after.is_cut_short_of(before) => before.length,
-        (before, after) => before.length + newer_weight(earlier, newer) * (after.length - before.length),
-    });
     let hinge = EDGES.iter().position(|&towards| Some(towards) == kind.towards_hinge());
-    let radius = match hinge {
-        Some(side) => {
-            let radius = hinge_edge(looks, [before[side], after[side]], kind);
-            lengths[side] = radius.posterior.median;
-            radius
+    let edges = [0, 1, 2, 3].map(|side| {
+        let edges = [before[side], after[side]];
+        let [earlier, newer] = [0, 1].map(|look| looks[look].reading(4, edges[look].length));
+        // Only a hinge's edge has a stated error. A picture's other edges err much as that one does.
+        let is_hinge = hinge == Some(side);
+        let is_measured = looks.map(|look| if is_hinge { look.measures_hinge(kind) } else { look.is_pictured });
+        let is_cut = |look: usize| {
+            let scales = [earlier.whole.scale, newer.whole.scale];
+            let claims_better = is_hinge && scales[look] < scales[1 - look];
+            looks[look].is_pictured && edges[look].is_cut_short_of(edges[1 - look]) && !claims_better
+        };
+        match is_measured {
+            [true, false] if is_hinge => earlier.alone(),
+            [false, _] if is_hinge => newer.alone(),
+            [true, true] if is_cut(1) => earlier.alone(),
+            [true, true] if is_cut(0) => newer.alone(),
+            [true, true] => earlier.with(newer),
+            // The larger front is the safe one to sweep.
+            _ => if edges[0].length > edges[1].length { earlier } else { newer }.alone(),
         }
-        // A drawer may yet be called a door, and nothing has been learned of that door's hinge.
-        None => looks[usize::from(newer >= earlier)].reading(4, 0.0).alone(),
+    });
+    let radius = match hinge {
+        Some(side) if source != KindSource::Ambiguous => edges[side],
+        // It may yet be called a door of either hand.
+        _ => edges[usize::from(edges[1].posterior.is_wider_than(&edges[0].posterior))],
     };
-    let [left, right, below, above] = lengths.map(|length| rounded(length.clamp(0.0, MAX_EDGE)));
+    let [left, right, below, above] = edges.map(|edge| rounded(edge.posterior.median.clamp(0.0, MAX_EDGE)));
     (Panel { left, right, below, above }, radius)
-}
-
-fn hinge_edge(looks: [Estimate<'_>; 2], edges: [Edge; 2], kind: Kind) -> Belief {
-    let [earlier, newer] = [0, 1].map(|look| looks[look].reading(4, edges[look].length));
-    let is_cut = |look: usize| looks[look].is_pictured && edges[look].is_cut_short_of(edges[1 - look]);
-    match [0, 1].map(|look| looks[look].measures_hinge(kind)) {
-        [true, false] => earlier.alone(),
-        [false, _] => newer.alone(),
-        _ if is_cut(1) && newer.whole.scale >= earlier.whole.scale => earlier.alone(),
-        _ if is_cut(0) && earlier.whole.scale >= newer.whole.scale => newer.alone(),
-        _ => earlier.with(newer),
-    }
 }

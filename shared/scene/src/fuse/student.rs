@@ -97,6 +97,10 @@ impl Student {
 }
 
 impl Posterior {
+    pub fn is_wider_than(&self, other: &Self) -> bool {
+        self.errors[0] > other.errors[0]
+    }
+
     /// With a further, independent error. Quantiles add in squares, which is exact for Gaussians.
     pub fn widened(self, scale: f64, dof: Option<f64>) -> Self {
         let further = standard_errors(dof);

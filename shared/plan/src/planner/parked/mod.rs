@@ -1,9 +1,10 @@
 //! A robot that has parked by an earlier plan looks again: `belief` combines that look with what the plan carried,
-//! less the robot's own `body`, and `memory` picks what the answer carries on.
+//! less the robot's own `body`; `reseed` may try other seeds; and `memory` picks what the answer carries on.
 
 mod belief;
 mod body;
 mod memory;
+mod reseed;
 
 use std::borrow::Cow;
 
@@ -69,10 +70,10 @@ pub(super) fn second_look(
     let look = without_body(look, robot, base, options.start.as_deref());
     let Belief { scene, options, seen_as, doubt, is_anchored } = Belief::new(&look, &parked, options);
     let robot = robot.driving(parked.strategy.gait);
-    let mut planner = Planner::for_robot(&robot, &scene, options)?.parked_by(&parked.strategy);
+    let mut planner = Planner::for_robot(&robot, &scene, options)?.after_last_look();
     planner.doubts = doubt.into_iter().chain(planner.vague_look(&look.parts[seen_as])).collect();
 
-    let mut answer = planner.decoded(host, &parked);
+    let mut answer = planner.reseeded(host, &parked);
     answer.part.index = seen_as;
     if let Some(by) = answer.reasons.iter_mut().find_map(obstacle) {
         match *by {
@@ -98,24 +99,20 @@ impl Planner<'_> {
     pub fn decode(&self, host: &impl Host, parked: &Parked) -> Result<Answer, PlanError> {
         check_robot(self.robot, parked)?;
         let doubts = parked.is_for_another(&self.part).then_some(PlanReason::OtherHandle).into_iter().collect();
-        Ok(Self { doubts, ..self.clone() }.parked_by(&parked.strategy).decoded(host, parked))
-    }
-
-    fn parked_by(self, strategy: &Strategy) -> Self {
-        let setup = self.setup(strategy);
-        self.after_last_look().with_grasp_of(setup)
+        Ok(Self { doubts, ..self.clone() }.after_last_look().decoded(host, parked))
     }
 
     fn decoded(&self, host: &impl Host, parked: &Parked) -> Answer {
         let began = host.now_ms();
         let setup = self.setup(&parked.strategy);
-        let shortfall = self.setup_shortfall(setup);
+        let planner = self.clone().with_grasp_of(setup);
+        let shortfall = planner.setup_shortfall(setup);
         let decoded = host.now_ms();
-        let mut found = self.measured(host, shortfall.is_none().then(|| parked.strategy.clone()));
+        let mut found = planner.measured(host, shortfall.is_none().then(|| parked.strategy.clone()));
         let success = found.plans.first().map_or(0.0, |plan| plan.success.estimate);
         found.strategies = vec![RankedStrategy { strategy: parked.strategy.clone(), success }];
         found.timing = Timing { screen_ms: 0.0, rank_ms: decoded - began, score_ms: host.now_ms() - decoded };
-        self.answer(found, shortfall, Some(parked))
+        planner.answer(found, shortfall, Some(parked))
     }
 
     /// Earlier looks say where the handle is in the room, but only the `newest` says where it is from the parked robot.
