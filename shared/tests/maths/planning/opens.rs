@@ -33,9 +33,9 @@ fn opens(answer: &Answer) -> f64 {
 
 #[test]
 fn after_the_last_look_the_grasp_lands_as_often_as_the_normal_law_says() {
-    // The window is 36 mm to each side across the bar, and 57 mm along it. One deviation and two: 0.6827 x 0.9545.
+    // The window is 37 mm to each side across the bar, and 59 mm along it. One deviation and two: 0.6827 x 0.9545.
     let answer =
-        last_look(Robot::panda(), &cupboard("drawer", Some(Sigma { up: 0.036, right: 0.0285, ..Sigma::default() })));
+        last_look(Robot::panda(), &cupboard("drawer", Some(Sigma { up: 0.037, right: 0.0295, ..Sigma::default() })));
     assert!((opens(&answer) - 0.652).abs() < 0.03 && answer.plans[0].success.estimate > 0.95, "{:?}", answer.plans[0]);
     assert_eq!(answer.verdict, Verdict::LookAgain);
     assert_eq!(answer.execution.unwrap().finger_opening, 0.04);
@@ -44,7 +44,7 @@ fn after_the_last_look_the_grasp_lands_as_often_as_the_normal_law_says() {
 #[test]
 fn before_it_a_look_with_half_the_error_is_assumed() {
     // The two looks together have 1 / sqrt(5) of the first's deviation, which makes the window two deviations wide.
-    let scene = cupboard("drawer", Some(Sigma { up: 0.018 * 5.0_f64.sqrt(), ..Sigma::default() }));
+    let scene = cupboard("drawer", Some(Sigma { up: 0.0185 * 5.0_f64.sqrt(), ..Sigma::default() }));
     let answer = super::plan(&scene, PlanOptions::default());
     assert!((opens(&answer) - 0.9545).abs() < 0.015, "{:?}", answer.plans[0].opens);
 }
@@ -58,23 +58,23 @@ fn the_hand_goes_deeper_for_an_uncertain_distance_and_not_into_the_front() {
         (answer.execution.unwrap().grasp_depth, opens(&answer))
     };
     assert_eq!(depth(0.04, 0.0), (0.0, 1.0));
-    // From 9 mm too far to 33 mm too near. Aimed at its middle, that is two deviations to each side.
-    let (deep, chance) = depth(0.04, 0.0105);
-    assert!((deep - 0.012).abs() < 1e-6 && (chance - 0.9545).abs() < 0.02, "{deep} {chance}");
-    let (shallow, less) = depth(0.022, 0.0105);
+    // From 9 mm too far to 34 mm too near. Aimed at its middle, that is two deviations to each side.
+    let (deep, chance) = depth(0.04, 0.01075);
+    assert!((deep - 0.0125).abs() < 1e-6 && (chance - 0.9545).abs() < 0.02, "{deep} {chance}");
+    let (shallow, less) = depth(0.022, 0.01075);
     assert!(shallow < 0.004 && less < chance - 0.15, "{shallow} {less}");
 }
 
 #[test]
 fn the_grippers_own_opening_sets_the_odds() {
-    let scene = cupboard("drawer", Some(Sigma { up: 0.016, ..Sigma::default() }));
+    let scene = cupboard("drawer", Some(Sigma { up: 0.017, ..Sigma::default() }));
     let with = |opening: f64| {
         let gripper = Robot::panda().gripper.map(|gripper| Gripper { opening, ..gripper });
         last_look(&Robot { gripper, ..Robot::panda().clone() }, &scene)
     };
     // One deviation to each side, and three.
-    assert!((opens(&with(0.02)) - 0.6827).abs() < 0.03 && opens(&with(0.052)) > 0.99);
-    let too_narrow = with(0.003);
+    assert!((opens(&with(0.02)) - 0.6827).abs() < 0.03 && opens(&with(0.054)) > 0.99);
+    let too_narrow = with(0.002);
     assert_eq!((opens(&too_narrow), too_narrow.verdict), (0.0, Verdict::LookAgain));
 }
 

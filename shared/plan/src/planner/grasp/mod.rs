@@ -21,6 +21,8 @@ const OPENINGS: u32 = 20;
 const AIMS: i32 = 8;
 /// A grasp that is deeper, narrower or off centre must raise the chance of landing by more than this.
 const MIN_GAIN: f64 = 2e-4;
+/// A handle is crowded if less than this share is left of the opening, or of the chance.
+const CROWDED: f64 = 0.97;
 /// The deviation of the robot's own position, in metres. It keeps a margin even around an exact handle.
 const ROBOT_SIGMA: f64 = 0.002;
 
@@ -95,7 +97,8 @@ impl Grasp {
                 }
             }
         }
-        Self { is_crowded: best.opening < gripper.opening || best.clears_neighbours < 0.99, ..best }
+        let is_crowded = best.opening < CROWDED * gripper.opening || best.clears_neighbours < CROWDED;
+        Self { is_crowded, ..best }
     }
 
     /// The chance that the handle is between the fingers, if the hand goes by this estimate alone.

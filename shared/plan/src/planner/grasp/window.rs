@@ -11,7 +11,7 @@ pub const BAR_RADIUS: f64 = 0.006;
 pub const BAR_HALF_LENGTH: f64 = 0.05;
 /// A stiff arm gives this far when it meets the bar or the front, before the force stops it. In simulation it gave 1
 /// to 7 mm.
-const GIVE: f64 = 0.002;
+const GIVE: f64 = 0.003;
 /// How far the hand may be turned from square to the front, in radians.
 const MAX_ASKEW: f64 = 0.2;
 /// `blind_success` keeps the fingers this far from the bar's ends.
@@ -42,7 +42,7 @@ impl CaptureWindow {
     /// their tips, overlap their pads, and stop short of the palm; and the tips must stop short of the front.
     pub fn new(gripper: Gripper, part: &Part, opening: f64, aim: DVec3) -> Self {
         let half = across(part) * (opening - BAR_RADIUS + GIVE).max(0.0)
-            + along(part) * (BAR_HALF_LENGTH + gripper.finger_width / 2.0 - GIVE);
+            + along(part) * (BAR_HALF_LENGTH + gripper.finger_width / 2.0);
         let farthest_in = (gripper.depth - BAR_RADIUS).min(part.standoff - gripper.tip) + GIVE;
         Self { low: aim - half.with_x(gripper.tip), high: aim + half.with_x(farthest_in.max(-gripper.tip)) }
     }
