@@ -59,7 +59,8 @@ fn heavy_tailed_looks_give_the_sampled_posterior_which_widens_as_they_disagree()
         let truths = (0..400_000).map(|_| FAR.right * random.sample(StudentT::new(4.0).unwrap()));
         let errors: Vec<(f64, f64)> = truths.map(|y| (y - both.handle[1], likelihood.pdf(y))).collect();
         let share = |holds: &dyn Fn(f64) -> bool| {
-            errors.iter().filter(|it| holds(it.0)).map(|it| it.1).sum::<f64>() / errors.iter().map(|it| it.1).sum::<f64>()
+            errors.iter().filter(|it| holds(it.0)).map(|it| it.1).sum::<f64>()
+                / errors.iter().map(|it| it.1).sum::<f64>()
         };
         assert!((share(&|error| error < 0.0) - 0.5).abs() < 0.01, "{apart}");
         for scales in [2.0, 3.0, 4.0] {
@@ -98,7 +99,10 @@ fn fused_errors_cover_the_truth_and_honest_looks_are_seldom_taken_for_another_fr
             }
         }
         let refused = refused as f64 / (RUNS * (sigmas.len() - 1)) as f64;
-        println!("{} looks: {missed:?} errors past {SCALES:?} scales, {stated:.0?} stated; {refused:.4} refused", sigmas.len());
+        println!(
+            "{} looks: {missed:?} errors past {SCALES:?} scales, {stated:.0?} stated; {refused:.4} refused",
+            sigmas.len()
+        );
         assert!((0.004..0.02).contains(&refused));
         // Counts are Poisson. A sequence of fits may err a little more, on the wide side.
         let slack = if sigmas.len() == 2 { 0.08 } else { 0.25 };
@@ -150,10 +154,10 @@ fn the_kind_with_better_grounds_stands_and_a_double_door_stays_two() {
     }
     let panel = Panel { left: 0.4, right: 0.05, below: 0.5, above: 0.1 };
     let other_leaf = Part { panel, ..look(-0.09, Kind::LeftHinged, Inferred) };
-    assert_eq!(fused_scene(&[door(0.0, FAR), other_leaf.clone()]), Scene {
-        version: Some(2),
-        ..scene(&[door(0.0, FAR), other_leaf])
-    });
+    assert_eq!(
+        fused_scene(&[door(0.0, FAR), other_leaf.clone()]),
+        Scene { version: Some(2), ..scene(&[door(0.0, FAR), other_leaf]) }
+    );
 }
 
 #[test]
@@ -176,9 +180,14 @@ fn a_shifted_row_is_left_out_and_a_row_that_goes_on_is_not() {
 
     let shifted = word_scene(fuse(&[row(0.0), row(0.45), row(0.002), row(-0.45)]).unwrap(), Skin::Command);
     assert_eq!(shifted.findings, [1, 3].map(|scene| Finding::OtherFrame { scene, sign: Mismatch::Parts }));
-    assert!(shifted.parts.len() == 3 && shifted.notes[1].starts_with("Scene 3") && shifted.notes[1].contains("--camera-pose"));
+    assert!(
+        shifted.parts.len() == 3
+            && shifted.notes[1].starts_with("Scene 3")
+            && shifted.notes[1].contains("--camera-pose")
+    );
 
-    let units = |y| Scene { boxes: vec![Obstacle { center: [-0.3, y, 0.45], size: [0.6, 3.0, 0.9], yaw: 0.0 }], ..row(0.0) };
+    let units =
+        |y| Scene { boxes: vec![Obstacle { center: [-0.3, y, 0.45], size: [0.6, 3.0, 0.9], yaw: 0.0 }], ..row(0.0) };
     assert_eq!(fuse(&[units(0.0), units(0.0)]).unwrap().boxes.len(), 1);
     let moved = fuse(&[units(0.0), units(0.5)]).unwrap();
     assert_eq!(moved.findings, [Finding::OtherFrame { scene: 1, sign: Mismatch::Boxes }]);

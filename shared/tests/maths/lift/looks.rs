@@ -25,7 +25,8 @@ fn close_up() -> Scene {
 }
 
 fn points_on_stool(scene: &Scene) -> usize {
-    let is_on = |point: DVec3| point.cmpgt(STOOL[0] - 0.03).all() && point.cmplt(STOOL[1] + 0.03).all() && point.z > 0.15;
+    let is_on =
+        |point: DVec3| point.cmpgt(STOOL[0] - 0.03).all() && point.cmplt(STOOL[1] + 0.03).all() && point.z > 0.15;
     scene.points.iter().filter(|&&point| is_on(Vec3::from(point).into())).count()
 }
 
@@ -48,7 +49,10 @@ fn a_close_up_sharpens_the_handle_and_leaves_the_hinge_where_it_was_seen() {
     for looks in [[far.clone(), near.clone()], [near, far]] {
         let both = fuse(&looks).unwrap();
         let [door] = &both.parts[..] else { panic!("{:?}", both.parts) };
-        assert!((door.handle[1] - 0.2).abs() < 0.003 && (door.handle[1] - door.panel.left + 0.25).abs() < 0.006, "{door:?}");
+        assert!(
+            (door.handle[1] - 0.2).abs() < 0.003 && (door.handle[1] - door.panel.left + 0.25).abs() < 0.006,
+            "{door:?}"
+        );
         assert!((door.panel.below - 0.55).abs() < 0.02 && door.sigma.unwrap().radius < 0.03, "{door:?}");
     }
 }
@@ -67,7 +71,8 @@ fn an_obstacle_stays_until_a_camera_sees_through_it() {
     }
     assert_eq!(fuse(&[with_stool.clone(), close_up(), written]).unwrap().boxes.len(), 1);
 
-    let cleared = fuse(&[with_stool, posed(&Shot::new(dvec3(2.2, -0.3, 1.3), dvec3(0.0, 0.2, 0.3), 0.0, &[]))]).unwrap();
+    let cleared =
+        fuse(&[with_stool, posed(&Shot::new(dvec3(2.2, -0.3, 1.3), dvec3(0.0, 0.2, 0.3), 0.0, &[]))]).unwrap();
     assert_eq!((points_on_stool(&cleared), cleared.boxes.len(), cleared.findings.len()), (0, 0, 0));
 }
 
@@ -82,14 +87,16 @@ fn floor_and_seen_space_build_up_but_not_under_what_has_come() {
     let came = fuse(&[right.clone(), posed(&Shot::usual(&[STOOL]))]).unwrap();
     assert!(cells(&right).contains(&under_stool) && !cells(&came).contains(&under_stool));
 
-    let has_unseen_way = |scene: &Scene| plan(scene, PlanOptions::default()).unwrap().reason_codes.contains(&"unseen_way".into());
+    let has_unseen_way =
+        |scene: &Scene| plan(scene, PlanOptions::default()).unwrap().reason_codes.contains(&"unseen_way".into());
     assert!(has_unseen_way(&close_up()));
     assert!(!has_unseen_way(&fuse(&[left, right, close_up()]).unwrap()));
 }
 
 #[test]
 fn one_cameras_views_never_shrink_the_error_that_they_share() {
-    let view = |step: i32| posed(&Shot::new(dvec3(1.8, -0.3 + 0.05 * f64::from(step), 1.4), dvec3(0.0, 0.0, 0.4), 0.0, &[]));
+    let view =
+        |step: i32| posed(&Shot::new(dvec3(1.8, -0.3 + 0.05 * f64::from(step), 1.4), dvec3(0.0, 0.0, 0.4), 0.0, &[]));
     let views: Vec<Scene> = (0..10).map(view).collect();
     let one = views[5].parts[0].sigma.unwrap();
     let all = fuse(&views).unwrap().parts[0].sigma.unwrap();
@@ -98,7 +105,9 @@ fn one_cameras_views_never_shrink_the_error_that_they_share() {
 
 #[test]
 fn a_camera_that_moved_with_no_pose_is_found_by_its_depth_alone() {
-    let unposed = |eye: DVec3| Shot::new(eye, eye + dvec3(-1.9, 0.8, -1.0), 0.0, &[STOOL]).lift(&<_>::default(), Ground::Search).unwrap();
+    let unposed = |eye: DVec3| {
+        Shot::new(eye, eye + dvec3(-1.9, 0.8, -1.0), 0.0, &[STOOL]).lift(&<_>::default(), Ground::Search).unwrap()
+    };
     let sign = |looks: [Scene; 2]| match fuse(&looks).unwrap().findings[..] {
         [Finding::OtherFrame { scene: 1, sign }] => Some(sign),
         _ => None,
@@ -109,7 +118,8 @@ fn a_camera_that_moved_with_no_pose_is_found_by_its_depth_alone() {
 
     let shot = Shot::usual(&[]);
     let wrong = DAffine3::from_translation(DVec3::X * 0.4) * shot.world_from_camera;
-    let [right, wrong] = [shot.world_from_camera, wrong].map(|pose| shot.lift(&<_>::default(), Ground::CameraPose(pose)).unwrap());
+    let [right, wrong] =
+        [shot.world_from_camera, wrong].map(|pose| shot.lift(&<_>::default(), Ground::CameraPose(pose)).unwrap());
     assert_eq!(sign([right, wrong]), Some(Mismatch::Surfaces));
 }
 

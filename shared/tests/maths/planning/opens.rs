@@ -91,10 +91,10 @@ fn fingers(answer: &Answer) -> [f64; 2] {
 
 #[test]
 fn the_fingers_keep_clear_of_a_double_doors_other_handle_and_open_wide_on_the_free_side() {
-    let sigma = Sigma { out: 0.002, right: 0.004, up: 0.004, ..Sigma::default() };
+    let sigma = Sigma { out: 0.002, right: 0.011, up: 0.004, ..Sigma::default() };
     let alone = cupboard("right_hinged", Some(sigma));
     let mut with_part = alone.clone();
-    with_part.parts.push(Part { handle: [0.04, -0.06, 0.65], ..alone.parts[0].clone() });
+    with_part.parts.push(Part { handle: [0.04, -0.06, 0.65], sigma: None, ..alone.parts[0].clone() });
     let mut with_box = alone.clone();
     with_box.boxes.push(Obstacle { center: [0.02, -0.062, 0.65], size: [0.052, 0.012, 0.1], yaw: 0.0 });
     assert!(fingers(&last_look(Robot::panda(), &alone))[0] < -0.056);

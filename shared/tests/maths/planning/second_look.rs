@@ -127,7 +127,8 @@ fn the_robots_own_body_is_no_obstacle() {
     assert!(told.scene.unwrap().points.is_empty());
 
     // An arm that is somewhere else excuses nothing.
-    let folded = try_from(&scene, &earlier, PlanOptions { start: Some(FOLDED.into()), ..PlanOptions::default() }).unwrap();
+    let folded =
+        try_from(&scene, &earlier, PlanOptions { start: Some(FOLDED.into()), ..PlanOptions::default() }).unwrap();
     assert!(folded.plans.first().is_none_or(|plan| plan.strategy.seed != best.strategy.seed));
 }
 
@@ -164,7 +165,8 @@ fn parked_takes_the_real_base_with_no_error_and_finds_a_seed_for_it() {
 fn a_damaged_scene_in_the_plan_is_refused() {
     let scene = drawers(&[0.0], USUAL);
     let mut earlier = first(&scene);
-    let refusal = |earlier: &Answer| try_from(&scene, earlier, PlanOptions::default()).unwrap_err().sentence(Skin::Command);
+    let refusal =
+        |earlier: &Answer| try_from(&scene, earlier, PlanOptions::default()).unwrap_err().sentence(Skin::Command);
     earlier.scene.as_mut().unwrap().parts[0].sigma = Some(Sigma { dof: Some(0.0), ..USUAL });
     assert!(refusal(&earlier).contains("in its `scene`, parts[0].sigma.dof"));
     earlier.scene.as_mut().unwrap().parts.clear();

@@ -117,8 +117,10 @@ impl Grasp {
     }
 
     /// The true part as the hand holds it, where its handle lies `miss` from the estimate's. The fingers centre the bar
-    /// between them, and take it wherever it lies along and between their pads.
+    /// between them, and take it wherever it lies along and between their pads. Whether they stop short of a nearer
+    /// front is for the capture window to say, which is finer than the fingers' spheres.
     pub fn held_off(&self, truth: &Part, miss: DVec3) -> Part {
+        let miss = miss.with_x(miss.x.min(0.0));
         grasped_at(truth, self.hold - miss.reject_from_normalized(window::across(truth)))
     }
 }
