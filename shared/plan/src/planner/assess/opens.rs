@@ -11,6 +11,8 @@ use crate::trial::Motion;
 
 /// The share of its motion at which a part counts as opened.
 const OPENED: f64 = 0.8;
+/// The hand closes at the estimate, where it is known to fit, and is on the true path by this share of the motion.
+const YIELDED: f64 = 0.1;
 /// A hand that meets more force than this stops, in newtons.
 const MAX_FORCE: f64 = 80.0;
 
@@ -65,7 +67,10 @@ impl Planner<'_> {
         let pull = |opened: f64| (1.0 - opened) * path_length(&truth) * self.grasp.stiffness.translation[2];
         Draw {
             stop: stop.filter(|&opened| opened < OPENED || pull(opened) > MAX_FORCE),
-            ..Draw::new(Motion::new(&self.world, &self.grasp.held_off(&truth, miss)), displacement)
+            ..Draw::new(
+                Motion::over(&self.world, &self.grasp.held_off(&truth, miss), [YIELDED, 1.0], 0.0),
+                displacement,
+            )
         }
     }
 
