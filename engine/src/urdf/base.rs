@@ -200,8 +200,8 @@ fn virtual_joints(tree: &Tree, shapes: &Shapes, frames: &[Affine3A]) -> Vec<usiz
     }
 }
 
-/// A round body that turns for ever about a level axis. One with no shape must be called a wheel, and reaches down to
-/// the root link's origin or to the chassis' `underside`.
+/// A body that turns for ever about a level axis through its middle. One with no shape must be called a wheel, and
+/// reaches down to the root link's origin or to the chassis' `underside`.
 fn jointed_wheel(
     tree: &Tree,
     shapes: &Shapes,
@@ -224,13 +224,13 @@ fn jointed_wheel(
     let shapes = shapes.placed(tree.below(node), frames);
     let axle = axis.truncate().normalize();
     let hub = Vec3::from(frames[node].translation);
-    let (center, radius) = if shapes.is_empty() && tree[node].is_called(&["wheel"]) {
-        (hub, (hub.z - underside.min(0.0)).max(RADII.start))
+    let radius = if shapes.is_empty() && tree[node].is_called(&["wheel"]) {
+        (hub.z - underside.min(0.0)).max(RADII.start)
     } else {
-        disc(&shapes, axle).filter(|(center, radius)| (*center - hub).cross(axis).length() < (1.0 - ROUND) * radius)?
+        let outline = Outline::of(&shapes, axle)?;
+        Some(outline.radius).filter(|radius| (outline.middle - hub).cross(axis).length() < (1.0 - ROUND) * radius)?
     };
-    let center = hub + (center - hub).project_onto_normalized(axis);
-    Some(Wheel { node, center, axle, radius, turns: true, swivels: above.iter().any(is_upright), shapes })
+    Some(Wheel { node, center: hub, axle, radius, turns: true, swivels: above.iter().any(is_upright), shapes })
 }
 
 /// A link of the chassis that is an upright disc, by its visual shape if it has no other.
@@ -239,24 +239,45 @@ fn fixed_wheel(tree: &Tree, shapes: &Shapes, meshes: &Meshes, frames: &[Affine3A
     let shapes: Vec<Shape> = own.iter().map(|shape| shape.moved(frames[node])).collect();
     let axes = Vec3::AXES.map(|axis| frames[node].transform_vector3(axis));
     axes.into_iter().filter(|axis| axis.z.abs() < ALIGNED).find_map(|axis| {
-        let (center, radius) = disc(&shapes, axis.truncate().normalize())?;
-        let is_thin = corners(&shapes).all(|corner| (corner - center).dot(axis).abs() < ROUND * radius);
         let axle = axis.truncate().normalize();
-        is_thin.then(|| Wheel { node, center, axle, radius, turns: false, swivels: false, shapes: shapes.clone() })
+        let Outline { middle, radius, is_round } = Outline::of(&shapes, axle)?;
+        let is_thin = corners(&shapes).all(|corner| (corner - middle).dot(axis).abs() < ROUND * radius);
+        let center = middle
+            + (Vec3::from(frames[node].translation) - middle).project_onto_normalized(axis).clamp_length_max(radius);
+        (is_round && is_thin).then(|| Wheel {
+            node,
+            center,
+            axle,
+            radius,
+            turns: false,
+            swivels: false,
+            shapes: shapes.clone(),
+        })
     })
 }
 
-/// The middle and radius of shapes that are round about this level direction.
-fn disc(shapes: &[Shape], axle: Vec2) -> Option<(Vec3, f32)> {
-    let root_from_wheel = Affine3A::from_rotation_z(axle.to_angle());
-    let wheel_from_root = root_from_wheel.inverse();
-    let outline: Vec<Vec3> = corners(shapes).map(|corner| wheel_from_root.transform_point3(corner)).collect();
-    let [low, high] = bounds(outline.iter().copied());
-    let middle = (low + high) / 2.0;
-    let radius = outline.iter().map(|&corner| (corner - middle).with_x(0.0).length()).reduce(f32::max)?;
-    let half = (high - low) / 2.0;
-    let is_round = half.y.min(half.z) > ROUND * radius && RADII.contains(&radius);
-    is_round.then(|| (root_from_wheel.transform_point3(middle), half.z))
+/// Shapes as they look along an axle.
+struct Outline {
+    middle: Vec3,
+    radius: f32,
+    /// A file may put a box around a wheel.
+    is_round: bool,
+}
+
+impl Outline {
+    /// `None` unless they are as long as they are high, and of a wheel's size.
+    fn of(shapes: &[Shape], axle: Vec2) -> Option<Self> {
+        let root_from_wheel = Affine3A::from_rotation_z(axle.to_angle());
+        let wheel_from_root = root_from_wheel.inverse();
+        let outline: Vec<Vec3> = corners(shapes).map(|corner| wheel_from_root.transform_point3(corner)).collect();
+        let [low, high] = bounds(outline.iter().copied());
+        let middle = (low + high) / 2.0;
+        let farthest = outline.iter().map(|&corner| (corner - middle).with_x(0.0).length()).reduce(f32::max)?;
+        let half = (high - low) / 2.0;
+        let is_even = half.y.min(half.z) > ROUND * half.y.max(half.z) && RADII.contains(&half.z);
+        let is_round = half.z > ROUND * farthest;
+        is_even.then(|| Self { middle: root_from_wheel.transform_point3(middle), radius: half.z, is_round })
+    }
 }
 
 /// The lowest of these, if they reach under `ceiling` and are enough to roll on.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use leeway_shared::plan::robot::assemble::Piece;
 use leeway_shared::plan::robot::cover::{cover, surface};
 use leeway_shared::plan::robot::spheres::Sphere;
@@ -38,11 +38,11 @@ impl Role {
     /// How far its spheres may pass it, in metres, unless that takes more than so many of them.
     fn detail(self) -> (f32, usize) {
         match self {
-            Self::Trunk => (0.025, 72),
+            Self::Trunk => (0.025, 90),
             Self::Link => (0.018, 28),
             Self::Wrist => (0.012, 28),
             Self::Hand => (0.008, 64),
-            Self::Fingers => (0.007, 48),
+            Self::Fingers => (0.007, 60),
             Self::IdleArm | Self::Follower => (0.03, 32),
         }
     }
@@ -162,11 +162,15 @@ impl Layout<'_> {
     }
 }
 
-/// Each cluster with its spheres.
-pub fn covered(clusters: &[Cluster], srdf: &Srdf) -> Vec<Piece> {
+/// Each cluster with its spheres. They are tightest at the hand's end, which comes within centimetres of a front.
+/// `outward` is the tool's z in the last link.
+pub fn covered(clusters: &[Cluster], outward: Vec3, srdf: &Srdf) -> Vec<Piece> {
+    let is_of_hand = |cluster: &Cluster| matches!(cluster.role, Role::Hand | Role::Fingers);
+    let of_hand = clusters.iter().filter(|it| is_of_hand(it)).flat_map(|it| corners(&it.shapes));
+    let end = of_hand.map(|corner| corner.dot(outward)).reduce(f32::max);
     let piece = |cluster: &Cluster| Piece {
         link: cluster.link,
-        spheres: spheres(cluster),
+        spheres: spheres(cluster, end.filter(|_| is_of_hand(cluster)).map(|end| (outward.into(), end))),
         surface: surface(&Vec::from_iter(cluster.shapes.iter().map(Shape::mesh)), Piece::SURFACE_STEP),
         is_appendage: matches!(cluster.role, Role::IdleArm | Role::Follower),
         apart_from: (0..clusters.len())
@@ -176,10 +180,10 @@ pub fn covered(clusters: &[Cluster], srdf: &Srdf) -> Vec<Piece> {
     clusters.par_iter().map(piece).collect()
 }
 
-fn spheres(cluster: &Cluster) -> Vec<Sphere> {
+fn spheres(cluster: &Cluster, front: Option<(Vec3A, f32)>) -> Vec<Sphere> {
     let (excess, most) = cluster.role.detail();
     let meshes: Vec<_> = cluster.shapes.iter().filter(|shape| shape.ball.is_none()).map(Shape::mesh).collect();
-    let mut spheres = cover(&meshes, excess, most);
+    let mut spheres = cover(&meshes, excess, most, front);
     for shape in &cluster.shapes {
         let center = Vec3::from(shape.frame.translation);
         let is_inside = |radius: f32| spheres.iter().any(|it| center.distance(it.center.into()) + radius <= it.radius);

@@ -95,7 +95,8 @@ impl Reader<'_> {
             gripper: options.gripper.or(hand.gripper),
             described,
         };
-        Ok((chain.mounted(&covered(&clusters, &self.srdf), mount), clusters))
+        let pieces = covered(&clusters, chain.last_from_tool.z_axis.into(), &self.srdf);
+        Ok((chain.mounted(&pieces, mount), clusters))
     }
 
     /// The hand that the options name, with the user's tool frame if there is one.

@@ -112,7 +112,7 @@ impl Tuck<'_> {
             let shapes =
                 self.shapes.placed(tree.below(node).filter(|&it| owner(it) == node), &tree.frames_in(node, positions));
             let most = if self.is_of_arm(node) { ARM_SPHERES } else { OTHER_SPHERES };
-            Body { node, spheres: cover(&Vec::from_iter(shapes.iter().map(Shape::mesh)), EXCESS, most) }
+            Body { node, spheres: cover(&Vec::from_iter(shapes.iter().map(Shape::mesh)), EXCESS, most, None) }
         };
         Vec::from_iter(tree.all().filter(is_owner)).into_par_iter().map(body).collect()
     }

@@ -25,7 +25,7 @@ const ASSUMED_SLIDE: f32 = 0.02;
 const NOISE: f32 = 0.05;
 const LOPSIDED: f32 = 0.55;
 /// A joint closes a finger if the cosine between its axis and the knuckles' is over this.
-const FLEXES: f32 = 0.7;
+const FLEXES: f32 = 0.5;
 /// How many positions of a joint are tried, to bring its finger in line with the others.
 const SPREADS: usize = 12;
 /// The points within this of a jaw's farthest one are its end.
@@ -72,14 +72,17 @@ impl Hand<'_> {
     fn measure(&self) -> Option<Jointed> {
         let tree = self.palm.tree;
         let leaders = tree.leaders(self.joints());
-        let (half_open, closing) = self.half_open(&leaders);
+        let (straight, closing) = self.in_line(&leaders);
+        let mut half_open = straight.clone();
+        for &leader in &closing {
+            half_open[leader] = self.range(leader).iter().sum::<f32>() / 2.0;
+        }
         let axes = match self.palm.given {
             Some(given) => given.matrix3.into(),
             None => self.axes(&half_open)?,
         };
         let sides = self.sides(axes, &half_open);
-        let ends: Vec<[f32; 2]> =
-            closing.iter().map(|&it| self.open_and_closed(it, axes, &sides, &half_open)).collect();
+        let ends: Vec<[f32; 2]> = closing.iter().map(|&it| self.open_and_closed(it, axes, &sides, &straight)).collect();
         let positions_at = |step: usize| {
             let mut positions = half_open.clone();
             for (&leader, [open, closed]) in closing.iter().zip(&ends) {
@@ -119,7 +122,8 @@ impl Hand<'_> {
         } else {
             fixed.iter().all(|point| point.z < shorter)
         };
-        let hand = [jaws_at(working).concat(), fixed.clone()].concat();
+        let approaching = if self.roots.len() == 1 { working } else { widest };
+        let hand = [jaws_at(approaching).concat(), fixed.clone()].concat();
         let gripper = pinches[working].gripper(&hand, tool, longer, opening).filter(|_| is_sound)?;
         let shut = (on_bar..=STEPS).find(|&step| pinches[step].gap() <= 0.0).unwrap_or(STEPS);
         Some(Jointed {
@@ -170,8 +174,8 @@ impl Hand<'_> {
         self.palm.snapped(best, self.carrier, if self.roots.len() > 2 { LOPSIDED / 1.5 } else { NOISE })
     }
 
-    /// Every joint's position with the fingers in line and half open, and the leading joints that close them.
-    fn half_open(&self, leaders: &[usize]) -> (Vec<f32>, Vec<usize>) {
+    /// Every joint's position with the fingers in line and otherwise at neutral, and the leading joints that close them.
+    fn in_line(&self, leaders: &[usize]) -> (Vec<f32>, Vec<usize>) {
         let tree = self.palm.tree;
         let knuckles = self.knuckles();
         let mut positions = tree.neutral();
@@ -195,11 +199,7 @@ impl Hand<'_> {
         }
         let frames = self.frames(&positions);
         let flexing = tree.leaders(self.joints().filter(|&joint| flexes(joint, &frames)));
-        let closing: Vec<usize> = leaders.iter().copied().filter(|leader| flexing.contains(leader)).collect();
-        for &leader in &closing {
-            positions[leader] = self.range(leader).iter().sum::<f32>() / 2.0;
-        }
-        (positions, closing)
+        (positions, leaders.iter().copied().filter(|leader| flexing.contains(leader)).collect())
     }
 
     fn points(&self, finger: usize, frames: &[Affine3A]) -> impl Iterator<Item = Vec3> {
@@ -265,12 +265,13 @@ impl Hand<'_> {
         places.into_iter().map(|place| usize::from(place > divide)).collect()
     }
 
-    /// A joint's limits, first the one towards which it spreads the jaws.
-    fn open_and_closed(&self, leader: usize, axes: Mat3, sides: &[usize], half_open: &[f32]) -> [f32; 2] {
+    /// A joint's limits, first the one towards which it spreads the jaws. The other joints are `straight`, since the
+    /// tip of a curled finger points back.
+    fn open_and_closed(&self, leader: usize, axes: Mat3, sides: &[usize], straight: &[f32]) -> [f32; 2] {
         let [lower, upper] = self.range(leader);
         let spread = |nudge: f32| {
-            let mut positions = half_open.to_vec();
-            positions[leader] += nudge * (upper - lower);
+            let mut positions = straight.to_vec();
+            positions[leader] = (lower + upper) / 2.0 + nudge * (upper - lower);
             let frames = self.frames(&positions);
             let outward = |(finger, &side): (usize, &usize)| {
                 mean(self.points(finger, &frames)).dot(axes.y_axis) * if side == 1 { 1.0 } else { -1.0 }

@@ -9,7 +9,9 @@ use crate::urdf::tree::Tree;
 /// The tool point lies this far short of the fingertips, in metres, unless the file marks one.
 pub const FINGERTIP: f32 = 0.009;
 /// A frame marks the tool point if it lies between the fingers, and so far short of their tips.
-const MARKED_FINGERTIP: std::ops::Range<f32> = 0.005..0.021;
+const MARKED_FINGERTIP: std::ops::Range<f32> = 0.005..0.035;
+/// A mark that is deeper than this is moved out, so that the fingertips clear the front behind a handle.
+const MAX_FINGERTIP: f32 = 0.019;
 
 /// Everything is in the frame of the body's first link, at the wrist.
 pub struct Palm<'a> {
@@ -35,7 +37,9 @@ impl Palm<'_> {
         let bare = self.tree.rigid_with(self.body).filter(|&node| !self.shapes.any(self.tree.below(node)));
         let mut marks = bare.map(|node| origin(self.frames[node]));
         let mark = marks.find(|&mark| pinch.holds(mark) && MARKED_FINGERTIP.contains(&(end - mark.z)));
-        self.given.map(origin).unwrap_or_else(|| pinch.middle(mark.map_or(end - FINGERTIP, |mark| mark.z)))
+        self.given
+            .map(origin)
+            .unwrap_or_else(|| pinch.middle(mark.map_or(end - FINGERTIP, |mark| mark.z.max(end - MAX_FINGERTIP))))
     }
 
     /// The direction of the link's axis that is nearest to `direction` if it is within `angle`, and otherwise itself.

@@ -26,7 +26,9 @@ const GROUP_SIZE: usize = 16;
 pub type Mesh<'a> = (Affine3A, &'a [[Vec3; 3]]);
 
 /// At most `most` spheres around these meshes, by greedy set cover. `excess` is raised as far as that takes.
-pub fn cover(meshes: &[Mesh], excess: f32, most: usize) -> Vec<Sphere> {
+///
+/// `front` is a plane that no mesh passes, as a unit normal and a distance. The spheres pass it by half the excess.
+pub fn cover(meshes: &[Mesh], excess: f32, most: usize, front: Option<(Vec3A, f32)>) -> Vec<Sphere> {
     let meshes: Vec<Mesh> = meshes.iter().copied().filter(|(_, triangles)| !triangles.is_empty()).collect();
     let sizes: Vec<f32> = meshes.iter().map(|(_, triangles)| size(triangles)).collect();
     let total = sizes.iter().sum::<f32>().max(f32::MIN_POSITIVE);
@@ -35,9 +37,10 @@ pub fn cover(meshes: &[Mesh], excess: f32, most: usize) -> Vec<Sphere> {
     let centers: Vec<_> = meshes.iter().zip(&sizes).flat_map(|(&it, &size)| centers(it, share(size), excess)).collect();
     loop {
         let step = 0.25 * excess;
-        let balls = centers.iter().map(|&(center, depth)| (center, depth + excess - step));
-        let balls: Vec<_> = balls.filter(|ball| ball.1 > 0.5 * excess).collect();
-        if let Some(chosen) = choose(&balls, surface(&meshes, step), excess - step, most.max(1)) {
+        let behind = |center: Vec3A| front.map_or(f32::MAX, |(normal, far)| far - normal.dot(center) - excess / 2.0);
+        let balls = centers.iter().map(|&(center, depth)| (center, depth.min(behind(center)) + excess - step));
+        let balls: Vec<_> = balls.filter(|ball| ball.1 > step).collect();
+        if let Some(chosen) = choose(&balls, surface(&meshes, step), step, most.max(1)) {
             return chosen
                 .iter()
                 .map(|&(center, reach)| Sphere { center: center.into(), radius: reach + step })
@@ -213,7 +216,7 @@ mod tests {
             (cylinder(0.05, 0.2), &|point| (0.05 - point.truncate().length()).min(0.1 - point.z.abs())),
         ];
         for (triangles, depth) in shapes {
-            let spheres = cover(&[(Affine3A::IDENTITY, &triangles)], 0.012, usize::MAX);
+            let spheres = cover(&[(Affine3A::IDENTITY, &triangles)], 0.012, usize::MAX, None);
             assert!(spheres.iter().all(|sphere| sphere.radius - depth(sphere.center.into()) < 0.0123));
             for &[a, b, c] in triangles.iter().cycle().take(5000) {
                 let point = a.lerp(b, random.random::<f32>().powi(3)).lerp(c, random.random::<f32>().powi(3));
@@ -227,7 +230,7 @@ mod tests {
         let bar = cuboid(Vec3::new(0.04, 0.06, 0.3));
         let turned = Affine3A::from_translation(Vec3::X * 0.1) * Affine3A::from_rotation_y(1.0);
         let meshes = [(Affine3A::IDENTITY, &bar[..]), (turned, &bar[..])];
-        let spheres = cover(&meshes, 0.005, 12);
+        let spheres = cover(&meshes, 0.005, 12, None);
         assert!((4..=12).contains(&spheres.len()));
         for point in meshes.into_iter().flat_map(|mesh| lattice(mesh, 0.0023)) {
             assert!(spheres.iter().any(|sphere| point.distance(sphere.center.into()) <= sphere.radius), "{point}");
