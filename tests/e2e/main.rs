@@ -16,6 +16,7 @@ mod interrupted;
 mod labels;
 mod library;
 mod limits;
+mod looks;
 mod onnx;
 mod oracles;
 mod page;

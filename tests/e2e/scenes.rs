@@ -11,7 +11,7 @@ use crate::referee::Referee;
 use crate::support::{INTRINSICS, Scratch, items, json_file, leeway, numbers, own, reference};
 
 /// From the rows of a 3x4 or 4x4 matrix.
-fn matrix(numbers: &[f64]) -> DMat4 {
+pub fn matrix(numbers: &[f64]) -> DMat4 {
     DMat4::from_cols_slice(&[&numbers[..12], &[0.0, 0.0, 0.0, 1.0]].concat()).transpose()
 }
 
@@ -54,7 +54,7 @@ fn the_rendered_kitchens_come_out_as_they_were_built() {
 
 /// The floor of the RedKitchen sequence in the frame of its poses: a least-squares plane through the floor's points in
 /// all 50 frames, fused by those poses.
-const RED_FLOOR: DVec4 = DVec4::new(0.0187, -0.8895, -0.4565, 1.5473);
+pub const RED_FLOOR: DVec4 = DVec4::new(0.0187, -0.8895, -0.4565, 1.5473);
 
 #[test]
 fn a_real_kitchen_gives_its_floor_its_handles_and_plans_that_the_referee_passes() {

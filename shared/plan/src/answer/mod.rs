@@ -78,6 +78,13 @@ pub struct Answer {
     pub scene: Option<Scene>,
 }
 
+impl Answer {
+    pub(crate) fn add_reason(&mut self, reason: PlanReason) {
+        self.reason_codes.push(reason.code().into());
+        self.reasons.push(reason);
+    }
+}
+
 /// A place to park and a seed for the arm.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -37,6 +37,8 @@ pub enum PlanReason {
     VagueLook { lands: f64 },
     /// The point that is in the way may be on the robot's own arm, whose posture wasn't given.
     MayBeOwnArm,
+    /// From where the robot stands, the part opens only by the share `opening` of its motion, which the plan is for.
+    OpensPartly { opening: f64 },
     /// The part's kind is a guess, or differs from the earlier plan's.
     AmbiguousKind,
     /// The floor's height is a guess.
@@ -124,6 +126,7 @@ impl PlanReason {
             Self::OtherFrame(_) => "other_frame",
             Self::VagueLook { .. } => "vague_look",
             Self::MayBeOwnArm => "may_be_own_arm",
+            Self::OpensPartly { .. } => "opens_partly",
             Self::AmbiguousKind => "ambiguous_kind",
             Self::UnknownFloor => "unknown_floor",
             Self::UnseenStance => "unseen_stance",

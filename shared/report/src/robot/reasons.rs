@@ -76,6 +76,9 @@ impl Explain for AnswerReason {
                  lands {:.0}% of the time. Look from nearer.",
                 (100.0 * lands).floor()
             ),
+            PlanReason::OpensPartly { opening } => {
+                format!("From where the robot stands it opens {:.0}% of the way, and no farther.", 100.0 * opening)
+            }
             PlanReason::MayBeOwnArm => {
                 format!("If that obstacle is the robot's own arm, give its posture as {}.", skin.option("start"))
             }

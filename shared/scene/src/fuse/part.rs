@@ -73,15 +73,19 @@ fn once_each(earlier: Estimate<'_>, newer: Estimate<'_>, kind: (Kind, KindSource
     if !before.iter().any(|id| after.contains(id)) {
         return Part { looks: [before, after].concat(), ..combined([earlier, newer], kind) };
     }
-    if before.len() > after.len() { earlier.part.clone() } else { newer.part.clone() }
+    let hinge_error =
+        |look: Estimate<'_>| if look.measures_hinge(kind.0) { scales(look.part.sigma)[4] } else { f64::MAX };
+    let is_earlier_better = (before.len(), hinge_error(newer)) > (after.len(), hinge_error(earlier));
+    if is_earlier_better { earlier.part.clone() } else { newer.part.clone() }
 }
 
-/// The looks that an estimate rests on. A single one is known by the FNV-1a hash of what it measured.
+/// The looks that an estimate rests on. A single one is known by the FNV-1a hash of its handle and heading with
+/// their errors, which stay the same when a frame is lifted again with another kind.
 fn look_ids(part: &Part) -> Vec<u32> {
     if !part.looks.is_empty() {
         return part.looks.clone();
     }
-    let numbers = part.handle.into_iter().chain([part.yaw]).chain(scales(part.sigma));
+    let numbers = part.handle.into_iter().chain([part.yaw]).chain(scales(part.sigma).into_iter().take(4));
     let bytes = numbers.flat_map(|number| ((number * 1e6).round() as i64).to_le_bytes());
     vec![bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))]
 }

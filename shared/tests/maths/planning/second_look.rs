@@ -162,6 +162,28 @@ fn parked_takes_the_real_base_with_no_error_and_finds_a_seed_for_it() {
 }
 
 #[test]
+fn a_robot_that_says_where_it_stands_opens_nearly_all_the_way_rather_than_not_at_all() {
+    let mut scene = drawers(&[0.0], Sigma { out: 0.002, right: 0.004, up: 0.004, ..USUAL });
+    let earlier = first(&scene);
+    let base = earlier.plans[0].strategy.base;
+    let [x, y, z] = base.position;
+    let parked = PlanOptions { parked: Some([x, y, z, base.yaw]), ..PlanOptions::default() };
+    // A peg that the front meets after 0.285 m of its 0.3.
+    scene.boxes.push(Obstacle { center: [0.29, -0.2 * y.signum(), 0.6], size: [0.01; 3], yaw: 0.0 });
+    assert_is(&from(&scene, &earlier), Verdict::Infeasible, "part_blocked");
+    let nearly = try_from(&scene, &earlier, parked.clone()).unwrap();
+    assert!(nearly.part.opening == Some(0.9) && nearly.reason.contains("90% of the way"), "{}", nearly.reason);
+    assert_is(
+        &try_from(&scene, &earlier, PlanOptions { opening: Some(1.0), ..parked.clone() }).unwrap(),
+        Verdict::Infeasible,
+        "part_blocked",
+    );
+
+    scene.boxes[1].center[0] = 0.22;
+    assert_is(&try_from(&scene, &earlier, parked).unwrap(), Verdict::Infeasible, "part_blocked");
+}
+
+#[test]
 fn a_damaged_scene_in_the_plan_is_refused() {
     let scene = drawers(&[0.0], USUAL);
     let mut earlier = first(&scene);

@@ -66,6 +66,7 @@ pub(super) fn second_look(
         options.parking_sigma = 0.0;
         options.parking_yaw_sigma = 0.0;
     }
+    let may_open_less = options.opening.is_none();
     let base = parked.strategy.base;
     let look = without_body(look, robot, base, options.start.as_deref());
     let Belief { scene, options, seen_as, doubt, is_anchored } = Belief::new(&look, &parked, options);
@@ -73,7 +74,7 @@ pub(super) fn second_look(
     let mut planner = Planner::for_robot(&robot, &scene, options)?.after_last_look();
     planner.doubts = doubt.into_iter().chain(planner.vague_look(&look.parts[seen_as])).collect();
 
-    let mut answer = planner.reseeded(host, &parked);
+    let mut answer = planner.adapted(host, &parked, may_open_less);
     answer.part.index = seen_as;
     if let Some(by) = answer.reasons.iter_mut().find_map(obstacle) {
         match *by {
@@ -82,8 +83,7 @@ pub(super) fn second_look(
                 *by = Obstruction::Point(scene.boxes[number].center)
             }
             Obstruction::Point(point) if planner.options.start.is_none() && may_be_arm(&look, &robot, base, point) => {
-                answer.reasons.push(PlanReason::MayBeOwnArm);
-                answer.reason_codes.push(PlanReason::MayBeOwnArm.code().into());
+                answer.add_reason(PlanReason::MayBeOwnArm);
             }
             _ => {}
         }
