@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use leeway_core::pose::Pose;
-use leeway_scene::Part;
+use leeway_scene::{HandleAxis, Part};
 
 use crate::answer::PlanReason;
 use crate::collision::world::World;
@@ -30,6 +30,8 @@ const STANCE_LENIENCY: Leniency = Leniency { around: 1, ..Leniency::MOST };
 #[derive(Clone, Debug)]
 pub(crate) struct Departure {
     pub posture: Joints,
+    /// The way that the part's bar really runs. The planner's part has the other where the hand pinches the bar's ends.
+    handle_axis: HandleAxis,
     /// The handles of the scene's other parts, which the obstacles may lack.
     other_handles: Vec<UncertainBox>,
     /// With the part closed and the fingers wide open. `None` takes any stance.
@@ -55,7 +57,8 @@ impl Departure {
         let others =
             parts.iter().filter(|other| other.handle != part.handle && distance(other) < 2.0 * f64::from(robot.reach));
         let other_handles = others.map(|other| part_boxes(world, other, 0.0)[1]).collect();
-        Ok(Self { posture, other_handles, stances: None }.with_stances(robot, world, part, robot.mount.parks()))
+        let handle_axis = parts.iter().find(|own| own.handle == part.handle).unwrap_or(part).handle_axis;
+        Ok(Self { posture, handle_axis, other_handles, stances: None }.with_stances(robot, world, part, robot.mount.parks()))
     }
 
     /// The same posture of the robot `from`, for that robot in another gait.
@@ -71,7 +74,7 @@ impl Departure {
     }
 
     fn boxes(&self, world: &World, part: &Part, opened: f64) -> Vec<UncertainBox> {
-        [&part_boxes(world, part, opened)[..], &self.other_handles].concat()
+        [&part_boxes(world, &Part { handle_axis: self.handle_axis, ..part.clone() }, opened)[..], &self.other_handles].concat()
     }
 }
 

@@ -119,8 +119,9 @@ impl Planner<'_> {
 
     /// Lets go, backs away, and returns to the starting posture if there is a way.
     fn release(&self, base: Pose, retreat: &Straight, timeline: &mut Timeline, execution: &mut Execution) {
-        execution.release_s = Some(timeline.now() + SETTLE_SECONDS);
-        timeline.rest(SETTLE_SECONDS + FINGER_SECONDS);
+        timeline.rest(SETTLE_SECONDS);
+        execution.release_s = Some(timeline.now());
+        timeline.rest(FINGER_SECONDS);
         timeline.follow(&self.straight_stroke(retreat));
         execution.clear_s = Some(timeline.now());
         if let Some(way) = self.way_back(base, retreat.rows[retreat.rows.len() - 1], execution.finger_opening) {
