@@ -10,7 +10,7 @@ use super::envelope::{UncertainBox, eased, levers, moving_links, padded, with_op
 use crate::collision::arm::{Arm, Boxes, GroupFilter};
 use crate::collision::world::{Solid, World};
 use crate::robot::kinematics::{Links, Positions, forward};
-use crate::robot::simd::{Float, MAX_LANES, Mask, SimdFrame, Vector, splat};
+use crate::robot::simd::{Float, Mask, SimdFrame, Vector, lesser, splat};
 use crate::robot::{Joints, MAX_AXES, MAX_JOINTS, Robot};
 use crate::seq_ik::Cause;
 use crate::trial::Start;
@@ -63,13 +63,54 @@ pub struct Space {
     pub levers: Joints,
 }
 
+/// Some postures, in order.
+#[derive(Clone, Copy)]
+pub enum Postures<'a> {
+    List(&'a [Joints]),
+    /// The ends of this many equal steps along a straight line, with the line's beginning.
+    Line {
+        from: &'a Joints,
+        to: &'a Joints,
+        steps: usize,
+    },
+}
+
+impl Postures<'_> {
+    fn count(self) -> usize {
+        match self {
+            Self::List(list) => list.len(),
+            Self::Line { steps, .. } => steps + 1,
+        }
+    }
+
+    /// Gives lane `n` the posture `first + n * stride`, or the last.
+    #[inline(always)]
+    fn deal<S: Simd>(self, simd: S, first: usize, stride: usize, joints: &mut [Float<S>]) {
+        match self {
+            Self::List(list) => {
+                for lane in 0..Float::<S>::LEN {
+                    for (lanes, position) in joints.iter_mut().zip(list[(first + lane * stride).min(list.len() - 1)]) {
+                        lanes.as_mut_slice()[lane] = position;
+                    }
+                }
+            }
+            Self::Line { from, to, steps } => {
+                let step = Float::<S>::from_fn(simd, |lane| lane as f32).mul_add(stride as f32, first as f32);
+                let along = lesser::<S>(step / steps.max(1) as f32, splat(simd, 1.0));
+                for ((lanes, &from), &to) in joints.iter_mut().zip(from).zip(to) {
+                    *lanes = along.mul_add(to - from, from);
+                }
+            }
+        }
+    }
+}
+
 /// Postures to check.
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
     pub world: &'a World,
     pub base: &'a Start,
-    pub count: usize,
-    pub posture: &'a dyn Fn(usize) -> Joints,
+    pub postures: Postures<'a>,
     /// What every posture may give up.
     pub leniency: Leniency,
     /// What one may that fails with that.
@@ -97,15 +138,15 @@ impl Space {
         (0..MAX_JOINTS).map(|joint| self.levers[joint] * (to[joint] - from[joint]).abs()).sum()
     }
 
-    /// What one posture touches with this leniency.
-    pub fn contact_at(&self, world: &World, base: &Start, posture: &Joints, leniency: Leniency) -> Option<Cause> {
-        self.contact(Query { world, base, count: 1, posture: &|_| *posture, leniency, excuse: &|_| leniency })
+    /// What any of these touches with this leniency, and no excuse.
+    pub fn contact_of(&self, world: &World, base: &Start, postures: Postures, leniency: Leniency) -> Option<Cause> {
+        self.contact(Query { world, base, postures, leniency, excuse: &|_| leniency })
     }
 
     /// The least that a posture needs, or what it touches even with the most.
     pub fn leniency(&self, world: &World, base: &Start, posture: &Joints) -> Result<Leniency, Cause> {
         let mut leniency = Leniency::default();
-        while let Some(cause) = self.contact_at(world, base, posture, leniency) {
+        while let Some(cause) = self.contact_of(world, base, Postures::List(&[*posture]), leniency) {
             match cause {
                 Cause::Itself if leniency.itself < Leniency::MOST.itself => leniency.itself += 1,
                 Cause::Part | Cause::Obstacle if leniency.around < Leniency::MOST.around => leniency.around += 1,
@@ -128,18 +169,11 @@ impl Space {
         let mut joints = [splat(simd, 0.0); MAX_JOINTS];
         let arm = &self.envelopes[0].arm;
         let mut middles = vec![base.origin; arm.limbs.len() + arm.groups.len()];
-        let mut postures = [Joints::default(); MAX_LANES];
-        let postures = &mut postures[..Float::<S>::LEN];
-        let packs = query.count.div_ceil(postures.len());
+        let packs = query.postures.count().div_ceil(Float::<S>::LEN);
         for pack in 0..packs {
-            for (lane, posture) in postures.iter_mut().enumerate() {
-                *posture = (query.posture)((lane * packs + pack).min(query.count - 1));
-                for (lanes, &position) in joints.iter_mut().zip(&*posture) {
-                    lanes.as_mut_slice()[lane] = position;
-                }
-            }
+            query.postures.deal(simd, pack, packs, &mut joints[..arm.joints.len()]);
             forward(simd, arm, &joints, &mut links);
-            let cause = self.pack_contact(simd, query, postures, &joints, &links, &mut middles);
+            let cause = self.pack_contact(simd, query, &joints, &links, &mut middles);
             if cause.is_some() {
                 return cause;
             }
@@ -153,7 +187,6 @@ impl Space {
         &self,
         simd: S,
         query: Query,
-        postures: &[Joints],
         joints: &Positions<S>,
         links: &Links<S>,
         middles: &mut [Vector<S>],
@@ -170,7 +203,7 @@ impl Space {
             if !asked.any_true() {
                 break;
             }
-            if shared_excuse(query, postures, asked.to_bitmask()).around <= step {
+            if !are_excused::<S>(query, joints, asked.to_bitmask(), &|excuse| excuse.around > step) {
                 return Some(if on_part.any_true() { Cause::Part } else { Cause::Obstacle });
             }
         }
@@ -180,7 +213,7 @@ impl Space {
             if !asked.any_true() {
                 break;
             }
-            if shared_excuse(query, postures, asked.to_bitmask()).itself <= step {
+            if !are_excused::<S>(query, joints, asked.to_bitmask(), &|excuse| excuse.itself > step) {
                 return Some(Cause::Itself);
             }
         }
@@ -188,13 +221,10 @@ impl Space {
     }
 }
 
-/// What all the postures of these lanes may give up.
-fn shared_excuse(query: Query, postures: &[Joints], lanes: u64) -> Leniency {
-    let failed = postures.iter().enumerate().filter(|(lane, _)| lanes >> lane & 1 == 1);
-    failed.map(|(_, posture)| (query.excuse)(posture)).fold(Leniency::MOST, |all, one| Leniency {
-        around: all.around.min(one.around),
-        itself: all.itself.min(one.itself),
-    })
+/// Whether the posture of each of these lanes has an excuse that is `enough`.
+fn are_excused<S: Simd>(query: Query, joints: &Positions<S>, lanes: u64, enough: &dyn Fn(Leniency) -> bool) -> bool {
+    let mut failed = (0..Float::<S>::LEN).filter(|lane| lanes >> lane & 1 == 1);
+    failed.all(|lane| enough((query.excuse)(&std::array::from_fn(|joint| joints[joint].as_slice()[lane]))))
 }
 
 #[inline(always)]

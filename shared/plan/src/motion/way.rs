@@ -10,9 +10,9 @@ use rand::{Rng, RngExt};
 use super::curve::{self, Curve, Knot};
 use super::rrt::{self, Metric};
 use super::shortcut::{resampled, rounded, shorten};
-use super::space::{Leniency, Query, Space};
+use super::space::{Leniency, Postures, Query, Space};
 use super::timing::{Pace, Timeline, stroke};
-use super::{between, windows};
+use super::windows;
 use crate::collision::world::World;
 use crate::robot::{Joints, MAX_JOINTS, Robot};
 use crate::seq_ik::Cause;
@@ -45,6 +45,8 @@ pub struct Problem<'a> {
     space: &'a Space,
     base: Start,
     ends: [Joints; 2],
+    /// Whether the straight line between them has every margin.
+    is_direct: bool,
     /// What each end needs.
     needs: [Leniency; 2],
     /// What all other postures get.
@@ -69,10 +71,13 @@ impl<'a> Problem<'a> {
         let need = |end: usize| {
             space.leniency(world, &base, &ends[end]).map_err(|cause| BlockedEnd { is_first: end == 0, cause })
         };
-        let needs = [need(0)?, need(1)?];
+        let has_margins = |postures| space.contact_of(world, &base, postures, Leniency::default()).is_none();
+        let is_direct = has_margins(Self::line(space, &ends[0], &ends[1]));
+        let are_roomy = is_direct || has_margins(Postures::List(&ends));
+        let needs = if are_roomy { [Leniency::default(); 2] } else { [need(0)?, need(1)?] };
         let itself = needs[0].itself.min(needs[1].itself).min(1);
         let around = needs[0].around.min(needs[1].around).min(Leniency::MOST.around - 1);
-        Ok(Self { robot, world, space, base, ends, needs, leniency: Leniency { around, itself } })
+        Ok(Self { robot, world, space, base, ends, is_direct, needs, leniency: Leniency { around, itself } })
     }
 
     /// From rest to rest, beginning at time zero.
@@ -108,7 +113,8 @@ impl<'a> Problem<'a> {
     }
 
     fn search(&self, random: &mut impl Rng) -> Option<Vec<Joints>> {
-        if self.is_clear(&self.ends[0], &self.ends[1]) {
+        let is_lenient = self.needs.into_iter().fold(self.leniency, Leniency::max) != Leniency::default();
+        if self.is_direct || is_lenient && self.is_clear(&self.ends[0], &self.ends[1]) {
             return Some(self.ends.to_vec());
         }
         let samples = std::iter::repeat_with(|| self.sample(random)).take(SAMPLES);
@@ -127,19 +133,20 @@ impl<'a> Problem<'a> {
         self.robot.limited(posture)
     }
 
-    /// Whether the straight line from a posture that is known to be clear is clear too.
-    fn is_clear(&self, from: &Joints, to: &Joints) -> bool {
-        let count = Self::checks(self.space, from, to);
-        self.are_clear(count, &|step| between(from, to, (step + 1) as f32 / count as f32))
+    fn line<'p>(space: &Space, from: &'p Joints, to: &'p Joints) -> Postures<'p> {
+        Postures::Line { from, to, steps: Self::checks(space, from, to) }
     }
 
-    fn are_clear(&self, count: usize, posture: &dyn Fn(usize) -> Joints) -> bool {
+    fn is_clear(&self, from: &Joints, to: &Joints) -> bool {
+        self.are_clear(Self::line(self.space, from, to))
+    }
+
+    fn are_clear(&self, postures: Postures) -> bool {
         let excuse = |posture: &Joints| {
             let near = (0..2).filter(|&end| self.space.travel(&self.ends[end], posture) < ESCAPE_TRAVEL);
             near.map(|end| self.needs[end]).fold(self.leniency, Leniency::max)
         };
-        let query =
-            Query { world: self.world, base: &self.base, count, posture, leniency: self.leniency, excuse: &excuse };
+        let query = Query { world: self.world, base: &self.base, postures, leniency: self.leniency, excuse: &excuse };
         self.space.contact(query).is_none()
     }
 
@@ -179,6 +186,6 @@ impl<'a> Problem<'a> {
                 postures.extend((1..=count as u32).map(|step| curve::posture(&curves, f64::from(step) / count)));
             }
         }
-        self.are_clear(postures.len(), &|index| postures[index])
+        self.are_clear(Postures::List(&postures))
     }
 }

@@ -34,7 +34,8 @@ fn followed(trajectory: &JointTrajectory) -> Vec<(f64, Vec<State>)> {
 }
 
 fn polynomial(from: &Point, to: &Point, joint: usize, t: f64, is_quintic: bool) -> Vec<f64> {
-    let [(p, v, a), (q, w, b)] = [from, to].map(|it| (it.positions[joint], it.velocities[joint], it.accelerations[joint]));
+    let [(p, v, a), (q, w, b)] =
+        [from, to].map(|it| (it.positions[joint], it.velocities[joint], it.accelerations[joint]));
     let d = q - p;
     if !is_quintic {
         return vec![p, v, (3.0 * d - (2.0 * v + w) * t) / t.powi(2), ((v + w) * t - 2.0 * d) / t.powi(3)];
@@ -87,7 +88,8 @@ fn the_hand_comes_straight_in_rests_while_it_closes_and_follows_the_handle() {
         assert_keeps_limits(Robot::panda(), trajectory);
         let part = &scene.parts[0];
         let grasp = DVec3::NEG_X * execution.grasp_depth;
-        let pull: Vec<DVec3> = (0..=800).map(|step| part.frame(f64::from(step) / 800.0).transform_point3(grasp)).collect();
+        let pull: Vec<DVec3> =
+            (0..=800).map(|step| part.frame(f64::from(step) / 800.0).transform_point3(grasp)).collect();
         let points = &trajectory.points;
         assert!(points[0].time_from_start.seconds() >= 2.0);
         assert!(tool(&answer, points[points.len() - 37].positions.clone()).distance(pull[0]) < 2e-3);
@@ -142,7 +144,8 @@ fn a_grasp_that_is_out_of_reach_at_its_full_depth_is_made_shallower() {
         scene.boxes.clear();
         plan_with(Robot::panda(), &scene, timed(), Some(&alone), &Untimed).unwrap()
     });
-    let depths: Vec<f64> = answers.take_while(|it| !it.plans.is_empty()).filter_map(|it| Some(it.execution?.grasp_depth)).collect();
+    let depths: Vec<f64> =
+        answers.take_while(|it| !it.plans.is_empty()).filter_map(|it| Some(it.execution?.grasp_depth)).collect();
     assert!(full > 0.005 && depths[0] > 0.005 && depths[depths.len() - 1] < depths[0] / 2.0 + 1e-9, "{depths:?}");
 }
 

@@ -9,7 +9,7 @@ use leeway_scene::{HandleAxis, Part};
 use crate::answer::PlanReason;
 use crate::collision::world::World;
 use crate::error::PlanError;
-use crate::motion::space::{Leniency, Space};
+use crate::motion::space::{Leniency, Postures, Space};
 use crate::motion::timing::Timeline;
 use crate::motion::way::{BlockedEnd, Problem};
 use crate::motion::{Knot, UncertainBox, part_boxes};
@@ -58,7 +58,12 @@ impl Departure {
             parts.iter().filter(|other| other.handle != part.handle && distance(other) < 2.0 * f64::from(robot.reach));
         let other_handles = others.map(|other| part_boxes(world, other, 0.0)[1]).collect();
         let handle_axis = parts.iter().find(|own| own.handle == part.handle).unwrap_or(part).handle_axis;
-        Ok(Self { posture, handle_axis, other_handles, stances: None }.with_stances(robot, world, part, robot.mount.parks()))
+        Ok(Self { posture, handle_axis, other_handles, stances: None }.with_stances(
+            robot,
+            world,
+            part,
+            robot.mount.parks(),
+        ))
     }
 
     /// The same posture of the robot `from`, for that robot in another gait.
@@ -74,7 +79,8 @@ impl Departure {
     }
 
     fn boxes(&self, world: &World, part: &Part, opened: f64) -> Vec<UncertainBox> {
-        [&part_boxes(world, &Part { handle_axis: self.handle_axis, ..part.clone() }, opened)[..], &self.other_handles].concat()
+        [&part_boxes(world, &Part { handle_axis: self.handle_axis, ..part.clone() }, opened)[..], &self.other_handles]
+            .concat()
     }
 }
 
@@ -83,7 +89,10 @@ impl Planner<'_> {
     pub(crate) fn has_room_to_start(&self, base: Pose) -> bool {
         let Some(Departure { posture, stances: Some(space), .. }) = &self.departure else { return true };
         let base = self.start(Setup { base, seed: *posture });
-        matches!(space.contact_at(&self.world, &base, posture, STANCE_LENIENCY), None | Some(Cause::Itself))
+        matches!(
+            space.contact_of(&self.world, &base, Postures::List(&[*posture]), STANCE_LENIENCY),
+            None | Some(Cause::Itself)
+        )
     }
 
     /// The same planner taking any stance, if this one doesn't.

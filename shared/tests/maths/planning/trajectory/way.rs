@@ -96,7 +96,10 @@ fn the_curves_go_round_a_box_on_the_straight_line_with_room_to_spare() {
         }
         let trajectory = answer.trajectory.as_ref().unwrap_or_else(|| panic!("{seed}: {:?}", answer.reasons));
         assert_keeps_limits(Robot::panda(), trajectory);
-        assert_eq!((&trajectory.points[0].positions[..], trajectory.points[0].time_from_start.seconds()), (&STRETCHED[..], 0.0));
+        assert_eq!(
+            (&trajectory.points[0].positions[..], trajectory.points[0].time_from_start.seconds()),
+            (&STRETCHED[..], 0.0)
+        );
         let way = 0.0..way_end(&answer).0;
         let others: Vec<Block> = scene.boxes.iter().map(block).chain(part_blocks(&scene, 0.0)).collect();
         assert!(least_gap(&answer, way.clone(), &[block(&obstacle)]) > 0.005, "kitchen {seed}");
@@ -118,7 +121,8 @@ fn a_start_that_nearly_touches_a_box_leaves_it_and_one_that_touches_names_it() {
         Obstacle { center: center.into(), size: [0.3, 0.3, 0.02], yaw: 0.0 }
     };
     let heights = (0..600).rev().map(|step| f64::from(step) * 1e-3);
-    let touching = heights.clone().find(|&height| gap(base, STRETCHED, &[block(&over_the_hand(height))]) < 0.0).unwrap();
+    let touching =
+        heights.clone().find(|&height| gap(base, STRETCHED, &[block(&over_the_hand(height))]) < 0.0).unwrap();
 
     let near = over_the_hand(touching + 0.003);
     let answer = with_box(&scene, &parked, near, STRETCHED);
@@ -153,14 +157,19 @@ fn no_way_is_no_go_even_when_no_trajectory_was_asked_for() {
     scene.boxes.clear();
     start[0] += turn;
     let from = Answer { scene: None, ..parked.clone() };
-    let solve = |scene: &Scene| plan_for(&robot, scene, PlanOptions { trajectory: false, ..starting(start) }, Some(&from));
+    let solve =
+        |scene: &Scene| plan_for(&robot, scene, PlanOptions { trajectory: false, ..starting(start) }, Some(&from));
     assert!(!solve(&scene).reasons.contains(&PlanReason::NoWay));
     let ahead = (tool(&parked, start) - DVec3::from(base.position)).to_array();
     let heading = ahead[1].atan2(ahead[0]) - turn / 2.0;
     let center = DVec3::from(base.position) + 0.8 * DVec3::new(heading.cos(), heading.sin(), 0.0);
     scene.boxes.push(Obstacle { center: center.into(), size: [1.0, 0.01, 4.0], yaw: heading });
     let answer = solve(&scene);
-    assert!(answer.verdict == Verdict::LookAgain && answer.reasons.contains(&PlanReason::NoWay), "{:?}", answer.reasons);
+    assert!(
+        answer.verdict == Verdict::LookAgain && answer.reasons.contains(&PlanReason::NoWay),
+        "{:?}",
+        answer.reasons
+    );
 }
 
 #[test]
@@ -170,7 +179,8 @@ fn every_method_parks_where_the_posture_has_room() {
         let scene = kitchen(KINDS[seed as usize / 4], seed);
         let posture = [0.0, 1.2, 0.0, -0.6, 0.0, 1.8, 0.785];
         let blocks: Vec<Block> = scene.boxes.iter().map(block).chain(part_blocks(&scene, 0.0)).collect();
-        let room = |answer: &Answer| answer.plans.iter().map(|it| gap(it.strategy.base, posture, &blocks)).fold(1.0, f64::min);
+        let room =
+            |answer: &Answer| answer.plans.iter().map(|it| gap(it.strategy.base, posture, &blocks)).fold(1.0, f64::min);
         let answer = plan(&scene, PlanOptions { method: Some(method), ..starting(posture) });
         if answer.trajectory.is_some() {
             assert!(room(&answer) > 0.024, "kitchen {seed}");
