@@ -3,8 +3,11 @@
 use super::between;
 use crate::robot::{Joints, MAX_JOINTS};
 
-/// The longest edge, by [`Metric::distance`].
-const RANGE: f32 = 0.6;
+/// The longest edge, by [`Metric::distance`], at first and in the end. Long edges cross open space in few checks, and
+/// short ones get through a narrow passage.
+const RANGES: [f32; 2] = [2.0, 0.3];
+/// The range has halved after this many samples.
+const HALVING_SAMPLES: f32 = 40.0;
 
 /// Euclidean distance, with each joint's position scaled by how far it moves the arm.
 #[derive(Clone, Copy)]
@@ -35,11 +38,12 @@ impl Tree {
         metric: Metric,
         node: usize,
         target: &Joints,
+        range: f32,
         is_clear: &dyn Fn(&Joints, &Joints) -> bool,
     ) -> Option<usize> {
         let from = self.0[node].0;
         let distance = metric.distance(&from, target);
-        let to = if distance > RANGE { between(&from, target, RANGE / distance) } else { *target };
+        let to = if distance > range { between(&from, target, range / distance) } else { *target };
         is_clear(&from, &to).then(|| {
             self.0.push((to, node));
             self.0.len() - 1
@@ -66,13 +70,14 @@ pub fn connect(
             std::cmp::Ordering::Equal => turn % 2,
             order => usize::from(order.is_gt()),
         };
+        let range = (RANGES[0] / (1.0 + turn as f32 / HALVING_SAMPLES)).max(RANGES[1]);
         let nearest = trees[grown].nearest(metric, &sample);
-        let Some(new) = trees[grown].extend(metric, nearest, &sample, is_clear) else { continue };
+        let Some(new) = trees[grown].extend(metric, nearest, &sample, range, is_clear) else { continue };
         let target = trees[grown].0[new].0;
         let other = &mut trees[1 - grown];
         let mut node = Some(other.nearest(metric, &target));
         while let Some(short) = node.filter(|&node| other.0[node].0 != target) {
-            node = other.extend(metric, short, &target, is_clear);
+            node = other.extend(metric, short, &target, range, is_clear);
         }
         if let Some(met) = node {
             let [first, second] = if grown == 0 { [new, met] } else { [met, new] };

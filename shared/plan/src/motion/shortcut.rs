@@ -7,7 +7,7 @@ use super::{between, windows};
 use crate::robot::{Joints, Robot};
 
 /// How many shortcuts between two random places of the path are tried.
-const SHORTCUTS: usize = 12;
+const SHORTCUTS: usize = 24;
 /// A corner's arc is drawn with this many lines.
 const ARC_LINES: u8 = 8;
 
