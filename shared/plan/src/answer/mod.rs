@@ -15,7 +15,7 @@ pub use self::odds::{ErrorSource, Limit, Odds};
 pub(crate) use self::parked::MAX_CARRIED_PARTS;
 pub use self::parked::Parked;
 pub use self::reason::{FailedCheck, Infeasibility, PlanReason};
-pub use self::trajectory::{BasePoint, Duration, Header, JointTrajectory, Point};
+pub use self::trajectory::{BasePoint, ControllerTrajectory, Duration, Header, JointTrajectory, Point};
 use crate::options::Method;
 use crate::robot::Gait;
 
@@ -62,6 +62,9 @@ pub struct Answer {
     /// The first of `plans`, timed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trajectory: Option<JointTrajectory>,
+    /// The same, split by controller, if the arm's joints belong to several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub controllers: Option<Vec<ControllerTrajectory>>,
     /// A wheeled base at each of the trajectory's points, if it moves.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_trajectory: Option<Vec<BasePoint>>,

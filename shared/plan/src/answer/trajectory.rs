@@ -34,6 +34,16 @@ pub struct Point {
     pub time_from_start: Duration,
 }
 
+/// One controller's share of a trajectory.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ControllerTrajectory {
+    /// As the robot's files call the controller.
+    pub name: String,
+    /// Its own joints, at all of the trajectory's times.
+    pub trajectory: JointTrajectory,
+}
+
 /// A wheeled base at one of a trajectory's points.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -3,25 +3,41 @@
 use glam::DVec3;
 use leeway_core::pose::{Pose, rounded};
 
-use super::Knot;
-use crate::answer::{BasePoint, JointTrajectory, Point};
-use crate::robot::Robot;
+use super::curve::{Knot, Row};
+use crate::answer::{BasePoint, ControllerTrajectory, JointTrajectory, Point};
+use crate::robot::{Controller, Robot};
 
 /// A base's velocity is the central difference of its poses this long before and after, in seconds.
 const DIFFERENCE_SECONDS: f64 = 0.01;
 
 /// The arm's own joints.
 pub fn message(robot: &Robot, knots: &[Knot]) -> JointTrajectory {
+    of_joints(robot, &robot.arm().collect::<Vec<_>>(), knots)
+}
+
+/// One message for each of the arm's controllers. `None` if one drives all its joints.
+pub fn by_controller(robot: &Robot, knots: &[Knot]) -> Option<Vec<ControllerTrajectory>> {
+    let controllers = &robot.described.controllers;
+    let own = |controller: &Controller| {
+        let joints: Vec<usize> =
+            robot.arm().filter(|&joint| controller.joints.contains(&robot.joints[joint].name)).collect();
+        ControllerTrajectory { name: controller.name.clone(), trajectory: of_joints(robot, &joints, knots) }
+    };
+    (!controllers.is_empty()).then(|| controllers.iter().map(own).collect())
+}
+
+fn of_joints(robot: &Robot, joints: &[usize], knots: &[Knot]) -> JointTrajectory {
+    let picked = |row: &Row| joints.iter().map(|&joint| row[joint]).collect();
     let point = |knot: &Knot| Point {
-        positions: knot.positions[robot.arm()].to_vec(),
-        velocities: knot.velocities[robot.arm()].to_vec(),
-        accelerations: knot.accelerations[robot.arm()].to_vec(),
+        positions: picked(&knot.positions),
+        velocities: picked(&knot.velocities),
+        accelerations: picked(&knot.accelerations),
         effort: Vec::new(),
         time_from_start: knot.time.into(),
     };
     JointTrajectory {
         header: Default::default(),
-        joint_names: robot.joints[robot.arm()].iter().map(|joint| joint.name.clone()).collect(),
+        joint_names: joints.iter().map(|&joint| robot.joints[joint].name.clone()).collect(),
         points: knots.iter().map(point).collect(),
     }
 }

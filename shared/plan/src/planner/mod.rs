@@ -284,6 +284,7 @@ impl<'a> Planner<'a> {
             plans,
             partial: shortfall.and_then(|shortfall| shortfall.partial),
             trajectory: script.trajectory,
+            controllers: script.controllers,
             base_trajectory: script.base_trajectory,
             execution: script.execution,
             strategies: options.strategies.then_some(strategies),

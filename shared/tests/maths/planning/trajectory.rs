@@ -4,7 +4,7 @@ mod way;
 
 use glam::{Affine3A, DVec3, Vec3};
 use leeway_shared::core::pose::Pose;
-use leeway_shared::plan::robot::{Drive, Footprint, Mount, Robot, Wheels};
+use leeway_shared::plan::robot::{Controller, Drive, Footprint, Mount, Robot, Wheels};
 use leeway_shared::plan::{Answer, JointTrajectory, Method, Parked, PlanOptions, Point, Untimed, plan_with};
 use leeway_shared::scene::{Kind, Scene};
 
@@ -147,6 +147,28 @@ fn a_grasp_that_is_out_of_reach_at_its_full_depth_is_made_shallower() {
     let depths: Vec<f64> =
         answers.take_while(|it| !it.plans.is_empty()).filter_map(|it| Some(it.execution?.grasp_depth)).collect();
     assert!(full > 0.005 && depths[0] > 0.005 && depths[depths.len() - 1] < depths[0] / 2.0 + 1e-9, "{depths:?}");
+}
+
+#[test]
+fn each_controller_gets_its_own_joints_on_the_same_clock() {
+    let scene = kitchen(Kind::Drawer, 0);
+    assert!(plan(&scene, timed()).controllers.is_none());
+    let mut robot = Robot::panda().clone();
+    let names: Vec<String> = robot.joints.iter().map(|joint| joint.name.clone()).collect();
+    robot.described.controllers = [("torso", &names[..1]), ("arm", &names[1..])]
+        .map(|(name, joints)| Controller { name: name.into(), joints: joints.into() })
+        .into();
+    let answer = plan_for(&robot, &scene, timed(), None);
+    let [torso, arm] = &answer.controllers.unwrap()[..] else { panic!("there are two") };
+    assert_eq!((&torso.name[..], &arm.trajectory.joint_names[..]), ("torso", &names[1..]));
+    let join = |(first, rest): (&Point, &Point)| Point {
+        positions: [&first.positions[..], &rest.positions].concat(),
+        velocities: [&first.velocities[..], &rest.velocities].concat(),
+        accelerations: [&first.accelerations[..], &rest.accelerations].concat(),
+        ..rest.clone()
+    };
+    let joined: Vec<Point> = torso.trajectory.points.iter().zip(&arm.trajectory.points).map(join).collect();
+    assert_eq!(joined, answer.trajectory.unwrap().points);
 }
 
 #[test]

@@ -4,9 +4,9 @@
 use leeway_core::pose::Pose;
 
 use super::route::{Route, Straight};
-use crate::answer::{BasePoint, Execution, JointTrajectory, PlanReason, Strategy};
+use crate::answer::{BasePoint, ControllerTrajectory, Execution, JointTrajectory, PlanReason, Strategy};
 use crate::motion::Knot;
-use crate::motion::messages::{base_points, message};
+use crate::motion::messages::{base_points, by_controller, message};
 use crate::motion::timing::{Pace, Timeline, seconds_to_cover, stroke};
 use crate::planner::Planner;
 use crate::planner::grasp::path_length;
@@ -41,6 +41,7 @@ const MAX_TRIED: usize = 12;
 #[derive(Default)]
 pub(crate) struct Script {
     pub trajectory: Option<JointTrajectory>,
+    pub controllers: Option<Vec<ControllerTrajectory>>,
     pub base_trajectory: Option<Vec<BasePoint>>,
     pub execution: Option<Execution>,
     /// What is wrong with it, or why there is none.
@@ -101,6 +102,7 @@ impl Planner<'_> {
         let no_retreat = (self.options.release && retreat.is_none()).then_some(PlanReason::NoRetreat);
         Ok(Script {
             trajectory: Some(message(self.robot, timeline.knots())),
+            controllers: by_controller(self.robot, timeline.knots()),
             base_trajectory: base_points(self.robot, setup.base, timeline.knots()),
             execution: Some(execution),
             caveat: short_approach.or(no_retreat),

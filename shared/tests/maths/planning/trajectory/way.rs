@@ -140,7 +140,7 @@ fn an_arm_that_is_folded_into_itself_is_no_start() {
     assert_eq!(answer.verdict, Verdict::LookAgain);
 }
 
-/// Only the first joint moves far, and a post stands in its way.
+/// Only the first joint moves far, and a screen stands in its way.
 #[test]
 fn no_way_is_no_go_even_when_no_trajectory_was_asked_for() {
     let mut scene = open_drawer();
@@ -153,15 +153,16 @@ fn no_way_is_no_go_even_when_no_trajectory_was_asked_for() {
         joint.limits = [positions().fold(f32::MAX, f32::min) - 0.05, positions().fold(f32::MIN, f32::max) + 0.05];
     }
     let mut start: [f64; 7] = points[points.len() - 1].positions.clone().try_into().unwrap();
-    let turn = -2.6 * start[0].signum();
+    let ahead = (tool(&parked, start) - DVec3::from(base.position)).truncate().to_angle();
+    let turn = -2.0 * ahead.signum();
+    robot.joints[0].limits = [-6.0, 6.0];
     scene.boxes.clear();
     start[0] += turn;
     let from = Answer { scene: None, ..parked.clone() };
     let solve =
         |scene: &Scene| plan_for(&robot, scene, PlanOptions { trajectory: false, ..starting(start) }, Some(&from));
     assert!(!solve(&scene).reasons.contains(&PlanReason::NoWay));
-    let ahead = (tool(&parked, start) - DVec3::from(base.position)).to_array();
-    let heading = ahead[1].atan2(ahead[0]) - turn / 2.0;
+    let heading = ahead + turn / 2.0;
     let center = DVec3::from(base.position) + 0.8 * DVec3::new(heading.cos(), heading.sin(), 0.0);
     scene.boxes.push(Obstacle { center: center.into(), size: [1.0, 0.01, 4.0], yaw: heading });
     let answer = solve(&scene);
