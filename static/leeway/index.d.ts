@@ -16,6 +16,15 @@ export type Edges = [left: number, top: number, right: number, bottom: number];
 export type Kind = "drawer" | "left_hinged" | "right_hinged" | "bottom_hinged" | "top_hinged";
 export type Method = "robust" | "uap" | "mpao";
 
+export interface Sigma {
+  out?: number;
+  right?: number;
+  up?: number;
+  yaw?: number;
+  radius?: number;
+  dof?: number;
+}
+
 /** A drawer or door, in metres and radians, with z up and the floor at 0. */
 export interface Part {
   kind: Kind;
@@ -31,7 +40,11 @@ export interface Part {
   travel?: number;
   swing?: number;
   /** With `dof`, the scales of a Student t, and otherwise a Gaussian's deviations. */
-  sigma?: { out?: number; right?: number; up?: number; yaw?: number; radius?: number; dof?: number };
+  sigma?: Sigma;
+  /** The portion of `sigma` that other looks have too. */
+  shared_sigma?: Sigma;
+  /** A number for each look that it was fused from. */
+  looks?: number[];
   picture?: object;
 }
 
@@ -45,8 +58,14 @@ export interface Scene {
   camera?: object;
   /** What the camera saw, as a coarse depth image. With it, `go` needs the part's way seen. */
   seen_depth?: { size: [number, number]; metres: number[] };
-  /** Signs that the sensor's calibration is wrong. With one, no plan is `go`. */
-  findings?: ({ wrong_focal_length: { factor: number } } | { unaligned_depth: { offset_px: number } })[];
+  /** What the cameras of earlier looks saw, if it was fused. */
+  earlier_views?: object[];
+  /** Signs that the sensor's calibration or pose is wrong. With one, no plan is `go`. */
+  findings?: (
+    | { wrong_focal_length: { factor: number } }
+    | { unaligned_depth: { offset_px: number } }
+    | { other_frame: { scene: number; sign: unknown } }
+  )[];
   notes?: string[];
   /** The code of each note. */
   note_codes?: string[];
@@ -57,6 +76,8 @@ export interface Scene {
 }
 
 export interface PlanOptions {
+  /** A prepared robot, as `leeway robot` saves it. The built-in Panda by default. */
+  robot?: Json<object>;
   /** Which of the scene's parts, from 0. */
   part?: number;
   /** `robust` by default, or `uap` with `lambda`. */
@@ -65,7 +86,7 @@ export interface PlanOptions {
   kind?: Kind;
   /** The share of the travel or swing to open. */
   opening?: number;
-  /** The least lower bound on success for `go`; 0.9 by default. */
+  /** The least lower bound on `opens` for `go`; 0.9 by default. */
   minSuccess?: number;
   parkingSigma?: number;
   parkingYawSigma?: number;
@@ -73,9 +94,15 @@ export interface PlanOptions {
   strategies?: boolean;
   /** Also give the best plan as a ROS 2 JointTrajectory. */
   trajectory?: boolean;
+  /** The arm's posture now. The trajectory begins there. */
+  start?: number[];
+  /** The trajectory goes on to let go of the handle and back away. */
+  release?: boolean;
   seed?: number;
-  /** Decode this answer's first plan for the scene, as a parked robot does after a closer look. */
+  /** Solve this answer's first plan for the scene and what that answer knew, as a parked robot does after a closer look. */
   from?: Json<Answer>;
+  /** With `from`, where the base really stands. */
+  parked?: [x: number, y: number, z: number, yaw: number];
 }
 
 /** A chance and its 90% interval. */
@@ -85,15 +112,27 @@ export interface Odds {
   high: number;
 }
 
+export interface Pose {
+  position: Vector;
+  yaw: number;
+}
+
 /** A place to park, and a seed for the arm. */
 export interface Strategy {
-  base: { position: Vector; yaw: number };
+  base: Pose;
   seed: number[];
+  /** How a wheeled base moves during the pull, unless it stays parked. */
+  gait?: "straight" | "turning" | "holonomic";
 }
 
 export interface Plan extends Strategy {
   /** From closed to open, evenly spaced. */
   joints: number[][];
+  /** Where a wheeled base stands at each row of `joints`, if it moves. */
+  bases?: Pose[];
+  /** The chance that running the trajectory opens the part. `go` rests on it. */
+  opens: Odds;
+  /** The chance of a good plan once the true part is known. */
   success: Odds;
   blind_success: Odds;
   clearance: number;
@@ -101,10 +140,25 @@ export interface Plan extends Strategy {
   unseen?: number;
 }
 
+/** What the gripper and the controller do along a trajectory. Times are on its clock, in seconds. */
+export interface Execution {
+  /** Each finger's distance from the tool's axis until `close_s`. */
+  finger_opening: number;
+  grasp_depth: number;
+  close_s: number;
+  /** From `close_s` on, in the tool's frame: in N/m, and in Nm/rad. */
+  stiffness: { translation: Vector; rotation: number };
+  release_s?: number;
+  clear_s?: number;
+  ends_at_start: boolean;
+}
+
 /** What `leeway plan` prints. */
 export interface Answer {
   version: number;
   method: Method;
+  /** The robot's name, unless it is the built-in one. */
+  robot?: string;
   part: { index: number; handle: Vector; kind: Kind; kind_source: string; opening?: number };
   verdict: "go" | "look_again" | "infeasible";
   reason: string;
@@ -116,12 +170,22 @@ export interface Answer {
   can_open?: number;
   partial?: Plan;
   trajectory?: object;
+  /** A wheeled base at each of the trajectory's points, if it moves. */
+  base_trajectory?: { base: Pose; velocity: Vector; time_from_start: { sec: number; nanosec: number } }[];
+  /** The trajectory split by controller, where the robot has several. */
+  controllers?: { name: string; trajectory: object }[];
+  execution?: Execution;
+  /** What is known around the first plan, for `from` to build on. */
+  scene?: Scene;
   strategies?: (Strategy & { success: number })[];
   timing: { screen_ms: number; rank_ms: number; score_ms: number };
 }
 
-/** Ranks the ways for the built-in robot to open a part. */
+/** Ranks the ways for a robot to open a part. */
 export function plan(scene: Json<Scene>, options?: PlanOptions): Promise<Answer>;
+
+/** Combines scenes that are in one frame, oldest first. */
+export function fuse(scenes: Json<Scene>[] | Json<Scene[]>): Promise<Scene>;
 
 /** COCO labels. */
 export interface Labels {

@@ -2,4 +2,4 @@
 
 import { library } from "./library.js";
 
-export const { plan, calibrate, evaluate, filter } = library(fetch);
+export const { plan, fuse, calibrate, evaluate, filter } = library(fetch);

@@ -31,14 +31,20 @@ function flags({ iou, categoryIds, scaling, ...rest }) {
 
 /**
  * @param {import("./load.js").Read} read
- * @returns {Pick<typeof Leeway, "plan" | "calibrate" | "evaluate" | "filter">}
+ * @returns {Pick<typeof Leeway, "plan" | "fuse" | "calibrate" | "evaluate" | "filter">}
  */
 export function library(read) {
   const { planner, fitter } = modules(read);
   return {
-    async plan(scene, { from, ...options } = {}) {
-      const parked = from === undefined ? undefined : text(from, "plan");
-      return JSON.parse((await planner()).plan(text(scene, "scene"), flags(options), parked));
+    async plan(scene, { from, robot, ...options } = {}) {
+      const earlier = from === undefined ? undefined : text(from, "plan");
+      const prepared = robot === undefined ? undefined : text(robot, "robot");
+      return JSON.parse((await planner()).plan(text(scene, "scene"), flags(options), earlier, prepared));
+    },
+
+    async fuse(scenes) {
+      const list = Array.isArray(scenes) ? `[${scenes.map((scene) => text(scene, "scene")).join()}]` : text(scenes, "scenes");
+      return JSON.parse((await planner()).fuse(list));
     },
 
     async calibrate(labels, results, { onProgress = () => {}, ...options } = {}) {

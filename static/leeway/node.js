@@ -3,4 +3,4 @@
 import { readFile } from "node:fs/promises";
 import { library } from "./library.js";
 
-export const { plan, calibrate, evaluate, filter } = library(readFile);
+export const { plan, fuse, calibrate, evaluate, filter } = library(readFile);

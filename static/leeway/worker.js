@@ -15,7 +15,9 @@ function blob(content, type = "application/json") {
 }
 
 serve({
-  rank: async (_, /** @type {string} */ scene, /** @type {string} */ options) => (await planner()).rank(scene, options),
+  rank: async (_, /** @type {string} */ scene, /** @type {string} */ options, /** @type {string | undefined} */ robot) =>
+    (await planner()).rank(scene, options, robot),
+  figure: async () => (await planner()).figure(),
   rerank: async (_, /** @type {string} */ sigma, /** @type {string} */ method) => (await planner()).rerank(sigma, method),
   map: async () => (await planner()).map(),
   rollouts: async (_, /** @type {number} */ first, /** @type {number} */ end) => (await planner()).rollouts(first, end),

@@ -14,6 +14,8 @@ use crate::webdriver::Browser;
 const PROGRAM: &str = "
     const answer = await plan(scene, { minSuccess: 0.5 });
     const again = await plan(JSON.stringify(scene), { from: answer });
+    const fused = await fuse([scene, JSON.stringify(scene)]);
+    const noRobot = await plan(scene, { robot: scene }).catch(why => why.code);
     let steps = 0;
     const { profile, report } = await calibrate(labels, results, { keep: 0.9, iou: 0.5, onProgress: () => steps++ });
     const { rows } = await filter(results, profile, { keptOnly: true });
@@ -23,7 +25,7 @@ const PROGRAM: &str = "
     const paper = await calibrate(labels, results, { matching: 'paper', scaling: 'isotonic-per-class', classWeights: true });
     const grouped = await calibrate(labels, results, { groupBy: 'take' }).catch(why => `${why.code} ${why.message}`);
     const found = {
-        matching: paper.profile.matching, grouped,
+        matching: paper.profile.matching, grouped, noRobot, fused: fused.parts.length,
         verdict: answer.verdict, odds: answer.plans[0].success.estimate, bases: [answer, again].map(it => it.plans[0].base),
         profile, images: [report.images, measured.report.images], risks: rows.map(row => row.risk), steps, refusals,
     };";
@@ -55,7 +57,7 @@ fn the_package_works_in_node_and_in_a_vite_app_and_has_types() {
     install(&scratch);
     let inputs = json!(json!([json_file(&scene), data.labels, data.results]).to_string());
     let program = format!(
-        "import {{ calibrate, evaluate, filter, plan }} from 'leeway';\nconst [scene, labels, results] = JSON.parse({inputs});{PROGRAM}"
+        "import {{ calibrate, evaluate, filter, fuse, plan }} from 'leeway';\nconst [scene, labels, results] = JSON.parse({inputs});{PROGRAM}"
     );
     let native = leeway(&["plan", &scene, "--min-success", "0.5"]).json();
     let check = |found: Value| {
@@ -63,6 +65,7 @@ fn the_package_works_in_node_and_in_a_vite_app_and_has_types() {
         assert!((number(&found["odds"]) - number(&native["plans"][0]["success"]["estimate"])).abs() < 0.03);
         assert!(found["images"] == json!([100, 100]) && number(&found["steps"]) > 5.0);
         assert_eq!(found["matching"], "paper");
+        assert!(found["noRobot"] == "not_a_robot" && found["fused"] == 1, "{found}");
         let grouped = found["grouped"].as_str().unwrap();
         assert!(grouped.starts_with("no_group_field the labels:") && grouped.contains("groupBy takes"), "{grouped}");
         scratch.write("profile.json", found["profile"].to_string());

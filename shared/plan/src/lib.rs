@@ -48,7 +48,7 @@ pub use self::error::PlanError;
 pub use self::host::{Host, Untimed};
 pub use self::options::{Method, PlanOptions};
 pub use self::planner::assess::map::MapCell;
-pub use self::planner::assess::paired_rollouts::{Attempt, PairedRollouts, Round, Truth};
+pub use self::planner::assess::paired_rollouts::{Attempt, Failure, PairedRollouts, Rollout, Round, Truth};
 pub use self::planner::assess::ways::WayFinder;
 pub use self::planner::{Planner, plan, plan_with};
 

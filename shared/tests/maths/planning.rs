@@ -284,3 +284,21 @@ fn the_number_of_threads_changes_nothing() {
     let alone = planner.plan(&Untimed);
     assert!(!alone.plans.is_empty() && [2, 7, 64].iter().all(|&threads| planner.plan(&Threads(threads)) == alone));
 }
+
+#[test]
+fn paired_rollouts_open_the_share_that_is_stated_and_put_the_robot_on_the_true_handle() {
+    let mut scene = kitchen(Kind::BottomHinged, 1);
+    scene.parts[0].sigma = Some(Sigma { out: 0.02, right: 0.03, up: 0.03, yaw: 0.04, radius: 0.03, dof: Some(4.0) });
+    let planner = Planner::new(&scene, PlanOptions::default()).unwrap();
+    let best = planner.plan(&Untimed).plans.remove(0);
+    let sides = [None, Some(best.strategy)];
+    let truths = planner.paired_rollouts(0..2000, &sides).truths;
+    let share = truths.iter().filter(|truth| truth.opened == [false, true]).count() as f64 / 2000.0;
+    assert!((share - best.opens.estimate).abs() < 0.04 && share < 0.9, "{share} against {:?}", best.opens);
+
+    let number = truths.iter().position(|truth| truth.opened[1]).unwrap() as u64;
+    let one = planner.paired_rollouts(number..number + 1, &sides);
+    let last_link = Affine3A::from_cols_array(one.sides[1].as_ref().unwrap().rows[9].last().unwrap());
+    let tool = (last_link * Robot::panda().last_from_hand).transform_point3(Vec3::Z * TOOL_OFFSET);
+    assert!(tool.as_dvec3().distance(one.part.frame(1.0).translation) < 0.015);
+}

@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use super::{END_KEY, HOME_KEY, assert_quiet, give_files, requests};
 use crate::referee::Referee;
-use crate::support::{INTRINSICS, Scratch, Server, bundle, number, numbers, own, reference};
+use crate::support::{
+    INTRINSICS, Ran, Scratch, Server, bundle, items, leeway, number, numbers, own, python, reference,
+};
 use crate::webdriver::Browser;
 
 /// Uploads a frame, and gives the scene and the plan that the page saves.
@@ -107,8 +109,7 @@ fn two_plans_meet_the_same_truths_and_the_slider_ranks_again() {
     let browser = Browser::open(&server.url);
     browser.click("#show-plan");
     browser.settle("plan");
-    let odds =
-        || number(&serde_json::from_str::<Value>(&saved(&browser)[1]).unwrap()["plans"][0]["success"]["estimate"]);
+    let odds = || number(&serde_json::from_str::<Value>(&saved(&browser)[1]).unwrap()["plans"][0]["opens"]["estimate"]);
     let usual = odds();
     browser.send("#sigma", END_KEY);
     browser.settle("plan");
@@ -169,6 +170,52 @@ fn each_sample_and_a_scene_file_are_planned_for_and_a_bad_one_is_explained() {
     browser.settle("plan");
     let scene: Value = serde_json::from_str(&text).unwrap();
     assert!(numbers(&browser.result("plan")["part"]["handle"]) == numbers(&scene["parts"][0]["handle"]));
+    assert_eq!(requests(&browser, "/v1/"), 0);
+    assert_quiet(&browser);
+}
+
+#[test]
+fn a_prepared_robot_is_planned_for_and_drawn_until_it_is_removed() {
+    let Some(mut python) = python() else { return };
+    let (server, scratch) = (Server::start(), Scratch::new());
+    let catalogue = Ran::of(python.current_dir(own("")).args(["-B", "-m", "tools.robots", "list"])).json();
+    let flags: Vec<&str> = items(&catalogue["Stretch 3"]).iter().map(|flag| flag.as_str().unwrap()).collect();
+    let robot = scratch.path("stretch.robot.json");
+    assert_eq!(leeway(&[&["robot", "--out", &robot], &flags[..]].concat()).code, 0);
+
+    let browser = Browser::open(&format!("{}/embed.html?view=plan", server.url));
+    browser.settle("plan");
+    let drawn = || {
+        browser.settle("plan");
+        browser.send("#opened", END_KEY);
+        browser.wait("!window.later || $('#stage').toDataURL() !== window.later");
+        browser.eval("(window.later = $('#stage').toDataURL(), 0)");
+        browser.result("plan")
+    };
+    let scene = own("tests/fixtures/scene.json");
+    give_files(&browser, "drop", &[&scene]);
+    assert!(drawn()["robot"].is_null());
+
+    give_files(&browser, "drop", &[&robot]);
+    let answer = drawn();
+    let best = &answer["plans"][0];
+    assert!(answer["robot"].is_string() && best["bases"].is_array(), "{}", answer["reason"]);
+    let plan = scratch.write("plan.json", answer.to_string());
+    let again = leeway(&["plan", &scene, "--robot", &robot, "--from", &plan]).json();
+    assert_eq!(again["plans"][0]["base"], best["base"], "{}", again["reason"]);
+    let opened = browser.eval("Number($('#duel-count-1').textContent.match(/\\d+/)[0])");
+    let tried = browser.eval("Number($('#duel-count-1').textContent.match(/\\d+$/)[0])");
+    assert!(
+        (number(&opened) / number(&tried) - number(&best["opens"]["estimate"])).abs() < 0.15,
+        "{opened} of {tried}"
+    );
+
+    browser.send("#robot-file", &scratch.write("arm.urdf", "<robot/>"));
+    browser.refuses("plan", "Prepare arm.urdf first");
+    browser.send("#robot-file", &scene);
+    browser.refuses("plan", "a prepared robot");
+    browser.click("#robot-remove");
+    assert!(drawn()["robot"].is_null());
     assert_eq!(requests(&browser, "/v1/"), 0);
     assert_quiet(&browser);
 }

@@ -1,13 +1,15 @@
 //! The planner for JavaScript. Arguments and answers are JSON text, and an error has a `code`.
 //!
-//! [`plan`] and [`fuse`] are the library's. The page calls [`rank`], and then [`rerank`], [`map`] and [`rollouts`] on what that keeps.
+//! [`plan`] and [`fuse`] are the library's. The page calls [`rank`], and then [`rerank`], [`figure`], [`map`] and
+//! [`rollouts`] on what that keeps.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use leeway_core::message::{Explain, Skin};
 use leeway_core::runner::Runner;
-use leeway_plan::robot::Robot;
-use leeway_plan::{Host, Method, Parked, PlanOptions, Planner, Strategy, Untimed, plan_with};
+use leeway_plan::robot::{Placement, Robot};
+use leeway_plan::{Host, Method, Parked, Plan, PlanOptions, Planner, Strategy, Untimed, plan_with};
 use leeway_report::robot::{word_answer, word_scene};
 use leeway_scene::Scene;
 use serde::Serialize;
@@ -62,14 +64,16 @@ fn json(value: &impl Serialize) -> Result<String, JsValue> {
     Ok(serde_json::to_string(value).map_err(JsError::from)?)
 }
 
-/// As `leeway plan`, for the built-in robot.
+/// As `leeway plan`, for a prepared robot or else the built-in one.
 #[wasm_bindgen]
-pub fn plan(scene: &str, options: &str, from: Option<String>) -> Result<String, JsValue> {
+pub fn plan(scene: &str, options: &str, from: Option<String>, robot: Option<String>) -> Result<String, JsValue> {
     let skin = Skin::JavaScript;
     let scene = told(Scene::from_json(scene), skin)?;
     let options: PlanOptions = read_options(options)?;
     let from = told(from.as_deref().map(Parked::from_json).transpose(), skin)?;
-    let answer = told(plan_with(Robot::panda(), &scene, options, from.as_ref(), &OneThread), skin)?;
+    let robot = told(robot.as_deref().map(Robot::from_json).transpose(), skin)?;
+    let robot = robot.as_ref().unwrap_or_else(|| Robot::panda());
+    let answer = told(plan_with(robot, &scene, options, from.as_ref(), &OneThread), skin)?;
     json(&word_answer(answer, skin))
 }
 
@@ -81,53 +85,99 @@ pub fn fuse(scenes: &str) -> Result<String, JsValue> {
     json(&word_scene(told(leeway_scene::fuse::fuse(&scenes), skin)?, skin))
 }
 
+/// What the page plans for.
+#[derive(Clone)]
+struct Problem {
+    robot: &'static Robot,
+    scene: Rc<Scene>,
+    /// The part's place in that scene.
+    part: usize,
+    /// With its index of the obstacles.
+    planner: Planner<'static>,
+}
+
 /// The page's last plan.
 #[derive(Clone)]
 struct LastPlan {
-    /// With its index of the obstacles.
-    planner: Planner<'static>,
+    problem: Problem,
     /// The strategy that trusts the estimate, and the method's best.
     sides: [Option<Strategy>; 2],
+    /// The best plan, or else the partial one.
+    shown: Option<Plan>,
 }
 
 thread_local! {
     static LAST: RefCell<Option<LastPlan>> = const { RefCell::new(None) };
+    /// Each prepared robot that the page has given, with its text. A kept planner borrows its robot, so they stay.
+    static ROBOTS: RefCell<Vec<(String, &'static Robot)>> = const { RefCell::new(Vec::new()) };
 }
 
 fn last() -> Result<LastPlan, JsValue> {
     LAST.with_borrow(Clone::clone).ok_or_else(|| thrown("nothing_planned", "no scene has been planned for"))
 }
 
-fn plan_and_keep(planner: Planner<'static>) -> Result<String, JsValue> {
-    let answer = planner.plan(&OneThread);
-    let trusting = planner.clone().with_method(Method::Mpao).best(&OneThread);
-    LAST.set(Some(LastPlan { planner, sides: [trusting, answer.plans.first().map(|best| best.strategy.clone())] }));
+fn kept_robot(text: String) -> Result<&'static Robot, JsValue> {
+    ROBOTS.with_borrow_mut(|robots| {
+        if let Some((_, robot)) = robots.iter().find(|(known, _)| *known == text) {
+            return Ok(*robot);
+        }
+        let robot = &*Box::leak(Box::new(told(Robot::from_json(&text), Skin::Page)?));
+        robots.push((text, robot));
+        Ok(robot)
+    })
+}
+
+fn plan_and_keep(problem: Problem) -> Result<String, JsValue> {
+    let answer = problem.planner.plan_remembering(&problem.scene, &OneThread);
+    let trusting = problem.planner.clone().with_method(Method::Mpao).best(&OneThread);
+    let best = answer.plans.first();
+    let sides = [trusting, best.map(|best| best.strategy.clone())];
+    LAST.set(Some(LastPlan { problem, sides, shown: best.or(answer.partial.as_ref()).cloned() }));
     json(&word_answer(answer, Skin::Page))
 }
 
-/// Plans in the page's words, and keeps the planner for the functions below.
+/// Plans in the page's words, for a prepared robot or else the built-in one. Keeps the planner for the functions below.
 #[wasm_bindgen]
-pub fn rank(scene: &str, options: &str) -> Result<String, JsValue> {
+pub fn rank(scene: &str, options: &str, robot: Option<String>) -> Result<String, JsValue> {
+    let robot = robot.map_or_else(|| Ok(Robot::panda()), kept_robot)?;
+    let options: PlanOptions = read_options(options)?;
+    let part = options.part.unwrap_or(0);
     let scene = told(Scene::from_json(scene), Skin::Page)?;
-    plan_and_keep(told(Planner::new(&scene, read_options(options)?), Skin::Page)?)
+    let scene = Rc::new(Planner::obstacles_seen(robot, &scene, &options).into_owned());
+    let planner = told(Planner::for_robot(robot, &scene, options), Skin::Page)?;
+    plan_and_keep(Problem { robot, scene, part, planner })
 }
 
 /// The last plan again, with this error of its part and this method.
 #[wasm_bindgen]
 pub fn rerank(sigma: &str, method: &str) -> Result<String, JsValue> {
-    let planner = last()?.planner.with_method(read_options(method)?);
-    plan_and_keep(told(planner.with_sigma(read_options(sigma)?), Skin::Page)?)
+    let mut problem = last()?.problem;
+    let sigma = read_options(sigma)?;
+    problem.planner = told(problem.planner.with_method(read_options(method)?).with_sigma(sigma), Skin::Page)?;
+    Rc::make_mut(&mut problem.scene).parts[problem.part].sigma = sigma;
+    plan_and_keep(problem)
+}
+
+/// The last plan's robot to draw: its shape, and its links at each waypoint if there is a plan.
+#[wasm_bindgen]
+pub fn figure() -> Result<String, JsValue> {
+    let LastPlan { problem: Problem { robot, .. }, shown, .. } = last()?;
+    let rows = shown.map(|plan| -> Vec<Placement> {
+        let bases = plan.bases.unwrap_or_else(|| vec![plan.strategy.base; plan.joints.len()]);
+        bases.into_iter().zip(&plan.joints).map(|(base, row)| robot.placement(base, row)).collect()
+    });
+    json(&(robot.figure(), rows))
 }
 
 /// The last plan's odds from each place on the floor.
 #[wasm_bindgen]
 pub fn map() -> Result<String, JsValue> {
-    json(&last()?.planner.floor_map(&OneThread))
+    json(&last()?.problem.planner.floor_map(&OneThread))
 }
 
 /// The last plan beside the one that trusts the estimate, against the truths from `first` to before `end`.
 #[wasm_bindgen]
 pub fn rollouts(first: u32, end: u32) -> Result<String, JsValue> {
-    let LastPlan { planner, sides } = last()?;
-    json(&planner.paired_rollouts(first.into()..end.into(), &sides))
+    let LastPlan { problem, sides, .. } = last()?;
+    json(&problem.planner.paired_rollouts(first.into()..end.into(), &sides))
 }

@@ -70,8 +70,8 @@ pub enum Drive {
     Omnidirectional,
 }
 
-/// The kinds of base that a reason tells apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The kinds of base that a reason or a picture tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the variants of a mount")]
 pub enum BaseKind {
     Column,

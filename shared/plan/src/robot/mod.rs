@@ -6,6 +6,7 @@ pub mod assemble;
 mod base;
 pub mod cover;
 mod description;
+mod figure;
 mod footprint;
 mod gait;
 mod gripper;
@@ -24,6 +25,7 @@ use rand::{Rng, RngExt};
 
 pub use self::base::{BaseKind, Column, Drive, Mount, Wheels};
 pub use self::description::{Controller, Description, Fingers, NamedPosture};
+pub use self::figure::{Figure, Placement};
 pub use self::footprint::Footprint;
 pub use self::gait::Gait;
 pub use self::gripper::Gripper;

@@ -1,6 +1,5 @@
 //! What the page reads of a plan's answer. The rest stays JSON text, for saving and for the element's listeners.
 
-use leeway_core::pose::Pose;
 use leeway_plan::{Method, Verdict};
 use serde::Deserialize;
 
@@ -11,15 +10,12 @@ pub struct AnswerSummary {
     pub reason: String,
     pub can_open: Option<f64>,
     pub plans: Vec<PlanSummary>,
-    pub partial: Option<PlanSummary>,
     pub timing: RankingTime,
 }
 
 #[derive(Deserialize)]
 pub struct PlanSummary {
-    pub base: Pose,
-    pub joints: Vec<Vec<f32>>,
-    pub success: OddsEstimate,
+    pub opens: OddsEstimate,
     pub blind_success: OddsEstimate,
 }
 

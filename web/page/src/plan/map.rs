@@ -1,15 +1,13 @@
 //! The floor from above, coloured by the odds of success from each place. The part's face is at the top.
 
-use std::f64::consts::TAU;
-
 use glam::{DVec3, Vec3};
 use leeway_core::pose::Pose;
 use leeway_plan::MapCell;
 use leeway_plan::grid::SPACING;
-use leeway_plan::robot::Column;
 use leeway_scene::{Part, Scene};
 use wasm_bindgen::prelude::*;
 
+use super::actor::Actor;
 use crate::dom;
 use crate::dom::Page;
 
@@ -21,7 +19,7 @@ const DOTS: usize = 128;
 /// Viridis, which reads in grey and to every kind of colour vision. The legend in the style sheet has the same stops.
 const RAMP: [[f32; 3]; 5] = [[68., 1., 84.], [59., 82., 139.], [33., 145., 140.], [94., 201., 98.], [253., 231., 37.]];
 
-pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Option<Pose>) {
+pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Option<&Actor>) {
     let canvas = page.canvas("map");
     let pen = dom::context(&canvas);
     let side = f64::from(canvas.width());
@@ -82,14 +80,14 @@ pub fn draw(page: &Page, scene: &Scene, part: &Part, cells: &[MapCell], best: Op
         line(&mut rim.map(|corner| part.frame(opened).transform_point3(corner)), color, 7.0);
     }
     line(&mut (0..=20).map(|step| part.frame(f64::from(step) / 20.0).translation), "#c2410c", 2.0);
-    if let Some(base) = best {
-        let rim = |step: i32| {
-            base.affine().transform_point3(
-                glam::DVec2::from_angle(f64::from(step) * TAU / 48.0).extend(0.0) * f64::from(Column::USUAL.radius),
-            )
-        };
-        line(&mut (0..=48).map(rim), "#fff", 8.0);
-        line(&mut (0..=48).map(rim), "#111", 4.0);
+    if let Some(actor) = best {
+        // Where the base ends lies under where it parks, and shows only if it has moved.
+        for (opened, color) in [(1.0, "#7b858c"), (0.0, "#111")] {
+            let outline = actor.outline(opened);
+            let ring = || outline.iter().chain(&outline[..1]).map(|corner| corner.as_dvec3());
+            line(&mut ring(), "#fff", 8.0);
+            line(&mut ring(), color, 4.0);
+        }
     }
     pen.set_fill_style_str("#1b2227");
     pen.fill_rect(20.0, side - 20.0, 0.5 * scale, 3.0);

@@ -1,5 +1,6 @@
 //! The Plan view. The visitor picks and corrects a part of a scene, and a worker ranks the plans for it.
 
+mod actor;
 mod animation;
 mod answer;
 mod drag_handles;
@@ -7,6 +8,7 @@ mod map;
 mod player;
 mod ranker;
 mod request;
+mod robot_choice;
 mod rollouts;
 mod scene_source;
 mod stage;
@@ -26,7 +28,7 @@ use web_sys::Element;
 
 use self::drag_handles::DragHandles;
 use self::ranker::Ranker;
-use self::request::RankRequest;
+use self::request::{RankRequest, RobotFile};
 use self::scene_source::{Lifted, SceneSource};
 use crate::dom::{Page, act, add, set};
 use crate::status::Status;
@@ -47,12 +49,14 @@ struct PlanView {
     picked: Cell<usize>,
     /// The last part whose corners were dragged, with that outline. The scene holds only a rectangle near that.
     drawn: Cell<Option<(usize, Outline)>>,
+    /// `None` for the built-in one.
+    robot: RefCell<Option<Rc<RobotFile>>>,
     drag_handles: Rc<DragHandles>,
     ranker: Rc<Ranker>,
 }
 
 pub fn start(page: &Page) -> Rc<dyn DemoView> {
-    let (asked, frame, found, scene, picked, drawn) = Default::default();
+    let (asked, frame, found, scene, picked, drawn, robot) = Default::default();
     let status = Status::new(page, "plan");
     let drag_handles = DragHandles::new(page);
     let ranker = Ranker::new(page, status.clone());
@@ -65,6 +69,7 @@ pub fn start(page: &Page) -> Rc<dyn DemoView> {
         scene,
         picked,
         drawn,
+        robot,
         drag_handles,
         ranker,
     });
@@ -76,6 +81,7 @@ pub fn start(page: &Page) -> Rc<dyn DemoView> {
     for id in ["frame-file", "frame-camera"] {
         page.on_choice(&view, id, DemoView::take);
     }
+    view.offer_robots();
     act(&view, &page.get("with-depth"), "click", |view| {
         dom::flag(&view.page.get("own"), "open", true);
         dom::focus(&view.page.get("color-file"));
@@ -99,7 +105,7 @@ pub fn start(page: &Page) -> Rc<dyn DemoView> {
     });
     let dragged = view.clone();
     view.drag_handles.listen(move |outline| dragged.correct(dragged.picked.get(), Some(outline)));
-    view.status.on_retry(&view, |view| if view.found.borrow().is_some() { view.plan() } else { view.lift() });
+    view.status.on_retry(&view, PlanView::plan_again);
     view
 }
 
@@ -112,6 +118,11 @@ impl PlanView {
             }
             Err(why) => self.status.settle(Err(why)),
         }
+    }
+
+    /// Opens the scene first, if that was never finished.
+    fn plan_again(self: &Rc<Self>) {
+        if self.found.borrow().is_some() { self.plan() } else { self.lift() }
     }
 
     fn lift(self: &Rc<Self>) {
@@ -266,7 +277,8 @@ impl PlanView {
         let options =
             PlanOptions { part: Some(picked), method: Some(method), trajectory: true, ..PlanOptions::default() };
         let picture = self.found.borrow().as_ref().and_then(|found| found.picture.clone());
-        self.ranker.rank(RankRequest { scene: Rc::new(scene), options, picture });
+        let robot = self.robot.borrow().clone();
+        self.ranker.rank(RankRequest { scene: Rc::new(scene), options, robot, picture });
     }
 }
 

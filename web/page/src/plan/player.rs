@@ -8,8 +8,9 @@ use leeway_plan::Truth;
 use leeway_raster::Raster;
 use web_sys::{KeyboardEvent, PointerEvent};
 
+use super::actor::Actor;
 use super::animation::Animation;
-use super::stage::{Actor, Orbit, Stage, draw_handles, draw_motion, show};
+use super::stage::{Orbit, Stage, draw_handles, draw_motion, show};
 use crate::dom;
 use crate::dom::{Page, act};
 
@@ -87,7 +88,7 @@ impl Player {
     pub fn load(self: &Rc<Self>, stage: Rc<Stage>, actor: Option<Actor>, truths: Vec<Truth>, is_new: bool) {
         self.is_turned.set(self.is_turned.get() && !is_new);
         if !self.is_turned.get() {
-            self.orbit.set(stage.first_orbit(actor.as_ref().map(|actor| actor.base)));
+            self.orbit.set(stage.first_orbit(actor.as_ref().map(Actor::place)));
         }
         if is_new {
             self.page.set_value("opened", 1);
@@ -134,8 +135,8 @@ impl Animation for Player {
     }
 
     fn make_backdrop(&self) {
-        let (Some(Play { stage, actor, .. }), orbit) = (&*self.play.borrow(), self.orbit.get()) else { return };
-        let mut raster = stage.backdrop(&self.page.canvas("stage"), orbit, actor.as_ref().map(|it| it.base));
+        let (Some(Play { stage, .. }), orbit) = (&*self.play.borrow(), self.orbit.get()) else { return };
+        let mut raster = stage.backdrop(&self.page.canvas("stage"), orbit);
         stage.draw_sweep(&mut raster);
         self.backdrop.replace(Some((orbit, raster)));
     }

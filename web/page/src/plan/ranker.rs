@@ -4,16 +4,16 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use leeway_core::pose::Pose;
-use leeway_plan::robot::Robot;
+use leeway_plan::robot::{Figure, Placement};
 use leeway_plan::{MapCell, PairedRollouts};
 use leeway_scene::Part;
 
-use super::answer::{AnswerSummary, PlanSummary};
+use super::actor::Actor;
+use super::answer::AnswerSummary;
 use super::player::Player;
 use super::request::RankRequest;
 use super::rollouts::{BATCH, RolloutsCard};
-use super::stage::{Actor, Scenery, Stage};
+use super::stage::{Scenery, Stage};
 use super::{map, text};
 use crate::dom::{Page, act, set};
 use crate::status::{Status, Task};
@@ -105,13 +105,17 @@ impl Ranker {
             let (job, arguments) = request.job(self.kept.take().as_ref());
             let text = self.line.ask_text(Some(task), job, &arguments).await?;
             let truths = net::parse(&self.line.ask_text(Some(task), "rollouts", &[0.into(), BATCH.into()]).await?)?;
+            let (figure, rows): (Figure, Option<Vec<Placement>>) =
+                net::parse(&self.line.ask_text(Some(task), "figure", &[]).await?)?;
             task.check()?;
-            let (part, base) = self.show(&request, text, truths)?;
+            let figure = Rc::new(figure);
+            let actor = rows.map(|rows| Actor { figure: figure.clone(), rows, fails: false });
+            let part = self.show(&request, text, truths, figure, actor.as_ref())?;
             if self.waiting.borrow().is_none() {
                 task.progress("Mapping the odds from every place on the floor", 0, 0);
                 let cells: Vec<MapCell> = net::parse(&self.line.ask_text(Some(task), "map", &[]).await?)?;
                 task.check()?;
-                map::draw(&self.page, &request.scene, &part, &cells, base);
+                map::draw(&self.page, &request.scene, &part, &cells, actor.as_ref());
                 done = match cells.len() {
                     0 => "Planned in this browser.".into(),
                     places => format!("Planned in this browser. It can be opened all the way from {places} places."),
@@ -122,13 +126,15 @@ impl Ranker {
         Ok(done)
     }
 
-    /// Gives the part, with as much of its motion as is shown, and where the robot parks.
+    /// Gives the part, with as much of its motion as is shown.
     fn show(
         &self,
         request: &RankRequest,
         json: String,
         truths: PairedRollouts,
-    ) -> Result<(Part, Option<Pose>), String> {
+        figure: Rc<Figure>,
+        actor: Option<&Actor>,
+    ) -> Result<Part, String> {
         let answer: AnswerSummary = net::parse(&json)?;
         let page = &self.page;
         let scene = &*request.scene;
@@ -140,27 +146,20 @@ impl Ranker {
         page.text("details", text::details(&answer));
         ["answer", "stage-figure", "plan-result"].iter().for_each(|id| page.show(id, true));
 
-        let shown = answer.plans.first().or(answer.partial.as_ref());
-        let part = scene.parts[request.picked()].opening(shown.and(answer.can_open).unwrap_or(1.0));
+        let part = scene.parts[request.picked()].opening(actor.and(answer.can_open).unwrap_or(1.0));
         let earlier =
             self.shown.take().filter(|it| request.is_like(&it.request) && it.request.picture == request.picture);
-        let base = shown.map(|plan| plan.base);
         let is_new = earlier.is_none();
         let scenery =
             earlier.map_or_else(|| Rc::new(Scenery::new(scene, &part, request.picture.as_ref())), |it| it.scenery);
-        let stage = Rc::new(Stage { scenery: scenery.clone(), part: part.clone() });
+        let stage = Rc::new(Stage { scenery: scenery.clone(), part: part.clone(), figure });
         if is_new {
-            map::draw(page, scene, &part, &[], base);
+            map::draw(page, scene, &part, &[], actor);
         }
-        self.player.load(stage.clone(), shown.map(actor), truths.truths.clone(), is_new);
+        self.player.load(stage.clone(), actor.cloned(), truths.truths.clone(), is_new);
         self.rollouts.load(answer.method, stage, truths);
         self.status.announce(&json);
         self.shown.replace(Some(ShownPlan { request: request.clone(), answer: json, scenery }));
-        Ok((part, base))
+        Ok(part)
     }
-}
-
-fn actor(plan: &PlanSummary) -> Actor {
-    let rows = plan.joints.iter().map(|row| Robot::panda().limited(row.iter().copied()));
-    Actor { base: plan.base, rows: rows.collect(), fails: false }
 }

@@ -9,10 +9,19 @@ use web_sys::HtmlCanvasElement;
 
 use crate::source::json;
 
+/// A prepared robot. Only the worker reads it.
+#[derive(PartialEq)]
+pub struct RobotFile {
+    pub name: String,
+    pub json: String,
+}
+
 #[derive(Clone)]
 pub struct RankRequest {
     pub scene: Rc<Scene>,
     pub options: PlanOptions,
+    /// `None` for the built-in one.
+    pub robot: Option<Rc<RobotFile>>,
     /// It gives the depth cloud its colours.
     pub picture: Option<HtmlCanvasElement>,
 }
@@ -30,16 +39,20 @@ impl RankRequest {
     pub fn is_like(&self, other: &Self) -> bool {
         let mut scene = Scene::clone(&self.scene);
         scene.parts[self.picked()].sigma = other.sigma();
-        PlanOptions { method: other.options.method, ..self.options.clone() } == other.options && scene == *other.scene
+        let options = PlanOptions { method: other.options.method, ..self.options.clone() };
+        options == other.options && scene == *other.scene && self.robot == other.robot
     }
 
     /// The job and its arguments, for a worker that last planned for `earlier`.
-    pub fn job(&self, earlier: Option<&Self>) -> (&'static str, [JsValue; 2]) {
+    pub fn job(&self, earlier: Option<&Self>) -> (&'static str, Vec<JsValue>) {
         match earlier {
             Some(earlier) if self.is_like(earlier) => {
-                ("rerank", [json(&self.sigma()).into(), json(&self.options.chosen_method()).into()])
+                ("rerank", vec![json(&self.sigma()).into(), json(&self.options.chosen_method()).into()])
             }
-            _ => ("rank", [json(&*self.scene).into(), json(&self.options).into()]),
+            _ => {
+                let robot = self.robot.as_ref().map(|file| file.json.as_str());
+                ("rank", vec![json(&*self.scene).into(), json(&self.options).into(), robot.into()])
+            }
         }
     }
 }

@@ -3,11 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use leeway_plan::{Method, PairedRollouts};
+use leeway_plan::{Method, PairedRollouts, Rollout};
 use leeway_raster::Raster;
 
+use super::actor::Actor;
 use super::animation::Animation;
-use super::stage::{Actor, Stage, draw_motion, show};
+use super::stage::{Stage, draw_motion, show};
 use super::text;
 use crate::dom::{Page, act, add};
 use crate::worker::Line;
@@ -26,7 +27,7 @@ const PLAYED: usize = 30;
 struct Comparing {
     method: Method,
     stage: Rc<Stage>,
-    backdrops: [Option<Raster>; 2],
+    backdrop: Option<Raster>,
     /// All so far.
     truths: PairedRollouts,
 }
@@ -83,7 +84,7 @@ impl RolloutsCard {
     pub fn load(self: &Rc<Self>, method: Method, stage: Rc<Stage>, truths: PairedRollouts) {
         self.page.show("duel-card", truths.sides.iter().any(Option::is_some));
         self.asked.set(Some(BATCH));
-        self.comparing.replace(Some(Comparing { method, stage, backdrops: [None, None], truths }));
+        self.comparing.replace(Some(Comparing { method, stage, backdrop: None, truths }));
         self.tally();
         self.run(!dom::wants_stillness() && !self.is_paused.get());
     }
@@ -128,8 +129,7 @@ impl RolloutsCard {
             for truth in &truths[all.saturating_sub(TICKS)..] {
                 add(&ticks, "i", &[("class", &if truth.opened[side] { "" } else { "failed" })], "");
             }
-            let outcome =
-                sides[side].as_ref().map_or("no plan", |(_, it)| it.failure.map_or("opens it", text::failure));
+            let outcome = sides[side].as_ref().map_or("no plan", |it| it.failure.map_or("opens it", text::failure));
             self.page.text(&format!("duel-text-{side}"), format!("This time: {outcome}."));
         }
     }
@@ -141,16 +141,13 @@ impl Animation for RolloutsCard {
     }
 
     fn lacks_backdrop(&self) -> bool {
-        self.comparing.borrow().as_ref().is_some_and(|comparing| comparing.backdrops.iter().any(Option::is_none))
+        self.comparing.borrow().as_ref().is_some_and(|comparing| comparing.backdrop.is_none())
     }
 
     fn make_backdrop(&self) {
-        let Some(Comparing { stage, backdrops, truths, .. }) = &mut *self.comparing.borrow_mut() else { return };
-        let bases = truths.sides.each_ref().map(|side| side.as_ref().map(|(base, _)| *base));
-        if let Some((backdrop, base)) = backdrops.iter_mut().zip(bases).find(|(backdrop, _)| backdrop.is_none()) {
-            *backdrop =
-                Some(stage.backdrop(&self.page.canvas("duel-0"), stage.first_orbit(bases[1].or(bases[0])), base));
-        }
+        let Some(Comparing { stage, backdrop, truths, .. }) = &mut *self.comparing.borrow_mut() else { return };
+        let base = truths.sides.iter().flatten().next_back().map(|rollout| actor(stage, rollout).place());
+        *backdrop = Some(stage.backdrop(&self.page.canvas("duel-0"), stage.first_orbit(base)));
     }
 
     fn draw(self: &Rc<Self>) {
@@ -166,16 +163,11 @@ impl Animation for RolloutsCard {
             }
             _ => {}
         }
-        let Some(Comparing { backdrops, truths, .. }) = &*self.comparing.borrow() else { return };
-        for (side, (tried, backdrop)) in truths.sides.iter().zip(backdrops).enumerate() {
-            let (Some(mut raster), canvas) = (backdrop.clone(), self.page.canvas(&format!("duel-{side}"))) else {
-                return;
-            };
-            let actor = tried.as_ref().map(|(base, it)| Actor {
-                base: *base,
-                rows: it.joints.clone(),
-                fails: it.failure.is_some(),
-            });
+        let Some(Comparing { stage, backdrop: Some(backdrop), truths, .. }) = &*self.comparing.borrow() else { return };
+        for (side, tried) in truths.sides.iter().enumerate() {
+            let mut raster = backdrop.clone();
+            let canvas = self.page.canvas(&format!("duel-{side}"));
+            let actor = tried.as_ref().map(|rollout| actor(stage, rollout));
             draw_motion(
                 &mut raster,
                 &truths.part,
@@ -185,4 +177,8 @@ impl Animation for RolloutsCard {
             show(&raster, &canvas);
         }
     }
+}
+
+fn actor(stage: &Stage, rollout: &Rollout) -> Actor {
+    Actor { figure: stage.figure.clone(), rows: rollout.rows.clone(), fails: rollout.failure.is_some() }
 }

@@ -1,26 +1,22 @@
 //! The 3D picture: the depth cloud in colour, the part, and the robot following its plan.
 
-use std::f32::consts::TAU;
 use std::rc::Rc;
 
-use glam::{Affine3A, DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use leeway_core::pose::Pose;
 use leeway_plan::Truth;
-use leeway_plan::robot::{Column, Joints, Robot};
-use leeway_plan::trial::WAYPOINTS;
+use leeway_plan::robot::Figure;
 use leeway_raster::Raster;
 use leeway_scene::{Camera, HandleAxis, Kind, Part, Scene};
 use wasm_bindgen::{Clamped, UnwrapThrowExt};
 use web_sys::{HtmlCanvasElement, ImageData};
 
+use super::actor::{Actor, FAILED, METAL};
 use crate::dom;
 
 const PART: Vec3 = Vec3::new(240.0, 130.0, 60.0);
 const HANDLE: Vec3 = Vec3::new(255.0, 240.0, 80.0);
 const OPENED: Vec3 = Vec3::new(46.0, 230.0, 200.0);
-const ARM: Vec3 = Vec3::splat(250.0);
-const FAILED: Vec3 = Vec3::new(255.0, 96.0, 84.0);
-const METAL: Vec3 = Vec3::new(110.0, 122.0, 134.0);
 const SEEN_FLOOR: Vec3 = Vec3::new(84.0, 98.0, 104.0);
 const EYE_DISTANCE: f32 = 3.0;
 
@@ -39,6 +35,7 @@ pub struct Scenery {
 pub struct Stage {
     pub scenery: Rc<Scenery>,
     pub part: Part,
+    pub figure: Rc<Figure>,
 }
 
 /// Where the stage is seen from.
@@ -48,13 +45,6 @@ pub struct Orbit {
     pub elevation: f32,
     /// From 0, which shows all of the robot, to 1, close to the handle.
     pub zoom: f32,
-}
-
-/// The robot, parked, and its joints at the waypoints. With too few of them, it fails at the last.
-pub struct Actor {
-    pub base: Pose,
-    pub rows: Vec<Joints>,
-    pub fails: bool,
 }
 
 impl Scenery {
@@ -78,8 +68,8 @@ impl Scenery {
 
 impl Stage {
     /// One from which the grasp shows: a door's hinge side, or the side that the robot isn't on.
-    pub fn first_orbit(&self, base: Option<Pose>) -> Orbit {
-        let base_side = |base: Pose| self.part.closed().inverse().then(base).position[1];
+    pub fn first_orbit(&self, base: Option<Vec3>) -> Orbit {
+        let base_side = |base: Vec3| self.part.closed().inverse().affine().transform_point3(base.into()).y;
         let side = match self.part.kind {
             Kind::Drawer | Kind::BottomHinged | Kind::TopHinged => base.map_or(1.0, base_side),
             Kind::LeftHinged => 1.0,
@@ -89,7 +79,7 @@ impl Stage {
     }
 
     /// What stands still.
-    pub fn backdrop(&self, canvas: &HtmlCanvasElement, orbit: Orbit, base: Option<Pose>) -> Raster {
+    pub fn backdrop(&self, canvas: &HtmlCanvasElement, orbit: Orbit) -> Raster {
         let target = self.part.frame(0.7).translation.as_vec3();
         let handle = DVec3::from(self.part.handle).as_vec3();
         let target = target.with_z(0.35 + 0.45 * target.z).lerp(handle, orbit.zoom.max(0.0));
@@ -107,14 +97,6 @@ impl Stage {
         // Points well in front of the part would hide it.
         let shown = points.iter().filter(|(point, _)| (*point - target).dot(towards_eye) < 0.45 * distance);
         shown.for_each(|&(point, color)| raster.ball(point, 0.019, color, 0.0));
-        if let Some(base) = base {
-            let top = DVec3::from(base.position).as_vec3();
-            let rim = |step: usize| top + Vec2::from_angle(step as f32 * TAU / 48.0).extend(0.0) * Column::USUAL.radius;
-            for step in 0..48 {
-                raster.face(rim(step), [rim(step + 1) - rim(step), Vec3::NEG_Z * top.z], METAL);
-                raster.face(rim(step), [rim(step + 1) - rim(step), rim(step + 25) - rim(step)], METAL);
-            }
-        }
         raster
     }
 
@@ -158,26 +140,13 @@ pub fn draw_handles(raster: &mut Raster, truths: &[Truth]) {
 
 /// Adds a part and the arm, with this share of the motion done, or as much of it as the arm gets through.
 pub fn draw_motion(raster: &mut Raster, part: &Part, actor: Option<&Actor>, opened: f64) {
-    let frame = |pose: Pose| -> Affine3A { pose.affine().as_affine3a() };
-    let steps = (WAYPOINTS - 1) as f64;
-    let end = actor.map_or(1.0, |actor| (actor.rows.len() - 1) as f64 / steps);
-    let opened = opened.min(end);
-    let robot = Robot::panda();
+    let opened = opened.min(actor.map_or(1.0, Actor::progress));
     let solid = part.solid(opened);
     raster.cuboid(solid.frame.as_affine3a(), solid.size.as_vec3(), PART);
     let bar = if part.handle_axis == HandleAxis::Vertical { Vec3::Z } else { Vec3::Y };
     raster.cuboid(part.frame(opened).as_affine3a(), bar * 0.13 + 0.014, HANDLE);
-    let Some(Actor { base, rows, fails }) = actor else { return };
-    let along = (opened * steps) as f32;
-    let [from, to] = [0, 1].map(|next| rows[(along as usize + next).min(rows.len() - 1)]);
-    let joints = std::array::from_fn(|joint| from[joint] + (to[joint] - from[joint]) * along.fract());
-    let links = robot.posture(&joints).base_from_link.map(|link| frame(*base) * link);
-    let paint = if *fails && opened == end { FAILED } else { ARM };
-    for group in &robot.groups {
-        let color = if group.link % 2 == 0 { paint } else { paint * Vec3::new(0.72, 0.86, 0.9) };
-        for sphere in &group.spheres {
-            raster.ball(links[group.link].transform_point3(sphere.center.into()), sphere.radius, color, 0.6);
-        }
+    if let Some(actor) = actor {
+        actor.draw(raster, opened);
     }
 }
 

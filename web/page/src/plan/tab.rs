@@ -38,7 +38,7 @@ impl DemoView for PlanView {
     }
 
     fn take(self: Rc<Self>, files: Vec<File>) {
-        self.open(SceneSource::of_files(&self.page, &files), None);
+        self.take_files(files, false);
     }
 
     fn on_screen(&self) -> OnScreen {
@@ -58,6 +58,7 @@ impl DemoView for PlanView {
         if !shown.has_own && found.as_ref().is_some_and(|it| self.picked.get() < it.scene.parts.len()) {
             shown.add("front", self.picked.get().to_string());
         }
+        shown.has_own |= self.robot.borrow().is_some();
         let method = self.page.value("method");
         let doublings = self.page.number("sigma").filter(|&it| it != 0.0);
         shown.add("method", if method == "robust" { String::new() } else { method });

@@ -2,7 +2,7 @@
 
 use leeway_core::message::Skin;
 use leeway_plan::seq_ik::Cause;
-use leeway_plan::{Method, PairedRollouts, Verdict};
+use leeway_plan::{Failure, Method, PairedRollouts, Verdict};
 use leeway_report::robot::note_sentences;
 use leeway_scene::{Kind, KindSource, Part, Scene};
 
@@ -21,7 +21,13 @@ pub fn kind(kind: Kind) -> &'static str {
 
 pub fn name(index: usize, part: &Part) -> String {
     let unsure = if part.kind_source == KindSource::Ambiguous { "?" } else { "" };
-    format!("{index} {}{unsure}", if part.kind == Kind::Drawer { "drawer" } else { "door" })
+    let short = match part.kind {
+        Kind::Drawer => "drawer",
+        Kind::LeftHinged | Kind::RightHinged => "door",
+        Kind::BottomHinged => "oven",
+        Kind::TopHinged => "flap",
+    };
+    format!("{index} {short}{unsure}")
 }
 
 pub fn kind_as_seen(part: &Part) -> String {
@@ -53,11 +59,11 @@ pub fn headline(answer: &AnswerSummary) -> (&'static str, String) {
     let odds = answer
         .plans
         .first()
-        .map(|plan| percent((plan.success.estimate * 1e3 + 1e-9).floor() / 1e3, 1))
+        .map(|plan| percent((plan.opens.estimate * 1e3 + 1e-9).floor() / 1e3, 1))
         .unwrap_or_default();
     match answer.verdict {
-        Verdict::Go => ("go", format!("✓ Go: odds of {odds}")),
-        Verdict::LookAgain => ("look_again", format!("? Look again: odds of {odds}")),
+        Verdict::Go => ("go", format!("✓ Go: {odds} that it opens")),
+        Verdict::LookAgain => ("look_again", format!("? Look again: {odds} that it opens")),
         Verdict::Infeasible => ("infeasible", "✕ It can't be opened".into()),
     }
 }
@@ -74,7 +80,7 @@ pub fn against(answer: &AnswerSummary, PairedRollouts { truths, .. }: &PairedRol
 pub fn details(answer: &AnswerSummary) -> String {
     let blind = answer.plans.first().map(|best| {
         format!(
-            "With no second look, the grasp would land on the handle {} of the time. ",
+            "The chance assumes one more look once the robot has parked. With none, a plain grasp would land on the handle {} of the time. ",
             percent(best.blind_success.estimate, 0)
         )
     });
@@ -93,7 +99,8 @@ pub fn method(method: Method) -> &'static str {
     }
 }
 
-pub fn failure(cause: Cause) -> &'static str {
+pub fn failure(failure: Failure) -> &'static str {
+    let Failure::Motion(cause) = failure else { return "the grasp misses" };
     match cause {
         Cause::Stance => "no room to park",
         Cause::Reach => "can't reach the handle",

@@ -39,13 +39,24 @@ pub(super) fn first_look(
     if options.parked.is_some() {
         return Err(PlanError::ParkedWithoutPlan);
     }
-    let scene = match robot.mount {
-        Mount::Fixed(base) => without_body(scene, robot, base, options.start.as_deref()),
-        _ => Cow::Borrowed(scene),
-    };
-    let planner = Planner::for_robot(robot, &scene, options)?;
-    let answer = planner.plan(host);
-    Ok(Answer { scene: answer.plans.first().map(|best| planner.memory(&scene, best)), ..answer })
+    let scene = Planner::obstacles_seen(robot, scene, &options);
+    Ok(Planner::for_robot(robot, &scene, options)?.plan_remembering(&scene, host))
+}
+
+impl Planner<'_> {
+    /// The scene to search in. A fixed robot was in its place when the camera looked, and its body is no obstacle.
+    pub fn obstacles_seen<'s>(robot: &Robot, scene: &'s Scene, options: &PlanOptions) -> Cow<'s, Scene> {
+        match robot.mount {
+            Mount::Fixed(base) => without_body(scene, robot, base, options.start.as_deref()),
+            _ => Cow::Borrowed(scene),
+        }
+    }
+
+    /// As [`Self::plan`], and keeps in the answer what a second look will need of the planner's `scene`.
+    pub fn plan_remembering(&self, scene: &Scene, host: &impl Host) -> Answer {
+        let answer = self.plan(host);
+        Answer { scene: answer.plans.first().map(|best| self.memory(scene, best)), ..answer }
+    }
 }
 
 /// Solves the earlier plan for all that is now known.
