@@ -14,7 +14,7 @@ use leeway_shared::core::runner::Runner;
 use leeway_shared::plan::World;
 use leeway_shared::plan::grid::{Prior, stances};
 use leeway_shared::plan::robot::kinematics::Posture;
-use leeway_shared::plan::robot::{Column, Robot, TOOL_OFFSET};
+use leeway_shared::plan::robot::{Column, Robot};
 use leeway_shared::plan::seq_ik::{Cause, solve_all};
 use leeway_shared::plan::trial::{Motion, Start};
 use leeway_shared::plan::{
@@ -79,7 +79,10 @@ fn the_tool_follows_the_handle() {
                     world_from_base(&plan) * posture(joints).base_from_hand,
                     scene.parts[0].frame(waypoint as f64 / 9.0),
                 );
-                assert!(hand.transform_point3(Vec3::Z * TOOL_OFFSET).as_dvec3().distance(goal.translation) < 2e-3);
+                assert!(
+                    hand.transform_point3(Vec3::Z * Robot::panda().tool_offset).as_dvec3().distance(goal.translation)
+                        < 2e-3
+                );
                 assert!(hand.transform_vector3(Vec3::NEG_Z).as_dvec3().distance(goal.x_axis) < 2e-3);
             }
         }
@@ -299,6 +302,6 @@ fn paired_rollouts_open_the_share_that_is_stated_and_put_the_robot_on_the_true_h
     let number = truths.iter().position(|truth| truth.opened[1]).unwrap() as u64;
     let one = planner.paired_rollouts(number..number + 1, &sides);
     let last_link = Affine3A::from_cols_array(one.sides[1].as_ref().unwrap().rows[9].last().unwrap());
-    let tool = (last_link * Robot::panda().last_from_hand).transform_point3(Vec3::Z * TOOL_OFFSET);
+    let tool = (last_link * Robot::panda().last_from_hand).transform_point3(Vec3::Z * Robot::panda().tool_offset);
     assert!(tool.as_dvec3().distance(one.part.frame(1.0).translation) < 0.015);
 }

@@ -203,9 +203,21 @@ impl<'a, S: Simd> Arm<'a, S> {
         }
         for (near, &middle) in self.robot.limbs.iter().zip(self.limbs) {
             for (far, pairs) in &near.meets {
-                let radii = near.bound.radius + self.robot.limbs[*far].bound.radius;
-                if (clear & overlap(middle, self.limbs[*far], radii)).any_true() {
-                    for pair in pairs {
+                let far_middle = self.limbs[*far];
+                let far_radius = self.robot.limbs[*far].bound.radius;
+                if !(clear & overlap(middle, far_middle, near.bound.radius + far_radius)).any_true() {
+                    continue;
+                }
+                // The pairs of one near group follow each other, so its bound is tested once against the far limb's.
+                let mut group = usize::MAX;
+                let mut is_close = false;
+                for pair in pairs {
+                    if pair.near != group {
+                        group = pair.near;
+                        let radii = self.robot.groups[group].bound.radius + far_radius;
+                        is_close = (clear & overlap(self.bounds[group], far_middle, radii)).any_true();
+                    }
+                    if is_close {
                         clear &= !self.pair_touches(pair, joints, clear);
                     }
                 }
@@ -226,13 +238,17 @@ impl<'a, S: Simd> Arm<'a, S> {
         let near = &self.robot.groups[pair.near];
         let far = &self.robot.groups[pair.far];
         let far_bound = self.bounds[pair.far];
-        asked &= overlap(self.bounds[pair.near], far_bound, near.bound.radius + far.bound.radius);
-        if asked.any_true() {
-            for sphere in &near.spheres {
+        asked &= overlap(self.bounds[pair.near], far_bound, near.bound.radius + far.bound.radius - pair.slack);
+        if !asked.any_true() {
+            return hit;
+        }
+        // In the near link's frame its spheres need no placing, and most of them are far from the other group.
+        let far_in_near = self.links[near.link].locate(far_bound);
+        for sphere in &near.spheres {
+            let local = Vector::splat(self.simd, sphere.center);
+            if (asked & overlap(local, far_in_near, sphere.radius + far.bound.radius - pair.slack)).any_true() {
                 let center = self.links[near.link].place(self.simd, sphere.center);
-                if (asked & overlap(center, far_bound, sphere.radius + far.bound.radius)).any_true() {
-                    hit |= asked & self.group_touches_ball(far, center, sphere.radius - pair.slack);
-                }
+                hit |= asked & self.group_touches_ball(far, center, sphere.radius - pair.slack);
             }
         }
         hit
@@ -240,9 +256,7 @@ impl<'a, S: Simd> Arm<'a, S> {
 
     #[inline(always)]
     fn group_touches_ball(&self, group: &SphereGroup, center: Vector<S>, radius: f32) -> Mask<S> {
-        let link = &self.links[group.link];
-        let offset = center - link.origin;
-        let local = Vector { x: offset.dot(link.x), y: offset.dot(link.y), z: offset.dot(link.z) };
+        let local = self.links[group.link].locate(center);
         let mut hit = Mask::<S>::splat(self.simd, false);
         for sphere in &group.spheres {
             hit |= overlap(local, Vector::splat(self.simd, sphere.center), sphere.radius + radius);

@@ -146,6 +146,15 @@ impl Robot {
         Cow::Owned(robot)
     }
 
+    /// With the base's joints counted as the arm's, for a motion that moves them like any other.
+    pub(crate) fn as_one_arm(&self) -> Self {
+        let mut robot = Self { base_joints: 0, ..self.clone() };
+        for stages in &mut robot.described.telescopes {
+            *stages = stages.start + self.base_joints..stages.end + self.base_joints;
+        }
+        robot
+    }
+
     /// Where the root link is at these joints, for a robot that parked at `parked`.
     pub fn base_at(&self, parked: Pose, joints: &Joints) -> Pose {
         let (center, forward) = self.mount.axle();

@@ -29,7 +29,6 @@ pub use self::figure::{Figure, Placement};
 pub use self::footprint::Footprint;
 pub use self::gait::Gait;
 pub use self::gripper::Gripper;
-pub use self::panda::{TOOL_OFFSET, WRIST_OFFSET};
 pub use self::prepared::RobotError;
 pub use self::slack::Slack;
 use self::spheres::{Limb, SphereGroup};

@@ -12,9 +12,9 @@ use leeway_scene::HandleAxis;
 use super::spheres::{GroupPair, Limb, SphereGroup};
 use super::{Axis, Column, Description, Gait, Gripper, Joint, Joints, Mount, Robot, about_x};
 
-/// From the Panda hand's origin to the tool point, along its z. Any other arm's hand frame is put as far behind its tool.
-pub const TOOL_OFFSET: f32 = 0.1034;
-/// From the Panda's wrist to the tool point, along the same axis. Every arm's reach is measured to this point.
+/// From the Panda hand's origin to the tool point, along its z.
+const TOOL_OFFSET: f32 = 0.1034;
+/// From the Panda's wrist to the tool point, along the same axis. Its reach is measured to the wrist.
 pub const WRIST_OFFSET: f32 = 0.2104;
 
 /// A posture of the Panda. The first joint counts from facing the handle, and the last is for an upright bar.

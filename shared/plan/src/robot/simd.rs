@@ -203,6 +203,13 @@ impl<S: Simd> SimdFrame<S> {
         self.x.mul_add(splat(simd, x), self.y.mul_add(splat(simd, y), self.z.mul_add(splat(simd, z), self.origin)))
     }
 
+    /// A point of its parent, in this frame.
+    #[inline(always)]
+    pub fn locate(&self, point: Vector<S>) -> Vector<S> {
+        let offset = point - self.origin;
+        Vector { x: offset.dot(self.x), y: offset.dot(self.y), z: offset.dot(self.z) }
+    }
+
     /// As [`Self::place`], with no arithmetic for a zero. A robot's own offsets and turns are mostly zeros.
     #[inline(always)]
     pub fn place_sparse(&self, simd: S, [x, y, z]: [f32; 3]) -> Vector<S> {

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DVec2, DVec3};
-use leeway_shared::plan::robot::TOOL_OFFSET;
+use leeway_shared::plan::robot::Robot;
 use leeway_shared::plan::{PlanOptions, Verdict};
 use leeway_shared::scene::{HandleAxis, Kind, Panel, Part, Sigma, THICKNESS};
 
@@ -67,7 +67,9 @@ fn the_hand_follows_the_arc_across_the_bar_and_the_arm_clears_the_front() {
                     let hand = (world_from_base(&plan) * posture(joints).base_from_hand).as_daffine3();
                     let across = if handle_axis == HandleAxis::Vertical { DVec3::Y } else { in_space(leaf.along) };
                     assert!(
-                        hand.transform_point3(DVec3::Z * f64::from(TOOL_OFFSET)).distance(leaf.handle(part)) < 0.015
+                        hand.transform_point3(DVec3::Z * f64::from(Robot::panda().tool_offset))
+                            .distance(leaf.handle(part))
+                            < 0.015
                     );
                     assert!(hand.z_axis.distance(-in_space(leaf.normal)) < 2e-3);
                     assert!(hand.y_axis.cross(across).length() < 2e-3);

@@ -108,8 +108,7 @@ impl Planner<'_> {
         let [parked, shifted] = [Joints::default(), goal].map(|base| self.with_base(first, &base));
         let mut timeline = Timeline::default();
         if parked != shifted {
-            // The whole robot is the arm of this stroke.
-            let robot = Robot { base_joints: 0, ..self.robot.clone() };
+            let robot = self.robot.as_one_arm();
             let space = self.space(&robot, 0.0, finger_opening);
             let problem = self.problem(&robot, &space, base, [parked, shifted])?;
             timeline.follow(&problem.straight().ok_or(PlanReason::NoWay)?);

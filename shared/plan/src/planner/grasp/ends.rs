@@ -12,7 +12,7 @@ pub(crate) fn pinched_axis(robot: &Robot, axis: HandleAxis) -> Option<HandleAxis
         HandleAxis::Horizontal => HandleAxis::Vertical,
         HandleAxis::Vertical => HandleAxis::Horizontal,
     };
-    let spans_bar = robot.gripper.is_some_and(|gripper| gripper.opening > BAR_HALF_LENGTH + BAR_RADIUS);
+    let spans_bar = robot.gripper.is_some_and(|gripper| gripper.opening > BAR_HALF_LENGTH);
     (spans_bar && !robot.closes_across(axis)).then_some(other)
 }
 
