@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec3A};
 use leeway_shared::plan::robot::assemble::Piece;
-use leeway_shared::plan::robot::cover::{cover, surface};
+use leeway_shared::plan::robot::cover::cover;
 use leeway_shared::plan::robot::spheres::Sphere;
 use rayon::prelude::*;
 
@@ -171,7 +171,7 @@ pub fn covered(clusters: &[Cluster], outward: Vec3, srdf: &Srdf) -> Vec<Piece> {
     let piece = |cluster: &Cluster| Piece {
         link: cluster.link,
         spheres: spheres(cluster, end.filter(|_| is_of_hand(cluster)).map(|end| (outward.into(), end))),
-        surface: surface(&Vec::from_iter(cluster.shapes.iter().map(Shape::mesh)), Piece::SURFACE_STEP),
+        triangles: cluster.shapes.iter().flat_map(Shape::placed).collect(),
         is_appendage: matches!(cluster.role, Role::IdleArm | Role::Follower),
         apart_from: (0..clusters.len())
             .filter(|&other| srdf.are_apart(&cluster.nodes, &clusters[other].nodes))

@@ -64,6 +64,11 @@ impl Shape {
         (self.frame, &self.triangles)
     }
 
+    /// Its triangles in the frame of what carries it.
+    pub fn placed(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.triangles.iter().map(|corners| corners.map(|corner| self.frame.transform_point3(corner)))
+    }
+
     pub fn corners(&self) -> impl Iterator<Item = Vec3> {
         self.triangles.as_flattened().iter().map(|&corner| self.frame.transform_point3(corner))
     }

@@ -13,8 +13,10 @@ use crate::urdf::shapes::points;
 const STEPS: usize = 64;
 /// Each finger's spheres are for this distance from the tool's axis, in metres.
 pub const WORKING_OPENING: f32 = 0.02;
-/// Fingers that swing open count as open only until their tips have drawn back by this.
+/// Fingers that swing open count as open only until their tips have drawn back by this, or by this share of
+/// their gap if that is more.
 const MAX_RETREAT: f32 = 0.02;
+const MAX_RETREAT_SHARE: f32 = 0.25;
 /// A lone jaw opens by at least this, and is at least this long.
 const MIN_JAW_TRAVEL: f32 = 0.01;
 const MIN_JAW_LENGTH: f32 = 0.03;
@@ -98,7 +100,9 @@ impl Hand<'_> {
         let miss = |step: &usize| (pinches[*step].gap() / 2.0 - WORKING_OPENING).abs();
         let working = (widest..=on_bar).min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
         let [shorter, longer] = pinches[on_bar].ends();
-        let tool = self.palm.tool_point(axes, &pinches[working], shorter);
+        let approaching = if self.roots.len() == 1 { working } else { widest };
+        let retreat = (shorter - pinches[approaching].ends()[0]).max(0.0);
+        let tool = self.palm.tool_point(axes, &pinches[working], [shorter, longer], retreat);
 
         let moves = [0, 1].map(|side| sides.contains(&side));
         let from_axis = |step: usize, is_moving: bool| {
@@ -122,7 +126,6 @@ impl Hand<'_> {
         } else {
             fixed.iter().all(|point| point.z < shorter)
         };
-        let approaching = if self.roots.len() == 1 { working } else { widest };
         let hand = [jaws_at(approaching).concat(), fixed.clone()].concat();
         let gripper = pinches[working].gripper(&hand, tool, longer, opening).filter(|_| is_sound)?;
         let shut = (on_bar..=STEPS).find(|&step| pinches[step].gap() <= 0.0).unwrap_or(STEPS);
@@ -303,7 +306,9 @@ fn useful_steps(pinches: &[Pinch]) -> Option<[usize; 2]> {
     let meetings = (0..pinches.len()).filter(|&step| fits_bar(step) && !fits_bar(step + 1));
     let on_bar = meetings.max_by(|a, b| reach(a).total_cmp(&reach(b)))?;
     let opens = |step: &usize| {
-        pinches[*step].gap() > pinches[step + 1].gap() - 1e-3 && reach(step) > reach(&on_bar) - MAX_RETREAT
+        let gap = pinches[*step].gap();
+        fits_bar(*step) && reach(&on_bar) - reach(step) < MAX_RETREAT.max(MAX_RETREAT_SHARE * gap)
     };
-    Some([(0..on_bar).rev().take_while(opens).last().unwrap_or(on_bar), on_bar])
+    let widest = (0..on_bar).rev().take_while(opens).max_by(|&a, &b| pinches[a].gap().total_cmp(&pinches[b].gap()));
+    Some([widest.unwrap_or(on_bar), on_bar])
 }

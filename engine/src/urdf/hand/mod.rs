@@ -137,7 +137,7 @@ fn fork(palm: &Palm) -> Option<(Affine3A, Gripper)> {
         let pinch = Pinch::of_fork(&points)?;
         let is_slender = pinch.width() < MAX_PRONG_WIDTH && pinch.thickness() < MAX_PRONG_THICKNESS;
         let [shorter, longer] = pinch.ends();
-        let tool = palm.tool_point(axes, &pinch, shorter);
+        let tool = palm.tool_point(axes, &pinch, [shorter, longer], 0.0);
         let gripper = pinch.gripper(&points, tool, longer, pinch.gap() / 2.0)?;
         let is_fork = is_slender && pinch.gap() > 2.0 * BAR_RADIUS && longer - shorter < BAR_RADIUS;
         is_fork.then(|| (Affine3A::from_mat3_translation(axes, axes * tool), gripper))

@@ -10,7 +10,7 @@ use crate::urdf::tree::Tree;
 pub const FINGERTIP: f32 = 0.009;
 /// A frame marks the tool point if it lies between the fingers, and so far short of their tips.
 const MARKED_FINGERTIP: std::ops::Range<f32> = 0.005..0.035;
-/// A mark that is deeper than this is moved out, so that the fingertips clear the front behind a handle.
+/// The tool point lies no deeper than this, so that the fingertips clear the front behind a handle.
 const MAX_FINGERTIP: f32 = 0.019;
 
 /// Everything is in the frame of the body's first link, at the wrist.
@@ -31,15 +31,16 @@ impl Palm<'_> {
         points(&self.shapes.placed(nodes, &self.frames))
     }
 
-    /// The tool point for jaws whose shorter one ends at z = `end`, in the frame with these axes.
-    pub fn tool_point(&self, axes: Mat3, pinch: &Pinch, end: f32) -> Vec3 {
+    /// The tool point for jaws whose shorter and longer one end at these z, in the frame with these axes. It lies deeper
+    /// for fingers that `retreat` as they open.
+    pub fn tool_point(&self, axes: Mat3, pinch: &Pinch, [end, longer]: [f32; 2], retreat: f32) -> Vec3 {
         let origin = |frame: Affine3A| axes.transpose() * Vec3::from(frame.translation);
         let bare = self.tree.rigid_with(self.body).filter(|&node| !self.shapes.any(self.tree.below(node)));
         let mut marks = bare.map(|node| origin(self.frames[node]));
         let mark = marks.find(|&mark| pinch.holds(mark) && MARKED_FINGERTIP.contains(&(end - mark.z)));
-        self.given
-            .map(origin)
-            .unwrap_or_else(|| pinch.middle(mark.map_or(end - FINGERTIP, |mark| mark.z.max(end - MAX_FINGERTIP))))
+        let z =
+            mark.map_or(end - FINGERTIP - retreat, |mark| mark.z).max((longer - MAX_FINGERTIP).min(end - FINGERTIP));
+        self.given.map_or_else(|| pinch.middle(z), origin)
     }
 
     /// The direction of the link's axis that is nearest to `direction` if it is within `angle`, and otherwise itself.

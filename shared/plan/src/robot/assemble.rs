@@ -1,6 +1,6 @@
 //! Works out what the planner needs of an arm that it hasn't met: its reach, and which of its links can meet.
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
@@ -9,6 +9,7 @@ use super::description::Description;
 use super::kinematics::Posture;
 use super::self_collision::{self, Body};
 use super::spheres::{Limb, Sphere, SphereGroup};
+use super::triangle_tree::TriangleTree;
 use super::{Axis, Gait, Gripper, Joint, Mount, Robot, Slack};
 
 /// Random postures on which the reach is measured, and how many of them show which spheres rest on the mount.
@@ -43,17 +44,12 @@ pub struct Piece {
     pub link: usize,
     /// They enclose it.
     pub spheres: Vec<Sphere>,
-    /// Its true shape, by [`super::cover::surface`] with a step of [`Piece::SURFACE_STEP`].
-    pub surface: Vec<Vec3A>,
+    /// Its true shape.
+    pub triangles: Vec<[Vec3; 3]>,
     /// Whether it is no part of its link's own body, as an idle arm isn't. Even the next link can then meet it.
     pub is_appendage: bool,
     /// The places of the pieces that it is known never to touch.
     pub apart_from: Vec<usize>,
-}
-
-impl Piece {
-    /// In metres.
-    pub const SURFACE_STEP: f32 = 0.01;
 }
 
 impl Chain {
@@ -78,7 +74,7 @@ impl Chain {
             bodies.push(Body {
                 link,
                 groups: first..robot.groups.len(),
-                surface: &piece.surface,
+                mesh: TriangleTree::new(&piece.triangles),
                 is_appendage: piece.is_appendage,
                 apart_from: &piece.apart_from,
             });

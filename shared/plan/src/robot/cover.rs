@@ -131,7 +131,7 @@ pub fn lattice((frame, triangles): Mesh<'_>, spacing: f32) -> impl Iterator<Item
 }
 
 /// Points such that all of the surfaces lie within `step` of one: a lattice on each triangle, thinned to one a cube.
-pub fn surface(meshes: &[Mesh], step: f32) -> Vec<Vec3A> {
+fn surface(meshes: &[Mesh], step: f32) -> Vec<Vec3A> {
     let side = 0.4 * step;
     let points = meshes.iter().flat_map(|&mesh| lattice(mesh, 0.6 * step));
     let mut cubes: Vec<[i32; 3]> = points.map(|point| (point / side).floor().as_ivec3().to_array()).collect();

@@ -18,6 +18,7 @@ mod self_collision;
 pub(crate) mod simd;
 mod slack;
 pub mod spheres;
+mod triangle_tree;
 
 use glam::{Affine3A, Mat3A, Vec3A};
 
