@@ -159,6 +159,8 @@ export interface Answer {
   method: Method;
   /** The robot's name, unless it is the built-in one. */
   robot?: string;
+  /** Where that robot must hold the joints that no plan moves. */
+  held?: Record<string, number>;
   part: { index: number; handle: Vector; kind: Kind; kind_source: string; opening?: number };
   verdict: "go" | "look_again" | "infeasible";
   reason: string;
@@ -175,6 +177,8 @@ export interface Answer {
   /** The trajectory split by controller, where the robot has several. */
   controllers?: { name: string; trajectory: object }[];
   execution?: Execution;
+  /** The execution's opening as positions of the fingers' joints, if the robot's file has those. */
+  finger_joints?: { open: Record<string, number>; closed: Record<string, number> };
   /** What is known around the first plan, for `from` to build on. */
   scene?: Scene;
   strategies?: (Strategy & { success: number })[];

@@ -38,9 +38,9 @@ pub mod synthetic;
 pub mod trial;
 
 pub use self::answer::{
-    Answer, BasePoint, ControllerTrajectory, Duration, ErrorSource, Execution, FailedCheck, Header, Infeasibility,
-    JointTrajectory, Limit, Odds, Parked, Plan, PlanReason, Point, RankedStrategy, Stiffness, Strategy, Target, Timing,
-    Verdict,
+    Answer, BasePoint, ControllerTrajectory, Duration, ErrorSource, Execution, FailedCheck, FingerJoints, Header,
+    Infeasibility, JointTrajectory, Limit, Odds, Parked, Plan, PlanReason, Point, RankedStrategy, Stiffness, Strategy,
+    Target, Timing, Verdict,
 };
 pub use self::collision::visibility::Blind;
 pub use self::collision::world::{Obstruction, World};

@@ -1,16 +1,20 @@
 //! What the planner answers, and what it reads back of an earlier answer.
 
 mod execution;
+mod finger_joints;
 mod odds;
 mod parked;
 mod reason;
 mod trajectory;
+
+use std::collections::BTreeMap;
 
 use leeway_core::pose::Pose;
 use leeway_scene::{Kind, KindSource, Scene};
 use serde::{Deserialize, Serialize};
 
 pub use self::execution::{Execution, Stiffness};
+pub use self::finger_joints::FingerJoints;
 pub use self::odds::{ErrorSource, Limit, Odds};
 pub(crate) use self::parked::MAX_CARRIED_PARTS;
 pub use self::parked::Parked;
@@ -36,6 +40,9 @@ pub struct Answer {
     /// That robot's tool in its last link, by which a later call that starts from this plan knows it again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool: Option<[f32; 7]>,
+    /// Where that robot must hold the joints that no plan moves.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub held: BTreeMap<String, f32>,
     /// What it opens.
     pub part: Target,
     /// What to do.
@@ -71,6 +78,9 @@ pub struct Answer {
     /// What the gripper and the controller do along the trajectory.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub execution: Option<Execution>,
+    /// The execution's opening as positions of the fingers' joints, if the robot's file has those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finger_joints: Option<FingerJoints>,
     /// All that were ranked, best first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub strategies: Option<Vec<RankedStrategy>>,

@@ -25,6 +25,8 @@ pub enum PlanReason {
     CrowdedHandle,
     /// The fingers can't close on the handle even where it is exactly as estimated.
     GripperDoesNotFit,
+    /// The robot's file shows no gripper, and the user described none.
+    NoGripper,
     /// No draw failed, but there are too few to back the bar.
     TooFewDraws,
     /// The scene shows that the sensor's calibration is wrong.
@@ -119,6 +121,7 @@ impl PlanReason {
             Self::FollowJoints { .. } => "follow_joints",
             Self::CrowdedHandle => "crowded_handle",
             Self::GripperDoesNotFit => "gripper_does_not_fit",
+            Self::NoGripper => "no_gripper",
             Self::LowOdds { .. } => "low_odds",
             Self::LimitingError(_) => "limiting_error",
             Self::TooFewDraws => "too_few_draws",

@@ -21,7 +21,8 @@ use crate::trial::{Motion, Setup};
 
 use self::assess::verdict;
 use crate::answer::{
-    Answer, Limit, PLAN_VERSION, Parked, Plan, PlanReason, RankedStrategy, Strategy, Target, Timing, Verdict,
+    Answer, FingerJoints, Limit, PLAN_VERSION, Parked, Plan, PlanReason, RankedStrategy, Strategy, Target, Timing,
+    Verdict,
 };
 use crate::collision::visibility::VisibilityMap;
 use crate::collision::world::World;
@@ -269,11 +270,13 @@ impl<'a> Planner<'a> {
             }
             None => self.judge(&plans[0], limit, caveats),
         };
+        let fingers = self.robot.described.fingers.as_ref().zip(script.execution);
         Answer {
             version: PLAN_VERSION,
             method: options.chosen_method(),
             robot: self.robot.name.clone(),
             tool: self.robot.name.as_ref().map(|_| self.robot.tool()),
+            held: self.robot.described.held.clone(),
             part: Target { index: options.part.unwrap_or(0), handle, kind, kind_source, opening: options.opening },
             verdict,
             reason: String::new(),
@@ -287,6 +290,7 @@ impl<'a> Planner<'a> {
             controllers: script.controllers,
             base_trajectory: script.base_trajectory,
             execution: script.execution,
+            finger_joints: fingers.map(|(fingers, execution)| FingerJoints::new(fingers, execution.finger_opening)),
             strategies: options.strategies.then_some(strategies),
             timing,
             scene: None,

@@ -61,7 +61,7 @@ impl TriangleTree {
             let (a, b) = (&self.boxes[place], &other.boxes[other_place]);
             let offset = frame.transform_point3a(b.middle) - a.middle;
             if offset.abs().cmpgt(a.half + spread * b.half).any()
-                || turn.mul_transpose_vec3a(offset).abs().cmpgt(b.half + spread.mul_transpose_vec3a(a.half)).any()
+                || turn.transpose_mul_vec3a(offset).abs().cmpgt(b.half + spread.transpose_mul_vec3a(a.half)).any()
             {
                 continue;
             }

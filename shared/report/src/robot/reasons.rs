@@ -58,6 +58,14 @@ impl Explain for AnswerReason {
                 "The fingers can't close on this handle: it stands too near its front, or the gripper opens too little."
                     .into()
             }
+            PlanReason::NoGripper => format!(
+                "No gripper that could hold a handle was found on this robot, so its tool point is a guess. Add the \
+                 gripper to its URDF, or describe it with {}.",
+                match skin {
+                    Skin::Command | Skin::Rust => format!("{} and {}", skin.option("gripper"), skin.option("tool")),
+                    Skin::Route | Skin::JavaScript | Skin::Page => "`leeway robot`".into(),
+                }
+            ),
             PlanReason::TooFewDraws => "No draw failed, but so few can't back so high a bar.".into(),
             PlanReason::Calibration(sign) => {
                 format!("{} Until then the handle's place can't be trusted.", finding(sign, skin))

@@ -24,6 +24,7 @@ impl Planner<'_> {
         let pinch = self.pinches_ends.then_some(PlanReason::PinchesEnds { opening: self.grasp.opening });
         let saw_way = parked.is_some_and(|parked| parked.saw_way(&self.part, self.options.opening));
         let caveats = [
+            self.robot.gripper.is_none().then_some(PlanReason::NoGripper),
             is_ambiguous.then_some(PlanReason::AmbiguousKind),
             match self.floor {
                 FloorSource::Unknown => Some(PlanReason::UnknownFloor),
