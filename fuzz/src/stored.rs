@@ -69,6 +69,8 @@ pub fn scene(bytes: &[u8]) -> Option<()> {
     if bytes.len().is_multiple_of(8) {
         leeway_shared::plan::plan(&scene, PlanOptions::default()).ok()?;
     }
+    let known = Scene::from_json(SCENE).ok()?;
+    leeway_shared::scene::fuse::fuse(&[known.clone(), scene.clone(), known]).ok();
     decode(&scene, &Parked::from_json(PLAN).ok()?)
 }
 

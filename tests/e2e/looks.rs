@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::{DMat3, DMat4, DVec2, DVec3, dvec3};
+use image::imageops::interpolate_bilinear;
 use image::{ImageBuffer, Luma, Rgb, RgbImage};
 use leeway_shared::scene::fuse::fuse;
 use leeway_shared::scene::{Finding, Part, Scene};
@@ -61,7 +62,7 @@ fn seen_from(world_from_sample: DMat4, world_from_camera: DMat4) -> (RgbImage, I
     let mut near_depth = ImageBuffer::<Luma<u16>, _>::new(640, 480);
     for (u, v) in (80 * FINER..420 * FINER).flat_map(|u| (110 * FINER..450 * FINER).map(move |v| (u, v))) {
         let place = (DVec2::new(u.into(), v.into()) / f64::from(FINER)).as_vec2();
-        let z = f64::from(depth[(place.x.round() as u32, place.y.round() as u32)][0]) / 1e3;
+        let z = f64::from(interpolate_bilinear(&depth, place.x, place.y).unwrap()[0]) / 1e3;
         let ray = ((place.as_dvec2() - DVec2::new(399.5, 299.5)) / 560.0).extend(1.0);
         let point = camera_from_sample.transform_point3(ray * z);
         let [x, y] = (point.truncate() / point.z * 600.0 + DVec2::new(320.0, 240.0)).floor().as_ivec2().to_array();
@@ -71,7 +72,7 @@ fn seen_from(world_from_sample: DMat4, world_from_camera: DMat4) -> (RgbImage, I
             && (*nearest == 0 || millimetres < *nearest)
         {
             *nearest = millimetres;
-            near_color[(x as u32, y as u32)] = image::imageops::interpolate_bilinear(&color, place.x, place.y).unwrap();
+            near_color[(x as u32, y as u32)] = interpolate_bilinear(&color, place.x, place.y).unwrap();
         }
     }
     (near_color, near_depth)
@@ -118,7 +119,7 @@ fn a_near_frame_that_cuts_the_hinge_off_keeps_the_far_frames_hinge() {
 fn differences(one: &Part, other: &Part, random: &mut Xoshiro256PlusPlus) -> [(f64, f64); 4] {
     let apart = |from: &Part, to: &Part| {
         let pose = from.closed().inverse().then(to.closed());
-        DVec3::from(pose.position).extend(pose.yaw).abs().to_array()
+        DVec3::from(pose.position).extend(DVec2::from_angle(pose.yaw).to_angle()).abs().to_array()
     };
     let twin = Part { handle: one.handle, yaw: one.yaw, ..other.clone() };
     let honest: Vec<[f64; 4]> = (0..400).map(|_| apart(&one.draw(random), &twin.draw(random))).collect();
