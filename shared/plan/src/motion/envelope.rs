@@ -12,15 +12,11 @@ use crate::trial::Motion;
 
 /// A scene gives no handle's size, so the bar is taken to be this thick, in metres.
 pub const BAR_RADIUS: f64 = 0.008;
-/// And to run this far each way from the grasp point, or to the front's edge.
-const BAR_HALF_LENGTH: f64 = 0.2;
+/// It runs at least and at most this far each way from the grasp point, and never past the front's edge.
+const BAR_HALF_LENGTHS: [f64; 2] = [0.05, 0.2];
 /// The part may be this many sigmas from its estimate, but no more than this many metres are kept for that.
 const ERROR_SIGMAS: f64 = 3.0;
 const MAX_ERROR: f64 = 0.05;
-/// The spheres of two links that don't touch overlap by no more than this, since each stands out of its link.
-const MAX_FALSE_OVERLAP: f32 = 0.02;
-/// Links whose spheres overlap at the start may come this much closer.
-const OVERLAP_PLAY: f32 = 0.002;
 
 /// The robot with spheres around its fingers where they stand at this opening. Its own are for fingers half open.
 pub fn with_open_fingers(robot: &Robot, opening: f64) -> Robot {
@@ -64,28 +60,6 @@ pub fn padded(robot: &Robot, margin: f32) -> Robot {
     robot
 }
 
-/// The robot with links allowed as close as they are in this posture, where their spheres overlap only a little. A
-/// tucked arm often lies that close to itself.
-pub fn eased(robot: &Robot, posture: &Joints) -> Robot {
-    let links = robot.posture(posture).base_from_link;
-    let mut eased = robot.clone();
-    for pair in eased.limbs.iter_mut().flat_map(|limb| &mut limb.meets).flat_map(|(_, pairs)| pairs) {
-        let [near, far] = [pair.near, pair.far].map(|group| &robot.groups[group]);
-        let overlap = |one: &Sphere, other: &Sphere| {
-            let center = links[near.link].transform_point3(one.center.into());
-            one.radius + other.radius - center.distance(links[far.link].transform_point3(other.center.into()))
-        };
-        if overlap(&near.bound, &far.bound) > 0.0 {
-            let overlaps = near.spheres.iter().flat_map(|one| far.spheres.iter().map(|other| overlap(one, other)));
-            let deepest = overlaps.fold(f32::MIN, f32::max);
-            if (pair.slack..pair.slack + MAX_FALSE_OVERLAP).contains(&deepest) {
-                pair.slack = deepest + OVERLAP_PLAY;
-            }
-        }
-    }
-    eased
-}
-
 /// For each joint, a bound on how far any of the robot moves for each unit that the joint does, in any posture.
 pub fn levers(robot: &Robot) -> Joints {
     let mut levers = Joints::default();
@@ -114,15 +88,21 @@ pub fn front_error(part: &Part, aside: f64) -> DVec3 {
 /// A box of a part.
 #[derive(Clone, Copy, Debug)]
 pub struct UncertainBox {
-    solid: Solid,
-    /// How far the part's error may take it, along each of its axes.
-    error: Vec3,
+    /// As it is estimated.
+    least: Solid,
+    /// Around wherever it may be, with the same axes.
+    most: Solid,
 }
 
 impl UncertainBox {
-    /// Large enough to allow for this share of the error.
+    /// Large enough to allow for this share of the doubt.
     pub fn grown(&self, share: f32) -> Solid {
-        Solid { half: (Vec3::from(self.solid.half) + share * self.error).into(), ..self.solid }
+        let between = |least: [f32; 3], most: [f32; 3]| Vec3::from(least).lerp(most.into(), share).into();
+        Solid {
+            center: between(self.least.center, self.most.center),
+            half: between(self.least.half, self.most.half),
+            ..self.least
+        }
     }
 }
 
@@ -130,16 +110,24 @@ impl UncertainBox {
 pub fn part_boxes(world: &World, part: &Part, opened: f64) -> [UncertainBox; 2] {
     let front = Motion::over(world, part, [opened; 2], 0.0).steps[0].1;
     let Panel { left, right, below, above } = part.panel;
-    let reach = match part.handle_axis {
-        HandleAxis::Horizontal => DVec3::new(part.standoff, BAR_HALF_LENGTH, BAR_RADIUS),
-        HandleAxis::Vertical => DVec3::new(part.standoff, BAR_RADIUS, BAR_HALF_LENGTH),
-    };
-    let low = -reach.min(DVec3::new(part.standoff, left, below));
-    let high = reach.min(DVec3::new(BAR_RADIUS, right, above));
-    let center = (world.local_from_scene.affine() * part.frame(opened)).transform_point3((low + high) / 2.0);
-    let handle = Solid { center: center.as_vec3().into(), half: ((high - low) / 2.0).as_vec3().into(), ..front };
+    let [short, long] = BAR_HALF_LENGTHS.map(|half_length| {
+        let reach = match part.handle_axis {
+            HandleAxis::Horizontal => DVec3::new(part.standoff, half_length, BAR_RADIUS),
+            HandleAxis::Vertical => DVec3::new(part.standoff, BAR_RADIUS, half_length),
+        };
+        let low = -reach.min(DVec3::new(part.standoff, left, below));
+        let high = reach.min(DVec3::new(BAR_RADIUS, right, above));
+        let center = (world.local_from_scene.affine() * part.frame(opened)).transform_point3((low + high) / 2.0);
+        Solid { center: center.as_vec3().into(), half: ((high - low) / 2.0).as_vec3().into(), ..front }
+    });
     // Once it has swung, an error in the hinge's place moves it along any axis.
     let swung = if opened > 0.0 { front_error(part, 0.0).max_element() } else { 0.0 };
-    let error = |aside: f64| front_error(part, aside).max(DVec3::splat(swung)).as_vec3();
-    [UncertainBox { solid: front, error: error(left.max(right)) }, UncertainBox { solid: handle, error: error(0.0) }]
+    let with_error = |solid: Solid, aside: f64| {
+        let error = front_error(part, aside).max(DVec3::splat(swung)).as_vec3();
+        Solid { half: (Vec3::from(solid.half) + error).into(), ..solid }
+    };
+    [
+        UncertainBox { least: front, most: with_error(front, left.max(right)) },
+        UncertainBox { least: short, most: with_error(long, 0.0) },
+    ]
 }

@@ -3,7 +3,7 @@
 //! - [`timing::stroke`] gives times, velocities and accelerations to rows of joints, and a [`timing::Timeline`] joins
 //!   such strokes.
 //! - A [`space::Space`] checks postures, with margins, against the obstacles and the part.
-//! - A [`way::Problem`] finds a way through that space.
+//! - A [`way::Problem`] finds a way through that space, and [`unfold`] the first steps out of a tucked posture.
 //! - [`messages`] puts the result in the form that controllers take.
 //!
 //! `curve` has the polynomials that a controller follows between rows, `envelope` the shapes that margins give to the
@@ -16,10 +16,11 @@ mod rrt;
 mod shortcut;
 pub mod space;
 pub mod timing;
+pub mod unfold;
 pub mod way;
 
 pub use self::curve::Knot;
-pub use self::envelope::{BAR_RADIUS, UncertainBox, front_error, part_boxes};
+pub use self::envelope::{BAR_RADIUS, UncertainBox, front_error, levers, part_boxes};
 
 use crate::robot::Joints;
 

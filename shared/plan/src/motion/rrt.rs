@@ -5,7 +5,7 @@ use crate::robot::{Joints, MAX_JOINTS};
 
 /// The longest edge, by [`Metric::distance`], at first and in the end. Long edges cross open space in few checks, and
 /// short ones get through a narrow passage.
-const RANGES: [f32; 2] = [2.0, 0.3];
+const RANGES: [f32; 2] = [2.0, 0.08];
 /// The range has halved after this many samples.
 const HALVING_SAMPLES: f32 = 40.0;
 

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::envelope::{UncertainBox, eased, levers, moving_links, padded, with_open_fingers};
+use super::envelope::{UncertainBox, levers, moving_links, padded, with_open_fingers};
 use crate::collision::arm::{Arm, Boxes, GroupFilter};
 use crate::collision::world::{Solid, World};
 use crate::robot::kinematics::{Links, Positions, forward};
@@ -27,13 +27,15 @@ const SELF_MARGIN: f32 = 0.005;
 pub struct Leniency {
     /// A place in [`MARGINS`].
     pub around: usize,
-    /// From the robot itself: 0 keeps a margin, 1 keeps none, and 2 lets links be as close as they are at the start.
+    /// From the robot itself: 0 keeps a margin, 1 keeps none, and 2 checks nothing.
     pub itself: usize,
 }
 
 impl Leniency {
-    /// All that can be given up.
-    pub const MOST: Self = Self { around: MARGINS.len() - 1, itself: 2 };
+    /// No margin at all.
+    pub const MOST: Self = Self { around: MARGINS.len() - 1, itself: 1 };
+    /// Every margin, for a robot that isn't checked against itself.
+    pub const AROUND_ONLY: Self = Self { around: 0, itself: 2 };
 
     pub fn max(self, other: Self) -> Self {
         Self { around: self.around.max(other.around), itself: self.itself.max(other.itself) }
@@ -58,7 +60,7 @@ pub struct Space {
     /// By [`Leniency::around`].
     envelopes: [Envelope; MARGINS.len()],
     /// By [`Leniency::itself`].
-    bodies: [Robot; 3],
+    bodies: [Robot; 2],
     /// See [`levers`].
     pub levers: Joints,
 }
@@ -118,18 +120,14 @@ pub struct Query<'a> {
 }
 
 impl Space {
-    /// With the fingers at this opening. `start` is a posture that the robot is known to take.
-    pub fn new(robot: &Robot, part: &[UncertainBox], finger_opening: f64, start: Option<&Joints>) -> Self {
+    /// With the fingers at this opening.
+    pub fn new(robot: &Robot, part: &[UncertainBox], finger_opening: f64) -> Self {
         let arm = moving_links(with_open_fingers(robot, finger_opening));
         let envelopes = std::array::from_fn(|step| Envelope {
             arm: padded(&arm, MARGINS[step]),
             part: part.iter().map(|it| it.grown(ERROR_SHARES[step])).collect(),
         });
-        let bodies = [
-            padded(robot, SELF_MARGIN),
-            robot.clone(),
-            start.map_or_else(|| robot.clone(), |start| eased(robot, start)),
-        ];
+        let bodies = [padded(robot, SELF_MARGIN), robot.clone()];
         Self { envelopes, bodies, levers: levers(&arm) }
     }
 
@@ -143,9 +141,14 @@ impl Space {
         self.contact(Query { world, base, postures, leniency, excuse: &|_| leniency })
     }
 
-    /// The least that a posture needs, or what it touches even with the most.
-    pub fn leniency(&self, world: &World, base: &Start, posture: &Joints) -> Result<Leniency, Cause> {
-        let mut leniency = Leniency::default();
+    /// The least that a posture needs, from `leniency` on, or what it touches even with the most.
+    pub fn leniency(
+        &self,
+        world: &World,
+        base: &Start,
+        posture: &Joints,
+        mut leniency: Leniency,
+    ) -> Result<Leniency, Cause> {
         while let Some(cause) = self.contact_of(world, base, Postures::List(&[*posture]), leniency) {
             match cause {
                 Cause::Itself if leniency.itself < Leniency::MOST.itself => leniency.itself += 1,

@@ -37,7 +37,7 @@ const MIN_STEPS: usize = 6;
 /// A quintic this near its cubic, in metres of travel, needs no check of its own.
 const SAME_CURVE: f64 = 1e-4;
 
-/// Two postures to join. Both have the same base joints.
+/// Two postures to join.
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
     robot: &'a Robot,
@@ -61,21 +61,23 @@ pub struct BlockedEnd {
 }
 
 impl<'a> Problem<'a> {
+    /// `given` is what is given up in any case.
     pub fn new(
         robot: &'a Robot,
         world: &'a World,
         space: &'a Space,
         base: Start,
         ends: [Joints; 2],
+        given: Leniency,
     ) -> Result<Self, BlockedEnd> {
         let need = |end: usize| {
-            space.leniency(world, &base, &ends[end]).map_err(|cause| BlockedEnd { is_first: end == 0, cause })
+            space.leniency(world, &base, &ends[end], given).map_err(|cause| BlockedEnd { is_first: end == 0, cause })
         };
-        let has_margins = |postures| space.contact_of(world, &base, postures, Leniency::default()).is_none();
+        let has_margins = |postures| space.contact_of(world, &base, postures, given).is_none();
         let is_direct = has_margins(Self::line(space, &ends[0], &ends[1]));
         let are_roomy = is_direct || has_margins(Postures::List(&ends));
-        let needs = if are_roomy { [Leniency::default(); 2] } else { [need(0)?, need(1)?] };
-        let itself = needs[0].itself.min(needs[1].itself).min(1);
+        let needs = if are_roomy { [given; 2] } else { [need(0)?, need(1)?] };
+        let itself = needs[0].itself.min(needs[1].itself);
         let around = needs[0].around.min(needs[1].around).min(Leniency::MOST.around - 1);
         Ok(Self { robot, world, space, base, ends, is_direct, needs, leniency: Leniency { around, itself } })
     }
@@ -89,9 +91,9 @@ impl<'a> Problem<'a> {
         })
     }
 
-    /// The same along the straight line alone.
-    pub fn straight(&self) -> Option<Vec<Knot>> {
-        self.attempts().find_map(|attempt| attempt.timed(&self.ends))
+    /// The same along this path between the ends, with no search.
+    pub fn along(&self, path: &[Joints]) -> Option<Vec<Knot>> {
+        self.attempts().find_map(|attempt| attempt.timed(path))
     }
 
     /// The first path that is found, before any shortcut.

@@ -127,7 +127,7 @@ impl Planner<'_> {
         timeline.follow(&self.straight_stroke(retreat));
         execution.clear_s = Some(timeline.now());
         if let Some(way) = self.way_back(base, retreat.rows[retreat.rows.len() - 1], execution.finger_opening) {
-            timeline.follow(&way);
+            timeline.follow(way.knots());
             execution.ends_at_start = true;
         }
     }

@@ -6,7 +6,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use crate::answer::JointTrajectory;
 use crate::motion::messages::message;
-use crate::motion::space::Space;
+use crate::motion::space::{Leniency, Space};
 use crate::motion::way::Problem;
 use crate::planner::Planner;
 use crate::robot::Joints;
@@ -44,6 +44,6 @@ impl WayFinder<'_> {
 
     fn problem(&self, base: Pose, ends: [Joints; 2]) -> Option<Problem<'_>> {
         let robot = self.planner.robot;
-        self.planner.problem(robot, &self.space, base, ends.map(|end| robot.limited(end))).ok()
+        self.planner.problem(robot, &self.space, base, ends.map(|end| robot.limited(end)), Leniency::default()).ok()
     }
 }
