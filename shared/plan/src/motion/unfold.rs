@@ -5,6 +5,9 @@
 //! moves those links straight apart, and the way is planned from where that ends.
 
 use glam::Vec3;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_distr::StandardNormal;
 
 use crate::robot::spheres::{GroupPair, Sphere};
 use crate::robot::{Joints, Robot};
@@ -18,6 +21,9 @@ const GAP: f32 = 0.001;
 /// The lengths of a step that are tried, in metres of the arm's travel, and how many steps it may take.
 const STEP_LENGTHS: [f32; 3] = [0.02, 0.008, 0.003];
 const MAX_STEPS: usize = 100;
+/// Where the gradient leads nowhere, as in a narrow valley, the best of this many random steps of this length is taken.
+const RANDOM_STEPS: usize = 300;
+const RANDOM_STEP_LENGTH: f32 = 0.03;
 /// The gradient is the central difference over this travel each way.
 const DIFFERENCE: f32 = 0.002;
 
@@ -29,13 +35,17 @@ pub fn unfolding(robot: &Robot, levers: &Joints, posture: Joints) -> Vec<Joints>
     if deepest <= 0.0 || deepest > most {
         return vec![posture];
     }
-    std::iter::successors(Some(posture), |last| descend(robot, levers, last)).take(MAX_STEPS).collect()
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+    std::iter::successors(Some(posture), |last| descend(robot, levers, last, &mut random)).take(MAX_STEPS).collect()
 }
 
 /// `None` if no step lessens the overlaps.
-fn descend(robot: &Robot, levers: &Joints, posture: &Joints) -> Option<Joints> {
+fn descend(robot: &Robot, levers: &Joints, posture: &Joints, random: &mut impl Rng) -> Option<Joints> {
     let cost = |posture: &Joints| overlaps(robot, posture).into_iter().map(|overlap| overlap * overlap).sum::<f32>();
     let now = cost(posture);
+    if now == 0.0 {
+        return None;
+    }
     let mut downhill = Joints::default();
     for joint in robot.arm().filter(|&joint| levers[joint] > 0.0) {
         let [before, after] = [-DIFFERENCE, DIFFERENCE].map(|travel| {
@@ -46,12 +56,17 @@ fn descend(robot: &Robot, levers: &Joints, posture: &Joints) -> Option<Joints> {
         // A joint that can lessen it neither way, as at its stop, takes no share of the step.
         downhill[joint] = if before.min(after) < now { before - after } else { 0.0 };
     }
-    let slope = Some(downhill.into_iter().fold(0.0, f32::hypot)).filter(|&slope| slope > 0.0)?;
-    let stepped = |length: f32| {
-        let step = |joint: usize| length * downhill[joint] / slope / levers[joint].max(f32::EPSILON);
-        robot.limited((0..robot.joints.len()).map(|joint| posture[joint] + step(joint)))
+    let stepped = |direction: &Joints, length: f32| {
+        let scale = length / direction.iter().copied().fold(0.0, f32::hypot).max(f32::MIN_POSITIVE.sqrt());
+        let step = |joint: usize| scale * direction[joint] / levers[joint].max(f32::EPSILON);
+        let next = robot.limited((0..robot.joints.len()).map(|joint| posture[joint] + step(joint)));
+        Some((cost(&next), next)).filter(|(cost, _)| *cost < now)
     };
-    STEP_LENGTHS.into_iter().map(stepped).find(|next| cost(next) < now)
+    let mut anywhere = || levers.map(|lever| if lever > 0.0 { random.sample(StandardNormal) } else { 0.0 });
+    let best = STEP_LENGTHS.into_iter().find_map(|length| stepped(&downhill, length)).or_else(|| {
+        (0..RANDOM_STEPS).filter_map(|_| stepped(&anywhere(), RANDOM_STEP_LENGTH)).min_by(|a, b| a.0.total_cmp(&b.0))
+    });
+    best.map(|(_, next)| next)
 }
 
 /// By how much each two spheres that must stay apart come nearer than [`GAP`], if they do.

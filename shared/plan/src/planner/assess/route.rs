@@ -74,21 +74,16 @@ impl Planner<'_> {
             let seed = between(&path[row / FINER], &path[row.div_ceil(FINER)], (row % FINER) as f32 / FINER as f32);
             (seed, Motion::over(&self.world, &held, [row as f64 / steps as f64; 2], 0.0))
         };
-        let length = self.straight_length(grasp);
-        let backing =
-            |seed: Joints, part: &Part, opened: f64| (seed, Motion::over(&self.world, part, [opened; 2], length));
-        let coming = backing(path[0], &grasp.aimed(&self.part), 0.0);
-        let leaving = self.options.release.then(|| backing(path[WAYPOINTS - 1], &held, 1.0));
-        let motions: Vec<(Joints, Motion)> = (0..=steps).map(stop).chain([coming]).chain(leaving).collect();
+        let stops: Vec<(Joints, Motion)> = (0..=steps).map(stop).collect();
         let trials: Vec<_> =
-            motions.iter().map(|(seed, motion)| (self.start(Setup { base, seed: *seed }), motion)).collect();
-        let outcomes = self.seq_ik(&trials);
-        let (stops, backings) = outcomes.split_at(steps + 1);
-        let pull: Vec<Joints> =
-            stops.iter().map(|it| it.fault.is_none().then_some(it.path[0])).collect::<Option<_>>()?;
-        let mut approach = Straight::new(&backings[0], length)?;
+            stops.iter().map(|(seed, motion)| (self.start(Setup { base, seed: *seed }), motion)).collect();
+        let solved = self.seq_ik(&trials).into_iter().map(|it| it.fault.is_none().then_some(it.path[0]));
+        let pull: Vec<Joints> = solved.collect::<Option<_>>()?;
+        let length = self.straight_length(grasp);
+        let mut approach = self.backing(Setup { base, seed: pull[0] }, &grasp.aimed(&self.part), 0.0, length)?;
         approach.rows.reverse();
-        let retreat = backings.get(1).and_then(|outcome| Straight::new(outcome, length));
+        let open = Setup { base, seed: pull[steps] };
+        let retreat = self.options.release.then(|| self.backing(open, &held, 1.0, length)).flatten();
         let closing = [approach.rows[approach.rows.len() - 1], pull[0]];
         let is_smooth = is_continuous(self.robot, &closing) && is_continuous(self.robot, &pull);
         is_smooth.then_some(Route {
@@ -98,6 +93,14 @@ impl Planner<'_> {
             retreat,
             is_as_deep_as_wanted: grasp.hold == self.grasp.hold,
         })
+    }
+
+    /// The hand's line away from the handle, from this setup. A wheeled base helps only if the arm alone gets less far.
+    fn backing(&self, from: Setup, part: &Part, opened: f64, length: f64) -> Option<Straight> {
+        let by_arm = Motion::over(&self.world, part, [opened; 2], length);
+        let with_base = (self.robot.base_joints > 0).then(|| Motion { drives: 1.0, ..by_arm.clone() });
+        let trials: Vec<_> = with_base.iter().chain([&by_arm]).map(|motion| (self.start(from), motion)).collect();
+        self.seq_ik(&trials).iter().filter_map(|it| Straight::new(it, length)).max_by_key(|it| it.rows.len())
     }
 
     /// Long enough to begin with the fingertips a full margin from wherever the handle may be.
