@@ -29,6 +29,8 @@ const ESCAPE_TRAVEL: f32 = 0.5;
 const ATTEMPTS: [usize; 4] = [0, 1, 2, 2];
 /// How many postures an attempt samples.
 const SAMPLES: usize = 1500;
+/// The first sample allows each joint a detour of one second, and each later one this much more.
+const DETOUR_SECONDS_A_SAMPLE: f32 = 0.02;
 /// The shares of the lines that a corner's arc may take up, widest first.
 const ROUNDINGS: [f32; 3] = [0.5, 0.25, 0.1];
 /// Rows are this far apart, in seconds at the joints' top speeds, and a stroke has this many steps at least.
@@ -119,17 +121,19 @@ impl<'a> Problem<'a> {
         if self.is_direct || is_lenient && self.is_clear(&self.ends[0], &self.ends[1]) {
             return Some(self.ends.to_vec());
         }
-        let samples = std::iter::repeat_with(|| self.sample(random)).take(SAMPLES);
+        let samples = (0..SAMPLES).map(|number| self.sample(1.0 + number as f32 * DETOUR_SECONDS_A_SAMPLE, random));
         rrt::connect(self.ends, Metric(self.space.levers), samples, &|from, to| self.is_clear(from, to))
     }
 
-    /// Any posture within the limits, and within half a turn of the ends.
-    fn sample(&self, random: &mut impl Rng) -> Joints {
+    /// Any posture within the limits in which no joint passes the ends by half a turn, or by more than it covers in this
+    /// time. So a slow joint, such as a torso's lift, makes a detour only if the search needs it.
+    fn sample(&self, seconds: f32, random: &mut impl Rng) -> Joints {
         let mut posture = self.ends[0];
         for joint in self.robot.arm() {
             let [from, to] = self.ends.map(|end| end[joint]);
             let [lower, upper] = self.robot.joints[joint].limits;
-            let [low, high] = [lower.max(from.min(to) - PI), upper.min(from.max(to) + PI)];
+            let detour = (seconds * self.robot.joints[joint].velocity).min(PI);
+            let [low, high] = [lower.max(from.min(to) - detour), upper.min(from.max(to) + detour)];
             posture[joint] = low + (high - low) * random.random::<f32>();
         }
         self.robot.limited(posture)

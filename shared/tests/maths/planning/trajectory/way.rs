@@ -140,6 +140,26 @@ fn an_arm_that_is_folded_into_itself_is_no_start() {
     assert_eq!(answer.verdict, Verdict::LookAgain);
 }
 
+#[test]
+fn a_wrist_that_is_tucked_just_inside_the_forearms_spheres_moves_out_and_never_farther_in() {
+    let overlap = |positions: &[f64]| {
+        let links = placed(Robot::panda(), Pose { position: [0.0; 3], yaw: 0.0 }, positions.to_vec()).0;
+        let of_link = |link: usize| {
+            let spheres = Robot::panda().groups.iter().filter(|group| group.link == link).flat_map(|it| &it.spheres);
+            spheres.map(|it| (links[link].transform_point3(it.center.into()), it.radius)).collect::<Vec<_>>()
+        };
+        let hand = of_link(7);
+        let pairs = of_link(5).into_iter().flat_map(|one| hand.iter().map(move |other| (one, other)));
+        pairs.map(|((a, r), (b, s))| r + s - a.distance(*b)).fold(f32::MIN, f32::max)
+    };
+    let tucking = (0..70).rev().map(|step| [0.0, -0.8, 0.0, -2.0, 0.0, 0.01 * f64::from(step), -0.785]);
+    let start = tucking.clone().find(|posture| overlap(posture) > 0.01).unwrap();
+    let trajectory = plan(&open_drawer(), starting(start)).trajectory.unwrap();
+    assert!(trajectory.points[0].positions.iter().zip(start).all(|(a, b)| (a - b).abs() < 1e-6));
+    let mut tucked = trajectory.points.iter().take_while(|point| point.positions[5] < 0.8);
+    assert!(tucked.all(|point| overlap(&point.positions) < overlap(&start) + 1e-3));
+}
+
 /// Only the first joint moves far, and a screen stands in its way.
 #[test]
 fn no_way_is_no_go_even_when_no_trajectory_was_asked_for() {
