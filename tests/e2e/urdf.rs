@@ -1,4 +1,10 @@
-//! `--robot`.
+//! `--robot` and `leeway robot`.
+
+mod arms;
+mod bases;
+mod files;
+mod hands;
+mod toy;
 
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::Value;
@@ -159,7 +165,7 @@ fn what_a_file_lacks_is_named_with_the_way_to_supply_it() {
         (macros.into(), "`xacro FILE > robot.urdf`"),
         (urdf().replace("0.025", "${radius}"), "xacro"),
         (r#"<robot name="odd"/>"#.into(), "no links"),
-        (urdf().replace("collision>", "visual>"), "no collision shapes"),
+        (urdf().replace("collision>", "sensor>"), "no collision shapes"),
         (urdf().replace(r#"<parent link="l3"/>"#, r#"<parent link="l7"/>"#), "loop"),
         (urdf().replace(r#"mimic joint="j5""#, r#"mimic joint="j55""#), "mimics `j55`"),
         (urdf().replace("prismatic", "planar"), "joint `j2`"),

@@ -7,7 +7,6 @@ use leeway_shared::plan::robot::cover::bounds;
 use leeway_shared::plan::robot::{Column, Drive, Footprint, Mount, Wheels};
 use urdf_rs::{Geometry, JointType};
 
-use super::error::UrdfError;
 use super::meshes::Meshes;
 use super::shapes::{Shape, Shapes, corners, points, visuals};
 use super::tree::Tree;
@@ -26,7 +25,7 @@ const MIN_TRACK: f32 = 0.08;
 const MAX_JOINTS_ABOVE_WHEEL: usize = 2;
 /// Wheels with less than this share of the largest one's radius only carry the base.
 const DRIVEN_SHARE: f32 = 0.8;
-/// What hangs this far under the root link is a stand or a leg, in metres.
+/// What hangs this far under the root link is a stand, in metres.
 const MIN_STAND: f32 = 0.15;
 /// Words for wheels that roll sideways too, in the names of their links, their meshes or the simulator's plugins.
 const SIDEWAYS: [&str; 4] = ["mecanum", "omni", "planar_move", "holonomic"];
@@ -78,11 +77,12 @@ impl Base {
         let bottom = lowest(&[]);
         let jointed = tree.all().filter_map(|node| jointed_wheel(tree, shapes, &frames, &owns, node, bottom));
         let mut wheels = on_floor(jointed.collect(), bottom + SAME_PLACE);
-        if wheels.is_empty() {
+        // A file may give joints to its casters alone, or to none.
+        if wheels.iter().all(|wheel| wheel.swivels) {
             let discs = chassis.iter().filter_map(|&node| fixed_wheel(tree, shapes, meshes, &frames, node));
             let discs: Vec<Wheel> = discs.collect();
             let underside = lowest(&discs);
-            wheels = on_floor(discs, underside + 1e-3);
+            wheels.extend(on_floor(discs, underside + 1e-3));
         }
         for wheel in wheels.iter().filter(|wheel| wheel.turns) {
             tree.joints_to(wheel.node).into_iter().chain(tree.below(wheel.node)).for_each(|node| owns[node] = true);
@@ -102,28 +102,17 @@ impl Base {
         Self { owns, chassis, wheels, is_planar: !virtual_joints.iter().all(is_floating), rolls_sideways }
     }
 
-    /// `drive` overrides what the file shows. `limbs` are the ends of the robot's other limbs than the arm.
-    pub fn mount(
-        &self,
-        tree: &Tree,
-        shapes: &Shapes,
-        drive: Option<Drive>,
-        limbs: &[usize],
-    ) -> Result<Mount, UrdfError> {
+    pub fn has_wheels(&self) -> bool {
+        !self.wheels.is_empty()
+    }
+
+    /// `drive` overrides what the file shows.
+    pub fn mount(&self, tree: &Tree, shapes: &Shapes, drive: Option<Drive>) -> Mount {
         let frames = tree.frames(&tree.neutral());
-        let lowest = |shapes: &[Shape]| corners(shapes).map(|corner| corner.z).fold(0.0, f32::min);
         let mut body = shapes.placed(self.chassis.iter().copied(), &frames);
-        let underside = lowest(&body);
+        let underside = corners(&body).map(|corner| corner.z).fold(0.0, f32::min);
         // By ROS's convention (REP 120), a link called `base_footprint` is on the floor under a robot that moves.
         let footprint = self.chassis.iter().find(|&&node| tree[node].link.name.to_lowercase().contains("footprint"));
-        let hangs_low = |&&end: &&usize| {
-            let limb = tree.joints_to(end);
-            limb.len() > 1
-                && lowest(&shapes.placed(tree.below(end), &frames)) < underside.min(-MIN_STAND / 2.0) - SAME_PLACE
-        };
-        if self.wheels.is_empty() && limbs.iter().filter(hangs_low).count() > 1 {
-            return Err(UrdfError::Legs);
-        }
         let driven = self.driven();
         let shown = match (driven.is_empty(), self.is_planar) {
             (false, _) => Some(self.drive(tree, &driven)),
@@ -132,7 +121,7 @@ impl Base {
         };
         let Some(drive) = drive.or(shown) else {
             let stand = Column { heights: [millimetres(-underside); 2], ..Column::USUAL };
-            return Ok(Mount::Column(if underside < -MIN_STAND { stand } else { Column::USUAL }));
+            return Mount::Column(if underside < -MIN_STAND { stand } else { Column::USUAL });
         };
         let marked = footprint.map(|&node| frames[node].translation.z);
         let floor = self.wheels.iter().map(Wheel::bottom).reduce(f32::min).or(marked).unwrap_or(underside);
@@ -141,13 +130,13 @@ impl Base {
         let rolling = driven.first().filter(|_| drive == Drive::Differential).map_or(Vec2::X, |it| it.axle.perp());
         let forward = if rolling.dot(Vec2::new(1.0, 0.1)) < 0.0 { -rolling } else { rolling };
         let low = points(&body).into_iter().filter(|point| point.z < floor + Footprint::HEIGHT);
-        Ok(Mount::Wheeled(Wheels {
+        Mount::Wheeled(Wheels {
             drive,
             height: millimetres(-floor),
             center: center.to_array().map(|along| millimetres(along) as f32),
             forward: millimetres(forward.to_angle()) as f32,
             footprint: Footprint::around(low.map(Vec3::truncate).chain([center]).map(|point| (point, 0.0))),
-        }))
+        })
     }
 
     /// The largest of the wheels that don't swivel, or else all.

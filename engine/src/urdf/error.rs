@@ -41,6 +41,8 @@ pub enum UrdfError {
     WrongJointCount { count: usize, tip: String },
     /// It has several arms, and none was named, or `given` names none of them alone. Each choice has its tip.
     WhichArm { given: Option<String>, choices: Vec<(String, String)> },
+    /// It has no limb, or only legs.
+    NoArm,
     /// It stands on legs, so the height of its root is unknown.
     Legs,
     /// What should be held is neither a joint with a motor of its own nor a named posture.
@@ -85,6 +87,7 @@ impl Explain for UrdfError {
             Self::UnknownTip { .. } => "unknown_tip",
             Self::WrongJointCount { .. } => "wrong_joint_count",
             Self::WhichArm { .. } => "which_arm",
+            Self::NoArm => "no_arm",
             Self::Legs => "stands_on_legs",
             Self::UnknownHold { .. } => "unknown_hold",
             Self::HoldOutOfRange { .. } => "hold_out_of_range",
@@ -151,6 +154,9 @@ impl Explain for UrdfError {
                     None => format!("this robot has {} arms", choices.len()),
                 };
                 format!("{fault}; say which to use: {}", Vec::from_iter(choices.iter().map(choice)).join(" or "))
+            }
+            Self::NoArm => {
+                format!("it seems to have no arm; if it has one, name its hand's link with {}", skin.option("tip"))
             }
             Self::Legs => format!(
                 "this robot stands on legs, which Leeway doesn't plan for; say where its root link is with {}, or how \

@@ -51,8 +51,10 @@ impl Reader<'_> {
         let Self { tree, shapes, options, .. } = *self;
         let hand = self.hand()?;
         let palm = tree.below(tree.body(hand.tip));
-        let limbs: Vec<usize> = self.limbs.ends.iter().copied().filter(|end| !palm.contains(end)).collect();
-        let mount = options.mount.map_or_else(|| self.base.mount(tree, shapes, options.drive, &limbs), Ok)?;
+        let is_other = |end: &usize| !palm.contains(end) && !tree.below(*end).contains(&hand.tip);
+        let limbs: Vec<usize> = self.limbs.ends.iter().copied().filter(is_other).collect();
+        ensure!(options.mount.is_some() || !self.limbs.has_legs || self.base.has_wheels(), UrdfError::Legs);
+        let mount = options.mount.unwrap_or_else(|| self.base.mount(tree, shapes, options.drive));
         let held = self.held(&hand, &limbs)?;
         let driven = Driven::new(tree, hand.tip, &self.base.owns, &held, &limbs)?;
         let joints = driven.joints()?;
@@ -108,7 +110,13 @@ impl Reader<'_> {
                 name: name.clone(),
                 links: Vec::from_iter(tree.all().map(|node| tree[node].link.name.as_str())).join(", "),
             })?,
-            None if self.limbs.arms.is_empty() => 0,
+            None if self.limbs.arms.is_empty() => {
+                let moving = || tree.all().filter(|&node| tree[node].motion.is_some() && !self.base.owns[node]);
+                let bare = moving().next().filter(|_| moving().all(|node| !self.shapes.any(tree.below(node))));
+                return Err(
+                    bare.map_or(UrdfError::NoArm, |node| UrdfError::NoShape { link: tree[node].link.name.clone() })
+                );
+            }
             None => match self.limbs.choose(tree, &self.srdf, options.arm.as_deref())? {
                 found if given.is_none() => return Ok(found.clone()),
                 found => found.tip,

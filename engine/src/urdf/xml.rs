@@ -79,7 +79,11 @@ pub fn parse(text: &str) -> Result<Document> {
         return Err(UrdfError::NotUrdf { why: "it has no <robot>".into() }.into());
     }
     let urdf = urdf_rs::read_from_string(&kept).map_err(|why| {
-        if kept.contains("${") { UrdfError::Xacro } else { UrdfError::NotUrdf { why: why.to_string() } }
+        if kept.contains("${") || kept.contains("$(") {
+            UrdfError::Xacro
+        } else {
+            UrdfError::NotUrdf { why: why.to_string() }
+        }
     })?;
     Ok(Document { urdf, hardware, plugins })
 }

@@ -217,8 +217,10 @@ impl Hand<'_> {
         if let Some(&slide) = self.roots.iter().find(|&&root| self.slides(root)) {
             let y = self.axis(slide, &frames);
             let middle = mean(fingers.flat_map(|finger| self.points(finger, &frames)));
-            let from_carrier = (middle - Vec3::from(frames[self.carrier].translation)).reject_from_normalized(y);
-            let out = if from_carrier.length() > END_LENGTH { from_carrier } else { middle.reject_from_normalized(y) };
+            let carrier = self.palm.points([self.carrier]);
+            let palm = mean(if carrier.is_empty() { &self.fixed } else { &carrier }.iter().copied());
+            let from_palm = (middle - palm).reject_from_normalized(y);
+            let out = if from_palm.length() > END_LENGTH { from_palm } else { middle.reject_from_normalized(y) };
             return axes(snapped(out, LOPSIDED).reject_from_normalized(y), y);
         }
         let x = self.knuckles();
