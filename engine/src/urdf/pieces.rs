@@ -28,7 +28,6 @@ enum Role {
     Link,
     Wrist,
     Hand,
-    Fingers,
     IdleArm,
     /// Links off the chain that mimic it.
     Follower,
@@ -41,8 +40,7 @@ impl Role {
             Self::Trunk => (0.025, 90),
             Self::Link => (0.018, 28),
             Self::Wrist => (0.012, 28),
-            Self::Hand => (0.008, 64),
-            Self::Fingers => (0.007, 60),
+            Self::Hand => (0.008, 140),
             Self::IdleArm | Self::Follower => (0.03, 32),
         }
     }
@@ -55,8 +53,7 @@ pub struct Layout<'a> {
     pub driven: &'a Driven<'a>,
     /// Where the joints off the chain are held.
     pub positions: &'a [f32],
-    /// The first joints of the fingers, and of the idle arms.
-    pub fingers: &'a [usize],
+    /// The first joints of the idle arms.
     pub idle_arms: &'a [usize],
     /// The ends of the other limbs than the arm.
     pub limbs: &'a [usize],
@@ -119,12 +116,10 @@ impl Layout<'_> {
     }
 
     fn role(&self, node: usize) -> Role {
-        let is_below = |roots: &[usize]| roots.iter().any(|&root| self.tree.below(root).contains(&node));
         let link = self.driven.link(node);
         match self.driven.axes.len() - link {
             _ if !self.followed(node).is_empty() => Role::Follower,
-            _ if is_below(self.fingers) => Role::Fingers,
-            _ if is_below(self.idle_arms) => Role::IdleArm,
+            _ if self.idle_arms.iter().any(|&shoulder| self.tree.below(shoulder).contains(&node)) => Role::IdleArm,
             0 => Role::Hand,
             _ if link == 0 || self.limbs.iter().any(|&end| self.driven.link(end) == link) => Role::Trunk,
             1 => Role::Wrist,
@@ -165,7 +160,7 @@ impl Layout<'_> {
 /// Each cluster with its spheres. They are tightest at the hand's end, which comes within centimetres of a front.
 /// `outward` is the tool's z in the last link.
 pub fn covered(clusters: &[Cluster], outward: Vec3, srdf: &Srdf) -> Vec<Piece> {
-    let is_of_hand = |cluster: &Cluster| matches!(cluster.role, Role::Hand | Role::Fingers);
+    let is_of_hand = |cluster: &Cluster| cluster.role == Role::Hand;
     let of_hand = clusters.iter().filter(|it| is_of_hand(it)).flat_map(|it| corners(&it.shapes));
     let end = of_hand.map(|corner| corner.dot(outward)).reduce(f32::max);
     let piece = |cluster: &Cluster| Piece {

@@ -69,15 +69,8 @@ impl Reader<'_> {
         let tip = tree[hand.tip].link.name.clone();
         ensure!(lacking.is_none() || options.tool.is_some(), UrdfError::GripperNeedsTool { tip });
         let added = lacking.map(|gripper| hand.described_shapes(gripper)).unwrap_or_default();
-        let layout = Layout {
-            tree,
-            shapes,
-            driven: &driven,
-            positions: &positions,
-            fingers: &hand.finger_roots,
-            idle_arms: &idle_arms,
-            limbs: &limbs,
-        };
+        let layout =
+            Layout { tree, shapes, driven: &driven, positions: &positions, idle_arms: &idle_arms, limbs: &limbs };
         let clusters = layout.clusters(added.iter().map(|shape| shape.moved(frames[hand.tip])).collect())?;
 
         let described = Description {

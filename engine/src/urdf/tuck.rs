@@ -22,7 +22,8 @@ const CLIMB_STEPS: usize = 400;
 const LIMIT_MARGIN: f32 = 0.03;
 /// Bodies whose spheres overlap in this share of the postures lie close by design.
 const USUAL_SHARE: f32 = 0.85;
-/// What a metre of overlap costs, against a metre of sticking out.
+/// What a metre over the rest of the robot and a metre of overlap cost, against a metre of sticking out.
+const RISING_COST: f32 = 0.4;
 const OVERLAP_COST: f32 = 30.0;
 /// A named posture is taken unless it costs this much more than the best one found.
 const NAMED_BONUS: f32 = 0.05;
@@ -158,7 +159,7 @@ impl Tuck<'_> {
         bodies.iter().map(|body| body.spheres.iter().map(|it| place(frames[body.node], it)).collect()).collect()
     }
 
-    /// How far the arm sticks out, leans towards the working one, sinks under the base or overlaps what it shouldn't.
+    /// How far the arm sticks out or up, leans towards the working one, sinks under the base or overlaps what it shouldn't.
     fn cost(&self, bodies: &[Body], allowed: &[([usize; 2], f32)], posture: &[f32]) -> f32 {
         let frames = self.tree.frames(posture);
         let [own, other] =
@@ -174,7 +175,12 @@ impl Tuck<'_> {
         let spread = of(true).map(|it| 0.5 * out(it) + lean(it)).sum::<f32>() / count;
         let overlaps = allowed.iter().map(|&([a, b], usual)| (depth(&placed[a], &placed[b]) - usual).max(0.0));
         let sinking = (lowest(false).min(0.0) + 3.0 * EXCESS - lowest(true)).max(0.0);
-        of(true).map(out).fold(0.0, f32::max) + spread + OVERLAP_COST * (overlaps.sum::<f32>() + sinking)
+        let highest = |is_arm: bool| of(is_arm).map(|it| it.center[2] + it.radius).fold(f32::MIN, f32::max);
+        let rising = (highest(true) - highest(false)).max(0.0);
+        of(true).map(out).fold(0.0, f32::max)
+            + spread
+            + RISING_COST * rising
+            + OVERLAP_COST * (overlaps.sum::<f32>() + sinking)
     }
 }
 

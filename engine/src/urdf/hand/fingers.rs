@@ -13,10 +13,10 @@ use crate::urdf::shapes::points;
 const STEPS: usize = 64;
 /// Each finger's spheres are for this distance from the tool's axis, in metres.
 pub const WORKING_OPENING: f32 = 0.02;
-/// Fingers that swing open count as open only until their tips have drawn back by this, or by this share of
-/// their gap if that is more.
-const MAX_RETREAT: f32 = 0.02;
+/// Fingers that swing open count as open only until their tips have drawn back by this share of their gap, or by a
+/// length within these.
 const MAX_RETREAT_SHARE: f32 = 0.25;
+const MAX_RETREATS: [f32; 2] = [0.02, 0.035];
 /// A lone jaw opens by at least this, and is at least this long.
 const MIN_JAW_TRAVEL: f32 = 0.01;
 const MIN_JAW_LENGTH: f32 = 0.03;
@@ -102,7 +102,8 @@ impl Hand<'_> {
         let [shorter, longer] = pinches[on_bar].ends();
         let approaching = if self.roots.len() == 1 { working } else { widest };
         let retreat = (shorter - pinches[approaching].ends()[0]).max(0.0);
-        let tool = self.palm.tool_point(axes, &pinches[working], [shorter, longer], retreat);
+        let foremost = self.palm.foremost(axes).max(longer).max(pinches[working].ends()[1]);
+        let tool = self.palm.tool_point(axes, &pinches[working], [shorter, foremost], retreat);
 
         let moves = [0, 1].map(|side| sides.contains(&side));
         let from_axis = |step: usize, is_moving: bool| {
@@ -309,7 +310,8 @@ fn useful_steps(pinches: &[Pinch]) -> Option<[usize; 2]> {
     let on_bar = meetings.max_by(|a, b| reach(a).total_cmp(&reach(b)))?;
     let opens = |step: &usize| {
         let gap = pinches[*step].gap();
-        fits_bar(*step) && reach(&on_bar) - reach(step) < MAX_RETREAT.max(MAX_RETREAT_SHARE * gap)
+        fits_bar(*step)
+            && reach(&on_bar) - reach(step) < (MAX_RETREAT_SHARE * gap).clamp(MAX_RETREATS[0], MAX_RETREATS[1])
     };
     let widest = (0..on_bar).rev().take_while(opens).max_by(|&a, &b| pinches[a].gap().total_cmp(&pinches[b].gap()));
     Some([widest.unwrap_or(on_bar), on_bar])

@@ -3,14 +3,14 @@
 use glam::{Affine3A, Mat3, Vec3};
 
 use super::pinch::Pinch;
-use crate::urdf::shapes::{Shapes, points};
+use crate::urdf::shapes::{Shapes, corners, points};
 use crate::urdf::tree::Tree;
 
 /// The tool point lies this far short of the fingertips, in metres, unless the file marks one.
 pub const FINGERTIP: f32 = 0.009;
 /// A frame marks the tool point if it lies between the fingers, and so far short of their tips.
 const MARKED_FINGERTIP: std::ops::Range<f32> = 0.005..0.035;
-/// The tool point lies no deeper than this, so that the fingertips clear the front behind a handle.
+/// The tool point lies no deeper than this, so that the hand clears the front behind a handle.
 const MAX_FINGERTIP: f32 = 0.019;
 
 /// Everything is in the frame of the body's first link, at the wrist.
@@ -31,15 +31,22 @@ impl Palm<'_> {
         points(&self.shapes.placed(nodes, &self.frames))
     }
 
-    /// The tool point for jaws whose shorter and longer one end at these z, in the frame with these axes. It lies deeper
-    /// for fingers that `retreat` as they open.
-    pub fn tool_point(&self, axes: Mat3, pinch: &Pinch, [end, longer]: [f32; 2], retreat: f32) -> Vec3 {
+    /// The greatest z of what is fixed to it, in the frame with these axes.
+    pub fn foremost(&self, axes: Mat3) -> f32 {
+        let shapes = self.shapes.placed(self.tree.rigid_with(self.body), &self.frames);
+        corners(&shapes).map(|corner| corner.dot(axes.z_axis)).fold(f32::MIN, f32::max)
+    }
+
+    /// The tool point in the frame with these axes. The shorter jaw reaches z = `end`, and some of the hand reaches
+    /// `foremost`. It lies deeper for fingers that `retreat` as they open.
+    pub fn tool_point(&self, axes: Mat3, pinch: &Pinch, [end, foremost]: [f32; 2], retreat: f32) -> Vec3 {
         let origin = |frame: Affine3A| axes.transpose() * Vec3::from(frame.translation);
         let bare = self.tree.rigid_with(self.body).filter(|&node| !self.shapes.any(self.tree.below(node)));
         let mut marks = bare.map(|node| origin(self.frames[node]));
         let mark = marks.find(|&mark| pinch.holds(mark) && MARKED_FINGERTIP.contains(&(end - mark.z)));
-        let z =
-            mark.map_or(end - FINGERTIP - retreat, |mark| mark.z).max((longer - MAX_FINGERTIP).min(end - FINGERTIP));
+        let z = mark
+            .map_or(end - FINGERTIP - retreat, |mark| mark.z)
+            .max((foremost - MAX_FINGERTIP).min(end - MARKED_FINGERTIP.start));
         self.given.map_or_else(|| pinch.middle(z), origin)
     }
 

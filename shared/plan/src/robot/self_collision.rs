@@ -20,9 +20,10 @@ const NEVER_NEAR: f32 = 0.03;
 const CLOSE_SHARE: f32 = 0.03;
 /// Bodies with at most so many joints between them get a slack for any overlap.
 const FEW_JOINTS: usize = 3;
-/// No maker lets two links of an arm collide in this share of its postures. Their meshes are rough: they need no
-/// check if they touch at rest too, and otherwise only a deep touch counts.
+/// No maker lets two links of an arm collide in this share of its postures. Their meshes are rough, and only a deep
+/// touch counts. They need no check if they touch at rest too, or in the second share.
 const ROUGH_SHARE: f32 = 0.35;
+const VERY_ROUGH_SHARE: f32 = 0.65;
 /// A base or an idle arm may well be in the way that often, but in this share the meshes touch by design.
 const BY_DESIGN_SHARE: f32 = 0.9;
 /// More than this share of the postures are most of them.
@@ -94,7 +95,7 @@ fn between(robot: &Robot, near: &Body, far: &Body, postures: &[Posture]) -> Vec<
     let share = touching.len() as f32 / (touching.len() + apart.len()) as f32;
     let is_rough = near.link > 0 && !near.is_appendage && !far.is_appendage && share > ROUGH_SHARE;
     let at_rest = sample(&relative(&robot.posture(&robot.limited([0.0; MAX_JOINTS]))));
-    if is_rough && (at_rest.touches || share > BY_DESIGN_SHARE) {
+    if is_rough && (at_rest.touches || share > VERY_ROUGH_SHARE) {
         return Vec::new();
     }
     if share > BY_DESIGN_SHARE {
