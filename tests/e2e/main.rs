@@ -4,6 +4,7 @@
 
 mod api;
 mod back_ends;
+mod bases;
 mod calibrate;
 mod defaults;
 mod detect;
@@ -22,6 +23,7 @@ mod oracles;
 mod page;
 mod peers;
 mod physics;
+mod real_robots;
 mod referee;
 mod results;
 mod robot;
