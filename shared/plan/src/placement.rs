@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 use glam::DVec2;
 use leeway_core::pose::Pose;
 
-use crate::robot::ik::solve;
+use crate::robot::ik::{Workspace, solve};
 use crate::robot::kinematics::forward;
 use crate::robot::simd::{Float, SimdFrame, Vector, greater, lesser, splat};
 use crate::robot::{Joints, MAX_AXES, MAX_JOINTS, Robot};
@@ -37,7 +37,7 @@ fn place_all<S: Simd>(simd: S, robot: &Robot, motion: &Motion, postures: &[Joint
     let [lowest, highest] = robot.mount.heights();
     let zero = Vector::splat(simd, [0.0; 3]);
     let mut links = [SimdFrame::upright(simd, zero, zero.x, splat(simd, 1.0)); MAX_AXES + 1];
-    let mut columns = [[zero.x; 6]; _];
+    let mut workspace = Workspace::new(simd);
     for pack in postures.chunks(Float::<S>::LEN) {
         let mut joints = [zero.x; MAX_JOINTS];
         for (lane, posture) in pack.iter().cycle().take(Float::<S>::LEN).enumerate() {
@@ -58,8 +58,9 @@ fn place_all<S: Simd>(simd: S, robot: &Robot, motion: &Motion, postures: &[Joint
         // A solve from afar spends some slack that it doesn't need, which a second one gives back.
         let mut arrived = 0;
         for _ in 0..=usize::from(robot.slack.is_some()) {
-            arrived =
-                solve(simd, robot, &goal, splat(simd, 1.0), &mut joints, &mut links, &mut columns).arrived.to_bitmask();
+            arrived = solve(simd, robot, &goal, splat(simd, 1.0), &mut joints, &mut links, &mut workspace)
+                .arrived
+                .to_bitmask();
         }
         for lane in (0..pack.len()).filter(|lane| arrived >> lane & 1 == 1) {
             let mut joints: Joints = std::array::from_fn(|joint| joints[joint].as_slice()[lane]);

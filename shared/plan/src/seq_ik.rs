@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use crate::collision::arm::{Arm, Boxes, GroupFilter};
 use crate::collision::world::World;
-use crate::robot::ik::{Columns, Solved, solve};
+use crate::robot::ik::{Solved, Workspace, solve};
 use crate::robot::kinematics::{Links, Positions, forward, on_hand};
 use crate::robot::simd::{Float, SimdFrame, Vector, splat};
 use crate::robot::{Joints, MAX_AXES, MAX_JOINTS, Robot};
@@ -84,19 +84,22 @@ struct SeqIk<'a> {
 type Failures = [(Cause, u64); 5];
 
 /// The numbers that a trial brings to a waypoint: see [`SeqIk::enter`].
-const FIELDS: usize = 24 + MAX_JOINTS;
+const FIELDS: usize = 24;
 
 /// Room to work in, which one pack of trials leaves for the next.
 struct Scratch<S: Simd> {
     links: Links<S>,
-    columns: Columns<S>,
+    workspace: Workspace<S>,
+    /// Where a pack's joints start a waypoint from, and where they end.
+    before: Positions<S>,
+    joints: Positions<S>,
     middles: Vec<Vector<S>>,
 }
 
 impl SeqIk<'_> {
     /// Puts a trial's numbers in one lane of the table.
     #[inline(always)]
-    fn enter<S: Simd>(&self, trial: usize, lane: usize, fields: &mut [Float<S>; FIELDS]) {
+    fn enter<S: Simd>(&self, trial: usize, lane: usize, fields: &mut [Float<S>; FIELDS], joints: &mut Positions<S>) {
         let (start, motion) = &self.trials[trial];
         let (handle, solid, halfway) = &motion.steps[self.waypoint];
         put::<S>(&mut fields[..4], lane, &[solid.sin, solid.cos, motion.sideways, self.rolls[trial]]);
@@ -111,7 +114,7 @@ impl SeqIk<'_> {
         }
         put::<S>(&mut fields[23..24], lane, &[motion.drives]);
         let before = &self.outcomes[trial].path[self.waypoint.saturating_sub(1)];
-        put::<S>(&mut fields[24..], lane, &before[..self.robot.joints.len()]);
+        put::<S>(joints, lane, &before[..self.robot.joints.len()]);
     }
 
     #[inline(always)]
@@ -119,7 +122,9 @@ impl SeqIk<'_> {
         let zero = Vector::splat(simd, [0.0; 3]);
         let mut scratch = Scratch {
             links: [SimdFrame::upright(simd, zero, zero.x, zero.x); MAX_AXES + 1],
-            columns: [[zero.x; 6]; _],
+            workspace: Workspace::new(simd),
+            before: [zero.x; MAX_JOINTS],
+            joints: [zero.x; MAX_JOINTS],
             middles: vec![zero; self.robot.limbs.len() + self.robot.groups.len()],
         };
         let mut alive: Vec<usize> = (0..self.trials.len()).collect();
@@ -136,15 +141,16 @@ impl SeqIk<'_> {
         let mut fields = [splat(simd, 0.0); FIELDS];
         for pack in alive.chunks(lanes) {
             for lane in 0..lanes {
-                self.enter::<S>(pack[lane.min(pack.len() - 1)], lane, &mut fields);
+                self.enter::<S>(pack[lane.min(pack.len() - 1)], lane, &mut fields, &mut scratch.joints);
             }
-            let (joints, [roll, tilt], failures) = self.advance(simd, &fields, scratch);
+            let ([roll, tilt], failures) = self.advance(simd, &fields, scratch);
             for (lane, &trial) in pack.iter().enumerate() {
                 self.rolls[trial] = roll.as_slice()[lane];
                 let outcome = &mut self.outcomes[trial];
                 let failure = failures.iter().find(|it| it.1 >> lane & 1 == 1);
                 outcome.fault = failure.map(|&(cause, _)| Fault { waypoint: self.waypoint, cause });
-                for (position, lanes) in outcome.path[self.waypoint].iter_mut().zip(&joints[..self.robot.joints.len()])
+                for (position, lanes) in
+                    outcome.path[self.waypoint].iter_mut().zip(&scratch.joints[..self.robot.joints.len()])
                 {
                     *position = lanes.as_slice()[lane];
                 }
@@ -155,18 +161,16 @@ impl SeqIk<'_> {
         }
     }
 
-    /// The new joints, the grasp with its tilt, and what failed.
+    /// Moves the scratch's joints. Gives the grasp with its tilt, and what failed.
     #[inline(always)]
     fn advance<S: Simd>(
         &self,
         simd: S,
         fields: &[Float<S>; FIELDS],
-        Scratch { links, columns, middles }: &mut Scratch<S>,
-    ) -> (Positions<S>, [Float<S>; 2], Failures) {
+        Scratch { links, workspace, before, joints, middles }: &mut Scratch<S>,
+    ) -> ([Float<S>; 2], Failures) {
         let &[sin, cos, sideways, mut roll, ..] = fields;
         let robot = self.robot;
-        let mut joints = [sin; MAX_JOINTS];
-        joints.copy_from_slice(&fields[24..]);
         links[0] = SimdFrame::upright(simd, vector(&fields[4..]), fields[7], fields[8]);
         let tilt = self.tilts.then_some([fields[21], fields[22]]);
         let mut part = SimdFrame::upright(simd, vector(&fields[9..]), sin, cos);
@@ -174,12 +178,13 @@ impl SeqIk<'_> {
             part = part.tilted(sin, cos);
         }
         if self.waypoint == 0 {
-            roll = part.nearer_roll(simd, sideways, &forward(simd, robot, &joints, links));
+            roll = part.nearer_roll(simd, sideways, &forward(simd, robot, joints, links));
         }
         let goal = part.grasp(simd, sideways, roll, robot.tool_offset);
-        let mut between = joints;
+        let count = robot.joints.len();
+        before[..count].copy_from_slice(&joints[..count]);
         let Solved { arrived: mut good, tilt: off_square } =
-            solve(simd, robot, &goal, fields[23], &mut joints, links, columns);
+            solve(simd, robot, &goal, fields[23], joints, links, workspace);
         let mut failures = [
             (Cause::Reach, !good.to_bitmask()),
             (Cause::Part, 0),
@@ -188,7 +193,7 @@ impl SeqIk<'_> {
             (Cause::Flip, 0),
         ];
         if !good.any_true() {
-            return (joints, [roll, off_square], failures);
+            return ([roll, off_square], failures);
         }
         let arm = Arm::new(simd, robot, links, middles);
         let solid = Boxes { center: vector(&fields[15..]), half: vector(&fields[18..]), sin, cos, tilt };
@@ -202,16 +207,16 @@ impl SeqIk<'_> {
         };
         good &= !arm.touches_world(self.world, which, good);
         failures[2].1 = !good.to_bitmask();
-        failures[3].1 = arm.touches_itself(&joints, good).to_bitmask();
+        failures[3].1 = arm.touches_itself(joints, good).to_bitmask();
         if self.waypoint > 0 {
-            for (between, &after) in between.iter_mut().zip(&joints[..robot.joints.len()]) {
+            for (between, &after) in before.iter_mut().zip(&joints[..count]) {
                 *between = (*between + after) * 0.5;
             }
-            let tool = on_hand(simd, robot, &between, &links[0], Vec3::Z * robot.tool_offset);
+            let tool = on_hand(simd, robot, before, &links[0], Vec3::Z * robot.tool_offset);
             failures[4].1 =
                 !(tool - vector(&fields[12..])).length_squared().simd_lt(MIDPOINT_TOLERANCE.powi(2)).to_bitmask();
         }
-        (joints, [roll, off_square], failures)
+        ([roll, off_square], failures)
     }
 }
 

@@ -26,9 +26,21 @@ const SLACK_WEIGHTS: [f32; 3] = [0.2, 0.2, 0.03];
 /// The joints, and then the grasp's turns.
 const MAX_UNKNOWNS: usize = MAX_JOINTS + SLACK_WEIGHTS.len();
 
-/// Room for a Jacobian.
-pub(crate) type Columns<S> = [Column<S>; MAX_UNKNOWNS];
 type Steps<S> = [Float<S>; MAX_UNKNOWNS];
+
+/// Room to work in, which one solve leaves for the next.
+pub(crate) struct Workspace<S: Simd> {
+    columns: [Column<S>; MAX_UNKNOWNS],
+    steps: Steps<S>,
+}
+
+impl<S: Simd> Workspace<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let zero = splat(simd, 0.0);
+        Self { columns: [[zero; 6]; MAX_UNKNOWNS], steps: [zero; MAX_UNKNOWNS] }
+    }
+}
 
 /// How a solve ended.
 pub(crate) struct Solved<S: Simd> {
@@ -39,7 +51,7 @@ pub(crate) struct Solved<S: Simd> {
 }
 
 /// Moves the joints, within their limits, until the hand is at `square`: `dq = W J^T (J W J^T + damping I)^-1 e`.
-/// Leaves `links` there. What one lane does never depends on the others. `columns` is room to work in.
+/// Leaves `links` there. What one lane does never depends on the others.
 /// The base's joints move where `drives` is 1, and stay where it is 0.
 ///
 /// With slack, the goal's three turns about the tool point are unknowns too. They start at zero in every solve, so a
@@ -52,7 +64,7 @@ pub(crate) fn solve<S: Simd>(
     drives: Float<S>,
     joints: &mut Positions<S>,
     links: &mut Links<S>,
-    columns: &mut Columns<S>,
+    Workspace { columns, steps }: &mut Workspace<S>,
 ) -> Solved<S> {
     let mut moving = Mask::<S>::splat(simd, true);
     let mut last_miss = splat(simd, f32::INFINITY);
@@ -89,13 +101,13 @@ pub(crate) fn solve<S: Simd>(
                 0
             };
         let error = [shift.x, shift.y, shift.z, turn.x, turn.y, turn.z];
-        let steps = steps(simd, robot, joints, &mut columns[..unknowns], error, moving);
+        find_steps(simd, robot, joints, &mut columns[..unknowns], error, moving, steps);
         let mut longest = splat(simd, MAX_STEP);
         for step in &steps[..unknowns] {
             longest = greater::<S>(longest, step.abs());
         }
         let scale = splat(simd, MAX_STEP) / longest;
-        for ((position, step), joint) in joints.iter_mut().zip(&steps).zip(&robot.joints) {
+        for ((position, step), joint) in joints.iter_mut().zip(&*steps).zip(&robot.joints) {
             let moved = greater::<S>(step.mul_add(scale, *position), splat(simd, joint.limits[0]));
             let moved = lesser::<S>(moved, splat(simd, joint.limits[1]));
             *position = moving.select(moved, *position);
@@ -166,14 +178,15 @@ fn weight(robot: &Robot, unknown: usize) -> f32 {
 
 /// One step of each unknown. Where a joint presses on its limit, the step is found once more without it.
 #[inline(always)]
-fn steps<S: Simd>(
+fn find_steps<S: Simd>(
     simd: S,
     robot: &Robot,
     joints: &Positions<S>,
     columns: &mut [Column<S>],
     error: [Float<S>; 6],
     moving: Mask<S>,
-) -> Steps<S> {
+    steps: &mut Steps<S>,
+) {
     let is_plain = robot.is_built_in();
     if !is_plain {
         for (unknown, column) in columns.iter_mut().enumerate() {
@@ -183,14 +196,13 @@ fn steps<S: Simd>(
             }
         }
     }
-    let mut steps = [splat(simd, 0.0); MAX_UNKNOWNS];
     let mut is_last = false;
     loop {
-        least_squares(simd, columns, error, &mut steps);
+        least_squares(simd, columns, error, steps);
         if is_plain {
-            return steps;
+            return;
         }
-        if is_last || !drop_saturated(simd, robot, joints, &steps, columns, moving) {
+        if is_last || !drop_saturated(simd, robot, joints, steps, columns, moving) {
             break;
         }
         is_last = true;
@@ -198,7 +210,6 @@ fn steps<S: Simd>(
     for (unknown, step) in steps[..columns.len()].iter_mut().enumerate() {
         *step *= weight(robot, unknown);
     }
-    steps
 }
 
 /// Zeroes the columns of joints that are at a limit and would step past it. Gives whether there were any.

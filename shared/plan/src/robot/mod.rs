@@ -190,8 +190,10 @@ impl Robot {
     }
 
     fn margins(&self, rows: &[Joints]) -> impl Iterator<Item = (f32, &Joint)> {
-        let positions = rows.iter().flat_map(|row| row.iter().zip(&self.joints).skip(self.base_joints));
-        positions.map(|(at, joint)| ((at - joint.limits[0]).min(joint.limits[1] - at), joint))
+        self.joints.iter().enumerate().skip(self.base_joints).map(|(place, joint)| {
+            let margins = rows.iter().map(|row| (row[place] - joint.limits[0]).min(joint.limits[1] - row[place]));
+            (margins.fold(f32::INFINITY, f32::min), joint)
+        })
     }
 
     /// Whether it is the Panda that the priors were fitted for.

@@ -119,7 +119,8 @@ impl Planner<'_> {
         in_jobs(host, choices.len(), |numbers| {
             let choices = &choices[numbers];
             let trials: Vec<_> = choices.iter().map(|choice| (self.start(choice.setup), &self.estimate)).collect();
-            let screened = choices.iter().zip(self.seq_ik(&trials)).map(|(&choice, outcome)| {
+            let outcomes = self.seq_ik(&trials);
+            let screened = choices.iter().zip(&outcomes).map(|(&choice, outcome)| {
                 let mut screened = Screened { choice, fault: outcome.fault, joint_margin: 0.0 };
                 let good = &outcome.path[..screened.progress()];
                 let Some(grasp) = good.first() else { return screened };
