@@ -33,6 +33,8 @@ class Body:
         self.model = pin.buildModelFromUrdf(str(urdf), mimic=False)
         folders = [str(folder) for folder in urdf.parents]
         self.shapes = pin.buildGeomFromUrdf(self.model, str(urdf), pin.COLLISION, package_dirs=folders)
+        # Some files give their wheels no collision shape.
+        self.visuals = pin.buildGeomFromUrdf(self.model, str(urdf), pin.VISUAL, package_dirs=folders)
         self.data = self.model.createData()
         self.placed = self.shapes.createData()
         self.driven = driven
@@ -85,6 +87,15 @@ class Body:
         found = [shape for shape, link in enumerate(self.links) if re.fullmatch(pattern, link)]
         assert found, f"no link with a shape matches {pattern}"
         return found
+
+    def lowest(self, link: str) -> float:
+        """The height of the lowest point of a link's visual shapes, in the root link, with every joint at zero."""
+        placed = self.visuals.createData()
+        pin.updateGeometryPlacements(self.model, self.model.createData(), self.visuals, placed, pin.neutral(self.model))
+        shapes = zip(self.visuals.geometryObjects, placed.oMg, strict=True)
+        own = [(shape.geometry, at) for shape, at in shapes if self.model.frames[shape.parentFrame].name == link]
+        far_below = pin.SE3(np.eye(3), np.array([0, 0, -2.0]))
+        return min(distance(solid, at, coal.Box(100, 100, 2), far_below) for solid, at in own) - 1
 
     def corners(self, shape: int) -> Array:
         """A mesh's vertices, or the corners of the box around another shape."""

@@ -1,6 +1,6 @@
 """Real robots from pip packages, with what only a person who knows each could say of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -14,6 +14,10 @@ class Robot:
     # The links that stand on the floor. A differential base has two, on its axle.
     wheels: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
+    # Shapes that are no part of the real robot, and enclose its hand. They may touch the bar, and nothing else.
+    guards: tuple[str, ...] = ()
+    # The opening that its fingers are closed to, in metres: the bar's radius, unless they close unevenly.
+    closes_to: float = 0.006
 
     @property
     def urdf(self) -> Path:
@@ -30,28 +34,26 @@ def stretch(model: str, tool: str) -> Robot:
     return Robot("hello-robot-stretch-urdf", file, fingers, ("link_left_wheel", "link_right_wheel"))
 
 
-def example(file: str, fingers: tuple[str, str], wheels: tuple[str, ...] = (), flags: tuple[str, ...] = ()) -> Robot:
-    return Robot("example-robot-data", f"cmeel.prefix/share/example-robot-data/robots/{file}", fingers, wheels, flags)
+def example(file: str, fingers: tuple[str, str]) -> Robot:
+    return Robot("example-robot-data", f"cmeel.prefix/share/example-robot-data/robots/{file}", fingers)
 
 
 ROBOTS = {
     "Stretch 3": stretch("SE3", "eoa_wrist_dw3_tool_sg3"),
     "Stretch 2, dex wrist": stretch("RE2V0", "tool_stretch_dex_wrist"),
     "Stretch 2, plain gripper": stretch("RE2V0", "tool_stretch_gripper"),
-    "TIAGo": example(
-        "tiago_description/robots/tiago.urdf",
-        ("hand_thumb_flex_._link", "hand_(index|middle|ring|little)_flex_._link"),
-        ("wheel_left_link", "wheel_right_link"),
+    "TIAGo": replace(
+        example("tiago_description/robots/tiago.urdf", ("hand_thumb_flex_._link", "hand_(?!thumb).*_flex_._link")),
+        wheels=("wheel_left_link", "wheel_right_link"),
+        guards=("hand_safety_box",),
+        closes_to=0,
     ),
-    "PR2": example(
-        "pr2_description/urdf/pr2.urdf",
-        ("r_gripper_l_finger(_tip)?_link", "r_gripper_r_finger(_tip)?_link"),
-        tuple(f"{corner}_caster_l_wheel_link" for corner in ("fl", "fr", "bl", "br")),
-        ("--arm", "right"),
+    "PR2": replace(
+        example("pr2_description/urdf/pr2.urdf", ("r_gripper_l_finger(_tip)?_link", "r_gripper_r_finger(_tip)?_link")),
+        wheels=tuple(f"{corner}_caster_l_wheel_link" for corner in ("fl", "fr", "bl", "br")),
+        flags=("--arm", "right"),
     ),
     "Panda, from its URDF": example("panda_description/urdf/panda.urdf", ("panda_leftfinger", "panda_rightfinger")),
-    "Kinova Jaco 2": example(
-        "kinova_description/robots/kinova.urdf", ("j2s6s200_link_finger(_tip)?_1", "j2s6s200_link_finger(_tip)?_2")
-    ),
+    "Unitree Z1": example("z1_description/urdf/z1.urdf", ("gripperStator", "gripperMover")),
     "xArm 6": Robot("pybullet", "pybullet_data/xarm/xarm6_with_gripper.urdf", ("left_finger", "right_finger")),
 }

@@ -14,12 +14,10 @@ from scipy.spatial import ConvexHull
 from ..physics.part import Array, Json
 from .body import Body, collide, distance
 from .catalogue import Robot
-from .front import BAR_LENGTH, BAR_RADIUS, Front, shifted, upright
+from .front import BAR_LENGTH, Front, shifted, upright
 
 SHARES = np.linspace(0, 1, 1001)
-# The floor as a solid, and how far under the true one it is put to measure a wheel's height, which may be negative.
 FLOOR = coal.Box(100, 100, 1)
-FLOOR_DROP = 0.1
 # What a good trajectory keeps to, in metres. The hand may centre itself on the bar after it closes.
 MAX_STRAY = 0.01
 MAX_FINGER_GAP = 0.005
@@ -38,7 +36,7 @@ class Findings:
     opened: float
     # How far the handle moves in the hand, once the fingers close.
     stray: float
-    # How far its middle is outside the hull of the two sides' fingers, in the pull and at the plan's own rows.
+    # How far its middle is outside the hull of the two sides' closed fingers, in the pull and at the plan's own rows.
     outside_fingers: float
     # How far the closed fingers of either side are from the bar.
     finger_gap: float
@@ -101,11 +99,11 @@ def held_at(described: Json, opening: float) -> dict[str, float]:
 
 
 class Hand:
-    """The open fingers, in the frame of the arm's last joint."""
+    """The closed fingers, in the frame of the arm's last joint."""
 
     def __init__(self, body: Body, robot: Robot, row: Array) -> None:
         self.sides = [body.of_links(pattern) for pattern in robot.fingers]
-        self.shapes = self.sides[0] + self.sides[1]
+        self.shapes = self.sides[0] + self.sides[1] + [it for link in robot.guards for it in body.of_links(link)]
         at = body.place(pin.SE3.Identity(), row)
 
         def corners(shape: int) -> Array:
@@ -133,11 +131,10 @@ def contacts(body: Body, hand: Hand, at: list[pin.SE3], scene: Json, front: Fron
         yield from (f"{body.links[shape]} and {name}" for name, it in others.items() if collide(solid, at[shape], *it))
 
 
-def hover(body: Body, robot: Robot, at: list[pin.SE3]) -> float:
-    def height(shape: int) -> float:
-        return distance(body.solids[shape], at[shape], FLOOR, shifted([0, 0, -0.5 - FLOOR_DROP])) - FLOOR_DROP
-
-    return max((abs(min(map(height, body.of_links(wheel)))) for wheel in robot.wheels), default=0.0)
+def hover(body: Body, robot: Robot, bases: list[pin.SE3]) -> float:
+    """A base only ever turns about z, so its wheels keep their heights under it."""
+    depths = [body.lowest(wheel) for wheel in robot.wheels]
+    return max((abs(base.translation[2] + depth) for base in bases for depth in depths), default=0.0)
 
 
 def slip(body: Body, robot: Robot, bases: list[pin.SE3]) -> float:
@@ -156,8 +153,10 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
     plan = answer["plans"][0]
     front = Front(scene["parts"][answer["part"]["index"]])
     described = prepared["description"]
-    body = Body(robot, answer["trajectory"]["joint_names"], held_at(described, answer["execution"]["finger_opening"]))
-    closed = held_at(described, BAR_LENGTH / 2 if "pinches_ends" in answer["reason_codes"] else BAR_RADIUS)
+    names = answer["trajectory"]["joint_names"]
+    held_open = held_at(described, answer["execution"]["finger_opening"])
+    closed = held_at(described, BAR_LENGTH / 2 if "pinches_ends" in answer["reason_codes"] else robot.closes_to)
+    body = Body(robot, names, closed)
     pairs = body.pairs()
     path = list(samples(answer))
     hand = Hand(body, robot, path[0].row)
@@ -167,10 +166,10 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
     opened = 0.0
     touches: set[str] = set()
     gaps: list[float] = []
-    strays, outsides, cosines, hovers, pulling = [], [], [], [], []
+    strays, outsides, cosines, pulling = [], [], [], []
     for sample in path:
         is_closed = sample.seconds > answer["execution"]["close_s"] + 1e-6
-        body.held = closed if is_closed else body.held
+        body.held = closed if is_closed else held_open
         at = body.place(sample.base, sample.row)
         if is_closed:
             wrist = body.wrist(sample.base)
@@ -184,7 +183,6 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
             sides = [[(body.solids[shape], at[shape]) for shape in side] for side in hand.sides]
             gaps.extend(min(distance(*finger, *front.bar(opened)) for finger in side) for side in sides)
             pulling.append(sample.base.translation)
-        hovers.append(hover(body, robot, at))
         touches.update(contacts(body, hand, at, scene, front, opened))
         met = [(a, b) for a, b in pairs if collide(body.solids[a], at[a], body.solids[b], at[b])]
         touches.update(f"{body.links[a]} and {body.links[b]}" for a, b in met)
@@ -194,6 +192,7 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
         body.place(base_of(base), row)
         outsides.append(hand.outside(body.wrist(base_of(base)), front.frame(share).translation))
 
+    bases = [base_of(plan["base"]), *(sample.base for sample in path)]
     rows = np.array([sample.row for sample in path])
     lower, upper = body.limits().T
     return Findings(
@@ -204,7 +203,7 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
         along_bar=float(max(cosines)),
         touches=sorted(touches),
         past_limits=float(max((lower - rows).max(), (rows - upper).max(), 0)),
-        hover=max(hovers),
-        slip=slip(body, robot, [base_of(plan["base"]), *(sample.base for sample in path)]),
+        hover=hover(body, robot, bases),
+        slip=slip(body, robot, bases),
         driven=float(np.linalg.norm(np.diff(pulling, axis=0), axis=1).sum()),
     )
