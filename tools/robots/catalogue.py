@@ -17,7 +17,8 @@ class Robot:
     # Shapes that are no part of the real robot, and enclose its hand. They may touch the bar, and nothing else.
     guards: tuple[str, ...] = ()
     # The opening that its fingers are closed to, in metres: the bar's radius, unless they close unevenly.
-    closes_to: float = 0.006
+    # None if its file fixes them open.
+    closes_to: float | None = 0.006
 
     @property
     def urdf(self) -> Path:
@@ -54,6 +55,11 @@ ROBOTS = {
         flags=("--arm", "right"),
     ),
     "Panda, from its URDF": example("panda_description/urdf/panda.urdf", ("panda_leftfinger", "panda_rightfinger")),
-    "Unitree Z1": example("z1_description/urdf/z1.urdf", ("gripperStator", "gripperMover")),
+    "Kinova Jaco 2": replace(
+        example(
+            "kinova_description/robots/kinova.urdf", ("j2s6s200_link_finger(_tip)?_1", "j2s6s200_link_finger(_tip)?_2")
+        ),
+        closes_to=None,
+    ),
     "xArm 6": Robot("pybullet", "pybullet_data/xarm/xarm6_with_gripper.urdf", ("left_finger", "right_finger")),
 }

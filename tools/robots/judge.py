@@ -38,8 +38,8 @@ class Findings:
     stray: float
     # How far its middle is outside the hull of the two sides' closed fingers, in the pull and at the plan's own rows.
     outside_fingers: float
-    # How far the closed fingers of either side are from the bar.
-    finger_gap: float
+    # How far the closed fingers of either side are from the bar, if they can close.
+    finger_gap: float | None
     # The cosine between the bar and the line from one side's fingers to the other's.
     along_bar: float
     touches: list[str]
@@ -56,7 +56,7 @@ class Findings:
         checks = {
             "the handle slips in the hand": self.stray < MAX_STRAY,
             "the handle is not between the fingers": self.outside_fingers < 0 and is_crosswise,
-            "a finger doesn't reach the bar": self.finger_gap < MAX_FINGER_GAP,
+            "a finger doesn't reach the bar": self.finger_gap is None or self.finger_gap < MAX_FINGER_GAP,
             "a joint passes its limit": self.past_limits < ROUNDING,
             "a wheel is off the floor": self.hover < MAX_HOVER,
             "the wheels slip sideways": self.slip < MAX_SLIP,
@@ -155,7 +155,7 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
     described = prepared["description"]
     names = answer["trajectory"]["joint_names"]
     held_open = held_at(described, answer["execution"]["finger_opening"])
-    closed = held_at(described, BAR_LENGTH / 2 if "pinches_ends" in answer["reason_codes"] else robot.closes_to)
+    closed = held_at(described, BAR_LENGTH / 2 if "pinches_ends" in answer["reason_codes"] else robot.closes_to or 0)
     body = Body(robot, names, closed)
     pairs = body.pairs()
     path = list(samples(answer))
@@ -199,7 +199,7 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
         opened=opened,
         stray=float(max(strays)),
         outside_fingers=max(outsides),
-        finger_gap=max(gaps),
+        finger_gap=None if robot.closes_to is None else max(gaps),
         along_bar=float(max(cosines)),
         touches=sorted(touches),
         past_limits=float(max((lower - rows).max(), (rows - upper).max(), 0)),

@@ -68,7 +68,6 @@ fn place_all<S: Simd>(simd: S, robot: &Robot, motion: &Motion, postures: &[Joint
             let part = Pose { position: part.origin.lane(lane).map(f64::from), yaw: DVec2::new(x, y).to_angle() };
             let mut base = robot.base_at(closed.then(part.inverse()), &joints);
             base.position[2] = base.position[2].clamp(lowest, highest);
-            base.yaw = DVec2::from_angle(base.yaw).to_angle();
             joints[..robot.base_joints].fill(0.0);
             found.push(Placement { base, joints });
         }

@@ -113,7 +113,12 @@ impl Planner<'_> {
         if parked != shifted {
             // The whole robot is the arm of this stroke.
             let robot = self.robot.as_one_arm();
-            timeline.follow(&self.along(&robot, &self.space(&robot, 0.0, finger_opening), base, &[parked, shifted])?);
+            match self.along(&robot, &self.space(&robot, 0.0, finger_opening), base, &[parked, shifted]) {
+                Ok(shift) => timeline.follow(&shift),
+                Err(reason) if self.departure.is_some() => return Err(reason),
+                // The arm can't be held out before the base has moved, so that move is part of the way to the first point.
+                Err(_) => {}
+            }
         }
         if shifted != goal {
             let space = self.space(self.robot, 0.0, finger_opening);

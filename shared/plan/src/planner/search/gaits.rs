@@ -1,7 +1,8 @@
 //! Chooses whether the base stays parked during the pull, and if not, how it moves.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
+
+use rand::Rng;
 
 use super::sampled::{anchors, best_first};
 use super::screen::{Choice, Screened};
@@ -10,7 +11,7 @@ use crate::options::Method;
 use crate::planner::Planner;
 use crate::planner::draws::Stream;
 use crate::robot::Robot;
-use crate::trial::{Setup, WAYPOINTS};
+use crate::trial::Setup;
 
 /// A gait's merit is the best share that this many of its strategies open, of this many draws.
 const PROBED: usize = 12;
@@ -20,8 +21,13 @@ const TILT_COST: f64 = 0.5;
 const MOVING_COST: f64 = 0.03;
 /// A gait of this merit is taken without trying the later ones.
 const AMPLE_MERIT: f64 = 0.85;
-/// With fewer good strategies than this, more are sought around the near misses.
-const FEW: usize = 8;
+/// It must have this many good strategies, too. Improving a gait ends at the second number.
+const MIN_GOOD: usize = 8;
+const ENOUGH_GOOD: usize = 24;
+/// How many strategies an improvement adds.
+const MAX_ADDED: usize = 200;
+/// A gait that falls more waypoints than this short of the farthest is not improved.
+const MAX_LAG: usize = 4;
 
 /// The robot in one gait, and how the sampled strategies fare in it, best first.
 struct Trial<'a> {
@@ -31,7 +37,11 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// How far the tenth best gets says more of a gait's promise than how far the luckiest does.
+    fn good(&self) -> usize {
+        self.sampled.partition_point(|it| it.fault.is_none())
+    }
+
+    /// How many waypoints its best strategy passes, and its ten best together.
     fn progress(&self) -> (usize, usize) {
         let farthest = self.sampled.first().map_or(0, Screened::progress);
         (farthest, self.sampled.iter().take(10).map(Screened::progress).sum())
@@ -56,54 +66,63 @@ impl<'a> Planner<'a> {
         Planner { robot, departure, ..self.clone() }
     }
 
+    /// The gaits are tried with the sampled grasps as they are, then with their near misses improved, and if none
+    /// opens the part, the one that gets farthest is improved further.
     fn best_trial(&self, host: &impl Host) -> Trial<'a> {
         let grasps = self.sampled_grasps(host);
         let gaits = if self.robot.gait.is_parked() { self.robot.mount.gaits() } else { &[self.robot.gait] };
         let least_tilt = self.least_tilt(&grasps);
+        let is_ample = |trial: &Trial| trial.merit >= AMPLE_MERIT && trial.good() >= MIN_GOOD;
+        let mut random = self.random(Stream::Search);
         let mut trials: Vec<Trial> = Vec::new();
-        for (place, &gait) in gaits.iter().enumerate() {
+        for &gait in gaits {
             let robot = self.robot.driving(gait);
-            let planner = self.with_robot(&robot);
-            let in_gait = |it: &Screened| {
-                let seed = robot.with_arm(it.choice.setup.seed[self.robot.arm()].iter().copied());
-                Choice { setup: Setup { seed, ..it.choice.setup }, ..it.choice }
-            };
-            let sampled = match place {
-                0 => grasps.clone(),
-                _ => best_first(planner.screen(host, &grasps.iter().map(in_gait).collect::<Vec<_>>())),
-            };
-            let merit = if gaits.len() > 1 { planner.merit(host, &sampled, least_tilt) } else { 1.0 };
-            trials.push(Trial { robot, sampled, merit: merit - MOVING_COST * place as f64 });
-            if merit >= AMPLE_MERIT {
-                break;
-            }
-        }
-        trials.sort_by_key(|trial| Reverse((trial.progress(), (1e3 * trial.merit) as i32)));
-        let opens = |trial: &Trial| trial.progress().0 == WAYPOINTS;
-        let best = (0..trials.len()).filter(|&place| opens(&trials[place]));
-        if let Some(place) = best.max_by(|&a, &b| trials[a].merit.total_cmp(&trials[b].merit)) {
-            return self.evolved(host, trials.swap_remove(place));
-        }
-        let mut farthest: Option<Trial> = None;
-        for trial in trials {
-            let trial = self.evolved(host, trial);
-            if opens(&trial) {
+            let sampled = if trials.is_empty() { grasps.clone() } else { self.screened_for(host, &robot, &grasps) };
+            let merit = self.with_robot(&robot).merit(host, &sampled, least_tilt);
+            let trial = Trial { robot, sampled, merit };
+            if is_ample(&trial) {
                 return trial;
             }
-            farthest = farthest.filter(|best| best.progress() >= trial.progress()).or(Some(trial));
+            trials.push(trial);
         }
-        farthest.expect("every base has a gait")
+        let farthest = trials.iter().map(|trial| trial.progress().0).max().unwrap_or(0);
+        trials.retain(|trial| trial.progress().0 + MAX_LAG >= farthest);
+        for place in 0..trials.len() {
+            self.improve(host, &mut trials[place], least_tilt, &mut random);
+            if is_ample(&trials[place]) {
+                return trials.swap_remove(place);
+            }
+        }
+        let worth = |(place, trial): &(usize, Trial)| {
+            ((1e3 * (trial.merit - MOVING_COST * *place as f64)) as i32, trial.progress())
+        };
+        let (_, mut best) = trials.into_iter().enumerate().max_by_key(worth).expect("every base has a gait");
+        if best.good() == 0 && best.progress().0 > 0 {
+            self.improve(host, &mut best, least_tilt, &mut random);
+        }
+        best
     }
 
-    /// With more strategies from around its near misses, unless it has enough good ones.
-    fn evolved(&self, host: &impl Host, trial: Trial<'a>) -> Trial<'a> {
-        if trial.sampled.get(FEW - 1).is_some_and(|it| it.fault.is_none()) {
-            return trial;
+    /// How this robot's grasps fare for the same robot in another gait.
+    fn screened_for(&self, host: &impl Host, robot: &Robot, grasps: &[Screened]) -> Vec<Screened> {
+        let in_gait = |it: &Screened| {
+            let mut choice = it.choice;
+            choice.setup.seed = robot.with_arm(choice.setup.seed[self.robot.arm()].iter().copied());
+            choice
+        };
+        best_first(self.with_robot(robot).screen(host, &grasps.iter().map(in_gait).collect::<Vec<_>>()))
+    }
+
+    /// Adds strategies from around the near misses, unless it has enough good ones.
+    fn improve(&self, host: &impl Host, trial: &mut Trial, least_tilt: f32, random: &mut impl Rng) {
+        if trial.good() >= ENOUGH_GOOD {
+            return;
         }
         let planner = self.with_robot(&trial.robot);
-        let evolved = planner.evolve(host, trial.sampled.clone(), FEW, &mut self.random(Stream::Search));
-        let kept = best_first(evolved).into_iter().take(trial.sampled.len());
-        Trial { sampled: best_first(kept.chain(trial.sampled).collect()), ..trial }
+        let evolved = planner.evolve(host, trial.sampled.clone(), ENOUGH_GOOD, random);
+        let kept = best_first(evolved).into_iter().take(MAX_ADDED);
+        trial.sampled = best_first(kept.chain(trial.sampled.drain(..)).collect());
+        trial.merit = planner.merit(host, &trial.sampled, least_tilt);
     }
 
     /// The tilt that the hand has even at its best, as one that is pitched on its wrist does.
@@ -116,11 +135,13 @@ impl<'a> Planner<'a> {
         let good = sampled.partition_point(|it| it.fault.is_none());
         let probed = anchors(&sampled[..good], PROBED);
         let setups: Vec<Setup> = probed.iter().map(|it| it.setup).collect();
-        let shares = if self.is_exact() || self.options.chosen_method() != Method::Robust {
-            vec![1.0; setups.len()]
-        } else {
-            self.shares(host, &setups, &self.importance_samples(&mut self.random(Stream::Search), PROBE_DRAWS))
-        };
+        let shares =
+            if self.is_exact() || self.robot.mount.gaits().len() == 1 || self.options.chosen_method() != Method::Robust
+            {
+                vec![1.0; setups.len()]
+            } else {
+                self.shares(host, &setups, &self.importance_samples(&mut self.random(Stream::Search), PROBE_DRAWS))
+            };
         let merit = |(choice, share): (&Choice, f64)| {
             share - TILT_COST * f64::from(choice.tilt - least_tilt) - f64::from(!choice.on_seen_floor)
         };

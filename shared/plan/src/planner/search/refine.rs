@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use glam::DVec3;
 use leeway_core::pose::Pose;
+use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
@@ -73,6 +74,10 @@ impl Planner<'_> {
         random: &mut impl Rng,
     ) -> Vec<Screened> {
         for _ in 0..RESCUE_ROUNDS {
+            // With no grid to fall back on, equals are kept at random, so that one parent's line doesn't take over.
+            if self.prior.is_none() {
+                screened.shuffle(random);
+            }
             screened.sort_by_key(|it| Reverse(it.progress()));
             screened.truncate(NEAR_MISSES);
             if screened.iter().filter(|it| it.fault.is_none()).count() >= wanted {

@@ -36,9 +36,10 @@ impl Planner<'_> {
         let postures: Vec<Joints> = (0..BATCH).map(|_| free.any_posture(random)).collect();
         let placed = in_jobs(host, BATCH, |numbers| placements(&free, &self.estimate, &postures[numbers]));
         let scene_from_local = self.world.local_from_scene.inverse();
-        let setup = |Placement { base, joints }| Setup {
-            base: scene_from_local.then(base),
-            seed: self.robot.with_arm(joints[free.arm()].iter().copied()),
+        let setup = |Placement { base, joints }| {
+            let Pose { position, yaw } = scene_from_local.then(base);
+            let base = Pose { position, yaw: DVec2::from_angle(yaw).to_angle() };
+            Setup { base, seed: self.robot.with_arm(joints[free.arm()].iter().copied()) }
         };
         placed.into_iter().filter(|it| it.base.position[0] >= 0.0).map(setup).collect()
     }

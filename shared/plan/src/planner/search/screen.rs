@@ -8,9 +8,9 @@ use crate::host::Host;
 use crate::planner::Planner;
 use crate::planner::batch::in_jobs;
 use crate::planner::draws::Stream;
-use crate::robot::{Joints, Mount};
+use crate::robot::{Joints, Mount, Slack};
 use crate::seq_ik::Fault;
-use crate::trial::{Setup, WAYPOINTS};
+use crate::trial::{Motion, Setup, WAYPOINTS};
 
 /// Random postures that are tried on a base that can't move.
 const RANDOM_IK_SEEDS: usize = 3000;
@@ -18,6 +18,9 @@ const RANDOM_IK_SEEDS: usize = 3000;
 const SEEDS_APART: f32 = 0.5;
 /// A radian of the hand's tilt spoils as much ease as this many radians of room at the joints give.
 const TILT_COST: f32 = 4.0;
+/// The length of the approach on which the tilt is measured too, in metres, and the share of that tilt which counts.
+const APPROACH: f64 = 0.1;
+const APPROACH_SHARE: f32 = 0.5;
 
 /// In which order to list the built-in robot's grid.
 #[derive(Clone, Copy)]
@@ -136,8 +139,23 @@ impl Planner<'_> {
                 }
                 screened
             });
-            screened.collect()
+            let mut screened: Vec<Screened> = screened.collect();
+            if self.robot.slack.is_some() {
+                self.add_approach_tilt(&mut screened);
+            }
+            screened
         })
+    }
+
+    /// An arm with slack may come straight in only by tilting its hand, as when its telescope has no more to retract.
+    fn add_approach_tilt(&self, screened: &mut [Screened]) {
+        let approach = Motion::over(&self.world, &self.part, [0.0; 2], APPROACH);
+        let mut good: Vec<&mut Screened> = screened.iter_mut().filter(|it| it.fault.is_none()).collect();
+        let trials: Vec<_> = good.iter().map(|it| (self.start(it.choice.setup), &approach)).collect();
+        for (it, outcome) in good.iter_mut().zip(&self.seq_ik(&trials)) {
+            let more = outcome.fault.map_or(outcome.tilt - it.choice.tilt, |_| Slack::PINCH.about_bar);
+            it.choice.tilt += APPROACH_SHARE * more.max(0.0);
+        }
     }
 
     /// The good strategies of a robot that has parked here, most at ease first, and no two with alike seeds.
