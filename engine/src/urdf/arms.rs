@@ -46,10 +46,10 @@ impl Limbs {
         let long_enough = MIN_ARM_JOINTS.min(ends.iter().map(|&end| search.depth(end)).max().unwrap_or(0));
         let long = ends.iter().filter(|&&end| search.depth(end) >= long_enough);
         let mut arms: Vec<Hand> = long.map(|&end| search.hand(end)).collect();
-        let is_leg = |limb: &Hand| limb.gripper.is_none() && search.hangs_low(limb.tip, &ends);
+        let is_leg = |limb: &Hand| limb.fingers.is_none() && search.hangs_low(limb.tip, &ends);
         let has_legs = arms.iter().filter(|limb| is_leg(limb)).count() > 1;
         let are_rotors = long_enough == 1 && arms.len() > 1;
-        arms.retain(|limb| limb.gripper.is_some() || !(are_rotors || has_legs && is_leg(limb)));
+        arms.retain(|limb| !(are_rotors && limb.gripper.is_none() || has_legs && is_leg(limb)));
         let longest = arms.iter().map(|arm| search.depth(arm.tip)).max().unwrap_or(0);
         // Beside a limb with a gripper, only one as long counts. With no gripper, the longest ones do.
         let gripping = arms.iter().filter(|hand| hand.gripper.is_some()).map(|hand| search.depth(hand.tip)).min();

@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::toy::{Joint, ORIGIN, PALM_END, Toy, X, Y, Z, block, finger, is_covered, joint_names, link, mimicking};
-use super::toy::{palm, plain, tool, with_hand};
+use super::toy::{palm, plain, sliding_fingers, tool, with_hand};
 use crate::support::{items, number};
 
 #[track_caller]
@@ -101,6 +101,13 @@ fn a_bare_flange_is_not_go_until_its_gripper_is_described() {
     // The last link's z is the hand's x. These are on a fingertip, and on the gripper's body.
     let robot = toy.prepared(&flags);
     assert!(is_covered(&robot, 6, [0.0, 0.03, 0.23]) && is_covered(&robot, 6, [0.0, 0.05, 0.15]));
+}
+
+#[test]
+fn fingers_that_the_palm_passes_are_no_gripper_and_the_tool_is_at_the_hands_end() {
+    let robot = Toy::new(&with_hand(&block([0.5, 0.03, 0.03], [0.3, 0.0, 0.0]), &sliding_fingers(""))).prepared(&[]);
+    assert!(robot["gripper"].is_null());
+    assert!(tool(&robot).translation.distance(DVec3::X * 0.541) < 1e-3 && tool(&robot).z_axis.x > 0.9999);
 }
 
 #[test]

@@ -221,7 +221,8 @@ impl Hand<'_> {
             let carrier = self.palm.points([self.carrier]);
             let palm = mean(if carrier.is_empty() { &self.fixed } else { &carrier }.iter().copied());
             let from_palm = (middle - palm).reject_from_normalized(y);
-            let out = if from_palm.length() > END_LENGTH { from_palm } else { middle.reject_from_normalized(y) };
+            let from_wrist = middle.reject_from_normalized(y);
+            let out = if from_palm.length() > END_LENGTH && from_palm.dot(from_wrist) > 0.0 { from_palm } else { from_wrist };
             return axes(snapped(out, LOPSIDED).reject_from_normalized(y), y);
         }
         let x = self.knuckles();

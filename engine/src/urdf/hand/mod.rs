@@ -11,7 +11,7 @@ use leeway_shared::plan::robot::{Fingers, Gripper};
 
 use self::fingers::WORKING_OPENING;
 use self::palm::{FINGERTIP, Palm, along, axes};
-use self::pinch::{BAR_RADIUS, Pinch};
+use self::pinch::{BAR_RADIUS, MAX_DEPTH, Pinch};
 use super::shapes::{Shape, Shapes};
 use super::tree::Tree;
 
@@ -139,7 +139,8 @@ fn fork(palm: &Palm) -> Option<(Affine3A, Gripper)> {
         let [shorter, longer] = pinch.ends();
         let tool = palm.tool_point(axes, &pinch, [shorter, longer], 0.0);
         let gripper = pinch.gripper(&points, tool, longer, pinch.gap() / 2.0)?;
-        let is_fork = is_slender && pinch.gap() > 2.0 * BAR_RADIUS && longer - shorter < BAR_RADIUS;
+        let has_palm = gripper.depth < f64::from(MAX_DEPTH - BAR_RADIUS);
+        let is_fork = is_slender && has_palm && pinch.gap() > 2.0 * BAR_RADIUS && longer - shorter < BAR_RADIUS;
         is_fork.then(|| (Affine3A::from_mat3_translation(axes, axes * tool), gripper))
     };
     let forks = tried.into_iter().filter_map(measure);

@@ -14,7 +14,7 @@ const MAX_UNEVENNESS: f32 = 0.025;
 /// The palm lies at least this far behind the fingertips.
 const MIN_FINGER_LENGTH: f32 = 0.02;
 /// A deeper hand counts as this deep.
-const MAX_DEPTH: f32 = 0.15;
+pub const MAX_DEPTH: f32 = 0.15;
 
 /// The fingertips of two jaws, the first on the side of negative y.
 #[derive(Clone, Copy)]
