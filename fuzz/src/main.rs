@@ -21,7 +21,7 @@ static ALLOCATOR: Cap<System> = Cap::new(System, 512 << 20);
 type Target = fn(&[u8]) -> Option<()>;
 
 /// Each has a folder of that name in `fuzz/seeds`.
-const TARGETS: [(&str, Target); 14] = [
+const TARGETS: [(&str, Target); 15] = [
     ("coco", labels::coco),
     ("results", labels::results),
     ("rows", labels::rows),
@@ -36,6 +36,7 @@ const TARGETS: [(&str, Target); 14] = [
     ("parts", stored::parts),
     ("scene", stored::scene),
     ("plan", stored::plan),
+    ("robot", stored::robot),
 ];
 
 /// The one that `--target=NAME` names. A seed that it refuses would leave all but its first lines untried.

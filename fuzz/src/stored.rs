@@ -77,3 +77,11 @@ pub fn scene(bytes: &[u8]) -> Option<()> {
 pub fn plan(bytes: &[u8]) -> Option<()> {
     decode(&Scene::from_json(SCENE).ok()?, &Parked::from_json(&text(bytes).ok()?).ok()?)
 }
+
+/// What is read is planned for, and saved again.
+pub fn robot(bytes: &[u8]) -> Option<()> {
+    let robot = Robot::from_json(&text(bytes).ok()?).ok()?;
+    let options = PlanOptions { trajectory: true, ..PlanOptions::default() };
+    plan_with(&robot, &Scene::from_json(SCENE).ok()?, options, None, &Untimed).ok()?;
+    robot.to_json().map(drop)
+}

@@ -2,6 +2,7 @@
 //! fingers' travel, and the origin between their pads.
 
 mod fingers;
+mod jaws;
 mod palm;
 mod pinch;
 

@@ -11,6 +11,8 @@ pub const BAR_RADIUS: f32 = 0.006;
 const BAR_HALF_LENGTH: f32 = 0.05;
 /// Jaws that pinch end within this of each other.
 const MAX_UNEVENNESS: f32 = 0.025;
+/// A thicker jaw than this is no fingertip.
+const MAX_THICKNESS: f32 = 0.05;
 /// The palm lies at least this far behind the fingertips.
 const MIN_FINGER_LENGTH: f32 = 0.02;
 /// A deeper hand counts as this deep.
@@ -94,7 +96,7 @@ impl Pinch {
         let [shorter, longer] = self.ends();
         let is_pinch = half_gap > 0.0 && longer - shorter < MAX_UNEVENNESS && shorter - palm >= MIN_FINGER_LENGTH;
         let length = |length: f32| (f64::from(length.max(0.0)) * 1e4).round() / 1e4;
-        (is_pinch && self.holds(tool) && tool.z > palm).then(|| Gripper {
+        (is_pinch && self.thickness() < MAX_THICKNESS && self.holds(tool) && tool.z > palm).then(|| Gripper {
             opening: length(opening),
             depth: length(tool.z - palm),
             tip: length(end - tool.z),

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rand::Rng;
 use serde::{Deserialize, Serialize};
+
+use super::{Joints, Robot};
 
 /// The built-in robot's is empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +60,14 @@ pub struct Fingers {
     pub closed: Vec<f32>,
     /// Whether the file gives the joints no range, so that one was assumed.
     pub is_range_assumed: bool,
+}
+
+impl Robot {
+    /// Postures for inverse kinematics to start from: the named ones, and then random ones without end.
+    pub fn starts(&self, random: &mut impl Rng) -> impl Iterator<Item = Joints> {
+        let named = self.described.postures.iter().map(|posture| self.with_arm(posture.positions.iter().copied()));
+        named.chain(std::iter::repeat_with(|| self.any_posture(random)))
+    }
 }
 
 impl Fingers {
