@@ -117,7 +117,7 @@ impl Ranker {
                 task.check()?;
                 map::draw(&self.page, &request.scene, &part, &cells, actor.as_ref());
                 done = match cells.len() {
-                    0 => "Planned in this browser.".into(),
+                    0 | 1 => "Planned in this browser.".into(),
                     places => format!("Planned in this browser. It can be opened all the way from {places} places."),
                 };
             }

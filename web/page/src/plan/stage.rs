@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::{DVec3, Vec2, Vec3};
 use leeway_core::pose::Pose;
 use leeway_plan::Truth;
-use leeway_plan::robot::Figure;
+use leeway_plan::robot::{BaseKind, Figure};
 use leeway_raster::Raster;
 use leeway_scene::{Camera, HandleAxis, Kind, Part, Scene};
 use wasm_bindgen::{Clamped, UnwrapThrowExt};
@@ -67,15 +67,18 @@ impl Scenery {
 }
 
 impl Stage {
-    /// One from which the grasp shows: a door's hinge side, or the side that the robot isn't on.
+    /// One from which the grasp shows: a door's hinge side, or the side that the robot isn't on. A wheeled robot is tall,
+    /// so it is seen from farther away, and never from behind.
     pub fn first_orbit(&self, base: Option<Vec3>) -> Orbit {
         let base_side = |base: Vec3| self.part.closed().inverse().affine().transform_point3(base.into()).y;
+        let is_tall = self.figure.base == BaseKind::Wheeled;
         let side = match self.part.kind {
-            Kind::Drawer | Kind::BottomHinged | Kind::TopHinged => base.map_or(1.0, base_side),
-            Kind::LeftHinged => 1.0,
-            Kind::RightHinged => -1.0,
+            Kind::LeftHinged if !is_tall => 1.0,
+            Kind::RightHinged if !is_tall => -1.0,
+            _ => base.map_or(1.0, base_side),
         };
-        Orbit { heading: (self.part.yaw - 0.9 * side.signum()) as f32, elevation: 0.42, zoom: 0.0 }
+        let zoom = if is_tall { -0.2 } else { 0.0 };
+        Orbit { heading: (self.part.yaw - 0.9 * side.signum()) as f32, elevation: 0.42, zoom }
     }
 
     /// What stands still.

@@ -64,7 +64,10 @@ pub fn headline(answer: &AnswerSummary) -> (&'static str, String) {
     match answer.verdict {
         Verdict::Go => ("go", format!("✓ Go: {odds} that it opens")),
         Verdict::LookAgain => ("look_again", format!("? Look again: {odds} that it opens")),
-        Verdict::Infeasible => ("infeasible", "✕ It can't be opened".into()),
+        Verdict::Infeasible => match answer.can_open.filter(|&share| share > 0.0) {
+            Some(share) => ("infeasible", format!("✕ It opens only {} of the way", percent(share, 0))),
+            None => ("infeasible", "✕ It can't be opened".into()),
+        },
     }
 }
 
