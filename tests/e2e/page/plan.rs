@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{END_KEY, HOME_KEY, assert_quiet, give_files, requests};
 use crate::referee::Referee;
 use crate::support::{
-    INTRINSICS, Ran, Scratch, Server, bundle, items, leeway, number, numbers, own, python, reference,
+    INTRINSICS, Ran, Scratch, Server, bundle, items, json_file, leeway, number, numbers, own, python, reference,
 };
 use crate::webdriver::Browser;
 
@@ -192,7 +192,10 @@ fn a_prepared_robot_is_planned_for_and_drawn_until_it_is_removed() {
         browser.eval("(window.later = $('#stage').toDataURL(), 0)");
         browser.result("plan")
     };
-    let scene = own("tests/fixtures/scene.json");
+    // The drawer is longer than this arm's stroke, so the base must drive.
+    let mut scene = json_file(&own("tests/fixtures/drawer.json"));
+    scene["parts"][0]["travel"] = 0.6.into();
+    let scene = scratch.write("scene.json", scene.to_string());
     give_files(&browser, "drop", &[&scene]);
     assert!(drawn()["robot"].is_null());
 
