@@ -205,7 +205,7 @@ fn a_prepared_robot_is_planned_for_and_drawn_until_it_is_removed() {
     assert!(answer["robot"].is_string() && best["bases"].is_array(), "{}", answer["reason"]);
     let plan = scratch.write("plan.json", answer.to_string());
     let again = leeway(&["plan", &scene, "--robot", &robot, "--from", &plan]).json();
-    assert_eq!(again["plans"][0]["base"], best["base"], "{}", again["reason"]);
+    assert!(again["verdict"] == "go" && again["plans"][0]["gait"] == best["gait"], "{}", again["reason"]);
     let opened = browser.eval("Number($('#duel-count-1').textContent.match(/\\d+/)[0])");
     let tried = browser.eval("Number($('#duel-count-1').textContent.match(/\\d+$/)[0])");
     assert!(
