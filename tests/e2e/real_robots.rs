@@ -90,7 +90,7 @@ fn the_judge_finds_a_base_that_floats_or_slips_a_missed_handle_and_a_contact() {
         }
     }
     let faults = robot.judge(&scene, &answer)["faults"].to_string();
-    for fault in ["off the floor", "slip sideways", "not between the fingers", "doesn't reach the bar"] {
+    for fault in ["off the floor", "slip sideways", "not between the fingers", "don't close on the bar"] {
         assert!(faults.contains(fault), "{faults}");
     }
     let faults = robot.judge(&scene, &robot.plan(&own(PARTS[1])))["faults"].to_string();

@@ -38,7 +38,7 @@ class Findings:
     stray: float
     # How far its middle is outside the hull of the two sides' closed fingers, in the pull and at the plan's own rows.
     outside_fingers: float
-    # How far the closed fingers of either side are from the bar, if they can close.
+    # The bar's play between the closed fingers, if they can close: the sum of the two sides' distances from it.
     finger_gap: float | None
     # The cosine between the bar and the line from one side's fingers to the other's.
     along_bar: float
@@ -56,7 +56,7 @@ class Findings:
         checks = {
             "the handle slips in the hand": self.stray < MAX_STRAY,
             "the handle is not between the fingers": self.outside_fingers < 0 and is_crosswise,
-            "a finger doesn't reach the bar": self.finger_gap is None or self.finger_gap < MAX_FINGER_GAP,
+            "the fingers don't close on the bar": self.finger_gap is None or self.finger_gap < MAX_FINGER_GAP,
             "a joint passes its limit": self.past_limits < ROUNDING,
             "a wheel is off the floor": self.hover < MAX_HOVER,
             "the wheels slip sideways": self.slip < MAX_SLIP,
@@ -93,8 +93,8 @@ def held_at(described: Json, opening: float) -> dict[str, float]:
     held: dict[str, float] = dict(described["held"])
     if fingers := described["fingers"]:
         openings, rows = zip(*fingers["steps"], strict=True)
-        for name, positions in zip(fingers["joints"], np.array(rows).T, strict=True):
-            held[name] = float(np.interp(opening, openings, positions))
+        positions = [np.interp(opening, openings, steps) for steps in np.array(rows).T]
+        held.update(zip(fingers["joints"], positions if opening > 0 else fingers["closed"], strict=True))
     return held
 
 
@@ -181,7 +181,7 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
             outsides.append(hand.outside(wrist, way[distances.argmin()]))
             cosines.append(abs(bar @ wrist.rotation @ hand.closing))
             sides = [[(body.solids[shape], at[shape]) for shape in side] for side in hand.sides]
-            gaps.extend(min(distance(*finger, *front.bar(opened)) for finger in side) for side in sides)
+            gaps.append(sum(min(distance(*finger, *front.bar(opened)) for finger in side) for side in sides))
             pulling.append(sample.base.translation)
         touches.update(contacts(body, hand, at, scene, front, opened))
         met = [(a, b) for a, b in pairs if collide(body.solids[a], at[a], body.solids[b], at[b])]

@@ -1,11 +1,12 @@
 //! A scene's obstacles around one part, in a frame on the floor under its handle with x out of its face.
 //! Single precision is ample there, wherever the scene's own origin lies.
 
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use leeway_core::pose::Pose;
-use leeway_scene::{FreeFloor, Obstacle, Part, Scene};
+use leeway_scene::{Obstacle, Part, Scene};
 
 use crate::collision::cloud::{Cloud, POINT_RADIUS};
+use crate::collision::seen_floor::SeenFloor;
 use crate::robot::{Footprint, Mount, Robot, Wheels};
 
 /// No piece of a robot that holds the handle is farther from it than this, beyond the arm's reach.
@@ -54,7 +55,7 @@ pub struct World {
     /// Each solid's place in the scene's `boxes`.
     pub(crate) numbers: Vec<usize>,
     pub(crate) cloud: Cloud,
-    free_floor: Option<FreeFloor>,
+    seen_floor: Option<SeenFloor>,
 }
 
 impl World {
@@ -67,11 +68,10 @@ impl World {
         let transform = local_from_scene.affine();
         let points = scene.points.iter().map(|&point| transform.transform_point3(Vec3::from(point).into()));
         let points = points.filter(|&point| (point - handle).abs().max_element() < span && !part.owns(point - handle));
-        let mut free_floor = scene.floor.free.clone();
-        free_floor.iter_mut().for_each(|free| free.cells.sort_unstable());
+        let seen_floor = scene.floor.free.clone().map(SeenFloor::new);
         let widest = robot.groups.iter().map(|group| group.bound.radius).fold(0.0, f32::max);
         let cloud = Cloud::new(&points.map(|point| point.as_vec3().into()).collect::<Vec<_>>(), widest);
-        let mut world = Self { local_from_scene, solids: Vec::new(), numbers: Vec::new(), cloud, free_floor };
+        let mut world = Self { local_from_scene, solids: Vec::new(), numbers: Vec::new(), cloud, seen_floor };
         let solids = scene.boxes.iter().map(|obstacle| world.solid(obstacle)).enumerate();
         (world.numbers, world.solids) =
             solids.filter(|(_, solid)| f64::from(solid.distance_from_above(Vec2::ZERO)) < span).collect();
@@ -161,23 +161,9 @@ impl World {
         }
     }
 
-    /// Whether every cell whose middle lies under the base was seen to be clear floor. A fixed base needs no floor.
+    /// Whether the floor under the base was seen to be clear, or the scene doesn't say what was seen.
     pub(crate) fn stands_on_seen_floor(&self, mount: &Mount, base: Pose) -> bool {
-        let Some(FreeFloor { cell, cells }) = &self.free_floor else { return true };
-        let radius = match mount {
-            Mount::Fixed(_) => return true,
-            Mount::Column(column) => column.radius,
-            Mount::Wheeled(wheels) => wheels.footprint.radius(),
-        };
-        let [x, y, radius] = [base.position[0], base.position[1], f64::from(radius)].map(|metres| metres / cell);
-        let span = |middle: f64| (middle - radius).floor() as i32..=(middle + radius).floor() as i32;
-        let unturn = DVec2::from_angle(-base.yaw);
-        let under = |&[i, j]: &[i32; 2]| {
-            let offset = DVec2::new(f64::from(i) + 0.5 - x, f64::from(j) + 0.5 - y);
-            let is_covered = |wheels: &Wheels| wheels.footprint.holds((unturn.rotate(offset) * cell).as_vec2(), 0.0);
-            offset.length() <= 0.71 || (offset.length() <= radius && mount.wheels().is_none_or(is_covered))
-        };
-        span(x).flat_map(|i| span(y).map(move |j| [i, j])).filter(under).all(|cell| cells.binary_search(&cell).is_ok())
+        self.seen_floor.as_ref().is_none_or(|floor| floor.bears(mount, base))
     }
 }
 

@@ -16,10 +16,12 @@ impl Planner<'_> {
     ) -> Vec<PlanReason> {
         let is_ambiguous =
             self.part.kind_source == KindSource::Ambiguous || parked.is_some_and(|parked| parked.disputes(&self.part));
-        let has_floor = self.options.parked.is_some() || parked.is_some_and(|parked| parked.was_go);
+        let was_go = parked.is_some_and(|parked| parked.was_go);
+        let has_floor = self.options.parked.is_some() || was_go;
+        // A robot that says where it stands has floor there, but not therefore where it will drive.
         let is_unseen = |best: &Plan| {
-            let mut stands = best.bases.iter().flatten().chain([&best.strategy.base]);
-            !has_floor && stands.any(|&base| !self.on_seen_floor(base))
+            let drives_blind = !was_go && best.bases.iter().flatten().any(|&base| !self.on_seen_floor(base));
+            drives_blind || (!has_floor && !self.on_seen_floor(best.strategy.base))
         };
         let pinch = self.pinches_ends.then_some(PlanReason::PinchesEnds { opening: self.grasp.opening });
         let saw_way = parked.is_some_and(|parked| parked.saw_way(&self.part, self.options.opening));

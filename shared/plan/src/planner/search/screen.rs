@@ -18,6 +18,8 @@ const RANDOM_IK_SEEDS: usize = 3000;
 const SEEDS_APART: f32 = 0.5;
 /// A radian of the hand's tilt spoils as much ease as this many radians of room at the joints give.
 const TILT_COST: f32 = 4.0;
+/// The search looks at the floor under a moving base at waypoints this far apart. The verdict looks at all.
+const FLOOR_STRIDE: usize = 3;
 /// The length of the approach on which the tilt is measured too, in metres, and the share of that tilt which counts.
 const APPROACH: f64 = 0.1;
 const APPROACH_SHARE: f32 = 0.5;
@@ -135,7 +137,7 @@ impl Planner<'_> {
                     screened.choice.setup.base = park(base, grasp);
                     screened.choice.setup.seed[..self.robot.base_joints].fill(0.0);
                     screened.choice.on_seen_floor =
-                        good.iter().all(|row| self.on_seen_floor(self.robot.base_at(base, row)));
+                        good.iter().step_by(FLOOR_STRIDE).all(|row| self.on_seen_floor(self.robot.base_at(base, row)));
                 }
                 screened
             });
