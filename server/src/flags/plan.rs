@@ -31,7 +31,7 @@ pub struct PlanFlags {
     /// The deviation of its heading
     #[arg(long, value_name = "RADIANS", default_value_t = 0.0)]
     parking_yaw_sigma: f64,
-    /// The least lower bound on success for `go`
+    /// The least lower bound on `opens` for `go`
     #[arg(long, value_name = "CHANCE", default_value_t = PlanOptions::default().min_success)]
     min_success: f64,
     /// Also list every strategy that was ranked

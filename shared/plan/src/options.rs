@@ -33,7 +33,7 @@ pub struct PlanOptions {
     pub kind: Option<Kind>,
     /// The share of the part's travel or swing to open; `None` is all of it.
     pub opening: Option<f64>,
-    /// The least lower bound on success for `go`.
+    /// The least lower bound on `opens` for `go`.
     pub min_success: f64,
     /// The deviation of where the robot parks, along each axis of the floor.
     pub parking_sigma: f64,
@@ -78,6 +78,11 @@ impl PlanOptions {
     /// The method that was named, or else UAP if its `lambda` was given, or else the default.
     pub fn chosen_method(&self) -> Method {
         self.method.or(self.lambda.map(|_| Method::Uap)).unwrap_or_default()
+    }
+
+    /// A starting posture and a release each ask for the trajectory too.
+    pub(crate) fn wants_trajectory(&self) -> bool {
+        self.trajectory || self.release || self.start.is_some()
     }
 
     pub(crate) fn check(&self) -> Result<(), PlanError> {

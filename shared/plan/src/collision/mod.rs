@@ -4,6 +4,7 @@ pub mod arm;
 mod cloud;
 mod distance_field;
 mod footprint;
+pub mod other_parts;
 mod seen_floor;
 pub mod sweep;
 pub mod visibility;

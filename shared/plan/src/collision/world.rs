@@ -6,6 +6,7 @@ use leeway_core::pose::Pose;
 use leeway_scene::{Obstacle, Part, Scene};
 
 use crate::collision::cloud::{Cloud, POINT_RADIUS};
+use crate::collision::other_parts;
 use crate::collision::seen_floor::SeenFloor;
 use crate::robot::{Footprint, Mount, Robot, Wheels};
 
@@ -31,7 +32,7 @@ pub(crate) struct Solid {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Blocker {
     Floor,
-    /// By its place in the scene's `boxes`.
+    /// By its place in the scene's `boxes`, which the other parts' solids follow.
     Box(usize),
     Point(Vec3),
 }
@@ -43,7 +44,7 @@ pub enum Obstruction {
     Floor,
     /// A box, by its place in the scene's `boxes`.
     Box(usize),
-    /// One of the scene's points, in the scene's frame.
+    /// One of the scene's points, or the middle of another part's handle or front, in the scene's frame.
     Point([f64; 3]),
 }
 
@@ -52,8 +53,10 @@ pub enum Obstruction {
 pub struct World {
     pub(crate) local_from_scene: Pose,
     pub(crate) solids: Vec<Solid>,
-    /// Each solid's place in the scene's `boxes`.
+    /// Each solid's number as a [`Blocker::Box`].
     pub(crate) numbers: Vec<usize>,
+    /// The middle of each solid that is of another part, by its number, in the scene's frame.
+    of_parts: Vec<(usize, [f64; 3])>,
     pub(crate) cloud: Cloud,
     seen_floor: Option<SeenFloor>,
 }
@@ -67,12 +70,16 @@ impl World {
         let span = f64::from(robot.reach) + PAST_REACH + farthest.fold(0.0, f64::max).min(2.0);
         let transform = local_from_scene.affine();
         let points = scene.points.iter().map(|&point| transform.transform_point3(Vec3::from(point).into()));
-        let points = points.filter(|&point| (point - handle).abs().max_element() < span && !part.owns(point - handle));
+        let on_flush_handle = other_parts::on_flush_handle(scene, part, robot);
+        let counts = |point: DVec3| point.abs().max_element() < span && !part.owns(point) && !on_flush_handle(point);
+        let points = points.filter(|&point| counts(point - handle));
         let seen_floor = scene.floor.free.clone().map(SeenFloor::new);
         let widest = robot.groups.iter().map(|group| group.bound.radius).fold(0.0, f32::max);
         let cloud = Cloud::new(&points.map(|point| point.as_vec3().into()).collect::<Vec<_>>(), widest);
-        let mut world = Self { local_from_scene, solids: Vec::new(), numbers: Vec::new(), cloud, seen_floor };
-        let solids = scene.boxes.iter().map(|obstacle| world.solid(obstacle)).enumerate();
+        let others: Vec<Obstacle> = other_parts::solids(scene, part).collect();
+        let of_parts = (scene.boxes.len()..).zip(others.iter().map(|solid| solid.center)).collect();
+        let mut world = Self { local_from_scene, solids: Vec::new(), numbers: Vec::new(), of_parts, cloud, seen_floor };
+        let solids = scene.boxes.iter().chain(&others).map(|obstacle| world.solid(obstacle)).enumerate();
         (world.numbers, world.solids) =
             solids.filter(|(_, solid)| f64::from(solid.distance_from_above(Vec2::ZERO)) < span).collect();
         world
@@ -154,7 +161,11 @@ impl World {
     pub(crate) fn obstruction(&self, blocker: Blocker) -> Obstruction {
         match blocker {
             Blocker::Floor => Obstruction::Floor,
-            Blocker::Box(number) => Obstruction::Box(number),
+            Blocker::Box(number) => self
+                .of_parts
+                .iter()
+                .find(|it| it.0 == number)
+                .map_or(Obstruction::Box(number), |it| Obstruction::Point(it.1)),
             Blocker::Point(point) => {
                 Obstruction::Point(self.local_from_scene.inverse().affine().transform_point3(point.into()).into())
             }

@@ -21,8 +21,8 @@ use crate::trial::{Motion, Setup};
 
 use self::assess::verdict;
 use crate::answer::{
-    Answer, FingerJoints, Limit, PLAN_VERSION, Parked, Plan, PlanReason, RankedStrategy, Strategy, Target, Timing,
-    Verdict,
+    Answer, FingerJoints, Limit, Odds, PLAN_VERSION, Parked, Plan, PlanReason, RankedStrategy, Strategy, Target,
+    Timing, Verdict,
 };
 use crate::collision::visibility::VisibilityMap;
 use crate::collision::world::World;
@@ -257,7 +257,7 @@ impl<'a> Planner<'a> {
     }
 
     fn answer(&self, found: SearchResult, shortfall: Option<Shortfall>, parked: Option<&Parked>) -> Answer {
-        let SearchResult { plans, limit, strategies, timing } = found;
+        let SearchResult { mut plans, limit, strategies, timing } = found;
         let options = &self.options;
         let Part { handle, kind, kind_source, .. } = self.part;
         let script = self.script(plans.first().map(|best| &best.strategy));
@@ -270,6 +270,9 @@ impl<'a> Planner<'a> {
             }
             None => self.judge(&plans[0], limit, caveats),
         };
+        if let Some(best) = plans.first_mut().filter(|_| options.wants_trajectory() && script.trajectory.is_none()) {
+            best.opens = Odds::certain(false);
+        }
         let fingers = self.robot.described.fingers.as_ref().zip(script.execution);
         Answer {
             version: PLAN_VERSION,

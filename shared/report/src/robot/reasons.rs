@@ -42,7 +42,9 @@ impl Explain for AnswerReason {
                 };
                 format!("{}. Park there, look once more, and {last_step}.", odds(opens))
             }
-            PlanReason::FollowJoints { opens } => format!("{}. Run its trajectory.", odds(opens)),
+            PlanReason::FollowJoints { opens } => {
+                format!("{}. Run the motion that {} gives.", odds(opens), skin.option("trajectory"))
+            }
             PlanReason::LowOdds { opens, min_success } => {
                 let bar = match skin {
                     Skin::Page => format!("the bar of {min_success}"),

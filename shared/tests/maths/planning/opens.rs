@@ -2,7 +2,7 @@
 
 use leeway_shared::plan::robot::{Gripper, Robot};
 use leeway_shared::plan::{Answer, Parked, PlanOptions, Untimed, Verdict, plan_with};
-use leeway_shared::scene::{Obstacle, Part, Scene, Sigma};
+use leeway_shared::scene::{Obstacle, Panel, Part, Scene, Sigma};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use serde_json::json;
@@ -139,4 +139,31 @@ fn the_first_plans_odds_are_the_mean_of_those_after_the_second_look() {
     });
     let mean = after.sum::<f64>() / 60.0;
     assert!(opens(&first) < 0.93 && (opens(&first) - mean).abs() < 0.05, "{} {mean}", opens(&first));
+}
+
+#[test]
+fn a_part_round_the_corner_is_an_obstacle_and_one_of_the_same_run_is_not() {
+    let mut scene = cupboard("drawer", None);
+    let own = scene.parts[0].clone();
+    scene.parts.push(Part { handle: [0.04, 0.0, 0.45], ..own.clone() });
+    assert_eq!(super::plan(&scene, PlanOptions::default()).verdict, Verdict::Go);
+    // Its bar begins 0.194 m out, and stands 2 cm into the drawer's way.
+    let panel = Panel { left: 0.1, right: 0.1, ..own.panel };
+    scene.parts.push(Part { handle: [0.25, 0.28, 0.65], yaw: -std::f64::consts::FRAC_PI_2, panel, ..own });
+    let answer = super::plan(&scene, PlanOptions::default());
+    assert_eq!((&answer.reason_codes[0][..], answer.can_open), ("part_blocked", Some(0.6)), "{}", answer.reason);
+    assert!(answer.reason.contains("at (0.25, 0.30, 0.65)"), "{}", answer.reason);
+}
+
+#[test]
+fn a_measured_handle_close_by_leaves_the_first_plan_the_odds_of_the_last() {
+    let sigma = Sigma { out: 0.004, right: 0.004, up: 0.004, ..Sigma::default() };
+    let mut scene = cupboard("right_hinged", Some(sigma));
+    scene.parts.push(Part { handle: [0.04, -0.065, 0.65], ..scene.parts[0].clone() });
+    scene.points = (0..6).map(|step| [0.046, -0.065, 0.6 + 0.02 * step as f32]).collect();
+    assert!(opens(&super::plan(&scene, PlanOptions::default())) > 0.97);
+
+    let mut scene = cupboard("right_hinged", Some(Sigma { out: 4e-4, right: 4e-4, ..Sigma::default() }));
+    scene.boxes.push(Obstacle { center: [0.023, -0.051, 0.65], size: [0.046, 0.012, 0.112], yaw: 0.0 });
+    assert!(opens(&super::plan(&scene, PlanOptions::default())) > 0.9);
 }

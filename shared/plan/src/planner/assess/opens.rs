@@ -74,14 +74,15 @@ impl Planner<'_> {
         }
     }
 
-    /// The part as the next look will leave it, held by the chosen grasp.
+    /// The part as the next look will leave it, held by the chosen grasp. That look will choose a grasp that fits, so this
+    /// begins once the part has moved.
     pub(crate) fn next_estimate(&self, errors: &Errors) -> Draw {
         let remaining = self.remaining(errors);
         let part = std::array::from_fn(|axis| errors.part[axis] - remaining[axis]);
         let (estimate, displacement) = self.truth(&Errors { part, ..*errors });
         Draw {
             stop: self.sweep.stop(&self.world, &estimate).map(|(opened, _)| opened),
-            ..Draw::new(Motion::new(&self.world, &self.grasp.held(&estimate)), displacement)
+            ..Draw::new(Motion::over(&self.world, &self.grasp.held(&estimate), [YIELDED, 1.0], 0.0), displacement)
         }
     }
 }

@@ -51,7 +51,7 @@ pub(crate) struct Script {
 impl Planner<'_> {
     /// The best strategy's motion, if the options ask for it or make the verdict rest on it.
     pub(crate) fn script(&self, best: Option<&Strategy>) -> Script {
-        let is_printed = self.options.trajectory || self.options.release;
+        let is_printed = self.options.wants_trajectory();
         let Some(best) = best.filter(|_| is_printed || self.departure.is_some()) else { return Script::default() };
         match self.whole_motion(self.setup(best)) {
             Ok(script) if is_printed => script,
@@ -85,7 +85,7 @@ impl Planner<'_> {
         timeline.follow(&self.straight_stroke(&route.approach));
         let mut execution = Execution {
             finger_opening: grasp.opening,
-            grasp_depth: 0.0 - grasp.hold.x,
+            grasp_depth: 0.0 - grasp.aim.x,
             close_s: timeline.now(),
             stiffness: grasp.stiffness,
             release_s: None,

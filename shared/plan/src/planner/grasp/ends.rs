@@ -3,7 +3,7 @@
 use leeway_scene::{HandleAxis, Part};
 
 use super::Grasp;
-use super::window::{BAR_HALF_LENGTH, BAR_RADIUS, across, along};
+use crate::collision::other_parts::{BAR_HALF_LENGTH, BAR_RADIUS, across, along};
 use crate::robot::Robot;
 
 /// If the hand must pinch the ends of a bar with this axis and opens wide enough, the axis that it closes across.

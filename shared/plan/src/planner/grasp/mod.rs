@@ -12,6 +12,7 @@ use self::room::Room;
 pub(crate) use self::room::neighbours;
 pub(crate) use self::window::{CaptureWindow, HandleError};
 use crate::answer::Stiffness;
+use crate::collision::other_parts::across;
 use crate::collision::world::World;
 use crate::robot::{Gripper, Robot};
 
@@ -26,8 +27,11 @@ const CROWDED: f64 = 0.97;
 /// The deviation of the robot's own position, in metres. It keeps a margin even around an exact handle.
 const ROBOT_SIGMA: f64 = 0.002;
 
-/// The stiffness along the pull, in N/m. A drawer that takes 45 N lags by 3 cm.
-const PULL_STIFFNESS: f64 = 1500.0;
+/// The range of the stiffness along the pull, in N/m. It is raised for a short pull, so that `PULL_FORCE` newtons of
+/// friction leave the part short by no more than the share `MAX_LAG`.
+const PULL_STIFFNESS: [f64; 2] = [1500.0, 3000.0];
+const PULL_FORCE: f64 = 30.0;
+const MAX_LAG: f64 = 0.15;
 /// Across the pull the hand is so soft that a path which is off by `MISFIT_SIGMAS` loads it with `SIDE_FORCE` newtons.
 const SIDE_FORCE: f64 = 20.0;
 const MISFIT_SIGMAS: f64 = 4.0;
@@ -73,7 +77,7 @@ impl Grasp {
         let Some(gripper) = robot.gripper else { return bare };
         let error = HandleError::new(sigma).with_floor(ROBOT_SIGMA);
         let room = Room::new(robot, gripper, world, part, neighbours, factor);
-        let across = window::across(part);
+        let across = across(part);
         let grasp = |opening: f64, depth: f64, aside: f64| {
             let hold = DVec3::NEG_X * depth;
             let aim = hold + across * aside;
@@ -98,7 +102,10 @@ impl Grasp {
             }
         }
         let is_crowded = best.opening < CROWDED * gripper.opening || best.clears_neighbours < CROWDED;
-        Self { is_crowded, ..best }
+        // Centred, the hand may have room only farther out.
+        let mut holds = (1..=DEPTHS).rev().map(|step| best.hold * f64::from(step) / f64::from(DEPTHS));
+        let hold = holds.find(|&hold| hold == best.aim || room.fits_hand(hold)).unwrap_or_default();
+        Self { hold, is_crowded, ..best }
     }
 
     /// The chance that the handle is between the fingers, if the hand goes by this estimate alone.
@@ -121,7 +128,7 @@ impl Grasp {
     /// front is for the capture window to say, which is finer than the fingers' spheres.
     pub fn held_off(&self, truth: &Part, miss: DVec3) -> Part {
         let miss = miss.with_x(miss.x.min(0.0));
-        grasped_at(truth, self.hold - miss.reject_from_normalized(window::across(truth)))
+        grasped_at(truth, self.hold - miss.reject_from_normalized(across(truth)))
     }
 }
 
@@ -146,7 +153,8 @@ fn stiffness(part: &Part, sigma: Sigma) -> Stiffness {
     let errors = [sigma.out, sigma.right, sigma.up, sigma.yaw * path_length(part), radius, HINGE_SIGMA];
     let misfit = errors.into_iter().fold(0.0, f64::hypot);
     let side = (SIDE_FORCE / (MISFIT_SIGMAS * misfit)).max(MIN_STIFFNESS).round();
-    Stiffness { translation: [side, side, PULL_STIFFNESS], rotation: ROTATION_STIFFNESS }
+    let pull = (PULL_FORCE / (MAX_LAG * path_length(part))).clamp(PULL_STIFFNESS[0], PULL_STIFFNESS[1]).round();
+    Stiffness { translation: [side, side, pull], rotation: ROTATION_STIFFNESS }
 }
 
 /// How far the handle goes, in metres.

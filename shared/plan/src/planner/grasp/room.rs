@@ -6,8 +6,9 @@
 use glam::{Affine3A, DVec3, Mat3, Quat, Vec3};
 use leeway_scene::{Part, Scene};
 
-use super::window::{BAR_HALF_LENGTH, BAR_RADIUS, HandleError, across, along};
+use super::window::HandleError;
 use super::{ROBOT_SIGMA, scaled};
+use crate::collision::other_parts::{BAR_RADIUS, across, along, bar_half, offset};
 use crate::collision::world::World;
 use crate::robot::{Gripper, Robot};
 
@@ -53,8 +54,8 @@ impl<'a> Room<'a> {
         factor: f64,
     ) -> Self {
         let in_the_way = |other: &Part| {
-            let middle = DVec3::from(part.closed().inverse().then(other.closed()).position);
-            let half = along(other) * BAR_HALF_LENGTH + BAR_RADIUS;
+            let middle = offset(part, other);
+            let half = bar_half(other);
             let is_level = (middle.abs() - half).dot(along(part)) < gripper.finger_width / 2.0 + FINGER_MARGIN;
             let stands_out = middle.x + BAR_RADIUS > -part.standoff;
             let side = middle.dot(across(part));

@@ -1,14 +1,12 @@
 //! Where a handle may lie for the fingers to close on it, and the chance that it does.
 
 use glam::DVec3;
-use leeway_scene::{HandleAxis, Part, Sigma};
+use leeway_scene::{Part, Sigma};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use crate::collision::other_parts::{BAR_HALF_LENGTH, BAR_RADIUS, across, along};
 use crate::robot::Gripper;
 
-/// Every handle is taken for a round bar of 12 by 100 mm.
-pub const BAR_RADIUS: f64 = 0.006;
-pub const BAR_HALF_LENGTH: f64 = 0.05;
 /// A stiff arm gives this far when it meets the bar or the front, before the force stops it. In simulation it gave 1
 /// to 7 mm.
 const GIVE: f64 = 0.003;
@@ -16,19 +14,6 @@ const GIVE: f64 = 0.003;
 const MAX_ASKEW: f64 = 0.2;
 /// `blind_success` keeps the fingers this far from the bar's ends.
 const BLIND_END_MARGIN: f64 = 0.01;
-
-/// The direction of the fingers' travel, in the part's frame.
-pub fn across(part: &Part) -> DVec3 {
-    match part.handle_axis {
-        HandleAxis::Vertical => DVec3::Y,
-        HandleAxis::Horizontal => DVec3::Z,
-    }
-}
-
-/// The direction of the bar, in the part's frame.
-pub fn along(part: &Part) -> DVec3 {
-    DVec3::Y + DVec3::Z - across(part)
-}
 
 /// A box in the estimate's frame. The grasp lands if the true handle's middle is in it.
 #[derive(Clone, Copy, Debug, PartialEq)]
