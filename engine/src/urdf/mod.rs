@@ -52,7 +52,17 @@ impl Reading {
 impl RobotOptions {
     /// The robot that these options describe.
     pub fn load(&self) -> Result<Robot> {
-        Ok(self.read()?.robot)
+        let reading = self.read()?;
+        if reading.is_from_urdf() {
+            let Robot { mount, joints, described, .. } = &reading.robot;
+            tracing::info!(
+                "the robot's base is {}, its arm has {} joints, and its tool is on {:?}; `leeway robot` shows more",
+                mount.name(),
+                joints.len(),
+                described.tip
+            );
+        }
+        Ok(reading.robot)
     }
 
     /// The same, with its shapes. A file that starts as JSON does is a prepared robot.

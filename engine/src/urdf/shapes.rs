@@ -1,5 +1,6 @@
 //! Each link's shapes, as triangles and balls.
 
+use std::collections::BTreeSet;
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
@@ -83,15 +84,22 @@ impl Shape {
 impl Shapes {
     /// Links that move as one and have no collision shape among them are given their visual ones.
     pub fn read(tree: &Tree, meshes: &Meshes) -> Result<Self> {
-        let of_link = |node: usize| {
-            let link = tree[node].link;
-            if tree.rigid_with(node).all(|other| tree[other].link.collision.is_empty()) {
-                return visuals(link, meshes);
-            }
-            read_all(link, link.collision.iter().map(|it| (&it.origin, &it.geometry)), meshes)
+        let for_each_link = |read: &(dyn Fn(usize) -> Result<Vec<Shape>> + Sync)| {
+            let read: Vec<Result<_>> = tree.all().into_par_iter().map(read).collect();
+            read.into_iter().collect::<Result<_>>().map(Self)
         };
-        let read: Vec<Result<_>> = tree.all().into_par_iter().map(of_link).collect();
-        Ok(Self(read.into_iter().collect::<Result<_>>()?))
+        let solid = for_each_link(&|node| {
+            let link = tree[node].link;
+            read_all(link, link.collision.iter().map(|it| (&it.origin, &it.geometry)), meshes)
+        })?;
+        let bodies: BTreeSet<usize> = tree.all().filter(|&node| solid.any([node])).map(|it| tree.body(it)).collect();
+        for_each_link(&|node| {
+            if bodies.contains(&tree.body(node)) {
+                Ok(solid.of(node).to_vec())
+            } else {
+                visuals(tree[node].link, meshes)
+            }
+        })
     }
 
     pub fn of(&self, node: usize) -> &[Shape] {

@@ -16,6 +16,8 @@ use self::pinch::{BAR_RADIUS, MAX_DEPTH, Pinch};
 use super::shapes::{Shape, Shapes};
 use super::tree::Tree;
 
+/// More joints than this on one body are no hand's.
+const MAX_FINGERS: usize = 12;
 /// Fixed fingers are no wider and no thicker than this at their tips, in metres.
 const MAX_PRONG_WIDTH: f32 = 0.06;
 const MAX_PRONG_THICKNESS: f32 = 0.04;
@@ -61,7 +63,9 @@ impl Hand {
             finger_roots,
             working: Vec::new(),
         };
-        let jointed = Some(&hand.finger_roots).filter(|it| !it.is_empty()).and_then(|it| fingers::measure(&palm, it));
+        let jointed = Some(&hand.finger_roots)
+            .filter(|it| (1..=MAX_FINGERS).contains(&it.len()))
+            .and_then(|it| fingers::measure(&palm, it));
         let tool = if let Some(jointed) = jointed {
             hand.gripper = Some(jointed.gripper);
             hand.fingers = Some(jointed.fingers);
