@@ -125,6 +125,10 @@ impl Base {
         };
         let marked = footprint.map(|&node| frames[node].translation.z);
         let floor = self.wheels.iter().map(Wheel::bottom).reduce(f32::min).or(marked).unwrap_or(underside);
+        // With no chassis, a lift's own column is what stands on the floor.
+        if body.is_empty() {
+            body = shapes.placed(tree.all(), &frames);
+        }
         body.extend(self.wheels.iter().flat_map(|wheel| wheel.shapes.clone()));
         let center = driven.iter().map(|wheel| wheel.center.truncate()).sum::<Vec2>() / driven.len().max(1) as f32;
         let rolling = driven.first().filter(|_| drive == Drive::Differential).map_or(Vec2::X, |it| it.axle.perp());

@@ -17,13 +17,15 @@ use super::tree::Tree;
 
 /// A body that is longer than this needs a shape, in metres.
 const SHORT_BODY: f32 = 0.15;
+/// One that reaches farther than this from its joint is bulky.
+const BULKY_BODY: f32 = 0.7;
 /// A link that mimics the arm off its chain is placed at about this many positions, to cover all that it sweeps.
 const SWEEP_POSITIONS: f32 = 24.0;
 
 /// What a piece is to the robot.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
-    /// The base, or a link that carries other limbs too.
+    /// The base, or a link that is bulky or carries other limbs too.
     Trunk,
     Link,
     Wrist,
@@ -122,9 +124,18 @@ impl Layout<'_> {
             _ if self.idle_arms.iter().any(|&shoulder| self.tree.below(shoulder).contains(&node)) => Role::IdleArm,
             0 => Role::Hand,
             _ if link == 0 || self.limbs.iter().any(|&end| self.driven.link(end) == link) => Role::Trunk,
+            _ if self.is_bulky(link) => Role::Trunk,
             1 => Role::Wrist,
             _ => Role::Link,
         }
+    }
+
+    /// Whether a link that only slides carry is as large as a torso.
+    fn is_bulky(&self, link: usize) -> bool {
+        let slides = |&axis: &usize| self.tree[axis].motion.is_some_and(|motion| motion.slides);
+        let first = self.driven.axes[link - 1];
+        let shapes = || self.shapes.placed(self.tree.rigid_with(first), &self.tree.frames_in(first, self.positions));
+        self.driven.axes[..link].iter().all(slides) && corners(&shapes()).any(|corner| corner.length() > BULKY_BODY)
     }
 
     /// The shapes of these nodes over a grid of the joints that they follow, and half the farthest that one moves from

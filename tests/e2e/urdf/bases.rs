@@ -74,6 +74,15 @@ fn steered_or_mecanum_wheels_and_virtual_joints_are_omnidirectional() {
 }
 
 #[test]
+fn a_lift_whose_column_sinks_through_the_floor_still_plans() {
+    let planar = link("cart", "world", ORIGIN, Joint::Fixed, "").replace("fixed", "planar");
+    let column = block([0.2, 0.2, 1.0], [0.0, 0.0, -0.5]);
+    let lift = link("lift", "cart", ORIGIN, Joint::Slides(Z, [0.0, 0.9]), &column);
+    let answer = Toy::new(&(root("world", "") + &planar + &lift + &arm("", "lift", ORIGIN))).plan(&[]);
+    assert_eq!(answer["verdict"], "go", "{}", answer["reason"]);
+}
+
+#[test]
 fn a_robot_with_its_own_stand_is_put_on_the_floor_and_one_with_legs_is_asked_about() {
     let stand = link("stand", "cart", ORIGIN, Joint::Fixed, &block([0.2, 0.2, 0.6], [0.0, 0.0, -0.3]));
     assert_eq!(cart(&stand).prepared(&[])["mount"]["column"]["heights"], json!([0.6, 0.6]));

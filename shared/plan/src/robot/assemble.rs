@@ -66,8 +66,8 @@ impl Chain {
         let mut bodies = Vec::new();
         for piece @ &Piece { link, .. } in pieces {
             let first = robot.groups.len();
-            let (mut resting, mut free): (Vec<_>, Vec<_>) =
-                piece.spheres.iter().map(rounded).partition(|it| link > 0 && rests(it, link, &postures[..JUDGED]));
+            let is_resting = |sphere: &Sphere| link > 0 && rests(&robot, sphere, link, &postures[..JUDGED]);
+            let (mut resting, mut free): (Vec<_>, Vec<_>) = piece.spheres.iter().map(rounded).partition(is_resting);
             let resting = grouped(link, &mut resting);
             robot.groups.extend(resting.into_iter().map(|group| SphereGroup { rests: true, ..group }));
             robot.groups.extend(grouped(link, &mut free));
@@ -121,8 +121,14 @@ fn rounded(sphere: &Sphere) -> Sphere {
     Sphere { center, radius: ((sphere.radius * STEPS_PER_METRE).ceil() + 1.0) / STEPS_PER_METRE }
 }
 
-/// Whether a link's sphere cuts the plane that the base stands on in nearly every posture.
-fn rests(sphere: &Sphere, link: usize, postures: &[Posture]) -> bool {
-    let height = |posture: &Posture| posture.base_from_link[link].transform_point3(sphere.center.into()).z;
-    10 * postures.iter().filter(|posture| height(posture).abs() < sphere.radius).count() > 9 * postures.len()
+/// Whether a link's sphere cuts the plane that the base stands on in nearly every posture, or is on a wheeled robot's
+/// lift and goes down to the floor with it, as its maker allows.
+fn rests(robot: &Robot, sphere: &Sphere, link: usize, postures: &[Posture]) -> bool {
+    let heights = || postures.iter().map(|it| it.base_from_link[link].transform_point3(sphere.center.into()).z);
+    match robot.mount.wheels() {
+        Some(wheels) if robot.axes[..link].iter().all(|axis| axis.slides) => {
+            heights().any(|height| height + (wheels.height as f32) < sphere.radius)
+        }
+        _ => 10 * heights().filter(|height| height.abs() < sphere.radius).count() > 9 * postures.len(),
+    }
 }

@@ -33,7 +33,7 @@ impl Planner<'_> {
     /// One batch of stances before the part's face, from which the arm can hold the handle if nothing is in the way.
     pub(crate) fn placed_setups(&self, host: &impl Host, random: &mut impl Rng) -> Vec<Setup> {
         let free = self.robot.driving(if self.robot.gait.is_parked() { Gait::Holonomic } else { self.robot.gait });
-        let postures: Vec<Joints> = (0..BATCH).map(|_| free.any_posture(random)).collect();
+        let postures: Vec<Joints> = free.starts(random).take(BATCH).collect();
         let placed = in_jobs(host, BATCH, |numbers| placements(&free, &self.estimate, &postures[numbers]));
         let scene_from_local = self.world.local_from_scene.inverse();
         let setup = |Placement { base, joints }| {

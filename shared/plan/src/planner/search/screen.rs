@@ -178,15 +178,14 @@ impl Planner<'_> {
         kept
     }
 
-    /// Random postures of the arm on this base.
+    /// Named and random postures of the arm on this base.
     fn random_ik_seeds(&self, base: Pose) -> Vec<Choice> {
         let mut random = self.random(Stream::Search);
-        let attempt = |_| {
-            let mut seed = self.robot.any_posture(&mut random);
+        let attempt = |mut seed: Joints| {
             seed[..self.robot.base_joints].fill(0.0);
             Choice { setup: Setup { base, seed }, cell: None, on_seen_floor: true, tilt: 0.0 }
         };
-        (0..RANDOM_IK_SEEDS).map(attempt).collect()
+        self.robot.starts(&mut random).take(RANDOM_IK_SEEDS).map(attempt).collect()
     }
 }
 
