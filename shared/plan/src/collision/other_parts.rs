@@ -9,7 +9,7 @@ use glam::DVec3;
 use leeway_core::pose::Pose;
 use leeway_scene::{HandleAxis, Obstacle, Part, Scene};
 
-use crate::robot::Robot;
+use crate::robot::{Gripper, Robot};
 
 /// Every handle is taken for a round bar of 12 by 100 mm.
 pub const BAR_RADIUS: f64 = 0.006;
@@ -21,8 +21,8 @@ const FLUSH_SIGMAS: f64 = 2.0;
 const HAND_RANGE: f64 = 0.15;
 /// Measured points lie within this of the bar that they are of.
 const BAR_SPREAD: f64 = 0.025;
-/// Kept between a half-open finger and any point that is left out.
-const FINGER_MARGIN: f64 = 0.008;
+/// Kept between the half-open hand and any point that is left out.
+const HAND_MARGIN: f64 = 0.008;
 
 /// The direction of the fingers' travel, in the part's frame.
 pub fn across(part: &Part) -> DVec3 {
@@ -72,15 +72,16 @@ pub(super) fn solids<'a>(scene: &'a Scene, part: &'a Part) -> impl Iterator<Item
 /// A test of whether a point of `part`'s frame is on a flush handle beside its own. As a ball, such a point would bar a
 /// hand that has room. A hand that may tilt has no such room, and keeps them all.
 pub(super) fn on_flush_handle(scene: &Scene, part: &Part, robot: &Robot) -> impl Fn(DVec3) -> bool + use<> {
-    let fingers = robot.gripper.filter(|_| robot.slack.is_none());
-    let past_fingers = fingers.map_or(f64::INFINITY, |it| it.opening / 2.0 + it.finger_thickness + FINGER_MARGIN);
+    let gripper = robot.gripper.filter(|_| robot.slack.is_none());
     let is_beside = |other: &&Part| (2.0 * BAR_RADIUS..HAND_RANGE).contains(&offset(part, other).length());
     let flush = scene.parts.iter().filter(is_beside).filter(|other| !stands_out(part, other));
     let bars: Vec<_> = flush.map(|other| (offset(part, other), bar_half(other) + BAR_SPREAD)).collect();
     let across = across(part);
     move |point| {
-        bars.iter().any(|&(middle, half)| (point - middle).abs().cmplt(half).all())
-            && point.dot(across).abs() > past_fingers
-            && point.x < BAR_RADIUS + FLUSH_METRES
+        let misses = |hand: Gripper| {
+            point.dot(across).abs() > hand.opening / 2.0 + hand.finger_thickness + HAND_MARGIN
+                && point.x < hand.depth - HAND_MARGIN
+        };
+        bars.iter().any(|&(middle, half)| (point - middle).abs().cmplt(half).all()) && gripper.is_some_and(misses)
     }
 }
