@@ -34,6 +34,8 @@ export interface Part {
   /** The heading of the face's outward normal. */
   yaw: number;
   handle_axis: "horizontal" | "vertical";
+  /** How many of its `looks` saw the bar run the other way. */
+  axis_dissent?: number;
   /** From the handle to each edge of the front. */
   panel: { left: number; right: number; below: number; above: number };
   standoff?: number;
@@ -161,7 +163,7 @@ export interface Answer {
   robot?: string;
   /** Where that robot must hold the joints that no plan moves. */
   held?: Record<string, number>;
-  part: { index: number; handle: Vector; kind: Kind; kind_source: string; opening?: number };
+  part: { index: number; handle: Vector; kind: Kind; kind_source: string; opening?: number; wanted_opening?: number };
   verdict: "go" | "look_again" | "infeasible";
   reason: string;
   /** The code of each cause that `reason` gives. */

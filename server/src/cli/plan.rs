@@ -19,7 +19,7 @@ use crate::flags::robot::RobotFlags;
 pub struct PlanCommand {
     /// A scene's JSON file, or - for standard input
     scene: PathBuf,
-    /// Decode the base and seed of this file's first plan, with no search
+    /// An earlier answer: combine its scene with this one, and plan the motion for its part from its base
     #[arg(long, value_name = "PLAN")]
     from: Option<PathBuf>,
     #[command(flatten)]

@@ -148,6 +148,7 @@ fn the_kind_with_better_grounds_stands_and_a_double_door_stays_two() {
         ([Ambiguous, Inferred], (Kind::Drawer, Inferred)),
         ([Given, Inferred], (Kind::RightHinged, Given)),
         ([Inferred, Inferred], (Kind::Drawer, Ambiguous)),
+        ([Given, Given], (Kind::Drawer, Ambiguous)),
     ] {
         let both = fused(&[look(0.0, Kind::RightHinged, first), look(0.01, Kind::Drawer, second)]);
         assert_eq!((both.kind, both.kind_source), expected);
@@ -158,6 +159,16 @@ fn the_kind_with_better_grounds_stands_and_a_double_door_stays_two() {
         fused_scene(&[door(0.0, FAR), other_leaf.clone()]),
         Scene { version: Some(2), ..scene(&[door(0.0, FAR), other_leaf]) }
     );
+}
+
+#[test]
+fn a_bar_that_the_looks_differ_on_is_noted_until_two_in_three_agree() {
+    let level = |y| Part { handle_axis: HandleAxis::Horizontal, ..door(y, NEAR) };
+    let split = word_scene(fused_scene(&[door(0.0, FAR), level(0.001)]), Skin::Command);
+    assert!(split.parts[0].is_axis_disputed() && split.notes[0].contains("handle_axis"), "{:?}", split.notes);
+    let most = fused(&[door(0.0, FAR), level(0.001), door(0.002, FAR)]);
+    assert!(most.handle_axis == HandleAxis::Vertical && !most.is_axis_disputed());
+    assert!(fused(&[most, level(0.003)]).is_axis_disputed());
 }
 
 #[test]

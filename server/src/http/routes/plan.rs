@@ -38,7 +38,7 @@ impl Call for PlanCall {
         Field {
             name: "from",
             is_required: false,
-            about: "An earlier answer, whose first plan is decoded for this scene",
+            about: "An earlier answer. Its scene is combined with this one, and the motion is planned for its part from its base",
         },
     ];
     const LANE: Lane = Lane::Plans;

@@ -96,6 +96,14 @@ impl Answer {
         self.reason_codes.push(reason.code().into());
         self.reasons.push(reason);
     }
+
+    /// Puts this reason first, if it has it.
+    pub(crate) fn lead_with(&mut self, reason: PlanReason) {
+        if let Some(place) = self.reasons.iter().position(|&it| it == reason) {
+            self.reasons[..=place].rotate_right(1);
+            self.reason_codes[..=place].rotate_right(1);
+        }
+    }
 }
 
 /// A place to park and a seed for the arm.
@@ -126,6 +134,9 @@ pub struct Target {
     /// The share of its travel or swing that was planned for, if not all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub opening: Option<f64>,
+    /// The share that was asked for, if the robot's stance allowed only `opening`. A later look tries for it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wanted_opening: Option<f64>,
 }
 
 /// What to do with the best plan.

@@ -79,7 +79,7 @@ impl Parked {
 
     /// Fills in what the options leave open. A second look lists its parts in another order, so the part is the one
     /// whose handle is nearest the plan's. A kind that the plan had better grounds for stays, and the part
-    /// opens as far as the plan had it.
+    /// opens as far as the plan was asked to.
     pub fn options(&self, scene: &Scene, options: PlanOptions) -> PlanOptions {
         let Some(target) = self.target else { return options };
         let nearest =
@@ -94,7 +94,8 @@ impl Parked {
             .and_then(|index| scene.parts.get(index))
             .is_some_and(|part| yields(part) && !self.is_for_another(part));
         let kind = options.kind.or(settles.then_some(target.kind));
-        let opening = options.opening.or(target.opening);
+        let wanted = target.wanted_opening.map_or(target.opening, |share| (share != 1.0).then_some(share));
+        let opening = options.opening.or(wanted);
         PlanOptions { part, kind, opening, ..options }
     }
 

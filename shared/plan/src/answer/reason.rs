@@ -31,8 +31,16 @@ pub enum PlanReason {
     TooFewDraws,
     /// The scene shows that the sensor's calibration is wrong.
     Calibration(Finding),
-    /// The handle is far from the one that the earlier plan was made for.
+    /// The handle is far from the one that the earlier plan was made for, or on another front.
     OtherHandle,
+    /// This look doesn't show the earlier plan's part.
+    PartNotSeen,
+    /// The earlier plan's part may be this look's `likeliest`, but may well be its `rival`, or else none of its parts.
+    AmbiguousPart { likeliest: usize, rival: Option<usize> },
+    /// The earlier plan and this look were given different kinds.
+    ConflictingKind,
+    /// The looks differ on how the handle's bar runs.
+    DisputedAxis,
     /// This look isn't in the frame of the earlier plan's.
     OtherFrame(Mismatch),
     /// By this look alone, the chance that the grasp `lands` on the handle is too low.
@@ -126,6 +134,10 @@ impl PlanReason {
             Self::LimitingError(_) => "limiting_error",
             Self::TooFewDraws => "too_few_draws",
             Self::OtherHandle => "other_handle",
+            Self::PartNotSeen => "part_not_seen",
+            Self::AmbiguousPart { .. } => "ambiguous_part",
+            Self::ConflictingKind => "conflicting_kind",
+            Self::DisputedAxis => "disputed_axis",
             Self::OtherFrame(_) => "other_frame",
             Self::VagueLook { .. } => "vague_look",
             Self::MayBeOwnArm => "may_be_own_arm",

@@ -74,7 +74,7 @@ pub struct Planner<'a> {
     pub(crate) visibility: Option<VisibilityMap>,
     pub(crate) floor: FloorSource,
     pub(crate) findings: Vec<Finding>,
-    /// What a second look leaves in doubt.
+    /// What several looks leave in doubt.
     pub(crate) doubts: Vec<PlanReason>,
     /// Whether the obstacles were placed by the part, and not measured.
     pub(crate) obstacles_follow: bool,
@@ -140,7 +140,7 @@ impl<'a> Planner<'a> {
             visibility: VisibilityMap::new(scene, world.local_from_scene),
             floor: scene.floor.source,
             findings: scene.findings.clone(),
-            doubts: Vec::new(),
+            doubts: whole.is_axis_disputed().then_some(PlanReason::DisputedAxis).into_iter().collect(),
             obstacles_follow: scene.is_plain_photo(),
             options,
             prior: robot.is_built_in().then(|| Prior::of(part.kind)),
@@ -280,7 +280,14 @@ impl<'a> Planner<'a> {
             robot: self.robot.name.clone(),
             tool: self.robot.name.as_ref().map(|_| self.robot.tool()),
             held: self.robot.described.held.clone(),
-            part: Target { index: options.part.unwrap_or(0), handle, kind, kind_source, opening: options.opening },
+            part: Target {
+                index: options.part.unwrap_or(0),
+                handle,
+                kind,
+                kind_source,
+                opening: options.opening,
+                wanted_opening: None,
+            },
             verdict,
             reason: String::new(),
             reason_codes: reasons.iter().map(|reason| reason.code().into()).collect(),

@@ -77,6 +77,7 @@ pub fn kitchen(kind: Kind, random: &mut impl Rng) -> Scene {
         handle: [Part::default_standoff() + if on_wall { recess } else { 0.0 }, 0.0, height],
         yaw: 0.0,
         handle_axis: if usual_axis == bar_is_usually_level { HandleAxis::Horizontal } else { HandleAxis::Vertical },
+        axis_dissent: 0,
         panel: Panel { left, right: width - left, below: height - bottom, above: top - height },
         standoff: Part::default_standoff(),
         travel: Part::default_travel(),

@@ -54,6 +54,12 @@ impl SceneNote<'_> {
                 scene.parts.len(),
                 give_kind(skin)
             ),
+            NoteCode::DisputedAxis => format!(
+                "The looks differ on whether the handle is horizontal or vertical, for {} of the {} parts: add a nearer \
+                 look, or correct `handle_axis` in the scene that is wrong.",
+                scene.parts.iter().filter(|part| part.is_axis_disputed()).count(),
+                scene.parts.len()
+            ),
             NoteCode::HandlesWithoutFront => {
                 format!("Handles left out because no front was found around them: {}.", scene.left_out?.no_front)
             }

@@ -72,8 +72,26 @@ impl Explain for AnswerReason {
             PlanReason::Calibration(sign) => {
                 format!("{} Until then the handle's place can't be trusted.", finding(sign, skin))
             }
-            PlanReason::OtherHandle => "This handle is far from the one that the plan was made for: check that both \
-                                        scenes are in one frame, or plan again."
+            PlanReason::OtherHandle => "This handle is far from the one that the plan was made for, or on another \
+                                        front: check that both scenes are in one frame, or plan again."
+                .into(),
+            PlanReason::PartNotSeen => format!(
+                "The part that the plan was made for isn't in this look: each handle here is far from it, or on \
+                 another front. Look at that part again, with both scenes in one frame, or plan again without {from}."
+            ),
+            PlanReason::AmbiguousPart { likeliest, rival } => format!(
+                "The part that the plan was made for may be part {likeliest} of this look, or {}. Say which it is with \
+                 {}, or plan again without {from}.",
+                rival.map_or("may not be in it".into(), |rival| format!("part {rival}")),
+                skin.option("part")
+            ),
+            PlanReason::ConflictingKind => format!(
+                "This scene gives the part another kind than the plan was given: say which is right with {}.",
+                skin.option("kind")
+            ),
+            PlanReason::DisputedAxis => "The looks differ on whether the handle is horizontal or vertical, and the \
+                                         fingers would hit a bar that runs the other way: add another look from \
+                                         nearer, or correct `handle_axis` in the scene that is wrong."
                 .into(),
             PlanReason::OtherFrame(sign) => format!(
                 "This look isn't in the frame of the plan's: {}. If the camera moved, make both scenes with {}; \

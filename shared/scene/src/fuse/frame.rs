@@ -7,7 +7,7 @@ use leeway_core::pose::Pose;
 use serde::{Deserialize, Serialize};
 use statrs::function::erf::{erfc, erfc_inv};
 
-use super::pairing::{Pair, SAME_HANDLE, compared, pairs};
+use super::pairing::{PICTURE_CORRELATION, Pair, SAME_HANDLE, candidates, cheapest_first, compared};
 use super::{Look, UNMOVED};
 use crate::{Obstacle, Part, Sight};
 
@@ -15,8 +15,6 @@ use crate::{Obstacle, Part, Sight};
 const FALSE_ALARMS: f64 = 0.01;
 /// Or this often, where a shift would bring more parts together. In a row of like fronts, one always would.
 const FALSE_ALARMS_WITH_RIVAL: f64 = 0.05;
-/// The correlation between the errors of the parts in one picture, which share its pose and its depth.
-const PICTURE_CORRELATION: f64 = 0.7;
 /// Shifts are tried that take one of so many parts of a scene to one of the other.
 const MAX_TRIED_PARTS: usize = 12;
 /// Parts that a shift brings this near have been brought together.
@@ -94,13 +92,12 @@ fn have_parts_moved(earlier: &Look<'_>, newer: &Look<'_>, paired: &[Pair]) -> bo
     if paired.is_empty() {
         return false;
     }
-    let correlation = if earlier.is_pictured() || newer.is_pictured() { PICTURE_CORRELATION } else { 0.0 };
-    let chance = chance_of_shift(before, after, paired, correlation);
+    let chance = chance_of_shift(before, after, paired, earlier.is_pictured() || newer.is_pictured());
     chance < FALSE_ALARMS || (chance < FALSE_ALARMS_WITH_RIVAL && most_brought_together(before, after) > paired.len())
 }
 
 /// The p-value of a common shift along any axis: Stouffer's method over the pairs, and Šidák's over the axes.
-fn chance_of_shift(earlier: &[Part], newer: &[Part], paired: &[Pair], correlation: f64) -> f64 {
+fn chance_of_shift(earlier: &[Part], newer: &[Part], paired: &[Pair], is_pictured: bool) -> f64 {
     let mut sums = [0.0; 4];
     for &(before, after) in paired {
         let axes = compared(&earlier[before], &newer[after], newer[after].closed());
@@ -109,8 +106,13 @@ fn chance_of_shift(earlier: &[Part], newer: &[Part], paired: &[Pair], correlatio
             *sum += normal_score.copysign(after.center);
         }
     }
-    let count = paired.len() as f64;
-    let deviation = (count + count * (count - 1.0) * correlation).sqrt();
+    // Whatever measured two handles side by side misplaced them alike.
+    let correlation = |one: usize, other: usize| {
+        let is_beside = DVec3::from(earlier[one].handle).distance(earlier[other].handle.into()) < SAME_HANDLE;
+        if one == other { 1.0 } else { PICTURE_CORRELATION * f64::from(is_pictured || is_beside) }
+    };
+    let correlations = paired.iter().flat_map(|one| paired.iter().map(|other| correlation(one.0, other.0)));
+    let deviation = correlations.sum::<f64>().sqrt();
     let least = sums.map(|sum| erfc(sum.abs() / deviation / SQRT_2)).into_iter().fold(1.0, f64::min);
     1.0 - (1.0 - least).powi(4)
 }
@@ -124,7 +126,7 @@ fn most_brought_together(earlier: &[Part], newer: &[Part]) -> usize {
         let is_together = |&(before, after): &Pair| {
             DVec3::from(earlier[before].handle).distance(moved.then(newer[after].closed()).position.into()) < TOGETHER
         };
-        pairs(earlier, newer, moved).into_iter().filter(is_together).count()
+        cheapest_first(candidates(earlier, newer, moved)).into_iter().filter(is_together).count()
     };
     moves.chain([UNMOVED]).map(together).max().unwrap_or(0)
 }

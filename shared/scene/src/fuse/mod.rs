@@ -4,6 +4,7 @@
 //! they are in one frame, and fuses them.
 
 mod frame;
+mod matching;
 mod obstacles;
 mod pairing;
 mod part;
@@ -13,7 +14,7 @@ use glam::DAffine3;
 use leeway_core::pose::Pose;
 
 pub use self::frame::Mismatch;
-use self::pairing::Pair;
+use self::matching::Matching;
 pub use self::pairing::SAME_HANDLE;
 use self::part::Estimate;
 use crate::scene::MAX_EARLIER_VIEWS;
@@ -87,31 +88,42 @@ impl<'a> Look<'a> {
 pub struct Comparison<'a> {
     earlier: Look<'a>,
     newer: Look<'a>,
-    pairs: Vec<Pair>,
+    matching: Matching,
 }
 
 impl<'a> Comparison<'a> {
     /// Pairs the parts.
     pub fn new(earlier: &'a Scene, newer: &'a Scene) -> Self {
-        let pairs = pairing::pairs(&earlier.parts, &newer.parts, UNMOVED);
-        Self { earlier: Look::new(earlier), newer: Look::new(newer), pairs }
+        let matching = Matching::new(&earlier.parts, &newer.parts);
+        Self { earlier: Look::new(earlier), newer: Look::new(newer), matching }
+    }
+
+    /// Takes the user's word that these two are one part, unless the scenes plainly show otherwise.
+    pub fn settle(&mut self, earlier: usize, newer: usize) {
+        self.matching.settle((earlier, newer));
+    }
+
+    /// If it is in doubt which of the newer scene's parts this earlier one is: the likeliest, and the next if there is one.
+    pub fn rivals(&self, earlier: usize) -> Option<(usize, Option<usize>)> {
+        let likeliest = self.matching.likeliest(earlier, None).filter(|_| self.matching.is_unsure_of(earlier))?;
+        Some((likeliest, self.matching.likeliest(earlier, Some(likeliest))))
     }
 
     /// The newer scene's part that is this part of the earlier one.
     pub fn counterpart(&self, earlier: usize) -> Option<usize> {
-        self.pairs.iter().find(|(before, _)| *before == earlier).map(|&(_, after)| after)
+        matching::counterpart(self.matching.pairs(), earlier)
     }
 
     /// The place that this part of the newer scene has in [`Self::fused`].
     pub fn place_when_fused(&self, newer: usize) -> usize {
-        let paired = self.pairs.iter().find(|(_, after)| *after == newer).map(|&(before, _)| before);
-        let paired_before = self.pairs.iter().filter(|(_, after)| *after < newer).count();
+        let paired = self.matching.pairs().iter().find(|(_, after)| *after == newer).map(|&(before, _)| before);
+        let paired_before = self.matching.pairs().iter().filter(|(_, after)| *after < newer).count();
         paired.unwrap_or(self.earlier.scene.parts.len() + newer - paired_before)
     }
 
     /// The sign that the two aren't in one frame, if there is one.
     pub fn mismatch(&self) -> Option<Mismatch> {
-        frame::mismatch(&self.earlier, &self.newer, &self.pairs)
+        frame::mismatch(&self.earlier, &self.newer, self.matching.pairs())
     }
 
     /// Both as one: the earlier parts in their order, and then the new ones. `given` is an earlier part whose kind the
@@ -119,8 +131,10 @@ impl<'a> Comparison<'a> {
     pub fn fused(&self, given: Option<(usize, Kind)>) -> Scene {
         let (earlier, newer) = (self.earlier.scene, self.newer.scene);
         let parts = self.parts(given);
-        let before: Vec<_> = self.pairs.iter().map(|&(before, _)| (&earlier.parts[before], &parts[before])).collect();
-        let after: Vec<_> = self.pairs.iter().map(|&(before, after)| (&newer.parts[after], &parts[before])).collect();
+        let before: Vec<_> =
+            self.matching.pairs().iter().map(|&(before, _)| (&earlier.parts[before], &parts[before])).collect();
+        let after: Vec<_> =
+            self.matching.pairs().iter().map(|&(before, after)| (&newer.parts[after], &parts[before])).collect();
         let before = obstacles::following(&earlier.points, &before);
         let after = obstacles::following(&newer.points, &after);
         let lead = if self.is_led_by_newer() { newer } else { earlier };
@@ -143,6 +157,7 @@ impl<'a> Comparison<'a> {
             (source == FloorSource::Unknown, NoteCode::FloorNotInView),
             (scene.parts.is_empty(), NoteCode::NoHandle),
             (scene.ambiguous_parts() > 0, NoteCode::AmbiguousKind),
+            (scene.parts.iter().any(Part::is_axis_disputed), NoteCode::DisputedAxis),
             (scene.is_plain_photo(), NoteCode::ObstaclesAssumed),
         ];
         scene.note_codes =
@@ -166,7 +181,7 @@ impl<'a> Comparison<'a> {
             let picture = if is_led_by_newer { after.part.picture } else { part.picture };
             Part { picture, ..part::fused(self.earlier.estimate(index), after, kind) }
         });
-        let is_new = |index: &usize| self.pairs.iter().all(|(_, after)| after != index);
+        let is_new = |index: &usize| self.matching.pairs().iter().all(|(_, after)| after != index);
         let new = (0..self.newer.scene.parts.len()).filter(is_new).map(|index| &self.newer.scene.parts[index]);
         known
             .chain(new.map(|part| Part { picture: part.picture.filter(|_| is_led_by_newer), ..part.clone() }))

@@ -5,7 +5,7 @@ use leeway_core::pose::{Pose, rounded};
 
 use super::student::{Posterior, Student, fitted};
 use crate::lift::front::STANDOFF_SIGMA;
-use crate::{Kind, KindSource, Panel, Part, Sight, Sigma};
+use crate::{HandleAxis, Kind, KindSource, Panel, Part, Sight, Sigma};
 
 /// Unless a part says otherwise, one camera's views share this much of each scale: the errors of its calibration, of its
 /// depth's scale, and those that the detector makes of this front from anywhere.
@@ -19,6 +19,10 @@ const BEFORE_EDGE: f64 = 0.06;
 const PAST_EDGE: f64 = 0.02;
 /// From the handle towards a panel's left, right, lower and upper edge.
 const EDGES: [DVec3; 4] = [DVec3::NEG_Y, DVec3::Y, DVec3::NEG_Z, DVec3::Z];
+/// A look that places a handle no better than this, a quarter of a bar's length, may not make out how the bar runs. One
+/// that is so many times sharper overrules it.
+const BAR_BLUR: f64 = 0.025;
+const MIN_SHARPER: f64 = 3.0;
 /// The limits of `Part::check`.
 const MAX_SCALE: f64 = 2.0;
 const MAX_EDGE: f64 = 5.0;
@@ -57,12 +61,12 @@ pub(super) fn fused(earlier: Estimate<'_>, newer: Estimate<'_>, kind: Option<Kin
     }
 }
 
-/// The kind with the better grounds. Two pictures that each settle it differently settle nothing.
+/// The kind with the better grounds. Two looks that differ on equal grounds settle nothing.
 fn settled(earlier: &Part, newer: &Part) -> (Kind, KindSource) {
     use KindSource::{Ambiguous, Given, Inferred};
     match (earlier.kind_source, newer.kind_source) {
         (Given, Inferred | Ambiguous) | (Inferred, Ambiguous) => (earlier.kind, earlier.kind_source),
-        (Inferred, Inferred) if earlier.kind != newer.kind => (newer.kind, Ambiguous),
+        (Inferred, Inferred) | (Given, Given) if earlier.kind != newer.kind => (newer.kind, Ambiguous),
         _ => (newer.kind, newer.kind_source),
     }
 }
@@ -79,13 +83,14 @@ fn once_each(earlier: Estimate<'_>, newer: Estimate<'_>, kind: (Kind, KindSource
     if is_earlier_better { earlier.part.clone() } else { newer.part.clone() }
 }
 
-/// The looks that an estimate rests on. A single one is known by the FNV-1a hash of its handle and heading with
-/// their errors, which stay the same when a frame is lifted again with another kind.
+/// The looks that an estimate rests on. A single one is known by the FNV-1a hash of its handle, heading and
+/// bar with their errors, which stay the same when a frame is lifted again with another kind.
 fn look_ids(part: &Part) -> Vec<u32> {
     if !part.looks.is_empty() {
         return part.looks.clone();
     }
-    let numbers = part.handle.into_iter().chain([part.yaw]).chain(scales(part.sigma).into_iter().take(4));
+    let bar = f64::from(part.handle_axis == HandleAxis::Vertical);
+    let numbers = part.handle.into_iter().chain([part.yaw, bar]).chain(scales(part.sigma).into_iter().take(4));
     let bytes = numbers.flat_map(|number| ((number * 1e6).round() as i64).to_le_bytes());
     vec![bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))]
 }
@@ -216,17 +221,34 @@ fn combined(looks: [Estimate<'_>; 2], kind: (Kind, KindSource)) -> Part {
     let is_gaussian = looks.iter().all(|look| look.part.sigma.is_some_and(|sigma| sigma.dof.is_none()));
     let (whole, dof) = fitted(&beliefs.map(|belief| belief.posterior), is_gaussian);
     let shared = beliefs.map(|belief| belief.shared);
-    let blur = |look: Estimate<'_>| DVec2::from_slice(&scales(look.part.sigma)[1..]).length();
-    let sharper = if blur(earlier) < blur(newer) { earlier } else { newer };
+    let (handle_axis, axis_dissent) = bar(earlier.part, newer.part);
     Part {
         handle: closed.position.map(rounded),
         yaw: rounded(closed.yaw),
-        handle_axis: sharper.part.handle_axis,
+        handle_axis,
+        axis_dissent,
         panel,
         sigma: Some(sigma(whole, dof)),
         shared_sigma: (shared != [0.0; 5]).then(|| sigma(shared, None)),
         ..newer.part.clone()
     }
+}
+
+/// How the bar runs by most of the looks, and how many saw it otherwise. In a tie the earlier stands, so that a plan
+/// for it still solves and can take another look.
+fn bar(earlier: &Part, newer: &Part) -> (HandleAxis, u32) {
+    let blur = |part: &Part| DVec2::from_slice(&scales(part.sigma)[1..]).length();
+    let [sharper, vaguer] = if blur(earlier) < blur(newer) { [earlier, newer] } else { [newer, earlier] };
+    if blur(vaguer) > BAR_BLUR.max(MIN_SHARPER * blur(sharper)) {
+        return (sharper.handle_axis, sharper.axis_dissent);
+    }
+    let [agreeing, dissenting] = earlier.axis_votes();
+    let mut others = newer.axis_votes();
+    if newer.handle_axis != earlier.handle_axis {
+        others.reverse();
+    }
+    let [agreeing, dissenting] = [agreeing + others[0], dissenting + others[1]];
+    if agreeing >= dissenting { (earlier.handle_axis, dissenting) } else { (earlier.handle_axis.other(), agreeing) }
 }
 
 /// The panel around a handle at `closed`, and the belief about the edge that it may turn about.

@@ -186,6 +186,7 @@ impl Front {
             handle: world_from_camera.transform_point3(self.handle).to_array().map(rounded),
             yaw: rounded(world_from_camera.transform_vector3(self.normal).truncate().to_angle()),
             handle_axis: self.axis,
+            axis_dissent: 0,
             panel: self.panel,
             standoff: Part::default_standoff(),
             travel: Part::default_travel(),

@@ -27,6 +27,9 @@ pub struct Part {
     pub yaw: f64,
     /// How the bar runs.
     pub handle_axis: HandleAxis,
+    /// How many of its `looks` saw the bar run the other way.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub axis_dissent: u32,
     /// From the handle to each edge of the front.
     pub panel: Panel,
     /// From the handle to the face.
@@ -53,6 +56,10 @@ pub struct Part {
     pub picture: Option<PartInPicture>,
 }
 
+fn is_zero(count: &u32) -> bool {
+    *count == 0
+}
+
 impl Part {
     /// `standoff` where a scene gives none.
     pub const fn default_standoff() -> f64 {
@@ -67,6 +74,19 @@ impl Part {
     /// `swing` where a scene gives none.
     pub const fn default_swing() -> f64 {
         FRAC_PI_2
+    }
+
+    /// How many looks saw the bar run as `handle_axis` says, and how many didn't.
+    pub(crate) fn axis_votes(&self) -> [u32; 2] {
+        let looks = self.looks.len().max(1) as u32;
+        let dissenting = self.axis_dissent.min(looks);
+        [looks - dissenting, dissenting]
+    }
+
+    /// Whether its looks differ on how the bar runs, with less than two to one for `handle_axis`.
+    pub fn is_axis_disputed(&self) -> bool {
+        let [agreeing, dissenting] = self.axis_votes();
+        agreeing < 2 * dissenting
     }
 
     /// Refuses lengths and angles that no part has. `index` is its place in the scene, which the error names.
@@ -115,6 +135,15 @@ pub enum HandleAxis {
     Horizontal,
     /// Along z.
     Vertical,
+}
+
+impl HandleAxis {
+    pub(crate) fn other(self) -> Self {
+        match self {
+            Self::Horizontal => Self::Vertical,
+            Self::Vertical => Self::Horizontal,
+        }
+    }
 }
 
 /// Distances from the handle to the edges of the front.

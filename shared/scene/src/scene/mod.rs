@@ -197,7 +197,7 @@ pub enum Finding {
 }
 
 /// The format that this release writes, and the newest that it reads. Version 1 lacks `seen_depth`, `earlier_views`,
-/// `findings`, `photo`, `left_out`, `note_codes`, and a part's `shared_sigma` and `looks`.
+/// `findings`, `photo`, `left_out`, `note_codes`, and a part's `shared_sigma`, `looks` and `axis_dissent`.
 pub const SCENE_VERSION: u32 = 2;
 /// The longest side of `seen_depth`.
 const MAX_SEEN_DEPTH_SIDE: u32 = 256;

@@ -23,6 +23,8 @@ pub enum NoteCode {
     NoFront,
     /// The kind of some parts is a guess.
     AmbiguousKind,
+    /// The looks that were fused differ on how the bar of some handles runs.
+    DisputedAxis,
     /// Handles were left out because no front was detected around them.
     HandlesWithoutFront,
     /// Handles were left out because the depth shows no upright plane there.
@@ -60,6 +62,7 @@ impl NoteCode {
             Self::NoHandle => "no_handle",
             Self::NoFront => "no_front",
             Self::AmbiguousKind => "ambiguous_kind",
+            Self::DisputedAxis => "disputed_axis",
             Self::HandlesWithoutFront => "handles_without_front",
             Self::HandlesWithoutPlane => "handles_without_plane",
             Self::LengthOfMeasuredFront => "length_of_measured_front",

@@ -5,7 +5,7 @@ use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::plan::robot::Robot;
 use leeway_shared::plan::{Answer, Parked, PlanError, PlanOptions, Untimed, Verdict, plan, plan_with};
 use leeway_shared::report::robot::word_answer;
-use leeway_shared::scene::{HandleAxis, Kind, Obstacle, Panel, Part, Scene, Sigma};
+use leeway_shared::scene::{HandleAxis, Kind, KindSource, Obstacle, Panel, Part, Scene, Sigma};
 
 const FOLDED: [f64; 7] = [0.0, -1.2, 0.0, -2.7, 0.0, 1.6, 0.785];
 const USUAL: Sigma = Sigma { out: 0.004, right: 0.009, up: 0.009, yaw: 0.02, radius: 0.012, dof: Some(4.0) };
@@ -173,6 +173,11 @@ fn a_robot_that_says_where_it_stands_opens_nearly_all_the_way_rather_than_not_at
     assert_is(&from(&scene, &earlier), Verdict::Infeasible, "part_blocked");
     let nearly = try_from(&scene, &earlier, parked.clone()).unwrap();
     assert!(nearly.part.opening == Some(0.9) && nearly.reason.contains("90% of the way"), "{}", nearly.reason);
+    assert_is(&from(&scene, &nearly), Verdict::Go, "opens_partly");
+    let mut cleared = nearly.clone();
+    cleared.scene.as_mut().unwrap().boxes.retain(|it| it.size[0] > 0.01);
+    let whole = from(&Scene { boxes: scene.boxes[..1].into(), ..scene.clone() }, &cleared);
+    assert!(whole.verdict == Verdict::Go && whole.part.opening.is_none(), "{}", whole.reason);
     assert_is(
         &try_from(&scene, &earlier, PlanOptions { opening: Some(1.0), ..parked.clone() }).unwrap(),
         Verdict::Infeasible,
@@ -193,4 +198,99 @@ fn a_damaged_scene_in_the_plan_is_refused() {
     assert!(refusal(&earlier).contains("in its `scene`, parts[0].sigma.dof"));
     earlier.scene.as_mut().unwrap().parts.clear();
     assert!(refusal(&earlier).contains("must have 1 to"));
+}
+
+const VAGUE: Sigma = Sigma { out: 0.01, right: 0.02, up: 0.02, yaw: 0.035, radius: 0.025, dof: Some(4.0) };
+const SHARP: Sigma = Sigma { out: 0.002, right: 0.004, up: 0.004, yaw: 0.008, radius: 0.005, dof: Some(4.0) };
+
+/// The left leaf, whose handle is `y` to the right, and the right leaf.
+fn double_door(y: f64, sigma: Sigma) -> Scene {
+    let mut scene = drawers(&[y, y + 0.06], sigma);
+    for (leaf, (kind, left, right)) in
+        scene.parts.iter_mut().zip([(Kind::LeftHinged, 0.4, 0.028), (Kind::RightHinged, 0.028, 0.4)])
+    {
+        (leaf.kind, leaf.handle_axis) = (kind, HandleAxis::Vertical);
+        leaf.panel = Panel { left, right, below: 0.5, above: 0.1 };
+    }
+    scene
+}
+
+/// Shallow drawers at these heights.
+fn stack(heights: &[f64], sigma: Sigma) -> Scene {
+    let mut scene = drawers(&vec![0.0; heights.len()], sigma);
+    for (drawer, &height) in scene.parts.iter_mut().zip(heights) {
+        (drawer.handle[2], drawer.panel.below, drawer.panel.above) = (height, 0.048, 0.048);
+    }
+    scene
+}
+
+#[test]
+fn the_planned_leaf_is_found_though_the_other_is_nearer_and_is_missed_when_it_is_not_there() {
+    let earlier = first(&double_door(0.04, VAGUE));
+    let mut near = double_door(0.0, SHARP);
+    for part in [None, Some(0)] {
+        let second = try_from(&near, &earlier, PlanOptions { part, ..PlanOptions::default() }).unwrap();
+        assert_eq!((second.part.index, second.part.kind), (0, Kind::LeftHinged));
+        let doubts = ["other_handle", "other_frame", "ambiguous_part"];
+        assert!(!second.reason_codes.iter().any(|code| doubts.contains(&code.as_str())), "{}", second.reason);
+    }
+
+    near.parts.remove(0);
+    let missed = from(&near, &earlier);
+    for answer in [&missed, &from(&near, &missed)] {
+        assert!(answer.verdict != Verdict::Go && answer.reason_codes[0] == "part_not_seen", "{}", answer.reason);
+        assert_eq!(answer.part.kind, Kind::LeftHinged);
+    }
+}
+
+#[test]
+fn a_stack_of_drawers_is_matched_as_a_whole_and_is_not_go_where_two_matches_fit() {
+    let near = stack(&[0.7, 0.6, 0.8], SHARP);
+    let whole = from(&near, &first(&stack(&[0.752, 0.652, 0.852], VAGUE)));
+    assert!(whole.verdict == Verdict::Go && whole.part.index == 0, "{}", whole.reason);
+    assert_is(&from(&near, &first(&stack(&[0.71, 0.61], VAGUE))), Verdict::Go, "follow_joints");
+
+    let earlier = first(&stack(&[0.755, 0.655], VAGUE));
+    let unsure = from(&near, &earlier);
+    assert!(unsure.reason.contains("part 2 of this look, or part 0"), "{}", unsure.reason);
+    let forgetful = Answer { scene: None, ..earlier.clone() };
+    for answer in [&unsure, &from(&near, &unsure), &from(&near, &forgetful)] {
+        assert_is(answer, Verdict::LookAgain, "ambiguous_part");
+    }
+    let told = try_from(&near, &unsure, PlanOptions { part: Some(0), ..PlanOptions::default() }).unwrap();
+    assert!(told.verdict == Verdict::Go && (told.part.handle[2] - 0.7).abs() < 0.01, "{}", told.reason);
+}
+
+#[test]
+fn looks_that_differ_on_the_bar_are_not_go_until_another_settles_it() {
+    let upright = |sigma| {
+        let mut scene = drawers(&[0.002], sigma);
+        scene.parts[0].handle_axis = HandleAxis::Vertical;
+        scene
+    };
+    let split = from(&upright(SHARP), &first(&drawers(&[0.0], USUAL)));
+    for answer in [&split, &from(&upright(SHARP), &split), &first(split.scene.as_ref().unwrap())] {
+        assert!(answer.verdict != Verdict::Go && answer.reason_codes.contains(&"disputed_axis".into()));
+    }
+    let settled = from(&drawers(&[0.001], SHARP), &split);
+    assert_is(&settled, Verdict::Go, "follow_joints");
+    assert_eq!(settled.scene.unwrap().parts[0].handle_axis, HandleAxis::Horizontal);
+
+    let overruled = from(&drawers(&[0.0], SHARP), &first(&upright(VAGUE))).scene.unwrap().parts.remove(0);
+    assert!(overruled.handle_axis == HandleAxis::Horizontal && !overruled.is_axis_disputed());
+}
+
+#[test]
+fn two_given_kinds_are_go_only_once_the_call_chooses() {
+    let mut near = drawers(&[0.002], SHARP);
+    let earlier = first(&drawers(&[0.0], USUAL));
+    near.parts[0].kind = Kind::LeftHinged;
+    let torn = from(&near, &earlier);
+    for answer in [&torn, &from(&near, &torn), &from(&near, &Answer { scene: None, ..earlier.clone() })] {
+        assert!(answer.verdict != Verdict::Go && answer.reason_codes[0] == "conflicting_kind", "{}", answer.reason);
+    }
+    let chosen = PlanOptions { kind: Some(Kind::Drawer), ..PlanOptions::default() };
+    assert_is(&try_from(&near, &earlier, chosen).unwrap(), Verdict::Go, "follow_joints");
+    near.parts[0].kind_source = KindSource::Inferred;
+    assert_is(&from(&near, &earlier), Verdict::Go, "follow_joints");
 }

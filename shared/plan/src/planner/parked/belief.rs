@@ -2,22 +2,26 @@
 
 use std::borrow::Cow;
 
-use leeway_scene::Scene;
-use leeway_scene::fuse::Comparison;
+use glam::DVec3;
+use leeway_scene::fuse::{Comparison, SAME_HANDLE};
+use leeway_scene::{Kind, KindSource, Part, Scene};
 
 use crate::answer::{Parked, PlanReason};
 use crate::options::PlanOptions;
+
+/// With no errors to go by, the nearest handle is the plan's only if the next is this many times as far.
+const MIN_RIVAL_DISTANCE: f64 = 2.0;
 
 /// The scene to plan in.
 pub(super) struct Belief<'a> {
     pub scene: Cow<'a, Scene>,
     /// With the part's place in `scene`.
     pub options: PlanOptions,
-    /// The part's place in the new look.
-    pub seen_as: usize,
+    /// The part's place in the new look, if it is there.
+    pub seen_as: Option<usize>,
     /// Why the new look may not be of the plan's part.
     pub doubt: Option<PlanReason>,
-    /// Whether the look is known to be in the plan's frame, so that a later one may build on it.
+    /// Whether the look is known to be in the plan's frame and of its part, so that a later one may build on it.
     pub is_anchored: bool,
 }
 
@@ -26,32 +30,71 @@ impl<'a> Belief<'a> {
     pub fn new(look: &'a Scene, parked: &Parked, given: PlanOptions) -> Self {
         let options = parked.options(look, given.clone());
         let nearest = options.part.unwrap_or(0);
-        let other_handle = |index: usize| {
-            look.parts.get(index).is_some_and(|part| parked.is_for_another(part)).then_some(PlanReason::OtherHandle)
-        };
-        let alone = Self {
-            scene: Cow::Borrowed(look),
-            options,
-            seen_as: nearest,
-            doubt: other_handle(nearest),
-            is_anchored: true,
-        };
-        let Some(earlier) = parked.scene.as_ref().filter(|_| nearest < look.parts.len()) else { return alone };
-
-        let comparison = Comparison::new(earlier, look);
-        let planned = comparison.counterpart(0);
-        let seen_as = given.part.or(planned).unwrap_or(nearest);
-        let doubt = if planned == Some(seen_as) { other_handle(seen_as) } else { Some(PlanReason::OtherHandle) };
-        if let Some(sign) = comparison.mismatch() {
-            return Self { doubt: Some(PlanReason::OtherFrame(sign)), is_anchored: false, ..alone };
-        }
-        let index = comparison.place_when_fused(seen_as);
-        Self {
-            scene: Cow::Owned(comparison.fused(given.kind.map(|kind| (index, kind)))),
-            options: PlanOptions { part: Some(index), kind: given.kind, ..alone.options },
-            seen_as,
-            doubt,
-            is_anchored: index < earlier.parts.len(),
+        let alone =
+            Self { scene: Cow::Borrowed(look), options, seen_as: Some(nearest), doubt: None, is_anchored: true };
+        match &parked.scene {
+            _ if nearest >= look.parts.len() => alone,
+            Some(earlier) => alone.combined(look, earlier, &given),
+            None => Self { doubt: doubt_without_scene(look, nearest, parked, &given), ..alone },
         }
     }
+
+    /// From the belief of the `look` alone.
+    fn combined(self, look: &Scene, earlier: &Scene, given: &PlanOptions) -> Self {
+        let mut comparison = Comparison::new(earlier, look);
+        if let Some(part) = given.part {
+            comparison.settle(0, part);
+        }
+        if let Some(sign) = comparison.mismatch() {
+            return Self { doubt: Some(PlanReason::OtherFrame(sign)), is_anchored: false, ..self };
+        }
+        if let Some((likeliest, rival)) = comparison.rivals(0).filter(|_| given.part.is_none()) {
+            let options = PlanOptions { part: Some(likeliest), ..self.options };
+            let doubt = Some(PlanReason::AmbiguousPart { likeliest, rival });
+            return Self { options, seen_as: Some(likeliest), doubt, is_anchored: false, ..self };
+        }
+
+        let planned = &earlier.parts[0];
+        let seen_as = given.part.or(comparison.counterpart(0));
+        let index = seen_as.map_or(0, |seen_as| comparison.place_when_fused(seen_as));
+        let doubt = match seen_as.map(|seen_as| &look.parts[seen_as]) {
+            None => Some(PlanReason::PartNotSeen),
+            Some(seen) if index != 0 || distance(planned.handle, seen) > SAME_HANDLE => Some(PlanReason::OtherHandle),
+            Some(seen) => conflict((planned.kind, planned.kind_source), seen, given),
+        };
+        // The plan's kind stays, so that the same look meets the same conflict again.
+        let kind = given.kind.or((doubt == Some(PlanReason::ConflictingKind)).then_some(planned.kind));
+        Self {
+            scene: Cow::Owned(comparison.fused(kind.map(|kind| (index, kind)))),
+            options: PlanOptions { part: Some(index), kind, ..self.options },
+            seen_as,
+            doubt,
+            is_anchored: seen_as.is_some() && index < earlier.parts.len(),
+        }
+    }
+}
+
+/// For a plan that knows only its part's handle and kind.
+fn doubt_without_scene(look: &Scene, index: usize, parked: &Parked, given: &PlanOptions) -> Option<PlanReason> {
+    let target = parked.target?;
+    let seen = &look.parts[index];
+    if parked.is_for_another(seen) {
+        return Some(PlanReason::OtherHandle);
+    }
+    let bound = MIN_RIVAL_DISTANCE * distance(target.handle, seen);
+    let is_rival = |&other: &usize| other != index && distance(target.handle, &look.parts[other]) < bound;
+    match (0..look.parts.len()).find(is_rival).filter(|_| given.part.is_none()) {
+        Some(rival) => Some(PlanReason::AmbiguousPart { likeliest: index, rival: Some(rival) }),
+        None => conflict((target.kind, target.kind_source), seen, given),
+    }
+}
+
+/// The plan and the look were each given a kind, those differ, and this call doesn't choose.
+fn conflict((kind, source): (Kind, KindSource), seen: &Part, given: &PlanOptions) -> Option<PlanReason> {
+    let are_given = [source, seen.kind_source] == [KindSource::Given; 2];
+    (are_given && kind != seen.kind && given.kind.is_none()).then_some(PlanReason::ConflictingKind)
+}
+
+fn distance(handle: [f64; 3], part: &Part) -> f64 {
+    DVec3::from(handle).distance(part.handle.into())
 }

@@ -83,10 +83,12 @@ pub(super) fn second_look(
     let Belief { scene, options, seen_as, doubt, is_anchored } = Belief::new(&look, &parked, options);
     let robot = robot.driving(parked.strategy.gait);
     let mut planner = Planner::for_robot(&robot, &scene, options)?.after_last_look();
-    planner.doubts = doubt.into_iter().chain(planner.vague_look(&look.parts[seen_as])).collect();
+    let vague = seen_as.and_then(|index| planner.vague_look(&look.parts[index]));
+    planner.doubts.extend(doubt.into_iter().chain(vague));
 
     let mut answer = planner.adapted(host, &parked, may_open_less);
-    answer.part.index = seen_as;
+    answer.part.index = seen_as.or(parked.target.map(|target| target.index)).unwrap_or(0);
+    answer.lead_with(doubt.unwrap_or(PlanReason::DisputedAxis));
     if let Some(by) = answer.reasons.iter_mut().find_map(obstacle) {
         match *by {
             // The look has only the first of the scene's boxes, so any other is named by its place.
@@ -99,7 +101,7 @@ pub(super) fn second_look(
             _ => {}
         }
     }
-    // A look in another frame mustn't become the frame that the next one is checked against.
+    // A look in another frame, or at another part, mustn't become what the next one is checked against.
     let carried = |best| if is_anchored { Some(planner.memory(&scene, best)) } else { parked.scene.clone() };
     Ok(Answer { scene: answer.plans.first().and_then(carried), ..answer })
 }
@@ -109,7 +111,8 @@ impl Planner<'_> {
     /// uses what the earlier plan's scene knew.
     pub fn decode(&self, host: &impl Host, parked: &Parked) -> Result<Answer, PlanError> {
         check_robot(self.robot, parked)?;
-        let doubts = parked.is_for_another(&self.part).then_some(PlanReason::OtherHandle).into_iter().collect();
+        let other_handle = parked.is_for_another(&self.part).then_some(PlanReason::OtherHandle);
+        let doubts = other_handle.into_iter().chain(self.doubts.iter().copied()).collect();
         Ok(Self { doubts, ..self.clone() }.after_last_look().decoded(host, parked))
     }
 

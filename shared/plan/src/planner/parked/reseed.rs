@@ -1,5 +1,6 @@
 //! What a robot does when its real stance or posture doesn't suit the stored plan: it tries other seeds, and then a
-//! little less of the motion. Both need the user to have said where it stands or how its arm is.
+//! little less of the motion. Both need the user to have said where it stands or how its arm is,
+//! unless the stored plan already opened less.
 
 use crate::answer::{Answer, Parked, PlanReason, Verdict};
 use crate::host::Host;
@@ -20,7 +21,8 @@ impl Planner<'_> {
     /// The answer for the stored seed, unless it falls short and another is better. The part opens less than planned
     /// only if no seed can be run otherwise, and it `may_open_less`.
     pub(super) fn adapted(&self, host: &impl Host, parked: &Parked, may_open_less: bool) -> Answer {
-        if self.options.parked.is_none() && self.options.start.is_none() {
+        let opened_less = parked.target.is_some_and(|target| target.wanted_opening.is_some());
+        if !self.may_reseed() && !opened_less {
             return self.decoded(host, parked);
         }
         let whole = self.reseeded(host, parked);
@@ -32,11 +34,16 @@ impl Planner<'_> {
         let nearly = |opening: f64| {
             let options = PlanOptions { opening: Some(opening), ..self.options.clone() };
             let mut answer = Self { options, ..self.partly(opening / planned) }.reseeded(host, parked);
+            answer.part.wanted_opening = Some(planned);
             answer.add_reason(PlanReason::OpensPartly { opening });
             answer
         };
         let openings = NEARLY_OPEN.into_iter().filter(|&opening| opening < planned && opening <= most);
         openings.map(nearly).find(|answer| self.can_run(answer)).unwrap_or(whole)
+    }
+
+    fn may_reseed(&self) -> bool {
+        self.options.parked.is_some() || self.options.start.is_some()
     }
 
     fn can_run(&self, answer: &Answer) -> bool {
@@ -45,7 +52,7 @@ impl Planner<'_> {
 
     fn reseeded(&self, host: &impl Host, parked: &Parked) -> Answer {
         let mut best = self.decoded(host, parked);
-        if best.verdict == Verdict::Go || self.obstruction().is_some() {
+        if best.verdict == Verdict::Go || !self.may_reseed() || self.obstruction().is_some() {
             return best;
         }
         for setup in self.ranked_seeds(host, parked).into_iter().take(MAX_TRIED_SEEDS) {
