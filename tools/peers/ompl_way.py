@@ -3,7 +3,7 @@
     python tools/peers/ompl_way.py PROBLEMS
 
 PROBLEMS is a JSON list. Each has a `scene` of boxes, a `base`, two `ends`, the joint-space `step` between checks of an
-edge (null for OMPL's default), and the rows of Leeway's `way`. For each, it prints the median seconds to find a path
+edge (null for OMPL's default), and the rows of Leeway's `way`. For each, it prints the median CPU seconds to find a path
 and to simplify it too, whether the straight line is blocked, and whether Leeway's way is clear.
 
 The peer gets what makes it fastest: the links' convex hulls, Pinocchio's broad phase, and a try at the straight line
@@ -77,15 +77,15 @@ def attempt(kitchen: Kitchen, problem: Json) -> tuple[bool, float, float]:
     """Whether the straight line is blocked, the seconds until there is a path, and those until it is simplified."""
     setup, ends = set_up(kitchen, problem)
     information = setup.getSpaceInformation()
-    began = time.perf_counter()
+    began = time.thread_time()
     is_blocked = not (information.isValid(ends[0]) and information.checkMotion(*ends))
     if is_blocked:
         setup.solve(TIME_LIMIT_S)
-    found = time.perf_counter()
+    found = time.thread_time()
     if is_blocked:
         assert setup.haveExactSolutionPath(), "OMPL found no path"
         setup.simplifySolution()
-    return is_blocked, found - began, time.perf_counter() - began
+    return is_blocked, found - began, time.thread_time() - began
 
 
 def solve(problem: Json) -> Json:

@@ -152,8 +152,8 @@ fn a_wrist_that_is_tucked_just_inside_the_forearms_spheres_moves_out_and_never_f
         let pairs = of_link(5).into_iter().flat_map(|one| hand.iter().map(move |other| (one, other)));
         pairs.map(|((a, r), (b, s))| r + s - a.distance(*b)).fold(f32::MIN, f32::max)
     };
-    let tucking = (0..70).rev().map(|step| [0.0, -0.8, 0.0, -2.0, 0.0, 0.01 * f64::from(step), -0.785]);
-    let start = tucking.clone().find(|posture| overlap(posture) > 0.01).unwrap();
+    let tucking = |roll: f64| (0..70).rev().map(move |step| [0.0, -0.8, 0.0, -2.0, 0.0, 0.01 * f64::from(step), roll]);
+    let start = [0.0, 0.785, 1.57, 2.356].into_iter().flat_map(tucking).find(|it| overlap(it) > 0.01).unwrap();
     let trajectory = plan(&open_drawer(), starting(start)).trajectory.unwrap();
     assert!(trajectory.points[0].positions.iter().zip(start).all(|(a, b)| (a - b).abs() < 1e-6));
     let mut tucked = trajectory.points.iter().take_while(|point| point.positions[5] < 0.8);
