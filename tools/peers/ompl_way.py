@@ -3,8 +3,8 @@
     python tools/peers/ompl_way.py PROBLEMS
 
 PROBLEMS is a JSON list. Each has a `scene` of boxes, a `base`, two `ends`, the joint-space `step` between checks of an
-edge (null for OMPL's default), and the rows of Leeway's `way`. For each, it prints the median CPU seconds to find a path
-and to simplify it too, whether the straight line is blocked, and whether Leeway's way is clear.
+edge (null for OMPL's default), and the rows of Leeway's `way`. For each, it prints the median CPU seconds to find a
+path and to simplify it too, whether the straight line is blocked, and whether Leeway's way is clear.
 
 The peer gets what makes it fastest: the links' convex hulls, Pinocchio's broad phase, and a try at the straight line
 first. It keeps no margin, so its problem is the easier one. Setting up the robot and the planner is not timed.
