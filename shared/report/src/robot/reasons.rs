@@ -138,7 +138,7 @@ impl Explain for AnswerReason {
                 format!("In the posture of {} the arm touches {touched}: start from another.", skin.option("start"))
             }
             PlanReason::NoWay => format!(
-                "No clear way to the handle was found: give another {}, or plan again without {from} to park elsewhere.",
+                "No clear way to the handle was found from the posture of {}: start from another, or park elsewhere.",
                 skin.option("start")
             ),
             PlanReason::NoRetreat => format!(

@@ -81,7 +81,12 @@ impl Planner<'_> {
             Some(departure) => route.turn_towards(self.robot, &departure.posture),
             None => timeline.rest(lead_in_seconds(self.robot)),
         }
-        timeline.follow(self.way_in(setup.base, route.approach.rows[0], grasp.opening)?.knots());
+        let [first, aimed] = [0, route.approach.rows.len() - 1].map(|row| route.approach.rows[row]);
+        let drives_in = first[..self.robot.base_joints] != aimed[..self.robot.base_joints];
+        // Where such a base parked, the arm's first row would have the hand at the handle already.
+        if self.departure.is_some() || !drives_in {
+            timeline.follow(self.way_in(setup.base, first, grasp.opening)?.knots());
+        }
         timeline.follow(&self.straight_stroke(&route.approach));
         let mut execution = Execution {
             finger_opening: grasp.opening,
