@@ -28,7 +28,8 @@ impl Explain for AnswerReason {
     fn sentence(&self, skin: Skin) -> String {
         let from = skin.option("from");
         // The page never starts from an earlier plan.
-        let search_again = if skin == Skin::Page { String::new() } else { format!(": plan again without {from}") };
+        let search_again =
+            if skin == Skin::Page { String::new() } else { format!(". If you gave {from}, plan again without it") };
         let with_opening = |opening: f64| match skin {
             Skin::Page => format!("which is the share {opening}"),
             _ => format!("with {}", skin.setting("opening", opening)),
