@@ -57,6 +57,15 @@ fn released_planner() -> PathBuf {
     folder.join("target/release/released_plan")
 }
 
+/// What that release's own binary reports, if `LEEWAY_RELEASED` names one. Its SIMD loop may be compiled better than in
+/// a build of `shared` alone.
+fn released_binary_seconds(scene: &Value) -> Option<f64> {
+    let scratch = Scratch::new();
+    let mut binary = Command::new(std::env::var_os("LEEWAY_RELEASED")?);
+    let answer = Ran::of(binary.args(["plan", &scratch.write("scene.json", scene.to_string()), "--threads=1"])).json();
+    Some(["screen_ms", "rank_ms", "score_ms"].iter().map(|step| number(&answer["timing"][step]) / 1e3).sum())
+}
+
 fn beside_the_release() {
     let program = released_planner();
     let pair = |(seed, kind): (u64, &Kind)| {
@@ -64,9 +73,11 @@ fn beside_the_release() {
         let released = || Ran::of(Command::new(&program).args(&arguments)).json();
         let first = released();
         let scene = Scene::from_json(&first["scene"].to_string()).unwrap();
+        let peer_seconds =
+            |_| released_binary_seconds(&first["scene"]).unwrap_or_else(|| number(&released()["seconds"]));
         let ours = || plan(&scene, whole_motion()).unwrap();
         let both_open_it = first["plans"] != 0 && ours().trajectory.is_some();
-        both_open_it.then(|| Paired::of(PLAN_ROUNDS, |_| timed(ours), |_| number(&released()["seconds"])))
+        both_open_it.then(|| Paired::of(PLAN_ROUNDS, |_| timed(ours), peer_seconds))
     };
     let pairs: Vec<Paired> = (1000..).zip(KINDS.iter().cycle()).filter_map(pair).take(KITCHENS).collect();
     let case = "A whole `robust` plan with its trajectory from a folded arm, one thread";
