@@ -25,7 +25,7 @@ def figures(args: argparse.Namespace) -> None:
     seen = sorted(args.kitchens.glob("*.seen.json"))
     robots = {"Panda, built in": None} | {name: ROBOTS[name] for name in args.robot or ROBOTS}
     with tempfile.TemporaryDirectory() as folder:
-        tallies = {name: Tally(args.binary, Path(folder) / name, robot) for name, robot in robots.items()}
+        tallies = {name: Tally(args.binary.resolve(), Path(folder) / name, robot) for name, robot in robots.items()}
         # The robots take turns, so that a change in the machine's load falls on all alike.
         for number, file in enumerate(seen):
             for tally in tallies.values():

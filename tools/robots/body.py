@@ -13,6 +13,8 @@ from .catalogue import Robot
 
 # Two shapes that overlap in half of so many random postures do so by design.
 POSTURES = 10
+# Loading meshes takes longer than judging a trajectory.
+MESHES = coal.CachedMeshLoader()
 
 
 def collide(a: coal.CollisionGeometry, at_a: pin.SE3, b: coal.CollisionGeometry, at_b: pin.SE3) -> bool:
@@ -32,9 +34,13 @@ class Body:
         urdf = robot.urdf
         self.model = pin.buildModelFromUrdf(str(urdf), mimic=False)
         folders = [str(folder) for folder in urdf.parents]
-        self.shapes = pin.buildGeomFromUrdf(self.model, str(urdf), pin.COLLISION, package_dirs=folders)
+        self.shapes = pin.buildGeomFromUrdf(
+            self.model, str(urdf), pin.COLLISION, package_dirs=folders, mesh_loader=MESHES
+        )
         # Some files give their wheels no collision shape.
-        self.visuals = pin.buildGeomFromUrdf(self.model, str(urdf), pin.VISUAL, package_dirs=folders)
+        self.visuals = pin.buildGeomFromUrdf(
+            self.model, str(urdf), pin.VISUAL, package_dirs=folders, mesh_loader=MESHES
+        )
         self.data = self.model.createData()
         self.placed = self.shapes.createData()
         self.driven = driven
