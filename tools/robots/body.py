@@ -112,13 +112,18 @@ class Body:
         return np.array(list(itertools.product(*zip(solid.aabb_local.min_, solid.aabb_local.max_, strict=True))))
 
     def pairs(self) -> list[tuple[int, int]]:
-        """The shapes that must not touch: those with two or more driven joints between them, unless they are the tubes
-        of a telescope, or overlap by design."""
+        """The shapes that must not touch: those with two or more driven joints between them, unless they overlap by
+        design. The tubes of a telescope are one link."""
+
+        twists = pin.computeJointJacobians(self.model, self.data, pin.neutral(self.model))
+
+        def is_stage(joint: int) -> bool:
+            """Whether it slides the way that the joint before it does."""
+            own, before = (twists[:, self.model.idx_vs[it]] for it in (joint, self.model.parents[joint]))
+            return self.model.parents[joint] > 0 and not own[3:].any() and np.allclose(own, before, atol=0.01)
 
         def is_apart(a: int, b: int) -> bool:
-            between = set(self.movers[a]) ^ set(self.movers[b])
-            slides = all("JointModelP" in self.model.joints[joint].shortname() for joint in between)
-            return len(between) > 1 and not (slides and bool(self.movers[a]) and bool(self.movers[b]))
+            return sum(not is_stage(joint) for joint in set(self.movers[a]) ^ set(self.movers[b])) > 1
 
         pairs = [pair for pair in itertools.combinations(range(len(self.solids)), 2) if is_apart(*pair)]
         overlaps = np.zeros(len(pairs))

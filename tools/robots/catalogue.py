@@ -16,9 +16,8 @@ class Robot:
     flags: tuple[str, ...] = ()
     # Shapes that are no part of the real robot, and enclose its hand. They may touch the bar, and nothing else.
     guards: tuple[str, ...] = ()
-    # The opening that its fingers are closed to, in metres: the bar's radius, unless they close unevenly.
-    # None if its file fixes them open.
-    closes_to: float | None = 0.006
+    # False if its file fixes the fingers open.
+    closes: bool = True
 
     @property
     def urdf(self) -> Path:
@@ -47,7 +46,6 @@ ROBOTS = {
         example("tiago_description/robots/tiago.urdf", ("hand_thumb_flex_._link", "hand_(?!thumb).*_flex_._link")),
         wheels=("wheel_left_link", "wheel_right_link"),
         guards=("hand_safety_box",),
-        closes_to=0,
     ),
     "PR2": replace(
         example("pr2_description/urdf/pr2.urdf", ("r_gripper_l_finger(_tip)?_link", "r_gripper_r_finger(_tip)?_link")),
@@ -59,7 +57,7 @@ ROBOTS = {
         example(
             "kinova_description/robots/kinova.urdf", ("j2s6s200_link_finger(_tip)?_1", "j2s6s200_link_finger(_tip)?_2")
         ),
-        closes_to=None,
+        closes=False,
     ),
     "xArm 6": Robot("pybullet", "pybullet_data/xarm/xarm6_with_gripper.urdf", ("left_finger", "right_finger")),
 }

@@ -14,9 +14,10 @@ from scipy.spatial import ConvexHull
 from ..physics.part import Array, Json
 from .body import Body, collide, distance
 from .catalogue import Robot
-from .front import BAR_LENGTH, Front, shifted, upright
+from .front import Front, shifted, upright
 
 SHARES = np.linspace(0, 1, 1001)
+CLOSING_STEPS = 40
 FLOOR = coal.Box(100, 100, 1)
 # What a good trajectory keeps to, in metres. The hand may centre itself on the bar after it closes.
 MAX_STRAY = 0.01
@@ -102,21 +103,27 @@ class Hand:
     """The closed fingers, in the frame of the arm's last joint."""
 
     def __init__(self, body: Body, robot: Robot, row: Array) -> None:
-        self.sides = [body.of_links(pattern) for pattern in robot.fingers]
-        self.shapes = self.sides[0] + self.sides[1] + [it for link in robot.guards for it in body.of_links(link)]
+        sides = [body.of_links(pattern) for pattern in robot.fingers]
+        self.shapes = sides[0] + sides[1] + [it for link in robot.guards for it in body.of_links(link)]
         at = body.place(pin.SE3.Identity(), row)
 
         def corners(shape: int) -> Array:
             local = body.wrist(pin.SE3.Identity()).actInv(at[shape])
             return np.array(body.corners(shape) @ local.rotation.T + local.translation)
 
-        clouds = [np.vstack([corners(shape) for shape in side]) for side in self.sides]
+        clouds = [np.vstack([corners(shape) for shape in side]) for side in sides]
         self.planes = ConvexHull(np.vstack(clouds)).equations
         middles = [(cloud.min(0) + cloud.max(0)) / 2 for cloud in clouds]
         self.closing = (middles[1] - middles[0]) / np.linalg.norm(middles[1] - middles[0])
 
     def outside(self, wrist: pin.SE3, point: Array) -> float:
         return float((self.planes @ np.append(wrist.actInv(point), 1)).max())
+
+
+def play(body: Body, robot: Robot, at: list[pin.SE3], bar: tuple[coal.Cylinder, pin.SE3]) -> float:
+    """The sum of the two sides' distances from the bar."""
+    sides = [body.of_links(pattern) for pattern in robot.fingers]
+    return sum(min(distance(body.solids[shape], at[shape], *bar) for shape in side) for side in sides)
 
 
 def contacts(body: Body, hand: Hand, at: list[pin.SE3], scene: Json, front: Front, opened: float) -> Iterator[str]:
@@ -149,16 +156,21 @@ def slip(body: Body, robot: Robot, bases: list[pin.SE3]) -> float:
 
 
 def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
-    """The fingers are as open as the answer asks until they close, and then on the bar, or on its ends."""
+    """The fingers are as open as the answer asks until `close_s`, and then closed on the bar."""
     plan = answer["plans"][0]
     front = Front(scene["parts"][answer["part"]["index"]])
     described = prepared["description"]
-    names = answer["trajectory"]["joint_names"]
-    held_open = held_at(described, answer["execution"]["finger_opening"])
-    closed = held_at(described, BAR_LENGTH / 2 if "pinches_ends" in answer["reason_codes"] else robot.closes_to or 0)
-    body = Body(robot, names, closed)
-    pairs = body.pairs()
+    opening = answer["execution"]["finger_opening"]
+    close_s = answer["execution"]["close_s"] + ROUNDING
     path = list(samples(answer))
+    held_open = held_at(described, opening)
+    body = Body(robot, answer["trajectory"]["joint_names"], held_open)
+    pairs = body.pairs()
+    grasp = next(sample for sample in path if sample.seconds > close_s)
+    for narrower in np.linspace(opening, 0, CLOSING_STEPS):
+        body.held = closed = held_at(described, narrower)
+        if play(body, robot, body.place(grasp.base, grasp.row), front.bar(0)) <= 0:
+            break
     hand = Hand(body, robot, path[0].row)
     way = np.array([front.frame(share).translation for share in SHARES])
 
@@ -168,7 +180,7 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
     gaps: list[float] = []
     strays, outsides, cosines, pulling = [], [], [], []
     for sample in path:
-        is_closed = sample.seconds > answer["execution"]["close_s"] + 1e-6
+        is_closed = sample.seconds > close_s
         body.held = closed if is_closed else held_open
         at = body.place(sample.base, sample.row)
         if is_closed:
@@ -180,8 +192,7 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
             strays.append(distances.min())
             outsides.append(hand.outside(wrist, way[distances.argmin()]))
             cosines.append(abs(bar @ wrist.rotation @ hand.closing))
-            sides = [[(body.solids[shape], at[shape]) for shape in side] for side in hand.sides]
-            gaps.append(sum(min(distance(*finger, *front.bar(opened)) for finger in side) for side in sides))
+            gaps.append(play(body, robot, at, front.bar(opened)))
             pulling.append(sample.base.translation)
         touches.update(contacts(body, hand, at, scene, front, opened))
         met = [(a, b) for a, b in pairs if collide(body.solids[a], at[a], body.solids[b], at[b])]
@@ -199,7 +210,7 @@ def judge(robot: Robot, prepared: Json, scene: Json, answer: Json) -> Findings:
         opened=opened,
         stray=float(max(strays)),
         outside_fingers=max(outsides),
-        finger_gap=None if robot.closes_to is None else max(gaps),
+        finger_gap=max(gaps) if robot.closes else None,
         along_bar=float(max(cosines)),
         touches=sorted(touches),
         past_limits=float(max((lower - rows).max(), (rows - upper).max(), 0)),
