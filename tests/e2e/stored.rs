@@ -71,8 +71,13 @@ fn version_1_plans_are_solved_for_their_scenes_as_they_were() {
         for plan in unsolved["plans"].as_array_mut().unwrap() {
             *plan = json!({"base": plan["base"], "seed": plan["seed"]});
         }
+        let mut expected = json_file(&answer);
+        // The bar that this factor must pass is now on `opens`.
+        if let Some(limit) = expected.get_mut("limit").and_then(Value::as_object_mut) {
+            limit.remove("sigma_factor");
+        }
         for plan in [plan, scratch.write("unsolved.json", unsolved.to_string())] {
-            assert_same(&leeway(&["plan", &scene, "--from", &plan]).json(), &json_file(&answer));
+            assert_same(&leeway(&["plan", &scene, "--from", &plan]).json(), &expected);
         }
     }
 }

@@ -33,7 +33,9 @@ pub enum ErrorSource {
 pub struct Limit {
     /// The error without which the most failures would succeed.
     pub error: ErrorSource,
-    /// The odds of `opens`, roughly, without it.
+    /// Roughly what `opens` would be without it.
+    pub opens_without: f64,
+    /// And `success`.
     pub success_without: f64,
     /// The factor on every sigma of the part that would lift the odds past the bar, if any down to 0.1 would.
     pub sigma_factor: Option<f64>,

@@ -172,7 +172,7 @@ fn odds(opens: Odds) -> String {
     format!("The chance that it opens is {estimate:.1}% (at least {low:.1}%)")
 }
 
-fn limiting_error(Limit { error, success_without, sigma_factor }: Limit, skin: Skin) -> String {
+fn limiting_error(Limit { error, opens_without, sigma_factor, .. }: Limit, skin: Skin) -> String {
     let (name, field, advice) = match error {
         ErrorSource::Out => ("the handle's distance", "sigma.out", "Measure the depth from nearer"),
         ErrorSource::Right => ("the handle's place across the front", "sigma.right", "Look at the handle from nearer"),
@@ -189,11 +189,11 @@ fn limiting_error(Limit { error, success_without, sigma_factor }: Limit, skin: S
     let advice = match sigma_factor {
         Some(factor) => format!("{advice}: errors of {factor} times this size would do."),
         None if error == ErrorSource::Parking => format!("{advice}: a closer look at the part would not do."),
-        None => "There is so little room that even a tenth of these errors would not do.".into(),
+        None => format!("{advice}, though even a tenth of these errors would be too much."),
     };
     format!(
         "The error in {name}{field} matters most: without it the chance would be about {:.0}%. {advice}",
-        100.0 * success_without
+        100.0 * opens_without
     )
 }
 

@@ -1,5 +1,7 @@
 //! A plan's odds on draws that no ranking saw, and which error holds them down.
 
+use leeway_core::statistics::mean;
+
 use crate::answer::{ErrorSource, Limit, Odds};
 use crate::host::Host;
 use crate::planner::Planner;
@@ -22,6 +24,8 @@ pub(crate) struct Score {
     pub success: Odds,
     pub blind_success: Odds,
     failures: Vec<Errors>,
+    /// Those that `success` failed.
+    unsolved: Vec<Errors>,
 }
 
 impl Planner<'_> {
@@ -33,6 +37,7 @@ impl Planner<'_> {
                 success: Odds::certain(true),
                 blind_success: Odds::certain(self.lands_blind(setup.base, &Errors::ONE)),
                 failures: Vec::new(),
+                unsolved: Vec::new(),
             };
             return setups.iter().map(exact).collect();
         }
@@ -54,6 +59,7 @@ impl Planner<'_> {
                 success: Odds::of(solved.iter().filter(|&&solved| solved).count(), count),
                 blind_success: Odds::of(landed, count),
                 failures,
+                unsolved: (0..count).filter(|&draw| !solved[draw]).map(|draw| errors[draw]).collect(),
             }
         };
         setups.iter().enumerate().map(score).collect()
@@ -81,17 +87,17 @@ impl Planner<'_> {
     /// or if the grasp can't land whatever the error.
     pub(crate) fn limit(&self, host: &impl Host, setup: Setup, score: &Score) -> Option<Limit> {
         use ErrorSource::{Out, Parking, Radius, Right, Up, Yaw};
-        let failures = &score.failures[..score.failures.len().min(RETRIED)];
-        if failures.is_empty() || !self.lands(setup.base, &Errors::ZERO) {
+        if score.failures.is_empty() || !self.lands(setup.base, &Errors::ZERO) {
             return None;
         }
-        let saved_without = |source: ErrorSource| {
-            let without = |errors: &Errors| match source {
+        let without = |source: ErrorSource, failures: &[Errors]| -> Vec<Errors> {
+            let zeroed = |errors: &Errors| match source {
                 Parking => Errors { parking: [0.0; 3], ..*errors },
                 _ => errors.scaled(|axis| f64::from(axis != source as usize)),
             };
-            (source, self.opens_share(host, setup, failures.iter().map(without).collect()))
+            failures.iter().take(RETRIED).map(zeroed).collect()
         };
+        let saved_without = |source| (source, self.opens_share(host, setup, without(source, &score.failures)));
         let sigma = self.sigma();
         let [shift, _, turn] = self.parking(&Errors::ONE);
         let sources = [
@@ -109,10 +115,15 @@ impl Planner<'_> {
             let share = self.opens_share(host, setup, errors.iter().map(|it| it.scaled(|_| factor)).collect());
             1.0 - share <= SAFETY_FACTOR * (1.0 - self.options.min_success)
         };
-        let without = score.opens.estimate + saved * (self.grasp.clears_neighbours - score.opens.estimate);
+        let retried = self.opened(host, &[setup], &self.each(host, &without(error, &score.unsolved), Self::draw));
+        let solved = mean(retried.into_iter().map(f64::from)).unwrap_or(0.0);
+        let raised = |odds: Odds, saved: f64, most: f64| {
+            ((odds.estimate + saved * (most - odds.estimate)) * 100.0).round() / 100.0
+        };
         Some(Limit {
             error,
-            success_without: (without * 100.0).round() / 100.0,
+            opens_without: raised(score.opens, saved, self.grasp.clears_neighbours),
+            success_without: raised(score.success, solved, 1.0),
             sigma_factor: SIGMA_FACTORS.into_iter().find(is_enough),
         })
     }

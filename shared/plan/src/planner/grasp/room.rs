@@ -16,6 +16,8 @@ use crate::robot::{Gripper, Robot};
 const NEIGHBOURHOOD: f64 = 0.3;
 /// A nearer handle is this one, detected twice.
 const SAME_BAR: f64 = 2.0 * BAR_RADIUS;
+/// Two handles of one look err mostly together, so one that is this many times as far as a finger opens is clear of it.
+const FINGER_RANGE: f64 = 2.0;
 /// Kept between an open finger and an obstacle.
 const FINGER_MARGIN: f64 = 0.002;
 /// Sphere tracing ends this near an obstacle.
@@ -62,8 +64,10 @@ impl<'a> Room<'a> {
             // A bar that overlaps this one is the same handle, or one in line with it.
             let gap = side.abs() - half.dot(across(part));
             let sigma = scaled(other.sigma.unwrap_or_default(), factor);
-            (is_level && stands_out && gap > BAR_RADIUS)
-                .then(|| Handle { at: gap.copysign(side), error: HandleError::new(sigma).with_floor(ROBOT_SIGMA) })
+            (is_level
+                && stands_out
+                && (BAR_RADIUS..FINGER_RANGE * (gripper.opening + gripper.finger_thickness)).contains(&gap))
+            .then(|| Handle { at: gap.copysign(side), error: HandleError::new(sigma).with_floor(ROBOT_SIGMA) })
         };
         Self { robot, gripper, world, part, handles: neighbours.iter().filter_map(in_the_way).collect() }
     }
