@@ -39,44 +39,35 @@ fn whole_motion() -> PlanOptions {
     PlanOptions { start: Some(FOLDED.into()), trajectory: true, ..PlanOptions::default() }
 }
 
-/// Builds that release's `shared` crate alone, with a program that times it, and gives that program.
-fn released_planner() -> PathBuf {
-    let succeed = |command: &mut Command| assert!(command.status().unwrap().success(), "{command:?}");
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("release-0.1.0");
-    let archive = folder.with_added_extension("tar");
-    std::fs::create_dir_all(folder.join("shared/src/bin")).unwrap();
-    succeed(Command::new("git").current_dir(own("")).args(["archive", RELEASE, "--output"]).arg(&archive));
-    succeed(Command::new("tar").current_dir(&folder).arg("-xf").arg(&archive));
-    std::fs::copy(own("tools/peers/released_plan.rs"), folder.join("shared/src/bin/released_plan.rs")).unwrap();
-    let cargo = |arguments: &str| {
-        let mut command = Command::new(env!("CARGO"));
-        succeed(command.current_dir(&folder).env("CARGO_TARGET_DIR", folder.join("target")).args(arguments.split(' ')));
-    };
-    cargo("add --quiet --offline --package leeway-shared mimalloc");
-    cargo("build --quiet --release --package leeway-shared --bin released_plan");
-    folder.join("target/release/released_plan")
-}
-
-/// What that release's own binary reports, if `LEEWAY_RELEASED` names one. Its SIMD loop may be compiled better than in
-/// a build of `shared` alone.
-fn released_binary_seconds(scene: &Value) -> Option<f64> {
-    let scratch = Scratch::new();
-    let mut binary = Command::new(std::env::var_os("LEEWAY_RELEASED")?);
-    let answer = Ran::of(binary.args(["plan", &scratch.write("scene.json", scene.to_string()), "--threads=1"])).json();
-    Some(["screen_ms", "rank_ms", "score_ms"].iter().map(|step| number(&answer["timing"][step]) / 1e3).sum())
+/// That release's binary: the one that `LEEWAY_RELEASED` names, or else one that is built from the history.
+fn released_binary() -> PathBuf {
+    std::env::var_os("LEEWAY_RELEASED").map(PathBuf::from).unwrap_or_else(|| {
+        let succeed = |command: &mut Command| assert!(command.status().unwrap().success(), "{command:?}");
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("release-0.1.0");
+        let archive = folder.with_added_extension("tar");
+        std::fs::create_dir_all(&folder).unwrap();
+        succeed(Command::new("git").current_dir(own("")).args(["archive", RELEASE, "--output"]).arg(&archive));
+        succeed(Command::new("tar").current_dir(&folder).arg("-xf").arg(&archive));
+        let build = ["build", "--quiet", "--locked", "--release", "--target-dir", "target"];
+        succeed(Command::new(env!("CARGO")).current_dir(&folder).args(build));
+        folder.join("target/release/leeway")
+    })
 }
 
 fn beside_the_release() {
-    let program = released_planner();
-    let pair = |(seed, kind): (u64, &Kind)| {
-        let arguments = [json!(kind).as_str().unwrap().to_owned(), seed.to_string()];
-        let released = || Ran::of(Command::new(&program).args(&arguments)).json();
-        let first = released();
-        let scene = Scene::from_json(&first["scene"].to_string()).unwrap();
-        let peer_seconds =
-            |_| released_binary_seconds(&first["scene"]).unwrap_or_else(|| number(&released()["seconds"]));
+    let binary = released_binary();
+    let scratch = Scratch::new();
+    let pair = |(seed, &kind): (u64, &Kind)| {
+        let scene = Scene { version: None, ..kitchen(kind, &mut Xoshiro256PlusPlus::seed_from_u64(seed)) };
+        let file = scratch.write("scene.json", json!(scene).to_string());
+        let released = || Ran::of(Command::new(&binary).args(["plan", &file, "--threads=1"])).json();
+        // By its own clock, which leaves out starting the process and reading the scene.
+        let peer_seconds = |_| {
+            let timing = &released()["timing"];
+            ["screen_ms", "rank_ms", "score_ms"].iter().map(|step| number(&timing[step]) / 1e3).sum()
+        };
         let ours = || plan(&scene, whole_motion()).unwrap();
-        let both_open_it = first["plans"] != 0 && ours().trajectory.is_some();
+        let both_open_it = !items(&released()["plans"]).is_empty() && ours().trajectory.is_some();
         both_open_it.then(|| Paired::of(PLAN_ROUNDS, |_| timed(ours), peer_seconds))
     };
     let pairs: Vec<Paired> = (1000..).zip(KINDS.iter().cycle()).filter_map(pair).take(KITCHENS).collect();
