@@ -163,7 +163,8 @@ fn what_a_file_lacks_is_named_with_the_way_to_supply_it() {
     let macros = r#"<robot name="odd" xmlns:xacro="http://www.ros.org/wiki/xacro"><xacro:include filename="arm.xacro"/></robot>"#;
     for (text, cause) in [
         (macros.into(), "`xacro FILE > robot.urdf`"),
-        (urdf().replace("0.025", "${radius}"), "xacro"),
+        (urdf().replace("0.025", "${radius}"), "`${radius}`, which xacro"),
+        (urdf().replace("0.025", "$(optenv R 0.025)"), "`$(optenv R 0.025)`"),
         (r#"<robot name="odd"/>"#.into(), "no links"),
         (urdf().replace("collision>", "sensor>"), "no collision shapes"),
         (urdf().replace(r#"<parent link="l3"/>"#, r#"<parent link="l7"/>"#), "loop"),

@@ -1,12 +1,13 @@
 //! What a robot stands on, by the shapes and joints at its bottom.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Vec2, Vec3};
 use leeway_shared::plan::robot::cover::bounds;
 use leeway_shared::plan::robot::{Column, Drive, Footprint, Mount, Wheels};
 use urdf_rs::{Geometry, JointType};
 
+use super::error::BaseDoubt;
 use super::meshes::Meshes;
 use super::shapes::{Shape, Shapes, corners, points, visuals};
 use super::tree::Tree;
@@ -27,6 +28,15 @@ const MAX_JOINTS_ABOVE_WHEEL: usize = 2;
 const DRIVEN_SHARE: f32 = 0.8;
 /// What hangs this far under the root link is a stand, in metres.
 const MIN_STAND: f32 = 0.15;
+/// An arm's own foot is no longer, wider or higher than this.
+const MAX_FOOT: f32 = 0.45;
+/// A base that goes everywhere has slides with at least this range, and turns or steers by at least this.
+const MIN_SLIDE_RANGE: f32 = 2.0;
+const MIN_TURN_RANGE: f32 = PI - ALIGNED;
+/// A caster's hub trails its swivel by more than this.
+const MIN_TRAIL: f32 = 0.005;
+/// Words for what a robot drives on.
+const RUNNING_GEAR: [&str; 8] = ["wheel", "wheels", "track", "tracks", "tread", "crawler", "caster", "castor"];
 /// Words for wheels that roll sideways too, in the names of their links, their meshes or the simulator's plugins.
 const SIDEWAYS: [&str; 4] = ["mecanum", "omni", "planar_move", "holonomic"];
 
@@ -37,6 +47,7 @@ pub struct Base {
     /// The links that stay put on the base.
     chassis: Vec<usize>,
     wheels: Vec<Wheel>,
+    virtual_joints: Vec<usize>,
     /// Whether virtual joints move it over the floor.
     is_planar: bool,
     /// Whether names say that its wheels roll sideways.
@@ -51,8 +62,8 @@ struct Wheel {
     radius: f32,
     /// Whether the file gives it a joint.
     turns: bool,
-    /// Whether it is turned about the vertical.
-    swivels: bool,
+    /// The joint that turns it about the vertical.
+    swivel: Option<usize>,
     /// In the root's frame.
     shapes: Vec<Shape>,
 }
@@ -78,7 +89,7 @@ impl Base {
         let jointed = tree.all().filter_map(|node| jointed_wheel(tree, shapes, &frames, &owns, node, bottom));
         let mut wheels = on_floor(jointed.collect(), bottom + SAME_PLACE);
         // A file may give joints to its casters alone, or to none.
-        if wheels.iter().all(|wheel| wheel.swivels) {
+        if wheels.iter().all(|wheel| wheel.swivel.is_some()) {
             let discs = chassis.iter().filter_map(|&node| fixed_wheel(tree, shapes, meshes, &frames, node));
             let discs: Vec<Wheel> = discs.collect();
             let underside = lowest(&discs);
@@ -99,7 +110,8 @@ impl Base {
         };
         let rolls_sideways = wheels.iter().all(is_sideways) || plugins.iter().any(|plugin| mentions(plugin));
         let is_floating = |&node: &usize| tree[node].joint.is_some_and(|it| it.joint_type == JointType::Floating);
-        Self { owns, chassis, wheels, is_planar: !virtual_joints.iter().all(is_floating), rolls_sideways }
+        let is_planar = !virtual_joints.iter().all(is_floating);
+        Self { owns, chassis, wheels, virtual_joints, is_planar, rolls_sideways }
     }
 
     pub fn has_wheels(&self) -> bool {
@@ -107,7 +119,7 @@ impl Base {
     }
 
     /// `drive` overrides what the file shows.
-    pub fn mount(&self, tree: &Tree, shapes: &Shapes, drive: Option<Drive>) -> Mount {
+    pub fn mount(&self, tree: &Tree, shapes: &Shapes, drive: Option<Drive>) -> Result<Mount, BaseDoubt> {
         let frames = tree.frames(&tree.neutral());
         let mut body = shapes.placed(self.chassis.iter().copied(), &frames);
         let underside = corners(&body).map(|corner| corner.z).fold(0.0, f32::min);
@@ -119,9 +131,15 @@ impl Base {
             (true, true) => Some(Drive::Omnidirectional),
             (true, false) => footprint.map(|_| Drive::Differential),
         };
+        if drive.is_none() {
+            self.check_moves_freely(tree, &frames)?;
+        }
         let Some(drive) = drive.or(shown) else {
+            if underside >= -MIN_STAND {
+                self.check_is_foot(tree, &body, &frames)?;
+            }
             let stand = Column { heights: [millimetres(-underside); 2], ..Column::USUAL };
-            return Mount::Column(if underside < -MIN_STAND { stand } else { Column::USUAL });
+            return Ok(Mount::Column(if underside < -MIN_STAND { stand } else { Column::USUAL }));
         };
         let marked = footprint.map(|&node| frames[node].translation.z);
         let floor = self.wheels.iter().map(Wheel::bottom).reduce(f32::min).or(marked).unwrap_or(underside);
@@ -134,18 +152,57 @@ impl Base {
         let rolling = driven.first().filter(|_| drive == Drive::Differential).map_or(Vec2::X, |it| it.axle.perp());
         let forward = if rolling.dot(Vec2::new(1.0, 0.1)) < 0.0 { -rolling } else { rolling };
         let low = points(&body).into_iter().filter(|point| point.z < floor + Footprint::HEIGHT);
-        Mount::Wheeled(Wheels {
+        Ok(Mount::Wheeled(Wheels {
             drive,
             height: millimetres(-floor),
             center: center.to_array().map(|along| millimetres(along) as f32),
             forward: millimetres(forward.to_angle()) as f32,
             footprint: Footprint::around(low.map(Vec3::truncate).chain([center]).map(|point| (point, 0.0))),
-        })
+        }))
+    }
+
+    /// Its virtual joints, or else its wheels, can take it everywhere.
+    fn check_moves_freely(&self, tree: &Tree, frames: &[Affine3A]) -> Result<(), BaseDoubt> {
+        let swivels = self.wheels.iter().filter_map(|wheel| wheel.swivel);
+        let joints = if self.is_planar { self.virtual_joints.clone() } else { swivels.collect() };
+        for joint in joints {
+            let Some(motion) = tree[joint].motion else { continue };
+            let range = motion.limits[1] - motion.limits[0];
+            if range > 0.0 && range < if motion.slides { MIN_SLIDE_RANGE } else { MIN_TURN_RANGE } {
+                return Err(BaseDoubt::Limited { joint: tree[joint].joint_name().into(), limits: motion.limits });
+            }
+        }
+        let trails = |wheel: &Wheel| {
+            let from_swivel = wheel.swivel.map(|joint| wheel.center - Vec3::from(frames[joint].translation));
+            from_swivel.is_some_and(|offset| offset.truncate().perp_dot(wheel.axle).abs() > MIN_TRAIL)
+        };
+        let is_pushed = !self.is_planar && self.has_wheels() && self.wheels.iter().all(trails);
+        if is_pushed { Err(BaseDoubt::OnlyCasters) } else { Ok(()) }
+    }
+
+    /// The chassis, whose shapes are `body`, is only an arm's foot, which a column can carry.
+    fn check_is_foot(&self, tree: &Tree, body: &[Shape], frames: &[Affine3A]) -> Result<(), BaseDoubt> {
+        if let Some(&node) = self.chassis.iter().find(|&&node| tree[node].has_word(&RUNNING_GEAR)) {
+            return Err(BaseDoubt::RunningGear { link: tree[node].link.name.clone() });
+        }
+        if body.is_empty() {
+            return Ok(());
+        }
+        let [low, high] = bounds(corners(body));
+        let size = (high - low).max_element();
+        if size > MAX_FOOT {
+            return Err(BaseDoubt::Bulky { size });
+        }
+        let hangs = |joint: usize| {
+            frames[tree[joint].parent].z_axis.z < ALIGNED - 1.0 && frames[joint].translation.z < (low.z + high.z) / 2.0
+        };
+        let first_joints: Vec<usize> = tree.branches(0).collect();
+        if !first_joints.is_empty() && first_joints.into_iter().all(hangs) { Err(BaseDoubt::Hanging) } else { Ok(()) }
     }
 
     /// The largest of the wheels that don't swivel, or else all.
     fn driven(&self) -> Vec<&Wheel> {
-        let straight = || self.wheels.iter().filter(|wheel| !wheel.swivels);
+        let straight = || self.wheels.iter().filter(|wheel| wheel.swivel.is_none());
         let largest = straight().map(|wheel| wheel.radius).fold(0.0, f32::max);
         let driven: Vec<&Wheel> = straight().filter(|wheel| wheel.radius >= DRIVEN_SHARE * largest).collect();
         if driven.len() > 1 { driven } else { self.wheels.iter().collect() }
@@ -161,7 +218,7 @@ impl Base {
         let is_twin =
             |wheel: &&Wheel| driven.iter().filter(|it| tree[it.node].parent == tree[wheel.node].parent).count() == 2;
         let are_casters = driven.len() >= 6 && driven.iter().all(|wheel| !wheel.turns && is_twin(wheel));
-        let steer = are_casters || driven.iter().all(|wheel| wheel.swivels);
+        let steer = are_casters || driven.iter().all(|wheel| wheel.swivel.is_some());
         if steer || !are_parallel || !share_axle && (self.rolls_sideways || self.is_planar) {
             Drive::Omnidirectional
         } else {
@@ -223,7 +280,15 @@ fn jointed_wheel(
         let outline = Outline::of(&shapes, axle)?;
         Some(outline.radius).filter(|radius| (outline.middle - hub).cross(axis).length() < (1.0 - ROUND) * radius)?
     };
-    Some(Wheel { node, center: hub, axle, radius, turns: true, swivels: above.iter().any(is_upright), shapes })
+    Some(Wheel {
+        node,
+        center: hub,
+        axle,
+        radius,
+        turns: true,
+        swivel: above.iter().copied().rfind(is_upright),
+        shapes,
+    })
 }
 
 /// A link of the chassis that is an upright disc, by its visual shape if it has no other.
@@ -243,7 +308,7 @@ fn fixed_wheel(tree: &Tree, shapes: &Shapes, meshes: &Meshes, frames: &[Affine3A
             axle,
             radius,
             turns: false,
-            swivels: false,
+            swivel: None,
             shapes: shapes.clone(),
         })
     })

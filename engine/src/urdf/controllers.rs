@@ -19,7 +19,20 @@ pub fn find(tree: &Tree, leaders: &[usize], srdf: &Srdf, hardware: &[Controller]
     };
     let by_limbs =
         |joint: usize| Some(if limbs.iter().any(|end| tree.below(joint).contains(end)) { "torso" } else { "arm" });
-    let splits = [split(tree, leaders, by_group), split(tree, leaders, by_hardware), split(tree, leaders, by_limbs)];
+    // What smaller groups leave of a group isn't that group, and so doesn't get its name.
+    let renamed = |controller: Controller| {
+        let in_group = |joint: &&usize| srdf.group(&controller.name).is_some_and(|group| group.contains(*joint));
+        let is_whole = leaders.iter().filter(in_group).count() == controller.joints.len();
+        let is_torso = |joint: &String| tree.joint_called(joint).and_then(by_limbs) == Some("torso");
+        let name = match (is_whole, controller.joints.iter().all(is_torso)) {
+            (true, _) => controller.name.clone(),
+            (false, true) => "torso".into(),
+            (false, false) => controller.joints.join("+"),
+        };
+        Controller { name, ..controller }
+    };
+    let grouped = split(tree, leaders, by_group).map(|controllers| controllers.into_iter().map(renamed).collect());
+    let splits = [grouped, split(tree, leaders, by_hardware), split(tree, leaders, by_limbs)];
     splits.into_iter().flatten().find(|controllers| controllers.len() > 1).unwrap_or_default()
 }
 

@@ -9,6 +9,8 @@ use leeway_shared::plan::robot::MAX_ARM_JOINTS;
 pub enum UrdfError {
     /// Its macros haven't been expanded.
     Xacro,
+    /// It holds this expression of xacro's in place of a value.
+    Unexpanded { expression: String },
     /// The parser can't read it.
     NotUrdf { why: String },
     /// It has no link.
@@ -45,6 +47,20 @@ pub enum UrdfError {
     NoArm,
     /// It stands on legs, so the height of its root is unknown.
     Legs,
+    /// The file doesn't settle what it stands on.
+    WhichBase(BaseDoubt),
+    /// The closed fingers are this far apart, in metres.
+    FingersStayOpen { gap: f32 },
+    /// The user's tool point isn't between the fingers, which meet at `found` in the tip link.
+    ToolOutsideFingers { tip: String, found: [f32; 6] },
+    /// The user's gripper opens wider than the file's fingers do.
+    OpeningOverstated { given: f64, measured: f64 },
+    /// The link that was named as the tip is part of a finger on `hand`.
+    TipIsFinger { name: String, hand: String },
+    /// A joint of the working hand's fingers should be held.
+    HeldFinger { joint: String },
+    /// Where it is held, a link of an idle arm is in this other link, or else under the floor.
+    HeldInCollision { link: String, other: Option<String> },
     /// What should be held is neither a joint with a motor of its own nor a named posture.
     UnknownHold { name: String, choices: Vec<String> },
     /// A joint should be held outside its limits.
@@ -69,10 +85,40 @@ pub enum UrdfError {
     AlreadyPrepared { option: &'static str },
 }
 
+/// Why a file doesn't settle what its robot stands on.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the sentences show what each field is")]
+pub enum BaseDoubt {
+    /// A link is named as a wheel or a track is, and no wheels were found.
+    RunningGear { link: String },
+    /// The root body is too large to be an arm's foot.
+    Bulky { size: f32 },
+    /// The arm hangs under its foot.
+    Hanging,
+    /// A joint that moves or steers the base has too little range for it to go everywhere.
+    Limited { joint: String, limits: [f32; 2] },
+    /// All of its wheels trail behind their swivels.
+    OnlyCasters,
+}
+
+impl BaseDoubt {
+    fn cause(&self) -> String {
+        match self {
+            Self::RunningGear { link } => format!("link `{link}` suggests that it drives, but no wheels were found"),
+            Self::Bulky { size } => format!("its root body is {size:.2} m in size, too large for an arm's foot"),
+            Self::Hanging => "its arm hangs upside down".into(),
+            Self::Limited { joint, limits: [lower, upper] } => {
+                format!("joint `{joint}` goes only from {lower} to {upper}, so the base can't move freely")
+            }
+            Self::OnlyCasters => "all of its wheels are trailing casters, which may have no motors".into(),
+        }
+    }
+}
+
 impl Explain for UrdfError {
     fn code(&self) -> &'static str {
         match self {
-            Self::Xacro => "xacro",
+            Self::Xacro | Self::Unexpanded { .. } => "xacro",
             Self::NotUrdf { .. } => "not_a_urdf",
             Self::NoLinks => "no_links",
             Self::TooManyLinks { .. } => "too_many_links",
@@ -89,6 +135,13 @@ impl Explain for UrdfError {
             Self::WhichArm { .. } => "which_arm",
             Self::NoArm => "no_arm",
             Self::Legs => "stands_on_legs",
+            Self::WhichBase(_) => "which_base",
+            Self::FingersStayOpen { .. } => "fingers_stay_open",
+            Self::ToolOutsideFingers { .. } => "tool_outside_fingers",
+            Self::OpeningOverstated { .. } => "opening_overstated",
+            Self::TipIsFinger { .. } => "tip_is_finger",
+            Self::HeldFinger { .. } => "held_finger",
+            Self::HeldInCollision { .. } => "held_in_collision",
             Self::UnknownHold { .. } => "unknown_hold",
             Self::HoldOutOfRange { .. } => "hold_out_of_range",
             Self::GripperNeedsTool { .. } => "gripper_needs_tool",
@@ -106,6 +159,49 @@ impl Explain for UrdfError {
     fn sentence(&self, skin: Skin) -> String {
         match self {
             Self::Xacro => "this is a xacro file; `xacro FILE > robot.urdf` makes the URDF".into(),
+            Self::Unexpanded { expression } => {
+                format!("it holds `{expression}`, which xacro must expand; `xacro FILE > robot.urdf` makes the URDF")
+            }
+            Self::WhichBase(doubt) => format!(
+                "the file doesn't settle what this robot stands on: {}; say where its root link is bolted with {}, how \
+                 high it parks and then stays with {} (as in {} for a root link on the floor), or how it drives with {}",
+                doubt.cause(),
+                skin.option("mount"),
+                skin.option("column"),
+                skin.setting("column", "0.3,0,0"),
+                skin.option("drive")
+            ),
+            Self::FingersStayOpen { gap } => format!(
+                "its closed fingers are {:.0} mm apart, so they can't hold a handle's 12 mm bar; correct their joints' \
+                 <limit>, or add their pads to the URDF",
+                gap * 1e3
+            ),
+            Self::ToolOutsideFingers { tip, found } => format!(
+                "the tool isn't between this robot's fingers, with z out of the hand and y along their travel; leave \
+                 out {}, or start from {}, which is where they meet in `{tip}`",
+                skin.option("tool"),
+                skin.setting("tool", found.map(|number| number.to_string()).join(","))
+            ),
+            Self::OpeningOverstated { given, measured } => format!(
+                "{} gives an opening of {given} m, and the file's fingers open {measured}; the opening is each \
+                 finger's distance from the tool's axis, which is half of the gap",
+                skin.option("gripper")
+            ),
+            Self::TipIsFinger { name, hand } => {
+                format!(
+                    "`{name}` is part of a finger; name the hand that carries it, with {}",
+                    skin.setting("tip", hand)
+                )
+            }
+            Self::HeldFinger { joint } => format!(
+                "joint `{joint}` moves a finger of the working hand, which a plan opens and closes; take it out of {}",
+                skin.option("hold")
+            ),
+            Self::HeldInCollision { link, other } => format!(
+                "{} puts link `{link}` {}; give other values, or leave the idle arm out so that Leeway folds it",
+                skin.option("hold"),
+                other.as_ref().map_or("under the floor".into(), |other| format!("inside `{other}`"))
+            ),
             Self::NotUrdf { why } => format!("not a URDF: {why}"),
             Self::NoLinks => "it has no links; give the robot's whole URDF, with a <link> for each body".into(),
             Self::TooManyLinks { most } => format!("a robot may have at most {most} links"),

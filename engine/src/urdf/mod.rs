@@ -6,6 +6,7 @@
 mod arms;
 mod base;
 mod chain;
+mod clash;
 mod collada;
 mod controllers;
 mod error;
@@ -24,7 +25,8 @@ mod xml;
 use anyhow::{Context, Result};
 use leeway_shared::plan::robot::Robot;
 
-pub use self::error::UrdfError;
+pub use self::error::{BaseDoubt, UrdfError};
+pub use self::hand::Closing;
 pub use self::options::{Hold, RobotOptions, ToolPoint};
 use self::pieces::Cluster;
 use crate::files;
@@ -33,6 +35,8 @@ use crate::files;
 pub struct Reading {
     /// What plans are made for.
     pub robot: Robot,
+    /// How far its fingers close, if it was read from a URDF that has them.
+    pub closing: Option<Closing>,
     /// Empty unless it was read from a URDF.
     clusters: Vec<Cluster>,
 }
@@ -69,13 +73,13 @@ impl RobotOptions {
     pub fn read(&self) -> Result<Reading> {
         let remounted = |robot: Robot| {
             let mount = self.mount.unwrap_or(robot.mount);
-            Reading { robot: robot.on(mount), clusters: Vec::new() }
+            Reading { robot: robot.on(mount), closing: None, clusters: Vec::new() }
         };
         let Some(path) = &self.urdf else { return Ok(remounted(Robot::panda().clone())) };
         let text = files::read_xml(path)?;
         let reading = match self.first_for_urdf() {
             _ if !text.trim_start().starts_with('{') => {
-                reader::read(&text, path, self).map(|(robot, clusters)| Reading { robot, clusters })
+                reader::read(&text, path, self).map(|(robot, clusters, closing)| Reading { robot, closing, clusters })
             }
             Some(option) => Err(UrdfError::AlreadyPrepared { option }.into()),
             None => Robot::from_json(&text).map(remounted).map_err(Into::into),

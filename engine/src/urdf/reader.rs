@@ -6,13 +6,14 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use glam::{Affine3A, EulerRot, Quat};
 use leeway_shared::plan::robot::assemble::Chain;
-use leeway_shared::plan::robot::{Description, NamedPosture, Robot};
+use leeway_shared::plan::robot::{Description, Mount, NamedPosture, Robot};
 
 use super::arms::Limbs;
 use super::base::Base;
 use super::chain::{Driven, telescopes};
+use super::clash::HeldArm;
 use super::error::UrdfError;
-use super::hand::Hand;
+use super::hand::{Closing, Hand};
 use super::meshes::Meshes;
 use super::options::{Hold, RobotOptions, ToolPoint};
 use super::pieces::{Cluster, Layout, covered};
@@ -23,6 +24,9 @@ use super::tuck::Tuck;
 use super::{controllers, xml};
 use crate::files;
 
+/// The user's gripper may open this much wider than the measured one, in metres.
+const OPENING_TOLERANCE: f64 = 0.003;
+
 struct Reader<'a> {
     options: &'a RobotOptions,
     tree: &'a Tree<'a>,
@@ -32,8 +36,8 @@ struct Reader<'a> {
     limbs: Limbs,
 }
 
-/// The robot of the URDF at `path`, and the shapes that its spheres cover.
-pub fn read(text: &str, path: &Path, options: &RobotOptions) -> Result<(Robot, Vec<Cluster>)> {
+/// The robot of the URDF at `path`, the shapes that its spheres cover, and how far its fingers close.
+pub fn read(text: &str, path: &Path, options: &RobotOptions) -> Result<(Robot, Vec<Cluster>, Option<Closing>)> {
     let document = xml::parse(text)?;
     let tree = &Tree::new(&document.urdf)?;
     let read_srdf =
@@ -47,21 +51,23 @@ pub fn read(text: &str, path: &Path, options: &RobotOptions) -> Result<(Robot, V
 }
 
 impl Reader<'_> {
-    fn robot(&self, document: &xml::Document) -> Result<(Robot, Vec<Cluster>)> {
+    fn robot(&self, document: &xml::Document) -> Result<(Robot, Vec<Cluster>, Option<Closing>)> {
         let Self { tree, shapes, options, .. } = *self;
         let hand = self.hand()?;
         let palm = tree.below(tree.body(hand.tip));
         let is_other = |end: &usize| !palm.contains(end) && !tree.below(*end).contains(&hand.tip);
         let limbs: Vec<usize> = self.limbs.ends.iter().copied().filter(is_other).collect();
         ensure!(options.mount.is_some() || !self.limbs.has_legs || self.base.has_wheels(), UrdfError::Legs);
-        let mount = options.mount.unwrap_or_else(|| self.base.mount(tree, shapes, options.drive));
+        let mount = options.mount.map_or_else(|| self.base.mount(tree, shapes, options.drive), Ok);
+        let mount = mount.map_err(UrdfError::WhichBase)?;
+        self.check_gripper(&hand)?;
         let held = self.held(&hand, &limbs)?;
         let driven = Driven::new(tree, hand.tip, &self.base.owns, &held, &limbs)?;
         let joints = driven.joints()?;
 
         let mut positions = tree.neutral();
         hand.working.iter().copied().chain(held.clone()).for_each(|(joint, position)| positions[joint] = position);
-        let idle_arms = self.tuck_idle_arms(&hand, &driven, &held, &mut positions);
+        let idle_arms = self.tuck_idle_arms(&hand, &driven, &held, mount, &mut positions)?;
         let frames = driven.frames(&positions);
         let axes = driven.planner_axes(&frames);
 
@@ -91,7 +97,7 @@ impl Reader<'_> {
             described,
         };
         let pieces = covered(&clusters, chain.last_from_tool.z_axis.into(), &self.srdf);
-        Ok((chain.mounted(&pieces, mount), clusters))
+        Ok((chain.mounted(&pieces, mount), clusters, hand.closing))
     }
 
     /// The hand that the options name, with the user's tool frame if there is one.
@@ -115,7 +121,34 @@ impl Reader<'_> {
                 found => found.tip,
             },
         };
+        let has_as_finger =
+            |arm: &&Hand| arm.fingers.is_some() && arm.finger_roots.len() > 1 && is_finger(tree, arm, tip);
+        if let Some(arm) = self.limbs.arms.iter().find(has_as_finger) {
+            let [name, hand] = [tip, arm.tip].map(|node| tree[node].link.name.clone());
+            return Err(UrdfError::TipIsFinger { name, hand });
+        }
         Ok(Hand::find(tree, self.shapes, tip, given))
+    }
+
+    /// The file's fingers can hold a bar, and the user's tool point and gripper agree with them.
+    fn check_gripper(&self, hand: &Hand) -> Result<(), UrdfError> {
+        let Self { tree, shapes, options, .. } = *self;
+        if let Some(gap) = hand.closing.and_then(Closing::excessive_gap) {
+            return Err(UrdfError::FingersStayOpen { gap });
+        }
+        if options.tool.is_some() && hand.gripper.is_none() {
+            let own = Hand::find(tree, shapes, hand.tip, None);
+            if own.gripper.is_some() {
+                let tip = tree[hand.tip].link.name.clone();
+                return Err(UrdfError::ToolOutsideFingers { tip, found: origin(own.tip_from_tool) });
+            }
+        }
+        match options.gripper.zip(hand.gripper.filter(|_| hand.closing != Some(Closing::Assumed))) {
+            Some((given, measured)) if given.opening > measured.opening + OPENING_TOLERANCE => {
+                Err(UrdfError::OpeningOverstated { given: given.opening, measured: measured.opening })
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The joints that the user holds, and those of the arm that are outside the SRDF's group which names it.
@@ -140,6 +173,9 @@ impl Reader<'_> {
                             choices: joints.map(|it| tree[it].joint_name().into()).collect(),
                         }
                     })?;
+                    if hand.working.iter().any(|(finger, _)| *finger == joint) {
+                        return Err(UrdfError::HeldFinger { joint: name.clone() });
+                    }
                     let limits = tree[joint].limits();
                     if !(limits[0]..=limits[1]).contains(position) {
                         return Err(UrdfError::HoldOutOfRange { joint: name.clone(), limits });
@@ -169,8 +205,9 @@ impl Reader<'_> {
         hand: &Hand,
         driven: &Driven,
         held: &BTreeMap<usize, f32>,
+        mount: Mount,
         positions: &mut [f32],
-    ) -> Vec<usize> {
+    ) -> Result<Vec<usize>, UrdfError> {
         let tree = self.tree;
         let named: Vec<&[(usize, f32)]> = self.srdf.postures.iter().map(|(_, positions)| &positions[..]).collect();
         let mut shoulders = Vec::new();
@@ -181,13 +218,17 @@ impl Reader<'_> {
                 driven.axes.iter().partition(|&&it| tree.below(it).contains(&arm.tip));
             let (Some(&shoulder), Some(&other_shoulder)) = (own.first(), working.first()) else { continue };
             let is_free = |joint: &usize| tree.leads(*joint) && !held.contains_key(joint) && !self.base.owns[*joint];
+            let is_held = own.iter().any(|joint| held.contains_key(joint));
             let joints: Vec<usize> = own.into_iter().filter(is_free).collect();
             if !joints.is_empty() {
                 Tuck { tree, shapes: self.shapes, shoulder, joints, other_shoulder, carriers }.fold(positions, &named);
             }
+            if is_held {
+                HeldArm { tree, shapes: self.shapes, shoulder, other_shoulder }.check(positions, mount)?;
+            }
             shoulders.push(shoulder);
         }
-        shoulders
+        Ok(shoulders)
     }
 
     /// The joints whose positions the user's robot must match: those that are `held`, and all others that move a shape

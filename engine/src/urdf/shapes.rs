@@ -1,6 +1,5 @@
 //! Each link's shapes, as triangles and balls.
 
-use std::collections::BTreeSet;
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
@@ -18,6 +17,16 @@ use super::tree::{Tree, placement};
 const MAX_EXTENT: f32 = 4.0;
 /// A smaller shape only marks a frame.
 const MARKER: f32 = 0.005;
+/// So does a link that is only drawn, up to the first size, or up to the second if its name has one of these words.
+const DRAWN_MARKERS: [f32; 2] = [0.0125, 0.06];
+const MARKER_WORDS: [&str; 10] =
+    ["frame", "optical", "footprint", "marker", "tcp", "tool", "ee", "target", "grasp", "grasptarget"];
+/// Words for drawings that are no obstacle: a sensor's view, and wheels, which the base reads for itself.
+const NO_OBSTACLE_WORDS: [&str; 4] = ["fov", "frustum", "wheel", "caster"];
+/// A drawing that is within this of the boxes of its body's collision shapes is one that they stand for.
+const TRIM: f32 = 0.01;
+/// The same on the root body, which is kept farther from obstacles.
+const ROOT_TRIM: f32 = 0.02;
 /// Points on a shape are this far apart, or farther where it would take too many to span it.
 const POINT_SPACING: f32 = 0.003;
 const MAX_POINTS_ACROSS: f32 = 150.0;
@@ -74,6 +83,22 @@ impl Shape {
         self.triangles.as_flattened().iter().map(|&corner| self.frame.transform_point3(corner))
     }
 
+    /// Whether a point is inside it, by the parity of the triangles that rays cross (Möller and Trumbore's test). The
+    /// rays are askew to miss edges, and there are several since a mesh may have holes.
+    pub fn contains(&self, point: Vec3) -> bool {
+        const RAYS: [Vec3; 3] =
+            [Vec3::new(0.83, 0.31, 0.47), Vec3::new(-0.59, 0.73, -0.23), Vec3::new(-0.19, -0.67, -0.71)];
+        let point = self.frame.inverse().transform_point3(point);
+        let crosses = |ray: Vec3, [a, b, c]: [Vec3; 3]| {
+            let across = ray.cross(c - a);
+            let turned = (point - a).cross(b - a);
+            let scaled = Vec3::new((point - a).dot(across), ray.dot(turned), (c - a).dot(turned));
+            let [u, v, along] = (scaled / (b - a).dot(across)).to_array();
+            u >= 0.0 && v >= 0.0 && u + v <= 1.0 && along > 0.0
+        };
+        RAYS.into_iter().all(|ray| self.triangles.iter().filter(|&&triangle| crosses(ray, triangle)).count() % 2 == 1)
+    }
+
     /// The longest side of its box.
     fn size(&self) -> f32 {
         let [low, high] = bounds(self.triangles.as_flattened().iter().copied());
@@ -82,7 +107,7 @@ impl Shape {
 }
 
 impl Shapes {
-    /// Links that move as one and have no collision shape among them are given their visual ones.
+    /// A link with no collision shape is given its visual ones, unless others that move with it stand for them.
     pub fn read(tree: &Tree, meshes: &Meshes) -> Result<Self> {
         let for_each_link = |read: &(dyn Fn(usize) -> Result<Vec<Shape>> + Sync)| {
             let read: Vec<Result<_>> = tree.all().into_par_iter().map(read).collect();
@@ -92,14 +117,45 @@ impl Shapes {
             let link = tree[node].link;
             read_all(link, link.collision.iter().map(|it| (&it.origin, &it.geometry)), meshes)
         })?;
-        let bodies: BTreeSet<usize> = tree.all().filter(|&node| solid.any([node])).map(|it| tree.body(it)).collect();
+        let frames = tree.frames(&tree.neutral());
         for_each_link(&|node| {
-            if bodies.contains(&tree.body(node)) {
+            if solid.any([node]) {
                 Ok(solid.of(node).to_vec())
+            } else if solid.any(tree.rigid_with(node)) {
+                Ok(solid.attachment(tree, node, &frames, meshes))
             } else {
                 visuals(tree[node].link, meshes)
             }
         })
+    }
+
+    /// The visual shapes of a link that is fixed to solid ones, if it is a thing that sticks out of those.
+    fn attachment(&self, tree: &Tree, node: usize, frames: &[Affine3A], meshes: &Meshes) -> Vec<Shape> {
+        if tree[node].has_word(&NO_OBSTACLE_WORDS) {
+            return Vec::new();
+        }
+        // Real files name visual meshes that they don't ship, or in formats that only a viewer reads.
+        let mut drawn = visuals(tree[node].link, meshes).unwrap_or_else(|why| {
+            tracing::warn!("a link with only a visual shape is left out of the collision checks: {why:#}");
+            Vec::new()
+        });
+        let marker = DRAWN_MARKERS[usize::from(tree[node].has_word(&MARKER_WORDS))];
+        drawn.retain(|shape| shape.size() > marker);
+        if drawn.is_empty() {
+            return drawn;
+        }
+        let boxed = |solid: &Shape| {
+            (solid.frame.inverse() * frames[node], bounds(solid.triangles.as_flattened().iter().copied()))
+        };
+        let boxes: Vec<_> = self.placed(tree.rigid_with(node), frames).iter().map(boxed).collect();
+        let trim = if tree.body(node) == 0 { ROOT_TRIM } else { TRIM };
+        let is_covered = |point: Vec3| {
+            boxes.iter().any(|(box_from_link, [low, high])| {
+                let point = box_from_link.transform_point3(point);
+                point.cmpge(*low - trim).all() && point.cmple(*high + trim).all()
+            })
+        };
+        if points(&drawn).into_iter().all(is_covered) { Vec::new() } else { drawn }
     }
 
     pub fn of(&self, node: usize) -> &[Shape] {

@@ -70,6 +70,11 @@ impl Node<'_> {
         words.iter().any(|word| names.contains(word))
     }
 
+    /// Whether one of these lower-case words is a whole word of its link's name.
+    pub fn has_word(&self, words: &[&str]) -> bool {
+        self.link.name.to_lowercase().split(|letter: char| !letter.is_alphabetic()).any(|word| words.contains(&word))
+    }
+
     /// Whether its joint is planar, floating or spherical.
     pub fn has_several_axes(&self) -> bool {
         self.joint

@@ -79,11 +79,11 @@ pub fn parse(text: &str) -> Result<Document> {
         return Err(UrdfError::NotUrdf { why: "it has no <robot>".into() }.into());
     }
     let urdf = urdf_rs::read_from_string(&kept).map_err(|why| {
-        if kept.contains("${") || kept.contains("$(") {
-            UrdfError::Xacro
-        } else {
-            UrdfError::NotUrdf { why: why.to_string() }
-        }
+        let expression = [("${", '}'), ("$(", ')')].into_iter().find_map(|(opening, closing)| {
+            kept[kept.find(opening)?..].split_inclusive([closing, '"']).next().map(String::from)
+        });
+        expression
+            .map_or(UrdfError::NotUrdf { why: why.to_string() }, |expression| UrdfError::Unexpanded { expression })
     })?;
     Ok(Document { urdf, hardware, plugins })
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use image::ImageFormat;
 use leeway_engine::files::write_together;
+use leeway_engine::urdf::Closing;
 use leeway_shared::core::message::Skin;
 use leeway_shared::report::robot::describe;
 
@@ -34,6 +35,8 @@ impl RobotCommand {
         let out = self.out.unwrap_or_else(|| format!("{stem}.robot.json").into());
         let picture = self.picture.unwrap_or_else(|| out.with_extension("png"));
         let mut rows = describe(&reading.robot, Skin::Command);
+        let after_gripper = rows.iter().take_while(|(heading, _)| *heading != "gripper").count() + 1;
+        rows.splice(after_gripper..after_gripper, reading.closing.map(|it| ("closing", closing(it))));
         let mut files = Vec::new();
         if is_drawn {
             let mut png = Cursor::new(Vec::new());
@@ -54,5 +57,16 @@ impl RobotCommand {
             writeln!(std::io::stdout(), "{heading:<12}{}", printable(&sentence))?;
         }
         Ok(())
+    }
+}
+
+fn closing(closing: Closing) -> String {
+    match closing {
+        Closing::Assumed => "the file doesn't move the fingers; they are assumed to close on a handle".into(),
+        Closing::Measured(gap) => {
+            let doubt =
+                if closing.needs_pads() { ", so they hold a 12 mm bar only with pads that the file lacks" } else { "" };
+            format!("the fingers close to a gap of {:.0} mm{doubt}", gap * 1e3)
+        }
     }
 }

@@ -151,3 +151,23 @@ fn an_srdf_gives_groups_postures_and_pairs_that_need_no_check() {
     let other = toy.scratch.write("other.srdf", r#"<robot><group name="g"><joint name="gone"/></group></robot>"#);
     toy.prepare(&["--srdf", &other]).refused(1, "names none of this robot's");
 }
+
+#[test]
+fn an_idle_arm_is_not_held_in_the_body_or_under_the_floor() {
+    let hold = |waist: f64, upper: f64| {
+        let joints = format!("star_waist_joint={waist},star_upper_joint={upper},star_elbow_joint=0");
+        twins().prepare(&["--arm", "left", "--mount", "0,0,0,0", "--hold", &joints])
+    };
+    hold(1.57, 0.9).refused(1, "inside `");
+    hold(-1.57, 1.2).refused(1, "under the floor");
+    assert_eq!(hold(-1.57, -0.5).code, 0);
+}
+
+#[test]
+fn what_is_left_of_a_group_does_not_get_its_name() {
+    let toy = twins();
+    let text = r#"<robot name="toy"><group name="reach"><chain base_link="torso" tip_link="port_hand"/></group>
+        <group name="all"><group name="reach"/><joint name="torso_joint"/></group></robot>"#;
+    let robot = toy.prepared(&["--srdf", &toy.scratch.write("toy.srdf", text), "--arm", "left"]);
+    assert_eq!(robot["description"]["controllers"][0], json!({"name": "torso", "joints": ["torso_joint"]}));
+}

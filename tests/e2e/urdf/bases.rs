@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::toy::{Joint, ORIGIN, Toy, X, Y, Z, arm, block, disc, joint_names, link, root};
+use super::toy::{Joint, ORIGIN, Toy, X, Y, Z, arm, block, disc, foot, joint_names, link, root};
 use crate::support::{items, number};
 
 /// A chassis whose root link is 0.1 over the floor, with an arm and these wheels.
@@ -98,4 +98,44 @@ fn a_robot_with_its_own_stand_is_put_on_the_floor_and_one_with_legs_is_asked_abo
     let walker = cart(&(leg("a", 0.1) + &leg("b", -0.1)));
     walker.prepare(&[]).refused(1, "stands on legs");
     assert_eq!(joint_names(&walker.prepared(&["--mount", "0,0,0.8,0"])).len(), 6);
+}
+
+#[test]
+fn only_an_arms_own_upright_foot_is_put_on_a_column_unasked() {
+    let on = |shapes: &str| {
+        root("world", shapes)
+            + &link("foot", "world", [0.0, 0.0, 0.6], Joint::Fixed, &block([0.1; 3], [0.0, 0.0, 0.05]))
+            + &arm("", "foot", [0.0, 0.0, 0.1])
+    };
+    assert_eq!(Toy::new(&on("")).prepared(&[])["mount"]["column"]["heights"], json!([0.2, 1.2]));
+    let pedestal = Toy::new(&on(&block([0.2, 0.2, 0.6], [0.0, 0.0, 0.3])));
+    pedestal.prepare(&[]).refused(1, "0.70 m in size");
+    assert_eq!(pedestal.prepared(&["--column", "0.3,0,0"])["mount"]["column"]["radius"], 0.3);
+    let ceiling = on("").replace(r#"<origin xyz="0 0 0.6""#, r#"<origin rpy="3.1416 0 0" xyz="0 0 0.6""#);
+    Toy::new(&ceiling).prepare(&[]).refused(1, "upside down");
+    let track = link("left_track", "foot", [0.0, 0.1, 0.0], Joint::Fixed, &block([0.3, 0.05, 0.08], ORIGIN));
+    let tracked = Toy::new(&(foot() + &track + &arm("", "foot", [0.0, 0.0, 0.08])));
+    tracked.prepare(&[]).refused(1, "`left_track` suggests that it drives");
+    assert_eq!(wheels(&tracked, &["--drive", "differential"])["height"], 0.04);
+}
+
+#[test]
+fn a_base_that_its_joints_may_not_take_everywhere_is_asked_about() {
+    let gantry = root("world", "")
+        + &link("x", "world", ORIGIN, Joint::Slides(X, [-0.1, 0.1]), "")
+        + &link("y", "x", ORIGIN, Joint::Slides(Y, [-0.1, 0.1]), "")
+        + &link("cart", "y", ORIGIN, Joint::Rolls(Z), &block([0.1; 3], ORIGIN));
+    Toy::new(&(gantry + &arm("", "cart", [0.0, 0.0, 0.05]))).prepare(&[]).refused(1, "`x_joint` goes only from -0.1");
+    let forks = |swivel: fn() -> Joint, trail: f64| {
+        let one = |(name, x, y): (&str, f64, f64)| {
+            let fork = format!("{name}_fork");
+            link(&fork, "cart", [x, y, -0.05], swivel(), "")
+                + &link(name, &fork, [-trail, 0.0, -0.025], Joint::Rolls(Y), &disc(0.025))
+        };
+        cart(&[("a", 0.15, 0.1), ("b", 0.15, -0.1), ("c", -0.15, 0.0)].map(one).concat())
+    };
+    forks(|| Joint::Turns(Z, [-0.5, 0.5]), 0.0).prepare(&[]).refused(1, "can't move freely");
+    let trailing = forks(|| Joint::Rolls(Z), 0.02);
+    trailing.prepare(&[]).refused(1, "trailing casters");
+    assert_eq!(wheels(&trailing, &["--drive", "omnidirectional"])["drive"], "omnidirectional");
 }

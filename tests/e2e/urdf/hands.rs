@@ -3,7 +3,9 @@
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::toy::{Joint, ORIGIN, PALM_END, Toy, X, Y, Z, block, finger, is_covered, joint_names, link, mimicking};
+use super::toy::{
+    Joint, ORIGIN, PALM_END, Toy, X, Y, Z, block, collision, finger, is_covered, joint_names, link, mimicking,
+};
 use super::toy::{palm, plain, sliding_fingers, tool, with_hand};
 use crate::support::{items, number};
 
@@ -111,10 +113,69 @@ fn fingers_that_the_palm_passes_are_no_gripper_and_the_tool_is_at_the_hands_end(
 }
 
 #[test]
-fn a_tool_point_that_is_not_between_the_fingers_is_not_go() {
+fn a_tool_point_that_is_not_between_the_fingers_is_refused() {
     let toy = Toy::new(&plain());
     assert_eq!(toy.prepared(&["--tool", "0.13,0,0,0,1.5708,0"])["gripper"]["tip"], 0.02);
     for tool in ["0.3,0,0,0,1.5708,0", "0.14,0,0.05,0,1.5708,0", "0.14,0,0"] {
-        assert!(toy.prepared(&["--tool", tool])["gripper"].is_null(), "{tool}");
+        toy.prepare(&["--tool", tool]).refused(1, "isn't between this robot's fingers");
+        toy.prepare(&["--tool", tool, "--gripper", "0.04,0.04,0.01,0.02,0.01"]).refused(1, "--tool 0.141,0,0,");
     }
+}
+
+#[test]
+fn the_closed_gap_is_stated_and_fingers_that_stay_open_are_refused() {
+    let closing_to = |each: &str| {
+        Toy::new(&plain().replace("lower=\"0\" upper=\"0.04\"", &format!("lower=\"{each}\" upper=\"0.04\"")))
+            .prepare(&[])
+    };
+    assert!(closing_to("0.002").out.contains("close to a gap of 4 mm\n"));
+    assert!(closing_to("0.01").out.contains("20 mm, so they hold a 12 mm bar only with pads"));
+    closing_to("0.02").refused(1, "closed fingers are 40 mm apart");
+}
+
+#[test]
+fn flags_that_contradict_the_files_fingers_are_refused() {
+    let toy = Toy::new(&plain());
+    toy.prepare(&["--gripper", "0.08,0.04,0.01,0.02,0.01"]).refused(1, "each finger's");
+    assert_eq!(toy.prepared(&["--gripper", "0.03,0.04,0.01,0.02,0.01"])["gripper"]["opening"], 0.03);
+    toy.prepare(&["--hold", "near_joint=0"]).refused(1, "finger of the working hand");
+    toy.prepare(&["--tip", "near"]).refused(1, "--tip hand");
+}
+
+#[test]
+fn suction_cups_are_no_fingers_by_their_shape_or_their_name() {
+    let pair = |name: &str, shape: &str| {
+        let one = |side: &str, y: f64| link(&format!("{name}_{side}"), "hand", [0.125, y, 0.0], Joint::Fixed, shape);
+        Toy::new(&with_hand(&palm(), &(one("a", 0.03) + &one("b", -0.03))))
+    };
+    let cup = collision(r#"<cylinder radius="0.012" length="0.05"/>"#, ORIGIN);
+    let prong = block([0.05, 0.01, 0.02], ORIGIN);
+    assert!(pair("end", &cup.replace("<origin", r#"<origin rpy="0 1.5707963 0""#)).prepared(&[])["gripper"].is_null());
+    assert!(pair("suction", &prong).prepared(&[])["gripper"].is_null());
+    assert!(pair("end", &prong).prepare(&[]).out.contains("assumed to close"));
+}
+
+#[test]
+fn whatever_the_palm_carries_in_a_bars_way_limits_the_depth() {
+    let gripper = |length: f64| {
+        let shape = block([length, 0.01, 0.01], [length / 2.0, 0.0, 0.0]);
+        let probe = link("probe", "hand", [PALM_END, 0.0, 0.04], Joint::Fixed, &shape);
+        Toy::new(&(plain() + &probe)).prepared(&[])["gripper"].clone()
+    };
+    assert_eq!(gripper(0.02)["depth"], 0.021);
+    assert!(gripper(0.08).is_null());
+}
+
+#[test]
+fn a_link_that_is_only_drawn_counts_unless_it_is_a_marker_or_cannot_be_read() {
+    let with = |name: &str, shape: String| {
+        let drawn = link(name, "hand", [0.05, 0.0, 0.1], Joint::Fixed, &shape.replace("collision>", "visual>"));
+        Toy::new(&(plain() + &drawn)).prepared(&[])
+    };
+    let bare = Toy::new(&plain()).prepared(&[]);
+    let camera = with("camera", block([0.04; 3], ORIGIN));
+    // The last link's z is the hand's x, and its x is the hand's -z.
+    assert!(is_covered(&camera, 6, [-0.12, 0.0, 0.05]) && !is_covered(&bare, 6, [-0.12, 0.0, 0.05]));
+    assert!(with("optical_frame", block([0.04; 3], ORIGIN)) == bare);
+    assert!(with("camera", collision(r#"<mesh filename="gone.glb"/>"#, ORIGIN)) == bare);
 }

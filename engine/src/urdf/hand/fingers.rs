@@ -27,6 +27,8 @@ pub struct Jointed {
     pub tool: Affine3A,
     pub gripper: Gripper,
     pub fingers: Fingers,
+    /// The least gap between the pads as they close, in metres.
+    pub closed_gap: f32,
     /// The leading joints, each with its position at the working opening.
     pub working: Vec<(usize, f32)>,
 }
@@ -89,12 +91,13 @@ pub fn measure(palm: &Palm, roots: &[usize]) -> Option<Jointed> {
     } else {
         fixed.iter().all(|point| point.z < shorter)
     };
-    let hand = [jaws_at(approaching).concat(), fixed.clone()].concat();
+    let hand = [jaws_at(approaching).concat(), fixed.clone(), along(axes, &palm.solid_points(axes * tool))].concat();
     let gripper = pinches[working].gripper(&hand, tool, longer, opening).filter(|_| is_sound)?;
     let shut = (on_bar..=STEPS).find(|&step| pinches[step].gap() <= 0.0).unwrap_or(STEPS);
     Some(Jointed {
         tool: Affine3A::from_mat3_translation(axes, axes * tool),
         gripper,
+        closed_gap: pinches[on_bar..].iter().map(Pinch::gap).fold(f32::MAX, f32::min).max(0.0),
         fingers: Fingers {
             joints: leaders.iter().map(|&leader| tree[leader].joint_name().into()).collect(),
             steps,

@@ -32,6 +32,35 @@ const MIN_FLANGE_OFFSET: f32 = 0.03;
 /// Endings of the names that makers give the point between the fingers.
 const GRASP_POINTS: [&str; 5] = ["grasptarget", "grasp_target", "grasp_frame", "grasp_link", "tcp"];
 
+/// Fingers hold a bar if they close to this gap, in metres: the bar, and on each side a soft pad that the file may lack.
+const MAX_CLOSED_GAP: f32 = 2.0 * (BAR_RADIUS + 0.01);
+/// Words in the names of a hand that holds by suction.
+const SUCTION: [&str; 2] = ["suction", "vacuum"];
+
+/// How far the fingers in a file close.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Closing {
+    /// To this gap, in metres.
+    Measured(f32),
+    /// The file fixes them, or gives their joints no range.
+    Assumed,
+}
+
+impl Closing {
+    /// Whether they close on a bar only if they have pads that the file lacks.
+    pub fn needs_pads(self) -> bool {
+        matches!(self, Self::Measured(gap) if gap >= 2.0 * BAR_RADIUS)
+    }
+
+    /// Their gap, if it is too wide to hold a bar even so.
+    pub(super) fn excessive_gap(self) -> Option<f32> {
+        match self {
+            Self::Measured(gap) if gap > MAX_CLOSED_GAP => Some(gap),
+            _ => None,
+        }
+    }
+}
+
 /// What an arm ends in.
 #[derive(Clone)]
 pub struct Hand {
@@ -41,6 +70,8 @@ pub struct Hand {
     /// `None` if the file shows no two jaws that could hold a bar.
     pub gripper: Option<Gripper>,
     pub fingers: Option<Fingers>,
+    /// `None` with no gripper.
+    pub closing: Option<Closing>,
     /// The first joint of each finger.
     pub finger_roots: Vec<usize>,
     /// The fingers' leading joints, each with the position that their spheres are for.
@@ -60,6 +91,7 @@ impl Hand {
             tip_from_tool: Affine3A::IDENTITY,
             gripper: None,
             fingers: None,
+            closing: None,
             finger_roots,
             working: Vec::new(),
         };
@@ -68,11 +100,14 @@ impl Hand {
             .and_then(|it| fingers::measure(&palm, it));
         let tool = if let Some(jointed) = jointed {
             hand.gripper = Some(jointed.gripper);
+            let is_assumed = jointed.fingers.is_range_assumed;
+            hand.closing = Some(if is_assumed { Closing::Assumed } else { Closing::Measured(jointed.closed_gap) });
             hand.fingers = Some(jointed.fingers);
             hand.working = jointed.working;
             jointed.tool
         } else if let Some((tool, gripper)) = hand.finger_roots.is_empty().then(|| fork(&palm)).flatten() {
             hand.gripper = Some(gripper);
+            hand.closing = Some(Closing::Assumed);
             tool
         } else {
             flange(&palm, tip)
@@ -115,6 +150,9 @@ fn is_grasp_point(tree: &Tree, node: usize) -> bool {
 
 /// Fingers that the file fixes: two slender prongs at the body's far end, along the axes of one of its links.
 fn fork(palm: &Palm) -> Option<(Affine3A, Gripper)> {
+    if palm.tree.rigid_with(palm.body).any(|node| palm.tree[node].is_called(&SUCTION)) {
+        return None;
+    }
     let points = palm.points(palm.tree.rigid_with(palm.body));
     let length = points.iter().map(|point| point.length()).reduce(f32::max).filter(|&it| it < MAX_HAND_LENGTH)?;
     let mut tried: Vec<Mat3> = Vec::new();
@@ -139,7 +177,7 @@ fn fork(palm: &Palm) -> Option<(Affine3A, Gripper)> {
     let measure = |axes: Mat3| {
         let end = points.iter().map(|point| point.dot(axes.z_axis)).fold(0.0, f32::max);
         let points = (end > MIN_PRONG_REACH * length).then(|| along(axes, &points))?;
-        let pinch = Pinch::of_fork(&points)?;
+        let pinch = Pinch::of_fork(&points).filter(|pinch| !pinch.are_cups(&points))?;
         let is_slender = pinch.width() < MAX_PRONG_WIDTH && pinch.thickness() < MAX_PRONG_THICKNESS;
         let [shorter, longer] = pinch.ends();
         let tool = palm.tool_point(axes, &pinch, [shorter, longer], 0.0);

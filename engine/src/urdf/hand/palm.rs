@@ -31,6 +31,12 @@ impl Palm<'_> {
         points(&self.shapes.placed(nodes, &self.frames))
     }
 
+    /// Points all over what is fixed to it. A link that encloses the `tool` point is a keep-out zone, and no solid.
+    pub fn solid_points(&self, tool: Vec3) -> Vec<Vec3> {
+        let is_solid = |&node: &usize| !self.shapes.placed([node], &self.frames).iter().any(|it| it.contains(tool));
+        self.points(self.tree.rigid_with(self.body).filter(is_solid))
+    }
+
     /// The greatest z of what is fixed to it, in the frame with these axes.
     pub fn foremost(&self, axes: Mat3) -> f32 {
         let shapes = self.shapes.placed(self.tree.rigid_with(self.body), &self.frames);

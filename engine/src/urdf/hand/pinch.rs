@@ -15,6 +15,9 @@ const MAX_UNEVENNESS: f32 = 0.025;
 const MAX_THICKNESS: f32 = 0.05;
 /// The palm lies at least this far behind the fingertips.
 const MIN_FINGER_LENGTH: f32 = 0.02;
+/// A suction cup is at least this wide, and none of it is farther from its axis than this many times its radius.
+const MIN_CUP_WIDTH: f32 = 0.015;
+const CUP_ROUNDNESS: f32 = 1.08;
 /// A deeper hand counts as this deep.
 pub const MAX_DEPTH: f32 = 0.15;
 
@@ -78,6 +81,17 @@ impl Pinch {
     /// The thicker one's size along y.
     pub fn thickness(&self) -> f32 {
         self.tips.map(|[low, high]| high.y - low.y).into_iter().fold(0.0, f32::max)
+    }
+
+    /// Whether both are wide and round with flat ends, as suction cups are. `points` are those that they were found in.
+    pub fn are_cups(&self, points: &[Vec3]) -> bool {
+        self.tips.into_iter().all(|[low, high]| {
+            let radius = (high - low).truncate().min_element() / 2.0;
+            let from_axis = |point: &Vec3| (*point - (low + high) / 2.0).truncate().length();
+            let own = || points.iter().filter(|point| point.cmpge(low).all() && point.cmple(high).all());
+            let has_rim = own().any(|point| point.z > high.z - 1e-3 && CUP_ROUNDNESS * from_axis(point) > radius);
+            2.0 * radius > MIN_CUP_WIDTH && has_rim && own().all(|point| from_axis(point) < CUP_ROUNDNESS * radius)
+        })
     }
 
     /// Whether a point is between the jaws, and not past their ends.
