@@ -874,38 +874,38 @@ function __wbg_get_imports() {
             return ret;
         },
         __wbindgen_generic_0000000000000001: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 62, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 61, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
             const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534);
             return ret;
         },
         __wbindgen_generic_0000000000000002: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 32, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108);
             return ret;
         },
         __wbindgen_generic_0000000000000003: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 53, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h557b406d63f19527);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 52, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hd875b091f2c83a15);
             return ret;
         },
         __wbindgen_generic_0000000000000004: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 32, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba_8);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108_8);
             return ret;
         },
         __wbindgen_generic_0000000000000005: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 56, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__he69984590966732a);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 55, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hdf015c36f28267f3);
             return ret;
         },
         __wbindgen_generic_0000000000000006: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 11, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h34963d7898c02a82);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 50, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h226e60c833278ea0);
             return ret;
         },
         __wbindgen_generic_0000000000000007: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 51, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h79b98459bcf0866e);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 6, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__ha99c812d23bdf362);
             return ret;
         },
         __wbindgen_generic_0000000000000008: function(arg0) {
@@ -933,24 +933,24 @@ function __wbg_get_imports() {
     };
 }
 
-function wasm_bindgen__convert__closures_____invoke__h34963d7898c02a82(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h34963d7898c02a82(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h226e60c833278ea0(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h226e60c833278ea0(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h79b98459bcf0866e(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h79b98459bcf0866e(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__ha99c812d23bdf362(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__ha99c812d23bdf362(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h557b406d63f19527(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h557b406d63f19527(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__hd875b091f2c83a15(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__hd875b091f2c83a15(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba_8(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h07799cf949bcd4ba_8(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108_8(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108_8(arg0, arg1, arg2);
 }
 
 function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
@@ -964,12 +964,12 @@ function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg
     wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
 }
 
-function wasm_bindgen__convert__closures_____invoke__he69984590966732a(arg0, arg1, arg2, arg3, arg4) {
+function wasm_bindgen__convert__closures_____invoke__hdf015c36f28267f3(arg0, arg1, arg2, arg3, arg4) {
     const val2 = +arg3;
     const val3 = +arg4;
     const ptr0 = passStringToWasm0(arg2, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    wasm.wasm_bindgen__convert__closures_____invoke__he69984590966732a(arg0, arg1, ptr0, len0, val2, val3);
+    wasm.wasm_bindgen__convert__closures_____invoke__hdf015c36f28267f3(arg0, arg1, ptr0, len0, val2, val3);
 }
 
 

@@ -2,19 +2,29 @@
 /* eslint-disable */
 
 /**
+ * The last plan's robot to draw: its shape, and its links at each waypoint if there is a plan.
+ */
+export function figure(): string;
+
+/**
+ * As `leeway fuse`, for a list of scenes.
+ */
+export function fuse(scenes: string): string;
+
+/**
  * The last plan's odds from each place on the floor.
  */
 export function map(): string;
 
 /**
- * As `leeway plan`, for the built-in robot.
+ * As `leeway plan`, for a prepared robot or else the built-in one.
  */
-export function plan(scene: string, options: string, from?: string | null): string;
+export function plan(scene: string, options: string, from?: string | null, robot?: string | null): string;
 
 /**
- * Plans in the page's words, and keeps the planner for the functions below.
+ * Plans in the page's words, for a prepared robot or else the built-in one. Keeps the planner for the functions below.
  */
-export function rank(scene: string, options: string): string;
+export function rank(scene: string, options: string, robot?: string | null): string;
 
 /**
  * The last plan again, with this error of its part and this method.
@@ -30,9 +40,11 @@ export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembl
 
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
+    readonly figure: () => [number, number, number, number];
+    readonly fuse: (a: number, b: number) => [number, number, number, number];
     readonly map: () => [number, number, number, number];
-    readonly plan: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number, number, number];
-    readonly rank: (a: number, b: number, c: number, d: number) => [number, number, number, number];
+    readonly plan: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number) => [number, number, number, number];
+    readonly rank: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number, number, number];
     readonly rerank: (a: number, b: number, c: number, d: number) => [number, number, number, number];
     readonly rollouts: (a: number, b: number) => [number, number, number, number];
     readonly __wbindgen_externrefs: WebAssembly.Table;
