@@ -4,11 +4,11 @@ use std::f64::consts::SQRT_2;
 
 use glam::{DVec3, Vec3};
 use leeway_core::pose::Pose;
-use serde::{Deserialize, Serialize};
 use statrs::function::erf::{erfc, erfc_inv};
 
 use super::pairing::{PICTURE_CORRELATION, Pair, SAME_HANDLE, candidates, cheapest_first, compared};
 use super::{Look, UNMOVED};
+use crate::scene::Mismatch;
 use crate::{Obstacle, Part, Sight};
 
 /// Honest estimates are taken for a shift this often.
@@ -30,21 +30,6 @@ const MAX_CHANGED: f64 = 0.35;
 const MAX_CHANGED_IN_PLACE: f64 = 0.15;
 /// In metres and radians. Without a pose, the colour camera's place still turns with the sensor's tilt.
 const SAME_PLACE: f64 = 0.01;
-
-/// The sign that two scenes aren't in one frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Mismatch {
-    /// The parts lie farther from the earlier ones than their errors explain.
-    Parts,
-    /// Every built-in box that both scenes have is somewhere else.
-    Boxes,
-    /// Many surfaces lie where the other look saw empty space.
-    Surfaces,
-    /// The view has changed, and the camera's pose hasn't.
-    UnmovedCamera,
-}
 
 /// The plainest sign, if there is one.
 pub(super) fn mismatch(earlier: &Look<'_>, newer: &Look<'_>, paired: &[Pair]) -> Option<Mismatch> {

@@ -13,11 +13,11 @@ mod student;
 use glam::DAffine3;
 use leeway_core::pose::Pose;
 
-pub use self::frame::Mismatch;
 use self::matching::Matching;
 pub use self::pairing::SAME_HANDLE;
 use self::part::Estimate;
 use crate::scene::MAX_EARLIER_VIEWS;
+pub use crate::scene::Mismatch;
 use crate::{
     Finding, Floor, FloorSource, Kind, NoteCode, Obstacle, Part, SCENE_VERSION, Scene, SceneError, Sight, View,
 };

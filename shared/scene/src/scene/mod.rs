@@ -12,7 +12,6 @@ use serde_json::value::RawValue;
 pub use self::notes::NoteCode;
 pub use self::view::View;
 use crate::error::{SceneError, within};
-use crate::fuse::Mismatch;
 use crate::part::{KindSource, Obstacle, Part};
 
 /// What `scene` prints and `plan` reads.
@@ -194,6 +193,21 @@ pub enum Finding {
         /// What shows it.
         sign: Mismatch,
     },
+}
+
+/// The sign that two scenes aren't in one frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Mismatch {
+    /// The parts lie farther from the earlier ones than their errors explain.
+    Parts,
+    /// Every built-in box that both scenes have is somewhere else.
+    Boxes,
+    /// Many surfaces lie where the other look saw empty space.
+    Surfaces,
+    /// The view has changed, and the camera's pose hasn't.
+    UnmovedCamera,
 }
 
 /// The format that this release writes, and the newest that it reads. Version 1 lacks `seen_depth`, `earlier_views`,

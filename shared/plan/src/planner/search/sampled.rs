@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use leeway_core::pose::Pose;
 use rand::Rng;
 
-use super::screen::{Choice, Screened, joints_apart};
+use super::screen::{ANCHORS, Choice, Screened, joints_apart};
 use crate::grid::{LAYERS, SPACING, nearest_stance};
 use crate::host::Host;
 use crate::placement::{Placement, placements};
@@ -20,11 +20,8 @@ use crate::trial::Setup;
 const BATCH: usize = 1024;
 const MAX_BATCHES: usize = 16;
 const ENOUGH_GRASPS: usize = 400;
-/// How many of the best sampled strategies are offered as they are, and how many get a patch of the grid around them.
+/// How many of the best sampled strategies are offered as they are.
 const OFFERED: usize = 100;
-pub(super) const ANCHORS: usize = 36;
-/// A patch reaches this many places from its anchor, for a plan.
-pub(super) const PATCH_RADIUS: i32 = 3;
 /// Two anchors differ by more than this in their places, their headings, or some joint.
 const ANCHORS_APART_METRES: f64 = 0.1;
 const ANCHORS_APART_RADIANS: f32 = 0.5;

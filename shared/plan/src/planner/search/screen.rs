@@ -2,7 +2,6 @@
 
 use leeway_core::pose::Pose;
 
-use super::sampled::{ANCHORS, PATCH_RADIUS};
 use crate::grid::{LAYERS, Stance, stances};
 use crate::host::Host;
 use crate::planner::Planner;
@@ -12,6 +11,10 @@ use crate::robot::{Joints, Mount, Slack};
 use crate::seq_ik::Fault;
 use crate::trial::{Motion, Setup, WAYPOINTS};
 
+/// For a robot with no learned grid: how many sampled strategies get a patch of stances around them, and how many places
+/// a patch reaches from its anchor.
+pub(super) const ANCHORS: usize = 36;
+const PATCH_RADIUS: i32 = 3;
 /// Random postures that are tried on a base that can't move.
 const RANDOM_IK_SEEDS: usize = 3000;
 /// Two seeds differ by more than this in some joint.
