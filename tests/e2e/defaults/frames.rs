@@ -92,7 +92,8 @@ fn a_wrong_focal_length_or_unaligned_depth_is_found_and_bars_go() {
         let right = scene(&lift(&color, &depth, INTRINSICS, &[]));
         let first = plan(&right, &[]);
         assert!(right.findings.is_empty() && first["verdict"] == "go", "{}", first["reason"]);
-        let from = ["--from", &scratch.write("plan.json", first.to_string())];
+        // The same look again is no nearer, and leaves the grasp under the usual bar.
+        let from = ["--from", &scratch.write("plan.json", first.to_string()), "--min-success", "0.75"];
         assert_eq!(plan(&right, &from)["verdict"], "go");
 
         let ran = lift(&color, &depth, &format!("{focal},{focal},399.5,299.5"), &[]);

@@ -294,3 +294,10 @@ fn two_given_kinds_are_go_only_once_the_call_chooses() {
     near.parts[0].kind_source = KindSource::Inferred;
     assert_is(&from(&near, &earlier), Verdict::Go, "follow_joints");
 }
+
+#[test]
+fn a_lone_part_far_from_the_first_estimate_is_planned_for_as_seen_and_is_not_go() {
+    let near = stack(&[0.55], SHARP);
+    let second = from(&near, &first(&stack(&[0.7], SHARP)));
+    assert_eq!((second.part.handle, second.verdict), (near.parts[0].handle, Verdict::LookAgain), "{}", second.reason);
+}

@@ -56,6 +56,13 @@ impl<'a> Belief<'a> {
 
         let planned = &earlier.parts[0];
         let seen_as = given.part.or(comparison.counterpart(0));
+        // A part of the same kind that the plan didn't know may be its own, which the first look placed far off.
+        let may_be_planned = |nearest: usize| {
+            look.parts[nearest].kind == planned.kind && comparison.place_when_fused(nearest) >= earlier.parts.len()
+        };
+        if seen_as.is_none() && self.seen_as.is_some_and(may_be_planned) {
+            return Self { doubt: Some(PlanReason::OtherHandle), is_anchored: false, ..self };
+        }
         let index = seen_as.map_or(0, |seen_as| comparison.place_when_fused(seen_as));
         let doubt = match seen_as.map(|seen_as| &look.parts[seen_as]) {
             None => Some(PlanReason::PartNotSeen),
