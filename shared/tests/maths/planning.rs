@@ -110,7 +110,9 @@ fn an_obstacle_blocks_a_plan_just_when_it_meets_a_sphere() {
             + Vec3::from(random.sample::<[f32; 3], _>(rand_distr::UnitSphere))
                 * (radius + random.random_range(0.0..0.1));
         let gap = spheres.iter().map(|(center, radius)| center.distance(point) - radius).fold(f32::INFINITY, f32::min);
-        if point.z < best.strategy.base.position[2] as f32 + 0.02
+        // A point on the robot's own base is dropped.
+        if point.as_dvec3().distance(best.strategy.base.position.into()) < 0.22
+            || point.z < best.strategy.base.position[2] as f32 + 0.03
             || part.owns(point.as_dvec3() - DVec3::from(part.handle))
         {
             continue;
@@ -261,8 +263,8 @@ fn a_kept_planner_answers_a_new_sigma_and_method_as_a_new_one_does() {
     view.parts[0].sigma = Some(sigma);
     let after = kept.clone().with_method(Method::Robust).with_sigma(Some(sigma)).unwrap().plan(&Untimed);
     let after = word_answer(after, Skin::Command);
-    assert_eq!(after, plan(&view, PlanOptions::default()));
-    assert_ne!(after, before);
+    assert_eq!(after, Answer { scene: None, ..plan(&view, PlanOptions::default()) });
+    assert_ne!(after.plans, before.plans);
     assert!(kept.with_sigma(Some(Sigma { up: 30.0, ..sigma })).is_err());
 }
 

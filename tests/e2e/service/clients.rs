@@ -107,7 +107,7 @@ fn schemathesis_finds_no_fault_and_no_mismatch() {
         &format!("{}/openapi.json", server.url),
     ]);
     let ran = Ran::of(fuzzer.args(["--url", &server.url]).args(flags.split(' ')).current_dir(scratch.path("")));
-    assert!(ran.code == 0 && ran.out.contains("Tested: 12"), "{}{}", ran.out, ran.err);
+    assert!(ran.code == 0 && ran.out.contains("Tested: 13"), "{}{}", ran.out, ran.err);
     let files =
         ["static/samples/kitchen-1.jpg", "static/samples/kitchen-1.depth.png", "tests/fixtures/scene.json"].map(own);
     let ran = Ran::of(validator.args(["-c", VALIDATE, &server.url]).args(files).current_dir(scratch.path("")));
