@@ -1,5 +1,6 @@
 //! A detector with its profile: what the command line and the routes both call.
 
+pub mod look;
 pub mod scene;
 
 use std::path::{Path, PathBuf};

@@ -5,16 +5,12 @@ use std::borrow::Cow;
 use anyhow::{Result, ensure};
 use image::{RgbImage, imageops};
 use leeway_shared::core::message::{Explain, Skin};
-use leeway_shared::gate::candidate::Candidates;
 use leeway_shared::gate::decode::parts;
-use leeway_shared::gate::decode::parts::{HANDLE, PANEL};
-use leeway_shared::gate::profile::Assessment;
 use leeway_shared::scene::Scene;
-use leeway_shared::scene::lift::{
-    ColorImage, DepthImage, Ground, MIN_HANDLE_SCORE, Sighting, Sightings, Turn, lift, lift_photo,
-};
+use leeway_shared::scene::lift::{ColorImage, DepthImage, Ground, Turn, lift, lift_photo};
 
 use super::Engine;
+use super::look::look;
 use crate::model::cache::OutputCache;
 use crate::options::SceneOptions;
 
@@ -64,15 +60,13 @@ impl Engine {
         depth: Option<&DepthImage>,
         options: &SceneOptions,
         pose: Option<Ground>,
+        cache: &OutputCache,
     ) -> Result<Scene> {
         ensure!(self.finds_parts(), PartsModelError::NotParts);
         let profile = self.profile.as_ref().ok_or(PartsModelError::NoProfile)?;
         ensure!((0..parts::CLASSES.len()).all(|class| profile.evidence.judges(class)), PartsModelError::ClassUnjudged);
         let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
-        let sight = |picture: &RgbImage| -> Result<Sightings> {
-            let found = self.detector.detect(picture, &OutputCache(None))?;
-            Ok(sightings(&found, &profile.assess(&found)))
-        };
+        let sight = |picture: &RgbImage| look(&*self.detector, profile, picture, cache);
         let size = [picture.width(), picture.height()];
         let Some(depth) = depth else {
             return Ok(lift_photo(&sight(picture)?, &options.photo(size, focal_mm, ground), options.kind)?);
@@ -91,26 +85,4 @@ impl Engine {
         let rig = options.rig(size)?;
         Ok(lift(&sightings, Some(color), depth, &rig, &ground, options.kind)?)
     }
-}
-
-/// The parts model's candidates that are worth lifting.
-pub fn sightings(found: &Candidates, assessments: &[Assessment]) -> Sightings {
-    let mut sightings = Sightings::default();
-    for (item, assessment) in found.items.iter().zip(assessments) {
-        let [left, top, right, bottom] = assessment.sigma_px;
-        let edges = Sighting {
-            bbox: item.bbox,
-            score: item.score,
-            risk: assessment.risk,
-            scale_px: [left.max(right), top.max(bottom)],
-        };
-        if item.class == HANDLE && item.score >= MIN_HANDLE_SCORE {
-            sightings
-                .handles
-                .push(Sighting { scale_px: assessment.center_scale_px.unwrap_or(edges.scale_px), ..edges });
-        } else if item.class == PANEL {
-            sightings.panels.push(edges);
-        }
-    }
-    sightings
 }

@@ -10,6 +10,7 @@ use leeway_shared::report::site::Model;
 
 use super::cache::OutputCache;
 use super::device::Device;
+use super::parts::Parts;
 
 /// The most dropout passes that a model may run.
 pub const MAX_PASSES: u8 = 50;
@@ -63,6 +64,11 @@ pub trait Detector: Send + Sync {
 
     /// How it is read, if it is an ONNX file.
     fn recipe(&self) -> Option<&Recipe> {
+        None
+    }
+
+    /// Itself, if it is a parts model, whose features the heads of a scene read too.
+    fn as_parts(&self) -> Option<&Parts> {
         None
     }
 }

@@ -15,6 +15,7 @@ pub mod device;
 pub mod dinov2;
 pub mod download;
 mod error;
+pub mod exported_head;
 mod graph;
 pub mod head;
 mod network_detector;

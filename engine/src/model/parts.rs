@@ -58,6 +58,13 @@ impl Features {
         matrix
     }
 
+    /// `[1, rows, columns, INPUTS]`, as an [`ExportedHead`](super::exported_head::ExportedHead) takes them.
+    pub fn tensor(&self) -> Result<Tensor> {
+        let [columns, rows] = self.grid;
+        let values = self.bits.reinterpret_cast::<f16>().to_f32_vec();
+        Tensor::from_shape(&[1, rows, columns, INPUTS], &values)
+    }
+
     /// What `head` finds in the picture, which is `size` pixels. UfC's appearance is the backbone's own output, so
     /// that it means the same under every fold's head.
     pub fn candidates(&self, head: &Head, size: [u32; 2]) -> Candidates {
@@ -92,6 +99,16 @@ impl Parts {
         Ok(Self { description, runtime: backend.runtime, backbone: Dinov2::load(source, backend)?, head })
     }
 
+    /// The backbone's features of a whole picture.
+    pub fn features(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Features> {
+        Features::of(&self.backbone, picture, LONG_SIDE_CELLS, cache)
+    }
+
+    /// What it finds in those features, of a picture of this size.
+    pub fn candidates(&self, features: &Features, size: [u32; 2]) -> Candidates {
+        features.candidates(&self.head, size)
+    }
+
     /// What a profile of this stored head is tied to.
     pub fn identity(name: &str, stored: &[u8]) -> ModelIdentity {
         ModelIdentity { name: name.into(), weights: sha256(stored), preprocessing: PREPROCESSING.into() }
@@ -108,8 +125,11 @@ impl Detector for Parts {
     }
 
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
-        let features = Features::of(&self.backbone, picture, LONG_SIDE_CELLS, cache)?;
-        Ok(features.candidates(&self.head, [picture.width(), picture.height()]))
+        Ok(self.candidates(&self.features(picture, cache)?, picture.dimensions().into()))
+    }
+
+    fn as_parts(&self) -> Option<&Parts> {
+        Some(self)
     }
 }
 

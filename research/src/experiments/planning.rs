@@ -7,7 +7,7 @@ use leeway_shared::core::estimate::Estimate;
 use leeway_shared::core::runner::Runner;
 use leeway_shared::plan::synthetic::{Sensor, kitchen, partial_view};
 use leeway_shared::plan::{Method, Odds, PlanOptions, Planner, Untimed};
-use leeway_shared::scene::lift::front::REAL_YAW_FACTOR;
+use leeway_shared::scene::lift::yaw::REAL_YAW_FACTOR;
 use leeway_shared::scene::{Kind, Scene, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;

@@ -64,7 +64,7 @@ impl Sequence {
                 named(color)
             );
             let found = engine.detector.detect(&picture, cache)?;
-            let sightings = leeway_engine::engine::scene::sightings(&found, &profile.assess(&found));
+            let sightings = leeway_engine::engine::look::sightings(&found, &profile.assess(&found));
             let scene =
                 lift(&sightings, None, &metres, &KINECT, &Ground::Search, None).with_context(|| named(depth))?;
             Ok(LiftedFrame { scene, world_from_color: *pose * DAffine3::from_translation(KINECT.color_offset.into()) })

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use leeway_engine::engine::{Engine, read_profile};
+use leeway_engine::model::cache::OutputCache;
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::{depth, files};
 use leeway_shared::core::message::Skin;
@@ -33,6 +34,9 @@ pub struct SceneCommand {
     /// The 4x4 matrix from the camera (with depth, the depth camera) to a world with z up and the floor at 0
     #[arg(long, value_name = "FILE", conflicts_with = "camera_height")]
     camera_pose: Option<PathBuf>,
+    /// Keeps the network's outputs in the cache folder, so that another run on this picture skips it
+    #[arg(long)]
+    keep_outputs: bool,
 }
 
 impl SceneCommand {
@@ -54,7 +58,8 @@ impl SceneCommand {
             &machine.weights()?,
             &machine.device,
         )?;
-        let scene = engine.scene(&picture, picture::focal_mm(&image), depth.as_ref(), &options, pose)?;
+        let cache = if self.keep_outputs { machine.outputs()? } else { OutputCache(None) };
+        let scene = engine.scene(&picture, picture::focal_mm(&image), depth.as_ref(), &options, pose, &cache)?;
         let scene = word_scene(scene, Skin::Command);
         scene.notes.iter().for_each(|note| tracing::warn!("{note}"));
         print_json(&scene)

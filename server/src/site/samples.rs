@@ -3,6 +3,7 @@
 use anyhow::Result;
 use leeway_engine::depth;
 use leeway_engine::engine::Engine;
+use leeway_engine::model::cache::OutputCache;
 use leeway_engine::options::SceneOptions;
 use leeway_shared::core::message::Skin;
 use leeway_shared::report::robot::word_scene;
@@ -92,7 +93,8 @@ impl SampleKitchen {
         let depth = if self.front.is_none() { Some(depth::decode(file("depth.png")?, None)?) } else { None };
         let (front_width, corners) = self.front.unzip();
         let options = SceneOptions { intrinsics: Some(INTRINSICS), front_width, corners, ..SceneOptions::default() };
-        let scene = parts.scene(&picture::decode(file("jpg")?)?, None, depth.as_ref(), &options, None)?;
+        let scene =
+            parts.scene(&picture::decode(file("jpg")?)?, None, depth.as_ref(), &options, None, &OutputCache(None))?;
         Ok(word_scene(scene, Skin::Command))
     }
 }

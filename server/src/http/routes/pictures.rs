@@ -152,7 +152,8 @@ impl Call for Lift {
         let pose = pose.as_deref().map(Ground::parse_pose).transpose()?;
         with_picture(image, |picture| {
             let depth = depth.map(|depth| read_depth(image, &depth.bytes, options.depth_scale)).transpose()?;
-            let scene = engine.scene(picture, picture::focal_mm(image), depth.as_ref(), &options, pose)?;
+            let scene =
+                engine.scene(picture, picture::focal_mm(image), depth.as_ref(), &options, pose, &OutputCache(None))?;
             Ok(Json(word_scene(scene, Skin::Route)))
         })
     }

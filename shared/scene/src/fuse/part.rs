@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use leeway_core::pose::{Pose, rounded};
 
 use super::student::{Posterior, Student, fitted};
-use crate::lift::front::STANDOFF_SIGMA;
+use crate::lift::grip::STANDOFF_SIGMA;
 use crate::{HandleAxis, Kind, KindSource, Panel, Part, Sight, Sigma};
 
 /// Unless a part says otherwise, one camera's views share this much of each scale: the errors of its calibration, of its

@@ -88,7 +88,7 @@ pub(super) struct DepthView {
     pub pixels_per_reading: f64,
     pub color_size: [u32; 2],
     pub color_origin: DVec3,
-    color: Intrinsics,
+    pub color: Intrinsics,
 }
 
 impl DepthView {
@@ -149,8 +149,13 @@ impl DepthView {
         self.color.ray(pixel)
     }
 
+    /// From the colour camera to the world, given the depth camera's pose.
+    pub fn color_pose(&self, world_from_camera: &DAffine3) -> DAffine3 {
+        *world_from_camera * DAffine3::from_translation(self.color_origin)
+    }
+
     pub fn color_camera(&self, world_from_camera: &DAffine3) -> Camera {
-        camera(self.color_size, self.color, &(*world_from_camera * DAffine3::from_translation(self.color_origin)))
+        camera(self.color_size, self.color, &self.color_pose(world_from_camera))
     }
 }
 

@@ -6,12 +6,13 @@ use leeway_core::statistics::SCENE_DOF;
 
 use super::camera::{Intrinsics, depth_noise};
 use super::floor::Ground;
-use super::front::{STANDOFF_SIGMA, at_border};
-
+use super::grip::STANDOFF_SIGMA;
+use super::marks::Marks;
 use super::outline::{Outline, check_handle, hand_sigma_px, outline};
 use super::photo::{FRAME_MM, Lens, Photo};
+use super::sightings::at_border;
 use super::surface::Surface;
-use super::wall::{Marks, Wall};
+use super::wall::Wall;
 use crate::{Camera, FocalSource, KindSource, NoteCode, Part, Scene, SceneError, Sigma};
 
 /// A point that has moved by less than this share of a hand's error hasn't been dragged.
@@ -153,7 +154,7 @@ fn in_depth(
         let drawn = by_hand(outline.corners()[edge])[axis].hypot(blur[axis]).hypot(ends(edge)[0] - sides[edge]);
         if is_redrawn { drawn } else { measured.radius }
     });
-    Ok(wall.part(marks, handle, sides, sigma, radius, false))
+    Ok(marks.part(&wall, handle, sides, sigma, radius))
 }
 
 fn wall_within(scene: &Scene, camera: &Camera, outline: &Outline) -> Option<Wall> {

@@ -4,19 +4,23 @@
 mod alignment;
 pub(crate) mod camera;
 mod correct;
+mod face;
 mod floor;
-pub mod front;
+mod front;
 mod gauss_newton;
+pub(crate) mod grip;
 pub mod kind;
-
+mod marks;
 pub(crate) mod obstacles;
 mod outline;
+mod parts;
 mod patches;
 mod photo;
 mod plane;
 mod rectangle;
 mod scale;
 mod seen;
+mod sensed;
 mod sightings;
 mod squareness;
 pub mod surface;
@@ -36,7 +40,7 @@ pub use self::photo::{Lens, Photo, lift_photo};
 pub use self::sightings::{MIN_HANDLE_SCORE, Sighting, Sightings};
 pub use self::turn::Turn;
 pub use crate::DepthImage;
-use crate::{Finding, Floor, FloorSource, Kind, KindSource, LeftOut, NoteCode, SCENE_VERSION, Scene, SceneError};
+use crate::{Finding, Floor, FloorSource, Kind, KindSource, NoteCode, SCENE_VERSION, Scene, SceneError};
 
 /// Builds the scene. `kind`, if given, is that of every part. Without `color`, depth is taken to be aligned with it.
 pub fn lift(
@@ -51,27 +55,12 @@ pub fn lift(
     let patches = patches::patches(&view);
     let (world_from_camera, source) = floor::locate(&view, &patches, ground)?;
     let up = world_from_camera.matrix3.transpose() * DVec3::Z;
-    let mut parts = Vec::new();
-    let mut left_out = LeftOut::default();
     let pairs = sightings.pairs();
     scale::check(&view, &pairs, &world_from_camera, source)?;
     let findings = [color.and_then(|color| alignment::check(&view, color)), squareness::check(&patches, up)];
     let findings: Vec<Finding> = findings.into_iter().flatten().collect();
-    for &(handle, panel) in &pairs {
-        let Some(panel) = panel else {
-            left_out.no_front += 1;
-            continue;
-        };
-        let Some(front) = front::Front::fit(&view, up, Turn::of(&world_from_camera), handle, panel) else {
-            left_out.no_plane += 1;
-            continue;
-        };
-        let shared = pairs.iter().filter(|(_, other)| *other == Some(panel)).count() > 1;
-        let height = world_from_camera.transform_point3(front.handle).z;
-        let (kind, kind_source) = kind
-            .map_or_else(|| kind::infer(&front, height, shared, panel.is_trusted()), |kind| (kind, KindSource::Given));
-        parts.push(front.part(&world_from_camera, kind, kind_source));
-    }
+    let (fronts, left_out) = front::find(sightings, color, &sensed::Sensed::new(&view, world_from_camera));
+    let parts = parts::parts(&fronts, kind);
     let notes = [
         (source == FloorSource::Unknown, NoteCode::FloorNotInView),
         (sightings.handles.is_empty(), NoteCode::NoHandle),

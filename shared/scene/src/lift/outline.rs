@@ -3,7 +3,8 @@
 use glam::{DVec2, DVec3, Vec2};
 use leeway_core::bbox::BBox;
 
-use super::wall::{Marks, Wall, reaches};
+use super::marks::Marks;
+use super::wall::{Wall, reaches};
 use crate::{Panel, PartInPicture, Scene, SceneError};
 
 /// A person misses a point by about this share of the picture's longer side.

@@ -7,12 +7,14 @@ use leeway_core::statistics::SCENE_DOF;
 
 use super::camera::{Intrinsics, MAX_OFFSET, camera, rounded};
 use super::floor::{Ground, check_height};
-use super::front::{STANDOFF_SIGMA, UNSEEN_EDGE_SIGMA, at_border};
+use super::front::UNSEEN_EDGE_SIGMA;
+use super::grip::STANDOFF_SIGMA;
+use super::marks::Marks;
 use super::obstacles;
 use super::outline::{Outline, check_handle, hand_sigma_px};
 use super::rectangle::{Fit, Known, Observation, Placed};
-use super::sightings::{Sighting, Sightings};
-use super::wall::{Marks, reaches};
+use super::sightings::{Sighting, Sightings, at_border};
+use super::wall::reaches;
 use crate::{
     Floor, FloorSource, FocalSource, HandleAxis, Kind, LeftOut, NoteCode, Part, PartInPicture, PhotoRecord,
     SCENE_VERSION, Scene, SceneError, Sigma,
@@ -151,8 +153,7 @@ impl Photo {
                 check_handle(fit.best.0.meet(marks.handle_px(), Part::default_standoff()), fit.best.1)?;
             }
             for (index, marks) in fronts.iter().enumerate() {
-                let shared = fronts.iter().filter(|other| other.picture.panel_px == marks.picture.panel_px).count() > 1;
-                parts.push(part(&fit, marks, index == measured, shared));
+                parts.push(part(&fit, marks, index == measured));
             }
             fit.best.0
         } else {
@@ -240,7 +241,7 @@ impl Photo {
 }
 
 /// A front in the fitted plane, with all of the fit's spread as its error.
-fn part(fit: &Fit, marks: &Marks, is_measured: bool, shared: bool) -> Part {
+fn part(fit: &Fit, marks: &Marks, is_measured: bool) -> Part {
     let wall = &fit.best.0;
     let pixel = marks.handle_px();
     let lay = |(wall, own): &Placed| {
@@ -272,5 +273,5 @@ fn part(fit: &Fit, marks: &Marks, is_measured: bool, shared: bool) -> Part {
         of_sides[edge].hypot(by_box).hypot(blur[1 + axis]).max(if marks.unseen[edge] { UNSEEN_EDGE_SIGMA } else { 0.0 })
     });
     let sigma = Sigma { out: error.x, right: error.y, up: error.z, yaw, radius: 0.0, dof: Some(SCENE_DOF) };
-    wall.part(marks, handle, sides, sigma, radius, shared)
+    marks.part(wall, handle, sides, sigma, radius)
 }

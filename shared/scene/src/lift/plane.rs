@@ -46,10 +46,4 @@ impl Plane {
     pub fn roughness(self, points: &[DVec3]) -> f64 {
         (points.iter().map(|&point| self.height(point).powi(2)).sum::<f64>() / points.len() as f64).sqrt()
     }
-
-    /// Where a ray meets the plane after it is moved `lift` towards the camera. `None` if it runs away or grazes.
-    pub fn meet(self, origin: DVec3, ray: DVec3, lift: f64) -> Option<DVec3> {
-        let along = (lift - self.height(origin)) / self.normal.dot(ray);
-        (along > 0.0 && self.normal.dot(ray.normalize()) < -0.05).then(|| origin + ray * along)
-    }
 }

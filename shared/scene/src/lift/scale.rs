@@ -5,9 +5,7 @@ use glam::{DAffine3, DVec2, DVec3, Vec2};
 use leeway_core::statistics::quantile;
 
 use super::camera::DepthView;
-use super::front::at_border;
-use super::sightings::Sighting;
-use super::turn::Turn;
+use super::sightings::{Sighting, at_border};
 use crate::{FloorSource, SceneError, WrongScale};
 
 /// A measured camera height over this is accepted only if the fronts have usual sizes.
@@ -85,10 +83,9 @@ fn apparent(view: &DepthView, handle: &Sighting, panel: &Sighting, world_from_ca
     let is_within = |point: &&DVec3| view.pixel(**point).cmpge(low).all() && view.pixel(**point).cmple(high).all();
     let depth = f64::from(quantile(view.readings.iter().filter(is_within).map(|point| point.z as f32).collect(), 0.5)?);
     let size = (view.ray(high) - view.ray(low)).truncate() * depth;
-    let is_on_its_side = Turn::of(world_from_camera).is_odd();
     let handle = view.color_origin + view.ray(Vec2::from(handle.bbox.center()).as_dvec2()) * depth;
     Some(Apparent {
-        size: if is_on_its_side { DVec2::new(size.y, size.x) } else { size },
+        size,
         handle_height: world_from_camera.transform_point3(handle).z,
         is_cut: at_border(panel.bbox, view.color_size).contains(&true),
     })

@@ -68,3 +68,13 @@ impl Sightings {
         pairs
     }
 }
+
+/// Whether each edge of a box lies within this share of the picture's side from its border.
+pub(super) fn near_border(bbox: BBox, size: [u32; 2], share: f32) -> [bool; 4] {
+    std::array::from_fn(|edge| !(share..1.0 - share).contains(&(bbox.0[edge] / size[edge % 2] as f32)))
+}
+
+/// Whether each edge of a box is at the picture's border.
+pub(super) fn at_border(bbox: BBox, size: [u32; 2]) -> [bool; 4] {
+    near_border(bbox, size, 0.01)
+}

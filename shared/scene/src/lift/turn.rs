@@ -25,15 +25,6 @@ impl Turn {
         })
     }
 
-    pub(super) fn is_odd(self) -> bool {
-        self.0 % 2 == 1
-    }
-
-    /// Which edge of a box in the picture is a front's left, top, right or bottom.
-    pub(super) fn edge(self, of_front: usize) -> usize {
-        (of_front + self.0) % 4
-    }
-
     /// Moves what was found in the upright picture, which has this size, to the one that the camera took.
     pub fn apply(self, sightings: &mut Sightings, upright_size: [u32; 2]) {
         for turn in 0..self.0 {

@@ -1,43 +1,24 @@
 //! An upright plane before a camera, and the fronts that pixels mark on it.
 
-use glam::{DAffine3, DVec2, DVec3, Vec2};
+use glam::{DAffine3, DMat2, DVec2, DVec3, Vec2};
 use leeway_core::bbox::BBox;
 use leeway_core::pose::Pose;
 
-use super::camera::{Intrinsics, rounded};
-use super::front::{Front, MIN_EDGE};
-use super::kind;
-use crate::{Camera, HandleAxis, Kind, KindSource, Panel, Part, PartInPicture, Sigma};
+use super::camera::Intrinsics;
+use crate::{Camera, Part};
 
+/// A ray grazes the plane if the sine between them is under this.
+const MIN_FACING: f64 = 0.05;
 /// A ray that grazes the plane or runs away from it ends at this depth.
 const MAX_DEPTH: f64 = 8.0;
 
 /// Places are in its own frame: x out of the plane, y to the right, z up.
+#[derive(Clone)]
 pub(super) struct Wall {
     pub pose: Pose,
     pub lens: Intrinsics,
     pub world_from_camera: DAffine3,
     camera_from_wall: DAffine3,
-}
-
-/// A front as a picture shows it.
-#[derive(Clone, Copy)]
-pub(super) struct Marks {
-    pub picture: PartInPicture,
-    /// Whether the left, top, right and bottom edges are out of the picture.
-    pub unseen: [bool; 4],
-    /// Whether the panel's shape may settle the kind.
-    pub trusted: bool,
-    /// Without it, a bar at a front's side is taken to stand upright.
-    pub axis: Option<HandleAxis>,
-    /// If it was given.
-    pub kind: Option<Kind>,
-}
-
-impl Marks {
-    pub fn handle_px(&self) -> DVec2 {
-        Vec2::from(self.picture.handle_px).as_dvec2()
-    }
 }
 
 impl Wall {
@@ -56,9 +37,26 @@ impl Wall {
         self.camera_from_wall.inverse().translation
     }
 
+    /// A place in the camera's frame.
+    pub fn in_camera(&self, place: DVec3) -> DVec3 {
+        self.camera_from_wall.transform_point3(place)
+    }
+
+    /// Pixels a metre at a place, going right and going up.
+    pub fn gradient(&self, place: DVec3) -> Option<DMat2> {
+        let along = |axis: DVec3| Some((self.pixel(place + axis * 1e-3)? - self.pixel(place)?) * 1e3);
+        Some(DMat2::from_cols(along(DVec3::Y)?, along(DVec3::Z)?))
+    }
+
+    /// [`Self::meet`], or `None` if the ray grazes the plane or runs away from it.
+    pub fn try_meet(&self, pixel: DVec2, out: f64) -> Option<DVec3> {
+        let ray = self.camera_from_wall.matrix3.transpose() * self.lens.ray(pixel);
+        (self.eye().x > out && ray.normalize().x < -MIN_FACING).then(|| self.meet(pixel, out))
+    }
+
     /// Where the picture shows a place; `None` behind the camera.
     pub fn pixel(&self, place: DVec3) -> Option<DVec2> {
-        let seen = self.camera_from_wall.transform_point3(place);
+        let seen = self.in_camera(place);
         (seen.z > 0.01).then(|| self.lens.project(seen))
     }
 
@@ -91,34 +89,6 @@ impl Wall {
             middle[edge % 2] = bbox.0[edge];
             self.meet(Vec2::from(middle).as_dvec2(), 0.0)[1 + edge % 2]
         })
-    }
-
-    /// The part with this handle and these sides. `radius` is the error of each side, and `shared`
-    /// says that the front has another handle.
-    pub fn part(
-        &self,
-        marks: &Marks,
-        handle: DVec3,
-        sides: [f64; 4],
-        sigma: Sigma,
-        radius: [f64; 4],
-        shared: bool,
-    ) -> Part {
-        let [left, above, right, below] = reaches(handle, sides).map(|reach| rounded(reach.clamp(MIN_EDGE, 5.0)));
-        let at_side = (left - right).abs() > 0.4 * (left + right);
-        let front = Front {
-            handle,
-            panel: Panel { left, right, below, above },
-            unseen: marks.unseen,
-            axis: marks.axis.unwrap_or(if at_side { HandleAxis::Vertical } else { HandleAxis::Horizontal }),
-            normal: DVec3::X,
-            sigma,
-            radius_sigmas: radius,
-            picture: marks.picture,
-        };
-        let inferred = || kind::infer(&front, self.pose.position[2] + handle.z, shared, marks.trusted);
-        let (kind, source) = marks.kind.map_or_else(inferred, |kind| (kind, KindSource::Given));
-        front.part(&self.pose.affine(), kind, source)
     }
 }
 

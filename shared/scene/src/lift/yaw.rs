@@ -6,6 +6,10 @@ use leeway_core::mlp::Inputs;
 use leeway_core::ufc::Ufc;
 use serde::{Deserialize, Serialize};
 
+/// A real sensor's headings err by more than rendered ones. This is the upper bound of the factor on the first half of
+/// 7-Scenes RedKitchen.
+pub const REAL_YAW_FACTOR: f64 = 2.1;
+
 /// `leeway experiments` writes this file.
 static BUILT_IN: LazyLock<YawModel> =
     LazyLock::new(|| serde_json::from_str(include_str!("yaw.json")).expect("the built-in model is valid"));

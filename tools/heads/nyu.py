@@ -1,0 +1,22 @@
+"""The frames of NYU Depth v2, and their split by room."""
+
+from pathlib import Path
+from typing import Literal
+
+SIZE = (560, 426)
+INTRINSICS = (518.858, 519.470, 284.582, 208.736)
+# Frames of one room follow each other, so they are split in long runs.
+RUN = 40
+
+Split = Literal["train", "validation", "test"]
+
+
+def split(frame: Path) -> Split:
+    """Nothing is fitted or chosen on `test`."""
+    splits: tuple[Split, ...] = ("test", "validation", "train", "train", "train")
+    return splits[int(frame.stem) // RUN % len(splits)]
+
+
+def frames(folder: Path, *splits: Split) -> list[Path]:
+    """The colour images. Each has its depth beside it, as a PNG in millimetres."""
+    return [frame for frame in sorted(folder.glob("*.jpg")) if split(frame) in splits]
