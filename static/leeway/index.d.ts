@@ -29,6 +29,8 @@ export interface Sigma {
 export interface Part {
   kind: Kind;
   kind_source?: "given" | "inferred" | "ambiguous";
+  /** How likely each kind is. They sum to 1, and one that is left out is 0. */
+  kind_probabilities?: Partial<Record<Kind, number>>;
   /** The grasp point. */
   handle: Vector;
   /** The heading of the face's outward normal. */
@@ -36,6 +38,8 @@ export interface Part {
   handle_axis: "horizontal" | "vertical";
   /** How many of its `looks` saw the bar run the other way. */
   axis_dissent?: number;
+  /** Without it, the handle is taken for a bar of 0.1 by 0.012. */
+  handle_shape?: { knob: { diameter: number } } | { bar: { length: number; thickness?: number } };
   /** From the handle to each edge of the front. */
   panel: { left: number; right: number; below: number; above: number };
   standoff?: number;

@@ -18,6 +18,8 @@ pub enum SceneError {
     OutOfRange { field: String, value: f64, low: f64, high: f64 },
     /// A part's Student t has under one degree of freedom.
     DofUnderOne { part: usize },
+    /// A part's `kind_probabilities` are no probabilities.
+    BadKindProbabilities { part: usize },
     /// It has more boxes or points than these limits.
     TooManyObstacles { boxes: usize, points: usize },
     /// `seen_depth` has the wrong size, or no camera.
@@ -109,6 +111,7 @@ impl Explain for SceneError {
             Self::Malformed { .. } => "not_a_scene",
             Self::OutOfRange { .. } => "scene_value_out_of_range",
             Self::DofUnderOne { .. } => "dof_under_one",
+            Self::BadKindProbabilities { .. } => "bad_kind_probabilities",
             Self::TooManyObstacles { .. } => "too_many_obstacles",
             Self::BadSeenDepth { .. } => "bad_seen_depth",
             Self::BadEarlierViews { .. } => "bad_earlier_views",
@@ -168,6 +171,9 @@ impl Explain for SceneError {
                 format!("{field} is {value}, and must be {low} to {high}, in metres or radians")
             }
             Self::DofUnderOne { part } => format!("parts[{part}].sigma.dof must be at least 1"),
+            Self::BadKindProbabilities { part } => {
+                format!("parts[{part}].kind_probabilities must each be 0 to 1, and sum to 1")
+            }
             Self::TooManyObstacles { boxes, points } => {
                 format!("a scene may have at most {boxes} boxes and {points} points")
             }

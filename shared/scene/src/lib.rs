@@ -18,7 +18,8 @@ mod sight;
 
 pub use self::error::{IntrinsicsFault, SceneError, WrongScale};
 pub use self::part::{
-    Articulation, HandleAxis, Kind, KindSource, MovingBox, Obstacle, Panel, Part, PartInPicture, Sigma, THICKNESS,
+    Articulation, HandleAxis, HandleShape, Kind, KindProbabilities, KindSource, MovingBox, Obstacle, Panel, Part,
+    PartInPicture, Sigma, THICKNESS, USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS,
 };
 pub use self::scene::{
     Camera, DepthImage, Finding, Floor, FloorSource, FocalSource, FreeFloor, LeftOut, MAX_BOXES, MAX_POINTS, NoteCode,

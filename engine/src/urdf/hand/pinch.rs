@@ -3,12 +3,13 @@
 use glam::Vec3;
 use leeway_shared::plan::robot::Gripper;
 use leeway_shared::plan::robot::cover::bounds;
+use leeway_shared::scene::{USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS};
 
 /// A fingertip is the last so much of a finger, in metres.
 const PAD_LENGTH: f32 = 0.018;
 /// Half the thickness and half the length of a usual handle's bar.
-pub const BAR_RADIUS: f32 = 0.006;
-const BAR_HALF_LENGTH: f32 = 0.05;
+pub const BAR_RADIUS: f32 = USUAL_BAR_THICKNESS as f32 / 2.0;
+const BAR_HALF_LENGTH: f32 = USUAL_BAR_LENGTH as f32 / 2.0;
 /// Jaws that pinch end within this of each other.
 const MAX_UNEVENNESS: f32 = 0.025;
 /// A thicker jaw than this is no fingertip.

@@ -7,13 +7,13 @@ use std::f64::consts::SQRT_2;
 
 use glam::DVec3;
 use leeway_core::pose::Pose;
-use leeway_scene::{HandleAxis, Obstacle, Part, Scene};
+use leeway_scene::{HandleAxis, Obstacle, Part, Scene, USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS};
 
 use crate::robot::{Gripper, Robot};
 
 /// Every handle is taken for a round bar of 12 by 100 mm.
-pub const BAR_RADIUS: f64 = 0.006;
-pub const BAR_HALF_LENGTH: f64 = 0.05;
+pub const BAR_RADIUS: f64 = USUAL_BAR_THICKNESS / 2.0;
+pub const BAR_HALF_LENGTH: f64 = USUAL_BAR_LENGTH / 2.0;
 /// A handle is flush with this one unless it stands out of it by this, and by `FLUSH_SIGMAS` of their errors.
 const FLUSH_METRES: f64 = 0.008;
 const FLUSH_SIGMAS: f64 = 2.0;

@@ -74,10 +74,12 @@ pub fn kitchen(kind: Kind, random: &mut impl Rng) -> Scene {
     let part = Part {
         kind,
         kind_source: KindSource::Given,
+        kind_probabilities: None,
         handle: [Part::default_standoff() + if on_wall { recess } else { 0.0 }, 0.0, height],
         yaw: 0.0,
         handle_axis: if usual_axis == bar_is_usually_level { HandleAxis::Horizontal } else { HandleAxis::Vertical },
         axis_dissent: 0,
+        handle_shape: None,
         panel: Panel { left, right: width - left, below: height - bottom, above: top - height },
         standoff: Part::default_standoff(),
         travel: Part::default_travel(),

@@ -4,6 +4,7 @@
 //! they are in one frame, and fuses them.
 
 mod frame;
+mod kind;
 mod matching;
 mod obstacles;
 mod pairing;

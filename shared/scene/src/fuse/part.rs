@@ -3,9 +3,10 @@
 use glam::{DVec2, DVec3};
 use leeway_core::pose::{Pose, rounded};
 
+use super::kind::settled;
 use super::student::{Posterior, Student, fitted};
 use crate::lift::grip::STANDOFF_SIGMA;
-use crate::{HandleAxis, Kind, KindSource, Panel, Part, Sight, Sigma};
+use crate::{HandleAxis, HandleShape, Kind, KindSource, Panel, Part, Sight, Sigma};
 
 /// Unless a part says otherwise, one camera's views share this much of each scale: the errors of its calibration, of its
 /// depth's scale, and those that the detector makes of this front from anywhere.
@@ -40,7 +41,10 @@ pub(super) struct Estimate<'a> {
 
 /// The estimate that both make together. `kind`, if given, is the part's.
 pub(super) fn fused(earlier: Estimate<'_>, newer: Estimate<'_>, kind: Option<Kind>) -> Part {
-    let (kind, kind_source) = kind.map_or_else(|| settled(earlier.part, newer.part), |kind| (kind, KindSource::Given));
+    let (kind, kind_source, kind_probabilities) = match kind {
+        Some(kind) => (kind, KindSource::Given, None),
+        None => settled(earlier.part, newer.part, have_common_look(earlier.part, newer.part)),
+    };
     let measured = match (earlier.part.sigma, newer.part.sigma) {
         (_, None) => newer.part.clone(),
         (None, _) => earlier.part.clone(),
@@ -54,6 +58,8 @@ pub(super) fn fused(earlier: Estimate<'_>, newer: Estimate<'_>, kind: Option<Kin
     Part {
         kind,
         kind_source,
+        kind_probabilities,
+        handle_shape: measured.handle_shape.or(newer.part.handle_shape).or(earlier.part.handle_shape),
         standoff: given(|part| part.standoff, Part::default_standoff()),
         travel: given(|part| part.travel, Part::default_travel()),
         swing: given(|part| part.swing, Part::default_swing()),
@@ -61,26 +67,21 @@ pub(super) fn fused(earlier: Estimate<'_>, newer: Estimate<'_>, kind: Option<Kin
     }
 }
 
-/// The kind with the better grounds. Two looks that differ on equal grounds settle nothing.
-fn settled(earlier: &Part, newer: &Part) -> (Kind, KindSource) {
-    use KindSource::{Ambiguous, Given, Inferred};
-    match (earlier.kind_source, newer.kind_source) {
-        (Given, Inferred | Ambiguous) | (Inferred, Ambiguous) => (earlier.kind, earlier.kind_source),
-        (Inferred, Inferred) | (Given, Given) if earlier.kind != newer.kind => (newer.kind, Ambiguous),
-        _ => (newer.kind, newer.kind_source),
-    }
-}
-
 /// Estimates that have a look in common aren't independent, so of those the one with more looks stands.
 fn once_each(earlier: Estimate<'_>, newer: Estimate<'_>, kind: (Kind, KindSource)) -> Part {
     let [before, after] = [earlier.part, newer.part].map(look_ids);
-    if !before.iter().any(|id| after.contains(id)) {
+    if !have_common_look(earlier.part, newer.part) {
         return Part { looks: [before, after].concat(), ..combined([earlier, newer], kind) };
     }
     let hinge_error =
         |look: Estimate<'_>| if look.measures_hinge(kind.0) { scales(look.part.sigma)[4] } else { f64::MAX };
     let is_earlier_better = (before.len(), hinge_error(newer)) > (after.len(), hinge_error(earlier));
     if is_earlier_better { earlier.part.clone() } else { newer.part.clone() }
+}
+
+fn have_common_look(earlier: &Part, newer: &Part) -> bool {
+    let [before, after] = [earlier, newer].map(look_ids);
+    before.iter().any(|id| after.contains(id))
 }
 
 /// The looks that an estimate rests on. A single one is known by the FNV-1a hash of its handle, heading and
@@ -227,6 +228,7 @@ fn combined(looks: [Estimate<'_>; 2], kind: (Kind, KindSource)) -> Part {
         yaw: rounded(closed.yaw),
         handle_axis,
         axis_dissent,
+        handle_shape: shape(earlier.part, newer.part),
         panel,
         sigma: Some(sigma(whole, dof)),
         shared_sigma: (shared != [0.0; 5]).then(|| sigma(shared, None)),
@@ -234,10 +236,27 @@ fn combined(looks: [Estimate<'_>; 2], kind: (Kind, KindSource)) -> Part {
     }
 }
 
+/// The error of a handle's place across its face.
+fn blur(part: &Part) -> f64 {
+    DVec2::from_slice(&scales(part.sigma)[1..]).length()
+}
+
+/// The handle's size, as a mean by inverse variances. Between a knob and a bar, the sharper look decides.
+fn shape(earlier: &Part, newer: &Part) -> Option<HandleShape> {
+    let (before, after) = earlier.handle_shape.zip(newer.handle_shape)?;
+    let weight = newer_weight(blur(earlier), blur(newer));
+    let mean = |which: usize| rounded((1.0 - weight) * before.size()[which] + weight * after.size()[which]);
+    Some(match (earlier.has_knob(), newer.has_knob()) {
+        (true, true) => HandleShape::Knob { diameter: mean(0) },
+        (false, false) => HandleShape::Bar { length: mean(0), thickness: mean(1) },
+        _ if weight < 0.5 => before,
+        _ => after,
+    })
+}
+
 /// How the bar runs by most of the looks, and how many saw it otherwise. In a tie the earlier stands, so that a plan
 /// for it still solves and can take another look.
 fn bar(earlier: &Part, newer: &Part) -> (HandleAxis, u32) {
-    let blur = |part: &Part| DVec2::from_slice(&scales(part.sigma)[1..]).length();
     let [sharper, vaguer] = if blur(earlier) < blur(newer) { [earlier, newer] } else { [newer, earlier] };
     if blur(vaguer) > BAR_BLUR.max(MIN_SHARPER * blur(sharper)) {
         return (sharper.handle_axis, sharper.axis_dissent);

@@ -33,10 +33,12 @@ pub(super) fn part(front: &Front, grip: &Grip, estimate: &KindEstimate) -> Part 
     Part {
         kind: estimate.kind,
         kind_source: estimate.source,
+        kind_probabilities: None,
         handle: pose.affine().transform_point3(grip.place).to_array().map(rounded),
         yaw: rounded(glam::DVec2::from_angle(pose.yaw).to_angle()),
         handle_axis: grip.axis,
         axis_dissent: 0,
+        handle_shape: None,
         panel: Panel { left, right, below, above },
         standoff: rounded(grip.place.x),
         travel: Part::default_travel(),

@@ -1,14 +1,18 @@
 //! A drawer or a door: its shape, its joint and the errors of its estimate.
 
+mod handle;
 mod kind;
 mod motion;
+mod probabilities;
 
 use std::f64::consts::FRAC_PI_2;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::handle::{HandleShape, USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS};
 pub use self::kind::{Articulation, Kind, KindSource};
 pub use self::motion::{MovingBox, THICKNESS};
+pub use self::probabilities::KindProbabilities;
 use crate::error::{SceneError, within};
 
 /// A drawer or door. Its frame sits on the handle: x out of the face, y to the right of someone facing it, z up.
@@ -21,6 +25,9 @@ pub struct Part {
     /// Where `kind` came from.
     #[serde(default)]
     pub kind_source: KindSource,
+    /// How likely each kind is, if that was estimated. A `given` kind overrules it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind_probabilities: Option<KindProbabilities>,
     /// The grasp point.
     pub handle: [f64; 3],
     /// The heading of the face's outward normal.
@@ -30,6 +37,9 @@ pub struct Part {
     /// How many of its `looks` saw the bar run the other way.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub axis_dissent: u32,
+    /// A knob or a bar, with its size. `None` is taken for a usual bar.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handle_shape: Option<HandleShape>,
     /// From the handle to each edge of the front.
     pub panel: Panel,
     /// From the handle to the face.
@@ -83,10 +93,10 @@ impl Part {
         [looks - dissenting, dissenting]
     }
 
-    /// Whether its looks differ on how the bar runs, with less than two to one for `handle_axis`.
+    /// Whether its looks differ on how the bar runs, with less than two to one for `handle_axis`. A knob has no bar.
     pub fn is_axis_disputed(&self) -> bool {
         let [agreeing, dissenting] = self.axis_votes();
-        agreeing < 2 * dissenting
+        agreeing < 2 * dissenting && !self.has_knob()
     }
 
     /// Refuses lengths and angles that no part has. `index` is its place in the scene, which the error names.
@@ -94,6 +104,8 @@ impl Part {
         let Panel { left, right, below, above } = self.panel;
         let sigma = self.sigma.unwrap_or_default();
         let shared = self.shared_sigma.unwrap_or_default();
+        let [length, thickness] = self.handle_half_size().map(|half| 2.0 * half);
+        let thickness_field = if self.has_knob() { "handle_shape.knob.diameter" } else { "handle_shape.bar.thickness" };
         for (field, value, low, high) in [
             ("handle[0]", self.handle[0], -1e9, 1e9),
             ("handle[1]", self.handle[1], -1e9, 1e9),
@@ -103,6 +115,8 @@ impl Part {
             ("panel.right", right, 0.0, 5.0),
             ("panel.below", below, 0.0, 5.0),
             ("panel.above", above, 0.0, 5.0),
+            (thickness_field, thickness, 0.001, 0.2),
+            ("handle_shape.bar.length", length, 0.001, 3.0),
             ("standoff", self.standoff, 0.0, 0.5),
             ("travel", self.travel, 0.0, 2.0),
             ("swing", self.swing, 0.0, 3.2),
@@ -121,6 +135,9 @@ impl Part {
         }
         if sigma.dof.is_some_and(|dof| dof < 1.0) {
             return Err(SceneError::DofUnderOne { part: index });
+        }
+        if self.kind_probabilities.is_some_and(|probabilities| !probabilities.are_valid()) {
+            return Err(SceneError::BadKindProbabilities { part: index });
         }
         Ok(())
     }

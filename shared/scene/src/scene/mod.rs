@@ -211,7 +211,8 @@ pub enum Mismatch {
 }
 
 /// The format that this release writes, and the newest that it reads. Version 1 lacks `seen_depth`, `earlier_views`,
-/// `findings`, `photo`, `left_out`, `note_codes`, and a part's `shared_sigma`, `looks` and `axis_dissent`.
+/// `findings`, `photo`, `left_out`, `note_codes`, and a part's `shared_sigma`, `looks`, `axis_dissent`,
+/// `kind_probabilities` and `handle_shape`.
 pub const SCENE_VERSION: u32 = 2;
 /// The longest side of `seen_depth`.
 const MAX_SEEN_DEPTH_SIDE: u32 = 256;
@@ -223,11 +224,11 @@ pub const MAX_BOXES: usize = 10_000;
 pub const MAX_POINTS: usize = 2_000_000;
 
 impl Scene {
-    /// Whether the scene came from a photo with no depth, which shows neither obstacles nor clear floor.
+    /// Whether the scene came from photos with no depth. Its scale and its obstacles are then estimates, and no floor is
+    /// known to be clear. Version 1 has no `photo`, and shows it by having measured nothing.
     pub fn is_plain_photo(&self) -> bool {
-        self.camera.is_some()
-            && self.points.is_empty()
-            && self.floor.free.as_ref().is_some_and(|free| free.cells.is_empty())
+        let has_no_clear_floor = self.floor.free.as_ref().is_some_and(|free| free.cells.is_empty());
+        self.photo.is_some() || (self.camera.is_some() && self.points.is_empty() && has_no_clear_floor)
     }
 
     /// How many of its parts have a kind that is only a guess.
