@@ -10,6 +10,7 @@ mod front;
 mod gauss_newton;
 pub(crate) mod grip;
 pub mod kind;
+pub mod lines;
 mod marks;
 pub(crate) mod obstacles;
 mod outline;
