@@ -37,6 +37,7 @@ pub fn sightings(found: &Candidates, assessments: &[Assessment]) -> Sightings {
             score: item.score,
             risk: assessment.risk,
             scale_px: [left.max(right), top.max(bottom)],
+            shape: None,
         };
         if item.class == HANDLE && item.score >= MIN_HANDLE_SCORE {
             sightings

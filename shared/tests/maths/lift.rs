@@ -1,5 +1,6 @@
 mod caveats;
 mod correct;
+mod grips;
 mod looks;
 mod photo;
 mod stored;
@@ -78,6 +79,7 @@ impl Shot {
             score: 0.9,
             risk: 0.1,
             scale_px: [2.0; 2],
+            shape: None,
         }
     }
 

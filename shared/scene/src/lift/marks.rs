@@ -35,15 +35,16 @@ impl Marks {
         let at_side = (left - right).abs() > 0.4 * (left + right);
         let PartInPicture { handle_px: [x, y], sigma_px, panel_px, score } = self.picture;
         let grip = Grip {
-            sighting: Sighting { bbox: BBox([x, y, x, y]), score, risk: 0.0, scale_px: sigma_px },
+            sighting: Sighting { bbox: BBox([x, y, x, y]), score, risk: 0.0, scale_px: sigma_px, shape: None },
             place: handle,
             axis: self.axis.unwrap_or(if at_side { HandleAxis::Vertical } else { HandleAxis::Horizontal }),
+            shape: None,
             blur: DVec3::ZERO,
             sigma,
         };
         let front = Front {
             face: Face { wall: wall.clone(), out_sigma: sigma.out, yaw_sigma: sigma.yaw, source: DepthSource::Photo },
-            panel: Sighting { bbox: panel_px, score, risk: f32::from(!self.trusted), scale_px: sigma_px },
+            panel: Sighting { bbox: panel_px, score, risk: f32::from(!self.trusted), scale_px: sigma_px, shape: None },
             sides,
             side_sigmas,
             unseen: self.unseen,

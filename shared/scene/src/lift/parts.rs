@@ -38,7 +38,7 @@ pub(super) fn part(front: &Front, grip: &Grip, estimate: &KindEstimate) -> Part 
         yaw: rounded(glam::DVec2::from_angle(pose.yaw).to_angle()),
         handle_axis: grip.axis,
         axis_dissent: 0,
-        handle_shape: None,
+        handle_shape: grip.shape,
         panel: Panel { left, right, below, above },
         standoff: rounded(grip.place.x),
         travel: Part::default_travel(),

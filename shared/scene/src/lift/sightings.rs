@@ -3,6 +3,8 @@
 use leeway_core::bbox::BBox;
 use leeway_core::probability::sigmoid;
 
+use super::seen_shape::SeenShape;
+
 /// Handles that score less are passed over. A handle vouches for the panel that it lies on, so all panels count.
 pub const MIN_HANDLE_SCORE: f32 = 0.3;
 
@@ -20,6 +22,8 @@ pub struct Sighting {
     pub risk: f32,
     /// The scale of its error as a Student t with 4 degrees of freedom: a handle's centre, or a panel's sides.
     pub scale_px: [f32; 2],
+    /// Of a handle that was looked at closely. Its box is then tight, and no other sighting is the same handle.
+    pub shape: Option<SeenShape>,
 }
 
 impl Sighting {

@@ -69,7 +69,7 @@ impl Truth {
         let middles = [(-0.5, level), (0.0, self.top), (0.5, level), (0.0, self.bottom)];
         let edge = |n: usize| self.pixel(dvec3(0.0, middles[n].0 * self.width + shift, middles[n].1))[n % 2];
         let bar = BBox::from_center(self.pixel(self.handle + DVec3::Y * shift), [8.0, 40.0]);
-        let sighting = |bbox, scale_px| vec![Sighting { bbox, score: 0.9, risk: 0.1, scale_px }];
+        let sighting = |bbox, scale_px| vec![Sighting { bbox, score: 0.9, risk: 0.1, scale_px, shape: None }];
         Sightings { handles: sighting(bar, [3.0; 2]), panels: sighting(BBox([0, 1, 2, 3].map(edge)), [20.0; 2]) }
     }
 

@@ -1,0 +1,25 @@
+//! A handle's shape in the picture.
+
+/// What a close look at a handle shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SeenShape {
+    /// Round, on one stem.
+    Knob,
+    /// A bar, a bow or a bail.
+    Bar {
+        /// From its centre to either end, across and down.
+        half_px: [f32; 2],
+    },
+    /// It could be either.
+    Unclear,
+}
+
+impl SeenShape {
+    /// After the picture is turned a quarter clockwise.
+    pub fn turned(self) -> Self {
+        match self {
+            Self::Bar { half_px: [across, down] } => Self::Bar { half_px: [-down, across] },
+            other => other,
+        }
+    }
+}
