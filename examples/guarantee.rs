@@ -98,7 +98,7 @@ fn main() -> Result<()> {
 fn read(flags: &Flags) -> Result<(Corpus, Subject)> {
     let labelled = Labelled::read(&flags.labels, flags.images.as_deref(), &GroupBy::default())?;
     if let Some(path) = &flags.detections {
-        let results = calibration::results(std::slice::from_ref(path))?;
+        let results = leeway_engine::dataset::results::read(std::slice::from_ref(path))?;
         return Ok(for_fitting(results, &labelled.labels, &[], &Pairing::default())?);
     }
     let machine = Machine::from(flags.machine.clone());

@@ -22,8 +22,7 @@ use leeway_shared::report::evaluation::Crop;
 use leeway_vision::picture;
 
 use crate::batch::{Cores, each_image};
-use crate::dataset::{Dataset, DatasetError, Labelled, MissingLabels, TrainingImages, log_note};
-use crate::files;
+use crate::dataset::{Dataset, DatasetError, Labelled, MissingLabels, TrainingImages, log_note, results};
 use crate::model::Detector;
 use crate::model::cache::OutputCache;
 use crate::model::choice::ModelChoice;
@@ -50,7 +49,7 @@ impl DataFiles<'_> {
     pub fn read(&self, options: &CalibrationOptions) -> Result<(Labelled, Option<ResultsFiles>)> {
         let read_labels = || Labelled::read(self.labels, self.images, &options.group_by);
         // Large files take seconds each, so they are read side by side.
-        let (labelled, results) = rayon::join(read_labels, || self.results.map(results));
+        let (labelled, results) = rayon::join(read_labels, || self.results.map(results::read));
         let mut labelled = labelled?;
         let results = results.transpose()?;
         labelled.settle(self.missing_labels, results.as_ref())?;
@@ -239,13 +238,6 @@ pub fn corpus(
         log_note(&note);
     }
     Ok(corpus)
-}
-
-/// Reads a results file, or the shards of one.
-pub fn results(paths: &[PathBuf]) -> Result<Results> {
-    let texts: Vec<String> = paths.iter().map(|path| files::read_text(path)).collect::<Result<_>>()?;
-    let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-    Ok(Results::of_shards(&names.iter().zip(&texts).map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?)
 }
 
 /// The size, as it is displayed, of each labelled image that is on disk.

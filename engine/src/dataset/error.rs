@@ -19,8 +19,12 @@ pub enum DatasetError {
     FileNamesNotUtf8 { count: usize, example: PathBuf },
     /// One image's label file was given in place of their folder.
     OneLabelFile { path: PathBuf },
-    /// A folder has no labels of one file an image. It may have a JSON file.
-    NoLabelFiles { folder: PathBuf, json: Option<PathBuf> },
+    /// A folder has no labels of one file an image. It may have a JSON or XML file.
+    NoLabelFiles { folder: PathBuf, file: Option<PathBuf> },
+    /// A folder has more than one of CVAT's files.
+    SeveralCvatFiles { first: PathBuf, second: PathBuf },
+    /// A folder has no text results. It may have a JSON file.
+    NoResultFiles { folder: PathBuf, json: Option<PathBuf> },
     /// The labels have no image, perhaps for a reason that the notes give.
     NoLabelledImages { path: PathBuf, notes: Vec<InputNote> },
     /// The folder has none of the labelled images.
@@ -64,6 +68,8 @@ impl Explain for DatasetError {
             Self::FileNamesNotUtf8 { .. } => "file_names_not_utf8",
             Self::OneLabelFile { .. } => "one_label_file",
             Self::NoLabelFiles { .. } => "no_label_files",
+            Self::SeveralCvatFiles { .. } => "several_cvat_files",
+            Self::NoResultFiles { .. } => "no_result_files",
             Self::NoLabelledImages { .. } => "no_labelled_images",
             Self::AllImagesAbsent { .. } => "all_images_absent",
             Self::AllImagesUnlabelled { .. } => "all_images_unlabelled",
@@ -98,10 +104,23 @@ impl Explain for DatasetError {
                 path.display(),
                 skin.option("labels")
             ),
-            Self::NoLabelFiles { folder, json } => {
-                let hint =
-                    json.as_ref().map(|json| format!("; for COCO labels, name the file, such as {}", json.display()));
-                format!("{} holds no YOLO, KITTI or Pascal VOC labels{}", folder.display(), hint.unwrap_or_default())
+            Self::NoLabelFiles { folder, file } => {
+                let hint = file
+                    .as_ref()
+                    .map(|it| format!("; for COCO or CVAT labels, name the file, such as {}", it.display()));
+                let formats = "YOLO, KITTI, Pascal VOC, LabelMe or CVAT labels";
+                format!("{} holds no {formats}{}", folder.display(), hint.unwrap_or_default())
+            }
+            Self::SeveralCvatFiles { first, second } => {
+                format!(
+                    "both {} and {} are CVAT's; name one, or export their project",
+                    first.display(),
+                    second.display()
+                )
+            }
+            Self::NoResultFiles { folder, json } => {
+                let hint = json.as_ref().map(|json| format!("; for JSON, name the file, such as {}", json.display()));
+                format!("{} holds no results as text files{}", folder.display(), hint.unwrap_or_default())
             }
             Self::NoLabelledImages { path, notes } => {
                 let notes: Vec<String> = notes.iter().map(|note| note.sentence(skin)).collect();

@@ -1,6 +1,7 @@
-//! Labels that are one file an image: YOLO, KITTI and Pascal VOC, told apart by content.
+//! Labels that are one file an image: YOLO, KITTI, named corners, Pascal VOC and LabelMe, told apart by content.
 //!
-//! A new format of this kind is a variant of `LabelFormat`, with a test in `recognise` and a call of its parser in `read`.
+//! A new format of this kind is a variant of `LabelFormat`, with a test in `recognise` and a call of its parser in
+//! `LabelFormat::parse`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use leeway_shared::calibrate::InputNote;
 use leeway_shared::calibrate::labels::yolo::Scheme;
-use leeway_shared::calibrate::labels::{LabelledImage, Labels, Units, kitti, stem, voc, yolo};
+use leeway_shared::calibrate::labels::{
+    ForeignFormat, LabelError, LabelledImage, Labels, Named, Units, corners, kitti, labelme, stem, voc, yolo,
+};
+use serde::de::IgnoredAny;
 
 use super::error::DatasetError;
 use super::labelled::{Labelled, MissingLabels};
@@ -22,6 +26,9 @@ const SIDES: [&str; 6] = ["images", "labels", "image_2", "label_2", "jpegimages"
 /// Text files that lie among labels and are none, unless an image has their name.
 const LISTS: [&str; 7] = ["classes", "labels", "train", "val", "valid", "test", "trainval"];
 
+/// So many files of one kind are looked at to tell a folder's format.
+const SAMPLED_FILES: usize = 25;
+
 /// Each image's name with its label file, if it has one.
 type Pairs = Vec<(String, Option<PathBuf>)>;
 
@@ -29,7 +36,25 @@ type Pairs = Vec<(String, Option<PathBuf>)>;
 enum LabelFormat {
     Yolo,
     Kitti,
+    Corners,
     Voc,
+    LabelMe,
+}
+
+impl LabelFormat {
+    /// Reads one file of a format that names its classes, and counts its shapes that have no box.
+    fn parse(self, text: &str, without_box: &mut usize) -> Result<(Units, Vec<Named>), LabelError> {
+        match self {
+            Self::Voc => voc::parse(text).map(|annotation| (annotation.units, annotation.objects)),
+            Self::LabelMe => labelme::parse(text).map(|annotation| {
+                *without_box += annotation.without_box;
+                (annotation.units, annotation.objects)
+            }),
+            Self::Corners => corners::parse(text).map(|objects| (Units::Pixels(None), objects)),
+            // YOLO always has a scheme, and is read with it.
+            Self::Kitti | Self::Yolo => kitti::parse(text).map(|objects| (Units::Pixels(None), objects)),
+        }
+    }
 }
 
 /// What the file of class names says of the tool that YOLO labels are for.
@@ -76,19 +101,15 @@ pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Res
     let labels = match scheme {
         Some((scheme, _)) => as_yolo(pairs, scheme, &mut notes)?,
         None => {
+            let mut without_box = 0;
             let images = pairs.into_iter().filter_map(|(image, path)| Some((image, path?))).map(|(image, path)| {
-                let read = match format {
-                    LabelFormat::Voc => {
-                        voc::parse(&read_xml(&path)?).map(|annotation| (annotation.units, annotation.objects))
-                    }
-                    // YOLO always has a scheme, and was read above.
-                    LabelFormat::Kitti | LabelFormat::Yolo => {
-                        kitti::parse(&read_text(&path)?).map(|objects| (Units::Pixels(None), objects))
-                    }
-                };
+                let text = if format == LabelFormat::Voc { read_xml(&path)? } else { read_text(&path)? };
+                let read = format.parse(&text, &mut without_box).map_err(|why| why.or_foreign(&text));
                 read.map(|(units, objects)| (image, units, objects)).with_context(|| path.display().to_string())
             });
-            Labels::from_named(images.collect::<Result<_>>()?).with_context(|| folder.display().to_string())?
+            let labels = Labels::from_named(images.collect::<Result<_>>()?);
+            notes.extend((without_box > 0).then_some(InputNote::AnnotationsWithoutBox { count: without_box }));
+            labels.with_context(|| folder.display().to_string())?
         }
     };
     Ok(Labelled { labels, folder: images, notes, unlabelled, ..Labelled::default() })
@@ -105,9 +126,30 @@ pub fn as_yolo(pairs: Pairs, scheme: Scheme, notes: &mut Vec<InputNote>) -> Resu
     Ok(yolo::labels(scheme.classes, images)?)
 }
 
-fn is_list(path: &Path) -> bool {
+pub fn is_list(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     LISTS.contains(&stem.as_str()) || stem.starts_with("readme")
+}
+
+/// CVAT's one file for a whole set, if it lies at the top of the folder.
+pub fn cvat_file(folder: &Path) -> Result<Option<PathBuf>> {
+    let entries = walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
+    let xmls = entries.map(|entry| entry.into_path()).filter(|path| extension(path) == "xml");
+    let mut own = xmls.take(SAMPLED_FILES).filter(|path| mentions(path, "<annotations"));
+    match (own.next(), own.next()) {
+        (Some(first), Some(second)) => bail!(DatasetError::SeveralCvatFiles { first, second }),
+        (only, _) => Ok(only),
+    }
+}
+
+/// Refuses by its format's name a file among the first of these that is in a known one.
+fn refuse_foreign<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    for path in paths.take(SAMPLED_FILES) {
+        if let Some(format) = read_text(path).ok().and_then(|text| ForeignFormat::of(&text)) {
+            return Err(LabelError::Foreign(format)).with_context(|| path.display().to_string());
+        }
+    }
+    Ok(())
 }
 
 fn recognise(folder: &Path) -> Result<(LabelFormat, Vec<PathBuf>)> {
@@ -120,25 +162,41 @@ fn recognise(folder: &Path) -> Result<(LabelFormat, Vec<PathBuf>)> {
         // Reading it as VOC then names the fault.
         Err(_) => mentions(path, "<annotation"),
     };
-    if xmls.iter().take(20).any(is_voc) {
+    if xmls.iter().take(SAMPLED_FILES).any(is_voc) {
         return Ok((LabelFormat::Voc, xmls));
     }
-    if texts.iter().all(|path| is_list(path)) {
-        bail!(DatasetError::NoLabelFiles { folder: folder.into(), json: of_kind("json").into_iter().next() });
+    let jsons = of_kind("json");
+    let is_labelme =
+        |path: &PathBuf| read_text(path).map_or(mentions(path, "imagePath"), |it| labelme::is_labelme(&it));
+    let rows = || texts.iter().filter(|path| !is_list(path));
+    if rows().next().is_none() {
+        if jsons.iter().take(SAMPLED_FILES).any(is_labelme) {
+            // A damaged file stays in, so that reading it names the fault. Another tool's JSON doesn't.
+            let is_other =
+                |text: String| serde_json::from_str::<IgnoredAny>(&text).is_ok() && !text.contains("\"shapes\"");
+            return Ok((
+                LabelFormat::LabelMe,
+                jsons.into_iter().filter(|it| !read_text(it).is_ok_and(is_other)).collect(),
+            ));
+        }
+        refuse_foreign(of_kind("csv").iter().chain(&jsons))?;
+        let file = jsons.into_iter().chain(xmls).next();
+        bail!(DatasetError::NoLabelFiles { folder: folder.into(), file });
     }
-    let vote = |path: &PathBuf| match read_text(path) {
-        Ok(text) => kitti::is_kitti(&text),
-        Err(_) => kitti::is_kitti(&String::from_utf8_lossy(&files::read(path).ok()?)),
+    let vote = |path: &PathBuf| {
+        let text = read_text(path).or_else(|_| files::read(path).map(|it| String::from_utf8_lossy(&it).into())).ok()?;
+        Some(match kitti::is_kitti(&text)? {
+            true if corners::is_corners(&text) => LabelFormat::Corners,
+            true => LabelFormat::Kitti,
+            false => LabelFormat::Yolo,
+        })
     };
-    let votes: Vec<bool> = texts.iter().filter(|path| !is_list(path)).filter_map(vote).take(25).collect();
-    Ok((
-        if 2 * votes.iter().filter(|&&is_kitti| is_kitti).count() > votes.len() {
-            LabelFormat::Kitti
-        } else {
-            LabelFormat::Yolo
-        },
-        texts,
-    ))
+    refuse_foreign(rows().take(1))?;
+    let votes: Vec<LabelFormat> = rows().filter_map(vote).take(SAMPLED_FILES).collect();
+    // The last wins a tie.
+    let formats = [LabelFormat::Corners, LabelFormat::Kitti, LabelFormat::Yolo];
+    let commonest = formats.into_iter().max_by_key(|format| votes.iter().filter(|vote| *vote == format).count());
+    Ok((commonest.unwrap_or(LabelFormat::Yolo), texts))
 }
 
 /// Whether a file holds this ASCII, whatever the encoding of the rest.

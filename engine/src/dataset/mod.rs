@@ -4,6 +4,7 @@
 mod error;
 mod folder;
 mod labelled;
+pub mod results;
 mod scheme;
 mod trained;
 mod walk;
@@ -15,7 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 use image::RgbImage;
 use leeway_shared::calibrate::InputNote;
 use leeway_shared::calibrate::corpus::Origin;
-use leeway_shared::calibrate::labels::{ClassMap, ClassMatch, GroupBy, LabelledImage, Object, coco};
+use leeway_shared::calibrate::labels::{self, ClassMap, ClassMatch, ForeignFormat, GroupBy, LabelledImage, Object};
 use leeway_shared::core::bbox::BBox;
 
 pub use self::error::DatasetError;
@@ -23,25 +24,29 @@ use self::labelled::fingerprint;
 pub(crate) use self::labelled::log_note;
 pub use self::labelled::{Labelled, MissingLabels};
 pub use self::trained::{TrainingImages, profile_beside};
+use self::walk::with_extensions;
 pub use self::walk::{extension, images_at, images_in, names_its_images, within};
 use crate::files;
 
 impl Labelled {
-    /// `path` is a COCO file, a YOLO `data.yaml`, or a folder of YOLO, KITTI or Pascal VOC files.
+    /// `path` is a COCO or CVAT file, a YOLO `data.yaml`, or a folder with CVAT's file or with one file an image.
     pub fn read(path: &Path, images: Option<&Path>, group_by: &GroupBy) -> Result<Self> {
         if let Some(folder) = images {
             ensure!(folder.is_dir(), DatasetError::ImagesNotAFolder { path: folder.into() });
         }
+        let whole = path.is_dir().then(|| folder::cvat_file(path)).transpose()?.flatten();
+        let path = whole.as_deref().unwrap_or(path);
         let mut labelled = if path.is_dir() {
             folder::read(path, images, None)?
         } else if names_its_images(path) {
             yaml::read(path, images).with_context(|| path.display().to_string())?
         } else {
-            let text = files::read_text(path)?;
-            if ["txt", "xml"].contains(&extension(path).as_str()) && !text.trim_start().starts_with('{') {
+            let text = if extension(path) == "xml" { files::read_xml(path)? } else { files::read_text(path)? };
+            let is_whole = text.trim_start().starts_with('{') || text.contains("<annotations");
+            if ["txt", "xml"].contains(&extension(path).as_str()) && !is_whole && ForeignFormat::of(&text).is_none() {
                 bail!(DatasetError::OneLabelFile { path: path.into() });
             }
-            let labels = coco::parse(&text, group_by).with_context(|| path.display().to_string())?;
+            let labels = labels::parse(&text, group_by).with_context(|| path.display().to_string())?;
             Self { labels, folder: images.map(Into::into), ..Self::default() }.without_absent_images()?
         };
         ensure!(
@@ -59,6 +64,7 @@ impl Labelled {
     }
 
     /// Tools export the path that an image had on their machine, so one that isn't there is looked for by its name alone.
+    /// CVAT names a video's frames with no extension.
     fn without_absent_images(mut self) -> Result<Self> {
         let Some(folder) = &self.folder else { return Ok(self) };
         let name = |file: &str| file.rsplit('/').next().unwrap_or_default().to_owned();
@@ -70,6 +76,7 @@ impl Labelled {
             places
                 .into_iter()
                 .flatten()
+                .flat_map(with_extensions)
                 .find(|file| folder.join(file).is_file())
                 .map(|file| image.file = file)
                 .is_none()

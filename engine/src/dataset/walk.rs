@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use leeway_shared::calibrate::labels::IMAGE_EXTENSIONS;
+use leeway_shared::calibrate::labels::{IMAGE_EXTENSIONS, stem};
 use leeway_vision::picture;
 use walkdir::WalkDir;
 
@@ -12,6 +12,13 @@ use super::error::DatasetError;
 /// In lower case.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The names that an image's file may have: this one and, if it has no image's extension, this with each.
+pub fn with_extensions(file: String) -> impl Iterator<Item = String> {
+    let extensions = if stem(&file) == file { &IMAGE_EXTENSIONS[..] } else { &[] };
+    let cases = extensions.iter().flat_map(|own| [(*own).to_owned(), own.to_uppercase()]);
+    [file.clone()].into_iter().chain(cases.map(move |extension| format!("{file}.{extension}")))
 }
 
 /// Whether labels at this path say where their images are.

@@ -10,7 +10,7 @@ use leeway_shared::core::message::{Explain, Skin};
 
 #[derive(Debug, clap::Args)]
 pub struct Data {
-    /// A COCO JSON file, a YOLO data.yaml, or a folder of YOLO, KITTI or Pascal VOC files
+    /// A COCO or CVAT file, a YOLO data.yaml, or a folder of YOLO, KITTI, Pascal VOC, LabelMe or plain text files
     #[arg(long, value_name = "PATH")]
     pub labels: PathBuf,
     /// The folder that holds the images [default: with data.yaml, its val split]

@@ -1,14 +1,14 @@
 //! `leeway filter`.
 
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use leeway_engine::batch::Cores;
+use leeway_engine::dataset::results;
 use leeway_engine::engine::read_profile;
-use leeway_engine::files::read_text;
 use leeway_shared::calibrate::CalibrationOptions;
-use leeway_shared::calibrate::results::filter;
+use leeway_shared::calibrate::results::filter_sized;
 use leeway_shared::core::message::Skin;
 use leeway_shared::report::filter::warnings;
 
@@ -16,12 +16,15 @@ use crate::flags::gate::{BudgetFlags, UnjudgedFlag};
 
 #[derive(Debug, clap::Args)]
 pub struct Filter {
-    /// A COCO results file
+    /// A COCO results file, MegaDetector's output, or a folder of text results
     #[arg(long, value_name = "RESULTS")]
     detections: PathBuf,
     /// A profile that `leeway calibrate --detections` fitted on the same detector's results
     #[arg(long, value_name = "FILE")]
     profile: PathBuf,
+    /// For the images' sizes, where boxes are in shares of them [default: the folder that holds the results]
+    #[arg(long, value_name = "DIR")]
+    images: Option<PathBuf>,
     /// Print only the rows that the gate keeps
     #[arg(long)]
     kept_only: bool,
@@ -40,8 +43,11 @@ impl Filter {
             ..self.budget.options().into()
         };
         let gate = options.gate_of(&profile)?;
-        let json = read_text(&self.detections)?;
-        let filtered = filter(&json, &profile, &gate, &Cores).with_context(|| self.detections.display().to_string())?;
+        let json = results::as_json(&self.detections)?;
+        let images = self.images.as_deref().or(self.detections.parent()).unwrap_or(Path::new(""));
+        let size_of = |file: &str| results::image_size(images, file);
+        let filtered = filter_sized(&json, &size_of, &profile, &gate, &Cores)
+            .with_context(|| self.detections.display().to_string())?;
         let mut out = BufWriter::new(std::io::stdout().lock());
         filtered.write(&mut out, options.kept_only)?;
         out.flush()?;

@@ -29,7 +29,7 @@ pub enum InputNote {
     UnevenDeviations,
     /// The few boxes could all be in the `xyxy` convention.
     BoxesMayBeCorners,
-    /// The labels have no class ids, so the boxes decided what the results' mean.
+    /// The results' format and their boxes decided what their class ids mean.
     NumberingInferred { numbering: Numbering },
     /// Rows name images that the labels lack.
     ResultsWithoutLabels { count: usize, all: usize },
@@ -124,10 +124,9 @@ impl Explain for InputNote {
             Self::BoxesMayBeCorners => {
                 format!("Every box could be {}; check that each is [left, top, width, height].", BoxFormat::Corners)
             }
-            Self::NumberingInferred { numbering } => format!(
-                "The labels have no class ids, and the boxes show that the results' ids {}.",
-                numbering.meaning()
-            ),
+            Self::NumberingInferred { numbering } => {
+                format!("The boxes show that the results' category ids {}.", numbering.meaning())
+            }
             Self::ResultsWithoutLabels { count, all } => {
                 format!("{count} of the {all} results name images that the labels lack, and are set aside.")
             }

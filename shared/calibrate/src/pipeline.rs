@@ -1,4 +1,5 @@
-//! Calibrates, evaluates and filters in one call each, from COCO labels and results as text.
+//! Calibrates, evaluates and filters in one call each, from labels (COCO's or CVAT's) and results (COCO's or
+//! MegaDetector's) as text.
 
 use leeway_core::message::{Explain, Message, Skin};
 use leeway_core::runner::Runner;
@@ -8,7 +9,7 @@ use leeway_gate::profile::Profile;
 use crate::cross_fit::{CalibrationError, calibrate};
 use crate::error::{InputName, LabelError};
 use crate::evaluation::{Evaluation, evaluate};
-use crate::labels::{Labels, coco};
+use crate::labels::{self, Labels};
 use crate::notes::InputNote;
 use crate::options::CalibrationOptions;
 use crate::results::{Filtered, Results, filter, for_fitting, for_measuring};
@@ -78,7 +79,7 @@ pub fn filter_coco<'a>(
 }
 
 fn parse(labels: &str, results: &str, options: &CalibrationOptions) -> Result<(Labels, Results), LabelError> {
-    let labels = coco::parse(labels, &options.group_by).map_err(|why| why.within(InputName::Labels))?;
+    let labels = labels::parse(labels, &options.group_by).map_err(|why| why.within(InputName::Labels))?;
     let results = Results::parse(results).map_err(|why| why.within(InputName::Results))?;
     Ok((labels, results.with_missing(options.missing_results)))
 }

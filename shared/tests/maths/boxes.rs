@@ -30,6 +30,7 @@ fn of_results(profile: Profile, logits: bool) -> Profile {
         logits,
         model: None,
         fingerprints: Vec::new(),
+        image_size: None,
     };
     Profile { results: Some(kind), ..profile }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use leeway_core::json_scalar::Id;
 use leeway_core::message::{Explain, Skin};
 
+use super::foreign::ForeignFormat;
 use super::results::ResultsError;
 use super::wording::{BoxFormat, JsonFault, list};
 
@@ -16,7 +17,7 @@ pub enum LabelError {
     InInput { input: InputName, cause: Box<LabelError> },
     /// The results are at fault, or they don't fit the labels or the profile.
     Results(ResultsError),
-    /// A line of a YOLO, KITTI or Pascal VOC file is wrong.
+    /// A line of a text or XML file is wrong.
     AtLine { line: usize, cause: LineFault },
     /// A file's bytes are not text.
     BadEncoding { line: usize, column: usize, encoding: &'static str },
@@ -32,6 +33,14 @@ pub enum LabelError {
     NotCocoLabels { fault: JsonFault },
     /// The JSON is a list, so probably results.
     LabelsAreAList,
+    /// The labels are in a known format that isn't read.
+    Foreign(ForeignFormat),
+    /// A JSON file among LabelMe's isn't one.
+    NotLabelMe { fault: JsonFault },
+    /// One image's LabelMe file was given as a whole set's.
+    OneLabelMeFile,
+    /// CVAT's file for video holds several videos, whose frames it doesn't name, or too long a one.
+    CvatVideos { max_frames: usize },
     /// Two images have one file name.
     DuplicateFileName { file: String },
     /// Two entries of `images` or of `categories` have one id.
@@ -79,6 +88,10 @@ impl Explain for LabelError {
             Self::NoCommonClass { .. } => "no_common_class",
             Self::NotCocoLabels { .. } => "not_coco_labels",
             Self::LabelsAreAList => "labels_are_a_list",
+            Self::Foreign(_) => "foreign_label_format",
+            Self::NotLabelMe { .. } => "not_labelme",
+            Self::OneLabelMeFile => "one_labelme_file",
+            Self::CvatVideos { .. } => "cvat_videos",
             Self::DuplicateFileName { .. } => "duplicate_file_name",
             Self::DuplicateId { .. } => "duplicate_id",
             Self::UnknownId { .. } => "unknown_id",
@@ -126,6 +139,17 @@ impl Explain for LabelError {
                  categories"
                     .into()
             }
+            Self::Foreign(ForeignFormat { name, remedy }) => {
+                format!("these labels are in {name}, which Leeway doesn't read; {remedy}")
+            }
+            Self::NotLabelMe { fault } => format!("not LabelMe labels: {fault}"),
+            Self::OneLabelMeFile => {
+                "this is LabelMe's file of one image; the command line and Python take the folder of all of them".into()
+            }
+            Self::CvatVideos { max_frames } => format!(
+                "a \"CVAT for video\" file may hold one video, of up to {max_frames} frames; export this one as \"CVAT \
+                 for images\""
+            ),
             Self::DuplicateFileName { file } => format!("two images have the file name {file}"),
             Self::DuplicateId { key, id } => format!("two {key} have the id {id}"),
             Self::UnknownId { annotation, key, id } => {
@@ -143,7 +167,7 @@ impl Explain for LabelError {
             }
             Self::ManyNegativeSizes { boxes, all, example } => format!(
                 "{boxes} of the {all} boxes have a negative size, such as one in {example}, so their four numbers \
-                 may be in another order"
+                 may be in another order, or be sizes in place of corners"
             ),
             Self::NotXml { reason } => format!("not Pascal VOC labels: {reason}"),
             Self::NotVoc { root } => format!("not Pascal VOC labels: it holds <{root}>, not <annotation>"),
@@ -181,6 +205,11 @@ impl Explain for LabelError {
 }
 
 impl LabelError {
+    /// The refusal by its format's name of the text that gave this error, if that format is known.
+    pub fn or_foreign(self, text: &str) -> Self {
+        ForeignFormat::of(text).map_or(self, Self::Foreign)
+    }
+
     /// The same error, with the input that it is in.
     pub fn within(self, input: InputName) -> Self {
         Self::InInput { input, cause: Box::new(self) }
@@ -249,6 +278,20 @@ pub enum LineFault {
     ClassOutOfRange { class: f32, classes: usize },
     /// A YOLO row's box isn't normalised.
     BoxInPixels,
+    /// A row of text labels hasn't a name and four corners.
+    NotACornersRow,
+    /// A row of text results has too few numbers, or too many.
+    NotAResultRow,
+    /// A row of text results has a box alone.
+    NoScore,
+    /// A row of text results ends left of or above where it starts.
+    NotCorners,
+    /// CVAT's file isn't XML from here on.
+    NotXml { reason: String },
+    /// An XML file for a whole set has another root element than CVAT's.
+    NotCvat { root: String },
+    /// An element of CVAT's lacks an attribute.
+    MissingAttribute { element: String, name: &'static str },
     /// A Pascal VOC object or box lacks an element.
     MissingElement { parent: &'static str, element: &'static str },
 }
@@ -261,6 +304,13 @@ impl Explain for LineFault {
             Self::NotAYoloRow => "not_a_yolo_row",
             Self::ClassOutOfRange { .. } => "class_out_of_range",
             Self::BoxInPixels => "box_in_pixels",
+            Self::NotACornersRow => "not_a_corners_row",
+            Self::NotAResultRow => "not_a_result_row",
+            Self::NoScore => "no_score",
+            Self::NotCorners => "not_corners",
+            Self::NotXml { .. } => "not_xml",
+            Self::NotCvat { .. } => "not_cvat",
+            Self::MissingAttribute { .. } => "missing_attribute",
             Self::MissingElement { .. } => "missing_element",
         }
     }
@@ -278,6 +328,16 @@ impl Explain for LineFault {
             Self::BoxInPixels => {
                 "the box looks like pixels; YOLO's coordinates are shares of the image, from 0 to 1".into()
             }
+            Self::NotACornersRow => "a row is a class name, then left, top, right and bottom".into(),
+            Self::NotAResultRow => "a row of results is a class, a score and four corners, or YOLO's or KITTI's".into(),
+            Self::NoScore => "the row has no score; YOLO writes one with save_conf=True".into(),
+            Self::NotCorners => {
+                "the box has a negative size; its numbers must be left, top, right and bottom, not a width and a height"
+                    .into()
+            }
+            Self::NotXml { reason } => format!("not XML: {reason}"),
+            Self::NotCvat { root } => format!("not CVAT labels: it holds <{root}>, not <annotations>"),
+            Self::MissingAttribute { element, name } => format!("the <{element}> has no `{name}`"),
             Self::MissingElement { parent, element } => format!("the {parent} has no <{element}>"),
         }
     }

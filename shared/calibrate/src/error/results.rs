@@ -18,6 +18,12 @@ pub enum ResultsError {
     NotCocoResults { fault: JsonFault },
     /// A row, counted from 1, is wrong.
     AtRow { row: usize, image: Option<String>, cause: RowFault },
+    /// The JSON lists images with their detections, but not as MegaDetector does.
+    NotMegaDetector { reason: String },
+    /// Some boxes are in pixels and others in shares, or the shards' formats differ.
+    MixedFormats,
+    /// The boxes are in shares of an image whose size isn't known.
+    NoImageSize { image: String },
     /// There are no rows.
     NoRows,
     /// An image has more rows than the limit.
@@ -79,6 +85,9 @@ impl Explain for ResultsError {
         match self {
             Self::NotCocoResults { .. } => "not_coco_results",
             Self::AtRow { cause, .. } => cause.code(),
+            Self::NotMegaDetector { .. } => "not_megadetector_results",
+            Self::MixedFormats => "mixed_results_formats",
+            Self::NoImageSize { .. } => "results_need_image_size",
             Self::NoRows => "no_rows",
             Self::TooManyRows { .. } => "too_many_rows",
             Self::TooManyCategories { .. } => "too_many_categories",
@@ -117,6 +126,15 @@ impl Explain for ResultsError {
             Self::AtRow { row, image, cause } => {
                 let image = image.as_ref().map(|image| format!("(image {image}) ")).unwrap_or_default();
                 format!("row {row} {image}{}", cause.sentence(skin))
+            }
+            Self::NotMegaDetector { reason } => format!("not MegaDetector's results: {reason}"),
+            Self::MixedFormats => "the results are in more than one format; give each one apart".into(),
+            Self::NoImageSize { image } => {
+                let remedy = match skin {
+                    Skin::Command => format!("add {}", skin.setting("images", "DIR")),
+                    _ => "give each image its width and height, as MegaDetector's include_image_size does".into(),
+                };
+                format!("the boxes are in shares of their images, and the size of {image} isn't known; {remedy}")
             }
             Self::NoRows => "the results have no rows: the detector found nothing, or its score cut is too high".into(),
             Self::TooManyRows { image, max } => {
@@ -255,6 +273,10 @@ pub enum RowFault {
     NoImageId,
     /// It names no category.
     NoCategoryId,
+    /// It has a mask in place of a box.
+    OnlyAMask,
+    /// Its box should be in shares of the image, and is far too large.
+    BoxNotInShares,
     /// Its box isn't four finite numbers.
     BoxNotFinite,
     /// Its box has a negative width or height.
@@ -273,6 +295,8 @@ impl Explain for RowFault {
             Self::NotAResult { .. } => "not_a_result",
             Self::NoImageId => "no_image_id",
             Self::NoCategoryId => "no_category_id",
+            Self::OnlyAMask => "only_a_mask",
+            Self::BoxNotInShares => "box_not_in_shares",
             Self::BoxNotFinite => "box_not_finite",
             Self::NegativeSize => "negative_size",
             Self::ScoreNotFinite => "score_not_finite",
@@ -286,6 +310,12 @@ impl Explain for RowFault {
             Self::NotAResult { reason } => format!("is not a result: {reason}"),
             Self::NoImageId => "has no image_id".into(),
             Self::NoCategoryId => "has no category_id".into(),
+            Self::OnlyAMask => {
+                "has a mask and no bbox, as COCO's segmentation results do; give each row its mask's box, which \
+                 pycocotools.mask.toBbox works out"
+                    .into()
+            }
+            Self::BoxNotInShares => "has a box in pixels, where this format's are shares of the image".into(),
             Self::BoxNotFinite => "has a bbox that is not four finite numbers".into(),
             Self::NegativeSize => "has a negative size; a bbox is [left, top, width, height]".into(),
             Self::ScoreNotFinite => "has a score that is not a finite number".into(),

@@ -1,6 +1,6 @@
 //! COCO's JSON labels.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::{FourOrNone, Id, Number, id_in};
@@ -28,6 +28,12 @@ pub(crate) struct CocoImage {
     pub file_name: Option<String>,
     width: Option<Number>,
     height: Option<Number>,
+}
+
+impl CocoImage {
+    pub fn units(&self) -> Units {
+        Units::stated([self.width, self.height].map(|side| Some(side?.0)))
+    }
 }
 
 #[derive(Deserialize)]
@@ -66,23 +72,22 @@ pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
     }
     let mut file: CocoFile =
         serde_json::from_str(json).map_err(|why| LabelError::NotCocoLabels { fault: JsonFault::new(json, &why) })?;
+    drop_empty_marks(&mut file);
     file.categories.sort_by(|a, b| a.id.cmp(&b.id));
     let classes = places(file.categories.iter().map(|category| &category.id), "categories")?;
     let image_places = places(file.images.iter().map(|image| &image.id), "images")?;
-    let mut names = BTreeSet::new();
-    if let Some(twice) =
-        file.images.iter().flat_map(|image| &image.file_name).find(|name| !name.is_empty() && !names.insert(*name))
-    {
-        return Err(LabelError::DuplicateFileName { file: twice.clone() });
+    let mut groups = group_by.field().map(|field| values_of(json, field)).unwrap_or_default();
+    if groups.is_empty() && *group_by == GroupBy::Video {
+        // COCO Camera Traps marks the pictures of one burst so.
+        groups = values_of(json, "seq_id");
     }
-    let side = |side: Option<Number>| side.map(|side| side.0.round() as u32).filter(|&side| side > 0);
-    let mut groups = group_by.field().map(|field| values_of(json, field)).unwrap_or_default().into_iter();
+    let mut groups = groups.into_iter();
     let mut images: Vec<LabelledImage> = (file.images.iter())
         .map(|image| LabelledImage {
             id: Some(image.id.clone()),
             file: image.file_name.as_deref().unwrap_or_default().replace('\\', "/"),
             group: groups.next().flatten().into(),
-            units: Units::Pixels(side(image.width).zip(side(image.height)).map(Into::into)),
+            units: image.units(),
             objects: Vec::new(),
         })
         .collect();
@@ -109,10 +114,25 @@ pub fn parse(json: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
     }
     let (class_ids, classes) = file.categories.into_iter().map(|category| (category.id, category.name)).unzip();
     let mut labels = Labels { classes, class_ids, images, notes: Vec::new() }.turned_over()?;
+    labels.check_file_names()?;
     check_convention(&labels.images)?;
     set_aside(&boxless, &mut labels);
     group_by.apply(&mut labels)?;
     Ok(labels)
+}
+
+/// COCO Camera Traps marks an image with no object by an annotation of the category `empty`. That is no class, unless
+/// it has boxes.
+fn drop_empty_marks(file: &mut CocoFile) {
+    let is_boxless = |annotation: &CocoAnnotation| annotation.bbox.as_ref().is_none_or(|four| four.0.is_none());
+    let is_mark = |category: &CocoCategory| {
+        let own = || file.annotations.iter().filter(|annotation| annotation.category_id == category.id);
+        category.name.eq_ignore_ascii_case("empty") && own().next().is_some() && own().all(is_boxless)
+    };
+    if let Some(place) = file.categories.iter().position(is_mark) {
+        let mark = file.categories.remove(place);
+        file.annotations.retain(|annotation| annotation.category_id != mark.id);
+    }
 }
 
 /// Each image's value of one field. It takes a second pass, so that the first needn't hold the fields that it doesn't know.

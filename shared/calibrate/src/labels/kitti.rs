@@ -2,7 +2,7 @@
 
 use leeway_core::bbox::BBox;
 
-use super::{LabelError, Named, Role, coordinate, rows};
+use super::{LabelError, Named, Role, coordinate, name_and_numbers, rows};
 use crate::error::LineFault;
 
 /// Whether a text file's first row is KITTI's, which starts with a name, and not YOLO's. `None` if it has no row.
@@ -14,8 +14,7 @@ pub fn is_kitti(text: &str) -> Option<bool> {
 /// `DontCare` marks a region to ignore for every class.
 pub fn parse(text: &str) -> Result<Vec<Named>, LabelError> {
     rows(text, |words| {
-        // Converters leave the spaces in names such as `traffic light`.
-        let (name, numbers) = words.split_at(words.iter().take_while(|word| word.parse::<f32>().is_err()).count());
+        let (name, numbers) = name_and_numbers(words);
         if name.is_empty() || !(14..=15).contains(&numbers.len()) {
             return Err(LineFault::NotAKittiRow);
         }

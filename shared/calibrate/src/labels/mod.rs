@@ -1,24 +1,29 @@
 //! Label formats: ground truth as labelling tools write it, read from text into [`Labels`].
 //!
-//! [`coco::parse`] reads one file for a whole set. [`yolo::parse`], [`kitti::parse`] and [`voc::parse`] read one file an
-//! image, which [`yolo::labels`] and [`Labels::from_named`] gather. [`ClassMatch`] pairs the classes with a detector's.
+//! [`parse`] reads one file for a whole set, which is [`coco`]'s or [`cvat`]'s. [`yolo`], [`kitti`], [`corners`], [`voc`]
+//! and [`labelme`] read one file an image, which [`yolo::labels`] and [`Labels::from_named`] gather. [`ForeignFormat`] names
+//! those that are refused. [`ClassMatch`] pairs the classes with a detector's.
 //!
 //! # Adding a label format
 //! 1. Add a module here with a `parse` from text. `kitti.rs` is the shortest example, and `coco.rs` that of a whole set.
 //! 2. Give each way in which it can be wrong a variant of [`LabelError`] or [`LineFault`], in `error/labels.rs`.
 //! 3. Let `leeway-engine` recognise it on disk: `LabelFormat` in `engine/src/dataset/folder.rs` for one file an image, or
-//!    `Labelled::read` in `engine/src/dataset/mod.rs` for one file in all.
+//!    [`parse`], below, for one file in all.
 //! 4. Name it in the help of the server's `cli/data.rs`, and in the engine's `dataset/error.rs`.
 
 mod classes;
 pub mod coco;
+pub mod corners;
+pub mod cvat;
 mod group;
 pub mod kitti;
+pub mod labelme;
 mod repair;
+pub(crate) mod shapes;
 pub mod voc;
 pub mod yolo;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
@@ -27,7 +32,7 @@ use leeway_gate::class_names::plain_name;
 pub use self::classes::{ClassMap, ClassMatch, place_of};
 pub use self::group::{FrameName, Group, GroupBy};
 use crate::error::LineFault;
-pub use crate::error::{LabelError, list};
+pub use crate::error::{ForeignFormat, LabelError, list};
 use crate::notes::InputNote;
 
 /// The class of a region that is ignored for every class.
@@ -72,6 +77,19 @@ pub enum Units {
     Shares,
 }
 
+impl Units {
+    /// Pixels, of an image whose width and height a file may state. Tools write 0 for unknown.
+    pub(crate) fn stated(size: [Option<f64>; 2]) -> Self {
+        let [width, height] = size.map(|side| side.map(|side| side.round() as u32).filter(|&side| side > 0));
+        Self::Pixels(width.zip(height).map(Into::into))
+    }
+
+    /// The image's width and height, if the labels state them.
+    pub fn size(self) -> Option<[u32; 2]> {
+        if let Self::Pixels(size) = self { size } else { None }
+    }
+}
+
 /// A true object, or a region to ignore.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Object {
@@ -112,15 +130,43 @@ pub struct Named {
     pub role: Role,
 }
 
+/// Reads a whole set's labels from one file: CVAT's if it is XML, and otherwise COCO's.
+#[cfg_attr(target_family = "wasm", inline)]
+pub fn parse(text: &str, group_by: &GroupBy) -> Result<Labels, LabelError> {
+    let read =
+        if text.trim_start().starts_with('<') { cvat::parse(text, group_by) } else { coco::parse(text, group_by) };
+    read.map_err(|why| match why {
+        LabelError::NotCocoLabels { .. } if labelme::is_labelme(text) => LabelError::OneLabelMeFile,
+        LabelError::NotCocoLabels { .. } | LabelError::LabelsAreAList => why.or_foreign(text),
+        _ => why,
+    })
+}
+
+/// An image's file, its units and its objects.
+pub type NamedImage = (String, Units, Vec<Named>);
+
 impl Labels {
     /// Gathers images of named objects. The classes are the names, in alphabetical order.
-    pub fn from_named(images: Vec<(String, Units, Vec<Named>)>) -> Result<Self, LabelError> {
-        let names = images.iter().flat_map(|image| &image.2).filter_map(|object| object.name.as_ref());
-        let names: BTreeMap<String, &String> = names.map(|name| (plain_name(name), name)).collect();
-        let (plain, classes): (Vec<String>, Vec<String>) =
-            names.into_iter().map(|(plain, name)| (plain, name.clone())).unzip();
+    pub fn from_named(images: Vec<NamedImage>) -> Result<Self, LabelError> {
+        Self::from_listed(Vec::new(), images)
+    }
+
+    /// The same where the file lists its classes. Those come first, in their own order.
+    fn from_listed(listed: Vec<String>, images: Vec<NamedImage>) -> Result<Self, LabelError> {
+        let mut used = BTreeMap::new();
+        for name in images.iter().flat_map(|image| &image.2).filter_map(|object| object.name.as_ref()) {
+            used.insert(plain_name(name), name.clone());
+        }
+        let mut classes = Vec::new();
+        let mut places = BTreeMap::new();
+        for name in listed.into_iter().chain(used.into_values()) {
+            places.entry(plain_name(&name)).or_insert_with(|| {
+                classes.push(name);
+                classes.len() - 1
+            });
+        }
         let object = |Named { name, bbox, role }: Named| Object {
-            class: name.and_then(|name| plain.binary_search(&plain_name(&name)).ok()).unwrap_or(ANY_CLASS),
+            class: name.map_or(ANY_CLASS, |name| places[&plain_name(&name)]),
             bbox,
             role,
         };
@@ -132,6 +178,12 @@ impl Labels {
             return Err(LabelError::BoxesNotInPixels);
         }
         labels.turned_over()
+    }
+
+    fn check_file_names(&self) -> Result<(), LabelError> {
+        let mut names = BTreeSet::new();
+        let twice = self.images.iter().find(|image| !image.file.is_empty() && !names.insert(&image.file));
+        twice.map_or(Ok(()), |image| Err(LabelError::DuplicateFileName { file: image.file.clone() }))
     }
 }
 
@@ -184,7 +236,7 @@ pub(crate) fn are_shares(boxes: impl Iterator<Item = BBox>) -> bool {
 }
 
 /// Lines end in LF, CRLF or CR.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.split('\r'))
 }
 
@@ -193,6 +245,11 @@ fn rows<T>(text: &str, read: impl Fn(&[&str]) -> Result<T, LineFault>) -> Result
     let lines = lines(text).map(|line| line.split_whitespace().collect::<Vec<_>>());
     let lines = lines.enumerate().filter(|(_, words)| !words.is_empty());
     lines.map(|(index, words)| read(&words).map_err(|cause| LabelError::AtLine { line: index + 1, cause })).collect()
+}
+
+/// A row's words up to its first number, and the rest. Converters leave the spaces in names such as `traffic light`.
+pub(crate) fn name_and_numbers<'a, 'b>(words: &'a [&'b str]) -> (&'a [&'b str], &'a [&'b str]) {
+    words.split_at(words.iter().take_while(|word| word.parse::<f32>().is_err()).count())
 }
 
 fn coordinate(word: &str) -> Result<f32, LineFault> {

@@ -24,16 +24,14 @@ pub fn parse(xml: &str) -> Result<Annotation, LabelError> {
     if !root.has_tag_name("annotation") {
         return Err(LabelError::NotVoc { root: root.tag_name().name().into() });
     }
-    let side = |side: &str| {
-        text(child(root, "size")?, side)?.parse::<f32>().ok().map(|side| side.round() as u32).filter(|&side| side > 0)
-    };
+    let side = |side: &str| text(child(root, "size")?, side)?.parse().ok();
     let objects = root.children().filter(|node| node.has_tag_name("object")).map(|node| {
         object(node)
             .map_err(|cause| LabelError::AtLine { line: document.text_pos_at(node.range().start).row as usize, cause })
     });
     Ok(Annotation {
         file: text(root, "filename").map(str::to_owned),
-        units: Units::Pixels(side("width").zip(side("height")).map(Into::into)),
+        units: Units::stated(["width", "height"].map(side)),
         objects: objects.collect::<Result<_, _>>()?,
     })
 }

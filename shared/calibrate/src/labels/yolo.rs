@@ -3,7 +3,7 @@
 use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
 
-use super::{LabelError, LabelledImage, Labels, Object, Role, coordinate, lines, rows};
+use super::{LabelError, LabelledImage, Labels, Object, Role, coordinate, lines, rows, shapes};
 use crate::error::LineFault;
 
 /// The lines of a `classes.txt` or `.names` file, up to its last name. A blank line gives an empty name.
@@ -58,12 +58,7 @@ fn row(words: &[&str], classes: usize, has_key_points: bool) -> Result<Object, L
         [x, y, width, height, ref rest @ ..] if has_key_points || are_key_points(rest) => {
             BBox::from_center([x, y], [width, height])
         }
-        _ if coordinates.len() >= 6 => {
-            let axis = |axis: usize| coordinates.chunks_exact(2).map(move |corner| corner[axis]);
-            let [left, top] = [0, 1].map(|index| axis(index).fold(f32::INFINITY, f32::min));
-            let [right, bottom] = [0, 1].map(|index| axis(index).fold(f32::NEG_INFINITY, f32::max));
-            BBox([left, top, right, bottom])
-        }
+        _ if coordinates.len() >= 6 => shapes::around(coordinates).unwrap_or_default(),
         _ => return Err(LineFault::NotAYoloRow),
     };
     if bbox.0.iter().any(|edge| !(-0.5..=1.5).contains(edge)) {

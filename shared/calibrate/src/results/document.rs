@@ -1,11 +1,13 @@
-//! The shapes of a results file: a list of rows, one row a line, or an object that holds them.
+//! The shapes of a results file: a list of rows, one row a line, an object that holds them, or MegaDetector's.
 
+use leeway_core::json_scalar::id_in;
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::megadetector::{ListedImage, Output};
 use super::provenance::Provenance;
-use crate::error::{JsonFault, ResultsError};
+use crate::error::{JsonFault, ResultsError, without_position};
 use crate::labels::coco;
 
 /// No row is shorter than this. Refusing such a value at once keeps the list of rows smaller than the file.
@@ -24,7 +26,10 @@ pub(super) struct Document<'a> {
     /// The provenance of each placeholder row, which stands for a shard with no boxes and isn't among the `annotations`.
     #[serde(skip)]
     pub placeholders: Vec<Provenance>,
-    /// Whether the file is an object with the rows as its `annotations`, and not bare rows.
+    /// MegaDetector's images, whose detections are the `annotations`, in order. `None` for any other format.
+    #[serde(skip)]
+    pub listed: Option<Vec<ListedImage<'a>>>,
+    /// Whether the file is an object with the rows within it, and not a bare list.
     #[serde(skip)]
     pub is_object: bool,
 }
@@ -47,28 +52,47 @@ impl<'a> Document<'a> {
     pub fn parse(json: &'a str) -> Result<Self, ResultsError> {
         let mut document = Self::of_any_shape(json)
             .map_err(|why| ResultsError::NotCocoResults { fault: JsonFault::new(json, &why) })?;
+        if let Some(listed) = &mut document.listed {
+            for (place, entry) in std::mem::take(&mut document.annotations).into_iter().enumerate() {
+                listed.push(ListedImage::read(entry, &mut document.annotations).map_err(|why| {
+                    ResultsError::NotMegaDetector { reason: format!("image {}: {}", place + 1, without_position(&why)) }
+                })?);
+            }
+            return Ok(document);
+        }
         document.annotations.retain(|row| placeholder(row).map(|own| document.placeholders.push(own)).is_none());
         Ok(document)
     }
 
+    /// MegaDetector's images are left as the `annotations`, with an empty `listed`.
     fn of_any_shape(json: &'a str) -> serde_json::Result<Self> {
         #[derive(Deserialize)]
         struct Shape {
             annotations: Option<IgnoredAny>,
+            images: Option<IgnoredAny>,
+            score: Option<IgnoredAny>,
             bbox: Option<IgnoredAny>,
         }
         let reader = || serde_json::Deserializer::from_str(json);
         if json.trim_start().starts_with('[') {
             let mut reader = reader();
             let annotations = rows(&mut reader)?;
-            return reader.end().map(|()| Self { annotations, ..Self::default() });
+            let is_image = |first: &&RawValue| id_in(first, "file").is_some() && id_in(first, "score").is_none();
+            let listed = annotations.first().is_some_and(is_image).then(Vec::new);
+            return reader.end().map(|()| Self { annotations, listed, ..Self::default() });
         }
         let mut reader_of_first = reader();
         let lines = reader().into_iter::<RawRow<'a>>();
         let first = Shape::deserialize(&mut reader_of_first);
-        if first
-            .is_ok_and(|first| first.annotations.is_none() && (first.bbox.is_some() || reader_of_first.end().is_err()))
-        {
+        let first = first.ok().filter(|first| first.annotations.is_none());
+        let is_row = |first: &Shape| first.bbox.is_some() || first.score.is_some();
+        if first.as_ref().is_some_and(|first| first.images.is_some() && !is_row(first)) {
+            let output: Output<'a> = serde_json::from_str(json)?;
+            let categories = output.categories();
+            let listed = Some(Vec::new());
+            return Ok(Self { annotations: output.images, categories, listed, is_object: true, ..Self::default() });
+        }
+        if first.is_some_and(|first| is_row(&first) || reader_of_first.end().is_err()) {
             let annotations = lines.map(|row| Ok(row?.0)).collect::<serde_json::Result<_>>()?;
             return Ok(Self { annotations, ..Self::default() });
         }

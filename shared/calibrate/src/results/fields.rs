@@ -1,6 +1,7 @@
 //! One row of a results file.
 
-use leeway_core::json_scalar::{Id, Number};
+use leeway_core::bbox::BBox;
+use leeway_core::json_scalar::{FourOrNone, Id, Number};
 use leeway_core::order;
 use leeway_core::probability::{entropy_bits, logit, softmax};
 use leeway_gate::candidate::Candidate;
@@ -11,15 +12,19 @@ use super::provenance::Provenance;
 use crate::error::RowFault;
 use crate::labels::coco;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(expecting = "an object with image_id, category_id, bbox and score")]
 pub struct Fields {
     pub image_id: Option<Id>,
     pub file_name: Option<String>,
     pub category_id: Option<Id>,
     pub category_name: Option<String>,
-    bbox: [Number; 4],
-    score: Number,
+    pub bbox: Option<FourOrNone>,
+    /// The same in shares of the image, under COCO Camera Traps' name for that. `bbox` comes first.
+    pub bbox_relative: Option<[Number; 4]>,
+    segmentation: Option<IgnoredAny>,
+    #[serde(deserialize_with = "required")]
+    score: f64,
     #[serde(alias = "scores", alias = "cls_prob", alias = "probs")]
     class_scores: Option<Vec<Number>>,
     #[serde(alias = "class_logits")]
@@ -37,16 +42,43 @@ pub struct Fields {
     pub leeway: Option<Provenance>,
 }
 
+/// A share of the image is under this, even for a box that reaches out of it.
+const MAX_SHARE: f32 = 3.0;
+
+fn required<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Number::deserialize(deserializer).map(|number| number.0)
+}
+
 /// True also for `null`, which is the risk of a class that the labels didn't judge.
 fn is_there<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
     IgnoredAny::deserialize(deserializer).map(|_| true)
 }
 
 impl Fields {
+    /// A row that still lacks its box.
+    pub fn new(file: String, category: Id, score: Number) -> Self {
+        Self { file_name: Some(file), category_id: Some(category), score: score.0, ..Self::default() }
+    }
+
+    /// Whether its box is in shares of the image.
+    pub fn is_in_shares(&self) -> bool {
+        self.bbox.is_none() && self.bbox_relative.is_some()
+    }
+
+    fn bbox(&self) -> Result<BBox, RowFault> {
+        let bbox = match self.bbox.as_ref().map_or(self.bbox_relative, |four| four.0) {
+            Some(numbers) => coco::bbox(numbers).ok_or(RowFault::BoxNotFinite)?,
+            None if self.segmentation.is_some() => return Err(RowFault::OnlyAMask),
+            None => return Err(RowFault::NotAResult { reason: "missing field `bbox`".into() }),
+        };
+        let is_too_large = self.is_in_shares() && bbox.0.iter().any(|edge| edge.abs() > MAX_SHARE);
+        if is_too_large { Err(RowFault::BoxNotInShares) } else { Ok(bbox) }
+    }
+
     /// Its score is as the row has it, and may still be a logit.
     pub fn candidate(&self) -> Result<Candidate, RowFault> {
-        let bbox = coco::bbox(self.bbox).ok_or(RowFault::BoxNotFinite)?;
-        let score = self.score.0 as f32;
+        let bbox = self.bbox()?;
+        let score = self.score as f32;
         if bbox.width() < 0.0 || bbox.height() < 0.0 {
             return Err(RowFault::NegativeSize);
         }

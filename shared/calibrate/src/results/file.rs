@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
 use leeway_core::probability::entropy_bits;
 use leeway_gate::candidate::Candidate;
@@ -12,8 +13,10 @@ use super::document::Document;
 use super::fields::Fields;
 use super::provenance::{Provenance, Sources};
 use crate::error::{BoxFormat, InputName, ResultsError, RowFault, without_position};
-use crate::labels::{LabelError, MAX_IN_AN_IMAGE, are_shares};
+use crate::labels::coco::CocoImage;
+use crate::labels::{LabelError, MAX_IN_AN_IMAGE, are_shares, stem};
 use crate::notes::InputNote;
+use crate::numbering::Numbering;
 
 /// The most categories that a results file may have, and the labels that it is paired with.
 pub(super) const MAX_CATEGORIES: usize = 5_000;
@@ -28,6 +31,10 @@ pub struct Results {
     pub(super) class_scores: usize,
     /// Whether each row has deviations.
     pub(super) deviations: bool,
+    /// Whether the boxes are still in shares of their images.
+    pub(super) in_shares: bool,
+    /// Whether `images` has every image that the detector saw, and not only those with rows.
+    pub(super) lists_all_images: bool,
     pub(super) sources: Sources,
     pub(super) missing: Option<MissingResults>,
     pub(super) notes: Vec<InputNote>,
@@ -37,6 +44,8 @@ pub struct Results {
 pub(super) struct ResultImage {
     pub id: Option<Id>,
     pub file: Option<String>,
+    /// If the file states it.
+    pub size: Option<[u32; 2]>,
     pub rows: usize,
 }
 
@@ -61,8 +70,18 @@ impl ResultImage {
     }
 }
 
+impl ParsedRow {
+    /// From shares of an image of this size to its pixels.
+    pub fn scale(&mut self, size: [u32; 2]) {
+        let factors = size.map(|side| side as f32);
+        let item = &mut self.candidate;
+        item.bbox = item.bbox.scaled(factors);
+        item.deviation_px = item.deviation_px.map(|own| BBox(own).scaled(factors).0);
+    }
+}
+
 impl Results {
-    /// Reads a list of rows, one row a line, or an object with them as its `annotations`.
+    /// Reads a list of rows, one row a line, an object with them as its `annotations`, or MegaDetector's output.
     #[cfg_attr(target_family = "wasm", inline)]
     pub fn parse(json: &str) -> Result<Self, LabelError> {
         Ok(Self::of(&Document::parse(json)?)?)
@@ -75,7 +94,7 @@ impl Results {
         let mut models = Sources::default();
         // What each image id stands for, and each category id.
         let mut meanings: [BTreeMap<Id, String>; 2] = Default::default();
-        for &(name, json) in shards {
+        for (place, &(name, json)) in shards.iter().enumerate() {
             let named = |why: ResultsError| LabelError::from(why).within(InputName::File(name.into()));
             let shard = Document::parse(json).map_err(named)?;
             if shards.len() == 1 {
@@ -102,6 +121,11 @@ impl Results {
                     );
                 }
             }
+            match (&mut whole.listed, shard.listed) {
+                (Some(all), Some(own)) => all.extend(own),
+                (None, own) if own.is_none() || place == 0 => whole.listed = own,
+                _ => return Err(named(ResultsError::MixedFormats)),
+            }
             whole.annotations.extend(shard.annotations);
             whole.placeholders.extend(shard.placeholders);
             whole.images.extend(shard.images);
@@ -126,8 +150,7 @@ impl Results {
     pub(super) fn of(document: &Document<'_>) -> Result<Self, ResultsError> {
         let mut sources = Sources::default();
         document.placeholders.iter().try_for_each(|provenance| sources.add(Some(provenance)))?;
-        let files: BTreeMap<&Id, &String> =
-            document.images.iter().filter_map(|image| Some((&image.id, image.file_name.as_ref()?))).collect();
+        let known: BTreeMap<&Id, &CocoImage> = document.images.iter().map(|image| (&image.id, image)).collect();
         let listed = document
             .categories
             .iter()
@@ -135,21 +158,39 @@ impl Results {
         let mut categories: Vec<ResultCategory> = listed.collect();
         let mut images = Vec::new();
         let mut image_places = BTreeMap::new();
+        let seen = || document.listed.iter().flatten().filter_map(|image| Some((image, image.rows?)));
+        for (image, _) in seen() {
+            if image_places.insert((None, Some(image.file.clone())), images.len()).is_some() {
+                return Err(ResultsError::NotMegaDetector { reason: format!("{} is listed twice", image.file) });
+            }
+            images.push(ResultImage { id: None, file: Some(image.file.replace('\\', "/")), size: image.size, rows: 0 });
+        }
+        let mut owners = seen().flat_map(|(image, rows)| std::iter::repeat_n(image, rows));
+        let mut in_shares = None;
         let mut category_places: BTreeMap<Id, usize> =
             categories.iter().enumerate().map(|(place, category)| (category.id.clone(), place)).collect();
         let mut rows = Vec::with_capacity(document.annotations.iter().filter(|raw| raw.get().contains("bbox")).count());
         for (place, raw) in document.annotations.iter().enumerate() {
             let fault = |image, cause| ResultsError::AtRow { row: place + 1, image, cause };
-            let fields: Fields = serde_json::from_str(raw.get())
-                .map_err(|why| fault(None, RowFault::NotAResult { reason: without_position(&why) }))?;
+            let fields: Fields =
+                (owners.next().map_or_else(|| serde_json::from_str(raw.get()), |image| image.fields(raw)))
+                    .map_err(|why| fault(None, RowFault::NotAResult { reason: without_position(&why) }))?;
             sources.add(fields.leeway.as_ref())?;
             let name = fields.image_id.as_ref().map(Id::to_string).or(fields.file_name.clone());
             let name = name.ok_or_else(|| fault(None, RowFault::NoImageId))?;
             let mut candidate = fields.candidate().map_err(|cause| fault(Some(name.clone()), cause))?;
+            if *in_shares.get_or_insert(fields.is_in_shares()) != fields.is_in_shares() {
+                return Err(ResultsError::MixedFormats);
+            }
             let image = *image_places.entry((fields.image_id, fields.file_name)).or_insert_with_key(|(id, file)| {
-                let file =
-                    file.as_ref().or_else(|| files.get(id.as_ref()?).copied()).map(|file| file.replace('\\', "/"));
-                images.push(ResultImage { id: id.clone(), file, rows: 0 });
+                let known = id.as_ref().and_then(|id| known.get(id));
+                let file = file.as_ref().or_else(|| known?.file_name.as_ref()).map(|file| file.replace('\\', "/"));
+                images.push(ResultImage {
+                    id: id.clone(),
+                    file,
+                    size: known.and_then(|it| it.units().size()),
+                    rows: 0,
+                });
                 images.len() - 1
             });
             images[image].rows += 1;
@@ -173,7 +214,8 @@ impl Results {
         if categories.len() > MAX_CATEGORIES {
             return Err(ResultsError::TooManyCategories { categories: categories.len(), max: MAX_CATEGORIES });
         }
-        if are_shares(rows.iter().map(|row| row.candidate.bbox)) {
+        let in_shares = in_shares == Some(true);
+        if !in_shares && are_shares(rows.iter().map(|row| row.candidate.bbox)) {
             return Err(ResultsError::ResultsBoxFormat { found: BoxFormat::Normalised });
         }
         Ok(Self {
@@ -182,11 +224,29 @@ impl Results {
             rows,
             class_scores: 0,
             deviations: false,
+            in_shares,
+            lists_all_images: document.listed.is_some(),
             sources,
             missing: None,
             notes: Vec::new(),
         }
         .with_what_all_rows_have())
+    }
+
+    /// How the results number their classes, if they look like Ultralytics'. Its `save_txt` counts from 0. Its
+    /// `predictions.json` counts from 1, and gives each row its file's name, with that name's stem as the id.
+    pub(super) fn ultralytics_numbering(&self) -> Option<Numbering> {
+        let count_from = |first: i64| {
+            self.categories.iter().all(|it| it.name.is_none() && matches!(it.id, Id::Whole(id) if id >= first))
+        };
+        let is_by_stem = |image: &ResultImage| {
+            image.file.as_deref().is_some_and(|file| stem(file) != file && image.id == Some(stem(file).into()))
+        };
+        if self.in_shares {
+            (!self.lists_all_images && count_from(0)).then_some(Numbering::From0)
+        } else {
+            (count_from(1) && self.images.iter().all(is_by_stem)).then_some(Numbering::From1)
+        }
     }
 
     fn with_what_all_rows_have(mut self) -> Self {

@@ -3,29 +3,25 @@
 use std::io;
 use std::io::Write;
 
+use leeway_core::bbox::BBox;
 use leeway_core::order;
 use leeway_core::runner::Runner;
 use leeway_gate::boxes::JudgedBox;
 use leeway_gate::candidate::Candidate;
-use leeway_gate::detection::Interval;
+use leeway_gate::profile::Profile;
 use leeway_gate::profile::score_cut::{Adapted, CutEffect};
-use leeway_gate::profile::{INTERVAL_LEVEL, Profile};
 use leeway_gate::{Gate, GateWarning, Warning};
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
 
 use super::document::Document;
-use super::file::Results;
+use super::file::{ResultImage, Results};
+use super::write::{Frame, Judged};
 use crate::error::{LabelError, ResultsError};
 use crate::notes::InputNote;
 
 /// A results file's rows, each with what the profile and the gate say of it.
 pub struct Filtered<'a> {
     rows: Vec<Judged<'a>>,
-    /// The other fields of a file that has its rows as an object's `annotations`.
-    around: Option<Vec<(String, &'a RawValue)>>,
+    frame: Frame<'a>,
     /// The gate that judged them, which a score cut may have changed.
     pub gate: Gate,
     /// What the user should know.
@@ -54,22 +50,23 @@ impl FilterWarning {
     }
 }
 
-struct Judged<'a> {
-    raw: &'a RawValue,
-    /// `None` for a class that the profile's labels lack.
-    answer: Option<JudgedBox>,
-}
-
-impl Judged<'_> {
-    fn keep(&self) -> Option<bool> {
-        self.answer.map(|answer| answer.keep)
-    }
-}
-
 /// Judges every row. A row that scores well under the profile's floor is rejected, since no labelled box was like it,
 /// and it has no bearing on the others. A file that was cut at a higher score gets the [gate for that](Profile::adapted).
 pub fn filter<'a>(
     json: &'a str,
+    profile: &Profile,
+    gate: &Gate,
+    runner: &impl Runner,
+) -> Result<Filtered<'a>, LabelError> {
+    filter_sized(json, &|_| None, profile, gate, runner)
+}
+
+/// The same with the size of each image by its file's name, which boxes in shares of their image need. The size in the
+/// results comes first, and last the one that all of the profile's images had. Such a box's error bars are in shares too.
+#[cfg_attr(target_family = "wasm", inline)]
+pub fn filter_sized<'a>(
+    json: &'a str,
+    size_of: &dyn Fn(&str) -> Option<[u32; 2]>,
     profile: &Profile,
     gate: &Gate,
     runner: &impl Runner,
@@ -79,6 +76,7 @@ pub fn filter<'a>(
     let vocabulary = results.conform(profile)?;
     vocabulary.check_ids(&results)?;
     let places = vocabulary.places(&results.categories);
+    let sizes = results.bring_to_pixels(size_of, profile)?;
     let mut images: Vec<Vec<(usize, Candidate)>> =
         results.images.iter().map(|image| Vec::with_capacity(image.rows)).collect();
     for (place, row) in results.rows.into_iter().enumerate() {
@@ -93,8 +91,15 @@ pub fn filter<'a>(
     let answers: Vec<Vec<Option<JudgedBox>>> =
         runner.each("images", &images, |image| profile.judge(&gate, image.iter().map(|row| row.1.clone()).collect()));
     let mut rows: Vec<Judged<'a>> = document.annotations.iter().map(|&raw| Judged { raw, answer: None }).collect();
-    for (image, answers) in images.iter().zip(&answers) {
-        image.iter().zip(answers).for_each(|(&(place, _), &answer)| rows[place].answer = answer);
+    for ((image, answers), size) in images.iter().zip(&answers).zip(sizes) {
+        let in_own_units = |edges: [f32; 4]| BBox(edges).scaled(size.map(|side| (side as f32).recip())).0;
+        for (&(place, _), answer) in image.iter().zip(answers) {
+            rows[place].answer = answer.map(|own| JudgedBox {
+                sigma_px: in_own_units(own.sigma_px),
+                margin_px: in_own_units(own.margin_px),
+                ..own
+            });
+        }
     }
     let risks_of = |answers: &Vec<Option<JudgedBox>>| {
         answers.iter().flatten().filter(|answer| !answer.is_below_floor).map(|answer| answer.risk).collect()
@@ -112,9 +117,26 @@ pub fn filter<'a>(
     let unjudged = rows.iter().filter(|row| row.answer.is_none()).count();
     warnings.extend(gate.unjudged(unjudged).map(FilterWarning::of_gate));
     warnings.extend(profile.evidence.drift(&risks).map(FilterWarning::of_gate));
-    let around =
-        document.is_object.then(|| serde_json::Deserializer::from_str(json).deserialize_map(InOrder).ok()).flatten();
-    Ok(Filtered { around, rows, gate, warnings })
+    Ok(Filtered { frame: Frame::of(json, document), rows, gate, warnings })
+}
+
+impl Results {
+    /// Gives the factors by which each image's boxes were scaled, which are 1 where they were in pixels already.
+    fn bring_to_pixels(
+        &mut self,
+        size_of: &dyn Fn(&str) -> Option<[u32; 2]>,
+        profile: &Profile,
+    ) -> Result<Vec<[u32; 2]>, ResultsError> {
+        let fitted = profile.results.as_ref().and_then(|kind| kind.image_size);
+        let size = |image: &ResultImage| match self.in_shares && image.rows > 0 {
+            true => (image.size.or_else(|| size_of(image.file.as_ref()?)).or(fitted))
+                .ok_or_else(|| ResultsError::NoImageSize { image: image.name() }),
+            false => Ok([1; 2]),
+        };
+        let sizes: Vec<[u32; 2]> = self.images.iter().map(size).collect::<Result<_, _>>()?;
+        self.rows.iter_mut().for_each(|row| row.scale(sizes[row.image]));
+        Ok(sizes)
+    }
 }
 
 impl Filtered<'_> {
@@ -123,58 +145,9 @@ impl Filtered<'_> {
         [self.rows.iter().filter(|row| self.gate.passes(row.keep())).count(), self.rows.len()]
     }
 
-    /// Writes the rows as a JSON list in the file's order, within the file's own object if it has one.
+    /// Writes the rows in the file's order and in its own shape: a JSON list, within the file's object if it has one.
     pub fn write(&self, out: &mut impl Write, kept_only: bool) -> io::Result<()> {
-        if let Some(fields) = &self.around {
-            out.write_all(b"{")?;
-            for (name, value) in fields.iter().filter(|(name, _)| name != "annotations") {
-                write!(out, "{}:{value},", serde_json::Value::from(name.as_str()))?;
-            }
-            out.write_all(b"\"annotations\":")?;
-        }
-        out.write_all(b"[")?;
-        for (place, row) in self.rows.iter().filter(|row| self.gate.passes(row.keep()) || !kept_only).enumerate() {
-            out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
-            serde_json::to_writer(&mut *out, row)?;
-        }
-        out.write_all(if self.around.is_some() { b"\n]}\n" } else { b"\n]\n" })
-    }
-}
-
-/// The row's own fields stay as they were spelled, and Leeway's follow. A field of the user's that has the name of one
-/// of Leeway's moves to `detector_NAME`.
-impl Serialize for Judged<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        const OWN: [&str; 4] = ["risk", "keep", "sigma", "interval"];
-        let fields = self.raw.deserialize_map(InOrder).map_err(serde::ser::Error::custom)?;
-        let was_judged = OWN.iter().all(|own| fields.iter().any(|(name, _)| name == own));
-        let mut map = serializer.serialize_map(None)?;
-        for (name, value) in &fields {
-            if !OWN.contains(&name.as_str()) {
-                map.serialize_entry(name, value)?;
-            } else if !was_judged {
-                map.serialize_entry(&format!("detector_{name}"), value)?;
-            }
-        }
-        map.serialize_entry("risk", &self.answer.map(|own| own.risk))?;
-        map.serialize_entry("keep", &self.keep())?;
-        map.serialize_entry("sigma", &self.answer.map(|own| own.sigma_px))?;
-        let interval = self.answer.map(|own| Interval { level: INTERVAL_LEVEL, margin: own.margin_px });
-        map.serialize_entry("interval", &interval)?;
-        map.end()
-    }
-}
-
-struct InOrder;
-
-impl<'de> Visitor<'de> for InOrder {
-    type Value = Vec<(String, &'de RawValue)>;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        let is_written = |row: &Judged<'_>| self.gate.passes(row.keep()) || !kept_only;
+        self.frame.write(out, &self.rows, &is_written)
     }
 }

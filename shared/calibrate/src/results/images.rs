@@ -9,7 +9,7 @@ use crate::error::ResultsError;
 use crate::labels::{LabelledImage, stem};
 
 /// So many parts of a path, from its end, are compared.
-const DEPTH: usize = 4;
+const DEPTH: usize = 8;
 
 /// Each image's place among the labelled ones.
 pub type Places = Vec<Option<usize>>;

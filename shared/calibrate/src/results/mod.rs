@@ -1,13 +1,13 @@
 //! Results formats: a detector known only by its saved boxes, as COCO's rows of an image, a class, a box and a score.
 //!
-//! [`Results::parse`] reads them. [`for_fitting`] and [`for_measuring`] pair them with labels, and [`filter()`] applies a
+//! [`Results::parse`] reads them, and MegaDetector's. [`text`] turns text files into such rows. [`for_fitting`] and [`for_measuring`] pair them with labels, and [`filter()`] applies a
 //! profile to them. [`crate::calibrate_coco`] and its siblings do all of the steps in one call.
 //!
 //! # Adding a results format
 //! - Another name for a row's field, or a new field, goes in `fields.rs`.
 //! - Another layout of the file around its rows goes in `Document::of_any_shape`, in `document.rs`.
-//! - A format that isn't JSON gets a module here that turns its text into COCO's rows, and a call where the files are
-//!   read, in `results` of `engine/src/calibration.rs`. All the checks, and `filter`, then apply to it unchanged.
+//!   `megadetector.rs` is an example.
+//! - Another kind of text row goes in `text.rs`. All the checks, and `filter`, then apply to it unchanged.
 //! - Another way to number classes is a variant of [`Numbering`].
 //!
 //! Each way in which a file can be wrong is a variant of [`ResultsError`] or [`RowFault`](crate::error::RowFault).
@@ -20,17 +20,20 @@ mod file;
 mod filter;
 mod fingerprint;
 mod images;
+mod megadetector;
 mod overlaps;
 mod pair;
 mod provenance;
 mod scores;
 #[cfg(test)]
 mod tests;
+pub mod text;
 mod vocabulary;
+mod write;
 
 pub use self::coverage::MissingResults;
 pub use self::file::Results;
-pub use self::filter::{FilterWarning, Filtered, filter};
+pub use self::filter::{FilterWarning, Filtered, filter, filter_sized};
 pub use self::pair::{for_fitting, for_measuring};
 pub use self::provenance::{Provenance, Shard};
 pub use self::vocabulary::Pairing;

@@ -6,7 +6,7 @@ use leeway_gate::profile::Profile;
 use leeway_gate::profile::results_kind::{Fingerprints, ResultsKind};
 
 use super::coverage::{self, MissingResults};
-use super::file::{MAX_CATEGORIES, ResultCategory, Results};
+use super::file::{MAX_CATEGORIES, ParsedRow, ResultCategory, Results};
 use super::fingerprint::Recogniser;
 use super::images;
 use super::overlaps::ClassOverlaps;
@@ -16,6 +16,7 @@ use crate::error::ResultsError;
 use crate::labels::coco::reads_as_corners;
 use crate::labels::{ClassMatch, LabelError, LabelledImage, Labels, Object};
 use crate::notes::InputNote;
+use crate::numbering::Numbering;
 
 /// Judges results against labels, to fit a profile. `sizes` has the labelled images' sizes, as far as they are known.
 pub fn for_fitting(
@@ -29,8 +30,14 @@ pub fn for_fitting(
     let score_floor = results.rows.iter().map(|row| row.candidate.score).fold(1.0, f32::min);
     let Results { class_scores, deviations, .. } = results;
     let large_boxes = results.rows.iter().all(|row| reads_as_corners(row.candidate.bbox));
+    let usual = results.ultralytics_numbering();
     let paired = Paired::new(results, labels, sizes)?;
-    let (vocabulary, note) = Vocabulary::choose(&paired.categories, labels, &paired.overlaps, pairing)?;
+    let (mut vocabulary, note) = Vocabulary::choose(&paired.categories, labels, &paired.overlaps, pairing, usual)?;
+    if usual == Some(Numbering::From0) {
+        vocabulary.count_from_0();
+    }
+    let image_sizes = || (0..labels.images.len()).map(|place| size_of(place, labels, sizes));
+    let image_size = image_sizes().next().flatten().filter(|&first| image_sizes().all(|size| size == Some(first)));
     let mut fingerprints = Vec::new();
     let mut corpus = paired.judge(&vocabulary, labels, pairing, |image| {
         fingerprints.push(image.clone());
@@ -47,6 +54,7 @@ pub fn for_fitting(
         logits,
         model,
         fingerprints,
+        image_size,
     };
     let model = ModelIdentity {
         name: "a results file".into(),
@@ -83,19 +91,24 @@ impl Results {
     }
 }
 
+/// A labelled image's size, as it is on disk or else as the labels state it.
+fn size_of(place: usize, labels: &Labels, sizes: &[[u32; 2]]) -> Option<[u32; 2]> {
+    sizes.get(place).copied().or(labels.images[place].units.size())
+}
+
 /// Each labelled image's boxes, whose classes are still places among `categories`, and its objects.
 struct Paired {
     categories: Vec<ResultCategory>,
     images: Vec<(Vec<Candidate>, Vec<Object>)>,
     overlaps: ClassOverlaps,
-    /// Whether the images with no boxes are left out.
-    skips_empty: bool,
+    /// For each image, whether it is left out, since the detector wasn't run on it.
+    skipped: Vec<bool>,
     notes: Vec<InputNote>,
 }
 
 impl Paired {
     fn new(results: Results, labels: &Labels, sizes: &[[u32; 2]]) -> Result<Self, LabelError> {
-        if results.images.is_empty() {
+        if results.rows.is_empty() {
             return Err(ResultsError::NoRows.into());
         }
         if labels.classes.len() > MAX_CATEGORIES {
@@ -110,12 +123,15 @@ impl Paired {
             .map(|(place, image)| Ok((Vec::new(), image.in_pixels(sizes.get(place).copied())?)));
         let mut images: Vec<(Vec<Candidate>, Vec<Object>)> = objects.collect::<Result<_, LabelError>>()?;
         // Numeric file names can pass for ids and ids for them, so the boxes decide.
+        let size = |image: usize, place: usize| size_of(place, labels, sizes).or(results.images[image].size);
         let on_objects = |places: &images::Places| {
-            let rows = results.rows.iter().filter_map(|row| Some((row.candidate.bbox, &images[places[row.image]?].1)));
-            rows.flat_map(|(bbox, objects)| {
-                objects.iter().map(|object| f64::from(object.bbox.iou(bbox))).reduce(f64::max)
-            })
-            .sum::<f64>() as i32
+            let best_iou = |row: &ParsedRow| {
+                let place = places[row.image]?;
+                let factors = if results.in_shares { size(row.image, place)? } else { [1; 2] };
+                let bbox = row.candidate.bbox.scaled(factors.map(|side| side as f32));
+                images[place].1.iter().map(|object| f64::from(object.bbox.iou(bbox))).reduce(f64::max)
+            };
+            results.rows.iter().filter_map(best_iou).sum::<f64>() as i32
         };
         let mut pairings = images::pairings(&results.images, &labels.images)?;
         pairings.sort_by_cached_key(|places| -on_objects(places));
@@ -127,11 +143,16 @@ impl Paired {
         let mut unknown = 0;
         let mut notes = results.notes;
         notes.extend_from_slice(&labels.notes);
-        for row in results.rows {
-            match places[row.image] {
-                Some(place) => images[place].0.push(row.candidate),
-                None => unknown += 1,
+        for mut row in results.rows {
+            let Some(place) = places[row.image] else {
+                unknown += 1;
+                continue;
+            };
+            if results.in_shares {
+                let unknown_size = || ResultsError::NoImageSize { image: labels.images[place].name() };
+                row.scale(size(row.image, place).ok_or_else(unknown_size)?);
             }
+            images[place].0.push(row.candidate);
         }
         if unknown > 0 {
             notes.push(InputNote::ResultsWithoutLabels { count: unknown, all: total });
@@ -139,9 +160,13 @@ impl Paired {
         images.iter_mut().for_each(|image| image.0.sort_by_cached_key(|item| order::falling(item.score)));
         let overlaps = ClassOverlaps::count(&images)?;
         let all = images.len();
-        let empty = images.iter().filter(|image| image.0.is_empty()).count();
-        let skips_empty = empty > 0 && results.missing == Some(MissingResults::Skip);
-        if skips_empty {
+        let mut is_missing: Vec<bool> = vec![true; all];
+        for &place in places.iter().flatten() {
+            is_missing[place] = images[place].0.is_empty() && !results.lists_all_images;
+        }
+        let empty = is_missing.iter().filter(|&&is_missing| is_missing).count();
+        let skips = results.missing.map_or(results.lists_all_images, |missing| missing == MissingResults::Skip);
+        if empty > 0 && skips {
             notes.push(InputNote::NoResultsSkipped { count: empty, all });
         } else if empty > 0 {
             results.sources.check_complete()?;
@@ -152,7 +177,8 @@ impl Paired {
             }
             notes.extend((10 * empty > all).then_some(InputNote::NoResultsMissed { count: empty, all }));
         }
-        Ok(Self { overlaps, categories: results.categories, images, skips_empty, notes })
+        let skipped = if skips { is_missing } else { vec![false; all] };
+        Ok(Self { overlaps, categories: results.categories, images, skipped, notes })
     }
 
     /// `fingerprint` chooses the hash that each image goes by.
@@ -169,7 +195,7 @@ impl Paired {
         self.overlaps.check_classes(&places, &matched, &self.categories, labels)?;
         self.notes.extend(matched.notes(&labels.classes, &classes)?);
         let images = self.images.into_iter().zip(&labels.images);
-        let images = images.filter(|((items, _), _)| !(self.skips_empty && items.is_empty()));
+        let images = images.zip(self.skipped).filter(|(_, is_skipped)| !is_skipped).map(|(image, _)| image);
         let examples = images.map(|((mut items, objects), image)| {
             let fingerprint = fingerprint(&Fingerprints::new(
                 &items,

@@ -9,7 +9,7 @@ use leeway_gate::matching::Matching;
 use super::file::{ResultCategory, Results};
 use super::overlaps::ClassOverlaps;
 use crate::error::{IdShift, ResultsError};
-use crate::labels::{ClassMap, ClassMatch, Labels, place_of};
+use crate::labels::{ClassMap, ClassMatch, Labels, Units, place_of};
 use crate::notes::InputNote;
 use crate::numbering::Numbering;
 
@@ -140,12 +140,14 @@ impl Vocabulary {
     }
 
     /// Names win where the results have them. Else the ids are the labels' own, and are refused if the boxes show
-    /// another numbering. Labels with no ids take the numbering that the boxes show, with a note.
+    /// another numbering. That one is taken, with a note, if either side's format leaves the numbering open: labels
+    /// with no ids, YOLO's labels, or results that look like Ultralytics', whose `usual` numbering wins a tie.
     pub fn choose(
         categories: &[ResultCategory],
         labels: &Labels,
         overlaps: &ClassOverlaps,
         pairing: &Pairing,
+        usual: Option<Numbering>,
     ) -> Result<(Self, Option<InputNote>), ResultsError> {
         let under = |numbering: Numbering| Self::under(numbering, categories, labels, &pairing.class_map);
         if let Some(numbering) = pairing.numbering {
@@ -175,13 +177,20 @@ impl Vocabulary {
             (numbering, matched.map_or(0, |matched| overlaps.agreeing(&vocabulary.places(categories), &matched)))
         };
         let counts = Numbering::ALL.map(agreeing);
-        let own = counts[0].1;
+        let usual_count = counts.into_iter().find(|&(numbering, _)| Some(numbering) == usual);
+        let is_own = |usual: Numbering| usual.names(labels) == Numbering::Labels.names(labels);
+        let (expected, own) =
+            usual_count.filter(|&(usual, count)| count >= counts[0].1.max(1) && !is_own(usual)).unwrap_or(counts[0]);
+        let is_yolo = labels.images.iter().any(|image| image.units == Units::Shares);
+        let taken = |numbering| {
+            (under(numbering), (numbering != Numbering::Labels).then_some(InputNote::NumberingInferred { numbering }))
+        };
         let total = overlaps.total();
         let (best, most) = counts.into_iter().rev().max_by_key(|&(_, count)| count).unwrap_or(counts[0]);
         if most < own + (total / 50).max(5) || 2 * most < total {
-            Ok((under(Numbering::Labels), None))
-        } else if labels.class_ids.is_empty() {
-            Ok((under(best), Some(InputNote::NumberingInferred { numbering: best })))
+            Ok(taken(expected))
+        } else if labels.class_ids.is_empty() || is_yolo || usual.is_some() {
+            Ok(taken(best))
         } else {
             Err(ResultsError::IdsShiftedFromLabels { agreeing: own, all: total, best: most, numbering: best })
         }
@@ -209,6 +218,14 @@ impl Vocabulary {
                 self.classes.push(name.clone());
             }
         }
+    }
+
+    /// Makes sure that id 0 has a class. Later text results are then never taken for a shift of these.
+    pub fn count_from_0(&mut self) {
+        self.ids.entry(Id::Whole(0)).or_insert_with(|| {
+            self.classes.push("0".into());
+            self.classes.len() - 1
+        });
     }
 
     /// The class with this name, or else with this id.

@@ -32,6 +32,9 @@ pub struct ResultsKind {
     /// What its images are known by under another score cut.
     #[serde(default)]
     pub fingerprints: Vec<Fingerprints>,
+    /// The width and height of its images, if all had the same. Later boxes in shares of an image are scaled by it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image_size: Option<[u32; 2]>,
 }
 
 impl ResultsKind {

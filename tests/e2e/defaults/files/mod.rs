@@ -1,5 +1,6 @@
 //! Labels and results as users have them.
 
+mod formats;
 mod images;
 mod labels;
 mod results;
