@@ -98,7 +98,7 @@ fn observed(example: &Example, index: usize) -> Observed<'_> {
 
 /// FD@CD on every box, averaged over the six levels.
 fn objective(examples: &[Example], sums: &FailureRecognition) -> f64 {
-    let at = |level: usize| {
+    let at = |level: isize| {
         let boxes = examples.iter().flat_map(|example| (0..BOXES).map(move |index| (example, index)));
         let rows = boxes.filter_map(|(example, index)| {
             Some((sums.optimised(false, observed(example, index)), example.verdicts[index].is_correct(level)?))

@@ -164,7 +164,7 @@ pub fn evaluate<'a>(
             model.corpus(labelled, &pairing)?
         }
     };
-    let evaluation = leeway_shared::calibrate::evaluate(&corpus, profile, &request, &Cores)?;
+    let evaluation = leeway_shared::calibrate::evaluate(&corpus, profile, &request, options.measures(), &Cores)?;
     Ok(Measurement { evaluation, notes: [labelled.notes.clone(), corpus.notes].concat() })
 }
 

@@ -39,7 +39,7 @@ pub fn profile(bytes: &[u8]) -> Option<()> {
     for (budget, per_class) in
         [(Budget::Keep(0.5), true), (Budget::Remove(0.3), false), (Budget::Precision(0.3), false)]
     {
-        if let Ok(gate) = evidence.gate(&GateRequest { budget, iou: IouLevels::LOOSEST, per_class }) {
+        if let Ok(gate) = evidence.gate(&GateRequest { budget, iou: IouLevels::HALF, per_class }) {
             evidence.acceptance(&gate);
         }
     }

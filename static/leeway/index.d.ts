@@ -242,13 +242,17 @@ export interface Report {
   [figure: string]: unknown;
 }
 
-/** One of the first four at most. With none it is the profile's own, or a `missCost` of 1. */
+/** One of the first six at most. With none it is the profile's own, or a `missCost` of 1. */
 export interface Budget {
   keep?: number;
   remove?: number;
   precision?: number;
+  /** At least this share of the labelled objects has a kept, correct box. */
+  recall?: number;
+  /** At least this share of the images that hold an object has a kept box. */
+  imageRecall?: number;
   missCost?: number;
-  /** A level such as 0.5, or a range such as "0.5:0.75". */
+  /** A level from 0.1 to 0.95, or a range such as "0.5:0.75". */
   iou?: number | string;
   /** Meet the budget in each class. The confidence is 90% for each class, and not for all at once. */
   perClass?: boolean;
@@ -271,6 +275,14 @@ export interface Pairing {
   matching?: "coco" | "paper";
 }
 
+/** What a report measures beside the gate. */
+export interface Measuring {
+  /** The score threshold that you use today, which the report compares the gate with. By default it is 0.25, or a higher floor. */
+  currentThreshold?: number;
+  /** Add `verdicts` to the report: every box and every missed object, with the likeliest label errors first. */
+  verdicts?: boolean;
+}
+
 /** How a profile is fitted. */
 export interface Fitting {
   /** What the risk is calibrated from. By default it is the score, unless cross-validation shows another to be better. */
@@ -288,7 +300,7 @@ export interface Fitting {
 export function calibrate(
   labels: Json<Labels>,
   results: Json<Row[]>,
-  options?: Budget & Pairing & Fitting & Progress,
+  options?: Budget & Pairing & Fitting & Measuring & Progress,
 ): Promise<{ profile: Profile; report: Report; reportHtml: string }>;
 
 /** Measures a profile on other labels. */
@@ -296,7 +308,7 @@ export function evaluate(
   labels: Json<Labels>,
   results: Json<Row[]>,
   profile: Json<Profile>,
-  options?: Budget & Pairing & Progress,
+  options?: Budget & Pairing & Measuring & Progress,
 ): Promise<{ report: Report; reportHtml: string }>;
 
 /** Adds a risk, a verdict and error bars to each row, in order. With `keepUnjudged`, rows with no verdict count as kept. */

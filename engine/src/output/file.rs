@@ -16,6 +16,8 @@ pub struct OutputKind(&'static str, &'static str);
 pub const PROFILE: OutputKind = OutputKind("profile", "leeway_profile");
 /// A trained parts model.
 pub const MODEL: OutputKind = OutputKind("model", "leeway_parts");
+/// An evaluation's verdicts.
+pub const VERDICTS: OutputKind = OutputKind("verdicts file", "leeway_verdicts");
 /// An evaluation's HTML report.
 pub const REPORT: OutputKind = OutputKind("report", leeway_shared::report::evaluation::MARKER);
 

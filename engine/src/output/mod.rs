@@ -7,5 +7,5 @@ mod file;
 mod folder;
 
 pub use self::error::OutputError;
-pub use self::file::{MODEL, OutputKind, PROFILE, REPORT, are_one, check, save};
+pub use self::file::{MODEL, OutputKind, PROFILE, REPORT, VERDICTS, are_one, check, save};
 pub use self::folder::OwnedFolder;

@@ -125,7 +125,7 @@ fn quality(pictures: &[&Prepared], found: &[Vec<Candidate>]) -> Quality {
     let parts = PARTS.min(pictures.len());
     Quality {
         ap: Estimate::of_share(parts, |left_out| ap(IouLevels::ALL, left_out)),
-        ap50: Estimate::of_share(parts, |left_out| ap(IouLevels::LOOSEST, left_out)),
+        ap50: Estimate::of_share(parts, |left_out| ap(IouLevels::HALF, left_out)),
         accuracy: Estimate::of_share(parts, |left_out| {
             over_pairs(left_out, |item, class, _| f64::from(item.class == class))
         }),

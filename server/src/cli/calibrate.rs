@@ -2,23 +2,26 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use leeway_engine::calibration::{self, DataFiles, LoadedModel};
 use leeway_engine::dataset::Labelled;
 use leeway_engine::engine::{Engine, read_profile};
 use leeway_engine::model::MAX_PASSES;
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::output;
+use leeway_shared::calibrate::evaluation::AuditRow;
 use leeway_shared::calibrate::results::{MissingResults, Numbering};
 use leeway_shared::calibrate::{CalibrationOptions, Measurement};
 use leeway_shared::core::message::Skin;
+use leeway_shared::gate::IouLevels;
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::report::evaluation::{self, Report};
+use serde::Serialize;
 
 use super::data::Data;
 use super::machine::Machine;
 use super::{WrongCall, log, print_json};
-use crate::flags::gate::{BudgetFlags, FitFlags, MissingLabelsFlag};
+use crate::flags::gate::{BudgetFlags, FitFlags, MeasureFlags, MissingLabelsFlag};
 use crate::flags::named;
 
 /// Labels, and the detector or its results.
@@ -43,14 +46,41 @@ struct InputFlags {
     /// Where to write the report
     #[arg(long, value_name = "HTML")]
     report: Option<PathBuf>,
+    /// Where to write every box's verdict and every missed object, with the likeliest label errors first
+    #[arg(long, value_name = "JSON")]
+    verdicts: Option<PathBuf>,
+    #[command(flatten)]
+    measures: MeasureFlags,
+}
+
+/// What `--verdicts` writes.
+#[derive(Serialize)]
+struct VerdictsFile {
+    /// The format, by which an earlier such file is known.
+    leeway_verdicts: u32,
+    iou: f64,
+    verdicts: Vec<AuditRow>,
 }
 
 impl InputFlags {
-    fn check(&self) -> Result<()> {
+    /// `profile` is where a new one will be written.
+    fn check(&self, profile: Option<&PathBuf>) -> Result<()> {
         if self.detections.is_none() {
             self.data.need_images(", or --detections RESULTS")?;
         }
-        self.report.iter().try_for_each(|path| output::check(path, output::REPORT))
+        let outputs = [
+            ("--out", profile, output::PROFILE),
+            ("--report", self.report.as_ref(), output::REPORT),
+            ("--verdicts", self.verdicts.as_ref(), output::VERDICTS),
+        ];
+        let outputs: Vec<_> = outputs.into_iter().filter_map(|(flag, path, kind)| Some((flag, path?, kind))).collect();
+        for (place, &(flag, path, kind)) in outputs.iter().enumerate() {
+            output::check(path, kind)?;
+            if let Some((other, ..)) = outputs[..place].iter().find(|other| output::are_one(other.1, path)) {
+                bail!(WrongCall(format!("{other} and {flag} name the same file")));
+            }
+        }
+        Ok(())
     }
 
     /// These options, with how the flags pair labels and boxes.
@@ -60,7 +90,8 @@ impl InputFlags {
             group_by: self.data.group_by(),
             category_ids: self.category_ids,
             missing_results: self.missing_results,
-            ..options
+            verdicts: self.verdicts.is_some(),
+            ..self.measures.fill(options)
         })
     }
 
@@ -73,8 +104,12 @@ impl InputFlags {
         }
     }
 
-    /// Writes the report, and prints the summary and the metrics.
-    fn finish(&self, measurement: Measurement, labelled: &Labelled) -> Result<()> {
+    /// Writes the verdicts and the report, and prints the summary and the metrics.
+    fn finish(&self, mut measurement: Measurement, labelled: &Labelled) -> Result<()> {
+        if let Some((path, verdicts)) = self.verdicts.as_ref().zip(measurement.evaluation.verdicts.take()) {
+            let iou = IouLevels::iou(measurement.evaluation.gate.iou.indices().start);
+            output::save(path, &serde_json::to_vec(&VerdictsFile { leeway_verdicts: 1, iou, verdicts })?)?;
+        }
         let notes = measurement.messages(Skin::Command);
         let report = Report::new(measurement.evaluation, notes, Skin::Command);
         if let Some(path) = &self.report {
@@ -117,12 +152,7 @@ impl Calibrate {
                 WrongCall("--dropout is for DETR; a parts model gets it from `leeway train --dropout`".into()).into()
             );
         }
-        inputs.check()?;
-        output::check(&self.out, output::PROFILE)?;
-        ensure!(
-            !inputs.report.iter().any(|report| output::are_one(report, &self.out)),
-            WrongCall("--out and --report name the same file".into())
-        );
+        inputs.check(Some(&self.out))?;
         let options = inputs.fill(options)?;
         let (mut labelled, results) = inputs.files().read(&options)?;
         let load = || {
@@ -152,7 +182,7 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let inputs = &self.inputs;
-        inputs.check()?;
+        inputs.check(None)?;
         let profile = match (&self.profile, &inputs.detections) {
             (Some(path), _) => Some(read_profile(path)?),
             (None, None) => inputs.model.built_in_profile()?,

@@ -15,7 +15,7 @@ use super::named;
 
 /// What the gate must achieve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Args)]
-#[command(next_help_heading = "Budget (one of the first four; default: the profile's, or --miss-cost 1)")]
+#[command(next_help_heading = "Budget (one of the first six; default: the profile's, or --miss-cost 1)")]
 pub struct BudgetFlags {
     /// Keep at least this share of the detector's correct boxes
     #[arg(long, value_name = "SHARE", group = "budget")]
@@ -26,10 +26,16 @@ pub struct BudgetFlags {
     /// At least this share of what is kept is correct
     #[arg(long, value_name = "SHARE", group = "budget")]
     pub precision: Option<f64>,
+    /// At least this share of the labelled objects has a kept, correct box
+    #[arg(long, value_name = "SHARE", group = "budget")]
+    pub recall: Option<f64>,
+    /// At least this share of the images that hold an object has a kept box
+    #[arg(long, value_name = "SHARE", group = "budget")]
+    pub image_recall: Option<f64>,
     /// Least total cost, where a missed object costs this many false boxes
     #[arg(long, value_name = "COST", group = "budget")]
     pub miss_cost: Option<f64>,
-    /// The IoU at which a box is correct, or a range such as 0.5:0.75 [default: 0.5]
+    /// The IoU at which a box is correct, from 0.1 to 0.95, or a range such as 0.5:0.75 [default: 0.5]
     #[arg(long, value_name = "T", value_parser = iou_levels)]
     pub iou: Option<IouLevels>,
     /// Meet the budget in each class, not pooled. The confidence is 90% for each class, and not for all at once
@@ -42,8 +48,10 @@ fn iou_levels(text: &str) -> Result<IouLevels, String> {
 }
 
 impl From<&BudgetFlags> for BudgetOptions {
-    fn from(&BudgetFlags { keep, remove, precision, miss_cost, iou, per_class }: &BudgetFlags) -> Self {
-        Self { keep, remove, precision, miss_cost, iou, per_class }
+    fn from(
+        &BudgetFlags { keep, remove, precision, recall, image_recall, miss_cost, iou, per_class }: &BudgetFlags,
+    ) -> Self {
+        Self { keep, remove, precision, recall, image_recall, miss_cost, iou, per_class }
     }
 }
 
@@ -95,6 +103,21 @@ impl FitFlags {
     pub fn fill(self, options: CalibrationOptions) -> CalibrationOptions {
         let Self { gate, matching, scaling, no_size_normalisation, class_weights } = self;
         CalibrationOptions { gate, matching: Some(matching), scaling, no_size_normalisation, class_weights, ..options }
+    }
+}
+
+/// What the report compares the gate with.
+#[derive(Clone, Copy, Debug, Args)]
+pub struct MeasureFlags {
+    /// The score threshold that you use today, which the report compares the gate with [default: 0.25, or a higher floor]
+    #[arg(long, value_name = "SCORE", allow_negative_numbers = true)]
+    current_threshold: Option<f32>,
+}
+
+impl MeasureFlags {
+    /// These options, with that threshold.
+    pub fn fill(self, options: CalibrationOptions) -> CalibrationOptions {
+        CalibrationOptions { current_threshold: self.current_threshold, ..options }
     }
 }
 

@@ -30,7 +30,7 @@ pub struct ResultMaker<'a> {
 impl ResultMaker<'_> {
     /// The profile's held-out boxes, without what only a score threshold needs.
     pub fn evidence(&self) -> Result<Vec<u8>> {
-        let slim = |all: &Evidence| Evidence { scores: Vec::new(), objects_by_image: Vec::new(), ..all.clone() };
+        let slim = |all: &Evidence| Evidence { scores: Vec::new(), ..all.clone() };
         Ok(serde_json::to_vec(&self.detector.profile.as_ref().map(|profile| slim(&profile.evidence)))?)
     }
 

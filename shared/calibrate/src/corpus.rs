@@ -135,6 +135,11 @@ impl Corpus {
         self.notes.iter().map(|note| note.message(skin)).collect()
     }
 
+    /// Whether the labels cover the class at this place.
+    pub(crate) fn judges(&self, class: usize) -> bool {
+        class < self.classes.len() && self.unjudged.binary_search(&class).is_err()
+    }
+
     /// With the boxes and objects of the classes that `evidence` didn't judge set aside, as if these labels lacked them too.
     pub fn within(&self, evidence: &Evidence) -> Cow<'_, Self> {
         let is_lacking = |class: &usize| !evidence.judges(*class) || self.unjudged.binary_search(class).is_ok();

@@ -77,7 +77,7 @@ pub fn calibrate(
     runner: &impl Runner,
 ) -> Result<(Profile, Evaluation), CalibrationError> {
     let CrossFit { profile, held_out } = cross_fit(corpus, subject, settings, runner)?;
-    let evaluation = evaluate_held_out(&profile, held_out, runner);
+    let evaluation = evaluate_held_out(&profile, held_out, settings.measures, runner);
     Ok((profile, evaluation))
 }
 
@@ -89,6 +89,7 @@ pub fn cross_fit<'a>(
     runner: &impl Runner,
 ) -> Result<CrossFit<'a>, CalibrationError> {
     settings.default.budget.checked()?;
+    settings.measures.check(subject.results.as_ref())?;
     check_size(&corpus.examples)?;
     let center_class = subject.center_class;
     let prepared = PreparedCorpus::new(corpus, center_class);
@@ -106,11 +107,11 @@ pub fn cross_fit<'a>(
     let estimator = fit::deployed(&estimators[..FOLDS], &estimators[FOLDS], has_appearance);
     let predictions = PredictionTable::new(prepared, Fits { estimators: estimators.into(), of_image: folds }, runner);
 
-    let methods = MethodTable::new(&predictions, runner);
+    let methods = MethodTable::new(&predictions, settings.default.iou, runner);
     let method = settings.gate.unwrap_or_else(|| match informative_groups {
         // Cross-validation over so few groups can't show that another gate carries over to new ones.
         ..FOLDS => GateMethod::Score,
-        _ => methods.best(settings.default.budget, settings.recipe.class_weights),
+        _ => methods.best(settings.default, settings.recipe.class_weights),
     });
     let log_odds: Vec<f32> = predictions.rows().map(|row| row.log_odds(method)).collect();
     let scalings = runner.run("scalings", FOLDS + 1, |left_out| {

@@ -15,12 +15,23 @@ pub const CENTER_REACH: f32 = 16.0 / 640.0;
 ///
 /// It judges one image's candidates, which are by falling score and share their class numbers with `objects`.
 pub fn judge(candidates: &[Candidate], objects: &[Object]) -> Vec<MatchResult> {
-    let mut taken = vec![0_u16; objects.len()];
-    let verdict = |candidate: &Candidate| {
+    judge_and_pair(candidates, objects, |_, _, _| ())
+}
+
+/// As [`judge`], and calls `on_pair(level, candidate, object)` with the places of each correct box and its object.
+pub(crate) fn judge_and_pair(
+    candidates: &[Candidate],
+    objects: &[Object],
+    mut on_pair: impl FnMut(isize, usize, usize),
+) -> Vec<MatchResult> {
+    let levels = IouLevels::WITH_LOOSE.indices();
+    let loosest = IouLevels::iou(levels.start) as f32;
+    let mut taken = vec![0_u32; objects.len()];
+    let verdict = |(place, candidate): (usize, &Candidate)| {
         let same_class = || objects.iter().enumerate().filter(|(_, object)| object.class == candidate.class);
         let overlaps: Vec<(usize, f32)> = (same_class().filter(|(_, object)| object.is_truth()))
             .map(|(index, object)| (index, candidate.bbox.iou(object.bbox)))
-            .filter(|&(_, iou)| iou >= 0.5)
+            .filter(|&(_, iou)| iou >= loosest)
             .collect();
         let on_ignored =
             objects.iter().filter(|object| !object.is_truth() && [candidate.class, ANY_CLASS].contains(&object.class));
@@ -30,23 +41,25 @@ pub fn judge(candidates: &[Candidate], objects: &[Object]) -> Vec<MatchResult> {
         };
         let on_ignored = on_ignored.map(overlap).fold(0.0, f32::max);
         let mut verdict = MatchResult::default();
-        for level in IouLevels::ALL.indices() {
-            let least = IouLevels::iou(level) as f32;
-            let bit = 1 << level;
+        let most = overlaps.iter().fold(on_ignored, |most, &(_, iou)| most.max(iou));
+        let reached = levels.clone().map(|level| (level, IouLevels::iou(level) as f32));
+        for (level, least) in reached.take_while(|&(_, least)| least <= most) {
+            let bit = 1 << (level - levels.start);
             let free = overlaps.iter().filter(|&&(index, iou)| iou >= least && taken[index] & bit == 0);
             if let Some(&(index, _)) = free.max_by(|a, b| a.1.total_cmp(&b.1)) {
                 taken[index] |= bit;
-                verdict.correct |= bit;
+                verdict.set_correct(level);
+                on_pair(level, place, index);
                 if level == 0 {
                     verdict.truth = Some(objects[index].bbox);
                 }
             } else if on_ignored >= least {
-                verdict.ignored |= bit;
+                verdict.set_ignored(level);
             }
         }
         verdict
     };
-    candidates.iter().map(verdict).collect()
+    candidates.iter().enumerate().map(verdict).collect()
 }
 
 /// For each box in turn, the nearest true box not yet taken whose centre is within `reach_px` of its own.
@@ -99,11 +112,11 @@ pub fn judge_as_the_paper(candidates: &[Candidate], objects: &[Object]) -> Vec<M
         let candidate = &candidates[place];
         let verdict = &mut verdicts[place];
         let iou = if candidate.class == object.class { candidate.bbox.iou(object.bbox) } else { 0.0 };
-        let reached = IouLevels::ALL.indices().filter(|&level| iou >= IouLevels::iou(level) as f32);
-        let correct = reached.fold(0, |bits, level| bits | 1 << level);
+        let before = verdict.correct;
+        let reached = IouLevels::WITH_LOOSE.indices().filter(|&level| iou >= IouLevels::iou(level) as f32);
+        reached.for_each(|level| verdict.set_correct(level));
         verdict.ignored = 0;
-        if correct > verdict.correct {
-            verdict.correct = correct;
+        if verdict.correct > before {
             verdict.truth = Some(object.bbox);
         }
     }

@@ -8,13 +8,14 @@ use leeway_gate::profile::method::GateMethod;
 use leeway_gate::{BudgetError, Gate, GateRequest, IouLevels};
 use serde::{Deserialize, Deserializer};
 
+use crate::evaluation::Measures;
 use crate::fit::Settings;
 use crate::labels::{ClassMap, GroupBy};
 use crate::results::{MissingResults, Numbering, Pairing};
 
 /// What a user may choose. Each job reads the options that bear on it, and ignores the rest.
 ///
-/// Give one of the first four at most. With none, the budget is the profile's own, or for a new profile a `miss_cost` of
+/// Give one of the first six at most. With none, the budget is the profile's own, or for a new profile a `miss_cost` of
 /// 1. In JSON the keys are in camel case.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -25,6 +26,10 @@ pub struct CalibrationOptions {
     pub remove: Option<f64>,
     /// At least this share of what is kept is correct.
     pub precision: Option<f64>,
+    /// At least this share of the labelled objects has a kept, correct box.
+    pub recall: Option<f64>,
+    /// At least this share of the images that hold an object has a kept box.
+    pub image_recall: Option<f64>,
     /// Least total cost, where a missed object costs this many false boxes.
     pub miss_cost: Option<f64>,
     /// The IoU levels at which a box is correct. In JSON it is text, such as `"0.5"` or `"0.5:0.75"`.
@@ -55,6 +60,11 @@ pub struct CalibrationOptions {
     /// What a labelled image with no result means. With `None` it is missed, and too many such images are refused.
     pub missing_results: Option<MissingResults>,
 
+    /// The score threshold in use today, which the report compares the gate with. `None` is 0.25, or a higher floor.
+    pub current_threshold: Option<f32>,
+    /// Add every box's verdict and every missed object to the evaluation, with the likeliest label errors first.
+    pub verdicts: bool,
+
     /// In filtering, count boxes of classes that the profile's labels lack as kept.
     pub keep_unjudged: bool,
     /// In filtering, write only the rows that are kept.
@@ -67,15 +77,17 @@ fn iou_levels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<IouLe
 }
 
 impl From<BudgetOptions> for CalibrationOptions {
-    fn from(BudgetOptions { keep, remove, precision, miss_cost, iou, per_class }: BudgetOptions) -> Self {
-        Self { keep, remove, precision, miss_cost, iou, per_class, ..Self::default() }
+    fn from(
+        BudgetOptions { keep, remove, precision, recall, image_recall, miss_cost, iou, per_class }: BudgetOptions,
+    ) -> Self {
+        Self { keep, remove, precision, recall, image_recall, miss_cost, iou, per_class, ..Self::default() }
     }
 }
 
 impl CalibrationOptions {
     fn budget(&self) -> BudgetOptions {
-        let Self { keep, remove, precision, miss_cost, iou, per_class, .. } = *self;
-        BudgetOptions { keep, remove, precision, miss_cost, iou, per_class }
+        let Self { keep, remove, precision, recall, image_recall, miss_cost, iou, per_class, .. } = *self;
+        BudgetOptions { keep, remove, precision, recall, image_recall, miss_cost, iou, per_class }
     }
 
     /// How a new profile is fitted.
@@ -90,12 +102,19 @@ impl CalibrationOptions {
             gate: self.gate,
             recipe,
             seed: self.seed,
+            measures: self.measures(),
         })
+    }
+
+    /// What an evaluation measures beside the gate.
+    pub fn measures(&self) -> Measures {
+        Measures { current_threshold: self.current_threshold, verdicts: self.verdicts }
     }
 
     /// What is asked of an existing profile. It is refused if the profile can't back it.
     pub fn request(&self, profile: &Profile) -> Result<GateRequest, BudgetError> {
         let request = self.budget().request(profile.default)?;
+        self.measures().check(profile.results.as_ref())?;
         profile.evidence.gate(&request).map(|_| request)
     }
 

@@ -64,7 +64,10 @@ pub fn evaluate_coco(
     let request = options.request(profile)?;
     let (labels, results) = parse(labels, results, options)?;
     let corpus = for_measuring(results, &labels, &[], &options.pairing(Some(profile)), profile)?;
-    Ok(Measurement { evaluation: evaluate(&corpus, profile, &request, runner)?, notes: corpus.notes })
+    Ok(Measurement {
+        evaluation: evaluate(&corpus, profile, &request, options.measures(), runner)?,
+        notes: corpus.notes,
+    })
 }
 
 /// Gives each row of the results a risk, a verdict and error bars.

@@ -148,6 +148,7 @@ impl<'a> PredictionTable<'a> {
             risk,
             correct: verdict.correct,
             ignored: verdict.ignored,
+            loose: verdict.loose,
         });
         let examples = &self.corpus.examples;
         let objects_by_image: Vec<usize> = examples.iter().map(|example| example.true_objects().count()).collect();
@@ -159,6 +160,8 @@ impl<'a> PredictionTable<'a> {
             rows: rows.collect(),
             scores: self.rows().map(|row| row.candidate.score).collect(),
             objects_by_image,
+            object_classes: examples.iter().flat_map(Example::true_objects).map(|object| object.class).collect(),
+            has_loose_levels: true,
             groups: if self.group_count < examples.len() { self.groups.clone() } else { Vec::new() },
         }
     }

@@ -26,6 +26,10 @@ impl Explain for BudgetError {
             Self::SeveralBudgets => "several_budgets",
             Self::NoProfile => "budget_without_profile",
             Self::NoScores => "evidence_without_scores",
+            Self::NoLooseLevels => "profile_without_loose_levels",
+            Self::NoObjects(_) => "profile_without_objects",
+            Self::ScoreOutOfRange(_) => "score_threshold_out_of_range",
+            Self::Unreachable { .. } => "budget_unreachable",
             Self::Unbacked { .. } => "budget_unbacked",
         }
     }
@@ -37,7 +41,7 @@ impl Explain for BudgetError {
             }
             Self::CostOutOfRange(budget) => format!("{} must be a number above 0", budget.setting(skin)),
             Self::UnknownIouLevel => {
-                format!("{} takes one of 0.5, 0.55, ... 0.95, or a range such as 0.5:0.75", skin.option("iou"))
+                format!("{} takes one of 0.1, 0.15, ... 0.95, or a range such as 0.5:0.75", skin.option("iou"))
             }
             Self::SeveralBudgets => {
                 let [others @ .., last] = Budget::KINDS.map(|kind| skin.option(kind(1.0).option()));
@@ -45,6 +49,33 @@ impl Explain for BudgetError {
             }
             Self::NoProfile => format!("a budget needs a profile: give this model's with {}", skin.option("profile")),
             Self::NoScores => "this evidence holds no scores".into(),
+            Self::NoLooseLevels => format!(
+                "this profile's boxes were judged only from IoU 0.5 up; calibrate again for a lower {}",
+                skin.option("iou")
+            ),
+            Self::NoObjects(request) => format!(
+                "this profile doesn't record enough of its labelled objects for {}{}; calibrate again",
+                request.budget.setting(skin),
+                if request.per_class { " in each class" } else { "" }
+            ),
+            Self::ScoreOutOfRange(score) => {
+                format!(
+                    "{} must be on the scale of the detector's scores, such as 0.25",
+                    skin.setting("current-threshold", score)
+                )
+            }
+            Self::Unreachable { asked, best, reached } => format!(
+                "the detector can't reach {}: with every box kept it reaches {:.1}% on the labelled images, so the most \
+                 that holds with 90% confidence is {}. For more, run it with a lower score cut{}",
+                asked.setting(skin),
+                100.0 * reached,
+                best.setting(skin),
+                if let Budget::Recall(_) = asked {
+                    format!(", or give a lower {}", skin.option("iou"))
+                } else {
+                    String::new()
+                }
+            ),
             Self::Unbacked { asked, best, images, unit, needed } => {
                 let unit = unit.plural();
                 let advice = needed.map(|images| format!(". It needs about {images} {unit} like these"));
@@ -59,7 +90,7 @@ impl Explain for BudgetError {
     }
 
     fn is_wrong_call(&self) -> bool {
-        !matches!(self, Self::Unbacked { .. })
+        !matches!(self, Self::Unbacked { .. } | Self::Unreachable { .. } | Self::NoLooseLevels | Self::NoObjects(_))
     }
 }
 
@@ -156,7 +187,7 @@ impl Explain for ScoreCut {
             "The profile's method reads the boxes that are gone, so the risks follow the score alone. ";
         let budget = self.budget.setting(skin);
         let effect = match (&self.effect, self.budget) {
-            (CutEffect::Holds, Budget::Keep(_)) => {
+            (CutEffect::Holds, kind) if kind.limits_losses() => {
                 format!("The threshold is set anew, so that the cut and the gate together meet {budget}.")
             }
             (CutEffect::Holds, _) => {

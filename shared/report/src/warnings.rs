@@ -25,6 +25,14 @@ pub fn gate(warning: GateWarning, skin: Skin) -> Message {
                 budget.setting(skin)
             ),
         },
+        GateWarning::UnbackedClasses { unbacked, classes, budget } => Message {
+            code: "gate_unbacked_classes",
+            text: format!(
+                "{unbacked} of the {classes} classes can't back {} even with every box kept: the detector misses too \
+                 much of them, or they have too few labels. All of their boxes are kept, with no guarantee.",
+                budget.setting(skin)
+            ),
+        },
         GateWarning::EmptiesClasses { emptied, classes, budget } => Message {
             code: "gate_empties_classes",
             text: format!(

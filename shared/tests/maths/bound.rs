@@ -20,7 +20,7 @@ fn thresholds(risks: impl Fn(&mut Xoshiro256PlusPlus) -> Vec<Vec<Vec<f32>>>) -> 
                     class: 0,
                     risk,
                     correct: 1,
-                    ignored: 0,
+                    ..HeldOutBox::default()
                 }));
                 evidence.groups.push(group);
             }

@@ -102,7 +102,7 @@ fn a_profile_finds_the_true_errors_and_risks_of_fresh_images() {
     let (profile, _) = fitted(&simulated(600, true, 1)).unwrap();
     let fresh = simulated(600, true, 2);
     let assessments: Vec<_> = fresh.examples.iter().flat_map(|example| profile.assess(&example.found)).collect();
-    let evaluation = evaluate(&fresh, &profile, &profile.default, &quietly()).unwrap();
+    let evaluation = evaluate(&fresh, &profile, &profile.default, Default::default(), &quietly()).unwrap();
     assert!(
         (evaluation.gate.threshold - 0.5).abs() < 0.12,
         "equal costs meet at a risk of one half, not {}",
@@ -164,7 +164,9 @@ fn a_detectors_own_deviations_are_used_if_they_tell_and_do_no_harm_if_not() {
 fn intervals_of_estimates_hold_the_truth_about_nine_times_in_ten() {
     let (profile, _) = fitted(&simulated(100, true, 8)).unwrap();
     let measure = |images, seed| {
-        let evaluation = evaluate(&simulated(images, true, seed), &profile, &profile.default, &quietly()).unwrap();
+        let evaluation =
+            evaluate(&simulated(images, true, seed), &profile, &profile.default, Default::default(), &quietly())
+                .unwrap();
         let (ranking, shares) = (evaluation.signals.of(RankingMethod::Risk), evaluation.outcome.shares);
         [ranking.auroc, ranking.fd_at_cd95, ranking.gain, shares.precision, shares.correct_kept].map(Option::unwrap)
     };

@@ -18,7 +18,7 @@ fn simulated(images: usize, seed: u64) -> Evidence {
                 class,
                 risk: chance.powf(1.0 / (1.0 + class as f32)),
                 correct: (1 << levels) - 1,
-                ignored: 0,
+                ..HeldOutBox::default()
             });
         }
     }
@@ -198,7 +198,9 @@ fn a_few_videos_like_the_calibrations_are_no_drift() {
 fn an_accepted_image_is_wrong_if_it_has_a_false_box_or_a_missed_object() {
     // Right; a missed object; a false box; a rejected box; no box.
     let boxes = [(0, 0.1, 1), (1, 0.1, 1), (2, 0.1, 1), (2, 0.2, 0), (3, 0.1, 1), (3, 0.9, 0)];
-    let rows = boxes.map(|(image, risk, correct)| HeldOutBox { image, class: 0, risk, correct, ignored: 0 }).into();
+    let rows = boxes
+        .map(|(image, risk, correct)| HeldOutBox { image, class: 0, risk, correct, ..HeldOutBox::default() })
+        .into();
     let evidence = Evidence {
         classes: vec!["a".into()],
         images: 5,
@@ -233,5 +235,5 @@ fn a_boxs_percentile_is_what_a_count_of_the_rows_gives() {
     let in_second_quarter =
         |side| evidence.rows.iter().filter(side).filter(|row| (0.25..0.5).contains(&row.risk)).count();
     assert_eq!(risks.histograms::<4>().map(|counts| counts[1]), sides.map(in_second_quarter));
-    assert_eq!(Evidence::default().risks(IouLevels::LOOSEST).percentile(0.5).nearest, [0, 0]);
+    assert_eq!(Evidence::default().risks(IouLevels::HALF).percentile(0.5).nearest, [0, 0]);
 }

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use js_sys::Array;
+use leeway_core::message::Skin;
 use leeway_report::numbers::count;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -78,7 +79,10 @@ pub fn start(page: &Page) -> Rc<dyn DemoView> {
         let usual = slider::usual(&view.page.value("fit-budget"));
         view.page.set_value("fit-figure", usual.map_or(1.0, |usual| slider::parts(usual).1));
     });
-    for id in ["fit-budget", "fit-figure", "fit-iou", "fit-per-class"].into_iter().chain(OPTIONS.map(|it| it.0)) {
+    for id in ["fit-budget", "fit-figure", "fit-iou", "fit-per-class", "fit-current"]
+        .into_iter()
+        .chain(OPTIONS.map(|it| it.0))
+    {
         act(&view, &page.get(id), "change", CalibrateView::run);
     }
     act(&view, &page.get("fit-sample"), "click", CalibrateView::open_sample);
@@ -166,10 +170,12 @@ impl CalibrateView {
         let mut options: Vec<(&str, JsValue)> = texts.map(|(name, text)| (name, text.into())).collect();
         page.show("fit-request", !kind.is_empty());
         slider::asked(page).filter(|_| kind.is_empty()).transpose()?;
+        options.extend(page.number("fit-current").map(|score| ("currentThreshold", score.into())));
+        let name = Skin::JavaScript.option(&kind);
         if !kind.is_empty() {
             let figure = page.number("fit-figure").ok_or("Give the budget's figure.")?;
             options.extend([
-                (if kind == "miss-cost" { "missCost" } else { &kind }, figure.into()),
+                (&*name, figure.into()),
                 ("iou", page.value("fit-iou").into()),
                 ("perClass", page.input("fit-per-class").checked().into()),
             ]);

@@ -49,7 +49,7 @@ impl Curves {
     pub(super) fn measure<'a>(
         rows: impl Iterator<Item = Assessed<'a>>,
         groups: usize,
-        level: usize,
+        level: isize,
         [gate, score]: [&Separation; 2],
     ) -> Self {
         let mut histograms = [[0; BINS]; 2];

@@ -1,11 +1,14 @@
 //! What a gate does to a detector: the paper's cost matrix, its requirements, and the usual shares.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use leeway_core::estimate_set;
 use leeway_gate::bound::Proportion;
 use leeway_gate::matching::MatchResult;
 use leeway_gate::{Budget, IouLevels};
 use serde::Serialize;
 
+use crate::corpus::Example;
 use crate::predictions::PredictionTable;
 
 /// The cost matrix's counts, averaged over some IoU levels.
@@ -21,6 +24,12 @@ pub struct Counts {
     pub false_removed: f64,
     /// True objects.
     pub objects: f64,
+    /// Images that hold one.
+    pub images_with_objects: f64,
+    /// Those of them in which the detector has a box, correct or not.
+    pub images_with_box: f64,
+    /// Those of them in which a box passes.
+    pub images_with_kept_box: f64,
 }
 
 impl Counts {
@@ -37,6 +46,15 @@ impl Counts {
     /// Objects with no correct box before the gate.
     pub fn missed(self) -> f64 {
         self.objects - self.correct()
+    }
+
+    /// Counts, at each level, an image that holds an object. `kept` has the fate of each of its boxes.
+    fn add_image(&mut self, kept: impl Iterator<Item = bool>, levels: IouLevels) {
+        let has_kept_box = kept.reduce(|any, is_kept| any || is_kept);
+        let weight = levels.indices().len() as f64;
+        self.images_with_objects += weight;
+        self.images_with_box += weight * f64::from(has_kept_box.is_some());
+        self.images_with_kept_box += weight * f64::from(has_kept_box == Some(true));
     }
 
     /// Counts one box at each level.
@@ -67,6 +85,10 @@ estimate_set! {
         recall_before,
         /// Of true objects, those with a kept, correct box.
         recall,
+        /// Of the images that hold an object, those with a box.
+        image_recall_before,
+        /// Of those images, the ones with a kept box.
+        image_recall,
         /// The harmonic mean of precision and recall, with no gate.
         f1_before,
         /// The same with it.
@@ -92,22 +114,29 @@ impl Effect {
             .rows()
             .zip(kept)
             .for_each(|(row, &is_kept)| groups[row.group].add_box(row.verdict, is_kept, levels));
-        for (example, &group) in predictions.corpus.examples.iter().zip(&predictions.groups) {
+        for JudgedImage { example, group, boxes } in images_with_objects(predictions, kept) {
             groups[group].objects += (example.true_objects().count() * levels.indices().len()) as f64;
+            groups[group].add_image(boxes.iter().map(|&(_, is_kept)| is_kept), levels);
         }
         Self::of(&groups, levels)
     }
 
     /// One for each of the detector's classes.
     pub(super) fn by_class(predictions: &PredictionTable<'_>, kept: &[bool], levels: IouLevels) -> Vec<Self> {
-        let mut classes = vec![std::collections::BTreeMap::<usize, Counts>::new(); predictions.corpus.classes.len()];
+        let mut classes = vec![BTreeMap::<usize, Counts>::new(); predictions.corpus.classes.len()];
         for (row, &is_kept) in predictions.rows().zip(kept).filter(|(row, _)| row.verdict.ignored != u16::MAX) {
             classes[row.candidate.class].entry(row.group).or_default().add_box(row.verdict, is_kept, levels);
         }
-        for (example, &group) in predictions.corpus.examples.iter().zip(&predictions.groups) {
-            example.true_objects().for_each(|object| {
-                classes[object.class].entry(group).or_default().objects += levels.indices().len() as f64
-            });
+        for JudgedImage { example, group, boxes } in images_with_objects(predictions, kept) {
+            let mut seen = BTreeSet::new();
+            for object in example.true_objects() {
+                let counts = classes[object.class].entry(group).or_default();
+                counts.objects += levels.indices().len() as f64;
+                if seen.insert(object.class) {
+                    let own = boxes.iter().filter(|&&(class, _)| class == object.class);
+                    counts.add_image(own.map(|&(_, is_kept)| is_kept), levels);
+                }
+            }
         }
         classes.into_iter().map(|groups| Self::of(&groups.into_values().collect::<Vec<_>>(), levels)).collect()
     }
@@ -129,6 +158,9 @@ impl Effect {
                 false_kept: total(|counts| counts.false_kept),
                 false_removed: total(|counts| counts.false_removed),
                 objects: total(|counts| counts.objects),
+                images_with_objects: total(|counts| counts.images_with_objects),
+                images_with_box: total(|counts| counts.images_with_box),
+                images_with_kept_box: total(|counts| counts.images_with_kept_box),
             },
             shares: Shares {
                 correct_kept: share(|own| (own.correct_kept, own.correct())),
@@ -137,11 +169,33 @@ impl Effect {
                 precision: share(|own| (own.correct_kept, own.correct_kept + own.false_kept)),
                 recall_before: share(|own| (own.correct(), own.objects)),
                 recall: share(|own| (own.correct_kept, own.objects)),
+                image_recall_before: share(|own| (own.images_with_box, own.images_with_objects)),
+                image_recall: share(|own| (own.images_with_kept_box, own.images_with_objects)),
                 f1_before: share(|own| (2.0 * own.correct(), own.correct() + own.wrong() + own.objects)),
                 f1: share(|own| (2.0 * own.correct_kept, own.correct_kept + own.false_kept + own.objects)),
             },
         }
     }
+}
+
+struct JudgedImage<'a> {
+    example: &'a Example,
+    group: usize,
+    /// Each judged box's class, and whether it is kept.
+    boxes: Vec<(usize, bool)>,
+}
+
+fn images_with_objects<'a>(predictions: &'a PredictionTable<'_>, kept: &[bool]) -> Vec<JudgedImage<'a>> {
+    let images = predictions.corpus.examples.iter().zip(&predictions.groups);
+    let mut images: Vec<_> =
+        images.map(|(example, &group)| JudgedImage { example, group, boxes: Vec::new() }).collect();
+    for (row, &is_kept) in
+        predictions.rows().zip(kept).filter(|(row, _)| predictions.corpus.judges(row.candidate.class))
+    {
+        images[row.image].boxes.push((row.candidate.class, is_kept));
+    }
+    images.retain(|image| image.example.true_objects().next().is_some());
+    images
 }
 
 /// The total cost, `miss_cost * missed objects + false boxes`, and the paper's three requirements. With `C` correct,
@@ -192,8 +246,8 @@ mod tests {
         #[test]
         fn a_requirement_holds_just_when_its_metric_does_not_fall(numbers in prop::array::uniform5(1.0..100.0)) {
             let [correct_kept, correct_removed, false_kept, false_removed, missed] = numbers;
-            let counts = Counts { correct_kept, correct_removed, false_kept, false_removed, objects: correct_kept + correct_removed + missed };
-            let (costs, shares) = (Costs::of(counts, Budget::default()), Effect::of(&[counts], IouLevels::LOOSEST).shares);
+            let counts = Counts { correct_kept, correct_removed, false_kept, false_removed, objects: correct_kept + correct_removed + missed, ..Counts::default() };
+            let (costs, shares) = (Costs::of(counts, Budget::default()), Effect::of(&[counts], IouLevels::HALF).shares);
             prop_assert_eq!(costs.precision_holds, shares.precision.unwrap().estimate >= shares.precision_before.unwrap().estimate);
             prop_assert_eq!(costs.f1_and_accuracy_hold, shares.f1.unwrap().estimate >= shares.f1_before.unwrap().estimate);
         }

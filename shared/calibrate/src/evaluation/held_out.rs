@@ -4,7 +4,7 @@ use leeway_core::runner::Runner;
 use leeway_gate::profile::{HeldOutScaling, Profile};
 use leeway_gate::{Gate, ScoreThreshold};
 
-use super::measure::Verdicts;
+use super::measure::{Measures, Verdicts};
 use super::results::Evaluation;
 use super::table::MethodTable;
 use crate::predictions::PredictionTable;
@@ -26,7 +26,12 @@ pub struct HeldOutPredictions<'a> {
 ///
 /// A promise would hold by construction under a scaling or a threshold that saw its boxes, so each fold takes those of
 /// the other folds.
-pub fn evaluate_held_out(profile: &Profile, held_out: HeldOutPredictions<'_>, runner: &impl Runner) -> Evaluation {
+pub fn evaluate_held_out(
+    profile: &Profile,
+    held_out: HeldOutPredictions<'_>,
+    measures: Measures,
+    runner: &impl Runner,
+) -> Evaluation {
     let HeldOutPredictions { predictions, methods, log_odds, scalings, gate } = held_out;
     let Profile { evidence, default: request, .. } = profile;
     let by_score = evidence.score_threshold(request).ok();
@@ -56,5 +61,5 @@ pub fn evaluate_held_out(profile: &Profile, held_out: HeldOutPredictions<'_>, ru
         gate,
         by_score,
     };
-    Evaluation::measure(&predictions, methods, profile, verdicts, None)
+    Evaluation::measure(&predictions, methods, profile, verdicts, measures, None)
 }

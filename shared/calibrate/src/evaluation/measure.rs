@@ -6,9 +6,12 @@ use leeway_core::estimate::Estimate;
 use leeway_core::statistics::{average_precision, quantile};
 use leeway_gate::bound::Proportion;
 use leeway_gate::profile::method::RankingMethod;
+use leeway_gate::profile::results_kind::ResultsKind;
 use leeway_gate::profile::{Assessment, Profile};
-use leeway_gate::{Evidence, Gate, IouLevels, ScoreThreshold};
+use leeway_gate::{BudgetError, Evidence, Gate, IouLevels, ScoreThreshold};
 
+use super::audit;
+use super::current_threshold::CurrentThreshold;
 use super::curves::Curves;
 use super::effect::{Costs, Counts, Effect};
 use super::intervals::{CenterAccuracy, Intervals};
@@ -17,6 +20,24 @@ use super::separation::Separation;
 use super::table::MethodTable;
 use super::worst_cases::WorstCases;
 use crate::predictions::{Assessed, PredictionRow, PredictionTable};
+
+/// What an evaluation measures beside the gate.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Measures {
+    /// The score threshold in use today, on the detector's own scale.
+    pub current_threshold: Option<f32>,
+    /// Whether to list [`Evaluation::verdicts`].
+    pub verdicts: bool,
+}
+
+impl Measures {
+    /// Refuses a threshold that no score of a model, or of these results, could have.
+    pub(crate) fn check(self, results: Option<&ResultsKind>) -> Result<(), BudgetError> {
+        let range = if results.is_some_and(|kind| kind.logits) { f32::MIN..=f32::MAX } else { 0.0..=1.0 };
+        let wrong = self.current_threshold.filter(|score| !range.contains(score));
+        wrong.map_or(Ok(()), |score| Err(BudgetError::ScoreOutOfRange(score)))
+    }
+}
 
 /// What a profile and its gates say of a table of predictions. Each list has one entry for each row.
 pub(super) struct Verdicts {
@@ -35,6 +56,7 @@ impl Evaluation {
         mut table: MethodTable,
         profile: &Profile,
         verdicts: Verdicts,
+        measures: Measures,
         images_fitted_on: Option<usize>,
     ) -> Self {
         let Verdicts { gate, by_score, assessments, kept, kept_by_score, thresholds_held_out } = verdicts;
@@ -48,9 +70,11 @@ impl Evaluation {
                 is_kept,
             })
         };
-        let risk = Separation::new(rows().map(|own| (own.assessment.risk, own.row.verdict, own.row.group)), groups);
+        let span = gate.iou.spanning(IouLevels::PAPER);
+        let risk =
+            Separation::new(rows().map(|own| (own.assessment.risk, own.row.verdict, own.row.group)), groups, span);
         let curves = Curves::measure(rows(), groups, level, [&risk, table.score()]);
-        let shown = IouLevels::ALL
+        let shown = span
             .indices()
             .filter(|level| [IouLevels::PAPER, gate.iou].iter().any(|levels| levels.indices().contains(level)));
         let levels = shown.map(|level| {
@@ -96,6 +120,13 @@ impl Evaluation {
                 all.flatten().for_each(|score| *score = profile.own_score(*score));
                 ByScore { threshold, outcome: Effect::pooled(predictions, kept, gate.iou) }
             }),
+            current_threshold: CurrentThreshold::measure(
+                predictions,
+                &assessments,
+                profile,
+                measures.current_threshold,
+                gate.iou,
+            ),
             drift,
             signals: table.rankings(),
             optimised: profile.estimator.failure_recognition.weights.pooled,
@@ -119,6 +150,8 @@ impl Evaluation {
             }),
             curves,
             worst_cases: WorstCases::pick(rows(), &corpus.classes, level),
+            verdicts: (measures.verdicts)
+                .then(|| audit::rows(corpus, &assessments, &kept, level, &|score| profile.own_score(score))),
             gate,
         }
     }
@@ -133,7 +166,7 @@ fn ap50(predictions: &PredictionTable<'_>, objects: impl Fn(usize) -> usize) -> 
     named.filter_map(|(class, (name, rows))| Some((name.clone(), average_precision(rows, objects(class))?))).collect()
 }
 
-fn precision_at_floor(predictions: &PredictionTable<'_>, level: usize) -> Option<Estimate> {
+fn precision_at_floor(predictions: &PredictionTable<'_>, level: isize) -> Option<Estimate> {
     let judged =
         || predictions.rows().filter_map(|row| Some((row.group, row.verdict.is_correct(level)?, row.candidate.score)));
     let tenth = quantile(judged().map(|row| row.2).collect(), 0.1)?;

@@ -5,7 +5,7 @@ use leeway_gate::profile::score_cut::Adapted;
 use leeway_gate::profile::{Assessment, Profile};
 use leeway_gate::{BudgetError, GateRequest};
 
-use super::measure::Verdicts;
+use super::measure::{Measures, Verdicts};
 use super::results::Evaluation;
 use super::table::MethodTable;
 use crate::corpus::Corpus;
@@ -16,8 +16,10 @@ pub fn evaluate(
     corpus: &Corpus,
     profile: &Profile,
     request: &GateRequest,
+    measures: Measures,
     runner: &impl Runner,
 ) -> Result<Evaluation, BudgetError> {
+    measures.check(profile.results.as_ref())?;
     let corpus = &*corpus.within(&profile.evidence);
     let images = corpus.examples.iter().map(|example| example.found.items.iter());
     let Adapted { profile, gate, cut } = profile.adapted(&profile.evidence.gate(request)?, images);
@@ -38,7 +40,7 @@ pub fn evaluate(
 
     let fitted_on =
         corpus.examples.iter().filter(|example| profile.fitted_on.binary_search(&example.origin.fingerprint).is_ok());
-    let methods = MethodTable::new(&predictions, runner);
-    let evaluation = Evaluation::measure(&predictions, methods, &profile, verdicts, Some(fitted_on.count()));
+    let methods = MethodTable::new(&predictions, request.iou, runner);
+    let evaluation = Evaluation::measure(&predictions, methods, &profile, verdicts, measures, Some(fitted_on.count()));
     Ok(Evaluation { score_cut: cut, ..evaluation })
 }

@@ -11,6 +11,8 @@ use leeway_gate::profile::score_cut::ScoreCut;
 use leeway_gate::{Drift, Gate, ScoreThreshold};
 use serde::Serialize;
 
+use super::audit::AuditRow;
+use super::current_threshold::CurrentThreshold;
 use super::curves::Curves;
 use super::effect::{Costs, Effect};
 use super::intervals::{CenterAccuracy, Intervals};
@@ -64,6 +66,8 @@ pub struct Evaluation {
     pub costs: Costs,
     /// A plain threshold on the score for the same budget, if the data backs one.
     pub score_threshold: Option<ByScore>,
+    /// The score threshold that the user has today.
+    pub current_threshold: CurrentThreshold,
     /// Set if these images' risks don't look like the profile's.
     pub drift: Option<Drift>,
     /// How well each method tells false boxes from correct ones.
@@ -90,6 +94,9 @@ pub struct Evaluation {
     /// The report's crops.
     #[serde(rename = "specimens")]
     pub worst_cases: WorstCases,
+    /// Every box and every missed object, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdicts: Option<Vec<AuditRow>>,
 }
 
 /// A score threshold, and what it gives on the same images as the gate.

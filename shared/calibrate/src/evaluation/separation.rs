@@ -16,6 +16,8 @@ const JACKKNIFE_STEPS: usize = 2_000;
 /// The curves of one uncertainty.
 #[derive(Clone, Debug)]
 pub struct Separation {
+    /// The lowest level that it has.
+    first: isize,
     /// By level.
     whole: Vec<Option<Roc>>,
     /// By part, then by level.
@@ -25,27 +27,31 @@ pub struct Separation {
 struct RankedBox {
     uncertainty: f32,
     part: u8,
-    correct: u16,
-    ignored: u16,
+    /// Bit `i` is for the `i`th of the levels.
+    correct: u32,
+    ignored: u32,
 }
 
 impl Separation {
-    /// From each box's uncertainty, verdict and group, of `groups`.
-    pub fn new(boxes: impl Iterator<Item = (f32, MatchResult, usize)>, groups: usize) -> Self {
+    /// From each box's uncertainty, verdict and group, of `groups`. It can be read at these `levels`.
+    pub fn new(boxes: impl Iterator<Item = (f32, MatchResult, usize)>, groups: usize, levels: IouLevels) -> Self {
+        let bits = |verdict: MatchResult, kind: Option<bool>| {
+            levels.indices().rev().fold(0, |bits, level| bits << 1 | u32::from(verdict.is_correct(level) == kind))
+        };
         let judged = boxes.filter(|(_, verdict, _)| verdict.ignored != u16::MAX);
         let mut rows: Vec<RankedBox> = judged
-            .map(|(uncertainty, MatchResult { correct, ignored, .. }, group)| RankedBox {
+            .map(|(uncertainty, verdict, group)| RankedBox {
                 uncertainty,
                 part: (group % PARTS) as u8,
-                correct,
-                ignored,
+                correct: bits(verdict, Some(true)),
+                ignored: bits(verdict, None),
             })
             .collect();
         rows.sort_by_cached_key(|row| order::rising(row.uncertainty));
         let parts = groups.min(PARTS);
         let (fine, coarse) = (steps(&rows, STEPS), steps(&rows, JACKKNIFE_STEPS));
-        let mut curves = Self { whole: Vec::new(), without: vec![Vec::new(); parts] };
-        for level in IouLevels::ALL.indices() {
+        let mut curves = Self { first: levels.indices().start, whole: Vec::new(), without: vec![Vec::new(); parts] };
+        for level in 0..levels.indices().len() {
             let kind =
                 |row: &RankedBox| (row.ignored >> level & 1 == 0).then_some(usize::from(row.correct >> level & 1 == 0));
             let count = |step: &[RankedBox]| {
@@ -81,7 +87,9 @@ impl Separation {
 
     /// An estimate of the curves, averaged over those of `levels` that have both correct and false boxes.
     pub fn read(&self, levels: IouLevels, of: impl Fn(&Roc) -> f64) -> Jackknifed {
-        let read = |curves: &Vec<Option<Roc>>| mean(curves[levels.indices()].iter().flatten().map(&of));
+        let read = |curves: &Vec<Option<Roc>>| {
+            mean(levels.indices().filter_map(|level| curves[(level - self.first) as usize].as_ref()).map(&of))
+        };
         Jackknifed { whole: read(&self.whole), without: self.without.iter().map(read).collect() }
     }
 }
@@ -136,8 +144,8 @@ mod tests {
         fn the_curve_agrees_with_counting(rows in prop::collection::vec((0_u8..6, any::<bool>()), 0..40), share in 0.01..1.0) {
             let rows: Vec<(f32, bool)> = rows.into_iter().map(|(uncertainty, correct)| (f32::from(uncertainty), correct)).collect();
             let boxes = rows.iter().enumerate().map(|(at, row)| (row.0, MatchResult { correct: row.1.into(), ..Default::default() }, at));
-            let curves = Separation::new(boxes, rows.len());
-            let read = |of: &dyn Fn(&Roc) -> f64| curves.read(IouLevels::LOOSEST, of).whole;
+            let curves = Separation::new(boxes, rows.len(), IouLevels::HALF);
+            let read = |of: &dyn Fn(&Roc) -> f64| curves.read(IouLevels::HALF, of).whole;
             let pairs = rows.iter().filter(|a| a.1).flat_map(|a| rows.iter().filter(|b| !b.1).map(move |b| (a.0, b.0)));
             let wins = mean(pairs.map(|(correct, wrong)| if wrong == correct { 0.5 } else { f64::from(wrong > correct) }));
             let mirrored: Vec<(f32, bool)> = rows.iter().map(|row| (-row.0, !row.1)).collect();

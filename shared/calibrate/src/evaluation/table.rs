@@ -3,7 +3,7 @@
 use leeway_core::estimate_set;
 use leeway_core::runner::Runner;
 use leeway_gate::profile::method::{GateMethod, RankingMethod};
-use leeway_gate::{Budget, IouLevels};
+use leeway_gate::{Budget, GateRequest, IouLevels};
 use serde::{Serialize, Serializer};
 
 use super::roc::Roc;
@@ -49,11 +49,12 @@ impl Serialize for Rankings {
 pub(crate) struct MethodTable(pub(super) Vec<(RankingMethod, Separation)>);
 
 impl MethodTable {
-    pub fn new(predictions: &PredictionTable<'_>, runner: &impl Runner) -> Self {
+    /// At the paper's levels and at the gate's.
+    pub fn new(predictions: &PredictionTable<'_>, gate: IouLevels, runner: &impl Runner) -> Self {
         let methods = RankingMethod::all(predictions.rows().any(|row| row.candidate.epistemic.is_some()));
         Self(runner.run("methods", methods.len(), |place| {
             let boxes = predictions.rows().map(|row| (row.uncertainty(methods[place]), row.verdict, row.group));
-            (methods[place], Separation::new(boxes, predictions.group_count))
+            (methods[place], Separation::new(boxes, predictions.group_count, gate.spanning(IouLevels::PAPER)))
         }))
     }
 
@@ -63,14 +64,15 @@ impl MethodTable {
 
     /// The score, unless another gate is ahead both in AUROC and in the budget's own metric, and surely so in one of
     /// them. Of several such, the one with the most AUROC, which is the less noisy of the two.
-    pub fn best(&self, budget: Budget, class_weights: bool) -> GateMethod {
+    pub fn best(&self, GateRequest { budget, iou, .. }: GateRequest, class_weights: bool) -> GateMethod {
+        // The other gates are fitted to tell tight boxes from loose ones, which a budget under IoU 0.5 doesn't ask for.
+        let levels = if iou.is_loose() { iou } else { IouLevels::PAPER };
         let metric = |roc: &Roc| match budget {
             Budget::Remove(share) => roc.correct_kept(share),
             Budget::Keep(share) => roc.false_removed(share),
             _ => roc.false_removed(0.95),
         };
-        let read =
-            |curves: &Separation| [curves.read(IouLevels::PAPER, Roc::auroc), curves.read(IouLevels::PAPER, metric)];
+        let read = |curves: &Separation| [curves.read(levels, Roc::auroc), curves.read(levels, metric)];
         let score = read(self.score());
         let ahead = [GateMethod::Sum, GateMethod::Optimised, GateMethod::Learned].into_iter().filter_map(|gate| {
             let own = read(&self.0.iter().find(|row| row.0 == gate.row(class_weights))?.1);

@@ -47,7 +47,7 @@ pub struct WorstCases {
 }
 
 impl WorstCases {
-    pub(super) fn pick<'a>(rows: impl Iterator<Item = Assessed<'a>> + Clone, classes: &[String], level: usize) -> Self {
+    pub(super) fn pick<'a>(rows: impl Iterator<Item = Assessed<'a>> + Clone, classes: &[String], level: isize) -> Self {
         let first = |is_correct: bool, rank: fn(&Assessed<'_>) -> f32| {
             let mut best: Vec<Assessed<'_>> = Vec::new();
             for own in rows

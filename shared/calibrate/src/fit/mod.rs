@@ -20,6 +20,7 @@ use leeway_gate::profile::method::GateMethod;
 use leeway_gate::profile::risk::RiskNet;
 
 use crate::corpus::Example;
+use crate::evaluation::Measures;
 use crate::matching::CenterMatches;
 
 /// A fit takes about this many boxes at most, in whole images. Its small networks gain nothing from more.
@@ -36,6 +37,8 @@ pub struct Settings {
     pub recipe: SumOptions,
     /// Of the folds and the networks.
     pub seed: u64,
+    /// What the cross-fitted evaluation measures beside the gate.
+    pub measures: Measures,
 }
 
 /// Fits UfC, the risk and the paper's sums on these images.

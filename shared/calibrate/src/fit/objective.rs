@@ -44,7 +44,7 @@ impl Objective {
             });
             all.filter(|run| is_wanted(rows[run.start].1)).collect()
         };
-        let level = |level: usize| {
+        let level = |level: isize| {
             let [kept, others] =
                 [keeps_correct, !keeps_correct].map(|kind| runs(&|verdict| verdict.is_correct(level) == Some(kind)));
             Some(LevelRuns { tail: count(&kept) - quantile_place(count(&kept), share)?, kept, others })
@@ -115,10 +115,10 @@ mod tests {
             share in 0.0..=1.0,
         ) {
             let row = |(signals, correct, ignored): ([u8; 4], _, _)| {
-                (signals.map(f32::from), MatchResult { correct, ignored, truth: None })
+                (signals.map(f32::from), MatchResult { correct, ignored, ..MatchResult::default() })
             };
             let rows: Vec<(Signals, MatchResult)> = rows.into_iter().map(row).collect();
-            let at = |level: usize| {
+            let at = |level: isize| {
                 let judged = rows.iter().filter_map(|row| Some((dot(weights, row.0), row.1.is_correct(level)? == keeps_correct)));
                 false_removed(&judged.collect::<Vec<_>>(), share)
             };

@@ -24,7 +24,7 @@ pub fn fit(inputs: &[Inputs<'_>], verdicts: &[MatchResult], classes: usize, seed
         let seed = seed.wrapping_mul(MEMBERS).wrapping_add(member);
         let training = Training { outputs, classes, epochs, decay, class_gain, seed };
         Mlp::fit(inputs, &targets, training, |(score_log_odds, verdict), outputs| {
-            for (level, output) in outputs.iter_mut().enumerate() {
+            for (level, output) in IouLevels::PAPER.indices().zip(outputs) {
                 let chance = chance_false(score_log_odds, *output - correct_weight.ln());
                 *output = verdict
                     .is_correct(level)

@@ -32,7 +32,7 @@ estimate_set! {
 impl Evidence {
     /// On the held-out images; `None` if [`Self::objects_by_image`] was left out.
     pub fn acceptance(&self, gate: &Gate) -> Option<Acceptance> {
-        let level = gate.iou.indices().last().filter(|_| self.objects_by_image.len() == self.images)?;
+        let level = gate.iou.indices().last().filter(|_| self.has_object_counts())?;
         let accepted = self.rows.chunk_by(|a, b| a.image == b.image).filter_map(|rows| {
             let count = |kind: bool| rows.iter().filter(|row| row.is_correct(level) == Some(kind)).count() as f64;
             let counts = [count(true), count(false), self.objects_by_image[rows[0].image as usize] as f64];

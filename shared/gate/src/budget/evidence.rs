@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::{BudgetError, Gate, GateRequest};
-use crate::matching::MatchResult;
+use crate::matching::{LooseLevels, MatchResult};
 
 /// Risks lie strictly between these, so the first keeps nothing and the second keeps everything.
 pub(crate) const KEEP_NONE: f32 = 0.0;
 pub(crate) const KEEP_ALL: f32 = 1.0;
 
-/// One held-out detection. It is stored as `[image, class, risk, correct, ignored]`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// One held-out detection. It is stored as `[image, class, risk, correct, ignored]`, and then its loose levels if any is set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "StoredRow", into = "StoredRow")]
 pub struct HeldOutBox {
     /// Which image it is in, from 0.
@@ -23,30 +23,38 @@ pub struct HeldOutBox {
     pub correct: u16,
     /// Bit `i` is set if it lies on a region to ignore at that level.
     pub ignored: u16,
+    /// The same under IoU 0.5, where the evidence [has those levels](Evidence::has_loose_levels).
+    pub loose: LooseLevels,
 }
 
-type StoredRow = (u32, u32, f32, u16, u16);
+#[derive(Serialize, Deserialize)]
+struct StoredRow(u32, u32, f32, u16, u16, #[serde(default, skip_serializing_if = "is_zero")] u16);
+
+fn is_zero(bits: &u16) -> bool {
+    *bits == 0
+}
 
 impl From<StoredRow> for HeldOutBox {
-    fn from((image, class, risk, correct, ignored): StoredRow) -> Self {
-        Self { image, class, risk, correct, ignored }
+    fn from(StoredRow(image, class, risk, correct, ignored, loose): StoredRow) -> Self {
+        let [low, high] = loose.to_le_bytes();
+        Self { image, class, risk, correct, ignored, loose: LooseLevels { correct: low, ignored: high } }
     }
 }
 
 impl From<HeldOutBox> for StoredRow {
-    fn from(row: HeldOutBox) -> Self {
-        (row.image, row.class, row.risk, row.correct, row.ignored)
+    fn from(HeldOutBox { image, class, risk, correct, ignored, loose }: HeldOutBox) -> Self {
+        Self(image, class, risk, correct, ignored, u16::from_le_bytes([loose.correct, loose.ignored]))
     }
 }
 
 impl HeldOutBox {
     /// Whether it is correct at this level; `None` if it is ignored there.
-    pub fn is_correct(&self, level: usize) -> Option<bool> {
+    pub fn is_correct(&self, level: isize) -> Option<bool> {
         self.verdict().is_correct(level)
     }
 
     pub(crate) fn verdict(&self) -> MatchResult {
-        MatchResult { correct: self.correct, ignored: self.ignored, truth: None }
+        MatchResult { correct: self.correct, ignored: self.ignored, loose: self.loose, truth: None }
     }
 }
 
@@ -67,14 +75,20 @@ pub struct Evidence {
     pub rows: Vec<HeldOutBox>,
     /// Each row's score. The page's copy leaves it empty.
     pub scores: Vec<f32>,
-    /// How many true objects each image holds. The page's copy leaves it empty.
+    /// How many true objects each image holds.
     pub objects_by_image: Vec<usize>,
+    /// Each of those objects' class, image by image. A version 2 profile lacks it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub object_classes: Vec<usize>,
+    /// Whether the boxes were also judged under IoU 0.5. A version 2 profile's weren't.
+    #[serde(default)]
+    pub has_loose_levels: bool,
     /// Each image's group of dependent images; empty if every image stands alone.
     pub groups: Vec<usize>,
 }
 
 /// What a gate does to labelled detections, averaged over its IoU levels. A share of nothing is `None`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct GateOutcome {
     /// The share of correct boxes that it keeps.
@@ -85,6 +99,8 @@ pub struct GateOutcome {
     pub precision: Option<f64>,
     /// The share of true objects that have a kept, correct box.
     pub recall: Option<f64>,
+    /// The share of the images with an object that have a kept box.
+    pub image_recall: Option<f64>,
 }
 
 impl Evidence {
@@ -92,7 +108,7 @@ impl Evidence {
     pub fn gate(&self, request: &GateRequest) -> Result<Gate, BudgetError> {
         let (threshold, per_class) = self.thresholds(self.rows.iter().copied(), request)?;
         let GateRequest { budget, iou, .. } = *request;
-        let held_out = GateOutcome { correct_kept: None, false_removed: None, precision: None, recall: None };
+        let held_out = GateOutcome::default();
         let gate = Gate { budget, iou, signal: "risk".into(), threshold, per_class, keep_unjudged: false, held_out };
         Ok(Gate { held_out: self.outcome(&gate), ..gate })
     }
@@ -103,25 +119,39 @@ impl Evidence {
             && [0, self.rows.len()].contains(&self.scores.len())
             && [self.objects_by_image.len(), self.groups.len()].iter().all(|count| [0, self.images].contains(count))
             && self.groups.iter().all(|&group| group < self.images)
+            && (self.object_classes.is_empty() || self.has_object_classes())
     }
 
-    /// The same with the rows of only some images.
+    /// The same with the rows and the objects of only some images.
     pub fn of_images(&self, is_in: impl Fn(usize) -> bool) -> Self {
         let (rows, scores) = self.rows.iter().zip(&self.scores).filter(|(row, _)| is_in(row.image as usize)).unzip();
+        let counts = self.objects_by_image.iter().enumerate();
+        let objects_by_image: Vec<usize> = counts.map(|(image, &count)| if is_in(image) { count } else { 0 }).collect();
         Self {
             rows,
             scores,
             classes: self.classes.clone(),
             unjudged: self.unjudged.clone(),
             groups: self.groups.clone(),
-            objects_by_image: Vec::new(),
+            objects: objects_by_image.iter().sum(),
+            objects_by_image,
+            object_classes: self
+                .labelled_objects()
+                .filter(|&(image, _)| is_in(image))
+                .map(|(_, class)| class)
+                .collect(),
             ..*self
         }
     }
 
     /// The cluster of dependent boxes that a row is in.
     pub(crate) fn group(&self, row: &HeldOutBox) -> usize {
-        self.groups.get(row.image as usize).copied().unwrap_or(row.image as usize)
+        self.group_of_image(row.image as usize)
+    }
+
+    /// The group of dependent images that this one is in.
+    pub fn group_of_image(&self, image: usize) -> usize {
+        self.groups.get(image).copied().unwrap_or(image)
     }
 
     /// What `gate` does to these detections.
@@ -148,6 +178,6 @@ impl Evidence {
             }
         }
         let [correct_kept, false_removed, precision, recall] = sums;
-        GateOutcome { correct_kept, false_removed, precision, recall }
+        GateOutcome { correct_kept, false_removed, precision, recall, image_recall: self.image_recall(gate) }
     }
 }

@@ -13,6 +13,8 @@ pub mod bound;
 mod clip_bound;
 mod drift;
 pub(crate) mod evidence;
+mod levels;
+mod misses;
 mod percentile;
 mod request;
 mod score;
@@ -26,12 +28,13 @@ use serde::{Deserialize, Serialize};
 pub use self::acceptance::{Acceptance, accepts};
 pub use self::drift::Drift;
 pub use self::evidence::{Evidence, GateOutcome, HeldOutBox};
+pub use self::levels::IouLevels;
 pub use self::percentile::{RiskPercentile, Risks};
-pub use self::request::{Budget, BudgetError, GateRequest, IouLevels, SamplingUnit};
+pub use self::request::{Budget, BudgetError, GateRequest, SamplingUnit};
 pub use self::score::ScoreThreshold;
 pub use self::unjudged::Unjudged;
 
-/// How sure the `keep`, `remove` and `precision` budgets are to hold.
+/// How sure a budget that is a share is to hold.
 pub const CONFIDENCE: f64 = 0.9;
 
 /// A budget and the threshold that meets it.
@@ -67,6 +70,11 @@ impl Gate {
         self.budget.share().is_some() && self.per_class.get(label) == Some(&evidence::KEEP_NONE)
     }
 
+    /// Whether a class can't back a budget on misses, and so keeps every box.
+    pub fn gives_up_on(&self, label: &str) -> bool {
+        self.budget.counts_misses() && self.per_class.get(label) == Some(&evidence::KEEP_ALL)
+    }
+
     /// Whether it meets a `keep` budget only by removing nothing.
     pub fn keeps_all(&self) -> bool {
         let mut thresholds = self.per_class.values().chain([&self.threshold]);
@@ -80,6 +88,10 @@ impl Gate {
         let emptied = self.per_class.keys().filter(|label| self.empties(label)).count();
         if self.keeps_all() {
             return Some(GateWarning::KeepsAll(budget));
+        }
+        let unbacked = self.per_class.keys().filter(|label| self.gives_up_on(label)).count();
+        if unbacked > 0 {
+            return Some(GateWarning::UnbackedClasses { unbacked, classes, budget });
         }
         (emptied > 0).then_some(GateWarning::EmptiesClasses { emptied, classes, budget })
     }
@@ -95,6 +107,15 @@ impl Gate {
 pub enum GateWarning {
     /// It removes no box.
     KeepsAll(Budget),
+    /// It [gives up on](Gate::gives_up_on) some classes.
+    UnbackedClasses {
+        /// How many.
+        unbacked: usize,
+        /// Of how many.
+        classes: usize,
+        /// What they can't back.
+        budget: Budget,
+    },
     /// It [empties](Gate::empties) some classes.
     EmptiesClasses {
         /// How many.

@@ -1,9 +1,9 @@
 //! What a user asks of the gate.
 
-use std::str::FromStr;
-
 use leeway_core::message::Skin;
 use serde::{Deserialize, Serialize};
+
+use super::IouLevels;
 
 /// The one thing that the gate must achieve.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,10 @@ pub enum Budget {
     Remove(f64),
     /// At least this share of what is kept is correct.
     Precision(f64),
+    /// At least this share of the labelled objects has a kept, correct box.
+    Recall(f64),
+    /// At least this share of the images that hold an object has a kept box, correct or not.
+    ImageRecall(f64),
     /// Least total cost, where a missed object costs this many false boxes.
     MissCost(f64),
 }
@@ -28,7 +32,8 @@ impl Default for Budget {
 
 impl Budget {
     /// Each kind's constructor, in the order that [`GateRequest::changed`] takes their values.
-    pub const KINDS: [fn(f64) -> Self; 4] = [Self::Keep, Self::Remove, Self::Precision, Self::MissCost];
+    pub const KINDS: [fn(f64) -> Self; 6] =
+        [Self::Keep, Self::Remove, Self::Precision, Self::Recall, Self::ImageRecall, Self::MissCost];
 
     /// The name of the option that gives this kind of budget, in kebab case.
     pub fn option(self) -> &'static str {
@@ -36,13 +41,20 @@ impl Budget {
             Self::Keep(_) => "keep",
             Self::Remove(_) => "remove",
             Self::Precision(_) => "precision",
+            Self::Recall(_) => "recall",
+            Self::ImageRecall(_) => "image-recall",
             Self::MissCost(_) => "miss-cost",
         }
     }
 
     /// Its share or its cost.
     pub fn value(self) -> f64 {
-        let (Self::Keep(value) | Self::Remove(value) | Self::Precision(value) | Self::MissCost(value)) = self;
+        let (Self::Keep(value)
+        | Self::Remove(value)
+        | Self::Precision(value)
+        | Self::Recall(value)
+        | Self::ImageRecall(value)
+        | Self::MissCost(value)) = self;
         value
     }
 
@@ -56,17 +68,24 @@ impl Budget {
         match self {
             Self::MissCost(cost) if cost > 0.0 && cost.is_finite() => Ok(self),
             Self::MissCost(_) => Err(BudgetError::CostOutOfRange(self)),
-            Self::Keep(share) | Self::Remove(share) | Self::Precision(share) if share > 0.0 && share <= 1.0 => Ok(self),
+            _ if self.value() > 0.0 && self.value() <= 1.0 => Ok(self),
             _ => Err(BudgetError::ShareOutOfRange(self)),
         }
     }
 
     /// The share that it promises; `None` for a cost.
     pub fn share(self) -> Option<f64> {
-        match self {
-            Self::Keep(share) | Self::Remove(share) | Self::Precision(share) => Some(share),
-            Self::MissCost(_) => None,
-        }
+        (!matches!(self, Self::MissCost(_))).then_some(self.value())
+    }
+
+    /// Whether it is a share of what the labels hold, so that the detector's own misses count against it.
+    pub fn counts_misses(self) -> bool {
+        matches!(self, Self::Recall(_) | Self::ImageRecall(_))
+    }
+
+    /// Whether it limits what is lost, so that it is safest with every box kept.
+    pub fn limits_losses(self) -> bool {
+        self.counts_misses() || matches!(self, Self::Keep(_))
     }
 
     pub(super) fn with(self, value: f64) -> Self {
@@ -74,78 +93,10 @@ impl Budget {
             Self::Keep(_) => Self::Keep(value),
             Self::Remove(_) => Self::Remove(value),
             Self::Precision(_) => Self::Precision(value),
+            Self::Recall(_) => Self::Recall(value),
+            Self::ImageRecall(_) => Self::ImageRecall(value),
             Self::MissCost(_) => Self::MissCost(value),
         }
-    }
-}
-
-/// A run of the IoU levels 0.50, 0.55, ... 0.95.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
-pub struct IouLevels {
-    first: usize,
-    last: usize,
-}
-
-impl IouLevels {
-    /// IoU 0.5 alone.
-    pub const LOOSEST: Self = Self { first: 0, last: 0 };
-    /// The failure-recognition paper's six, 0.50 to 0.75.
-    pub const PAPER: Self = Self { first: 0, last: 5 };
-    /// COCO's ten.
-    pub const ALL: Self = Self { first: 0, last: 9 };
-
-    /// The level at this place, alone.
-    pub fn only(index: usize) -> Self {
-        Self { first: index, last: index }
-    }
-
-    /// Each level's place among the ten.
-    pub fn indices(self) -> std::ops::Range<usize> {
-        self.first..self.last + 1
-    }
-
-    /// The IoU of the level at this place.
-    pub fn iou(index: usize) -> f64 {
-        (50 + 5 * index) as f64 / 100.0
-    }
-
-    fn between(first: Option<f64>, last: Option<f64>) -> Result<Self, BudgetError> {
-        let index = |iou: f64| Self::ALL.indices().find(|&index| (Self::iou(index) - iou).abs() < 1e-6);
-        match (first.and_then(index), last.and_then(index)) {
-            (Some(first), Some(last)) if first <= last => Ok(Self { first, last }),
-            _ => Err(BudgetError::UnknownIouLevel),
-        }
-    }
-}
-
-impl Default for IouLevels {
-    fn default() -> Self {
-        Self::LOOSEST
-    }
-}
-
-impl FromStr for IouLevels {
-    type Err = BudgetError;
-
-    fn from_str(text: &str) -> Result<Self, BudgetError> {
-        let (first, last) = text.split_once(':').unwrap_or((text, text));
-        Self::between(first.parse().ok(), last.parse().ok())
-    }
-}
-
-impl TryFrom<Vec<f64>> for IouLevels {
-    type Error = BudgetError;
-
-    fn try_from(levels: Vec<f64>) -> Result<Self, BudgetError> {
-        Self::between(levels.first().copied(), levels.last().copied())
-    }
-}
-
-impl From<IouLevels> for Vec<f64> {
-    fn from(levels: IouLevels) -> Self {
-        levels.indices().map(IouLevels::iou).collect()
     }
 }
 
@@ -162,11 +113,11 @@ pub struct GateRequest {
 }
 
 impl GateRequest {
-    /// The request for these values of `keep`, `remove`, `precision` and `miss-cost`, of which one at most is given. With
+    /// The request for these values of [`Budget::KINDS`], of which one at most is given. With
     /// none, the parts that aren't given are this request's.
     pub fn changed(
         self,
-        values: [Option<f64>; 4],
+        values: [Option<f64>; Budget::KINDS.len()],
         iou: Option<IouLevels>,
         per_class: bool,
     ) -> Result<Self, BudgetError> {
@@ -187,7 +138,7 @@ pub enum BudgetError {
     ShareOutOfRange(Budget),
     /// A cost is not a finite number above 0.
     CostOutOfRange(Budget),
-    /// An IoU is none of COCO's ten levels, or a range of them runs backwards.
+    /// An IoU is none of the levels, or a range of them runs backwards.
     UnknownIouLevel,
     /// More than one kind of budget was given.
     SeveralBudgets,
@@ -195,6 +146,21 @@ pub enum BudgetError {
     NoProfile,
     /// A score threshold was asked of evidence whose scores were left out, as they are for the page.
     NoScores,
+    /// An IoU under 0.5 was asked of a profile whose boxes were judged only from 0.5 up.
+    NoLooseLevels,
+    /// A budget on misses was asked of a profile that doesn't record its labelled objects, or for `per-class` their classes.
+    NoObjects(GateRequest),
+    /// The user's own score threshold is not on the scale of the detector's scores.
+    ScoreOutOfRange(f32),
+    /// The detector misses too much, even with every box kept.
+    Unreachable {
+        /// The request.
+        asked: Budget,
+        /// The most that holds.
+        best: Budget,
+        /// The share on the labelled images with every box kept.
+        reached: f64,
+    },
     /// The held-out images can't promise it.
     Unbacked {
         /// The request.

@@ -7,7 +7,7 @@ use leeway_core::order;
 use super::bound::{ClusterSums, ClusteredShare, Proportion, Z_AT_CONFIDENCE};
 use super::clip_bound::Clips;
 use super::evidence::{KEEP_ALL, KEEP_NONE};
-use super::{Budget, BudgetError, Evidence, GateRequest, HeldOutBox, IouLevels, SamplingUnit};
+use super::{Budget, BudgetError, Evidence, GateRequest, HeldOutBox, IouLevels, SamplingUnit, misses};
 
 /// A class with fewer held-out boxes than this gets no `miss-cost` threshold of its own.
 const MIN_BOXES_FOR_A_COST: usize = 30;
@@ -25,17 +25,23 @@ impl Evidence {
     ) -> Result<(f32, BTreeMap<String, f32>), BudgetError> {
         let budget = request.budget.checked()?;
         let iou = request.iou;
-        let mut rows: Vec<HeldOutBox> = rows.filter(|row| row.ignored != u16::MAX).collect();
+        self.check_covers(request)?;
+        let is_counted = |row: &HeldOutBox| match budget {
+            Budget::ImageRecall(_) => self.judges(row.class as usize),
+            _ => row.ignored != u16::MAX,
+        };
+        let mut rows: Vec<HeldOutBox> = rows.filter(is_counted).collect();
         rows.sort_by_cached_key(|row| order::rising(row.risk));
-        let threshold = self.threshold(&rows, budget, iou)?;
+        let threshold = self.threshold(&rows, None, budget, iou)?;
         let mut classes = vec![Vec::new(); if request.per_class { self.classes.len() } else { 0 }];
         rows.iter().filter(|_| request.per_class).for_each(|row| classes[row.class as usize].push(*row));
         let judged = self.classes.iter().zip(classes).enumerate().filter(|(class, _)| self.judges(*class));
-        let per_class = judged.filter_map(|(_, (name, own))| {
-            // A class that can't back the budget keeps no box, which can't break it.
+        let per_class = judged.filter_map(|(class, (name, own))| {
+            // A class that can't back the budget gets the threshold at which that is safest.
+            let safest = if budget.limits_losses() { KEEP_ALL } else { KEEP_NONE };
             let threshold = match budget {
                 Budget::MissCost(_) if own.len() < MIN_BOXES_FOR_A_COST => return None,
-                _ => self.threshold(&own, budget, iou).unwrap_or(KEEP_NONE),
+                _ => self.threshold(&own, Some(class), budget, iou).unwrap_or(safest),
             };
             Some((name.clone(), threshold))
         });
@@ -43,13 +49,22 @@ impl Evidence {
         Ok((threshold, order::map(per_class)))
     }
 
-    /// `rows` are by rising risk. Keeping every box meets any `keep` budget, so that one is never refused.
-    fn threshold(&self, rows: &[HeldOutBox], budget: Budget, iou: IouLevels) -> Result<f32, BudgetError> {
-        let target = match budget {
-            Budget::MissCost(cost) => return Ok(cheapest(rows, cost, iou)),
-            Budget::Keep(share) | Budget::Remove(share) | Budget::Precision(share) => share,
+    /// `rows` are by rising risk, and of `class` if there is one. Keeping every box meets any `keep` budget, so that one is
+    /// never refused.
+    fn threshold(
+        &self,
+        rows: &[HeldOutBox],
+        class: Option<usize>,
+        budget: Budget,
+        iou: IouLevels,
+    ) -> Result<f32, BudgetError> {
+        let Some(target) = budget.share() else { return Ok(cheapest(rows, budget.value(), iou)) };
+        let targets = self.targets(budget, class);
+        let rows = match budget {
+            Budget::ImageRecall(_) => &misses::first_of_each_image(rows, &targets),
+            _ => rows,
         };
-        let steps = self.steps(rows, budget, iou);
+        let steps = self.steps(rows, &targets, budget, iou);
         let bound = self.bound(rows, budget, iou);
         let backed = |target: f64, scale: f64| {
             let holds = |step: &&Step| step.levels.iter().all(|&sums| bound.backs(sums, target, scale));
@@ -65,15 +80,25 @@ impl Evidence {
                 }
                 _ => steps[0].levels.iter().map(|&sums| (bound.lower(sums) * 1e4).floor() / 1e4).reduce(f64::min),
             };
+            let best = budget.with(best.unwrap_or(0.0));
+            let reached = steps[0].levels.iter().map(|sums| sums.estimate().share).fold(1.0, f64::min);
+            if budget.counts_misses() && reached < target {
+                return BudgetError::Unreachable { asked: budget, best, reached };
+            }
             let scale = (1..=100).map(|step| 1.1_f64.powi(step)).find(|&scale| backed(target, scale).is_some());
             let images = self.group_count();
-            let unit = if self.groups.is_empty() { SamplingUnit::Image } else { SamplingUnit::Group };
             let needed = scale.map(|scale| (scale * images as f64).ceil() as usize);
-            BudgetError::Unbacked { asked: budget, best: budget.with(best.unwrap_or(0.0)), images, unit, needed }
+            BudgetError::Unbacked { asked: budget, best, images, unit: self.sampling_unit(), needed }
         })
     }
 
-    fn group_count(&self) -> usize {
+    /// What counts as one independent draw among its images.
+    pub fn sampling_unit(&self) -> SamplingUnit {
+        if self.groups.is_empty() { SamplingUnit::Image } else { SamplingUnit::Group }
+    }
+
+    /// How many of those there are.
+    pub fn group_count(&self) -> usize {
         self.groups.iter().max().map_or(self.images, |last| last + 1)
     }
 
@@ -84,7 +109,7 @@ impl Evidence {
         }
         let counted = rows.iter().filter(|row| {
             row.is_correct(iou.indices().start).is_some_and(|correct| match budget {
-                Budget::Keep(_) => correct,
+                _ if budget.limits_losses() => correct,
                 Budget::Remove(_) => !correct,
                 _ => true,
             })
@@ -104,9 +129,15 @@ impl Evidence {
         }
     }
 
-    /// The budget's share at each threshold, from the end at which the budget is safest.
-    fn steps(&self, rows: &[HeldOutBox], budget: Budget, iou: IouLevels) -> Vec<Step> {
+    /// The budget's share at each threshold, from the end at which the budget is safest. `targets` are those of a
+    /// budget on misses.
+    fn steps(&self, rows: &[HeldOutBox], targets: &[usize], budget: Budget, iou: IouLevels) -> Vec<Step> {
         let mut shares = vec![ClusteredShare::new(self.images); iou.indices().len()];
+        for (share, level) in shares.iter_mut().zip(iou.indices()) {
+            for (image, unfound) in misses::unfound(rows, targets, level).into_iter().enumerate() {
+                share.add(self.group_of_image(image), 0.0, unfound as f64);
+            }
+        }
         let count = |shares: &mut [ClusteredShare], row: &HeldOutBox, change: &dyn Fn(bool) -> (f64, f64)| {
             for (share, level) in shares.iter_mut().zip(iou.indices()) {
                 let (hits, trials) = row.is_correct(level).map_or((0.0, 0.0), change);
@@ -119,7 +150,7 @@ impl Evidence {
         };
         for row in rows {
             count(&mut shares, row, &|correct| match budget {
-                Budget::Keep(_) if correct => (0.0, 1.0),
+                _ if budget.limits_losses() => (0.0, f64::from(correct)),
                 Budget::Remove(_) if !correct => (1.0, 1.0),
                 _ => (0.0, 0.0),
             });
@@ -128,7 +159,7 @@ impl Evidence {
         for tied in rows.chunk_by(|a, b| a.risk == b.risk) {
             for row in tied {
                 count(&mut shares, row, &|correct| match budget {
-                    Budget::Keep(_) => (f64::from(correct), 0.0),
+                    _ if budget.limits_losses() => (f64::from(correct), 0.0),
                     Budget::Remove(_) => (-f64::from(!correct), 0.0),
                     _ => (f64::from(correct), 1.0),
                 });
@@ -136,7 +167,7 @@ impl Evidence {
             steps.push(step(tied[0].risk, &shares));
         }
         steps.push(step(KEEP_ALL, &shares));
-        if matches!(budget, Budget::Keep(_)) {
+        if budget.limits_losses() {
             steps.reverse();
         }
         steps

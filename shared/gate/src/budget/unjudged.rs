@@ -56,7 +56,7 @@ mod tests {
     fn stored_rows_show_which_classes_the_labels_lacked() {
         // A class on a crowd, one that is always ignored, one that is at times, and one with no box.
         let rows = [(0, 0x3ff), (1, u16::MAX), (2, u16::MAX), (2, 0)];
-        let rows = rows.map(|(class, ignored)| HeldOutBox { image: 0, class, risk: 0.5, correct: 0, ignored });
+        let rows = rows.map(|(class, ignored)| HeldOutBox { image: 0, class, ignored, ..HeldOutBox::default() });
         let mut evidence = Evidence { classes: vec![String::new(); 4], rows: rows.into(), ..Evidence::default() };
         assert_eq!(evidence.infer_unjudged(Matching::Coco), [1, 3]);
         assert_eq!(evidence.infer_unjudged(Matching::Paper), [1]);

@@ -22,7 +22,7 @@ use crate::profile::results_kind::ResultsKind;
 use crate::profile::risk::Platt;
 
 /// The format that this release writes, and the newest that it reads.
-pub const PROFILE_VERSION: u32 = 2;
+pub const PROFILE_VERSION: u32 = 3;
 /// The format of the first release, and the oldest that is read.
 const OLDEST_PROFILE_VERSION: u32 = 2;
 /// The coverage of the error bars.

@@ -1,7 +1,9 @@
 //! Picks what is worth saying of an evaluation. `summary.rs` words it.
 
 use leeway_calibrate::clips::InferredGroups;
-use leeway_calibrate::evaluation::{ByScore, Costs, Effect, Evaluation, Shares, UnknownObjects};
+use leeway_calibrate::evaluation::{
+    ByScore, Costs, Counts, CurrentThreshold, Effect, Evaluation, Shares, UnknownObjects,
+};
 use leeway_core::estimate::Estimate;
 use leeway_core::order;
 use leeway_gate::matching::Matching;
@@ -29,7 +31,23 @@ pub enum SummaryItem<'a> {
         correct_lost: f64,
         names: Vec<String>,
     },
-    BeforeAndAfter(&'a Shares),
+    /// Classes that can't back a budget on misses, by falling count of objects.
+    UnbackedClasses {
+        warning: GateWarning,
+        names: Vec<String>,
+    },
+    /// The objects, and the images with one, that are left with no box.
+    Misses(Counts),
+    /// From the user's own threshold to the gate.
+    BeforeAndAfter {
+        before: &'a CurrentThreshold,
+        after: &'a Shares,
+    },
+    /// The precision of the risk and of the user's threshold, where both keep as many correct boxes.
+    SameRecall {
+        by_risk: f64,
+        by_score: f64,
+    },
     Unjudged {
         boxes: usize,
     },
@@ -85,7 +103,7 @@ pub enum SummaryItem<'a> {
 pub struct ClassShare<'a> {
     pub name: &'a str,
     pub share: Estimate,
-    /// How many boxes it rests on.
+    /// How many boxes, objects or images it rests on.
     pub boxes: f64,
     pub budget: Budget,
 }
@@ -98,7 +116,9 @@ pub fn of(evaluation: &Evaluation) -> Vec<SummaryItem<'_>> {
         evaluation.grouping.map(SummaryItem::Grouping),
         evaluation.score_cut.clone().map(|cut| SummaryItem::Warning(cut.into())),
         gate_warning(evaluation),
-        Some(SummaryItem::BeforeAndAfter(&outcome.shares)),
+        Some(SummaryItem::Misses(outcome.counts)),
+        Some(SummaryItem::BeforeAndAfter { before: &evaluation.current_threshold, after: &outcome.shares }),
+        same_recall(evaluation),
         (*unjudged > 0).then_some(SummaryItem::Unjudged { boxes: *unjudged }),
         (*below_floor > 0).then_some(SummaryItem::BelowFloor { boxes: *below_floor, floor: *score_floor }),
         short_classes(evaluation).or_else(|| worst_class(evaluation)),
@@ -123,20 +143,40 @@ pub fn of(evaluation: &Evaluation) -> Vec<SummaryItem<'_>> {
     items.into_iter().flatten().collect()
 }
 
-/// The share that a budget is about, and how many boxes it rests on.
+/// The share that a budget is about, and how many boxes, objects or images it rests on.
 pub fn promised(effect: &Effect, budget: Budget) -> (Option<Estimate>, f64) {
     let Effect { counts, shares } = *effect;
     match budget {
         Budget::Keep(_) | Budget::MissCost(_) => (shares.correct_kept, counts.correct()),
         Budget::Remove(_) => (shares.false_removed, counts.wrong()),
         Budget::Precision(_) => (shares.precision, counts.correct_kept + counts.false_kept),
+        Budget::Recall(_) => (shares.recall, counts.objects),
+        Budget::ImageRecall(_) => (shares.image_recall, counts.images_with_objects),
     }
+}
+
+/// Left out where it can't differ: with the score as the gate, or with no box under the threshold.
+fn same_recall(Evaluation { current_threshold: current, method, gate, .. }: &Evaluation) -> Option<SummaryItem<'_>> {
+    let Effect { counts, shares } = current.outcome;
+    let can_differ = *method != GateMethod::Score && counts.correct_removed + counts.false_removed > 0.0;
+    let item = SummaryItem::SameRecall {
+        by_risk: current.gate_precision_at_same_recall?,
+        by_score: shares.precision?.estimate,
+    };
+    (can_differ && gate.iou.indices().len() == 1).then_some(item)
 }
 
 fn gate_warning(evaluation: &Evaluation) -> Option<SummaryItem<'_>> {
     let warning = evaluation.gate.warning()?;
     if matches!(warning, GateWarning::KeepsAll(_)) {
         return evaluation.score_cut.is_none().then(|| SummaryItem::Warning(warning.into()));
+    }
+    if matches!(warning, GateWarning::UnbackedClasses { .. }) {
+        let mut classes: Vec<_> =
+            evaluation.classes.iter().filter(|(name, _)| evaluation.gate.gives_up_on(name)).collect();
+        classes.sort_by_cached_key(|(_, effect)| order::falling(effect.counts.objects as f32));
+        let names: Vec<String> = classes.into_iter().map(|(name, _)| name.clone()).collect();
+        return (!names.is_empty()).then_some(SummaryItem::UnbackedClasses { warning, names });
     }
     let mut emptied: Vec<(&String, f64)> =
         evaluation.classes.iter().map(|(name, effect)| (name, effect.counts.correct())).collect();

@@ -1,6 +1,6 @@
 //! The code and the sentence of each finding.
 
-use leeway_calibrate::evaluation::{ByScore, Costs, Effect};
+use leeway_calibrate::evaluation::{ByScore, Costs, Counts, CurrentThreshold, Effect, Shares};
 use leeway_calibrate::labels::list;
 use leeway_core::estimate::Estimate;
 use leeway_core::message::{Explain, Skin};
@@ -17,8 +17,12 @@ impl Explain for SummaryItem<'_> {
             Self::Removal { .. } => "removal",
             Self::Grouping(groups) => warnings::grouping(*groups, Skin::Rust).code,
             Self::Warning(warning) => warnings::message(warning, Skin::Rust).code,
-            Self::EmptiedClasses { warning, .. } => warnings::gate(*warning, Skin::Rust).code,
-            Self::BeforeAndAfter(_) => "before_and_after",
+            Self::EmptiedClasses { warning, .. } | Self::UnbackedClasses { warning, .. } => {
+                warnings::gate(*warning, Skin::Rust).code
+            }
+            Self::Misses(_) => "misses",
+            Self::BeforeAndAfter { .. } => "before_and_after",
+            Self::SameRecall { .. } => "same_recall",
             Self::Unjudged { .. } => "unjudged_left_out",
             Self::BelowFloor { .. } => "below_floor_left_out",
             Self::ShortClasses { .. } => "classes_short_of_budget",
@@ -50,12 +54,15 @@ impl Explain for SummaryItem<'_> {
                 count(*correct_lost),
                 list(names)
             ),
-            Self::BeforeAndAfter(shares) => format!(
-                "Precision goes from {} to {}, and recall from {} to {}.",
-                share(shares.precision_before),
-                bounded(shares.precision),
-                share(shares.recall_before),
-                bounded(shares.recall)
+            Self::UnbackedClasses { warning, names } => {
+                format!("{} They are {}.", warnings::gate(*warning, skin).text, list(names))
+            }
+            Self::Misses(counts) => misses(*counts),
+            Self::BeforeAndAfter { before, after } => before_and_after(before, after, skin),
+            Self::SameRecall { by_risk, by_score } => format!(
+                "At that threshold's recall, a threshold on the risk has a precision of {} against its {}.",
+                percent(*by_risk),
+                percent(*by_score)
             ),
             Self::Unjudged { boxes } => format!(
                 "These figures leave out {} boxes of classes that the profile's labels lack. Such boxes are not judged: \
@@ -151,12 +158,43 @@ fn removal(asked: GateRequest, Effect { counts, shares }: &Effect, images: usize
     )
 }
 
+fn misses(counts: Counts) -> String {
+    format!(
+        "It leaves {} of {} objects with no correct box, and {} of the {} images that hold an object with no box at all. \
+         The detector itself misses {} of those objects and {} of those images.",
+        count(counts.missed() + counts.correct_removed),
+        count(counts.objects),
+        count(counts.images_with_objects - counts.images_with_kept_box),
+        count(counts.images_with_objects),
+        count(counts.missed()),
+        count(counts.images_with_objects - counts.images_with_box),
+    )
+}
+
+fn before_and_after(before: &CurrentThreshold, after: &Shares, skin: Skin) -> String {
+    let whose = match skin {
+        _ if before.is_given => String::new(),
+        Skin::Page => " (give your own under “Your threshold today”)".into(),
+        _ => format!(" (give your own with {})", skin.option("current-threshold")),
+    };
+    format!(
+        "Against a score threshold of {}{whose}, precision goes from {} to {}, and recall from {} to {}.",
+        before.threshold,
+        share(before.outcome.shares.precision),
+        bounded(after.precision),
+        share(before.outcome.shares.recall),
+        bounded(after.recall)
+    )
+}
+
 /// The words that follow a budget's share.
 fn promise(budget: Budget) -> &'static str {
     match budget {
         Budget::Keep(_) | Budget::MissCost(_) => "correct boxes are kept",
         Budget::Remove(_) => "false boxes are removed",
         Budget::Precision(_) => "kept boxes are correct",
+        Budget::Recall(_) => "objects have a kept, correct box",
+        Budget::ImageRecall(_) => "images with an object have a kept box",
     }
 }
 

@@ -1,7 +1,7 @@
 //! The report's tables.
 
 use html_escape::encode_text;
-use leeway_calibrate::evaluation::{Effect, Evaluation};
+use leeway_calibrate::evaluation::{Counts, Effect, Evaluation, Shares};
 use leeway_core::estimate::Estimate;
 use leeway_core::order;
 use leeway_gate::profile::method::RankingMethod;
@@ -43,22 +43,41 @@ fn effect(name: String, Effect { counts, shares }: &Effect) -> Vec<String> {
 pub fn before_and_after(evaluation: &Evaluation) -> String {
     let costs = evaluation.costs;
     let Effect { counts, shares } = evaluation.outcome;
-    let gated = |name: &str, Effect { counts, shares }: Effect| {
+    let row = |name: &str, Effect { counts, shares }: Effect| {
         let missed = counts.missed() + counts.correct_removed;
-        let counts =
-            [counts.correct_kept, counts.false_kept, missed, costs.miss_cost * missed + counts.false_kept].map(count);
+        let cost = costs.miss_cost * missed + counts.false_kept;
+        let blank = counts.images_with_objects - counts.images_with_kept_box;
+        let counts = [counts.correct_kept, counts.false_kept, missed, blank, cost].map(count);
         [name.into()]
             .into_iter()
             .chain(counts)
             .chain([shares.precision, shares.recall, shares.f1].map(points))
             .collect()
     };
-    let ungated = [counts.correct(), counts.wrong(), counts.missed(), costs.before].map(count);
-    let ungated = ["No gate".into()]
-        .into_iter()
-        .chain(ungated)
-        .chain([shares.precision_before, shares.recall_before, shares.f1_before].map(points));
-    let by_score = evaluation.score_threshold.as_ref().map(|own| gated("Score threshold", own.outcome));
+    let every_box = Effect {
+        counts: Counts {
+            correct_kept: counts.correct(),
+            correct_removed: 0.0,
+            false_kept: counts.wrong(),
+            images_with_kept_box: counts.images_with_box,
+            ..counts
+        },
+        shares: Shares {
+            precision: shares.precision_before,
+            recall: shares.recall_before,
+            f1: shares.f1_before,
+            ..shares
+        },
+    };
+    let current = &evaluation.current_threshold;
+    let whose = if current.is_given { "Today" } else { "Before" };
+    let rows = [
+        Some(row(&format!("{whose}: score ≥ {}", current.threshold), current.outcome)),
+        Some(row("The gate", evaluation.outcome)),
+        evaluation.score_threshold.as_ref().map(|own| row("Score threshold for this budget", own.outcome)),
+        (current.outcome.counts.correct_removed + current.outcome.counts.false_removed > 0.0)
+            .then(|| row("Every box", every_box)),
+    ];
     let matrix =
         [("Kept", counts.correct_kept, counts.false_kept), ("Removed", counts.correct_removed, counts.false_removed)];
     let checks = [
@@ -67,11 +86,12 @@ pub fn before_and_after(evaluation: &Evaluation) -> String {
         ("F1 and accuracy", "(1 − i)(C + F + M) ≤ m F", costs.f1_and_accuracy_hold),
     ];
     format!(
-        r#"{}<p>The cost is {} for each missed object and 1 for each false box. In the requirements, the gate keeps a share i of the
-        C correct boxes and removes a share m of the F false ones, and M objects were missed before it.</p><div class="pair">{}{}</div>"#,
+        r#"{}<p>An image is missed if it holds an object and has no box. The cost is {} for each missed object and 1 for each false box.
+        The requirements compare the gate with keeping every box: it keeps a share i of the C correct boxes and removes a share m of
+        the F false ones, and M objects were missed before it.</p><div class="pair">{}{}</div>"#,
         table(
-            &["", "Correct", "False", "Missed", "Cost", "Precision, %", "Recall, %", "F1, %"],
-            [ungated.collect(), gated("The gate", evaluation.outcome)].into_iter().chain(by_score)
+            &["", "Correct", "False", "Missed", "Images missed", "Cost", "Precision, %", "Recall, %", "F1, %"],
+            rows.into_iter().flatten()
         ),
         costs.miss_cost,
         table(
