@@ -6,7 +6,6 @@ use std::sync::mpsc;
 use anyhow::Result;
 use leeway_shared::core::runner::Runner;
 use rayon::prelude::*;
-use tract_linalg::multithread::{Executor, multithread_tract_scope};
 
 use crate::progress::Progress;
 
@@ -18,7 +17,10 @@ fn are_few(count: usize) -> bool {
 
 /// With images to spare, each network keeps to its own core, which is faster than sharing each image out.
 fn alone<T>(work: impl FnOnce() -> T) -> T {
-    multithread_tract_scope(Executor::SingleThread, work)
+    #[cfg(feature = "networks")]
+    let work =
+        || tract_linalg::multithread::multithread_tract_scope(tract_linalg::multithread::Executor::SingleThread, work);
+    work()
 }
 
 /// `work(index)` for each of `count` images, in order.

@@ -5,35 +5,51 @@
 //! - [`dataset`] reads labelled images, and [`calibration`] runs a detector on them.
 //! - [`depth`] decodes depth images, and [`urdf`] loads robots.
 //! - [`error`] words an error for a command line, a route or a library.
+//!
+//! All that runs a network is behind the default feature `networks`, and [`urdf`] behind `urdf`.
 
 pub mod batch;
 pub mod calibration;
 pub mod dataset;
+#[cfg(feature = "networks")]
 pub mod depth;
+#[cfg(feature = "networks")]
 pub mod engine;
 pub mod error;
 pub mod files;
+#[cfg(feature = "networks")]
 pub mod model;
 pub mod nesting;
+#[cfg(feature = "networks")]
 pub mod options;
 pub mod output;
+#[cfg(feature = "networks")]
 mod panic_guard;
 pub mod planning;
+#[cfg(feature = "networks")]
 pub mod profiled;
 pub mod progress;
 mod ultralytics;
+#[cfg(feature = "urdf")]
 pub mod urdf;
 
+#[cfg(feature = "networks")]
 pub use self::engine::Engine;
+#[cfg(feature = "networks")]
 pub use self::model::Detector;
 
 leeway_shared::core::explained_errors!(
+    #[cfg(feature = "networks")]
     engine::FailedImages,
     dataset::DatasetError,
+    #[cfg(feature = "networks")]
     depth::DepthError,
+    #[cfg(feature = "networks")]
     engine::scene::PartsModelError,
+    #[cfg(feature = "urdf")]
     urdf::UrdfError,
     nesting::NestingError,
+    #[cfg(feature = "networks")]
     model::ModelError,
     output::OutputError
 );

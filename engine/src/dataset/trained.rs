@@ -12,8 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::labelled::{Labelled, fingerprint};
 use crate::batch::each_image;
 use crate::files;
-use crate::model::Detector;
-use crate::model::choice::ModelChoice;
 use crate::progress::Progress;
 
 /// Where `leeway train` puts the profile of a model.
@@ -29,36 +27,25 @@ pub fn profile_beside(model: &Path) -> PathBuf {
 pub struct TrainingImages(BTreeSet<String>);
 
 impl TrainingImages {
-    /// A parts model's own profile is cross-fitted on its training images. Those of any other detector are unknown.
-    pub fn of(choice: &ModelChoice, detector: &dyn Detector) -> Result<Self> {
+    /// Those of a model from `leeway train`, whose profile lies beside it and is cross-fitted on them.
+    pub fn beside(model: &Path, identity: &ModelIdentity) -> Self {
         #[derive(Deserialize)]
         struct Record {
             model: ModelIdentity,
             fitted_on: BTreeSet<String>,
             trained_on: Option<BTreeSet<String>>,
         }
-        let identity = &detector.description().identity;
-        match choice {
-            ModelChoice::File(path) if Self::is_trained_file(choice, detector) => {
-                let text = files::read_text(&profile_beside(path)).unwrap_or_default();
-                let record =
-                    serde_json::from_str::<Record>(&text).ok().filter(|it| it.model.weights == identity.weights);
-                Ok(Self(record.map(|record| record.trained_on.unwrap_or(record.fitted_on)).unwrap_or_default()))
-            }
-            _ => Self::of_results(Some(&ModelTag::new(identity))),
-        }
-    }
-
-    /// Whether `leeway train` made the model. Any other file is an ONNX one, which has a recipe.
-    pub fn is_trained_file(choice: &ModelChoice, detector: &dyn Detector) -> bool {
-        matches!(choice, ModelChoice::File(_)) && detector.recipe().is_none()
+        let text = files::read_text(&profile_beside(model)).unwrap_or_default();
+        let record = serde_json::from_str::<Record>(&text).ok().filter(|it| it.model.weights == identity.weights);
+        Self(record.map(|record| record.trained_on.unwrap_or(record.fitted_on)).unwrap_or_default())
     }
 
     /// Those of the built-in parts model, if that is the model that some results name.
     pub fn of_results(model: Option<&ModelTag>) -> Result<Self> {
         let Some(model) = model else { return Ok(Self::default()) };
-        let profile = ModelChoice::Parts.built_in_profile()?.filter(|own| ModelTag::new(&own.model).is_same(model));
-        Ok(Self(profile.into_iter().flat_map(|profile| profile.fitted_on).collect()))
+        let parts = Profile::from_json(leeway_models::PARTS_PROFILE)?;
+        let is_parts = ModelTag::new(&parts.model).is_same(model);
+        Ok(if is_parts { Self(parts.fitted_on.into_iter().collect()) } else { Self::default() })
     }
 
     /// The files of the labelled images that are among them.

@@ -88,7 +88,7 @@ impl Explain for ModelError {
                         skin.setting("weights", "DIR")
                     ),
                     Skin::Rust => format!(". `WeightSource::Folder(DIR)` reads DIR/{id}/{file} with no network"),
-                    Skin::Route | Skin::JavaScript | Skin::Page => String::new(),
+                    Skin::Route | Skin::JavaScript | Skin::Python | Skin::Page => String::new(),
                 };
                 because(&format!("can't fetch the weights of {id}{advice}"), cause)
             }

@@ -7,12 +7,17 @@
 //! - [`portable::Portable`] joins those into the detector of an exported site.
 
 pub mod error;
+#[cfg(feature = "networks")]
 pub mod network;
 pub mod picture;
+#[cfg(feature = "networks")]
 pub mod pixels;
+#[cfg(feature = "networks")]
 pub mod plans;
+#[cfg(feature = "networks")]
 pub mod portable;
 mod rare_tiff;
+#[cfg(feature = "networks")]
 pub mod runner;
 mod size_limits;
 pub mod tiff_limits;

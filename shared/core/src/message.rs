@@ -13,6 +13,8 @@ pub enum Skin {
     Route,
     /// The JavaScript library: `minSuccess`.
     JavaScript,
+    /// The Python package: `min_success=1`.
+    Python,
     /// The page, whose visitor knows no option's name: `min success`.
     Page,
 }
@@ -22,6 +24,7 @@ impl Skin {
     pub fn option(self, name: &str) -> String {
         match self {
             Self::Rust => format!("`{}`", name.replace('-', "_")),
+            Self::Python => format!("`{}`", python_argument(name)),
             Self::Command => format!("--{name}"),
             Self::Route => name.into(),
             Self::Page => name.replace('-', " "),
@@ -39,8 +42,23 @@ impl Skin {
             Self::Command | Self::Page => " ",
             Self::Route => "=",
             Self::Rust | Self::JavaScript => ": ",
+            Self::Python => {
+                let value = value.to_string();
+                let is_number = value.bytes().all(|letter| b"-.0123456789".contains(&letter));
+                let quote = if is_number { "" } else { "\"" };
+                return format!("{}={quote}{value}{quote}", python_argument(name));
+            }
         };
         format!("{}{separator}{value}", self.option(name))
+    }
+}
+
+/// A word that Python reserves takes an underscore.
+fn python_argument(name: &str) -> String {
+    match name {
+        "detections" => "results".into(),
+        "from" | "lambda" => format!("{name}_"),
+        _ => name.replace('-', "_"),
     }
 }
 
@@ -77,20 +95,23 @@ pub struct Message {
 /// [`Skin::Rust`], and the crate gets `explained`, by which another skin finds them in a chain of errors.
 #[macro_export]
 macro_rules! explained_errors {
-    ($($error:ty),* $(,)?) => {
+    ($($(#[$condition:meta])* $error:ty),* $(,)?) => {
         $(
+            $(#[$condition])*
             impl std::fmt::Display for $error {
                 fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                     f.write_str(&$crate::message::Explain::sentence(self, $crate::message::Skin::Rust))
                 }
             }
 
+            $(#[$condition])*
             impl std::error::Error for $error {}
         )*
 
         /// The error as one that each skin can word, if it is this crate's.
         pub fn explained<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a dyn $crate::message::Explain> {
             $(
+                $(#[$condition])*
                 if let Some(own) = error.downcast_ref::<$error>() {
                     return Some(own);
                 }
@@ -109,5 +130,11 @@ mod tests {
         let skins = [Skin::Rust, Skin::Command, Skin::Route, Skin::JavaScript, Skin::Page];
         let expected = ["`min_success`: 1", "--min-success 1", "min-success=1", "minSuccess: 1", "min success 1"];
         assert_eq!(skins.map(|skin| skin.setting("min-success", 1)), expected);
+    }
+
+    #[test]
+    fn a_setting_is_valid_python() {
+        assert_eq!(Skin::Python.setting("lambda", 0.5), "lambda_=0.5");
+        assert_eq!(Skin::Python.setting("category-ids", "from-0"), r#"category_ids="from-0""#);
     }
 }

@@ -116,9 +116,13 @@ impl Explain for SceneNote<'_> {
     }
 }
 
-/// An option of lifting. The JavaScript library lifts nothing, and gets its scenes from the route.
+/// An option of lifting. JavaScript and Python lift nothing: they get their scenes from the route and the command.
 pub(super) fn scene_option(name: &str, skin: Skin) -> String {
-    if skin == Skin::JavaScript { Skin::Route.option(name) } else { skin.option(name) }
+    match skin {
+        Skin::JavaScript => Skin::Route.option(name),
+        Skin::Python => Skin::Command.option(name),
+        _ => skin.option(name),
+    }
 }
 
 /// What settles the floor. The page takes no pose.

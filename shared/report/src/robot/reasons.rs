@@ -66,7 +66,7 @@ impl Explain for AnswerReason {
                  gripper to its URDF, or describe it with {}.",
                 match skin {
                     Skin::Command | Skin::Rust => format!("{} and {}", skin.option("gripper"), skin.option("tool")),
-                    Skin::Route | Skin::JavaScript | Skin::Page => "`leeway robot`".into(),
+                    Skin::Route | Skin::JavaScript | Skin::Python | Skin::Page => "`leeway robot`".into(),
                 }
             ),
             PlanReason::TooFewDraws => "No draw failed, but so few can't back so high a bar.".into(),

@@ -1,32 +1,31 @@
 //! Calibrates or evaluates a detector, or its results files, on labelled images on disk.
 //!
-//! [`DataFiles::read`] reads the inputs. [`calibrate`] and [`evaluate`] then choose the images, gather the boxes, and fit
-//! or measure. [`crop`] gives a report its pictures.
+//! [`DataFiles::read`] reads the inputs. [`calibrate_on`] and [`evaluate_on`] then choose the images, gather the boxes,
+//! and fit or measure. [`crop`] gives a report its pictures.
+
+#[cfg(feature = "networks")]
+mod model;
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use base64::Engine;
 use image::imageops::{FilterType, crop_imm, resize};
-use leeway_shared::calibrate::corpus::{Corpus, Example, Subject};
+use leeway_shared::calibrate::corpus::{Corpus, Subject};
 use leeway_shared::calibrate::evaluation::WorstCase;
 use leeway_shared::calibrate::results::{Pairing, Results, for_fitting, for_measuring};
 use leeway_shared::calibrate::{CalibrationOptions, InputNote, Measurement};
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::core::runner::Runner;
-use leeway_shared::gate::matching::Matching;
 use leeway_shared::gate::profile::Profile;
 use leeway_shared::report::evaluation::Crop;
 use leeway_vision::picture;
 
-use crate::batch::{Cores, each_image};
-use crate::dataset::{Dataset, DatasetError, Labelled, MissingLabels, TrainingImages, log_note, results};
-use crate::model::Detector;
-use crate::model::cache::OutputCache;
-use crate::model::choice::ModelChoice;
-use crate::progress::Progress;
+#[cfg(feature = "networks")]
+pub use self::model::{LoadedModel, calibrate, corpus, evaluate};
+use crate::batch::Cores;
+use crate::dataset::{DatasetError, Labelled, MissingLabels, TrainingImages, log_note, results};
 
 /// The long side of a report's crops, in pixels.
 const CROP_SIDE: f32 = 240.0;
@@ -69,18 +68,6 @@ pub struct ResultsFiles {
     context: String,
 }
 
-/// A model that is ready to run.
-pub struct LoadedModel<'a> {
-    /// Which one it is.
-    pub choice: &'a ModelChoice,
-    /// Its network.
-    pub detector: Arc<dyn Detector>,
-    /// How many dropout passes it was asked for.
-    pub passes: usize,
-    /// Its outputs from earlier runs.
-    pub cache: OutputCache,
-}
-
 /// A new profile.
 pub struct FittedProfile {
     /// The profile.
@@ -98,35 +85,57 @@ impl FittedProfile {
     }
 }
 
-/// Fits a profile on the results or, with none, on the model that `load` gives. Images that the detector is known to have
-/// been trained on are left out.
-pub fn calibrate<'a>(
+/// Where the boxes on labelled images come from: results files, or a model that is run.
+pub trait BoxSource {
+    /// The images that the detector is known to have been trained on.
+    fn training_images(&self) -> Result<TrainingImages>;
+
+    /// Whether a new profile may replace the only record of those, and so must keep it.
+    fn needs_training_record(&self) -> bool {
+        false
+    }
+
+    /// The boxes, judged against the labels, and what a profile records of their detector.
+    fn for_fitting(self, labelled: &Labelled, pairing: &Pairing) -> Result<(Corpus, Subject)>;
+
+    /// The boxes, judged against the labels, in this profile's classes.
+    fn for_measuring(self, labelled: &Labelled, pairing: &Pairing, profile: &Profile) -> Result<Corpus>;
+}
+
+impl BoxSource for ResultsFiles {
+    fn training_images(&self) -> Result<TrainingImages> {
+        TrainingImages::of_results(self.results.model())
+    }
+
+    fn for_fitting(self, labelled: &Labelled, pairing: &Pairing) -> Result<(Corpus, Subject)> {
+        let (corpus, subject) =
+            for_fitting(self.results, &labelled.labels, &sizes(labelled)?, pairing).context(self.context)?;
+        corpus.notes.iter().for_each(log_note);
+        Ok((corpus, subject))
+    }
+
+    fn for_measuring(self, labelled: &Labelled, pairing: &Pairing, profile: &Profile) -> Result<Corpus> {
+        let corpus =
+            for_measuring(self.results, &labelled.labels, &sizes(labelled)?, pairing, profile).context(self.context)?;
+        corpus.notes.iter().for_each(log_note);
+        Ok(corpus)
+    }
+}
+
+/// Fits a profile on the boxes that `open` gives. Images that the detector is known to have been trained on are left out.
+pub fn calibrate_on<S: BoxSource>(
     labelled: &mut Labelled,
-    results: Option<ResultsFiles>,
-    load: impl FnOnce() -> Result<LoadedModel<'a>>,
+    open: impl FnOnce() -> Result<S>,
     options: &CalibrationOptions,
 ) -> Result<FittedProfile> {
     let settings = options.settings()?;
-    let pairing = options.pairing(None);
     ensure!(!labelled.is_train_split, DatasetError::ImagesOfTrainSplit { all: labelled.labels.images.len() });
     let mut left_out = labelled.without_train_split();
-    let mut trained_on = None;
-    let (corpus, subject) = match results {
-        Some(ResultsFiles { results, context }) => {
-            left_out += without_training_images(labelled, &TrainingImages::of_results(results.model())?)?;
-            let (corpus, subject) =
-                for_fitting(results, &labelled.labels, &sizes(labelled)?, &pairing).context(context)?;
-            corpus.notes.iter().for_each(log_note);
-            (corpus, subject)
-        }
-        None => {
-            let model = load()?;
-            let trained = TrainingImages::of(model.choice, &*model.detector)?;
-            left_out += without_training_images(labelled, &trained)?;
-            trained_on = TrainingImages::is_trained_file(model.choice, &*model.detector).then_some(trained);
-            (model.corpus(labelled, &pairing)?, model.subject())
-        }
-    };
+    let source = open()?;
+    let trained = source.training_images()?;
+    left_out += without_training_images(labelled, &trained)?;
+    let trained_on = source.needs_training_record().then_some(trained);
+    let (corpus, subject) = source.for_fitting(labelled, &options.pairing(None))?;
     tracing::info!("fitting error bars and risks on {} images", corpus.examples.len());
     let (profile, evaluation) = match leeway_shared::calibrate::calibrate(&corpus, subject, &settings, &Cores) {
         Err(why) if left_out > 0 => {
@@ -138,53 +147,20 @@ pub fn calibrate<'a>(
     Ok(FittedProfile { profile, measurement: Measurement { evaluation, notes }, trained_on })
 }
 
-/// Measures a profile on the results or, with none, on the model that `load` gives. Images that the model was trained on
-/// stay in, with a note.
-pub fn evaluate<'a>(
+/// Measures a profile on the boxes that `open` gives. Images that the detector was trained on stay in, with a note.
+pub fn evaluate_on<S: BoxSource>(
     labelled: &mut Labelled,
-    results: Option<ResultsFiles>,
-    load: impl FnOnce() -> Result<LoadedModel<'a>>,
+    open: impl FnOnce() -> Result<S>,
     profile: &Profile,
     options: &CalibrationOptions,
 ) -> Result<Measurement> {
     let request = options.request(profile)?;
-    let pairing = options.pairing(Some(profile));
     labelled.without_train_split();
-    let corpus = match results {
-        Some(ResultsFiles { results, context }) => {
-            note_training_images(labelled, &TrainingImages::of_results(results.model())?)?;
-            let corpus =
-                for_measuring(results, &labelled.labels, &sizes(labelled)?, &pairing, profile).context(context)?;
-            corpus.notes.iter().for_each(log_note);
-            corpus
-        }
-        None => {
-            let model = load()?;
-            note_training_images(labelled, &TrainingImages::of(model.choice, &*model.detector)?)?;
-            model.corpus(labelled, &pairing)?
-        }
-    };
+    let source = open()?;
+    note_training_images(labelled, &source.training_images()?)?;
+    let corpus = source.for_measuring(labelled, &options.pairing(Some(profile)), profile)?;
     let evaluation = leeway_shared::calibrate::evaluate(&corpus, profile, &request, options.measures(), &Cores)?;
     Ok(Measurement { evaluation, notes: [labelled.notes.clone(), corpus.notes].concat() })
-}
-
-impl LoadedModel<'_> {
-    fn subject(&self) -> Subject {
-        let description = self.detector.description();
-        Subject {
-            model: description.identity.clone(),
-            score_floor: description.score_floor,
-            passes: self.passes,
-            results: None,
-            center_class: description.center_class,
-        }
-    }
-
-    fn corpus(&self, labelled: &Labelled, pairing: &Pairing) -> Result<Corpus> {
-        let classes = &self.detector.description().classes;
-        let dataset = Dataset::new(labelled, classes, |label| self.detector.class_of(label), &pairing.class_map)?;
-        corpus(&*self.detector, &dataset, pairing.matching, &self.cache)
-    }
 }
 
 /// Leaves out the images that the model was trained on, and says how many.
@@ -205,39 +181,6 @@ fn note_training_images(labelled: &mut Labelled, trained: &TrainingImages) -> Re
         labelled.note(InputNote::TrainingImagesKept { count });
     }
     Ok(())
-}
-
-/// Detects in each image and judges the boxes.
-pub fn corpus(
-    detector: &dyn Detector,
-    dataset: &Dataset<'_>,
-    matching: Matching,
-    cache: &OutputCache,
-) -> Result<Corpus> {
-    let classes = detector.description().classes.clone();
-    let examples = each_image(dataset.count(), &Progress::new("images", dataset.count() as u64), |index| {
-        let sample = dataset.sample(index)?;
-        let found = detector.detect(&sample.picture, cache)?;
-        Ok(Example::matched(
-            sample.origin,
-            found,
-            (sample.objects, sample.unknown),
-            &dataset.classes.labelled,
-            matching,
-        ))
-    })?;
-    let mut corpus = Corpus {
-        examples,
-        classes,
-        unjudged: dataset.classes.unjudged(),
-        matching,
-        notes: dataset.notes.clone(),
-        below_floor: 0,
-    };
-    if let Some(note) = corpus.set_aside_unannotated() {
-        log_note(&note);
-    }
-    Ok(corpus)
 }
 
 /// The size, as it is displayed, of each labelled image that is on disk.
