@@ -5,6 +5,7 @@
 //! |---|---|
 //! | Fit a profile on a detector's results and their labels | [`calibrate::calibrate_coco`] |
 //! | Keep or reject one image's boxes, with error bars | [`gate::profile::Profile::gate_boxes`] |
+//! | Do that frame after frame, and watch for drift | [`calibrate::stream::StreamGate`] |
 //! | Filter a results file, or measure a profile | [`calibrate::filter_coco`], [`calibrate::evaluate_coco`] |
 //! | Turn detected fronts and handles into a scene | [`scene::lift`] |
 //! | Plan how a robot opens a drawer or a door | [`plan::plan`], [`plan::plan_with`] |

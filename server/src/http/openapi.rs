@@ -130,7 +130,7 @@ impl OpenApiDocument {
             "openapi": "3.1.0",
             "info": {
                 "title": "Leeway", "version": env!("CARGO_PKG_VERSION"),
-                "description": format!("{}. Of `keep`, `remove`, `precision` and `miss-cost`, give one at most.", env!("CARGO_PKG_DESCRIPTION")),
+                "description": format!("{}. Of `keep`, `remove`, `precision`, `recall`, `image-recall` and `miss-cost`, give one at most.", env!("CARGO_PKG_DESCRIPTION")),
             },
             "servers": [{"url": "."}],
             "paths": self.paths,

@@ -4,6 +4,7 @@
 //!   [`CalibrationOptions`].
 //! - [`calibrate`] and [`evaluate`] work on a [`Corpus`](corpus::Corpus): any detector's boxes, matched with labels.
 //!   [`cross_fit()`] only fits, and [`evaluation::evaluate_held_out`] then measures.
+//! - [`stream`] gates one frame after another, with `filter`'s checks running across them.
 //! - [`labels`] has the label formats and [`results`] the results formats. Each says where to add one.
 //! - [`evaluation`] has the metrics, [`error`] the refusals, and [`InputNote`] what was assumed on the way.
 
@@ -13,6 +14,7 @@ mod cross_fit;
 pub mod error;
 pub mod evaluation;
 pub mod fit;
+mod id_shift;
 pub mod labels;
 pub mod matching;
 mod notes;
@@ -22,6 +24,7 @@ mod pipeline;
 mod predictions;
 pub mod results;
 pub mod split;
+pub mod stream;
 mod unannotated;
 
 pub use self::cross_fit::{CalibrationError, CrossFit, calibrate, cross_fit};
@@ -30,4 +33,10 @@ pub use self::notes::InputNote;
 pub use self::options::CalibrationOptions;
 pub use self::pipeline::{Measurement, PipelineError, calibrate_coco, evaluate_coco, filter_coco};
 
-leeway_core::explained_errors!(error::LabelError, error::ResultsError, PipelineError, CalibrationError);
+leeway_core::explained_errors!(
+    error::LabelError,
+    error::ResultsError,
+    PipelineError,
+    CalibrationError,
+    stream::StreamError
+);

@@ -1,9 +1,7 @@
 //! Gates one image's boxes with a profile that was fitted on a results file. [`Profile::gate_boxes`] takes plain arrays.
 
 use leeway_core::bbox::BBox;
-use leeway_core::json_scalar::Id;
 use leeway_core::order;
-use leeway_core::probability::sigmoid;
 
 use crate::budget::Gate;
 use crate::candidate::{Candidate, Candidates};
@@ -60,6 +58,23 @@ pub enum BoxesError {
     },
 }
 
+/// One image's boxes from arrays.
+pub struct SortedBoxes {
+    /// By falling score.
+    pub items: Vec<Candidate>,
+    /// Each one's place in the arrays.
+    indices: Vec<usize>,
+}
+
+impl SortedBoxes {
+    /// Puts the answers for [`Self::items`] into the arrays' order.
+    pub fn in_given_order(&self, sorted: Vec<Option<JudgedBox>>) -> Vec<Option<JudgedBox>> {
+        let mut answers = vec![None; self.indices.len()];
+        self.indices.iter().zip(sorted).for_each(|(&index, answer)| answers[index] = answer);
+        answers
+    }
+}
+
 impl Profile {
     /// Judges all the boxes of one image, as `filter` judges a results file's rows.
     ///
@@ -76,6 +91,21 @@ impl Profile {
         class_ids: &[i64],
     ) -> Result<Vec<Option<JudgedBox>>, BoxesError> {
         let kind = self.kind_for_arrays()?;
+        let boxes = self.sorted_boxes(corners, scores, class_ids, |id| kind.class_of(id))?;
+        let answers = self.judge(gate, boxes.items.clone());
+        Ok(boxes.in_given_order(answers))
+    }
+
+    /// Checks the arrays of [`Self::gate_boxes`], and orders them for [`Self::judge`]. `class_of` places an id among the
+    /// profile's classes.
+    pub fn sorted_boxes(
+        &self,
+        corners: &[[f32; 4]],
+        scores: &[f32],
+        class_ids: &[i64],
+        class_of: impl Fn(i64) -> Option<usize>,
+    ) -> Result<SortedBoxes, BoxesError> {
+        let kind = self.kind_for_arrays()?;
         if corners.len() != scores.len() || corners.len() != class_ids.len() {
             let [corners, scores, class_ids] = [corners.len(), scores.len(), class_ids.len()];
             return Err(BoxesError::UnequalLengths { corners, scores, class_ids });
@@ -87,23 +117,14 @@ impl Profile {
                 return Err(BoxesError::BadCorners { index });
             }
             let score = scores[index];
-            let probability = if kind.logits { sigmoid(score) } else { score };
-            if !score.is_finite() || !(0.0..=1.0).contains(&probability) {
-                return Err(BoxesError::BadScore { index, score });
-            }
+            let probability = kind.probability(score).ok_or(BoxesError::BadScore { index, score })?;
             // Signals compare a box with others of its class, so each unknown id gets a class of its own.
             let unknown = || self.evidence.classes.len() + class_ids.iter().take_while(|&&other| other != id).count();
-            let known = kind.category_ids.iter().find(|(known, _)| *known == Id::Whole(id));
-            let class = known.map_or_else(unknown, |&(_, class)| class);
-            boxes.push((index, Candidate::from_score(class, probability, bbox)));
+            boxes.push((index, Candidate::from_score(class_of(id).unwrap_or_else(unknown), probability, bbox)));
         }
         boxes.sort_by_key(|(_, candidate)| order::falling(candidate.score));
-        let (indices, items): (Vec<usize>, Vec<Candidate>) = boxes.into_iter().unzip();
-        let mut answers = vec![None; indices.len()];
-        for (index, answer) in indices.into_iter().zip(self.judge(gate, items)) {
-            answers[index] = answer;
-        }
-        Ok(answers)
+        let (indices, items) = boxes.into_iter().unzip();
+        Ok(SortedBoxes { items, indices })
     }
 
     /// Judges one image's boxes from a results file, which are by falling score. A box of a class that the profile's
@@ -131,7 +152,7 @@ impl Profile {
     }
 
     /// What the profile records of its results, if it reads no more of a box than arrays hold.
-    fn kind_for_arrays(&self) -> Result<&ResultsKind, BoxesError> {
+    pub fn kind_for_arrays(&self) -> Result<&ResultsKind, BoxesError> {
         match &self.results {
             None => Err(BoxesError::ProfileOfModel { fitted: self.model.name.clone() }),
             Some(kind) if kind.class_scores > 0 => Err(BoxesError::NeedsClassScores),

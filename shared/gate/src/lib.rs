@@ -4,7 +4,8 @@
 //! 2. [`Evidence::gate`] turns a [`Budget`] into a [`Gate`], a threshold on the risk.
 //! 3. [`Profile::gate_boxes`](profile::Profile::gate_boxes) judges one image's boxes from arrays. For a network that
 //!    Leeway runs, [`decode`] turns its outputs into candidates, and [`profile::detections`] judges those.
-//! 4. [`export`] writes the answers for labelling and training tools.
+//! 4. [`watch`] checks a stream of such images for drift.
+//! 5. [`export`] writes the answers for labelling and training tools.
 //!
 //! To add a kind of budget, start at `budget/mod.rs`. To add a detector layout, start at [`decode::onnx`].
 
@@ -21,6 +22,7 @@ pub mod matching;
 pub mod options;
 pub mod profile;
 mod warning;
+pub mod watch;
 
 pub use self::budget::*;
 pub use self::warning::Warning;

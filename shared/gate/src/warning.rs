@@ -1,7 +1,9 @@
 //! What a user should know of a gate's answers. `leeway-report` words these for each skin.
 
 use crate::budget::{Drift, Gate, GateWarning, Unjudged};
+use crate::profile::Profile;
 use crate::profile::score_cut::ScoreCut;
+use crate::watch::{DriftWatch, SuspectedCut};
 
 /// A reason to trust a gate's answers less than its budget says.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +16,8 @@ pub enum Warning {
     Drift(Drift),
     /// The results were cut at a higher score than the calibration's.
     ScoreCut(ScoreCut),
+    /// A stream of frames seems to be.
+    SuspectedCut(SuspectedCut),
 }
 
 impl From<GateWarning> for Warning {
@@ -45,5 +49,13 @@ impl Gate {
     pub fn warnings(&self, unjudged_boxes: usize) -> Vec<Warning> {
         let unjudged = self.unjudged(unjudged_boxes).map(Warning::from);
         self.warning().map(Warning::from).into_iter().chain(unjudged).collect()
+    }
+}
+
+impl DriftWatch {
+    /// What holds now of the stream, which this profile judges.
+    pub fn warnings(&self, profile: &Profile) -> Vec<Warning> {
+        let cut = self.suspected_cut(|score| profile.own_score(score)).map(Warning::SuspectedCut);
+        cut.into_iter().chain(self.drift().map(Warning::Drift)).collect()
     }
 }

@@ -11,6 +11,7 @@ pub fn message(warning: &Warning, skin: Skin) -> Message {
         Warning::Unjudged(boxes) => unjudged(*boxes, skin),
         Warning::Drift(shift) => drift(*shift),
         Warning::ScoreCut(cut) => cut.message(skin),
+        Warning::SuspectedCut(cut) => cut.message(skin),
     }
 }
 
@@ -49,11 +50,12 @@ fn unjudged(Unjudged { boxes, are_kept }: Unjudged, skin: Skin) -> Message {
     let fate = match skin {
         _ if are_kept => "They are let through as asked, and the budget says nothing of them.".into(),
         Skin::Page => "They don't count as kept.".into(),
+        Skin::Python => "They don't count as kept, unless you give keep_unjudged=True.".into(),
         _ => format!("They don't count as kept, unless you add {}.", skin.option("keep-unjudged")),
     };
-    let text = format!(
-        "{boxes} {subject} not judged: the profile has not seen labels of their class, so their risk and keep are null. {fate}"
-    );
+    let effect = if skin == Skin::Python { "they have no risk" } else { "their risk and keep are null" };
+    let text =
+        format!("{boxes} {subject} not judged: the profile has not seen labels of their class, so {effect}. {fate}");
     Message { code: "unjudged_boxes", text }
 }
 

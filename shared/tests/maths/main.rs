@@ -11,3 +11,4 @@ mod gate;
 mod lift;
 mod matching;
 mod planning;
+mod watch;

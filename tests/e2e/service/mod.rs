@@ -1,6 +1,7 @@
 //! The server as a service: its clients, its guards, its load and its life.
 
 mod clients;
+mod drift;
 mod life;
 mod settings;
 

@@ -15,11 +15,12 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::WARNING;
-use crate::flags::gate::{BudgetFlags, FitFlags, UnjudgedFlag};
+use crate::flags::gate::{BudgetFlags, FitFlags, MeasureFlags, UnjudgedFlag};
 use crate::flags::named;
 use crate::http::body::Field;
 use crate::http::call::{Call, Context, Reply};
 use crate::http::error::ApiError;
+use crate::http::metrics::streams::Source;
 use crate::http::queue::Lane;
 use crate::http::{Loaded, loaded};
 
@@ -31,6 +32,11 @@ pub struct CalibrateCall {
     budget: BudgetFlags,
     #[command(flatten)]
     fit: FitFlags,
+    #[command(flatten)]
+    measures: MeasureFlags,
+    /// Add every box's verdict and every missed object to the report, with the likeliest label errors first
+    #[arg(long)]
+    verdicts: bool,
     /// Labels' names with the detector's, such as Pedestrian=person,Van=car
     #[arg(long, value_parser = ClassMap::parse)]
     class_map: Option<ClassMap>,
@@ -56,7 +62,8 @@ impl CalibrateCall {
             missing_results: self.missing_results,
             group_by: self.group_by.clone().unwrap_or_default(),
             seed: self.seed.unwrap_or(loaded.seed),
-            ..self.budget.options().into()
+            verdicts: self.verdicts,
+            ..self.measures.fill(self.budget.options().into())
         })
     }
 }
@@ -135,7 +142,8 @@ impl IntoResponse for JudgedRows {
 impl Reply for JudgedRows {
     fn content(_: &mut SchemaGenerator) -> Value {
         let about = "The results as they were sent, with `risk`, `keep`, `sigma` and `interval` in each row. They are \
-                     null for a class that the profile's labels lack. Each warning, such as drift, is a Leeway-Warning header.";
+                     null for a class that the profile's labels lack. Each warning, such as drift, is a Leeway-Warning header. \
+                     The check for drift runs across the calls with one profile, so each may hold a single frame.";
         json!({"application/json": {"schema": {"type": ["array", "object"], "description": about}}})
     }
 }
@@ -154,18 +162,22 @@ impl Call for FilterCall {
         self.profile.iter().try_for_each(|name| loaded::named(&loaded.for_results, Some(name), "profile").map(drop))
     }
 
-    fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
-        let sent = uploads.text("profile")?.as_deref().map(Profile::from_json).transpose()?;
-        let profile = sent.as_ref().or(loaded::named(&loaded.for_results, self.profile.as_ref(), "profile").ok());
-        let profile =
-            profile.ok_or_else(|| ApiError::wrong_call("missing_field", "the multipart field `profile` is missing"))?;
+    fn answer(self, &Context { app, loaded, uploads, caller }: &Context<'_>) -> Result<Self::Answer, ApiError> {
+        let text = uploads.text("profile")?;
+        let sent = text.as_deref().map(Profile::from_json).transpose()?;
+        let own = loaded.for_results.iter().find(|(name, _)| self.profile.as_ref().is_none_or(|asked| asked == name));
+        let chosen = text.as_deref().map(Source::Sent).zip(sent.as_ref());
+        let (source, profile) = chosen
+            .or(own.map(|(name, profile)| (Source::Loaded(name), profile)))
+            .ok_or_else(|| ApiError::wrong_call("missing_field", "the multipart field `profile` is missing"))?;
         let options = CalibrationOptions {
             keep_unjudged: self.unjudged.keep_unjudged,
             kept_only: self.kept_only,
             ..self.budget.options().into()
         };
         let rows = uploads.required_text("detections")?;
-        let filtered = filter_coco(&rows, profile, &options, caller)?;
+        let mut filtered = filter_coco(&rows, profile, &options, caller)?;
+        app.metrics.streams.of(source, profile).follow(&mut filtered, profile);
         let mut json = Vec::new();
         filtered.write(&mut json, options.kept_only)?;
         Ok(Warned(JudgedRows(json), warnings(&filtered, Skin::Route).into_iter().map(|warning| warning.text).collect()))

@@ -341,7 +341,7 @@ pub enum IdShift {
 }
 
 impl IdShift {
-    fn meaning(self) -> &'static str {
+    pub(crate) fn meaning(self) -> &'static str {
         match self {
             Self::Up => "were one higher",
             Self::Down => "were one lower",

@@ -10,6 +10,7 @@ use leeway_gate::boxes::JudgedBox;
 use leeway_gate::candidate::Candidate;
 use leeway_gate::profile::Profile;
 use leeway_gate::profile::score_cut::{Adapted, CutEffect};
+use leeway_gate::watch::SeenBox;
 use leeway_gate::{Gate, GateWarning, Warning};
 
 use super::document::Document;
@@ -22,6 +23,8 @@ use crate::notes::InputNote;
 pub struct Filtered<'a> {
     rows: Vec<Judged<'a>>,
     frame: Frame<'a>,
+    /// The boxes of each image that the profile covers, by falling score, for a running check across files.
+    pub images: Vec<Vec<SeenBox>>,
     /// The gate that judged them, which a score cut may have changed.
     pub gate: Gate,
     /// What the user should know.
@@ -101,10 +104,10 @@ pub fn filter_sized<'a>(
             });
         }
     }
-    let risks_of = |answers: &Vec<Option<JudgedBox>>| {
-        answers.iter().flatten().filter(|answer| !answer.is_below_floor).map(|answer| answer.risk).collect()
-    };
-    let risks: Vec<Vec<f32>> = answers.iter().map(risks_of).collect();
+    let seen =
+        images.iter().zip(&answers).map(|(image, answers)| SeenBox::among(image.iter().map(|row| &row.1), answers));
+    let images: Vec<Vec<SeenBox>> = seen.collect();
+    let risks: Vec<Vec<f32>> = images.iter().map(|image| image.iter().map(|item| item.risk).collect()).collect();
     let below = answers.iter().flatten().flatten().filter(|answer| answer.is_below_floor).count();
 
     let mut warnings: Vec<FilterWarning> = results.notes.into_iter().map(FilterWarning::Input).collect();
@@ -117,7 +120,7 @@ pub fn filter_sized<'a>(
     let unjudged = rows.iter().filter(|row| row.answer.is_none()).count();
     warnings.extend(gate.unjudged(unjudged).map(FilterWarning::of_gate));
     warnings.extend(profile.evidence.drift(&risks).map(FilterWarning::of_gate));
-    Ok(Filtered { frame: Frame::of(json, document), rows, gate, warnings })
+    Ok(Filtered { frame: Frame::of(json, document), rows, images, gate, warnings })
 }
 
 impl Results {

@@ -8,14 +8,11 @@ use leeway_gate::matching::Matching;
 
 use super::file::{ResultCategory, Results};
 use super::overlaps::ClassOverlaps;
-use crate::error::{IdShift, ResultsError};
+use crate::error::ResultsError;
+use crate::id_shift::shifted_ids;
 use crate::labels::{ClassMap, ClassMatch, Labels, Units, place_of};
 use crate::notes::InputNote;
 use crate::numbering::Numbering;
-
-/// Ids count as shifted only if at least so many rows, and one in so many, lie outside the profile's.
-const MIN_OUTSIDE: usize = 5;
-const MIN_OUTSIDE_ONE_IN: usize = 50;
 
 /// How results are paired with labels.
 #[derive(Clone, Debug, Default)]
@@ -112,31 +109,15 @@ impl Vocabulary {
 
     /// Refuses unnamed ids of which some lie outside a profile's, and nearly all would fit under another numbering.
     pub fn check_ids(&self, results: &Results) -> Result<(), ResultsError> {
-        type Shift = fn(i64) -> Option<i64>;
-        let shifts: [(IdShift, Shift); 4] = [
-            (IdShift::Up, |id| id.checked_add(1)),
-            (IdShift::Down, |id| id.checked_sub(1)),
-            (IdShift::ToCoco91, |id| Some(COCO_CLASSES.get(usize::try_from(id).ok()?)?.0 as i64)),
-            (IdShift::ToCoco80, |id| {
-                COCO_CLASSES.iter().position(|class| class.0 as i64 == id).map(|place| place as i64)
-            }),
-        ];
         let mut rows = vec![0; results.categories.len()];
         results.rows.iter().for_each(|row| rows[row.candidate.class] += 1);
-        let outside_after = |shift: Shift| -> usize {
-            let is_outside = |category: &ResultCategory| match category {
-                &ResultCategory { id: Id::Whole(id), name: None } => {
-                    shift(id).is_none_or(|id| !self.ids.contains_key(&Id::Whole(id)))
-                }
-                _ => false,
-            };
-            results.categories.iter().zip(&rows).filter(|pair| is_outside(pair.0)).map(|pair| pair.1).sum()
-        };
-        let outside = outside_after(Some);
+        let unnamed = results.categories.iter().zip(rows).filter_map(|(category, rows)| match category {
+            &ResultCategory { id: Id::Whole(id), name: None } => Some((id, rows)),
+            _ => None,
+        });
         let all = results.rows.len();
-        let are_many = outside >= MIN_OUTSIDE.max(all / MIN_OUTSIDE_ONE_IN);
-        let shift = shifts.into_iter().find(|&(_, shift)| are_many && 10 * outside_after(shift) < outside);
-        shift.map_or(Ok(()), |(shift, _)| Err(ResultsError::IdsShiftedFromProfile { outside, all, shift }))
+        let shifted = shifted_ids(&unnamed.collect::<Vec<_>>(), all, |id| self.ids.contains_key(&Id::Whole(id)));
+        shifted.map_or(Ok(()), |(shift, outside)| Err(ResultsError::IdsShiftedFromProfile { outside, all, shift }))
     }
 
     /// Names win where the results have them. Else the ids are the labels' own, and are refused if the boxes show

@@ -1,4 +1,4 @@
-//! Whether a batch's risks still look like the calibration's.
+//! Whether a batch's risks still look like the calibration's. [`crate::watch`] asks the same of a stream.
 
 use leeway_core::statistics::quantile;
 use serde::Serialize;
@@ -8,10 +8,6 @@ use super::{Evidence, HeldOutBox};
 
 /// A smaller batch says too little.
 const MIN_IMAGES: usize = 10;
-/// A gap counts when it is this many standard errors wide, which chance gives about once in 300 batches...
-const MIN_ERRORS: f64 = 3.3;
-/// ...and this wide in itself, so that a huge batch isn't flagged for a trifle.
-const MIN_GAP: f64 = 0.05;
 
 /// Where a batch's risks differ most from the calibration's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -22,6 +18,20 @@ pub struct Drift {
     pub expected: f64,
     /// The share of the batch's.
     pub found: f64,
+}
+
+impl Drift {
+    /// Where the risks are compared.
+    pub(crate) const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
+
+    /// The widest gap between two shares that is no drift, given its standard error.
+    pub(crate) fn tolerance(error: f64) -> f64 {
+        /// A gap counts when it is this many standard errors wide, which chance gives about once in 300 batches...
+        const MIN_ERRORS: f64 = 3.3;
+        /// ...and this wide in itself, so that a huge batch isn't flagged for a trifle.
+        const MIN_GAP: f64 = 0.05;
+        MIN_GAP.max(MIN_ERRORS * error)
+    }
 }
 
 impl Evidence {
@@ -52,9 +62,8 @@ impl Evidence {
             let spread = (both * (1.0 - both)).max(theirs.share * (1.0 - theirs.share));
             let error = (spread * (own.size.recip() + theirs.size.recip())).sqrt();
             let gap = (theirs.share - own.share).abs();
-            (gap > MIN_GAP.max(MIN_ERRORS * error))
-                .then_some((gap, Drift { risk, expected: own.share, found: theirs.share }))
+            (gap > Drift::tolerance(error)).then_some((gap, Drift { risk, expected: own.share, found: theirs.share }))
         };
-        Some([0.25, 0.5, 0.75].into_iter().filter_map(at_quartile).max_by(|a, b| a.0.total_cmp(&b.0))?.1)
+        Some(Drift::QUARTILES.into_iter().filter_map(at_quartile).max_by(|a, b| a.0.total_cmp(&b.0))?.1)
     }
 }

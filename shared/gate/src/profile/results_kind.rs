@@ -38,6 +38,17 @@ pub struct ResultsKind {
 }
 
 impl ResultsKind {
+    /// The place of this category id among the profile's classes.
+    pub fn class_of(&self, id: i64) -> Option<usize> {
+        self.category_ids.iter().find(|(known, _)| *known == Id::Whole(id)).map(|&(_, class)| class)
+    }
+
+    /// One of the file's own scores as a probability; `None` if it is not on their scale.
+    pub fn probability(&self, score: f32) -> Option<f32> {
+        let probability = if self.logits { sigmoid(score) } else { score };
+        (score.is_finite() && (0.0..=1.0).contains(&probability)).then_some(probability)
+    }
+
     /// A probability on the scale of the file's own scores. For logits it is the least one whose sigmoid reaches the
     /// probability, found by bisection, so that a threshold keeps the same rows on either scale.
     pub fn own_score(&self, probability: f32) -> f32 {

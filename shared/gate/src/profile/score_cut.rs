@@ -19,7 +19,7 @@ const MIN_VIEWS: usize = 10;
 /// The most chance that images like the calibration's would have no box under the batch's lowest score.
 const MAX_CHANCE: f64 = 1e-3;
 /// A cut that takes a smaller share of the held-out boxes is where the calibration's own was, near enough.
-const MIN_BOXES_LOST: f64 = 0.02;
+pub(crate) const MIN_BOXES_LOST: f64 = 0.02;
 /// The edge is this lowest share of the held-out boxes above the cut.
 const EDGE_SHARE: f64 = 0.1;
 /// The batch must be at least this dense at the edge, relative to the held-out boxes.
@@ -80,7 +80,13 @@ impl Profile {
     ) -> Adapted<'_> {
         let judged = images.map(|image| image.filter(|item| self.evidence.judges(item.class)).collect());
         let found = self.results.as_ref().and_then(|_| self.evidence.find_cut(&judged.collect::<Vec<_>>()));
-        let Some((score, boxes_lost)) = found else {
+        // With no cut, 0 takes no box.
+        self.after_cut(gate, found.unwrap_or(0.0))
+    }
+
+    /// Sets `gate` anew for results with no box under this probability, unless that is the calibration's own cut.
+    pub fn after_cut(&self, gate: &Gate, score: f32) -> Adapted<'_> {
+        let Some(boxes_lost) = self.evidence.boxes_lost(score) else {
             return Adapted { profile: Cow::Borrowed(self), gate: gate.clone(), cut: None };
         };
         let mut profile = self.ranked_by_score();
@@ -138,26 +144,36 @@ impl Profile {
 }
 
 impl Evidence {
-    /// The batch's lowest score and the share of held-out boxes under it, if neither luck nor easier images explain it.
-    fn find_cut(&self, batch: &[Vec<&Candidate>]) -> Option<(f32, f64)> {
+    /// The share of the held-out boxes that a cut at this score takes, unless it is trifling.
+    fn boxes_lost(&self, cut: f32) -> Option<f64> {
+        let held_out = self.rows.iter().zip(&self.scores).filter(|(row, _)| self.judges(row.class as usize));
+        mean(held_out.map(|(_, &score)| f64::from(score < cut))).filter(|&share| share >= MIN_BOXES_LOST)
+    }
+
+    /// The batch's lowest score, if neither luck nor easier images explain it.
+    fn find_cut(&self, batch: &[Vec<&Candidate>]) -> Option<f32> {
         let weakest = || batch.iter().filter_map(|image| image.iter().min_by(|a, b| a.score.total_cmp(&b.score)));
         let lowest = weakest().map(|item| item.score).reduce(f32::min)?;
         let held_out = || self.rows.iter().zip(&self.scores).filter(|(row, _)| self.judges(row.class as usize));
-        let boxes_lost =
-            mean(held_out().map(|(_, &score)| f64::from(score < lowest))).filter(|&share| share >= MIN_BOXES_LOST)?;
+        self.boxes_lost(lowest)?;
 
-        // A rank test on each image's lowest score: the bound is on the chance that the lowest are all the calibration's.
         let mut reaches_under = vec![None; self.images];
         held_out().for_each(|(row, &score)| *reaches_under[row.image as usize].get_or_insert(false) |= score < lowest);
         let [lower, images] =
             [reaches_under.iter().filter(|it| **it == Some(true)).count(), reaches_under.iter().flatten().count()];
         let views = weakest().copied().map(view).collect::<BTreeSet<_>>().len();
-        let chance = (1.0 - lower as f64 / (images + views) as f64).powf(views as f64);
+        let chance = chance_of_no_lower(lower, images, views as f64);
 
         let above: Vec<f32> = held_out().map(|(_, &score)| score).filter(|&score| score >= lowest).collect();
         let scores: Vec<f32> = batch.iter().flatten().map(|item| item.score).collect();
-        (views >= MIN_VIEWS && chance <= MAX_CHANCE && has_sharp_edge(&scores, &above)?).then_some((lowest, boxes_lost))
+        (views >= MIN_VIEWS && chance <= MAX_CHANCE && has_sharp_edge(&scores, &above)?).then_some(lowest)
     }
+}
+
+/// A rank test on each image's lowest score. It bounds the chance that `lower` of the labelled `images` reach under all
+/// of so many new `views`, if those are like them.
+pub(crate) fn chance_of_no_lower(lower: usize, images: usize, views: f64) -> f64 {
+    (1.0 - lower as f64 / (images as f64 + views)).powf(views)
 }
 
 /// A cut leaves a sharp lower edge, where easier images leave a thin tail. `held_out` has no score under the batch's lowest.

@@ -1,5 +1,7 @@
 //! What Prometheus reads.
 
+pub mod streams;
+
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, PoisonError};
@@ -11,10 +13,11 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
+use self::streams::{RECENT_IMAGES, Streams};
 use super::{Ready, Served};
 
-/// The share rejected and the drift are of this many images.
-const RECENT_IMAGES: usize = 200;
+/// The `model` of a profile that was fitted on a results file.
+const RESULTS: &str = "results";
 
 type MetricLabels = Vec<(&'static str, String)>;
 type Gauges = Family<MetricLabels, Gauge<f64, AtomicU64>>;
@@ -22,23 +25,33 @@ type Gauges = Family<MetricLabels, Gauge<f64, AtomicU64>>;
 pub struct Metrics {
     requests: Family<MetricLabels, Counter>,
     seconds: Family<MetricLabels, Histogram, fn() -> Histogram>,
-    boxes: Family<MetricLabels, Counter>,
+    /// What `/v1/filter` has seen.
+    pub streams: Streams,
 }
 
-/// The risk of each box in a profile's latest images, and whether it was kept.
+/// What a served model has found.
 #[derive(Default)]
-pub struct Recent(Mutex<VecDeque<Vec<(f32, bool)>>>);
+pub struct Recent {
+    /// The risk of each box in its latest images, and whether it was kept.
+    images: Mutex<VecDeque<Vec<(f32, bool)>>>,
+    kept: Counter,
+    rejected: Counter,
+}
 
 /// The encoder writes a label's value as it is, and a file's name may hold anything.
-fn labels(served: &Served) -> MetricLabels {
+fn labels(model: &str, profile: &str) -> MetricLabels {
     let plain = |name: &str| name.replace(|letter: char| letter.is_control() || ['"', '\\'].contains(&letter), "_");
-    vec![("model", plain(&served.name)), ("profile", plain(&served.profile))]
+    vec![("model", plain(model)), ("profile", plain(profile))]
 }
 
 impl Metrics {
     pub fn new() -> Self {
         let buckets = || Histogram::new(exponential_buckets(0.005, 2.0, 15));
-        Self { requests: Family::default(), seconds: Family::new_with_constructor(buckets), boxes: Family::default() }
+        Self {
+            requests: Family::default(),
+            seconds: Family::new_with_constructor(buckets),
+            streams: Streams::default(),
+        }
     }
 
     pub fn count_request(&self, route: &str, status: u16, seconds: f64) {
@@ -52,11 +65,9 @@ impl Metrics {
     /// Counts the boxes of an image that was judged by the served profile.
     pub fn count_boxes(&self, served: &Served, found: &Detections) {
         let judged: Vec<(f32, bool)> = found.detections.iter().filter_map(|it| it.risk.zip(it.keep)).collect();
-        for (verdict, keep) in [("kept", true), ("rejected", false)] {
-            let labels = [labels(served), vec![("verdict", verdict.into())]].concat();
-            self.boxes.get_or_create(&labels).inc_by(judged.iter().filter(|it| it.1 == keep).count() as u64);
-        }
-        let mut recent = served.recent.0.lock().unwrap_or_else(PoisonError::into_inner);
+        served.recent.kept.inc_by(judged.iter().filter(|it| it.1).count() as u64);
+        served.recent.rejected.inc_by(judged.iter().filter(|it| !it.1).count() as u64);
+        let mut recent = served.recent.images.lock().unwrap_or_else(PoisonError::into_inner);
         recent.push_front(judged);
         recent.truncate(RECENT_IMAGES);
     }
@@ -66,8 +77,14 @@ impl Metrics {
         let mut registry = Registry::with_prefix("leeway");
         registry.register("requests", "Requests by route and status; 499 is a caller who went", self.requests.clone());
         registry.register("request_seconds", "How long a good answer took, with its wait", self.seconds.clone());
-        registry.register("boxes", "Boxes by the gate's verdict", self.boxes.clone());
-        let [length, rejected, risk, expected, drift] = [
+        let boxes = Family::<MetricLabels, Counter>::default();
+        registry.register("boxes", "Boxes by the gate's verdict", boxes.clone());
+        let count = |labels: &MetricLabels, counts: [u64; 2]| {
+            for (verdict, count) in ["kept", "rejected"].into_iter().zip(counts) {
+                boxes.get_or_create(&[labels.clone(), vec![("verdict", verdict.into())]].concat()).inc_by(count);
+            }
+        };
+        let [length, rejected, risk, expected, drift, cut] = [
             ("queue_length", "Requests that are being read, waiting or running"),
             ("rejected_share", "The share of boxes that were rejected, in the latest 200 images"),
             ("risk_mean", "Their mean risk"),
@@ -76,6 +93,7 @@ impl Metrics {
                 "risk_drift",
                 "The gap between those two sets' shares above a quartile of risk; 0 while chance explains it",
             ),
+            ("score_cut_suspected", "1 while no filtered box has scored as low as the labelled ones did"),
         ]
         .map(|(name, help)| {
             let gauges = Gauges::default();
@@ -86,8 +104,10 @@ impl Metrics {
             length.get_or_create(&vec![("queue", lane.into())]).set(requests as f64);
         }
         for (served, profile) in loaded.models.iter().filter_map(|it| Some((it, it.engine.profile.as_ref()?))) {
-            let recent = served.recent.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let recent = served.recent.images.lock().unwrap_or_else(PoisonError::into_inner).clone();
             let risks: Vec<Vec<f32>> = recent.iter().map(|image| image.iter().map(|it| it.0).collect()).collect();
+            let labels = labels(&served.name, &served.profile);
+            count(&labels, [served.recent.kept.get(), served.recent.rejected.get()]);
             let mean = |all: Vec<f32>| all.iter().map(|&it| f64::from(it)).sum::<f64>() / all.len() as f64;
             for (gauges, value) in [
                 (&rejected, mean(recent.iter().flatten().map(|it| f32::from(!it.1)).collect())),
@@ -95,7 +115,23 @@ impl Metrics {
                 (&expected, mean(profile.evidence.judged_rows().map(|row| row.risk).collect())),
                 (&drift, profile.evidence.drift(&risks).map_or(0.0, |drift| drift.found - drift.expected)),
             ] {
-                gauges.get_or_create(&labels(served)).set(value);
+                gauges.get_or_create(&labels).set(value);
+            }
+        }
+        for stream in self.streams.all() {
+            let labels = labels(RESULTS, &stream.name);
+            let seen = stream.seen();
+            count(&labels, [seen.all.kept, seen.all.rejected]);
+            let recent = seen.recent();
+            let recent_boxes = (recent.kept + recent.rejected) as f64;
+            for (gauges, value) in [
+                (&rejected, recent.rejected as f64 / recent_boxes),
+                (&risk, recent.risk_sum / recent_boxes),
+                (&expected, stream.calibration_risk),
+                (&drift, seen.watch.drift().map_or(0.0, |drift| drift.found - drift.expected)),
+                (&cut, f64::from(seen.watch.suspected_cut(|score| score).is_some())),
+            ] {
+                gauges.get_or_create(&labels).set(value);
             }
         }
         let mut text = String::new();
