@@ -11,6 +11,7 @@ mod motion;
 mod page;
 mod photos;
 mod planner;
+mod python;
 mod serving;
 #[allow(dead_code)]
 #[path = "../../tests/e2e/simulated.rs"]
@@ -28,10 +29,11 @@ mod webdriver;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 8] = [
+const GROUPS: [(&str, fn()); 9] = [
     ("planner", planner::run),
     ("motion", motion::run),
     ("detectors", detectors::run),
+    ("python", python::run),
     ("serving", serving::run),
     ("fitting", fitting::run),
     ("page", page::run),

@@ -29,13 +29,12 @@ pub fn quick(shell: &Shell, filter: Option<&str>) -> Result<()> {
     Ok(())
 }
 
-/// Runs every lint and test, or with a filter, only the tests whose names contain it.
+/// Runs every lint and test, or with a filter, only the Rust tests whose names contain it.
 pub fn test(shell: &Shell, filter: Option<&str>) -> Result<()> {
     let wasm = WasmToolchain::find(shell)?;
     tools::browser(shell)?;
     let node_modules = tools::node_modules(shell)?;
-    let lists = Vec::from_iter(tools::referee_requirements(shell).into_iter().chain(["tools/requirements.txt".into()]));
-    let python = tools::python(shell, &lists)?;
+    let python = python_for_tests(shell)?;
     if filter.is_none() {
         lint_python(shell, &python)?;
         lint_rust(shell, &wasm)?;
@@ -44,14 +43,32 @@ pub fn test(shell: &Shell, filter: Option<&str>) -> Result<()> {
     if filter.is_none() {
         check_javascript(shell, &node_modules)?;
     }
-    shell.set_var("LEEWAY_PYTHON", python);
+    shell.set_var("LEEWAY_PYTHON", &python);
     shell.set_var("LEEWAY_NODE_MODULES", node_modules);
     // The filter follows `--`, since Cargo would otherwise leave out the doctests and the examples.
     let apart = select(shell, |member| !is_built_with_the_binary(member) && has_unit_tests(member))?;
     let tested_apart = cargo(shell, &format!("test --locked --no-fail-fast {apart} --")).args(filter).run();
     let together = select(shell, is_built_with_the_binary)?;
-    cargo(shell, &format!("test --locked --no-fail-fast --release {together} --")).args(filter).run()?;
-    Ok(tested_apart?)
+    let tested_together =
+        cargo(shell, &format!("test --locked --no-fail-fast --release {together} --")).args(filter).run();
+    if filter.is_none() {
+        crate::python::test(shell, &python, None)?;
+    }
+    Ok(tested_apart.and(tested_together)?)
+}
+
+/// Lints all Python, and tests the package; with a filter, only runs the tests whose names contain it.
+pub fn python(shell: &Shell, filter: Option<&str>) -> Result<()> {
+    let python = python_for_tests(shell)?;
+    if filter.is_none() {
+        lint_python(shell, &python)?;
+    }
+    crate::python::test(shell, &python, filter)
+}
+
+fn python_for_tests(shell: &Shell) -> Result<PathBuf> {
+    let lists = Vec::from_iter(tools::referee_requirements(shell).into_iter().chain(["tools/requirements.txt".into()]));
+    tools::python(shell, &lists)
 }
 
 /// Whether its tests can use what `cargo run --release` compiled. wasm-bindgen and the tools turn on more features of

@@ -4,6 +4,7 @@
 mod architecture;
 mod bundle;
 mod checks;
+mod python;
 mod tools;
 mod workspace;
 
@@ -17,6 +18,7 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   quick [FILTER]     Lint and test the crates under shared/
   test [FILTER]      Run every lint and test, or only the tests whose names contain FILTER
+  python [FILTER]    Lint and test the Python package
   bench [GROUP...]   Time Leeway beside its peers
   fuzz [TARGET...]   Fuzz the readers of files and queries
   dist [MODULE...]   Build the committed wasm modules that are stale, or those named
@@ -30,6 +32,8 @@ fn main() -> Result<()> {
         ["quick", filter] if !filter.starts_with('-') => checks::quick(&shell, Some(filter)),
         ["test"] => checks::test(&shell, None),
         ["test", filter] if !filter.starts_with('-') => checks::test(&shell, Some(filter)),
+        ["python"] => checks::python(&shell, None),
+        ["python", filter] if !filter.starts_with('-') => checks::python(&shell, Some(filter)),
         ["bench", ref groups @ ..] => bench(&shell, groups),
         ["fuzz", ref targets @ ..] => fuzz(&shell, targets),
         ["dist", "--check"] => bundle::check(&shell),
@@ -39,9 +43,14 @@ fn main() -> Result<()> {
 }
 
 fn bench(shell: &Shell, groups: &[&str]) -> Result<()> {
-    tools::browser(shell)?;
     shell.set_var("LEEWAY_PYTHON", tools::python(shell, &["tools/peers/requirements.txt".into()])?);
-    shell.set_var("LEEWAY_BUNDLE", bundle::fresh(shell, &WasmToolchain::find(shell)?)?);
+    if groups.is_empty() || groups.contains(&"python") {
+        python::package(shell)?;
+    }
+    if groups != ["python"] {
+        tools::browser(shell)?;
+        shell.set_var("LEEWAY_BUNDLE", bundle::fresh(shell, &WasmToolchain::find(shell)?)?);
+    }
     Ok(cargo(shell, "bench --locked --bench speed --").args(groups).run()?)
 }
 

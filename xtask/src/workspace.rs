@@ -46,7 +46,7 @@ impl Member {
 
     /// Whether it is a module of the wasm bundle.
     pub fn is_wasm_module(&self) -> bool {
-        self.target(&["cdylib"]).is_some()
+        self.target(&["cdylib"]).is_some() && self.name != "leeway-python"
     }
 
     /// Whether it serves development alone.
