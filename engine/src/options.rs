@@ -70,6 +70,7 @@ impl SceneOptions {
             lens: calibrated.or(focal_mm.map(Lens::Equivalent)).unwrap_or(Lens::Unknown),
             off_center: self.off_center,
             ground,
+            worktop_height: None,
             front_width: self.front_width,
             front_height: self.front_height,
             corners_px: self.corners.map(|all| [0, 2, 4, 6].map(|x| [all[x] as f32, all[x + 1] as f32])),

@@ -11,7 +11,7 @@ use leeway_engine::options::SceneOptions;
 use leeway_engine::urdf::RobotOptions;
 use leeway_shared::gate::GateRequest;
 use leeway_shared::gate::decode::onnx::{Clues, Described, Letterbox, OutputTensor, recognise};
-use leeway_shared::scene::lift::{Ground, Intrinsics, Rig, Sightings, lift, lift_photo};
+use leeway_shared::scene::lift::{Cell, Ground, Intrinsics, Relief, Rig, Sightings, lift, lift_photo};
 use leeway_vision::picture;
 use leeway_vision::picture::MAX_PIXELS;
 use serde::Deserialize;
@@ -82,7 +82,17 @@ pub fn urdf(bytes: &[u8]) -> Option<()> {
 pub fn query(bytes: &[u8]) -> Option<()> {
     let uri = [b"/?", bytes].concat().try_into().ok()?;
     let photo = |options: SceneOptions| {
-        lift_photo(&Sightings::default(), &options.photo([800, 600], None, Ground::Search), options.kind).ok();
+        let [normal, up] = [[0.0, 0.0, -1.0], [0.0, -1.0, 0.0]];
+        let cell =
+            Cell { footprint: 0.5, normal, up, height: 1.0, range_sigma: 0.05, normal_sigma: 0.1, height_sigma: 0.1 };
+        let relief = Some(Relief { grid: [4, 3], cells: vec![cell; 12], log_focal: 0.0, scale_sigma: 0.1 });
+        lift_photo(
+            &Sightings { relief, ..Sightings::default() },
+            None,
+            &options.photo([800, 600], None, Ground::Search),
+            options.kind,
+        )
+        .ok();
     };
     let read = [
         query_options::<BudgetFlags>(&uri).is_ok_and(|budget| budget.options().request(GateRequest::default()).is_ok()),

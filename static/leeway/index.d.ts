@@ -76,7 +76,15 @@ export interface Scene {
   /** The code of each note. */
   note_codes?: string[];
   /** How a plain photo was measured. */
-  photo?: { focal_source: "given" | "exif" | "guessed"; measured_part: number; from_box: boolean };
+  photo?: {
+    focal_source: "given" | "exif" | "estimated";
+    focal_sigma: number;
+    tilt_sigma: number;
+    scale_sigma: number;
+    measured_part: number;
+    levels: { of: "floor" | "worktop" | "camera" | "room"; height: number; is_given: boolean; drop: number; sigma: number }[];
+    sides?: { ray: number[]; is_height: boolean; metres: number; predicted: number; edge_sigma: number; range_sigma: number }[];
+  };
   /** How many handles gave no part, by cause. */
   left_out?: { no_front: number; no_plane: number };
 }

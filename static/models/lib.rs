@@ -6,3 +6,5 @@ pub static PARTS_HEAD: &[u8] = include_bytes!("parts.safetensors");
 pub static PARTS_PROFILE: &str = include_str!("parts.profile.json");
 /// DETR-R50's profile.
 pub static DETR_PROFILE: &str = include_str!("detr.profile.json");
+/// The head that predicts depth and normals from the same features.
+pub static GEOMETRY_HEAD: &[u8] = include_bytes!("geometry.onnx");

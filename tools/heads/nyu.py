@@ -20,3 +20,8 @@ def split(frame: Path) -> Split:
 def frames(folder: Path, *splits: Split) -> list[Path]:
     """The colour images. Each has its depth beside it, as a PNG in millimetres."""
     return [frame for frame in sorted(folder.glob("*.jpg")) if split(frame) in splits]
+
+
+def cabinets(folder: Path) -> set[str]:
+    """The names of the frames that show cabinets."""
+    return set((folder / "cabinets.txt").read_text().split())

@@ -23,7 +23,8 @@ pub(super) fn look(
     };
     let features = parts.features(picture, cache)?;
     let found = parts.candidates(&features, picture.dimensions().into());
-    let sightings = sightings(&found, &profile.assess(&found));
+    let mut sightings = sightings(&found, &profile.assess(&found));
+    sightings.relief = Some(parts.geometry.relief(&features)?);
     Ok(sightings)
 }
 

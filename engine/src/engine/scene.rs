@@ -69,7 +69,8 @@ impl Engine {
         let sight = |picture: &RgbImage| look(&*self.detector, profile, picture, cache);
         let size = [picture.width(), picture.height()];
         let Some(depth) = depth else {
-            return Ok(lift_photo(&sight(picture)?, &options.photo(size, focal_mm, ground), options.kind)?);
+            let color = Some(ColorImage { size, rgb: picture });
+            return Ok(lift_photo(&sight(picture)?, color, &options.photo(size, focal_mm, ground), options.kind)?);
         };
         // The detector knows only upright pictures.
         let turn = if let Ground::CameraPose(pose) = &ground { Turn::of(pose) } else { Turn::default() };

@@ -16,6 +16,7 @@ pub mod dinov2;
 pub mod download;
 mod error;
 pub mod exported_head;
+pub mod geometry;
 mod graph;
 pub mod head;
 mod network_detector;

@@ -16,6 +16,7 @@ use tract_onnx::prelude::Tensor;
 use super::cache::OutputCache;
 use super::device::Backend;
 use super::dinov2::{Dinov2, PATCH, TAPS, WIDTH};
+use super::geometry::Geometry;
 use super::head::{Head, INPUTS};
 use super::runtime::{Network, Runtime};
 use super::weights::WeightSource;
@@ -82,6 +83,8 @@ pub struct Parts {
     runtime: Runtime,
     backbone: Dinov2,
     head: Head,
+    /// Reads the same features.
+    pub geometry: Geometry,
 }
 
 impl Parts {
@@ -96,7 +99,8 @@ impl Parts {
             score_floor: SCORE_FLOOR,
             device: backend.device.clone(),
         };
-        Ok(Self { description, runtime: backend.runtime, backbone: Dinov2::load(source, backend)?, head })
+        let backbone = Dinov2::load(source, backend)?;
+        Ok(Self { description, runtime: backend.runtime, backbone, head, geometry: Geometry::load()? })
     }
 
     /// The backbone's features of a whole picture.

@@ -88,8 +88,12 @@ pub enum SceneError {
     NoCamera,
     /// A correction names a part that the scene lacks.
     NoSuchPart { part: usize, count: usize },
-    /// A part lies behind the camera.
-    PartOutOfView,
+    /// A length was given for a scene that isn't of a plain photo.
+    LengthNeedsPhoto,
+    /// A plain photo was to be lifted with no predicted depth.
+    PhotoNeedsRelief,
+    /// A worktop's height was given, and the photo shows none.
+    NoWorktopInPhoto,
     /// No upright plane fits the points within a new outline.
     NoPlaneInOutline,
     /// A corner's ray misses the front's plane.
@@ -146,7 +150,9 @@ impl Explain for SceneError {
             Self::NoFrontFits => "no_front_fits",
             Self::NoCamera => "no_camera",
             Self::NoSuchPart { .. } => "no_such_part",
-            Self::PartOutOfView => "part_out_of_view",
+            Self::LengthNeedsPhoto => "length_needs_photo",
+            Self::PhotoNeedsRelief => "photo_needs_relief",
+            Self::NoWorktopInPhoto => "no_worktop_in_photo",
             Self::NoPlaneInOutline => "no_plane_in_outline",
             Self::OutlineOffPlane => "outline_off_plane",
             Self::OptionNeedsDepth { .. } => "option_needs_depth",
@@ -264,16 +270,20 @@ impl Explain for SceneError {
                 name("corners"),
                 skin.setting("handle", "X,Y")
             ),
-            Self::NoFrontFits => format!(
-                "no upright front of that size looks like this: check {} and {}, and that each length is in metres \
-                 and of that front",
-                name("corners"),
-                name("intrinsics")
-            ),
+            Self::NoFrontFits => {
+                format!("no upright front looks like this: check {} and {}", name("corners"), name("intrinsics"))
+            }
             Self::NoCamera => "this scene has no camera, so no outline can be placed in it".into(),
             Self::NoSuchPart { part, count } => format!("there is no part {part}: the scene has {count}"),
-            Self::PartOutOfView => "a part of this scene is out of its camera's view".into(),
-            Self::NoPlaneInOutline => "the depth shows no upright front within that outline".into(),
+            Self::LengthNeedsPhoto => "only a plain photo's scene takes a length, and this one is measured".into(),
+            Self::PhotoNeedsRelief => {
+                format!("only a parts model predicts a plain photo's depth: with this one, give {}", name("depth"))
+            }
+            Self::NoWorktopInPhoto => format!(
+                "the top of a worktop wasn't found in this photo: give another length than {}",
+                name("worktop-height")
+            ),
+            Self::NoPlaneInOutline => "the scene has no upright front within that outline".into(),
             Self::OutlineOffPlane => "the outline runs off the plane that the depth shows for this front".into(),
             Self::OptionNeedsDepth { option } => {
                 format!("{} describes a depth image, and {} is missing", name(option), name("depth"))

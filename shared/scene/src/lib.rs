@@ -3,7 +3,7 @@
 //! - [`Scene`] is what the planner reads: [`Part`]s to open, each of a [`Kind`] and with a [`Sigma`], and obstacles.
 //!   [`Scene::from_json`] reads a stored one.
 //! - [`lift::lift`] makes one from detections and a depth image, and [`lift::lift_photo`] from a plain photo.
-//! - [`lift::corrected`] moves a part to where a person has outlined it.
+//! - [`lift::corrected`] moves a part to where a person has outlined it, and [`lift::with_length`] rescales a photo's scene.
 //! - [`fuse::fuse`] combines the scenes of several looks into one, and a [`Sight`] says what a camera saw to be empty.
 //!
 //! A new scene has its notes as [`NoteCode`]s, and `leeway-report` adds their sentences. A new kind of part begins in
@@ -22,8 +22,8 @@ pub use self::part::{
     PartInPicture, Sigma, THICKNESS, USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS,
 };
 pub use self::scene::{
-    Camera, DepthImage, Finding, Floor, FloorSource, FocalSource, FreeFloor, LeftOut, MAX_BOXES, MAX_POINTS, NoteCode,
-    PhotoRecord, SCENE_VERSION, Scene, View,
+    Camera, DepthImage, Finding, Floor, FloorSource, FocalSource, FreeFloor, KnownSide, LeftOut, Level, LevelOf,
+    MAX_BOXES, MAX_POINTS, NoteCode, PhotoRecord, SCENE_VERSION, Scene, View,
 };
 pub use self::sight::{Blind, Sight};
 

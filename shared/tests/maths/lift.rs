@@ -88,6 +88,7 @@ impl Shot {
         Sightings {
             handles: vec![self.sighting(0.04, [y - across, y + across], [z - up, z + up])],
             panels: vec![self.sighting(0.0, panel[0], panel[1])],
+            ..Sightings::default()
         }
     }
 

@@ -68,38 +68,30 @@ impl SceneNote<'_> {
                 scene.left_out?.no_plane
             ),
             NoteCode::LengthOfMeasuredFront => {
-                let front = scene.parts.get(scene.photo?.measured_part)?.picture?.panel_px;
+                let front = scene.parts.get(scene.photo.as_ref()?.measured_part)?.picture?.panel_px;
                 let [x, y] = front.center().map(|middle| middle as i32);
                 format!("The length is taken to be of the front around pixel {x},{y}.")
             }
             NoteCode::NoLength => format!(
-                "No length was given, so the front has a usual size: give {}, {} or {}.",
+                "No length was given, so the room's size is an estimate: give {}, {}, {} or {}.",
                 name("front-width"),
                 name("front-height"),
+                name("worktop-height"),
                 name("camera-height")
             ),
-            NoteCode::HeadingFromBox => {
-                format!("A box hardly shows which way a front faces: give {}.", name("corners"))
-            }
-            NoteCode::FocalLengthGuessed => {
-                format!("The focal length is a guess, from a usual phone's: give {}.", name("intrinsics"))
-            }
+            NoteCode::FocalLengthEstimated => format!(
+                "The focal length is an estimate, to about {:.0}%: give {}.",
+                100.0 * scene.photo.as_ref()?.focal_sigma,
+                name("intrinsics")
+            ),
             NoteCode::FocalLengthFromExif => {
                 format!("The focal length is from the photo's EXIF data: {} is more exact.", name("intrinsics"))
             }
-            NoteCode::FloorNotInPhoto => format!(
-                "A plain photo doesn't show the floor's height, so heights are a guess: give {}.",
-                name("camera-height")
-            ),
-            NoteCode::TiltFromBox => {
-                format!("A box hardly shows the camera's tilt, so heights are rough: give {}.", name("corners"))
+            NoteCode::FloorNotInPhoto => {
+                format!("Heights above the floor are estimates: give {}.", name("camera-height"))
             }
-            NoteCode::OneFrontMeasured => format!(
-                "One front is measured, and the others are taken to lie in its plane: {} picks it.",
-                name("corners")
-            ),
             NoteCode::ObstaclesAssumed => format!(
-                "Nothing but the units behind the front is an obstacle, and no floor is known to be clear: give {}.",
+                "Obstacles are estimated from the photo, and no floor is known to be clear: give {}.",
                 name("depth")
             ),
         })

@@ -1,81 +1,80 @@
 //! Corrects a scene's part by an outline that a person has dragged.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 use leeway_core::pose::Pose;
-use leeway_core::statistics::SCENE_DOF;
+use leeway_core::statistics::{SCENE_DOF, quantile};
 
 use super::camera::{Intrinsics, depth_noise};
-use super::floor::Ground;
 use super::grip::STANDOFF_SIGMA;
 use super::marks::Marks;
 use super::outline::{Outline, check_handle, hand_sigma_px, outline};
-use super::photo::{FRAME_MM, Lens, Photo};
+use super::scaling::Scaling;
 use super::sightings::at_border;
 use super::surface::Surface;
 use super::wall::Wall;
-use crate::{Camera, FocalSource, KindSource, NoteCode, Part, Scene, SceneError, Sigma};
+use super::{lengths, rectangle};
+use crate::{Camera, KindSource, NoteCode, Part, Scene, SceneError, Sigma};
 
 /// A point that has moved by less than this share of a hand's error hasn't been dragged.
 const STILL: f32 = 0.05;
+/// A corner that nobody has placed errs by this many times a hand's error.
+const UNPLACED: f64 = 4.0;
 /// The yaw error of a plane through a scene's points, which are coarser than the depth that they came from.
 const POINTS_YAW_SIGMA: f64 = 0.05;
-
-/// The one length, in metres, that gives a plain photo its scale.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Length {
-    /// The width of the front that is corrected.
-    FrontWidth(f64),
-    /// Its height.
-    FrontHeight(f64),
-    /// The camera's height above the floor.
-    CameraHeight(f64),
-}
+/// A part keeps its plane while the points in its outline lie this near it, in metres and radians.
+const SAME_PLANE: [f64; 2] = [0.04, 0.15];
+/// In a plain photo, a new front's own error of range as a share of it, and that of its heading before its corners.
+const PHOTO_RANGE_SIGMA: f64 = 0.05;
+const PHOTO_YAW_SIGMA: f64 = 0.15;
+const UNKNOWN_YAW_SIGMA: f64 = 0.7;
 
 /// The scene with this part where `outline` shows it; the index after the last adds a part. Parts keep their order.
 ///
-/// With depth the part stays in its measured plane, and `length` isn't needed. A plain photo is solved again from this
-/// part and `length` alone, so the camera and the other parts move too. Corners that are all where [`outline`] put them
-/// say nothing new, and narrow no error.
-pub fn corrected(scene: &Scene, part: usize, outline: &Outline, length: Option<Length>) -> Result<Scene, SceneError> {
+/// The part lies in the plane of the points within its outline. In a plain photo, its corners also turn it, and the
+/// lengths that were given for it are held against them. Corners that are all where [`outline`] put them say nothing
+/// new, and narrow no error.
+pub fn corrected(scene: &Scene, part: usize, outline: &Outline) -> Result<Scene, SceneError> {
     let camera = scene.camera.ok_or(SceneError::NoCamera)?;
     if part > scene.parts.len() {
         return Err(SceneError::NoSuchPart { part, count: scene.parts.len() });
     }
+    outline.check(camera.size)?;
     let moved =
         |from: [f32; 2], to: [f32; 2]| !Vec2::from(from).abs_diff_eq(to.into(), STILL * hand_sigma_px(camera.size));
     let before = self::outline(scene, part);
-    let is_redrawn = before.is_none_or(|before| (0..4).any(|n| moved(before.corners_px[n], outline.corners_px[n])));
-    outline.check(camera.size)?;
+    let is_placed =
+        [0, 1, 2, 3].map(|n| before.is_none_or(|before| moved(before.corners_px[n], outline.corners_px[n])));
+    let is_redrawn = is_placed.contains(&true);
     let mut marks = outline.marks(camera.size);
     if let Some(old) = marks_of(scene, part, &camera) {
-        marks = if is_redrawn { Marks { axis: old.axis, kind: old.kind, ..marks } } else { old };
+        marks =
+            if is_redrawn { Marks { picture: marks.picture, unseen: marks.unseen, trusted: true, ..old } } else { old };
         (marks.picture.handle_px, marks.picture.score) = (outline.handle_px, old.picture.score);
         let is_dragged = moved(old.picture.handle_px, outline.handle_px);
         marks.picture.sigma_px = if is_dragged { [hand_sigma_px(camera.size); 2] } else { old.picture.sigma_px };
     }
-    if scene.is_plain_photo() {
-        // The measured part is the one whose heading is known best.
-        let yaw_sigma = |part: &Part| part.sigma.unwrap_or_default().yaw;
-        let was_outlined = || {
-            !scene.photo.is_some_and(|photo| photo.from_box)
-                && scene.parts.iter().all(|other| yaw_sigma(other) >= yaw_sigma(&scene.parts[part]))
-        };
-        let front = |index| if index == part { Some(marks) } else { marks_of(scene, index, &camera) };
-        let fronts: Option<Vec<Marks>> = (0..scene.parts.len().max(part + 1)).map(front).collect();
-        let fronts = fronts.ok_or(SceneError::PartOutOfView)?;
-        return photo(scene, &camera, length).scene(&fronts, part, (is_redrawn || was_outlined()).then_some(outline));
+    let old = scene.parts.get(part);
+    let mut new = placed(scene, old, &camera, outline, &marks, is_placed)?;
+    if let Some(record) = &scene.photo {
+        let own = new.sigma.unwrap_or_default();
+        lengths::state_errors(&mut new, own, &Scaling::of(record), &camera);
     }
-    let new = in_depth(scene, part, &camera, outline, &marks, is_redrawn)?;
     let mut scene = scene.clone();
-    match scene.parts.get_mut(part) {
-        Some(old) => *old = Part { standoff: old.standoff, travel: old.travel, swing: old.swing, ..new },
+    match old {
+        Some(old) => {
+            let Part { standoff, travel, swing, handle_shape, .. } = *old;
+            scene.parts[part] = Part { standoff, travel, swing, handle_shape, ..new };
+        }
         None => scene.parts.push(new),
     }
-    scene.drop_notes(&[NoteCode::NoHandle, NoteCode::AmbiguousKind]);
+    scene.drop_notes(&[NoteCode::NoHandle, NoteCode::NoFront, NoteCode::AmbiguousKind]);
     if scene.ambiguous_parts() > 0 {
         scene.note_codes.push(NoteCode::AmbiguousKind);
     }
-    Ok(scene)
+    Ok(match old.filter(|_| is_redrawn) {
+        Some(old) => lengths::remeasured(scene, old, part),
+        None => scene,
+    })
 }
 
 /// What a part was made from, as far as the scene tells.
@@ -91,46 +90,35 @@ fn marks_of(scene: &Scene, index: usize, camera: &Camera) -> Option<Marks> {
     })
 }
 
-/// What was known of a scene's photo, with this length in place of any other.
-fn photo(scene: &Scene, camera: &Camera, length: Option<Length>) -> Photo {
-    let lens = match scene.photo.map(|photo| photo.focal_source) {
-        Some(FocalSource::Guessed) => Lens::Unknown,
-        Some(FocalSource::Exif) => {
-            Lens::Equivalent(camera.intrinsics[0] * FRAME_MM / f64::from(camera.size[0].max(camera.size[1])))
-        }
-        Some(FocalSource::Given) | None => Lens::Calibrated(Intrinsics(camera.intrinsics)),
-    };
-    let (ground, front_width, front_height) = match length {
-        Some(Length::FrontWidth(width)) => (Ground::Search, Some(width), None),
-        Some(Length::FrontHeight(height)) => (Ground::Search, None, Some(height)),
-        Some(Length::CameraHeight(height)) => (Ground::CameraHeight(height), None, None),
-        None => (Ground::Search, None, None),
-    };
-    // The principal point was accepted when the scene was made.
-    Photo {
-        size: camera.size,
-        lens,
-        off_center: true,
-        ground,
-        front_width,
-        front_height,
-        corners_px: None,
-        handle_px: None,
-    }
-}
-
-/// The part in the plane that it has, or for a new one, in that of the points within its outline.
-fn in_depth(
+/// The part on its plane. In a plain photo it has only its own errors, without the scene's.
+fn placed(
     scene: &Scene,
-    index: usize,
+    old: Option<&Part>,
     camera: &Camera,
     outline: &Outline,
     marks: &Marks,
-    is_redrawn: bool,
+    is_placed: [bool; 4],
 ) -> Result<Part, SceneError> {
-    let old = scene.parts.get(index);
-    let wall = old.map(|old| Wall::of(old, camera)).or_else(|| wall_within(scene, camera, outline));
-    let wall = wall.ok_or(SceneError::NoPlaneInOutline)?;
+    let is_redrawn = is_placed.contains(&true);
+    let (mut wall, mut measured) =
+        plane(scene, old, camera, outline, is_redrawn).ok_or(SceneError::NoPlaneInOutline)?;
+    let hand = hand_sigma_px(camera.size);
+    if let Some(record) = scene.photo.as_ref().filter(|_| is_redrawn) {
+        let corners = outline.corners();
+        let by_camera = (record.tilt_sigma + record.focal_sigma / 8.0) * corners[0].distance(corners[2]) / 2.0;
+        let sigmas_px =
+            is_placed.map(|is_placed| (f64::from(hand) * if is_placed { 1.0 } else { UNPLACED }).hypot(by_camera));
+        let middle = wall.pose.affine().transform_point3(wall.meet(outline.middle(), 0.0));
+        let pivoted = Wall::new(wall.lens, wall.world_from_camera, Pose { position: middle.into(), ..wall.pose });
+        // The old heading came from these same edges, so it counts only loosely.
+        let prior = measured.yaw.max(PHOTO_YAW_SIGMA);
+        let (turned, yaw_sigma) =
+            rectangle::turned(&pivoted, prior, corners, sigmas_px).ok_or(SceneError::NoFrontFits)?;
+        let is_same = (turned.pose.yaw - wall.pose.yaw).abs() < 2.0 * yaw_sigma && measured.yaw < yaw_sigma;
+        if !is_same {
+            (wall, measured.yaw) = (turned, yaw_sigma);
+        }
+    }
     let handle = wall.meet(marks.handle_px(), old.map_or(Part::default_standoff(), |old| old.standoff));
     let corners = outline.corners().map(|corner| wall.meet(corner, 0.0));
     let ends = |edge: usize| [(edge + 3) % 4, edge].map(|corner| corners[corner][1 + edge % 2]);
@@ -140,31 +128,81 @@ fn in_depth(
     }
     check_handle(handle, sides)?;
 
-    let measured = old.and_then(|old| old.sigma).unwrap_or_else(|| {
-        let slide = wall.slide(handle, depth_noise(wall.eye().distance(handle)).hypot(STANDOFF_SIGMA));
-        Sigma { out: slide.x, right: slide.y, up: slide.z, yaw: POINTS_YAW_SIGMA, radius: 0.0, dof: Some(SCENE_DOF) }
-    });
-    let by_hand = |pixel| wall.blur(pixel, [hand_sigma_px(camera.size); 2]);
+    let by_hand = |pixel| wall.blur(pixel, [hand; 2]);
     let blur = by_hand(marks.handle_px());
     let out = measured.out.hypot(measured.yaw * handle.y);
     let sigma = Sigma { out, right: measured.right.max(blur.y), up: measured.up.max(blur.z), ..measured };
-    // Two corners that disagree on where their side is widen its error.
+    // Two corners that disagree on where their side is widen its error, and one that nobody moved keeps the old one.
     let radius = [0, 1, 2, 3].map(|edge| {
         let axis = 1 + edge % 2;
         let drawn = by_hand(outline.corners()[edge])[axis].hypot(blur[axis]).hypot(ends(edge)[0] - sides[edge]);
-        if is_redrawn { drawn } else { measured.radius }
+        match (is_placed[(edge + 3) % 4], is_placed[edge]) {
+            (true, true) => drawn,
+            (false, false) => measured.radius,
+            _ => drawn.max(measured.radius),
+        }
     });
     Ok(marks.part(&wall, handle, sides, sigma, radius))
 }
 
-fn wall_within(scene: &Scene, camera: &Camera, outline: &Outline) -> Option<Wall> {
+/// The plane that the part has, unless the points within its new outline lie in another, and the plane's errors.
+fn plane(
+    scene: &Scene,
+    old: Option<&Part>,
+    camera: &Camera,
+    outline: &Outline,
+    is_redrawn: bool,
+) -> Option<(Wall, Sigma)> {
+    let is_photo = scene.photo.is_some();
+    let of_part = |part: &Part| {
+        (Wall::of(part, camera), if is_photo { lengths::own(part) } else { part.sigma.unwrap_or_default() })
+    };
+    let found = is_redrawn.then(|| within(scene, camera, outline)).flatten();
+    let is_same = |old: &&Part| {
+        found.as_ref().is_none_or(|(wall, _)| {
+            let apart = Wall::of(old, camera).pose.inverse().then(wall.pose);
+            apart.position[0].abs() < SAME_PLANE[0] && DVec2::from_angle(apart.yaw).to_angle().abs() < SAME_PLANE[1]
+        })
+    };
+    if let Some(old) = old.filter(is_same) {
+        return Some(of_part(old));
+    }
+    let Some((wall, yaw)) = found else {
+        // A photo's scene of version 1 has no points, and all its fronts lie in one plane.
+        return scene.parts.first().filter(|_| is_photo && scene.points.is_empty()).map(of_part);
+    };
+    let distance = wall.eye().length();
+    let out = if is_photo { PHOTO_RANGE_SIGMA * wall.eye().x } else { depth_noise(distance).hypot(STANDOFF_SIGMA) };
+    let slide = wall.slide(wall.meet(outline.handle(), 0.0), out);
+    let radius = old.and_then(|old| old.sigma).unwrap_or_default().radius;
+    Some((wall, Sigma { out: slide.x, right: slide.y, up: slide.z, yaw, radius, dof: Some(SCENE_DOF) }))
+}
+
+/// The upright plane of the points within an outline, and the error of its heading. Where a photo's points show none,
+/// the plane faces the camera at their median depth.
+fn within(scene: &Scene, camera: &Camera, outline: &Outline) -> Option<(Wall, f64)> {
     let lens = Intrinsics(camera.intrinsics);
     let pose = camera.pose();
     let camera_from_world = pose.inverse();
     let points = scene.points.iter().map(|&point| camera_from_world.transform_point3(Vec3::from(point).into()));
     let within: Vec<DVec3> =
         points.filter(|point| point.z > 0.0 && outline.inset_px(lens.project(*point).as_vec2().into()) > 0.0).collect();
-    let Surface { plane, middle, .. } = Surface::fit(&within, &within, camera_from_world.transform_vector3(DVec3::Z))?;
-    let position = pose.transform_point3(middle - plane.normal * plane.height(middle)).into();
-    Some(Wall::new(lens, pose, Pose { position, yaw: pose.transform_vector3(plane.normal).truncate().to_angle() }))
+    let (middle, normal, yaw_sigma) =
+        match Surface::fit(&within, &within, camera_from_world.transform_vector3(DVec3::Z)) {
+            Some(Surface { plane, middle, .. }) => {
+                let yaw_sigma = if scene.photo.is_some() { PHOTO_YAW_SIGMA } else { POINTS_YAW_SIGMA };
+                (middle - plane.normal * plane.height(middle), plane.normal, yaw_sigma)
+            }
+            None => {
+                let depth =
+                    scene.photo.as_ref().and(quantile(within.iter().map(|point| point.z as f32).collect(), 0.5))?;
+                let middle = lens.ray(outline.middle()) * f64::from(depth);
+                (middle, -middle, UNKNOWN_YAW_SIGMA)
+            }
+        };
+    let position = pose.transform_point3(middle).into();
+    Some((
+        Wall::new(lens, pose, Pose { position, yaw: pose.transform_vector3(normal).truncate().to_angle() }),
+        yaw_sigma,
+    ))
 }

@@ -104,7 +104,7 @@ pub(super) fn check_height(option: &'static str, height: f64) -> Result<f64, Sce
     (0.02..=5.0).contains(&height).then_some(height).ok_or(SceneError::CameraHeightOutOfRange { option, height })
 }
 
-fn standing_on(floor: Plane) -> DAffine3 {
+pub(super) fn standing_on(floor: Plane) -> DAffine3 {
     let left = floor.normal.cross(DVec3::Z).normalize_or(DVec3::NEG_X);
     let turn = DMat3::from_cols(left.cross(floor.normal), left, floor.normal).transpose();
     DAffine3::from_mat3_translation(turn, DVec3::Z * floor.distance)

@@ -10,6 +10,7 @@ mod front;
 mod gauss_newton;
 pub(crate) mod grip;
 pub mod kind;
+mod lengths;
 pub mod lines;
 mod marks;
 pub(crate) mod obstacles;
@@ -18,13 +19,17 @@ mod parts;
 mod patches;
 mod photo;
 mod plane;
+mod predicted;
 mod rectangle;
+mod relief;
 mod scale;
+mod scaling;
 mod seen;
 mod seen_shape;
 mod sensed;
 mod sightings;
 mod squareness;
+mod steadied;
 pub mod surface;
 mod turn;
 mod wall;
@@ -35,17 +40,22 @@ use glam::DVec3;
 pub use self::alignment::ColorImage;
 use self::camera::DepthView;
 pub use self::camera::{Intrinsics, Rig};
-pub use self::correct::{Length, corrected};
+pub use self::correct::corrected;
+use self::face::Surfaces;
 pub use self::floor::Ground;
+pub use self::lengths::{Length, with_length};
 pub use self::outline::{Outline, outline};
 pub use self::photo::{Lens, Photo, lift_photo};
+pub use self::relief::{Cell, Relief};
 pub use self::seen_shape::SeenShape;
 pub use self::sightings::{MIN_HANDLE_SCORE, Sighting, Sightings};
+use self::steadied::Steadied;
 pub use self::turn::Turn;
 pub use crate::DepthImage;
 use crate::{Finding, Floor, FloorSource, Kind, KindSource, NoteCode, SCENE_VERSION, Scene, SceneError};
 
 /// Builds the scene. `kind`, if given, is that of every part. Without `color`, depth is taken to be aligned with it.
+/// The sightings' relief fills the depth's holes, and steadies its poor fits.
 pub fn lift(
     sightings: &Sightings,
     color: Option<ColorImage<'_>>,
@@ -62,7 +72,11 @@ pub fn lift(
     scale::check(&view, &pairs, &world_from_camera, source)?;
     let findings = [color.and_then(|color| alignment::check(&view, color)), squareness::check(&patches, up)];
     let findings: Vec<Finding> = findings.into_iter().flatten().collect();
-    let (fronts, left_out) = front::find(sightings, color, &sensed::Sensed::new(&view, world_from_camera));
+    let sensed = sensed::Sensed::new(&view, world_from_camera);
+    let steadied =
+        sightings.relief.as_ref().map(|relief| Steadied::new(&sensed, &view, relief, color, &world_from_camera));
+    let surfaces = steadied.as_ref().map_or(&sensed as &dyn Surfaces, |steadied| steadied);
+    let (fronts, left_out) = front::find(sightings, color, surfaces);
     let parts = parts::parts(&fronts, kind);
     let notes = [
         (source == FloorSource::Unknown, NoteCode::FloorNotInView),
@@ -71,7 +85,8 @@ pub fn lift(
         (left_out.no_front > 0, NoteCode::HandlesWithoutFront),
         (left_out.no_plane > 0, NoteCode::HandlesWithoutPlane),
     ];
-    let (points, free) = obstacles::split(&view, &world_from_camera, source);
+    let (mut points, free) = obstacles::split(&view, &world_from_camera, source);
+    points.extend(steadied.iter().flat_map(|steadied| steadied.filling(&fronts)));
     Ok(Scene {
         version: Some(SCENE_VERSION),
         parts,

@@ -50,6 +50,14 @@ impl Outline {
         self.corners_px.map(|corner| Vec2::from(corner).as_dvec2())
     }
 
+    pub(super) fn middle(&self) -> DVec2 {
+        self.corners().iter().sum::<DVec2>() / 4.0
+    }
+
+    pub(super) fn handle(&self) -> DVec2 {
+        Vec2::from(self.handle_px).as_dvec2()
+    }
+
     /// How far inside the outline a pixel lies; below 0 outside.
     pub(super) fn inset_px(&self, pixel: [f32; 2]) -> f32 {
         let corner = |n: usize| Vec2::from(self.corners_px[n % 4]);

@@ -55,7 +55,7 @@ pub(super) fn part(front: &Front, grip: &Grip, estimate: &KindEstimate) -> Part 
     }
 }
 
-fn stored(Sigma { out, right, up, yaw, radius, dof }: Sigma) -> Sigma {
+pub(super) fn stored(Sigma { out, right, up, yaw, radius, dof }: Sigma) -> Sigma {
     let [out, right, up, yaw, radius] = [out, right, up, yaw, radius].map(|sigma| rounded(sigma.min(MAX_SIGMA)));
     Sigma { out, right, up, yaw, radius, dof }
 }

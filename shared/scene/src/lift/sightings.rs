@@ -3,6 +3,7 @@
 use leeway_core::bbox::BBox;
 use leeway_core::probability::sigmoid;
 
+use super::relief::Relief;
 use super::seen_shape::SeenShape;
 
 /// Handles that score less are passed over. A handle vouches for the panel that it lies on, so all panels count.
@@ -40,6 +41,8 @@ pub struct Sightings {
     pub handles: Vec<Sighting>,
     /// In any order.
     pub panels: Vec<Sighting>,
+    /// The depth and normals that are predicted from the same picture.
+    pub relief: Option<Relief>,
 }
 
 impl Sightings {

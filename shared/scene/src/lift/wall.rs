@@ -1,7 +1,6 @@
 //! An upright plane before a camera, and the fronts that pixels mark on it.
 
-use glam::{DAffine3, DMat2, DVec2, DVec3, Vec2};
-use leeway_core::bbox::BBox;
+use glam::{DAffine3, DMat2, DVec2, DVec3};
 use leeway_core::pose::Pose;
 
 use super::camera::Intrinsics;
@@ -80,15 +79,6 @@ impl Wall {
     pub fn slide(&self, place: DVec3, out: f64) -> DVec3 {
         let ray = (place - self.eye()).normalize().abs();
         ray * out / ray.x.max(0.2)
-    }
-
-    /// The y or z of the left, top, right and bottom of the front whose sides' middles a box runs through.
-    pub fn sides(&self, bbox: BBox) -> [f64; 4] {
-        std::array::from_fn(|edge| {
-            let mut middle = bbox.center();
-            middle[edge % 2] = bbox.0[edge];
-            self.meet(Vec2::from(middle).as_dvec2(), 0.0)[1 + edge % 2]
-        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod legacy;
 mod notes;
+mod photo;
 mod units;
 mod view;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 pub use self::notes::NoteCode;
+pub use self::photo::{FocalSource, KnownSide, Level, LevelOf, PhotoRecord};
 pub use self::view::View;
 use crate::error::{SceneError, within};
 use crate::part::{KindSource, Obstacle, Part};
@@ -57,32 +59,6 @@ pub struct Scene {
     /// The cause of each note, in the same order. A note past the last code is the writer's own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub note_codes: Vec<NoteCode>,
-}
-
-/// How a scene was measured from a photo with no depth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct PhotoRecord {
-    /// Where the focal length came from, which sets its error.
-    pub focal_source: FocalSource,
-    /// The part whose front was fitted. The others are laid in its plane.
-    pub measured_part: usize,
-    /// Whether it was fitted to a detected box, and not to given corners.
-    pub from_box: bool,
-}
-
-/// Where a photo's focal length came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum FocalSource {
-    /// The camera's calibration, good to 1%.
-    Given,
-    /// The photo's EXIF data, good to 5%.
-    Exif,
-    /// A usual phone's, good to 25%.
-    Guessed,
 }
 
 /// How many detected handles gave no part, by cause.
@@ -265,6 +241,7 @@ impl Scene {
         }
         self.parts.iter().enumerate().try_for_each(|(index, part)| part.check(index))?;
         units::check(self)?;
+        self.photo.iter().try_for_each(PhotoRecord::check)?;
         let is_whole = |DepthImage { size, metres }: &DepthImage| {
             size.iter().all(|side| (1..=MAX_SEEN_DEPTH_SIDE).contains(side))
                 && metres.len() == (size[0] * size[1]) as usize

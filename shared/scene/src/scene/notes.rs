@@ -31,21 +31,15 @@ pub enum NoteCode {
     HandlesWithoutPlane,
     /// A length was given, and is taken to be of the measured one of several fronts.
     LengthOfMeasuredFront,
-    /// Nothing gives a plain photo its scale.
+    /// No length was given, so a plain photo's scale is an estimate.
     NoLength,
-    /// The front's heading rests on a box, which hardly shows it.
-    HeadingFromBox,
-    /// The focal length is a usual phone's.
-    FocalLengthGuessed,
+    /// The focal length is estimated from the photo.
+    FocalLengthEstimated,
     /// The focal length is from the photo's EXIF data.
     FocalLengthFromExif,
-    /// A plain photo doesn't show the floor's height.
+    /// A plain photo's floor is an estimate.
     FloorNotInPhoto,
-    /// The camera's tilt rests on a box, which hardly shows it.
-    TiltFromBox,
-    /// The other fronts are taken to lie in the plane of the measured one.
-    OneFrontMeasured,
-    /// A plain photo shows neither obstacles nor clear floor.
+    /// A plain photo's obstacles are estimates, and it shows no floor to be clear.
     ObstaclesAssumed,
     /// A note of the scene's writer, which has only its sentence.
     Custom,
@@ -67,12 +61,9 @@ impl NoteCode {
             Self::HandlesWithoutPlane => "handles_without_plane",
             Self::LengthOfMeasuredFront => "length_of_measured_front",
             Self::NoLength => "no_length",
-            Self::HeadingFromBox => "heading_from_box",
-            Self::FocalLengthGuessed => "focal_length_guessed",
+            Self::FocalLengthEstimated => "focal_length_estimated",
             Self::FocalLengthFromExif => "focal_length_from_exif",
             Self::FloorNotInPhoto => "floor_not_in_photo",
-            Self::TiltFromBox => "tilt_from_box",
-            Self::OneFrontMeasured => "one_front_measured",
             Self::ObstaclesAssumed => "obstacles_assumed",
             Self::Custom => "custom",
         }

@@ -52,7 +52,7 @@ fn a_wrong_focal_length_is_measured_and_outlasts_a_correction() {
         assert!(matches!(findings[..], [Finding::WrongFocalLength { factor }] if is_right(factor)), "{findings:?}");
     }
     let wrong = with(0.8).unwrap();
-    let dragged = corrected(&wrong, 0, &outline(&wrong, 0).unwrap(), None).unwrap();
+    let dragged = corrected(&wrong, 0, &outline(&wrong, 0).unwrap()).unwrap();
     assert_looks_again(&plan(&dragged), "--intrinsics");
 }
 

@@ -32,27 +32,27 @@ fn an_outline_shows_a_part_and_dragging_it_moves_the_part_in_its_plane() {
         shown.corners_px.as_flattened().iter().zip(truth.corners_px.as_flattened()).all(|(a, b)| (a - b).abs() < 2.0)
     );
     assert!(!scene.is_plain_photo() && outline(&scene, 1).is_none());
-    let same = corrected(&scene, 0, &shown, None).unwrap().parts.remove(0);
+    let same = corrected(&scene, 0, &shown).unwrap().parts.remove(0);
     assert!(
         same.handle == scene.parts[0].handle && same.panel == scene.parts[0].panel && same.kind == Kind::LeftHinged
     );
 
     let drawer = shot.outline([[-0.3, 0.3], [0.5, 0.7]], [0.0, 0.6]);
-    let after = corrected(&scene, 0, &drawer, None).unwrap();
+    let after = corrected(&scene, 0, &drawer).unwrap();
     let part = &after.parts[0];
     assert!(is_near(part, [0.0, 0.6], [0.3, 0.3, 0.1, 0.1]) && part.yaw == scene.parts[0].yaw, "{part:?}");
     assert!((part.kind, part.kind_source) == (Kind::Drawer, KindSource::Inferred) && after.points == scene.points);
     scene.parts[0].kind_source = KindSource::Given;
-    assert_eq!(corrected(&scene, 0, &drawer, None).unwrap().parts[0].kind, Kind::LeftHinged);
+    assert_eq!(corrected(&scene, 0, &drawer).unwrap().parts[0].kind, Kind::LeftHinged);
 }
 
 #[test]
 fn a_front_that_was_missed_is_added_where_the_depth_shows_one() {
     let shot = Shot::usual(&[]);
     let scene = shot.lift(&Sightings::default(), Ground::CameraPose(shot.world_from_camera)).unwrap();
-    let added = corrected(&scene, 0, &shot.outline([[-0.25, 0.25], [0.15, 0.85]], [-0.2, 0.7]), None).unwrap();
+    let added = corrected(&scene, 0, &shot.outline([[-0.25, 0.25], [0.15, 0.85]], [-0.2, 0.7])).unwrap();
     assert!(is_near(&added.parts[0], [-0.2, 0.7], [0.05, 0.45, 0.55, 0.15]), "{:?}", added.parts);
     assert!(added.parts[0].kind == Kind::RightHinged && added.note_codes.is_empty() && !scene.note_codes.is_empty());
     let on_floor = shot.outline([[-0.25, 0.25], [-0.6, -0.2]], [0.0, -0.4]);
-    assert!(corrected(&scene, 0, &on_floor, None).unwrap_err().sentence(Skin::Command).contains("no upright front"));
+    assert!(corrected(&scene, 0, &on_floor).unwrap_err().sentence(Skin::Command).contains("no upright front"));
 }

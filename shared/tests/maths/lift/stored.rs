@@ -2,47 +2,39 @@
 
 use leeway_shared::core::message::Skin;
 use leeway_shared::report::robot::{note_sentences, word_scene};
-use leeway_shared::scene::lift::{corrected, outline};
-use leeway_shared::scene::{FocalSource, NoteCode, PhotoRecord, Scene};
+use leeway_shared::scene::lift::{Length, corrected, outline, with_length};
+use leeway_shared::scene::{FocalSource, NoteCode, Scene};
 
-const STORED: [(&str, FocalSource, bool); 3] = [
-    (include_str!("stored/guessed.json"), FocalSource::Guessed, true),
-    (include_str!("stored/exif.json"), FocalSource::Exif, true),
-    (include_str!("stored/calibrated.json"), FocalSource::Given, false),
+const STORED: [(&str, FocalSource); 3] = [
+    (include_str!("stored/guessed.json"), FocalSource::Estimated),
+    (include_str!("stored/exif.json"), FocalSource::Exif),
+    (include_str!("stored/calibrated.json"), FocalSource::Given),
 ];
 
-fn touched(scene: &Scene) -> Scene {
-    corrected(scene, 0, &outline(scene, 0).unwrap(), None).unwrap()
-}
-
 #[test]
-fn an_old_scenes_sentences_become_data_that_words_them_again() {
-    for (json, focal_source, from_box) in STORED {
+fn an_old_scene_keeps_all_it_had_and_its_sentences_become_data() {
+    for (json, focal_source) in STORED {
         let scene = Scene::from_json(json).unwrap();
-        assert_eq!(scene.photo, Some(PhotoRecord { focal_source, measured_part: 0, from_box }));
-        let unworded = Scene { notes: Vec::new(), ..scene.clone() };
-        assert_eq!(word_scene(unworded, Skin::Command), scene);
+        let stored: Scene = serde_json::from_str(json).unwrap();
+        assert_eq!((&scene.parts, &scene.boxes, &scene.notes), (&stored.parts, &stored.boxes, &stored.notes));
+        assert_eq!(scene.photo.as_ref().unwrap().focal_source, focal_source);
+        assert!(scene.check().is_ok() && scene.note_codes.contains(&NoteCode::ObstaclesAssumed));
         assert_eq!(Scene::from_json(&serde_json::to_string(&scene).unwrap()).unwrap(), scene);
-        assert!(!note_sentences(&scene, Skin::Page).concat().contains("--"));
         assert!(scene.note_codes.iter().all(|&code| serde_json::to_value(code).unwrap() == code.name()));
     }
 }
 
 #[test]
-fn a_correction_takes_the_focal_lengths_error_from_the_record_and_not_from_the_notes() {
-    for (json, focal_source, _) in STORED {
+fn an_old_scene_can_be_corrected_and_measured() {
+    for (json, _) in STORED {
         let scene = Scene::from_json(json).unwrap();
-        let bare = Scene { notes: vec!["Reworded.".into()], note_codes: Vec::new(), ..scene.clone() };
-        assert_eq!(touched(&bare), touched(&scene));
-        assert_eq!(touched(&scene).photo.unwrap().focal_source, focal_source);
+        let touched = corrected(&scene, 0, &outline(&scene, 0).unwrap()).unwrap();
+        let [before, after] = [&scene, &touched].map(|scene| glam::DVec3::from(scene.parts[0].handle));
+        assert!(before.distance(after) < 0.002, "{before} against {after}");
+        let measured = with_length(&scene, Length::FrontWidth(0, 0.45)).unwrap();
+        let panel = measured.parts[0].panel;
+        assert!((panel.left + panel.right - 0.45).abs() < 2e-4 && measured.check().is_ok(), "{panel:?}");
     }
-    let guessed = Scene::from_json(STORED[0].0).unwrap();
-    let trusted = Scene {
-        photo: guessed.photo.map(|it| PhotoRecord { focal_source: FocalSource::Given, ..it }),
-        ..guessed.clone()
-    };
-    let [wide, narrow] = [guessed, trusted].map(|scene| touched(&scene).parts[0].sigma.unwrap().out);
-    assert!(wide > narrow, "{wide} against {narrow}");
 }
 
 #[test]

@@ -22,8 +22,8 @@ use leeway_core::message::{Explain, Skin};
 use leeway_core::statistics::T4_AT_90;
 use leeway_plan::{Method, PlanOptions};
 use leeway_report::robot::word_scene;
-use leeway_scene::lift::{Length, Outline, corrected, outline};
-use leeway_scene::{Kind, KindSource, Part, Scene};
+use leeway_scene::lift::{Length, Outline, corrected, outline, with_length};
+use leeway_scene::{Kind, KindSource, Part, Scene, SceneError};
 use web_sys::Element;
 
 use self::drag_handles::DragHandles;
@@ -95,16 +95,15 @@ pub fn start(page: &Page) -> Rc<dyn DemoView> {
     for (id, event) in [("kind", "change"), ("method", "change"), ("sigma", "input")] {
         act(&view, &page.get(id), event, PlanView::plan);
     }
-    for id in ["length", "length-kind"] {
-        act(&view, &page.get(id), "change", |view| view.correct(view.picked.get(), None));
-    }
+    act(&view, &page.get("length"), "change", |view| view.measure());
+    act(&view, &page.get("length-kind"), "change", |view| view.page.set_value("length", ""));
     act(&view, &page.get("add-part"), "click", PlanView::add_part);
     act(&view, &page.get("undo"), "click", |view| {
         dom::focus(&view.page.get("add-part"));
         view.show_found(Some(view.picked.get()));
     });
     let dragged = view.clone();
-    view.drag_handles.listen(move |outline| dragged.correct(dragged.picked.get(), Some(outline)));
+    view.drag_handles.listen(move |outline| dragged.correct(dragged.picked.get(), outline));
     view.status.on_retry(&view, PlanView::plan_again);
     view
 }
@@ -218,21 +217,35 @@ impl PlanView {
         drawn.map(|(_, outline)| outline).or_else(|| outline(&self.scene.borrow(), index))
     }
 
-    /// Puts a part where it was dragged, or with no outline, only takes the length again.
-    fn correct(self: &Rc<Self>, index: usize, dragged: Option<Outline>) {
-        let length = self.page.number("length").map(match self.page.value("length-kind").as_str() {
-            "front-width" => Length::FrontWidth,
-            "front-height" => Length::FrontHeight,
-            _ => Length::CameraHeight,
-        });
-        let Some(to) = dragged.or_else(|| self.outline(index)) else { return };
+    /// Puts a part where it was dragged.
+    fn correct(self: &Rc<Self>, index: usize, to: Outline) {
         // Corners that nobody has moved must follow the scene, or the next correction would take them for drawn ones.
         let is_drawn = outline(&self.scene.borrow(), index).is_none_or(|own| own.corners_px != to.corners_px);
-        let result = corrected(&self.scene.borrow(), index, &to, length);
+        let result = corrected(&self.scene.borrow(), index, &to);
+        if result.is_ok() {
+            self.drawn.set(is_drawn.then_some((index, to)));
+        }
+        self.change(index, result);
+    }
+
+    /// Takes the length that was typed, beside those before it.
+    fn measure(self: &Rc<Self>) {
+        let index = self.picked.get();
+        let Some(metres) = self.page.number("length") else { return };
+        let length = match self.page.value("length-kind").as_str() {
+            "front-width" => Length::FrontWidth(index, metres),
+            "front-height" => Length::FrontHeight(index, metres),
+            "worktop-height" => Length::WorktopHeight(metres),
+            _ => Length::CameraHeight(metres),
+        };
+        let result = with_length(&self.scene.borrow(), length);
+        self.change(index, result);
+    }
+
+    fn change(self: &Rc<Self>, index: usize, result: Result<Scene, SceneError>) {
         match result {
             Ok(scene) => {
                 self.scene.replace(word_scene(scene, Skin::Page));
-                self.drawn.set(is_drawn.then_some((index, to)));
                 self.page.show("undo", true);
                 self.pick(index, &if index == self.picked.get() { self.page.value("kind") } else { String::new() });
             }
@@ -250,7 +263,7 @@ impl PlanView {
         let at =
             |x: f32, y: f32| camera.map_or([x, y], |camera| [x * camera.size[0] as f32, y * camera.size[1] as f32]);
         let corners_px = [at(0.4, 0.35), at(0.6, 0.35), at(0.6, 0.7), at(0.4, 0.7)];
-        self.correct(count, Some(Outline { corners_px, handle_px: at(0.57, 0.42) }));
+        self.correct(count, Outline { corners_px, handle_px: at(0.57, 0.42) });
     }
 
     fn plan(self: &Rc<Self>) {

@@ -1,0 +1,1 @@
+"""The head that predicts depth, normals, up and heights from one photo."""
