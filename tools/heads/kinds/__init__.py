@@ -1,0 +1,1 @@
+"""How each front opens: the labels, the two models and their figures. docs/kinds.md has the commands."""
