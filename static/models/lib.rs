@@ -8,3 +8,5 @@ pub static PARTS_PROFILE: &str = include_str!("parts.profile.json");
 pub static DETR_PROFILE: &str = include_str!("detr.profile.json");
 /// The head that predicts depth and normals from the same features.
 pub static GEOMETRY_HEAD: &[u8] = include_bytes!("geometry.onnx");
+/// The head that says what kind of front each place looks like.
+pub static KINDS_HEAD: &[u8] = include_bytes!("kinds.onnx");

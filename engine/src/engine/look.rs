@@ -25,6 +25,9 @@ pub(super) fn look(
     let found = parts.candidates(&features, picture.dimensions().into());
     let mut sightings = sightings(&found, &profile.assess(&found));
     sightings.relief = Some(parts.geometry.relief(&features)?);
+    let (appearance, appliances) = parts.kinds.look(&features, picture.dimensions().into())?;
+    sightings.appearance = Some(appearance);
+    sightings.panels.extend(appliances);
     Ok(sightings)
 }
 

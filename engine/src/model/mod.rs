@@ -19,6 +19,7 @@ pub mod exported_head;
 pub mod geometry;
 mod graph;
 pub mod head;
+pub mod kinds;
 mod network_detector;
 pub mod onnx;
 pub mod parts;

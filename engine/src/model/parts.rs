@@ -18,6 +18,7 @@ use super::device::Backend;
 use super::dinov2::{Dinov2, PATCH, TAPS, WIDTH};
 use super::geometry::Geometry;
 use super::head::{Head, INPUTS};
+use super::kinds::Kinds;
 use super::runtime::{Network, Runtime};
 use super::weights::WeightSource;
 use super::{Description, Detector, NetworkDetector, weights};
@@ -85,6 +86,8 @@ pub struct Parts {
     head: Head,
     /// Reads the same features.
     pub geometry: Geometry,
+    /// Tells the kinds of front apart in the same features.
+    pub kinds: Kinds,
 }
 
 impl Parts {
@@ -100,7 +103,14 @@ impl Parts {
             device: backend.device.clone(),
         };
         let backbone = Dinov2::load(source, backend)?;
-        Ok(Self { description, runtime: backend.runtime, backbone, head, geometry: Geometry::load()? })
+        Ok(Self {
+            description,
+            runtime: backend.runtime,
+            backbone,
+            head,
+            geometry: Geometry::load()?,
+            kinds: Kinds::load()?,
+        })
     }
 
     /// The backbone's features of a whole picture.

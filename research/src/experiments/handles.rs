@@ -9,7 +9,6 @@ use leeway_shared::gate::decode::parts::{HANDLE, PANEL};
 use leeway_shared::gate::profile::estimator::{center_error_px, long_side};
 use leeway_shared::gate::profile::signals;
 use leeway_shared::scene::lift::MIN_HANDLE_SCORE;
-use leeway_shared::scene::lift::kind::is_door;
 
 use super::ablation::{ErrorModel, ErrorSample, Study, spread};
 use super::table::ResultTable;
@@ -24,6 +23,9 @@ const MIN_HANDLES: usize = 50;
 const BAR: f32 = 1.5;
 /// A door's box that is this many times as tall as it is wide is taken for an oblique view.
 const NARROW: f32 = 3.0;
+/// A handle that is farther than this share of the way from its front's middle to a side is a door's, unless the front
+/// is wide and has two.
+const MIN_DOOR_OFF_CENTER: f32 = 0.4;
 
 /// The kinds of view that the handles are split by.
 pub(super) const VIEWS: [&str; 6] = [
@@ -108,7 +110,7 @@ impl HeldOutPhoto {
         };
         let has_two = self.boxes(HANDLE).filter(|&handle| self.front_of(handle) == Some(front)).count() > 1;
         let off_center = 2.0 * (truth.center()[0] - front.center()[0]) / front.width();
-        let is_door = is_door(off_center.into(), has_two && front.width() > front.height());
+        let is_door = off_center.abs() > MIN_DOOR_OFF_CENTER && !(has_two && front.width() > front.height());
         let is_clipped = front.scaled(per_side).0.iter().any(|edge| !(0.01..0.99).contains(edge));
         let is_narrow = front.height() > NARROW * front.width();
         let among = [

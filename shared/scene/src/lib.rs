@@ -18,8 +18,8 @@ mod sight;
 
 pub use self::error::{IntrinsicsFault, SceneError, WrongScale};
 pub use self::part::{
-    Articulation, HandleAxis, HandleShape, Kind, KindProbabilities, KindSource, MovingBox, Obstacle, Panel, Part,
-    PartInPicture, Sigma, THICKNESS, USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS,
+    Articulation, HandleAxis, HandleShape, Kind, KindCues, KindProbabilities, KindSource, MovingBox, Obstacle, Panel,
+    Part, PartInPicture, Sigma, THICKNESS, USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS,
 };
 pub use self::scene::{
     Camera, DepthImage, Finding, Floor, FloorSource, FocalSource, FreeFloor, KnownSide, LeftOut, Level, LevelOf,

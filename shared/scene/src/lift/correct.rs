@@ -50,6 +50,9 @@ pub fn corrected(scene: &Scene, part: usize, outline: &Outline) -> Result<Scene,
         marks =
             if is_redrawn { Marks { picture: marks.picture, unseen: marks.unseen, trusted: true, ..old } } else { old };
         (marks.picture.handle_px, marks.picture.score) = (outline.handle_px, old.picture.score);
+        if is_redrawn {
+            marks.picture.kind_cues = old.picture.cues_within(marks.picture.panel_px);
+        }
         let is_dragged = moved(old.picture.handle_px, outline.handle_px);
         marks.picture.sigma_px = if is_dragged { [hand_sigma_px(camera.size); 2] } else { old.picture.sigma_px };
     }
@@ -86,6 +89,7 @@ fn marks_of(scene: &Scene, index: usize, camera: &Camera) -> Option<Marks> {
         unseen: at_border(picture.panel_px, camera.size),
         trusted: part.kind_source != KindSource::Ambiguous,
         axis: Some(part.handle_axis),
+        shape: part.handle_shape,
         kind: (part.kind_source == KindSource::Given).then_some(part.kind),
     })
 }

@@ -9,7 +9,7 @@ mod floor;
 mod front;
 mod gauss_newton;
 pub(crate) mod grip;
-pub mod kind;
+mod kind;
 mod lengths;
 pub mod lines;
 mod marks;
@@ -43,6 +43,7 @@ pub use self::camera::{Intrinsics, Rig};
 pub use self::correct::corrected;
 use self::face::Surfaces;
 pub use self::floor::Ground;
+pub use self::kind::Appearance;
 pub use self::lengths::{Length, with_length};
 pub use self::outline::{Outline, outline};
 pub use self::photo::{Lens, Photo, lift_photo};
@@ -77,7 +78,7 @@ pub fn lift(
         sightings.relief.as_ref().map(|relief| Steadied::new(&sensed, &view, relief, color, &world_from_camera));
     let surfaces = steadied.as_ref().map_or(&sensed as &dyn Surfaces, |steadied| steadied);
     let (fronts, left_out) = front::find(sightings, color, surfaces);
-    let parts = parts::parts(&fronts, kind);
+    let parts = parts::parts(&fronts, sightings.appearance.as_ref(), kind);
     let notes = [
         (source == FloorSource::Unknown, NoteCode::FloorNotInView),
         (sightings.handles.is_empty(), NoteCode::NoHandle),

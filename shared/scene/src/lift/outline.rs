@@ -93,8 +93,8 @@ impl Outline {
         let middle = |edge: usize| (self.corners_px[(edge + 3) % 4][edge % 2] + self.corners_px[edge][edge % 2]) / 2.0;
         let sigma_px = [hand_sigma_px(size); 2];
         let panel_px = BBox([0, 1, 2, 3].map(middle));
-        let picture = PartInPicture { handle_px: self.handle_px, sigma_px, panel_px, score: 1.0 };
-        Marks { picture, unseen: [false; 4], trusted: true, axis: None, kind: None }
+        let picture = PartInPicture { handle_px: self.handle_px, sigma_px, panel_px, score: 1.0, kind_cues: None };
+        Marks { picture, unseen: [false; 4], trusted: true, axis: None, shape: None, kind: None }
     }
 }
 

@@ -3,37 +3,39 @@
 use super::camera::rounded;
 use super::front::{Front, MIN_EDGE};
 use super::grip::Grip;
-use super::kind::{self, KindEstimate};
+use super::kind::{Appearance, KindEstimate, cues};
 use super::wall::reaches;
-use crate::{Kind, KindSource, Panel, Part, PartInPicture, Sigma};
+use crate::{Kind, KindCues, Panel, Part, PartInPicture, Sigma};
 
 /// No error is stated as larger than this.
 const MAX_SIGMA: f64 = 2.0;
 
 /// `given` is the kind of every part, if the user said it.
-pub(super) fn parts(fronts: &[Front], given: Option<Kind>) -> Vec<Part> {
-    let kinds = given.map_or_else(|| kind::infer(fronts), |kind| vec![KindEstimate::given(kind); fronts.len()]);
-    let of_front = fronts.iter().zip(&kinds);
-    of_front.flat_map(|(front, kind)| front.grips.iter().map(move |grip| part(front, grip, kind))).collect()
+pub(super) fn parts(fronts: &[Front], appearance: Option<&Appearance>, given: Option<Kind>) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for (index, front) in fronts.iter().enumerate() {
+        let cues = cues::gather(index, fronts, appearance);
+        let estimate = given.map_or_else(|| KindEstimate::of(front, &cues), KindEstimate::given);
+        for grip in &front.grips {
+            parts.push(part(
+                front,
+                grip,
+                &estimate,
+                KindCues { other_handle: cues::other_handle(front, grip), ..cues },
+            ));
+        }
+    }
+    parts
 }
 
-pub(super) fn part(front: &Front, grip: &Grip, estimate: &KindEstimate) -> Part {
-    let [left, top, right, bottom] = [0, 1, 2, 3].map(|edge| front.side_sigmas[edge].hypot(grip.blur[1 + edge % 2]));
-    // A part that may yet be called another kind keeps the largest error of the hinges that it may have.
-    let radius = match (estimate.kind, estimate.source) {
-        (Kind::Drawer, KindSource::Ambiguous) => left.max(right).max(top).max(bottom),
-        (Kind::Drawer, _) | (_, KindSource::Ambiguous) => left.max(right),
-        (Kind::LeftHinged, _) => left,
-        (Kind::RightHinged, _) => right,
-        (Kind::BottomHinged, _) => bottom,
-        (Kind::TopHinged, _) => top,
-    };
+pub(super) fn part(front: &Front, grip: &Grip, estimate: &KindEstimate, cues: KindCues) -> Part {
+    let radius = estimate.radius_sigma([0, 1, 2, 3].map(|edge| front.side_sigmas[edge].hypot(grip.blur[1 + edge % 2])));
     let pose = front.face.wall.pose;
     let [left, above, right, below] = reaches(grip.place, front.sides).map(|reach| rounded(reach.clamp(MIN_EDGE, 5.0)));
     Part {
         kind: estimate.kind,
         kind_source: estimate.source,
-        kind_probabilities: None,
+        kind_probabilities: estimate.probabilities,
         handle: pose.affine().transform_point3(grip.place).to_array().map(rounded),
         yaw: rounded(glam::DVec2::from_angle(pose.yaw).to_angle()),
         handle_axis: grip.axis,
@@ -51,6 +53,7 @@ pub(super) fn part(front: &Front, grip: &Grip, estimate: &KindEstimate) -> Part 
             sigma_px: grip.sighting.scale_px,
             panel_px: front.panel.bbox,
             score: grip.sighting.score,
+            kind_cues: Some(cues),
         }),
     }
 }

@@ -3,6 +3,7 @@
 use leeway_core::bbox::BBox;
 use leeway_core::probability::sigmoid;
 
+use super::kind::Appearance;
 use super::relief::Relief;
 use super::seen_shape::SeenShape;
 
@@ -43,6 +44,8 @@ pub struct Sightings {
     pub panels: Vec<Sighting>,
     /// The depth and normals that are predicted from the same picture.
     pub relief: Option<Relief>,
+    /// What the picture's fronts look like. Without it, geometry alone gives their kinds.
+    pub appearance: Option<Appearance>,
 }
 
 impl Sightings {

@@ -28,6 +28,7 @@ impl Turn {
     /// Moves what was found in the upright picture, which has this size, to the one that the camera took.
     pub fn apply(self, sightings: &mut Sightings, upright_size: [u32; 2]) {
         for turn in 0..self.0 {
+            sightings.appearance = None;
             let height = upright_size[1 - turn % 2] as f32;
             for Sighting { bbox, scale_px, .. } in sightings.handles.iter_mut().chain(&mut sightings.panels) {
                 let [left, top, right, bottom] = bbox.0;

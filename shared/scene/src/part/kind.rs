@@ -2,9 +2,10 @@
 //!
 //! To add a kind, add it at the end of [`Kind`] and of [`Kind::ALL`], and give it a joint in [`Part::articulation`]. Then:
 //!
-//! - The compiler names each `match` that needs it: its hinge's error (`lift/front.rs`), the generated kitchens in
+//! - The compiler names each `match` that needs it: its hinge's error (`lift/kind/mod.rs`), the generated kitchens in
 //!   `leeway-plan`, and its names in the page.
-//! - `lift/kind.rs` guesses a kind from a picture. Until it knows the new one, users must give it.
+//! - `lift/kind/model.rs` gives each kind's probability in a picture. It needs an output for the new one, which
+//!   `tools/heads/kinds` fits from labels and generated fronts.
 //! - `leeway-plan` keeps one prior for each kind, by its place here. `examples/fit_strategies.rs` in `leeway-shared` fits it.
 //! - The planner takes a part to slide out of its face, or to turn about an edge of it. Any other joint needs a wider
 //!   [`Articulation`], and changes wherever that is read: [`Part::frame`], and `trial.rs` and `collision/sweep.rs` in

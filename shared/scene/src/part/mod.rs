@@ -1,5 +1,6 @@
 //! A drawer or a door: its shape, its joint and the errors of its estimate.
 
+mod cues;
 mod handle;
 mod kind;
 mod motion;
@@ -9,6 +10,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::cues::KindCues;
 pub use self::handle::{HandleShape, USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS};
 pub use self::kind::{Articulation, Kind, KindSource};
 pub use self::motion::{MovingBox, THICKNESS};
@@ -208,6 +210,9 @@ pub struct PartInPicture {
     pub panel_px: leeway_core::bbox::BBox,
     /// The handle's detection score.
     pub score: f32,
+    /// What else the picture says of the kind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind_cues: Option<KindCues>,
 }
 
 /// A solid box, turned about z.

@@ -18,7 +18,11 @@ fn bar(shot: &Shot, middle: DVec3, half: DVec3) -> Part {
 fn seen(shot: &Shot, middle: DVec3, shape: SeenShape) -> Part {
     let around = |at: f64| [at - 0.005, at + 0.005];
     let handle = Sighting { shape: Some(shape), ..shot.sighting(middle.x, around(middle.y), around(middle.z)) };
-    shot.part(&Sightings { handles: vec![handle], panels: vec![shot.sighting(0.0, PANEL[0], PANEL[1])] })
+    shot.part(&Sightings {
+        handles: vec![handle],
+        panels: vec![shot.sighting(0.0, PANEL[0], PANEL[1])],
+        ..Sightings::default()
+    })
 }
 
 /// From 0.6 m, of a level bar of 12 mm with this standoff, and whatever else.

@@ -115,7 +115,7 @@ fn estimated(
     let predicted = Predicted::new(seen, view.drawing, world_from_camera, |_| factor);
     let (fronts, left_out) = front::find(sightings, color, &predicted);
     let camera = camera(photo.size, seen.lens, &world_from_camera);
-    let mut parts = parts::parts(&fronts, kind);
+    let mut parts = parts::parts(&fronts, sightings.appearance.as_ref(), kind);
     for part in &mut parts {
         lengths::state_errors(part, part.sigma.unwrap_or_default(), &scaling, &camera);
     }

@@ -1,0 +1,66 @@
+"""Runs `leeway scene` on the labelled NYU frames, and pairs each part with the labelled front that it is of."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tools.heads import nyu
+from tools.heads.kinds import labels
+from tools.heads.kinds.labels import Label
+
+SCENES = Path("target/kinds/scenes")
+SOURCES = ("depth", "photo")
+# A part's handle is a labelled one within this many pixels, plus this share of its front's longer side.
+HANDLE_PX = 6
+HANDLE_SHARE = 0.1
+
+
+@dataclass
+class Found:
+    """A part, with no label if its handle is on no labelled front."""
+
+    frame: Path
+    part: dict[str, Any]
+    label: Label | None
+
+
+def scene(program: Path, frame: Path, source: str) -> dict[str, Any]:
+    """It is kept until the program changes. A frame that is refused has no parts."""
+    kept = SCENES / f"{frame.stem}.{source}.json"
+    if not kept.exists() or kept.stat().st_mtime < program.stat().st_mtime:
+        command = [str(program), "scene", str(frame), "--intrinsics", ",".join(map(str, nyu.INTRINSICS))]
+        command += ["--keep-outputs", "--threads", "1"]
+        command += ["--depth", str(frame.with_suffix(".png"))] if source == "depth" else []
+        SCENES.mkdir(parents=True, exist_ok=True)
+        kept.write_text(subprocess.run(command, capture_output=True, text=True).stdout or '{"parts": []}')
+    return dict(json.loads(kept.read_text()))
+
+
+def overlap(one: tuple[float, ...], other: tuple[float, ...]) -> float:
+    """Intersection over union."""
+    width, height = (max(0, min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis])) for axis in (0, 1))
+    areas = sum((right - left) * (bottom - top) for left, top, right, bottom in (one, other))
+    return width * height / (areas - width * height)
+
+
+def label_of(part: dict[str, Any], fronts: list[Label]) -> Label | None:
+    """Of the fronts with a handle by the part's, the one that its outline covers best. A double door has two."""
+    x, y = part["picture"]["handle_px"]
+
+    def is_near(front: Label) -> bool:
+        left, top, right, bottom = front.box
+        radius = HANDLE_PX + HANDLE_SHARE * max(right - left, bottom - top)
+        return any((x - across) ** 2 + (y - down) ** 2 < radius**2 for across, down in front.handles)
+
+    return max(filter(is_near, fronts), key=lambda it: overlap(it.box, part["picture"]["panel_px"]), default=None)
+
+
+def found(program: Path, frames: dict[Path, list[Label]], source: str) -> list[Found]:
+    parts = ((frame, part) for frame in frames for part in scene(program, frame, source)["parts"])
+    return [Found(frame, part, label_of(part, frames[frame])) for frame, part in parts]
+
+
+def labelled(data: Path, *splits: nyu.Split) -> dict[Path, list[Label]]:
+    return {frame: fronts for frame, fronts in labels.read(data, "nyu").items() if nyu.split(frame) in splits}
