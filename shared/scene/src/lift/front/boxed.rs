@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec2};
 use leeway_core::bbox::BBox;
 
+use super::run::Seed;
 use super::{Front, MIN_EDGE, UNSEEN_EDGE_SIGMA};
 use crate::lift::face::{Face, Surfaces};
 use crate::lift::grip::Grip;
@@ -14,8 +15,20 @@ const STRIP_PAST_EDGE: f64 = 0.08;
 /// Fronts larger than this, from the handle, are mistakes.
 const MAX_EDGE: f64 = 2.5;
 
+/// One front for each panel that holds a handle.
+pub(super) fn fronts(seeds: Vec<Seed>, surfaces: &dyn Surfaces) -> Vec<Front> {
+    let mut fronts: Vec<Front> = Vec::new();
+    for Seed { face, grip, panel } in seeds {
+        match fronts.iter_mut().find(|front| Some(front.panel) == panel) {
+            Some(front) => front.grips.extend(Grip::on(&front.face, &grip.sighting, surfaces)),
+            None => fronts.extend(panel.and_then(|panel| front(face, &panel, grip, surfaces))),
+        }
+    }
+    fronts
+}
+
 /// `None` if no front of a likely size fills the box.
-pub(super) fn front(face: Face, panel: &Sighting, grip: Grip, surfaces: &dyn Surfaces) -> Option<Front> {
+fn front(face: Face, panel: &Sighting, grip: Grip, surfaces: &dyn Surfaces) -> Option<Front> {
     let wall = &face.wall;
     let sides = rectangle(wall, grip.place, panel.bbox)?;
     let margin = 0.03 * surfaces.size()[0].max(surfaces.size()[1]) as f32;

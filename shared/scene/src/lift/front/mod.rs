@@ -1,9 +1,30 @@
 //! One drawer's or door's front in space: its plane, its edges and its handles.
+//!
+//! Handles on one plane form a `run`. Its `view` is the picture resampled square on (`elevation`, `straighten`), with the
+//! lines in it (`strips`, `traces`) and what depth shows off the plane (`relief`). Each side of a handle's front has a
+//! few `candidates`, the `scorer` gives every rectangle of them a chance from its `signals`, and `layout` chooses the
+//! run's fronts together.
 
 mod boxed;
+mod candidates;
+mod edged;
+mod elevation;
 mod find;
+mod layout;
+mod prune;
+mod relief;
+mod run;
+mod scorer;
+mod signals;
+mod straighten;
+mod strips;
+mod traces;
+mod training;
+mod view;
 
 pub(super) use self::find::find;
+pub use self::training::EdgeChoices;
+pub(super) use self::training::edge_choices;
 use super::face::Face;
 use super::grip::Grip;
 use super::sightings::Sighting;
@@ -12,6 +33,9 @@ use super::sightings::Sighting;
 pub(super) const UNSEEN_EDGE_SIGMA: f64 = 0.08;
 /// A front reaches at least this far past its handle, wherever its box ends.
 pub(super) const MIN_EDGE: f64 = 0.03;
+/// No front is narrower or lower than the first, or wider than the second.
+const MIN_SIDE: f32 = 0.06;
+const MAX_WIDTH: f32 = 1.5;
 
 /// One measured front, in the frame of its face's wall. Edges are in the order left, top, right, bottom.
 #[derive(Clone)]
