@@ -17,6 +17,8 @@ use crate::ResearchError;
 const SAME_HANDLE: f64 = 0.2;
 /// Frames taken from nearer each other than this err alike, which would flatter `sigma`.
 const MIN_BASELINE: f64 = 0.25;
+/// A front this near the picture's border is cut off.
+const BORDER_PX: f32 = 8.0;
 const QUANTITIES: [&str; 5] = ["Out", "Right", "Up", "Yaw", "Radius"];
 
 /// What was made of one frame alone, and where its colour camera really was.
@@ -37,12 +39,16 @@ struct PartInWorld<'a> {
     up: DVec3,
     /// From the handle to the camera.
     to_eye: DVec3,
+    /// Whether its front reaches the picture's left or right border.
+    is_cut: bool,
 }
 
 /// Two looks at one handle: for each of [`QUANTITIES`], their difference and their scales.
 struct HandlePair {
     frames: [usize; 2],
     quantities: [(f64, [f64; 2]); 5],
+    width_difference: f64,
+    is_cut: bool,
 }
 
 impl LiftedFrame {
@@ -61,6 +67,9 @@ impl LiftedFrame {
                 out,
                 up,
                 to_eye: self.world_from_color.translation - handle,
+                is_cut: part.picture.is_some_and(|it| {
+                    it.panel_px.0[0] < BORDER_PX || it.panel_px.0[2] > camera.size[0] as f32 - BORDER_PX
+                }),
             })
         });
         looks.collect()
@@ -71,6 +80,10 @@ impl PartInWorld<'_> {
     fn nearest(&self, others: &[Self]) -> Option<usize> {
         let distances = others.iter().map(|other| other.handle.distance(self.handle)).enumerate();
         Some(distances.filter(|&(_, distance)| distance < SAME_HANDLE).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
+    }
+
+    fn width(&self) -> f64 {
+        self.part.panel.left + self.part.panel.right
     }
 
     fn against(&self, other: &Self) -> [(f64, [f64; 2]); 5] {
@@ -100,15 +113,20 @@ fn pairs(frames: &[LiftedFrame], looks: &[Vec<PartInWorld<'_>>]) -> Vec<HandlePa
     let of = |frames @ [first, second]: [usize; 2]| {
         looks[first].iter().enumerate().filter_map(move |(place, look)| {
             let other = &looks[second][look.nearest(&looks[second])?];
-            (other.nearest(&looks[first]) == Some(place))
-                .then(|| HandlePair { frames, quantities: look.against(other) })
+            (other.nearest(&looks[first]) == Some(place)).then(|| HandlePair {
+                frames,
+                quantities: look.against(other),
+                width_difference: (look.width() - other.width()).abs(),
+                is_cut: look.is_cut || other.is_cut,
+            })
         })
     };
     apart.flat_map(of).collect()
 }
 
-/// The pairs' agreement, over all frames and within each half of the sequence; and the scales by view.
-pub fn agreement(frames: &[LiftedFrame], seed: u64) -> Result<[ResultTable; 2], ResearchError> {
+/// The pairs' agreement, over all frames and within each half of the sequence; that of their fronts' widths; and the
+/// scales by view.
+pub fn agreement(frames: &[LiftedFrame], seed: u64) -> Result<[ResultTable; 3], ResearchError> {
     let looks: Vec<Vec<PartInWorld<'_>>> = frames.iter().map(LiftedFrame::looks).collect();
     let pairs = pairs(frames, &looks);
     let bootstrap = Bootstrap::new(frames.len(), seed);
@@ -150,7 +168,24 @@ pub fn agreement(frames: &[LiftedFrame], seed: u64) -> Result<[ResultTable; 2], 
         "First half: the factor on sigma that covers 90%",
         "Second half: inside the 90% interval",
     ];
-    Ok([ResultTable::new(title, columns, QUANTITIES.into_iter().enumerate().map(row)), by_view(&looks, &bootstrap)])
+    let table = ResultTable::new(title, columns, QUANTITIES.into_iter().enumerate().map(row));
+    Ok([table, widths([0, 2].map(|span| within(span).collect()), &bootstrap), by_view(&looks, &bootstrap)])
+}
+
+/// Of the pairs in all frames, and of those in the second half.
+fn widths(spans: [Vec<&HandlePair>; 2], bootstrap: &Bootstrap) -> ResultTable {
+    let row = |(name, with_cut): (&'static str, bool)| {
+        let cells = spans.iter().flat_map(|pairs| {
+            let own = pairs.iter().filter(|pair| with_cut || !pair.is_cut);
+            let differences =
+                SortedValues::of_pairs(own.clone().map(|pair| (1e3 * pair.width_difference, pair.frames)));
+            [Cell::Count(own.count()), Cell::Number(bootstrap.median(&differences))]
+        });
+        (name, cells.collect())
+    };
+    let columns = ["Pairs", "Median difference, mm", "Second half: pairs", "Second half: median difference, mm"];
+    let rows = [("All", true), ("Not cut off by the picture's side", false)];
+    ResultTable::new("One front's width in two frames", columns, rows.map(row))
 }
 
 /// Here the angle of view is known, as it isn't in labelled photos.

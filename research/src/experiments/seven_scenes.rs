@@ -9,7 +9,7 @@ use leeway_engine::engine::Engine;
 use leeway_engine::model::cache::OutputCache;
 use leeway_engine::progress::Progress;
 use leeway_engine::{depth, files};
-use leeway_shared::scene::lift::{Ground, Intrinsics, Rig, lift};
+use leeway_shared::scene::lift::{ColorImage, Ground, Intrinsics, Rig, lift};
 use leeway_vision::picture;
 
 use super::agreement::LiftedFrame;
@@ -65,8 +65,9 @@ impl Sequence {
             );
             let found = engine.detector.detect(&picture, cache)?;
             let sightings = leeway_engine::engine::look::sightings(&found, &profile.assess(&found));
+            let shown = ColorImage { size: KINECT.color_size, rgb: &picture };
             let scene =
-                lift(&sightings, None, &metres, &KINECT, &Ground::Search, None).with_context(|| named(depth))?;
+                lift(&sightings, Some(shown), &metres, &KINECT, &Ground::Search, None).with_context(|| named(depth))?;
             Ok(LiftedFrame { scene, world_from_color: *pose * DAffine3::from_translation(KINECT.color_offset.into()) })
         })
     }

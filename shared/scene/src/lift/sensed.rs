@@ -12,6 +12,8 @@ use super::yaw::{REAL_YAW_FACTOR, YawModel};
 
 /// Readings within this share of the picture's longer side from a handle's box count as by the handle.
 const BY_HANDLE: f32 = 0.03;
+/// A search passes over so many neighbouring readings at once.
+const CHUNK: usize = 64;
 
 /// A depth image in its world.
 pub(super) struct Sensed<'a> {
@@ -19,18 +21,28 @@ pub(super) struct Sensed<'a> {
     world_from_camera: DAffine3,
     /// Each reading, and where the colour image shows it.
     readings: Vec<(DVec3, [f32; 2])>,
+    /// The box that holds each chunk of readings.
+    bounds: Vec<BBox>,
 }
 
 impl<'a> Sensed<'a> {
     pub fn new(view: &'a DepthView, world_from_camera: DAffine3) -> Self {
-        let readings = view.points().map(|point| (point, view.pixel(point).as_vec2().into())).collect();
-        Self { view, world_from_camera, readings }
+        let readings: Vec<(DVec3, [f32; 2])> =
+            view.points().map(|point| (point, view.pixel(point).as_vec2().into())).collect();
+        let widened = |BBox([left, top, right, bottom]), &(_, [x, y]): &(DVec3, [f32; 2])| {
+            BBox([left.min(x), top.min(y), right.max(x), bottom.max(y)])
+        };
+        let empty = BBox([f32::MAX, f32::MAX, f32::MIN, f32::MIN]);
+        let bounds = readings.chunks(CHUNK).map(|chunk| chunk.iter().fold(empty, widened)).collect();
+        Self { view, world_from_camera, readings, bounds }
     }
 
     /// The readings within a box, in the depth camera's frame.
     fn within(&self, BBox([left, top, right, bottom]): BBox) -> impl Iterator<Item = DVec3> {
         let is_within = move |[x, y]: &[f32; 2]| (left..=right).contains(x) && (top..=bottom).contains(y);
-        self.readings.iter().filter(move |(_, pixel)| is_within(pixel)).map(|(point, _)| *point)
+        let meets = move |BBox(it): &BBox| it[0] <= right && it[1] <= bottom && it[2] >= left && it[3] >= top;
+        let chunks = self.readings.chunks(CHUNK).zip(&self.bounds).filter(move |(_, bounds)| meets(bounds));
+        chunks.flat_map(|(chunk, _)| chunk).filter(move |(_, pixel)| is_within(pixel)).map(|(point, _)| *point)
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec2};
 use leeway_core::bbox::BBox;
 
 use super::run::Seed;
-use super::{Front, MIN_EDGE, UNSEEN_EDGE_SIGMA};
+use super::{Front, MIN_EDGE, UNSEEN_EDGE_SIGMA, unseen_sigma};
 use crate::lift::face::{Face, Surfaces};
 use crate::lift::grip::Grip;
 use crate::lift::sightings::{Sighting, at_border};
@@ -41,7 +41,8 @@ fn front(face: Face, panel: &Sighting, grip: Grip, surfaces: &dyn Surfaces) -> O
         let mut middle = panel.bbox.center();
         middle[edge % 2] = panel.bbox.0[edge];
         let seen = wall.blur(Vec2::from(middle).as_dvec2(), panel.scale_px)[1 + edge % 2];
-        if unseen[edge] || !panel.is_trusted() { seen.max(UNSEEN_EDGE_SIGMA) } else { seen }
+        let doubt = if panel.is_trusted() { 0.0 } else { UNSEEN_EDGE_SIGMA };
+        seen.max(if unseen[edge] { unseen_sigma(sides, edge) } else { doubt })
     });
     Some(Front { face, panel: *panel, sides, side_sigmas, unseen, grips: vec![grip] })
 }

@@ -2,7 +2,7 @@
 
 use super::layout::{Placed, chance_near};
 use super::view::{Handle, View};
-use super::{Front, UNSEEN_EDGE_SIGMA};
+use super::{Front, unseen_sigma};
 use crate::lift::face::Surfaces;
 use crate::lift::grip::Grip;
 use crate::lift::sightings::Sighting;
@@ -33,7 +33,7 @@ pub(super) fn front(view: &View, placed: &Placed, surfaces: &dyn Surfaces) -> Op
     }
     let side_sigmas = std::array::from_fn(|edge| {
         let sigma = choice_sigma(placed, handle, edge).hypot(plane_sigma(handle, edge, sides[edge]));
-        if unseen[edge] { sigma.max(UNSEEN_EDGE_SIGMA) } else { sigma }
+        if unseen[edge] { sigma.max(unseen_sigma(sides, edge)) } else { sigma }
     });
     let shown = traces.iter().zip(unseen).map(|(it, unseen)| if unseen { 0.5 } else { it.strength() / PLAIN_STRENGTH });
     let outlined = shown.map(|share| share.min(1.0)).product::<f32>().sqrt();
@@ -52,11 +52,19 @@ pub(super) fn front(view: &View, placed: &Placed, surfaces: &dyn Surfaces) -> Op
         bbox: view.elevation.bbox(rectangle)?,
         risk: 1.0 - chance.min(1.0),
         scale_px: [0, 1].map(sigma_px),
-        ..detected.unwrap_or(handle.seed.grip.sighting)
+        score: detected.map_or(chance, |panel| panel.score),
+        shape: None,
     };
     let mut handles: Vec<&Handle> = placed.handles.iter().map(|&it| &view.handles[it]).collect();
     handles.sort_by(|a, b| b.seed.grip.sighting.score.total_cmp(&a.seed.grip.sighting.score));
-    let grips = handles.iter().filter_map(|it| Grip::on(&face, &it.seed.grip.sighting, surfaces)).collect();
+    let on_face = |it: &&Handle| {
+        if std::ptr::eq(*it, handle) {
+            Some(it.seed.grip.clone())
+        } else {
+            Grip::on(&face, &it.seed.grip.sighting, surfaces)
+        }
+    };
+    let grips = handles.iter().filter_map(on_face).collect();
     Some(Front { face, panel, sides, side_sigmas, unseen, grips })
 }
 
@@ -71,6 +79,6 @@ fn choice_sigma(placed: &Placed, handle: &Handle, edge: usize) -> f64 {
 fn plane_sigma(handle: &Handle, edge: usize, side: f64) -> f64 {
     let (face, place) = (&handle.seed.face, handle.seed.grip.place);
     let eye = face.wall.eye();
-    let turned = if edge % 2 == 0 { face.yaw_sigma * (side - eye.y) } else { face.yaw_sigma * place.y };
+    let turned = face.yaw_sigma * [side - eye.y, place.y][edge % 2];
     (side - place[1 + edge % 2]).abs() * face.out_sigma.hypot(turned) / eye.x
 }

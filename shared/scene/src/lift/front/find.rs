@@ -15,26 +15,32 @@ use crate::lift::sightings::{Sighting, Sightings};
 
 /// Without a panel, the plane is fitted within this share of the picture's longer side from the handle's box.
 const AROUND_HANDLE: f32 = 0.04;
+/// A picture that spans less than this at a handle shows too little to tell a front's edges from other lines.
+const MIN_FIELD_OF_VIEW: f64 = 0.45;
 
 /// Each front that has a handle, by its best handle's falling score, and how many handles have no front. Without
 /// `color`, the boxes give the edges.
 pub fn find(sightings: &Sightings, color: Option<ColorImage<'_>>, surfaces: &dyn Surfaces) -> (Vec<Front>, LeftOut) {
     let (seeds, mut left_out) = seeds(sightings, surfaces);
     let handles = seeds.len();
-    let mut fronts = match color {
-        Some(color) => {
-            let views =
-                runs(seeds, surfaces).into_iter().map(|run| View::new(&run, &sightings.panels, color, surfaces));
-            let of_view = |view: View| -> Vec<Front> {
-                layout(&view).iter().filter_map(|placed| edged::front(&view, placed, surfaces)).collect()
-            };
-            views.flat_map(of_view).collect()
+    let (edged, boxed): (Vec<Seed>, Vec<Seed>) =
+        seeds.into_iter().partition(|seed| color.is_some_and(|color| field_of_view(seed, color) > MIN_FIELD_OF_VIEW));
+    let mut fronts = boxed::fronts(boxed, surfaces);
+    if let Some(color) = color {
+        for run in runs(edged, surfaces) {
+            let view = View::new(&run, &sightings.panels, color, surfaces);
+            fronts.extend(layout(&view).iter().filter_map(|placed| edged::front(&view, placed, surfaces)));
         }
-        None => boxed::fronts(seeds, surfaces),
-    };
+    }
     fronts.retain(prune::is_plausible);
     left_out.no_front += handles - fronts.iter().map(|front| front.grips.len()).sum::<usize>();
     (prune::without_duplicates(fronts, surfaces), left_out)
+}
+
+/// The length of the picture's longer side at a handle's depth.
+fn field_of_view(seed: &Seed, color: ColorImage<'_>) -> f64 {
+    let wall = &seed.face.wall;
+    wall.in_camera(seed.grip.place).z * f64::from(color.size[0].max(color.size[1])) / wall.lens.0[0]
 }
 
 /// Each handle on the plane of its panel, or else on that of what lies around it.

@@ -36,6 +36,8 @@ pub(super) const MIN_EDGE: f64 = 0.03;
 /// No front is narrower or lower than the first, or wider than the second.
 const MIN_SIDE: f32 = 0.06;
 const MAX_WIDTH: f32 = 1.5;
+/// A front that is cut off may well be this wide or high.
+const USUAL_SIDE: f64 = 0.6;
 
 /// One measured front, in the frame of its face's wall. Edges are in the order left, top, right, bottom.
 #[derive(Clone)]
@@ -51,4 +53,10 @@ pub(super) struct Front {
     pub unseen: [bool; 4],
     /// At least one.
     pub grips: Vec<Grip>,
+}
+
+/// The error of an unseen edge, which is larger the less of the front shows.
+fn unseen_sigma(sides: [f64; 4], edge: usize) -> f64 {
+    let shown = (sides[edge] - sides[(edge + 2) % 4]).abs();
+    UNSEEN_EDGE_SIGMA.max((USUAL_SIDE - shown) / 2.0)
 }

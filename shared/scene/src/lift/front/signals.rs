@@ -159,7 +159,7 @@ impl<'a> Choices<'a> {
             log_ratio(trace.valley.max(trace.wide_valley).max(0.0), usual),
             unlike_front(inside),
             unlike_front(outside),
-            f32::from(edge % 2 == 0) * trace.strength().sqrt(),
+            f32::from(axis == 0) * trace.strength().sqrt(),
         ]
     }
 
