@@ -43,6 +43,7 @@ pub use self::camera::{Intrinsics, Rig};
 pub use self::correct::corrected;
 use self::face::Surfaces;
 pub use self::floor::Ground;
+pub use self::front::{EdgeChoices, PlaneError, edge_choices};
 pub use self::kind::Appearance;
 pub use self::lengths::{Length, with_length};
 pub use self::outline::{Outline, outline};

@@ -33,6 +33,11 @@ impl Sighting {
     pub(super) fn is_trusted(&self) -> bool {
         self.risk < 0.5
     }
+
+    /// The detector's boxes of handles are loose, and two that overlap are one long handle, seen twice.
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        self.shape.and(other.shape).is_none() && self.bbox.intersection(other.bbox) > 0.0
+    }
 }
 
 /// The parts model's boxes that are worth lifting.
@@ -66,12 +71,12 @@ impl Sightings {
             .map(|(panel, _)| panel)
     }
 
-    /// Each handle with its panel, if it has one. Boxes that overlap on one panel are one long handle, seen twice.
+    /// Each handle with its panel, if it has one. One that repeats a better one on that panel is passed over.
     pub(super) fn pairs(&self) -> Vec<(&Sighting, Option<&Sighting>)> {
         let mut pairs: Vec<(&Sighting, Option<&Sighting>)> = Vec::new();
         for handle in &self.handles {
             let panel = self.panel_of(handle);
-            if !pairs.iter().any(|&(other, its)| its == panel && other.bbox.intersection(handle.bbox) > 0.0) {
+            if !pairs.iter().any(|&(other, its)| its == panel && handle.repeats(other)) {
                 pairs.push((handle, panel));
             }
         }

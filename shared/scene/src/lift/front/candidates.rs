@@ -55,7 +55,8 @@ pub(super) fn lines(view: &View, handle: &Handle, axis: usize) -> Vec<Line> {
 }
 
 /// For the left, top, right and bottom side: the likeliest lines, and then the places where a side that shows no line
-/// may be. Those are its box's side, the picture's border, and the mirror image of the opposite side.
+/// may be. Those are its box's side, the picture's border, the middle of a double door's handles, and the mirror image
+/// of the opposite side.
 pub(super) fn candidates(view: &View, handle: &Handle, lines: &[Vec<Line>; 2]) -> [Vec<f32>; 4] {
     let reach = |edge: usize, at: f32| outward(edge) * (at - handle.foot[edge % 2]);
     let ranked: [Vec<f32>; 4] = std::array::from_fn(|edge| {
@@ -84,10 +85,11 @@ pub(super) fn candidates(view: &View, handle: &Handle, lines: &[Vec<Line>; 2]) -
             place[axis] = at;
             !view.elevation.shows(place)
         });
+        let between = view.partner(handle).filter(|_| axis == 0).map(|partner| (partner.x + foot) / 2.0);
         let boxed = handle.panel.map(|panel| panel.rectangle.0[edge]);
         let mirrored = ranked[(edge + 2) % 4].iter().take([2, 0][axis]).map(|opposite| 2.0 * foot - opposite);
         let mut places = ranked[edge].clone();
-        for at in border.into_iter().chain(boxed).chain(mirrored) {
+        for at in border.into_iter().chain(between).chain(boxed).chain(mirrored) {
             if (0.0..=limit).contains(&reach(edge, at)) && places.iter().all(|it| (it - at).abs() > MIN_SPACING) {
                 places.push(at);
             }

@@ -56,6 +56,11 @@ impl Elevation {
         Self { size, ..self.warped(Mat3::from_translation(low - margin)) }
     }
 
+    /// The middle of its cells.
+    pub fn middle(&self) -> Vec2 {
+        Vec2::from(self.size.map(|cells| cells as f32 * CELL / 2.0))
+    }
+
     pub fn pixel_from_place(&self) -> Mat3 {
         self.pixel_from_place
     }
@@ -94,7 +99,8 @@ impl Elevation {
     pub fn footprint(&self) -> BBox {
         let [width, height] = self.size.map(|cells| cells as f32 * CELL);
         let corners = [[0.0, 0.0], [width, 0.0], [0.0, height], [width, height]].map(|it| self.pixel(it.into()));
-        around(corners.into_iter().collect::<Option<Vec<_>>>().unwrap_or(vec![Vec2::ZERO, self.picture_size]))
+        let corners: Option<Vec<Vec2>> = corners.into_iter().collect();
+        around(corners.unwrap_or(vec![Vec2::ZERO, self.picture_size])).clipped(self.picture_size.into())
     }
 
     /// How far a step of one pixel can move a place, along x and y.
@@ -107,8 +113,8 @@ impl Elevation {
     /// Each cell's red, green and blue, row by row; `None` outside the picture.
     pub fn colors(&self, color: ColorImage<'_>) -> Vec<Option<Vec3A>> {
         let [columns, rows] = self.size;
-        let middle = Vec2::new(columns as f32, rows as f32) * CELL / 2.0;
-        let samples = ((CELL / self.pixel_size(middle).min_element() / 1.5).round() as usize).clamp(1, MAX_SAMPLES);
+        let samples =
+            ((CELL / self.pixel_size(self.middle()).min_element() / 1.5).round() as usize).clamp(1, MAX_SAMPLES);
         let offsets: Vec<Vec2> = (0..samples * samples)
             .map(|at| (Vec2::new((at % samples) as f32, (at / samples) as f32) + 0.5) / samples as f32)
             .collect();

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use leeway_core::bbox::BBox;
 
-use super::elevation::{grown, inset};
+use super::elevation::{grown, inset, outward};
 use super::scorer::{Hypothesis, hypotheses, normalised};
 use super::signals::Choices;
 use super::view::{MIN_OVERHANG, View};
@@ -20,6 +20,8 @@ const OVERLAP_ODDS: f32 = 0.15;
 const SAME_ODDS: f32 = 1.5;
 const ALIGNED_ODDS: f32 = 2.5;
 const EQUAL_WIDTH_ODDS: f32 = 2.0;
+/// A double door's leaves reach away from each other's handle.
+const BEYOND_PARTNER_ODDS: f32 = 0.01;
 /// So many of a handle's likeliest rectangles speak to its neighbours.
 const MAX_VOTERS: usize = 12;
 /// A handle at a chosen front's edge belongs to it, unless the rectangles that are left to it have this chance.
@@ -51,7 +53,11 @@ pub(super) fn layout(view: &View) -> Vec<Placed> {
         free.retain(|it| placed.iter().all(|other| !overlap(it.rectangle, other.rectangle)));
         let has_room = free.iter().map(|it| it.chance).sum::<f32>() >= MIN_CHANCE_OF_OWN;
         let min_inset = if has_room { MIN_OVERHANG } else { -view.handles[handle].overhang.max_element() };
-        let holders = placed.iter_mut().filter(|front| inset(front.rectangle, foot) > min_inset);
+        let partner = view.partner(&view.handles[handle]).filter(|_| has_room);
+        let holds = |front: &&mut Placed| {
+            inset(front.rectangle, foot) > min_inset && Some(view.handles[front.handles[0]].foot) != partner
+        };
+        let holders = placed.iter_mut().filter(holds);
         if let Some(front) = holders.max_by(|a, b| inset(a.rectangle, foot).total_cmp(&inset(b.rectangle, foot))) {
             front.handles.push(handle);
             continue;
@@ -63,12 +69,42 @@ pub(super) fn layout(view: &View) -> Vec<Placed> {
             placed.push(Placed { rectangle, hypotheses: if has_room { free } else { own }, handles: vec![handle] });
         }
     }
+    for front in 0..placed.len() {
+        placed[front].rectangle = completed(view, &placed, placed[front].rectangle);
+    }
     placed
+}
+
+/// With each unseen side carried on to the line of the nearest front that shares the opposite side, if there is room.
+fn completed(view: &View, placed: &[Placed], rectangle: BBox) -> BBox {
+    let mut whole = rectangle;
+    for edge in (0..4).filter(|&edge| view.is_unseen(rectangle, edge)) {
+        let opposite = (edge + 2) % 4;
+        let is_model = |other: &BBox| {
+            (other.0[opposite] - rectangle.0[opposite]).abs() < 2.0 * AGREEMENT_SCALE
+                && outward(edge) * (other.0[edge] - rectangle.0[edge]) > 0.0
+                && !view.is_unseen(*other, edge)
+        };
+        let models = placed.iter().map(|it| it.rectangle).filter(is_model);
+        if let Some(model) = models.min_by(|a, b| a.center_distance(rectangle).total_cmp(&b.center_distance(rectangle)))
+        {
+            let mut longer = whole;
+            longer.0[edge] = model.0[edge];
+            let has_room = placed.iter().all(|it| it.rectangle == rectangle || !overlap(longer, it.rectangle));
+            whole = if has_room { longer } else { whole };
+        }
+    }
+    whole
 }
 
 /// One round of belief propagation.
 fn among_neighbours(view: &View, alone: &[Vec<Hypothesis>], handle: usize) -> Vec<Hypothesis> {
     let mut own = alone[handle].clone();
+    if let Some(partner) = view.partner(&view.handles[handle]) {
+        let foot = view.handles[handle].foot;
+        let is_beyond = |it: &&mut Hypothesis| (partner.x - foot.x) * (it.rectangle.center()[0] - foot.x) > 0.0;
+        own.iter_mut().filter(is_beyond).for_each(|it| it.chance *= BEYOND_PARTNER_ODDS);
+    }
     for (other, theirs) in alone.iter().enumerate() {
         if other == handle || inset(view.handles[handle].search, view.handles[other].foot) < 0.0 {
             continue;

@@ -1,7 +1,7 @@
 //! One drawer's or door's front in space: its plane, its edges and its handles.
 //!
 //! Handles on one plane form a `run`. Its `view` is the picture resampled square on (`elevation`, `straighten`), with the
-//! lines in it (`strips`, `traces`) and what depth shows off the plane (`relief`). Each side of a handle's front has a
+//! lines in it (`strips`, `traces`) and what depth shows off the plane (`occlusion`). Each side of a handle's front has a
 //! few `candidates`, the `scorer` gives every rectangle of them a chance from its `signals`, and `layout` chooses the
 //! run's fronts together.
 
@@ -11,8 +11,8 @@ mod edged;
 mod elevation;
 mod find;
 mod layout;
+mod occlusion;
 mod prune;
-mod relief;
 mod run;
 mod scorer;
 mod signals;
@@ -23,8 +23,7 @@ mod training;
 mod view;
 
 pub(super) use self::find::find;
-pub use self::training::EdgeChoices;
-pub(super) use self::training::edge_choices;
+pub use self::training::{EdgeChoices, PlaneError, edge_choices};
 use super::face::Face;
 use super::grip::Grip;
 use super::sightings::Sighting;

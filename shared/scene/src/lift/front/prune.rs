@@ -15,8 +15,6 @@ const MAX_HANDLE_HEIGHT: f64 = 2.5;
 const MIN_SHARE_INSIDE: f32 = 0.6;
 const MAX_ANGLE: f64 = 0.6;
 const MAX_SHARE_APART: f64 = 0.1;
-/// A hand holds one front at one place, so grips that are nearer each other than this are one.
-const MIN_GRIP_SPACING: f64 = 0.06;
 
 /// Whether its handles are at a handle's height, and it has a front's width.
 pub(super) fn is_plausible(front: &Front) -> bool {
@@ -61,11 +59,7 @@ fn distinct(mut grips: Vec<Grip>) -> Vec<Grip> {
     grips.sort_by(|a, b| b.sighting.score.total_cmp(&a.sighting.score));
     let mut kept: Vec<Grip> = Vec::new();
     for grip in grips {
-        let is_same = |other: &Grip| {
-            other.sighting.bbox.intersection(grip.sighting.bbox) > 0.0
-                || other.place.distance(grip.place) < MIN_GRIP_SPACING
-        };
-        if !kept.iter().any(is_same) {
+        if !kept.iter().any(|other| grip.sighting.repeats(&other.sighting)) {
             kept.push(grip);
         }
     }

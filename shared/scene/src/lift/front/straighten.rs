@@ -29,7 +29,7 @@ struct Mark {
 /// The same plane, with its origin at `rough`'s middle, in which the lines that `rough` shows are upright and level.
 pub(super) fn straightened(rough: &Elevation, color: ColorImage<'_>) -> Elevation {
     let colors = rough.colors(color);
-    let middle = Vec2::from(rough.size.map(|cells| cells as f32 * CELL / 2.0));
+    let middle = rough.middle();
     let [upright, level] = [0, 1].map(|axis| {
         let marks = marks(&contrasts(&colors, rough.size, axis), vec2(middle[axis], middle[1 - axis]));
         best_lean(&marks, middle[axis], middle[1 - axis])

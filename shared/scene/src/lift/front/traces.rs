@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3A};
 use leeway_core::bbox::BBox;
 
 use super::elevation::{CELL, Elevation, inset};
-use super::relief::Relief;
+use super::occlusion::Occlusion;
 use super::strips::{STRIP, contrasts, squashed};
 
 /// The contrasts that count half on the scale for faint lines, and on that for bold ones.
@@ -55,7 +55,7 @@ pub(super) struct Traces([Sums; 2]);
 
 impl Traces {
     /// `handles` are the handles' boxes in the elevation.
-    pub fn new(elevation: &Elevation, colors: &[Option<Vec3A>], relief: &Relief, handles: &[BBox]) -> Self {
+    pub fn new(elevation: &Elevation, colors: &[Option<Vec3A>], occlusion: &Occlusion, handles: &[BBox]) -> Self {
         Self([0, 1].map(|axis| {
             let cells = elevation.size[axis];
             let strips = contrasts(colors, elevation.size, axis);
@@ -68,7 +68,7 @@ impl Traces {
                     let mut sum = sums[strip * cells + cell];
                     if let Some(it) = contrast {
                         place[axis] = (cell as f32 + 0.5) * CELL;
-                        let tile = relief.at(place);
+                        let tile = occlusion.at(place);
                         let visible = 1.0 - tile.before;
                         let texture = it.valley.abs().max(it.step.abs());
                         let faint =

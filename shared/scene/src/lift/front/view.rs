@@ -4,7 +4,7 @@ use glam::{Vec2, vec2};
 use leeway_core::bbox::BBox;
 
 use super::elevation::{Elevation, around, grown, outward};
-use super::relief::Relief;
+use super::occlusion::Occlusion;
 use super::run::{Run, Seed};
 use super::straighten::straightened;
 use super::traces::{Trace, Traces};
@@ -23,6 +23,8 @@ const STRAIGHTENING_REACH: Vec2 = vec2(0.45, 0.4);
 /// A handle's foot may seem to lie this far past its front's edge: seen square on, and at most.
 pub(super) const MIN_OVERHANG: f32 = 0.015;
 const MAX_OVERHANG: f32 = 0.04;
+/// A double door's handles are within this of each other.
+const MAX_PARTNER_OFFSET: Vec2 = vec2(0.14, 0.04);
 /// A side is seen if this share of it shows, and of the line this far past it. One that is no plain line needs more.
 const MIN_VISIBLE: f32 = 0.2;
 const PAST_SIDE: f32 = 0.025;
@@ -75,10 +77,21 @@ impl View {
         let elevation = plane.cropped(around(handles_in(&plane).into_iter().flat_map(corners).chain([Vec2::ZERO])));
         let handles = handles_in(&elevation);
         let covered: Vec<BBox> = handles.iter().map(|handle| handle.rectangle).collect();
-        let relief = Relief::new(run, &elevation, surfaces);
-        let traces = Traces::new(&elevation, &elevation.colors(color), &relief, &covered);
+        let occlusion = Occlusion::new(run, &elevation, surfaces);
+        let traces = Traces::new(&elevation, &elevation.colors(color), &occlusion, &covered);
         let panels = panels.iter().filter_map(|panel| Panel::new(panel, &elevation)).collect();
         Self { elevation, traces, handles, panels }
+    }
+
+    /// The foot of the handle that stands close beside this one, as on a double door. Only a close look parts those.
+    pub fn partner(&self, handle: &Handle) -> Option<Vec2> {
+        let is_beside = |other: &&Handle| {
+            let apart = (other.foot - handle.foot).abs();
+            let are_parted = handle.seed.grip.sighting.shape.and(other.seed.grip.sighting.shape).is_some();
+            are_parted && apart.x > apart.y && apart.cmplt(MAX_PARTNER_OFFSET).all()
+        };
+        let feet = self.handles.iter().filter(is_beside).map(|other| other.foot);
+        feet.min_by(|a, b| a.distance(handle.foot).total_cmp(&b.distance(handle.foot)))
     }
 
     /// What lies along a rectangle's side, or this far past it.

@@ -6,8 +6,9 @@ use super::elevation::{CELL, Elevation};
 use super::run::Run;
 use crate::lift::face::Surfaces;
 
-/// The side of a tile, in metres.
-const TILE: f32 = 0.02;
+/// The side of a tile in metres, unless the points lie farther apart.
+const MIN_TILE: f32 = 0.02;
+const MAX_TILE: f32 = 0.1;
 /// What hides a front stands this much farther out than the plane's tolerance, which a worktop's rim doesn't.
 const MIN_STANDOUT: f64 = 0.05;
 /// About this many points are used.
@@ -21,22 +22,27 @@ pub(super) struct Tile {
 }
 
 /// The tiles of an elevation.
-pub(super) struct Relief {
+pub(super) struct Occlusion {
+    side: f32,
     columns: usize,
     tiles: Vec<Tile>,
 }
 
-impl Relief {
+impl Occlusion {
     pub fn new(run: &Run, elevation: &Elevation, surfaces: &dyn Surfaces) -> Self {
-        let [columns, rows] = elevation.size.map(|cells| (cells as f32 * CELL / TILE) as usize + 1);
+        let footprint = elevation.footprint();
+        let points = surfaces.points(footprint);
+        let spacing_px = (footprint.area() / points.len().max(1) as f32).sqrt();
+        let side =
+            (0.7 * spacing_px * elevation.pixel_size(elevation.middle()).max_element()).clamp(MIN_TILE, MAX_TILE);
+        let [columns, rows] = elevation.size.map(|cells| (cells as f32 * CELL / side) as usize + 1);
         let tolerance = run.seeds[0].plane_tolerance();
         let wall_from_world = run.wall.pose.affine().inverse();
         let tile_of = |point: DVec3| {
-            let place = elevation.place(run.wall.pixel(point)?.as_vec2())? / TILE;
+            let place = elevation.place(run.wall.pixel(point)?.as_vec2())? / side;
             let (column, row) = (place.x as usize, place.y as usize);
             (place.min_element() >= 0.0 && column < columns && row < rows).then_some(row * columns + column)
         };
-        let points = surfaces.points(elevation.footprint());
         let mut counts = vec![(0.0, Tile::default()); columns * rows];
         for &point in points.iter().step_by(points.len() / MAX_POINTS + 1) {
             let point = wall_from_world.transform_point3(point);
@@ -52,11 +58,11 @@ impl Relief {
             let filled = near.filter_map(|at| counts.get(at)).find(|(all, _)| *all > 0.0);
             filled.map_or_else(Tile::default, |(all, it)| Tile { before: it.before / all, behind: it.behind / all })
         };
-        Self { columns, tiles: (0..counts.len()).map(shares).collect() }
+        Self { side, columns, tiles: (0..counts.len()).map(shares).collect() }
     }
 
     /// `place` lies in one of the elevation's cells.
     pub fn at(&self, place: Vec2) -> Tile {
-        self.tiles[(place.y / TILE) as usize * self.columns + (place.x / TILE) as usize]
+        self.tiles[(place.y / self.side) as usize * self.columns + (place.x / self.side) as usize]
     }
 }
