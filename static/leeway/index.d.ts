@@ -167,6 +167,18 @@ export interface Execution {
   ends_at_start: boolean;
 }
 
+/** One kind that a part may well be. */
+export interface LikelyKind {
+  kind: Kind;
+  probability: number;
+  /** With the odds that hold if it is this kind. Absent if it wouldn't open all the way. */
+  plan?: Plan;
+  /** Whether that plan has the first plan's base, seed and grasp. */
+  shares_strategy: boolean;
+  /** The hinge's edge, where to see it from, and how the front would turn (axis times angle) in a pull of `pull` metres. */
+  signs: { hinge?: [Vector, Vector]; look_from?: Vector; pull: number; turn: Vector };
+}
+
 /** What `leeway plan` prints. */
 export interface Answer {
   version: number;
@@ -180,8 +192,12 @@ export interface Answer {
   reason: string;
   /** The code of each cause that `reason` gives. */
   reason_codes: string[];
-  /** Best first, and empty only when infeasible. */
+  /** Best first. Empty when infeasible, and when the estimate has no plan but is too rough to rule the part out. */
   plans: Plan[];
+  /** With no `plans`: a part that it may well be, and a plan to park by and look again from. */
+  tentative?: { part: Part; plan: Plan };
+  /** If the part may well be of several kinds: each of them, likeliest first. */
+  kinds?: LikelyKind[];
   limit?: object;
   can_open?: number;
   partial?: Plan;

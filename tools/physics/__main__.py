@@ -14,7 +14,9 @@ from .simulation import simulate
 
 
 def kitchens(args: argparse.Namespace) -> None:
-    settings = Settings(args.binary.resolve(), args.seed, not args.no_start, args.friction, args.resistance, args.keep)
+    settings = Settings(
+        args.binary.resolve(), args.seed, not args.no_start, args.friction, args.resistance, args.keep, args.handles
+    )
     with ProcessPoolExecutor(args.processes) as pool:
         episodes = list(pool.map(partial(play, settings), range(args.count)))
     print(*report.lines(episodes), sep="\n", end="")
@@ -47,6 +49,7 @@ def main() -> None:
     many.add_argument("--seed", type=int, default=0, help="which kitchens (default: %(default)s)")
     many.add_argument("--processes", type=int, help="how many run at once (default: one for each core)")
     many.add_argument("--no-start", action="store_true", help="put the arm at the trajectory's first point")
+    many.add_argument("--handles", choices=["knobs", "short-bars"], help="give the parts these measured handles")
     many.add_argument("--keep", type=Path, metavar="DIR", help="keep each kitchen's scenes and answers here")
 
     one = commands.add_parser("replay", help="run one answer on a true scene, and exit with 1 unless the part opens")

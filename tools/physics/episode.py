@@ -26,6 +26,8 @@ class Settings:
     resistance: float
     # A folder in which each kitchen's scenes and answers stay.
     keep: Path | None
+    # Which measured handles the parts have, if any.
+    handles: str | None
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Episode:
 
 
 def play(settings: Settings, number: int) -> Episode:
-    kitchen = kitchens.generate(settings.seed, number)
+    kitchen = kitchens.generate(settings.seed, number, settings.handles)
     with tempfile.TemporaryDirectory() as scratch:
         folder = settings.keep / f"{number:03}" if settings.keep else Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)

@@ -56,8 +56,8 @@ class Front:
     handle: Span
 
 
-def generate(seed: int, number: int) -> Kitchen:
-    """The same seed and number always give the same kitchen."""
+def generate(seed: int, number: int, handles: str | None) -> Kitchen:
+    """The same seed and number always give the same kitchen. With `handles`, its looks know the handle's shape."""
     random = np.random.default_rng([seed, number])
     sort = SORTS[number % len(SORTS)]
     hardware = Hardware(
@@ -72,6 +72,8 @@ def generate(seed: int, number: int) -> Kitchen:
         blocks += other_leaf(front, hardware)
     has_upright_bar = ("door" in sort) == (random.random() < 0.85) or sort == "double door"
     truth = scene(front, has_upright_bar, blocks + furniture(random), random)
+    if handles:
+        truth["parts"] = [with_handle(truth["parts"][0], handles, np.random.default_rng([seed, number, 1]))]
 
     quality = MAX_SPREAD ** random.uniform(-1, 1)
     first = {name: quality * scale for name, scale in FIRST_SIGMA.items()}
@@ -79,6 +81,17 @@ def generate(seed: int, number: int) -> Kitchen:
     if random.random() < 0.5:
         second["radius"] = HINGE_UNSEEN * first["radius"]
     return Kitchen(sort, hardware, truth, look(truth, first, random), look(truth, second, random))
+
+
+def with_handle(part: Json, handles: str, random: Generator) -> Json:
+    """The part with a knob, or with a short bar, nearer its front."""
+    shape = {
+        "knobs": {"knob": {"diameter": random.uniform(0.025, 0.04)}},
+        "short-bars": {"bar": {"length": random.uniform(0.04, 0.08), "thickness": random.uniform(0.008, 0.016)}},
+    }[handles]
+    standoff = random.uniform(0.02, 0.035)
+    handle = part["handle"] + turned(part["yaw"], np.array([standoff - STANDOFF, 0, 0]))
+    return part | {"handle": handle.tolist(), "standoff": standoff, "handle_shape": shape}
 
 
 def units(sort: str, random: Generator) -> tuple[Front, list[Block]]:

@@ -1,7 +1,7 @@
 """A scene's part, and the things about it that no scene records."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ DOORS = {
 
 @dataclass(frozen=True)
 class Hardware:
-    """The handle's bar, and the frictions."""
+    """The frictions, and the bar of a part that has no `handle_shape`."""
 
     bar_radius: float = 0.006
     bar_length: float = 0.128
@@ -33,12 +33,11 @@ class Hardware:
     hinge_resistance: float = 1.0
 
     def scaled(self, friction: float, resistance: float) -> "Hardware":
-        return Hardware(
-            self.bar_radius,
-            self.bar_length,
-            self.friction * friction,
-            self.runner_resistance * resistance,
-            self.hinge_resistance * resistance,
+        return replace(
+            self,
+            friction=self.friction * friction,
+            runner_resistance=self.runner_resistance * resistance,
+            hinge_resistance=self.hinge_resistance * resistance,
         )
 
 

@@ -20,6 +20,9 @@ MAX_UNIT_GAP = 0.002
 
 FRONT_MASS = 4.0
 DRAWER_DEPTH = 0.45
+# A knob's head is an ellipsoid that is this much as deep as it is wide, on a stem that is this much as thick.
+KNOB_DEPTH = 0.6
+KNOB_STEM = 0.35
 # Viscous friction: of the runners in Ns/m, and of a hinge in Nms/rad.
 RUNNER_DAMPING = 10.0
 HINGE_DAMPING = 0.5
@@ -61,7 +64,7 @@ def build(scene: Json, index: int, base: Json, hardware: Hardware) -> mujoco.MjM
 
 
 def add_part(spec: mujoco.MjSpec, part: Json, hardware: Hardware) -> None:
-    """A front, with a bar on two posts. Springs carry its weight, as they do an oven door's or a flap's."""
+    """A front, with its handle. Springs carry its weight, as they do an oven door's or a flap's."""
     body = spec.worldbody.add_body(name="part", pos=part["handle"], quat=panda.about_z(part["yaw"]), gravcomp=1)
     panel = part["panel"]
     to_face = np.array([-standoff(part), 0, 0])
@@ -86,11 +89,28 @@ def add_part(spec: mujoco.MjSpec, part: Json, hardware: Hardware) -> None:
     high = to_face + [0, panel["right"], panel["above"]]
     box = mujoco.mjtGeom.mjGEOM_BOX
     body.add_geom(name="front", type=box, pos=(low + high) / 2, size=(high - low) / 2, mass=FRONT_MASS)
-    end = np.eye(3)[2 if part["handle_axis"] == "vertical" else 1] * hardware.bar_length / 2
-    for start, stop in [(-end, end), (end, end + to_face), (-end, to_face - end)]:
-        body.add_geom(type=mujoco.mjtGeom.mjGEOM_CAPSULE, size=[hardware.bar_radius, 0, 0], fromto=[*start, *stop])
+    add_handle(body, part, hardware)
     for geom in body.geoms:
         geom.contype, geom.conaffinity = PART, 0
+
+
+def add_handle(body: mujoco.MjsBody, part: Json, hardware: Hardware) -> None:
+    """A knob on a stem, or a bar on two posts."""
+    to_face = np.array([-standoff(part), 0, 0])
+    capsule = mujoco.mjtGeom.mjGEOM_CAPSULE
+    shape = part.get("handle_shape", {})
+    if "knob" in shape:
+        radius = shape["knob"]["diameter"] / 2
+        body.add_geom(type=mujoco.mjtGeom.mjGEOM_ELLIPSOID, size=[KNOB_DEPTH * radius, radius, radius])
+        body.add_geom(type=capsule, size=[KNOB_STEM * radius, 0, 0], fromto=[0, 0, 0, *to_face])
+        return
+    radius, half_length = hardware.bar_radius, hardware.bar_length / 2
+    if "bar" in shape:
+        radius = shape["bar"].get("thickness", 2 * radius) / 2
+        half_length = shape["bar"]["length"] / 2 - radius
+    end = np.eye(3)[2 if part["handle_axis"] == "vertical" else 1] * half_length
+    for start, stop in [(-end, end), (end, end + to_face), (-end, to_face - end)]:
+        body.add_geom(type=capsule, size=[radius, 0, 0], fromto=[*start, *stop])
 
 
 def boxes_near(model: mujoco.MjModel, geom: str, gap: float) -> list[int]:

@@ -39,8 +39,8 @@ pub mod trial;
 
 pub use self::answer::{
     Answer, BasePoint, ControllerTrajectory, Duration, ErrorSource, Execution, FailedCheck, FingerJoints, Header,
-    Infeasibility, JointTrajectory, Limit, Odds, Parked, Plan, PlanReason, Point, RankedStrategy, Stiffness, Strategy,
-    Target, Timing, Verdict,
+    Infeasibility, JointTrajectory, KindSigns, LikelyKind, Limit, Odds, Parked, Plan, PlanReason, Point,
+    RankedStrategy, Stiffness, Strategy, Target, TentativePlan, Timing, Verdict,
 };
 pub use self::collision::visibility::Blind;
 pub use self::collision::world::{Obstruction, World};

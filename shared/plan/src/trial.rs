@@ -1,6 +1,6 @@
 //! The two halves of one trial, in the planner's frame: where the robot starts, and how the part moves.
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 use leeway_core::pose::Pose;
 use leeway_scene::{HandleAxis, Panel, Part};
 
@@ -121,8 +121,8 @@ impl Start {
     }
 
     pub(crate) fn displaced(self, Displacement { shift, turn, orbit }: Displacement) -> Self {
-        let [x, y, z] = self.top;
-        let top = orbit.rotate(Vec2::new(x, y) + shift).extend(z).into();
+        let shifted = Vec3::from(self.top) + shift;
+        let top = orbit.rotate(shifted.truncate()).extend(shifted.z).into();
         Self { top, heading: orbit.rotate(self.heading.rotate(turn)), ..self }
     }
 }
@@ -130,8 +130,8 @@ impl Start {
 /// How a base lies other than planned in a [`World`]. An angle is given by its cosine and sine.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Displacement {
-    /// Along the floor.
-    pub shift: Vec2,
+    /// It is along the floor, unless a photo misplaced the whole room.
+    pub shift: Vec3,
     /// About the base itself.
     pub turn: Vec2,
     /// About the world's origin, after those.

@@ -3,7 +3,9 @@
 use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::report::robot::word_scene;
 use leeway_shared::scene::fuse::{Mismatch, fuse};
-use leeway_shared::scene::{Finding, HandleAxis, Kind, KindSource, Obstacle, Panel, Part, Scene, Sigma};
+use leeway_shared::scene::{
+    Finding, HandleAxis, HandleShape, Kind, KindProbabilities, KindSource, Obstacle, Panel, Part, Scene, Sigma,
+};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StudentT;
@@ -158,6 +160,52 @@ fn the_kind_with_better_grounds_stands_and_a_double_door_stays_two() {
     assert_eq!(
         fused_scene(&[door(0.0, FAR), other_leaf.clone()]),
         Scene { version: Some(2), ..scene(&[door(0.0, FAR), other_leaf]) }
+    );
+}
+
+#[test]
+fn probabilities_are_pooled_in_any_order_and_like_looks_never_settle_a_kind() {
+    let look = |y, drawer: f64, kind_source| {
+        let probabilities = KindProbabilities::from_weights([drawer, 0.0, 1.0 - drawer, 0.0, 0.0]);
+        Part { kind: probabilities.likeliest(), kind_source, kind_probabilities: Some(probabilities), ..door(y, FAR) }
+    };
+    let guess = |y, drawer| look(y, drawer, KindSource::Ambiguous);
+    let odds = |part: &Part| part.kind_probabilities.map(|it| it.drawer / it.right_hinged).unwrap();
+    // Three looks with a correlation of 0.8 count as 3 / 2.6 independent ones.
+    let looks = [guess(0.0, 0.8), guess(0.001, 0.6), guess(0.002, 0.3)];
+    let expected = (4.0 * 1.5 * 3.0 / 7.0_f64).powf(1.0 / 2.6);
+    for order in [[0, 1, 2], [2, 0, 1]] {
+        let all = fused(&order.map(|place| looks[place].clone()));
+        assert!((odds(&all) - expected).abs() < 1e-3 && all.kind == Kind::Drawer, "{all:?}");
+    }
+    assert!((odds(&fused(&[looks[0].clone(), looks[0].clone()])) - 4.0).abs() < 1e-6);
+    let many = fused(&(0..20).map(|number| guess(1e-4 * f64::from(number), 0.8)).collect::<Vec<_>>());
+    assert!(many.kind_source == KindSource::Ambiguous && (4.0..5.7).contains(&odds(&many)), "{many:?}");
+
+    let sure = look(0.001, 0.03, KindSource::Inferred);
+    assert_eq!(fused(&[guess(0.0, 0.6), sure.clone()]).kind_source, KindSource::Inferred);
+    assert_eq!(fused(&[guess(0.0, 0.99), sure]).kind_source, KindSource::Ambiguous);
+}
+
+#[test]
+fn a_handles_size_is_a_weighted_mean_and_the_sharper_look_tells_a_knob() {
+    let look = |y, sigma, handle_shape| Part { handle_shape, ..door(y, sigma) };
+    let shape = |far, near| fused(&[look(0.0, NEAR, near), look(0.001, FAR, far)]).handle_shape;
+    let [short, long, knob] =
+        [HandleShape::bar(0.1), HandleShape::bar(0.2), HandleShape::Knob { diameter: 0.03 }].map(Some);
+    assert_eq!(shape(long, short), Some(HandleShape::bar(0.12)));
+    assert_eq!([shape(long, knob), shape(knob, long), shape(knob, None)], [knob, long, knob]);
+    let near = Part { standoff: 0.031, ..look(0.0, NEAR, short) };
+    assert_eq!(fused(&[near, Part { standoff: 0.05, ..look(0.001, FAR, short) }]).standoff, 0.031);
+}
+
+#[test]
+fn probabilities_and_sizes_that_no_part_has_are_refused() {
+    let refusal = |part: Part| scene(&[part]).check().unwrap_err().sentence(Skin::Command);
+    let percentages = KindProbabilities { drawer: 60.0, left_hinged: 40.0, ..KindProbabilities::default() };
+    assert!(refusal(Part { kind_probabilities: Some(percentages), ..door(0.0, FAR) }).contains("sum to 1"));
+    assert!(
+        refusal(Part { handle_shape: Some(HandleShape::bar(128.0)), ..door(0.0, FAR) }).contains("bar.length is 128")
     );
 }
 

@@ -1,3 +1,5 @@
+mod doubts;
+mod handles;
 mod level_hinges;
 mod obstacles;
 mod opens;

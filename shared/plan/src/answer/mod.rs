@@ -2,6 +2,7 @@
 
 mod execution;
 mod finger_joints;
+mod kinds;
 mod odds;
 mod parked;
 mod reason;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::execution::{Execution, Stiffness};
 pub use self::finger_joints::FingerJoints;
+pub use self::kinds::{KindSigns, LikelyKind, TentativePlan};
 pub use self::odds::{ErrorSource, Limit, Odds};
 pub(crate) use self::parked::MAX_CARRIED_PARTS;
 pub use self::parked::Parked;
@@ -58,14 +60,21 @@ pub struct Answer {
     /// When the odds fall short, what holds them down.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limit: Option<Limit>,
-    /// When infeasible, the share of the part's travel or swing that can be opened.
+    /// With no `plans`, the share of the part's travel or swing that can be opened.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub can_open: Option<f64>,
-    /// Best first by the method's ranking, each good for the scene as given. Empty only when infeasible.
+    /// Best first by the method's ranking, each good for the scene as given. Empty when infeasible, and when
+    /// the estimate has no plan but is too rough to rule the part out.
     pub plans: Vec<Plan>,
     /// The plan that opens it as far as `can_open`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partial: Option<Plan>,
+    /// With no `plans`, a place to park and look from, if the part may well open after all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tentative: Option<TentativePlan>,
+    /// If the part may well be of several kinds: each of them, likeliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kinds: Vec<LikelyKind>,
     /// The first of `plans`, timed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trajectory: Option<JointTrajectory>,
@@ -92,9 +101,18 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// The plan to park by.
+    pub fn leading_plan(&self) -> Option<&Plan> {
+        self.plans.first().or(self.tentative.as_ref().map(|tentative| &tentative.plan))
+    }
+
     pub(crate) fn add_reason(&mut self, reason: PlanReason) {
-        self.reason_codes.push(reason.code().into());
-        self.reasons.push(reason);
+        self.insert_reasons(self.reasons.len(), &[reason]);
+    }
+
+    pub(crate) fn insert_reasons(&mut self, place: usize, reasons: &[PlanReason]) {
+        self.reasons = [&self.reasons[..place], reasons, &self.reasons[place..]].concat();
+        self.reason_codes = self.reasons.iter().map(|reason| reason.code().into()).collect();
     }
 
     /// Puts this reason first, if it has it.
@@ -146,9 +164,9 @@ pub struct Target {
 pub enum Verdict {
     /// Park there, look once more, and decode the plan for what is seen.
     Go,
-    /// There is a plan, but something that it rests on is in doubt.
+    /// There is a plan, but something that it rests on is in doubt. Or there is none, but the estimate is too rough to say.
     LookAgain,
-    /// There is none.
+    /// There is none, over the likely range of the estimate's errors.
     Infeasible,
 }
 

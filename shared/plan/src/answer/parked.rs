@@ -39,7 +39,7 @@ impl Parked {
     /// From an answer at hand; `None` if it holds no plan.
     pub fn from_answer(answer: &Answer) -> Option<Self> {
         Some(Self {
-            strategy: answer.plans.first()?.strategy.clone(),
+            strategy: answer.leading_plan()?.strategy.clone(),
             target: Some(answer.part),
             robot: answer.robot.clone(),
             tool: answer.tool,
@@ -51,6 +51,10 @@ impl Parked {
     /// Reads what `plan` printed. Only `base` and `seed` of the first plan are required.
     pub fn from_json(json: &str) -> Result<Self, PlanError> {
         #[derive(Deserialize)]
+        struct Tentative {
+            plan: Strategy,
+        }
+        #[derive(Deserialize)]
         #[serde(expecting = "an object with `plans`")]
         struct Printed {
             verdict: Option<Verdict>,
@@ -58,13 +62,14 @@ impl Parked {
             robot: Option<String>,
             tool: Option<[f32; 7]>,
             plans: Vec<Strategy>,
+            tentative: Option<Tentative>,
             scene: Option<Scene>,
         }
         leeway_core::version::refuse_newer(json, "plan", PLAN_VERSION)
             .map_err(|cause| PlanError::NewerPlan { cause })?;
-        let Printed { verdict, part, robot, tool, plans, scene } =
+        let Printed { verdict, part, robot, tool, plans, tentative, scene } =
             serde_json::from_str(json).map_err(|why| PlanError::Malformed { why: why.to_string() })?;
-        let strategy = plans.into_iter().next().ok_or(PlanError::EmptyPlan)?;
+        let strategy = plans.into_iter().next().or(tentative.map(|it| it.plan)).ok_or(PlanError::EmptyPlan)?;
         Ok(Self { strategy, target: part, robot, tool, was_go: verdict == Some(Verdict::Go), scene })
     }
 
@@ -99,9 +104,14 @@ impl Parked {
         PlanOptions { part, kind, opening, ..options }
     }
 
-    /// Whether the second look makes it another kind than the first did, and the user hasn't said which it is.
+    /// Whether the second look makes it another kind than the first did, and the user hasn't said which it is. A kind
+    /// that the first held likely is no dispute.
     pub(crate) fn disputes(&self, part: &Part) -> bool {
-        part.kind_source != KindSource::Given && self.target.is_some_and(|target| target.kind != part.kind)
+        let planned = self.scene.as_ref().and_then(|scene| scene.parts.first());
+        let was_likely = planned.is_some_and(|it| it.likely_kinds().iter().any(|&(kind, _)| kind == part.kind));
+        part.kind_source != KindSource::Given
+            && !was_likely
+            && self.target.is_some_and(|target| target.kind != part.kind)
     }
 
     /// Whether the plan was `go` for this much of this motion, and so saw the part's way.
@@ -118,7 +128,7 @@ impl Parked {
 }
 
 impl Target {
-    fn distance(&self, part: &Part) -> f64 {
+    pub(crate) fn distance(&self, part: &Part) -> f64 {
         DVec3::from(self.handle).distance(part.handle.into())
     }
 }

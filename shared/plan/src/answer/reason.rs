@@ -1,7 +1,7 @@
 //! Why a verdict is what it is. `leeway-report` words these.
 
-use leeway_scene::Finding;
 use leeway_scene::fuse::Mismatch;
+use leeway_scene::{Finding, Kind};
 
 use super::odds::{Limit, Odds};
 use crate::collision::visibility::Blind;
@@ -51,6 +51,13 @@ pub enum PlanReason {
     OpensPartly { opening: f64 },
     /// The part's kind is a guess, or differs from the earlier plan's.
     AmbiguousKind,
+    /// With this `probability` it is of this `kind`, and then `opens` with this chance, if it has a plan. A `pull` of so
+    /// many metres would turn it by these `radians`.
+    LikelyKind { kind: Kind, probability: f64, opens: Option<f64>, shares_strategy: bool, pull: f64, radians: f64 },
+    /// A look `from` this place would show whether it has the hinges of this `kind`.
+    LookAtEdge { kind: Kind, from: [f64; 3] },
+    /// The scene is from a plain photo. The best plan's place would serve with this chance, once the part is measured.
+    PhotoOnly { success: Option<f64> },
     /// The floor's height is a guess.
     UnknownFloor,
     /// The base would stand or drive on floor that the camera didn't see.
@@ -71,6 +78,14 @@ pub enum PlanReason {
     PinchesEnds { opening: f64 },
     /// Nothing opens the part all the way.
     Infeasible(Infeasibility),
+    /// Nothing opens the part as it is estimated, which doesn't rule it out.
+    AsEstimated(Infeasibility),
+    /// The estimate may be off by enough to explain that.
+    TooRough,
+    /// It would open if it is of this other `kind`.
+    OpensAs { kind: Kind },
+    /// The answer has a tentative plan to park by.
+    ParkTentatively,
     /// Nothing opens it even a little.
     CannotOpen,
     /// The earlier plan's strategy doesn't open it even a little, though another may.
@@ -157,13 +172,21 @@ impl PlanReason {
             Self::CanPull { .. } => "can_pull",
             Self::CanSwing { .. } => "can_swing",
             Self::SearchMayOpenFarther => "search_may_open_farther",
-            Self::Infeasible(Infeasibility::PartBlocked { .. }) => "part_blocked",
-            Self::Infeasible(Infeasibility::StrategyFails(_)) => "strategy_fails",
-            Self::Infeasible(Infeasibility::NoStrategy(_)) => "no_strategy",
-            Self::Infeasible(Infeasibility::NoRoomForColumn) => "no_room_for_column",
-            Self::Infeasible(Infeasibility::NoRoomToPark) => "no_room_to_park",
-            Self::Infeasible(Infeasibility::OutOfReach(_)) => "out_of_reach",
-            Self::Infeasible(Infeasibility::HandCannotRoll) => "hand_cannot_roll",
+            Self::LikelyKind { .. } => "likely_kind",
+            Self::LookAtEdge { .. } => "look_at_edge",
+            Self::PhotoOnly { .. } => "photo_only",
+            Self::TooRough => "too_rough",
+            Self::OpensAs { .. } => "opens_as_other_kind",
+            Self::ParkTentatively => "park_tentatively",
+            Self::Infeasible(why) | Self::AsEstimated(why) => match why {
+                Infeasibility::PartBlocked { .. } => "part_blocked",
+                Infeasibility::StrategyFails(_) => "strategy_fails",
+                Infeasibility::NoStrategy(_) => "no_strategy",
+                Infeasibility::NoRoomForColumn => "no_room_for_column",
+                Infeasibility::NoRoomToPark => "no_room_to_park",
+                Infeasibility::OutOfReach(_) => "out_of_reach",
+                Infeasibility::HandCannotRoll => "hand_cannot_roll",
+            },
         }
     }
 }

@@ -3,8 +3,8 @@
 pub mod arm;
 mod cloud;
 mod distance_field;
-mod footprint;
 pub mod other_parts;
+mod polygon;
 mod seen_floor;
 pub mod sweep;
 pub mod visibility;

@@ -7,13 +7,12 @@ use std::f64::consts::SQRT_2;
 
 use glam::DVec3;
 use leeway_core::pose::Pose;
-use leeway_scene::{HandleAxis, Obstacle, Part, Scene, USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS};
+use leeway_scene::{HandleAxis, Obstacle, Part, Scene, USUAL_BAR_THICKNESS};
 
 use crate::robot::{Gripper, Robot};
 
-/// Every handle is taken for a round bar of 12 by 100 mm.
-pub const BAR_RADIUS: f64 = USUAL_BAR_THICKNESS / 2.0;
-pub const BAR_HALF_LENGTH: f64 = USUAL_BAR_LENGTH / 2.0;
+/// A nearer handle than this is the same one, detected twice.
+pub const SAME_BAR: f64 = USUAL_BAR_THICKNESS;
 /// A handle is flush with this one unless it stands out of it by this, and by `FLUSH_SIGMAS` of their errors.
 const FLUSH_METRES: f64 = 0.008;
 const FLUSH_SIGMAS: f64 = 2.0;
@@ -42,9 +41,10 @@ pub fn offset(part: &Part, other: &Part) -> DVec3 {
     part.closed().inverse().then(other.closed()).position.into()
 }
 
-/// Half the sizes of the box around a part's bar.
+/// Half the sizes of the box around a part's handle. A bar has a post at each end.
 pub fn bar_half(part: &Part) -> DVec3 {
-    along(part) * BAR_HALF_LENGTH + BAR_RADIUS
+    let [half_length, radius] = part.handle_half_size();
+    along(part) * half_length * f64::from(!part.has_knob()) + radius
 }
 
 /// `other`'s errors stand for both parts', since they come from one look.
@@ -61,8 +61,9 @@ pub(super) fn solids<'a>(scene: &'a Scene, part: &'a Part) -> impl Iterator<Item
             let center = other.closed().then(Pose { position: middle.into(), yaw: 0.0 }).position;
             Obstacle { center, size: size.into(), yaw: other.yaw }
         };
-        let on_posts = (2.0 * bar_half(other)).with_x(other.standoff + BAR_RADIUS);
-        let handle = placed(DVec3::X * (BAR_RADIUS - other.standoff) / 2.0, on_posts);
+        let [_, radius] = other.handle_half_size();
+        let on_posts = (2.0 * bar_half(other)).with_x(other.standoff + radius);
+        let handle = placed(DVec3::X * (radius - other.standoff) / 2.0, on_posts);
         let front = other.solid(0.0);
         let front = Obstacle { center: front.frame.translation.into(), size: front.size.into(), yaw: other.yaw };
         std::iter::once(handle).chain(scene.points.is_empty().then_some(front))
@@ -73,7 +74,7 @@ pub(super) fn solids<'a>(scene: &'a Scene, part: &'a Part) -> impl Iterator<Item
 /// hand that has room. A hand that may tilt has no such room, and keeps them all.
 pub(super) fn on_flush_handle(scene: &Scene, part: &Part, robot: &Robot) -> impl Fn(DVec3) -> bool + use<> {
     let gripper = robot.gripper.filter(|_| robot.slack.is_none());
-    let is_beside = |other: &&Part| (2.0 * BAR_RADIUS..HAND_RANGE).contains(&offset(part, other).length());
+    let is_beside = |other: &&Part| (SAME_BAR..HAND_RANGE).contains(&offset(part, other).length());
     let flush = scene.parts.iter().filter(is_beside).filter(|other| !stands_out(part, other));
     let bars: Vec<_> = flush.map(|other| (offset(part, other), bar_half(other) + BAR_SPREAD)).collect();
     let across = across(part);

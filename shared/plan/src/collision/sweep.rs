@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3};
 use leeway_core::pose::Pose;
 use leeway_scene::{Kind, Panel, Part};
 
-use crate::collision::footprint::Footprint;
+use crate::collision::polygon::ConvexPolygon;
 use crate::collision::world::{Blocker, Solid, World};
 
 /// Taken off each edge of the front, for points.
@@ -32,7 +32,7 @@ const MAX_EXCUSED: f64 = 0.039;
 /// An obstacle box, cut down to the portion that can block the part.
 #[derive(Clone, Debug)]
 struct Prism {
-    footprint: Footprint,
+    footprint: ConvexPolygon,
     heights: [f64; 2],
     /// Its place in the scene's `boxes`.
     number: usize,
@@ -146,13 +146,13 @@ impl<'a> Way<'a> {
     }
 
     /// The outline, in the section, of as much of the prism as is abreast of the front.
-    fn section(&self, prism: &Prism) -> Option<Footprint> {
-        let from_above = || Footprint(prism.footprint.0.iter().map(|&corner| self.on_floor(corner)).collect());
+    fn section(&self, prism: &Prism) -> Option<ConvexPolygon> {
+        let from_above = || ConvexPolygon(prism.footprint.0.iter().map(|&corner| self.on_floor(corner)).collect());
         let [bottom, top] = prism.heights.map(|height| height - self.origin.z);
         let [first, last] = self.across;
         if self.part.kind.has_level_hinge() {
             let [near, far] = from_above().between(first, last).x_range()?;
-            Some(Footprint([(near, bottom), (far, bottom), (far, top), (near, top)].map(DVec2::from).into()))
+            Some(ConvexPolygon([(near, bottom), (far, bottom), (far, top), (near, top)].map(DVec2::from).into()))
         } else {
             (bottom < last && top > first.max(-self.origin.z)).then(from_above)
         }
@@ -176,7 +176,7 @@ impl Prism {
         let center = Vec3::from(solid.center).as_dvec3();
         let half = (Vec3::from(solid.half).as_dvec3() - CONTACT).max(DVec3::ZERO);
         let turn = DVec2::new(solid.cos.into(), solid.sin.into());
-        let mut footprint = Footprint::rectangle(center.truncate(), half.truncate(), turn);
+        let mut footprint = ConvexPolygon::rectangle(center.truncate(), half.truncate(), turn);
         let heights = [center.z - half.z, center.z + half.z];
         if surrounds_estimate(&footprint, heights, part) {
             footprint = footprint.clipped(DVec2::X, MAX_EXCUSED);
@@ -187,7 +187,7 @@ impl Prism {
 
 /// Whether a box is of the units around the closed front, such as a worktop, the next unit or its handle, and meets the
 /// front no more than the estimate's error explains. If the two overlap, it is then the part that is misplaced. An exact part never is.
-fn surrounds_estimate(footprint: &Footprint, [bottom, top]: [f64; 2], part: &Part) -> bool {
+fn surrounds_estimate(footprint: &ConvexPolygon, [bottom, top]: [f64; 2], part: &Part) -> bool {
     let Panel { left, right, below, above } = part.panel;
     let margin = f64::from(AROUND);
     let beside_front = footprint.between(-left - margin, right + margin);

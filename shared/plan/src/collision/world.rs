@@ -66,7 +66,10 @@ impl World {
     pub fn new(scene: &Scene, part: &Part, robot: &Robot) -> Self {
         let local_from_scene = Pose { position: [part.handle[0], part.handle[1], 0.0], yaw: part.yaw }.inverse();
         let handle = DVec3::Z * part.handle[2];
-        let farthest = (0..=8).map(|step| part.frame(f64::from(step) / 8.0).translation.distance(part.handle.into()));
+        let kinds = part.likely_kinds().into_iter().map(|(kind, _)| kind).chain([part.kind]);
+        let farthest = kinds.map(|kind| Part { kind, ..part.clone() }).flat_map(|part| {
+            (0..=8).map(move |step| part.frame(f64::from(step) / 8.0).translation.distance(part.handle.into()))
+        });
         let span = f64::from(robot.reach) + PAST_REACH + farthest.fold(0.0, f64::max).min(2.0);
         let transform = local_from_scene.affine();
         let points = scene.points.iter().map(|&point| transform.transform_point3(Vec3::from(point).into()));

@@ -10,10 +10,12 @@ use crate::robot::spheres::{Limb, Sphere, SphereGroup};
 use crate::robot::{Joints, Mount, Robot};
 use crate::trial::Motion;
 
-/// A scene gives no handle's size, so the bar is taken to be this thick, in metres.
-pub const BAR_RADIUS: f64 = 0.008;
-/// It runs at least and at most this far each way from the grasp point, and never past the front's edge.
-const BAR_HALF_LENGTHS: [f64; 2] = [0.05, 0.2];
+/// A handle may be this much larger all round than its size says, in metres.
+const HANDLE_MARGIN: f64 = 0.002;
+/// A bar that wasn't measured may run this far each way from the grasp point, though never past the front's edge.
+const MAX_HALF_LENGTH: f64 = 0.2;
+/// One that was may be longer by this factor.
+const LENGTH_MARGIN: f64 = 1.25;
 /// The part may be this many sigmas from its estimate, but no more than this many metres are kept for that.
 const ERROR_SIGMAS: f64 = 3.0;
 const MAX_ERROR: f64 = 0.05;
@@ -85,6 +87,11 @@ pub fn front_error(part: &Part, aside: f64) -> DVec3 {
     (ERROR_SIGMAS * DVec3::new(sigma.out.hypot(aside * sigma.yaw), sigma.right, sigma.up)).min(DVec3::splat(MAX_ERROR))
 }
 
+/// The most that half of the handle's thickness may be.
+pub fn handle_radius(part: &Part) -> f64 {
+    part.handle_half_size()[1] + HANDLE_MARGIN
+}
+
 /// A box of a part.
 #[derive(Clone, Copy, Debug)]
 pub struct UncertainBox {
@@ -110,13 +117,16 @@ impl UncertainBox {
 pub fn part_boxes(world: &World, part: &Part, opened: f64) -> [UncertainBox; 2] {
     let front = Motion::over(world, part, [opened; 2], 0.0).steps[0].1;
     let Panel { left, right, below, above } = part.panel;
-    let [short, long] = BAR_HALF_LENGTHS.map(|half_length| {
+    let radius = handle_radius(part);
+    let [least, _] = part.handle_half_size();
+    let most = part.handle_shape.map_or(MAX_HALF_LENGTH, |_| LENGTH_MARGIN * least);
+    let [short, long] = [least, most].map(|half_length| {
         let reach = match part.handle_axis {
-            HandleAxis::Horizontal => DVec3::new(part.standoff, half_length, BAR_RADIUS),
-            HandleAxis::Vertical => DVec3::new(part.standoff, BAR_RADIUS, half_length),
+            HandleAxis::Horizontal => DVec3::new(part.standoff, half_length, radius),
+            HandleAxis::Vertical => DVec3::new(part.standoff, radius, half_length),
         };
         let low = -reach.min(DVec3::new(part.standoff, left, below));
-        let high = reach.min(DVec3::new(BAR_RADIUS, right, above));
+        let high = reach.min(DVec3::new(radius, right, above));
         let center = (world.local_from_scene.affine() * part.frame(opened)).transform_point3((low + high) / 2.0);
         Solid { center: center.as_vec3().into(), half: ((high - low) / 2.0).as_vec3().into(), ..front }
     });

@@ -20,7 +20,7 @@ pub mod unfold;
 pub mod way;
 
 pub use self::curve::Knot;
-pub use self::envelope::{BAR_RADIUS, UncertainBox, front_error, levers, part_boxes};
+pub use self::envelope::{UncertainBox, front_error, handle_radius, levers, part_boxes};
 
 use crate::robot::Joints;
 

@@ -43,7 +43,13 @@ impl Planner<'_> {
     }
 
     pub(crate) fn fits(&self, start: &Start) -> bool {
-        self.world.base_fits(self.robot, start.top.into(), start.heading)
+        let mut top = glam::Vec3::from(start.top);
+        // A start that stands for a photo's error of height is really on the floor.
+        if self.is_plain_photo {
+            let [lowest, highest] = self.robot.mount.heights();
+            top.z = top.z.clamp(lowest as f32, highest as f32);
+        }
+        self.world.base_fits(self.robot, top, start.heading)
     }
 
     pub(crate) fn seq_ik(&self, trials: &[(Start, &Motion)]) -> Vec<Outcome> {

@@ -1,6 +1,6 @@
 //! Random truths: what the part may really be, and where the robot may really stand.
 
-use glam::Vec2;
+use glam::{DVec3, Vec2, Vec3};
 use leeway_scene::{Kind, Part, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, RngExt, SeedableRng};
@@ -14,6 +14,8 @@ const LEVER: f64 = 0.4;
 /// An error of this many sigmas or more is always kept by the thinning, and no error's chance is under the least.
 const ALWAYS_KEPT_SIGMAS: f64 = 3.0;
 const MIN_CHANCE: f64 = 0.08;
+/// The golden ratio, less 1. Its multiples spread most evenly over the unit interval.
+const GOLDEN_STEP: f64 = 0.618_034;
 
 /// Before the robot has parked, its next look is taken to have this share of the first look's errors.
 pub(crate) const SECOND_LOOK: f64 = 0.5;
@@ -126,20 +128,25 @@ impl Planner<'_> {
 
     /// The part that these errors make, and where the base then stands if not as planned.
     ///
-    /// A plain photo's obstacles were placed by the part, so they are wrong with it. Moving both one way is the same
-    /// as moving the base the other way.
+    /// A plain photo's obstacles were estimated with the part, so they are wrong with it, and in height by as much as is
+    /// shared. Moving both one way is the same as moving the base the other way.
     pub(crate) fn truth(&self, errors: &Errors) -> (Part, Option<Displacement>) {
         let [out, right, up, yaw, radius] = errors.part;
         let sigma = self.sigma();
-        let (own, room) = match self.obstacles_follow {
-            true => ([0.0, 0.0, up, 0.0, radius], [out * sigma.out, right * sigma.right, yaw * sigma.yaw]),
-            false => (errors.part, [0.0; 3]),
+        let (own, room) = match self.is_plain_photo {
+            true => {
+                let shared = self.part.shared_sigma.unwrap_or_default().up / sigma.up.max(f64::MIN_POSITIVE);
+                let own_up = up * (1.0 - shared.min(1.0).powi(2)).sqrt();
+                let room = [out * sigma.out, right * sigma.right, (up - own_up) * sigma.up, yaw * sigma.yaw];
+                ([0.0, 0.0, own_up, 0.0, radius], room)
+            }
+            false => (errors.part, [0.0; 4]),
         };
         let part = self.part.shifted(own);
         let [x, y, turn] = self.parking(errors);
-        let [turn, orbit] = [turn, -room[2]].map(|angle| Vec2::from_angle(angle as f32));
-        let shift = Vec2::new((x - room[0]) as f32, (y - room[1]) as f32);
-        let is_displaced = [shift, turn, orbit] != [Vec2::ZERO, Vec2::X, Vec2::X];
+        let [turn, orbit] = [turn, -room[3]].map(|angle| Vec2::from_angle(angle as f32));
+        let shift = DVec3::new(x - room[0], y - room[1], -room[2]).as_vec3();
+        let is_displaced = shift != Vec3::ZERO || [turn, orbit] != [Vec2::X; 2];
         (part, is_displaced.then_some(Displacement { shift, turn, orbit }))
     }
 
@@ -148,14 +155,28 @@ impl Planner<'_> {
     /// stays is weighted by one over its chance to stay: weighted shares are still those of the full error.
     pub(crate) fn importance_samples(&self, random: &mut impl Rng, count: usize) -> Vec<Draw> {
         let errors = self.thinned_errors(random, count);
-        errors.iter().map(|(errors, weight)| Draw { weight: *weight, ..self.draw(errors) }).collect()
+        self.of_each_kind(errors, &mut |planner, errors| planner.draw(&errors))
     }
 
     /// Importance samples of a whole execution. Whether the grasp lands is left out, since all strategies share it.
     pub(crate) fn execution_samples(&self, random: &mut impl Rng, count: usize) -> Vec<Draw> {
         let errors = self.thinned_errors(random, count);
-        let execution = |(errors, weight)| Draw { weight, ..self.execution(&self.with_second_look(errors, random)) };
-        errors.into_iter().map(execution).collect()
+        self.of_each_kind(errors, &mut |planner, errors| planner.execution(&planner.with_second_look(errors, random)))
+    }
+
+    /// A draw for each of these weighted errors. The rivals take their shares by a golden-ratio sequence, so that any
+    /// run of the draws has each kind in proportion.
+    fn of_each_kind(&self, errors: Vec<(Errors, f64)>, draw: &mut dyn FnMut(&Self, Errors) -> Draw) -> Vec<Draw> {
+        let rivals: Vec<(Self, f64)> = self.rivals.iter().map(|&(kind, share)| (self.as_kind(kind), share)).collect();
+        let of_kind = |(number, (errors, weight))| {
+            let mut rest = (number as f64 * GOLDEN_STEP + 0.5).fract();
+            let rival = rivals.iter().find(|(_, share)| {
+                rest -= share;
+                rest < 0.0
+            });
+            Draw { weight, ..draw(rival.map_or(self, |(planner, _)| planner), errors) }
+        };
+        errors.into_iter().enumerate().map(of_kind).collect()
     }
 
     fn thinned_errors(&self, random: &mut impl Rng, count: usize) -> Vec<(Errors, f64)> {
@@ -172,6 +193,11 @@ impl Planner<'_> {
     pub(crate) fn sigma(&self) -> Sigma {
         let sigma = self.part.sigma.unwrap_or_default();
         if self.part.kind == Kind::Drawer { Sigma { radius: 0.0, ..sigma } } else { sigma }
+    }
+
+    /// The size of these errors of the part alone, in metres.
+    pub(crate) fn part_error_size(&self, part: [f64; 5]) -> f64 {
+        self.size(&Errors { part, ..Errors::ZERO })
     }
 
     /// The Euclidean norm of the errors, in metres.

@@ -4,15 +4,17 @@ pub(crate) mod assess;
 mod batch;
 mod draws;
 mod grasp;
+mod kinds;
 mod parked;
 mod search;
 
 use std::sync::Arc;
 
-use leeway_scene::{Finding, FloorSource, KindSource, Part, Scene, Sigma};
+use leeway_scene::{Finding, FloorSource, Kind, KindSource, Part, Scene, Sigma};
 
 use self::assess::departure::Departure;
 use self::assess::infeasibility::Shortfall;
+use self::assess::odds::Score;
 use self::grasp::Grasp;
 use self::search::screen::Choice;
 use crate::collision::sweep::Sweep;
@@ -30,6 +32,7 @@ use crate::error::PlanError;
 use crate::host::{Host, Untimed};
 use crate::options::{Method, PlanOptions};
 use crate::robot::Robot;
+use crate::seq_ik::Path;
 
 const PRINTED_PLANS: usize = 5;
 
@@ -76,8 +79,10 @@ pub struct Planner<'a> {
     pub(crate) findings: Vec<Finding>,
     /// What several looks leave in doubt.
     pub(crate) doubts: Vec<PlanReason>,
-    /// Whether the obstacles were placed by the part, and not measured.
-    pub(crate) obstacles_follow: bool,
+    /// Whether the obstacles were estimated along with the part, and not measured.
+    pub(crate) is_plain_photo: bool,
+    /// The other kinds that the search is to serve too, each with its share of the draws.
+    pub(crate) rivals: Vec<(Kind, f64)>,
     pub(crate) options: PlanOptions,
     /// What was learned for the built-in robot. No other has one.
     pub(crate) prior: Option<&'a Prior>,
@@ -112,6 +117,11 @@ impl<'a> Planner<'a> {
 
     /// Checks the options and indexes the obstacles.
     pub fn for_robot(robot: &'a Robot, scene: &Scene, options: PlanOptions) -> Result<Self, PlanError> {
+        Self::at_look(robot, scene, options, true)
+    }
+
+    /// For a robot that `looks_again` before its hand goes in, or that doesn't.
+    fn at_look(robot: &'a Robot, scene: &Scene, options: PlanOptions, looks_again: bool) -> Result<Self, PlanError> {
         options.check()?;
         scene.check()?;
         let index = options.part.unwrap_or(0);
@@ -123,8 +133,9 @@ impl<'a> Planner<'a> {
         if let Some(kind) = options.kind {
             (part.kind, part.kind_source) = (kind, KindSource::Given);
         }
-        let pinched = grasp::ends::pinched_axis(robot, part.handle_axis);
-        part.handle_axis = pinched.unwrap_or(part.handle_axis);
+        let other_axis = grasp::ends::other_axis(robot, &part);
+        part.handle_axis = other_axis.unwrap_or(part.handle_axis);
+        let pinches_ends = other_axis.is_some() && !part.has_knob();
         let neighbours = grasp::neighbours(scene, index);
         let world = Arc::new(World::new(scene, &part, robot));
         let departure = options.start.as_ref().map(|start| Departure::new(robot, &world, &part, &scene.parts, start));
@@ -132,20 +143,21 @@ impl<'a> Planner<'a> {
             robot,
             departure: departure.transpose()?,
             estimate: Motion::new(&world, &part),
-            looks_again: true,
-            grasp: Grasp::choose(robot, &world, &part, &neighbours, Self::remaining_factor(true))
-                .at_ends(&part, pinched.is_some()),
+            looks_again,
+            grasp: Grasp::choose(robot, &world, &part, &neighbours, Self::remaining_factor(looks_again))
+                .at_ends(&part, pinches_ends),
             neighbours,
             sweep: Sweep::new(&world, &part),
             visibility: VisibilityMap::new(scene, world.local_from_scene),
             floor: scene.floor.source,
             findings: scene.findings.clone(),
             doubts: whole.is_axis_disputed().then_some(PlanReason::DisputedAxis).into_iter().collect(),
-            obstacles_follow: scene.is_plain_photo(),
+            is_plain_photo: scene.is_plain_photo(),
+            rivals: Vec::new(),
             options,
             prior: robot.is_built_in().then(|| Prior::of(part.kind)),
             sampled: None,
-            pinches_ends: pinched.is_some(),
+            pinches_ends,
             world,
             part,
         })
@@ -165,31 +177,32 @@ impl<'a> Planner<'a> {
     pub fn with_sigma(self, sigma: Option<Sigma>) -> Result<Self, PlanError> {
         let part = Part { sigma, ..self.part };
         part.check(self.options.part.unwrap_or(0))?;
-        Ok(Self { sweep: Sweep::new(&self.world, &part), part, ..self }.regrasped())
-    }
-
-    /// For a robot that takes no further look.
-    pub(crate) fn after_last_look(self) -> Self {
-        Self { looks_again: false, ..self }.regrasped()
-    }
-
-    fn regrasped(self) -> Self {
         let factor = Self::remaining_factor(self.looks_again);
-        Self {
-            grasp: Grasp::choose(self.robot, &self.world, &self.part, &self.neighbours, factor)
-                .at_ends(&self.part, self.pinches_ends),
-            ..self
-        }
+        let grasp = Grasp::choose(self.robot, &self.world, &part, &self.neighbours, factor);
+        Ok(Self { sweep: Sweep::new(&self.world, &part), grasp: grasp.at_ends(&part, self.pinches_ends), part, ..self })
     }
 
     /// Searches and ranks.
     pub fn plan(&self, host: &impl Host) -> Answer {
+        self.with_alternatives(host, self.with_rivals().plan_for_estimate(host), None)
+    }
+
+    /// Adds what holds if the part is of another kind than its estimate, or elsewhere.
+    fn with_alternatives(&self, host: &impl Host, mut answer: Answer, parked: Option<&Parked>) -> Answer {
+        let began = host.now_ms();
+        self.add_likely_kinds(host, &mut answer, parked);
+        self.reconsider(host, &mut answer, parked);
+        answer.timing.score_ms += host.now_ms() - began;
+        answer
+    }
+
+    fn plan_for_estimate(&self, host: &impl Host) -> Answer {
         let began = host.now_ms();
         self.in_best_gait(host, |planner| {
             let sampling_ms = host.now_ms() - began;
             let mut found = if self.obstruction().is_none() { planner.search(host) } else { SearchResult::default() };
             if let Some(planner) = found.plans.is_empty().then(|| self.at_any_stance()).flatten() {
-                return planner.plan(host);
+                return planner.plan_for_estimate(host);
             }
             let began = host.now_ms();
             let shortfall = found.plans.is_empty().then(|| planner.shortfall(host));
@@ -241,19 +254,24 @@ impl<'a> Planner<'a> {
         let scores = self.scores(host, &setups);
         let short = scores.first().filter(|score| score.opens.low < self.options.min_success);
         let limit = short.and_then(|score| self.limit(host, setups[0], score));
+        let plans =
+            good.into_iter().zip(&scores).map(|((it, strategy), score)| self.printed(strategy, &it.path, score));
+        SearchResult { plans: plans.collect(), limit, ..SearchResult::default() }
+    }
+
+    fn printed(&self, strategy: Strategy, path: &Path, score: &Score) -> Plan {
         let tidy = |value: f32| (value * 1e3).round() / 1e3;
-        let plans = good.into_iter().zip(scores).map(|((outcome, strategy), score)| Plan {
-            joints: outcome.path.iter().map(|row| row[self.robot.arm()].to_vec()).collect(),
-            bases: self.bases(strategy.base, &outcome.path),
+        Plan {
+            joints: path.iter().map(|row| row[self.robot.arm()].to_vec()).collect(),
+            bases: self.bases(strategy.base, path),
             opens: score.opens,
             success: score.success,
             blind_success: score.blind_success,
-            clearance: tidy(self.clearance(strategy.base, &outcome.path)),
-            joint_margin: tidy(self.robot.joint_margin(&outcome.path)),
-            unseen: self.unseen(strategy.base, &outcome.path).map(tidy),
+            clearance: tidy(self.clearance(strategy.base, path)),
+            joint_margin: tidy(self.robot.joint_margin(path)),
+            unseen: self.unseen(strategy.base, path).map(tidy),
             strategy,
-        });
-        SearchResult { plans: plans.collect(), limit, ..SearchResult::default() }
+        }
     }
 
     fn answer(&self, found: SearchResult, shortfall: Option<Shortfall>, parked: Option<&Parked>) -> Answer {
@@ -261,6 +279,11 @@ impl<'a> Planner<'a> {
         let options = &self.options;
         let Part { handle, kind, kind_source, .. } = self.part;
         let script = self.script(plans.first().map(|best| &best.strategy));
+        let lacks_motion = options.wants_trajectory() && script.trajectory.is_none();
+        if let Some(best) = plans.first_mut().filter(|_| lacks_motion) {
+            best.opens = Odds::certain(false);
+        }
+        let limit = limit.filter(|_| !lacks_motion);
         let caveats = self.caveats(plans.first(), script.caveat, parked);
         let of_whole = |share: f64| (share * options.opening.unwrap_or(1.0) * 1e4 + 1e-6).floor() / 1e4;
         let can_open = shortfall.as_ref().map(|shortfall| of_whole(shortfall.can_open));
@@ -268,11 +291,9 @@ impl<'a> Planner<'a> {
             Some((shortfall, opening)) => {
                 (Verdict::Infeasible, verdict::infeasible(shortfall, &self.part, opening, caveats, parked.is_some()))
             }
+            None if lacks_motion => (Verdict::LookAgain, caveats),
             None => self.judge(&plans[0], limit, caveats),
         };
-        if let Some(best) = plans.first_mut().filter(|_| options.wants_trajectory() && script.trajectory.is_none()) {
-            best.opens = Odds::certain(false);
-        }
         let fingers = self.robot.described.fingers.as_ref().zip(script.execution);
         Answer {
             version: PLAN_VERSION,
@@ -296,6 +317,8 @@ impl<'a> Planner<'a> {
             can_open,
             plans,
             partial: shortfall.and_then(|shortfall| shortfall.partial),
+            tentative: None,
+            kinds: Vec::new(),
             trajectory: script.trajectory,
             controllers: script.controllers,
             base_trajectory: script.base_trajectory,

@@ -4,6 +4,7 @@ use leeway_core::message::{Explain, Skin};
 use leeway_plan::robot::BaseKind;
 use leeway_plan::seq_ik::Cause;
 use leeway_plan::{Answer, Blind, ErrorSource, FailedCheck, Infeasibility, Limit, Obstruction, Odds, PlanReason};
+use leeway_scene::Kind;
 
 use super::notes::{finding, give_kind, height_or_pose, mismatch, scene_option};
 
@@ -103,7 +104,7 @@ impl Explain for AnswerReason {
             PlanReason::VagueLook { lands } => format!(
                 "This look is too vague to confirm where the handle is from the parked robot: by it alone the grasp \
                  lands {:.0}% of the time. Look from nearer.",
-                (100.0 * lands).floor()
+                percent(lands)
             ),
             PlanReason::OpensPartly { opening } => {
                 format!("From where the robot stands it opens {:.0}% of the way, and no farther.", 100.0 * opening)
@@ -113,6 +114,37 @@ impl Explain for AnswerReason {
             }
             PlanReason::AmbiguousKind => {
                 format!("The picture doesn't settle how this part opens: {}.", give_kind(skin))
+            }
+            PlanReason::LikelyKind { kind, probability, opens, shares_strategy, pull, radians } => {
+                let place = if shares_strategy { "the first plan's base and grasp" } else { "another base" };
+                let outcome = opens.map_or("it has no plan".into(), |opens| {
+                    format!("it opens {:.0}% of the time from {place}", percent(opens))
+                });
+                let motion = hinge_edge(kind).map_or("bring it straight out".into(), |edge| {
+                    format!("turn it {:.0} degrees about its {edge} edge", radians.to_degrees())
+                });
+                format!(
+                    "As {} ({:.0}% likely) {outcome}, and a gentle pull of {:.0} mm would {motion}.",
+                    kind_name(kind),
+                    100.0 * probability,
+                    1e3 * pull
+                )
+            }
+            PlanReason::LookAtEdge { kind, from: [x, y, z] } => format!(
+                "To tell without touching it, look at its {} edge from ({x:.2}, {y:.2}, {z:.2}): a door has hinges in \
+                 the gap there.",
+                hinge_edge(kind).unwrap_or_default()
+            ),
+            PlanReason::PhotoOnly { success } => {
+                let depth = scene_option("depth", skin);
+                let advice = success.map_or(format!("Take a {depth} frame."), |success| {
+                    format!(
+                        "Park there if the floor is clear, and take a {depth} frame: the chance that the arm can then \
+                         open it from that place is {:.0}%.",
+                        percent(success)
+                    )
+                });
+                format!("A photo alone is too rough to grasp by, and shows no floor to be clear. {advice}")
             }
             PlanReason::UnknownFloor => format!("The floor is unknown: give the scene {}.", height_or_pose(skin)),
             PlanReason::UnseenStance => format!(
@@ -153,6 +185,16 @@ impl Explain for AnswerReason {
                 2e3 * opening
             ),
             PlanReason::Infeasible(why) => infeasibility(why),
+            PlanReason::AsEstimated(why) => {
+                let sentence = infeasibility(why);
+                format!("As it is estimated, {}{}", sentence[..1].to_ascii_lowercase(), &sentence[1..])
+            }
+            PlanReason::TooRough => "But the estimate is too rough to rule the part out.".into(),
+            PlanReason::OpensAs { kind } => format!("But it would open as {}.", kind_name(kind)),
+            PlanReason::ParkTentatively => match skin {
+                Skin::Page => "Look again from nearer.".into(),
+                _ => "`tentative` has a place to park and look again from.".into(),
+            },
             PlanReason::CannotOpen => "It can't be opened at all.".into(),
             PlanReason::PlanAgain => format!("Plan again without {from}."),
             PlanReason::CanPull { metres, opening } => {
@@ -170,6 +212,25 @@ impl Explain for AnswerReason {
 fn odds(opens: Odds) -> String {
     let [estimate, low] = [opens.estimate, opens.low].map(|chance| (1e3 * chance + 1e-6).floor() / 10.0);
     format!("The chance that it opens is {estimate:.1}% (at least {low:.1}%)")
+}
+
+/// Rounded down, so that nothing short of certain reads as 100.
+fn percent(chance: f64) -> f64 {
+    (100.0 * chance + 1e-6).floor()
+}
+
+fn kind_name(kind: Kind) -> String {
+    hinge_edge(kind).map_or("a drawer".into(), |edge| format!("a door hinged at the {edge}"))
+}
+
+fn hinge_edge(kind: Kind) -> Option<&'static str> {
+    match kind {
+        Kind::Drawer => None,
+        Kind::LeftHinged => Some("left"),
+        Kind::RightHinged => Some("right"),
+        Kind::BottomHinged => Some("bottom"),
+        Kind::TopHinged => Some("top"),
+    }
 }
 
 fn limiting_error(Limit { error, opens_without, sigma_factor, .. }: Limit, skin: Skin) -> String {

@@ -33,8 +33,8 @@ const SAME_PLACE: f64 = 0.01;
 
 /// The plainest sign, if there is one.
 pub(super) fn mismatch(earlier: &Look<'_>, newer: &Look<'_>, paired: &[Pair]) -> Option<Mismatch> {
-    let changed =
-        changed_share(&earlier.scene.points, &newer.sights).max(changed_share(&newer.scene.points, &earlier.sights));
+    let changed = changed_share(earlier.measured_points(), &newer.sights)
+        .max(changed_share(newer.measured_points(), &earlier.sights));
     if changed > MAX_CHANGED_IN_PLACE && stood_still(earlier, newer) {
         Some(Mismatch::UnmovedCamera)
     } else if changed > MAX_CHANGED {

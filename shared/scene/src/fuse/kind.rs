@@ -27,6 +27,12 @@ pub(super) fn settled(
         Inferred => part.kind_probabilities.is_some(),
         Ambiguous => true,
     };
+    let [sure, vague] = if earlier.kind_source == Inferred { [earlier, newer] } else { [newer, earlier] };
+    // A look that settles the kind has seen what a vaguer one missed, unless that one held the kind unlikely.
+    if source == Inferred && vague.likely_kinds().iter().any(|&(likely, _)| likely == kind) {
+        return (kind, source, sure.kind_probabilities);
+    }
+    let is_contradicted = vague.kind_source == Ambiguous && vague.kind_probabilities.is_some();
     let looks = [earlier, newer].map(|part| part.looks.len().max(1) as f64);
     let probabilities = match (earlier.kind_probabilities, newer.kind_probabilities) {
         _ if !is_weighable(earlier) || !is_weighable(newer) => None,
@@ -35,7 +41,7 @@ pub(super) fn settled(
         (before, after) => after.or(before),
     };
     match probabilities.map(KindProbabilities::likeliest) {
-        Some(likeliest) if likeliest != kind => (likeliest, Ambiguous, probabilities),
+        Some(likeliest) if likeliest != kind || is_contradicted => (likeliest, Ambiguous, probabilities),
         _ => (kind, source, probabilities),
     }
 }

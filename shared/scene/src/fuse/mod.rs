@@ -64,7 +64,22 @@ struct Look<'a> {
 
 impl<'a> Look<'a> {
     fn new(scene: &'a Scene) -> Self {
-        Self { scene, sights: Sight::all(scene, DAffine3::IDENTITY) }
+        let sights = if scene.is_plain_photo() { Vec::new() } else { Sight::all(scene, DAffine3::IDENTITY) };
+        Self { scene, sights }
+    }
+
+    /// Whether it has any obstacle but a plain photo's.
+    fn is_measured(&self) -> bool {
+        !self.measured_points().is_empty() || !self.measured_boxes().is_empty() || !self.sights.is_empty()
+    }
+
+    /// Whether its obstacles and its floor are a plain photo's, and give way to the `other` look's.
+    fn yields_to(&self, other: &Self) -> bool {
+        self.scene.is_plain_photo() && other.is_measured()
+    }
+
+    fn measured_points(&self) -> &'a [[f32; 3]] {
+        if self.scene.is_plain_photo() { &[] } else { &self.scene.points }
     }
 
     fn is_pictured(&self) -> bool {
@@ -136,8 +151,12 @@ impl<'a> Comparison<'a> {
             self.matching.pairs().iter().map(|&(before, _)| (&earlier.parts[before], &parts[before])).collect();
         let after: Vec<_> =
             self.matching.pairs().iter().map(|&(before, after)| (&newer.parts[after], &parts[before])).collect();
-        let before = obstacles::following(&earlier.points, &before);
-        let after = obstacles::following(&newer.points, &after);
+        // Two photos differ in scale, so the points of both would show each surface twice.
+        let is_replaced = self.newer.is_measured() || newer.is_plain_photo();
+        let before =
+            obstacles::following(if is_replaced { self.earlier.measured_points() } else { &earlier.points }, &before);
+        let after = obstacles::following(if self.newer.yields_to(&self.earlier) { &[] } else { &newer.points }, &after);
+        let is_measured = self.earlier.is_measured() || self.newer.is_measured();
         let lead = if self.is_led_by_newer() { newer } else { earlier };
         let is_written_anew = newer.camera.is_none() && !newer.parts.is_empty();
         let source = if is_written_anew { newer.floor.source } else { lead.floor.source };
@@ -159,7 +178,7 @@ impl<'a> Comparison<'a> {
             (scene.parts.is_empty(), NoteCode::NoHandle),
             (scene.ambiguous_parts() > 0, NoteCode::AmbiguousKind),
             (scene.parts.iter().any(Part::is_axis_disputed), NoteCode::DisputedAxis),
-            (scene.is_plain_photo(), NoteCode::ObstaclesAssumed),
+            (!is_measured && (earlier.is_plain_photo() || newer.is_plain_photo()), NoteCode::ObstaclesAssumed),
         ];
         scene.note_codes =
             scene.findings.iter().copied().map(NoteCode::from).chain(NoteCode::that_apply(&open)).collect();

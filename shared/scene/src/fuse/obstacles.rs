@@ -50,9 +50,8 @@ pub(super) fn points(earlier: Vec<[f32; 3]>, mut newer: Vec<[f32; 3]>, sights: &
 /// The newer boxes in their order, and then the other earlier ones that the newer cameras didn't see through.
 pub(super) fn boxes(earlier: &Look<'_>, newer: &Look<'_>) -> Vec<Obstacle> {
     // A plain photo's boxes are a guess, which anything measured replaces.
-    let is_measured = |look: &Look<'_>| !look.scene.points.is_empty() || !look.measured_boxes().is_empty();
-    let first = if is_measured(earlier) { newer.measured_boxes() } else { &newer.scene.boxes };
-    let is_replaced = is_measured(newer) || newer.scene.is_plain_photo();
+    let first = if earlier.is_measured() { newer.measured_boxes() } else { &newer.scene.boxes };
+    let is_replaced = newer.is_measured() || newer.scene.is_plain_photo();
     let others = if is_replaced { earlier.measured_boxes() } else { &earlier.scene.boxes };
     let kept = others.iter().filter(|it| !first.contains(it) && !is_seen_through(it, &newer.sights));
     first.iter().chain(kept).copied().collect()
@@ -75,6 +74,9 @@ fn is_seen_through(obstacle: &Obstacle, sights: &[Sight]) -> bool {
 
 /// The floor that either look saw to be clear, less what now has something on it. A scene that lists none adds none.
 pub(super) fn free_floor(earlier: &Look<'_>, newer: &Look<'_>) -> Option<FreeFloor> {
+    if let Some((_, measured)) = [(earlier, newer), (newer, earlier)].iter().find(|(one, other)| one.yields_to(other)) {
+        return measured.scene.floor.free.clone();
+    }
     let (Some(before), Some(after)) = (&earlier.scene.floor.free, &newer.scene.floor.free) else {
         return newer.scene.floor.free.clone().or_else(|| earlier.scene.floor.free.clone());
     };

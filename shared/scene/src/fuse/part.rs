@@ -60,11 +60,22 @@ pub(super) fn fused(earlier: Estimate<'_>, newer: Estimate<'_>, kind: Option<Kin
         kind_source,
         kind_probabilities,
         handle_shape: measured.handle_shape.or(newer.part.handle_shape).or(earlier.part.handle_shape),
-        standoff: given(|part| part.standoff, Part::default_standoff()),
+        standoff: standoff(earlier.part, newer.part, &measured)
+            .unwrap_or_else(|| given(|part| part.standoff, Part::default_standoff())),
         travel: given(|part| part.travel, Part::default_travel()),
         swing: given(|part| part.swing, Part::default_swing()),
         ..measured
     }
+}
+
+/// If both looks measured the handle, the standoff of the one that has the `fused` shape and knows its distance better.
+fn standoff(earlier: &Part, newer: &Part, fused: &Part) -> Option<f64> {
+    let doubt = |part: &Part| {
+        let is_assumed = part.standoff == Part::default_standoff() && part.sigma.is_some();
+        (part.has_knob() != fused.has_knob(), is_assumed, scales(part.sigma)[0])
+    };
+    let better = if doubt(earlier) < doubt(newer) { earlier } else { newer };
+    earlier.handle_shape.and(newer.handle_shape).map(|_| better.standoff)
 }
 
 /// Estimates that have a look in common aren't independent, so of those the one with more looks stands.
@@ -175,9 +186,14 @@ impl Estimate<'_> {
         let middle = DVec3::new(BEFORE_EDGE - self.part.standoff, (right - left) / 2.0, (above - below) / 2.0);
         let edge = |(towards, length): (DVec3, f64)| {
             // A picture shows an edge and the handle apart, so the edge stays where it was seen when the handle is
-            // corrected. An error that moved both can't be in `radius`, which bounds the share that stays.
+            // corrected. An error that moved both can't be in `radius`, which bounds the share that stays. A
+            // plain photo's error of scale moves both.
             let of_handle = if towards.y == 0.0 { up } else { sideways };
-            let stays = if self.is_pictured && of_handle > 0.0 { (radius / of_handle).powi(2).min(1.0) } else { 0.0 };
+            let stays = if self.is_pictured && !self.is_plain_photo && of_handle > 0.0 {
+                (radius / of_handle).powi(2).min(1.0)
+            } else {
+                0.0
+            };
             let past = middle.reject_from_normalized(towards) + towards * (length + PAST_EDGE);
             let past = self.part.closed().affine().transform_point3(past).as_vec3();
             Edge {

@@ -201,10 +201,11 @@ pub const MAX_POINTS: usize = 2_000_000;
 
 impl Scene {
     /// Whether the scene came from photos with no depth. Its scale and its obstacles are then estimates, and no floor is
-    /// known to be clear. Version 1 has no `photo`, and shows it by having measured nothing.
+    /// known to be clear. A scene of version 1, or one that was fused, has no `photo`, and shows it by having measured nothing.
     pub fn is_plain_photo(&self) -> bool {
         let has_no_clear_floor = self.floor.free.as_ref().is_some_and(|free| free.cells.is_empty());
-        self.photo.is_some() || (self.camera.is_some() && self.points.is_empty() && has_no_clear_floor)
+        let has_measured_nothing = self.points.is_empty() || self.note_codes.contains(&NoteCode::ObstaclesAssumed);
+        self.photo.is_some() || (self.camera.is_some() && has_measured_nothing && has_no_clear_floor)
     }
 
     /// How many of its parts have a kind that is only a guess.

@@ -2,7 +2,8 @@
 
 use glam::dvec3;
 use leeway_shared::core::message::{Explain, Skin};
-use leeway_shared::plan::{Answer, Parked, PlanOptions, Planner, Untimed, Verdict};
+use leeway_shared::plan::robot::Robot;
+use leeway_shared::plan::{Answer, Parked, PlanOptions, Untimed, Verdict, plan_with};
 use leeway_shared::report::robot::word_answer;
 use leeway_shared::scene::lift::{DepthImage, Ground, Intrinsics, Rig, Sightings, corrected, lift, outline};
 use leeway_shared::scene::{Finding, HandleAxis, Kind, Scene};
@@ -30,7 +31,10 @@ fn from(scene: &Scene, earlier: &Answer) -> Answer {
     // One look leaves the grasp under the usual bar, and these tests are of what was seen.
     let options = PlanOptions { min_success: 0.8, ..PlanOptions::default() };
     let parked = Parked::from_answer(earlier).unwrap();
-    word_answer(Planner::new(scene, options).unwrap().decode(&Untimed, &parked).unwrap(), Skin::Command)
+    word_answer(
+        plan_with(Robot::panda(), scene, options, Some(&Parked { scene: None, ..parked }), &Untimed).unwrap(),
+        Skin::Command,
+    )
 }
 
 #[track_caller]

@@ -25,7 +25,7 @@ fn bare(kind: Kind) -> Scene {
 fn is_blocked(scene: &Scene, extra: &[Obstacle]) -> bool {
     let scene = Scene { boxes: [&scene.boxes, extra].concat(), ..scene.clone() };
     let answer = plan(&scene, PlanOptions { method: Some(Method::Mpao), ..PlanOptions::default() });
-    answer.verdict == Verdict::Infeasible && answer.reason.contains("itself would hit")
+    answer.plans.is_empty() && answer.verdict != Verdict::Go && answer.reason.contains("itself would hit")
 }
 
 #[test]

@@ -189,6 +189,23 @@ fn a_robot_that_says_where_it_stands_opens_nearly_all_the_way_rather_than_not_at
 }
 
 #[test]
+fn a_start_alone_opens_less_where_the_whole_pull_has_no_trajectory() {
+    let mut scene = drawers(&[0.0], USUAL);
+    let panel = Panel { left: 0.55, right: 0.05, below: 0.05, above: 0.05 };
+    scene.parts[0] = Part { kind: Kind::LeftHinged, panel, sigma: None, ..scene.parts[0].clone() };
+    let options = PlanOptions { start: Some(FOLDED.into()), ..PlanOptions::default() };
+    let earlier = plan(&scene, options.clone()).unwrap();
+    // Specks that the hand grazes between the last two waypoints, and at neither.
+    let beyond = scene.parts[0].frame(19.0 / 18.0);
+    scene.points =
+        [-0.035, 0.035].map(|up| beyond.transform_point3(DVec3::new(0.0, -0.035, up)).as_vec3().into()).into();
+    let whole = try_from(&scene, &earlier, PlanOptions { opening: Some(1.0), ..options.clone() }).unwrap();
+    assert!(whole.reason_codes == ["no_trajectory"] && whole.plans[0].opens.estimate == 0.0, "{}", whole.reason);
+    let nearly = try_from(&scene, &earlier, options).unwrap();
+    assert!(nearly.trajectory.is_some() && nearly.part.opening.is_some(), "{}", nearly.reason);
+}
+
+#[test]
 fn a_damaged_scene_in_the_plan_is_refused() {
     let scene = drawers(&[0.0], USUAL);
     let mut earlier = first(&scene);

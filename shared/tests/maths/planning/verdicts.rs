@@ -1,4 +1,5 @@
-use leeway_shared::plan::{ErrorSource, Method, Parked, PlanOptions, Planner, Untimed, Verdict};
+use leeway_shared::plan::robot::Robot;
+use leeway_shared::plan::{ErrorSource, Method, Parked, PlanOptions, Untimed, Verdict, plan_with};
 use leeway_shared::scene::{FloorSource, FreeFloor, Kind, KindSource, Obstacle, Part, Scene, Sigma};
 
 use super::{KINDS, kitchen, plan};
@@ -35,7 +36,7 @@ fn go_needs_a_kind_a_floor_a_seen_stance_and_the_odds() {
         (answer(&in_the_way, usual()), Verdict::Infeasible, "itself would hit"),
         (
             answer(&|scene| (scene.parts[0].handle[2], scene.floor.source) = (3.0, FloorSource::Unknown), usual()),
-            Verdict::Infeasible,
+            Verdict::LookAgain,
             "--camera-height",
         ),
         (answer(&|scene| scene.parts[0].handle[2] = 3.0, usual()), Verdict::Infeasible, "reach"),
@@ -102,7 +103,7 @@ fn a_blocked_part_opens_only_as_far_as_the_obstacle_and_says_which() {
         let partly = plan(&scene, PlanOptions { opening: Some(can_open), ..options.clone() });
         assert_eq!(partly.plans[0].joints.len(), answer.partial.unwrap().joints.len());
         let parked = Parked::from_json(&serde_json::to_string(&partly).unwrap()).unwrap();
-        let again = Planner::new(&scene, parked.options(&scene, options)).unwrap().decode(&Untimed, &parked).unwrap();
+        let again = plan_with(Robot::panda(), &scene, options, Some(&parked), &Untimed).unwrap();
         assert_eq!(again.plans[0].joints, partly.plans[0].joints);
     }
 }

@@ -1,6 +1,7 @@
 //! What the page reads of a plan's answer. The rest stays JSON text, for saving and for the element's listeners.
 
 use leeway_plan::{Method, Verdict};
+use leeway_scene::Kind;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -10,7 +11,15 @@ pub struct AnswerSummary {
     pub reason: String,
     pub can_open: Option<f64>,
     pub plans: Vec<PlanSummary>,
+    #[serde(default)]
+    pub kinds: Vec<KindSummary>,
     pub timing: RankingTime,
+}
+
+#[derive(Deserialize)]
+pub struct KindSummary {
+    pub kind: Kind,
+    pub probability: f64,
 }
 
 #[derive(Deserialize)]

@@ -31,7 +31,12 @@ pub fn name(index: usize, part: &Part) -> String {
 }
 
 pub fn kind_as_seen(part: &Part) -> String {
-    format!("{}: {}", if part.kind_source == KindSource::Ambiguous { "a guess" } else { "as seen" }, kind(part.kind))
+    let grounds = match (part.kind_source, part.kind_probabilities) {
+        (KindSource::Ambiguous, Some(all)) => format!("{} likely", percent(all.of(part.kind), 0)),
+        (KindSource::Ambiguous, None) => "a guess".into(),
+        _ => "as seen".into(),
+    };
+    format!("{grounds}: {}", kind(part.kind))
 }
 
 pub fn describe(part: &Part) -> String {
@@ -48,7 +53,7 @@ pub fn describe(part: &Part) -> String {
 pub fn notes(scene: &Scene) -> String {
     if scene.is_plain_photo() {
         let advice = "With no depth, sigma is wide: drag the corners onto the front's own, and give one length.";
-        return format!("{advice} The only obstacles are the units and the wall behind it.");
+        return format!("{advice} The obstacles are estimates too.");
     }
     note_sentences(scene, Skin::Page).join(" ")
 }
@@ -63,6 +68,11 @@ pub fn headline(answer: &AnswerSummary) -> (&'static str, String) {
         .unwrap_or_default();
     match answer.verdict {
         Verdict::Go => ("go", format!("✓ Go: {odds} that it opens")),
+        Verdict::LookAgain if !answer.kinds.is_empty() => {
+            let each = answer.kinds.iter().map(|it| format!("{} ({})", kind(it.kind), percent(it.probability, 0)));
+            ("look_again", format!("? Look again: {}", each.collect::<Vec<_>>().join(" or ")))
+        }
+        Verdict::LookAgain if answer.plans.is_empty() => ("look_again", "? Look again: too rough to judge".into()),
         Verdict::LookAgain => ("look_again", format!("? Look again: {odds} that it opens")),
         Verdict::Infeasible => match answer.can_open.filter(|&share| share > 0.0) {
             Some(share) => ("infeasible", format!("✕ It opens only {} of the way", percent(share, 0))),

@@ -31,6 +31,15 @@ pub(crate) struct Score {
 impl Planner<'_> {
     /// The first setup is measured most closely.
     pub(crate) fn scores(&self, host: &impl Host, setups: &[Setup]) -> Vec<Score> {
+        self.scores_on(host, setups, FRESH_DRAWS[0])
+    }
+
+    /// Measured as closely as a plan that isn't the first.
+    pub(crate) fn rough_score(&self, host: &impl Host, setup: Setup) -> Score {
+        self.scores_on(host, &[setup], FRESH_DRAWS[1]).swap_remove(0)
+    }
+
+    fn scores_on(&self, host: &impl Host, setups: &[Setup], first_draws: usize) -> Vec<Score> {
         if self.is_exact() || setups.is_empty() {
             let exact = |setup: &Setup| Score {
                 opens: Odds::certain(self.lands(setup.base, &Errors::ONE)).times(self.grasp.clears_neighbours),
@@ -41,12 +50,12 @@ impl Planner<'_> {
             };
             return setups.iter().map(exact).collect();
         }
-        let errors = self.fresh_errors(FRESH_DRAWS[0]);
+        let errors = self.fresh_errors(first_draws);
         let truths = self.each(host, &errors, Self::draw);
         // Before the last look an execution begins with the truth, which `success` tries anyway.
         let executions = self.each(host, &errors, if self.looks_again { Self::next_estimate } else { Self::execution });
         let score = |(place, &setup): (usize, &Setup)| {
-            let count = FRESH_DRAWS[place.min(1)];
+            let count = if place == 0 { first_draws } else { FRESH_DRAWS[1] };
             let solved = self.opened(host, &[setup], &truths[..count]);
             let executed = self.opened(host, &[setup], &executions[..count]);
             let opens = |&draw: &usize| {

@@ -7,7 +7,7 @@ use leeway_core::pose::Pose;
 use leeway_scene::Part;
 
 use crate::motion::space::MARGINS;
-use crate::motion::{BAR_RADIUS, between, front_error, windows};
+use crate::motion::{between, front_error, handle_radius, windows};
 use crate::planner::Planner;
 use crate::planner::grasp::{CaptureWindow, Grasp};
 use crate::robot::{Joints, Robot};
@@ -17,7 +17,7 @@ use crate::trial::{Motion, Setup, WAYPOINTS};
 /// The least and greatest length that is wanted of the approach and the retreat, in metres.
 const STRAIGHT: [f64; 2] = [0.1, 0.2];
 /// The fingers' spheres pass their tips by no more than this.
-const FINGER_EXCESS: f64 = 0.01;
+pub(super) const FINGER_EXCESS: f64 = 0.01;
 /// Rows for each step between a plan's waypoints.
 const FINER: usize = 4;
 /// The shares of the grasp's depth that are tried, in turn.
@@ -106,7 +106,7 @@ impl Planner<'_> {
     /// Long enough to begin with the fingertips a full margin from wherever the handle may be.
     fn straight_length(&self, grasp: Grasp) -> f64 {
         let fingers = self.robot.gripper.map_or(0.0, |gripper| gripper.tip) + FINGER_EXCESS - grasp.aim.x;
-        let handle = BAR_RADIUS + front_error(&self.part, 0.0).x;
+        let handle = handle_radius(&self.part) + front_error(&self.part, 0.0).x;
         (fingers + f64::from(MARGINS[0]) + handle).clamp(STRAIGHT[0], STRAIGHT[1])
     }
 }

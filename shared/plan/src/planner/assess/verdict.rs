@@ -27,9 +27,11 @@ impl Planner<'_> {
         let saw_way = parked.is_some_and(|parked| parked.saw_way(&self.part, self.options.opening));
         let caveats = [
             self.robot.gripper.is_none().then_some(PlanReason::NoGripper),
+            self.is_plain_photo.then_some(PlanReason::PhotoOnly { success: best.map(|best| best.success.estimate) }),
             is_ambiguous.then_some(PlanReason::AmbiguousKind),
             match self.floor {
                 FloorSource::Unknown => Some(PlanReason::UnknownFloor),
+                _ if self.is_plain_photo => None,
                 _ => best.is_some_and(is_unseen).then_some(PlanReason::UnseenStance),
             },
             best.and_then(|_| self.unseen_way(saw_way)),

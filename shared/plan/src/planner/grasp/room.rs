@@ -8,14 +8,12 @@ use leeway_scene::{Part, Scene};
 
 use super::window::HandleError;
 use super::{ROBOT_SIGMA, scaled};
-use crate::collision::other_parts::{BAR_RADIUS, across, along, bar_half, offset};
+use crate::collision::other_parts::{SAME_BAR, across, along, bar_half, offset};
 use crate::collision::world::World;
 use crate::robot::{Gripper, Robot};
 
-/// Other parts' handles count within this distance, in metres.
+/// Other parts' handles count within this distance, in metres, or that much past a measured one's end.
 const NEIGHBOURHOOD: f64 = 0.3;
-/// A nearer handle is this one, detected twice.
-const SAME_BAR: f64 = 2.0 * BAR_RADIUS;
 /// Two handles of one look err mostly together, so one that is this many times as far as a finger opens is clear of it.
 const FINGER_RANGE: f64 = 2.0;
 /// Kept between an open finger and an obstacle.
@@ -26,7 +24,10 @@ const CONTACT: f64 = 5e-4;
 /// The other parts whose handles are near that of the part at `index`.
 pub(crate) fn neighbours(scene: &Scene, index: usize) -> Vec<Part> {
     let handle = DVec3::from(scene.parts[index].handle);
-    let is_near = |other: &&Part| (SAME_BAR..NEIGHBOURHOOD).contains(&handle.distance(other.handle.into()));
+    let is_near = |other: &&Part| {
+        let reach = NEIGHBOURHOOD + other.handle_shape.map_or(0.0, |shape| shape.size()[0] / 2.0);
+        (SAME_BAR..reach).contains(&handle.distance(other.handle.into()))
+    };
     scene.parts.iter().filter(is_near).cloned().collect()
 }
 
@@ -43,6 +44,8 @@ pub(super) struct Room<'a> {
     world: &'a World,
     part: &'a Part,
     handles: Vec<Handle>,
+    /// The rolls at which the hand is clear at the handle itself, as 1 and -1.
+    rolls: Vec<f32>,
 }
 
 impl<'a> Room<'a> {
@@ -59,17 +62,21 @@ impl<'a> Room<'a> {
             let middle = offset(part, other);
             let half = bar_half(other);
             let is_level = (middle.abs() - half).dot(along(part)) < gripper.finger_width / 2.0 + FINGER_MARGIN;
-            let stands_out = middle.x + BAR_RADIUS > -part.standoff;
+            let stands_out = middle.x + half.x > -part.standoff;
             let side = middle.dot(across(part));
             // A bar that overlaps this one is the same handle, or one in line with it.
             let gap = side.abs() - half.dot(across(part));
             let sigma = scaled(other.sigma.unwrap_or_default(), factor);
             (is_level
                 && stands_out
-                && (BAR_RADIUS..FINGER_RANGE * (gripper.opening + gripper.finger_thickness)).contains(&gap))
+                && (part.handle_half_size()[1]..FINGER_RANGE * (gripper.opening + gripper.finger_thickness))
+                    .contains(&gap))
             .then(|| Handle { at: gap.copysign(side), error: HandleError::new(sigma).with_floor(ROBOT_SIGMA) })
         };
-        Self { robot, gripper, world, part, handles: neighbours.iter().filter_map(in_the_way).collect() }
+        let handles = neighbours.iter().filter_map(in_the_way).collect();
+        let mut room = Self { robot, gripper, world, part, handles, rolls: Vec::new() };
+        room.rolls = [1.0, -1.0].into_iter().filter(|&roll| room.is_clear(DVec3::ZERO, roll)).collect();
+        room
     }
 
     pub fn has_handles(&self) -> bool {
@@ -111,7 +118,7 @@ impl<'a> Room<'a> {
 
     /// Whether the hand's spheres are clear with the tool point here, at each roll that is clear at the handle itself.
     pub fn fits_hand(&self, aim: DVec3) -> bool {
-        [1.0, -1.0].into_iter().all(|roll| self.is_clear(aim, roll) || !self.is_clear(DVec3::ZERO, roll))
+        self.rolls.iter().all(|&roll| self.is_clear(aim, roll))
     }
 
     fn is_clear(&self, aim: DVec3, roll: f32) -> bool {

@@ -4,7 +4,7 @@ use glam::DVec3;
 use leeway_scene::{Part, Sigma};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::collision::other_parts::{BAR_HALF_LENGTH, BAR_RADIUS, across, along};
+use crate::collision::other_parts::{across, along};
 use crate::robot::Gripper;
 
 /// A stiff arm gives this far when it meets the bar or the front, before the force stops it. In simulation it gave 1
@@ -12,6 +12,9 @@ use crate::robot::Gripper;
 const GIVE: f64 = 0.003;
 /// How far the hand may be turned from square to the front, in radians.
 const MAX_ASKEW: f64 = 0.2;
+/// The pads' edges hold a knob whose middle is past them by this share of its radius, which is within the friction cone
+/// for a coefficient of 0.32. In simulation knobs began to slip at about 0.4.
+const KNOB_OVERHANG: f64 = 0.3;
 /// `blind_success` keeps the fingers this far from the bar's ends.
 const BLIND_END_MARGIN: f64 = 0.01;
 
@@ -24,19 +27,23 @@ pub(crate) struct CaptureWindow {
 
 impl CaptureWindow {
     /// For fingers at this opening, with the tool point at `aim`. The bar must pass between the fingers and behind
-    /// their tips, overlap their pads, and stop short of the palm; and the tips must stop short of the front.
+    /// their tips, overlap their pads, and stop short of the palm; and the tips must stop short of the front. A knob
+    /// must have its middle at the pads, or their edges squeeze it out.
     pub fn new(gripper: Gripper, part: &Part, opening: f64, aim: DVec3) -> Self {
-        let half = across(part) * (opening - BAR_RADIUS + GIVE).max(0.0)
-            + along(part) * (BAR_HALF_LENGTH + gripper.finger_width / 2.0);
-        let farthest_in = (gripper.depth - BAR_RADIUS).min(part.standoff - gripper.tip) + GIVE;
+        let [half_length, radius] = part.handle_half_size();
+        let play = if opening > radius { opening - radius + GIVE } else { 0.0 };
+        let slide = if part.has_knob() { KNOB_OVERHANG * radius } else { half_length };
+        let half = across(part) * play + along(part) * (slide + gripper.finger_width / 2.0);
+        let farthest_in = (gripper.depth - radius).min(part.standoff - gripper.tip) + GIVE;
         Self { low: aim - half.with_x(gripper.tip), high: aim + half.with_x(farthest_in.max(-gripper.tip)) }
     }
 
     /// For `blind_success`: half-open fingers that go to the estimate itself.
     pub fn blind(gripper: Gripper, part: &Part) -> Self {
-        let half =
-            across(part) * (gripper.opening / 2.0 - BAR_RADIUS) + along(part) * (BAR_HALF_LENGTH - BLIND_END_MARGIN);
-        Self { low: -half.with_x(gripper.tip), high: half.with_x(gripper.depth - BAR_RADIUS) }
+        let [half_length, radius] = part.handle_half_size();
+        let slide = if part.has_knob() { gripper.finger_width / 2.0 } else { half_length - BLIND_END_MARGIN };
+        let half = across(part) * (gripper.opening / 2.0 - radius) + along(part) * slide;
+        Self { low: -half.with_x(gripper.tip), high: half.with_x(gripper.depth - radius) }
     }
 
     /// With this much taken off both of its sides along each axis, down to nothing.

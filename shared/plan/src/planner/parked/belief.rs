@@ -64,16 +64,29 @@ impl<'a> Belief<'a> {
             return Self { doubt: Some(PlanReason::OtherHandle), is_anchored: false, ..self };
         }
         let index = seen_as.map_or(0, |seen_as| comparison.place_when_fused(seen_as));
+        // A photo's handle is often that far off, and the pairing has allowed for its errors.
+        let is_far = |seen: &Part| {
+            DVec3::from(planned.handle).distance(seen.handle.into()) > SAME_HANDLE && !earlier.is_plain_photo()
+        };
         let doubt = match seen_as.map(|seen_as| &look.parts[seen_as]) {
             None => Some(PlanReason::PartNotSeen),
-            Some(seen) if index != 0 || distance(planned.handle, seen) > SAME_HANDLE => Some(PlanReason::OtherHandle),
+            Some(seen) if index != 0 || is_far(seen) => Some(PlanReason::OtherHandle),
             Some(seen) => conflict((planned.kind, planned.kind_source), seen, given),
         };
         // The plan's kind stays, so that the same look meets the same conflict again.
         let kind = given.kind.or((doubt == Some(PlanReason::ConflictingKind)).then_some(planned.kind));
+        let mut scene = comparison.fused(kind.map(|kind| (index, kind)));
+        let mut place = index;
+        // A part that only a photo shows would be an obstacle in the wrong place.
+        if earlier.is_plain_photo() && !scene.is_plain_photo() {
+            for other in (1..earlier.parts.len()).rev().filter(|&other| comparison.counterpart(other).is_none()) {
+                scene.parts.remove(other);
+                place -= usize::from(other < index);
+            }
+        }
         Self {
-            scene: Cow::Owned(comparison.fused(kind.map(|kind| (index, kind)))),
-            options: PlanOptions { part: Some(index), kind, ..self.options },
+            scene: Cow::Owned(scene),
+            options: PlanOptions { part: Some(place), kind, ..self.options },
             seen_as,
             doubt,
             is_anchored: seen_as.is_some() && index < earlier.parts.len(),
@@ -88,8 +101,8 @@ fn doubt_without_scene(look: &Scene, index: usize, parked: &Parked, given: &Plan
     if parked.is_for_another(seen) {
         return Some(PlanReason::OtherHandle);
     }
-    let bound = MIN_RIVAL_DISTANCE * distance(target.handle, seen);
-    let is_rival = |&other: &usize| other != index && distance(target.handle, &look.parts[other]) < bound;
+    let bound = MIN_RIVAL_DISTANCE * target.distance(seen);
+    let is_rival = |&other: &usize| other != index && target.distance(&look.parts[other]) < bound;
     match (0..look.parts.len()).find(is_rival).filter(|_| given.part.is_none()) {
         Some(rival) => Some(PlanReason::AmbiguousPart { likeliest: index, rival: Some(rival) }),
         None => conflict((target.kind, target.kind_source), seen, given),
@@ -100,8 +113,4 @@ fn doubt_without_scene(look: &Scene, index: usize, parked: &Parked, given: &Plan
 fn conflict((kind, source): (Kind, KindSource), seen: &Part, given: &PlanOptions) -> Option<PlanReason> {
     let are_given = [source, seen.kind_source] == [KindSource::Given; 2];
     (are_given && kind != seen.kind && given.kind.is_none()).then_some(PlanReason::ConflictingKind)
-}
-
-fn distance(handle: [f64; 3], part: &Part) -> f64 {
-    DVec3::from(handle).distance(part.handle.into())
 }

@@ -46,7 +46,8 @@ impl Planner<'_> {
             version: Some(SCENE_VERSION),
             parts: parts.map(|part| Part { picture: None, ..part.clone() }).collect(),
             boxes: scene.boxes.iter().filter(is_box_in_reach).copied().collect(),
-            points: self.thinned(points.copied(), plan),
+            // Any later look replaces a photo's points, and with none the scene still counts as a photo.
+            points: if self.is_plain_photo { Vec::new() } else { self.thinned(points.copied(), plan) },
             floor: Floor { source: scene.floor.source, free },
             camera: scene.camera,
             seen_depth: scene.seen_depth.as_ref().map(|depth| depth.coarsened(MAX_DEPTH_SIDE)),

@@ -55,7 +55,7 @@ impl Planner<'_> {
     /// As [`Self::plan`], and keeps in the answer what a second look will need of the planner's `scene`.
     pub fn plan_remembering(&self, scene: &Scene, host: &impl Host) -> Answer {
         let answer = self.plan(host);
-        Answer { scene: answer.plans.first().map(|best| self.memory(scene, best)), ..answer }
+        Answer { scene: answer.leading_plan().map(|best| self.memory(scene, best)), ..answer }
     }
 }
 
@@ -82,11 +82,11 @@ pub(super) fn second_look(
     let look = without_body(look, robot, base, options.start.as_deref());
     let Belief { scene, options, seen_as, doubt, is_anchored } = Belief::new(&look, &parked, options);
     let robot = robot.driving(parked.strategy.gait);
-    let mut planner = Planner::for_robot(&robot, &scene, options)?.after_last_look();
+    let mut planner = Planner::at_look(&robot, &scene, options, false)?;
     let vague = seen_as.and_then(|index| planner.vague_look(&look.parts[index]));
     planner.doubts.extend(doubt.into_iter().chain(vague));
 
-    let mut answer = planner.adapted(host, &parked, may_open_less);
+    let mut answer = planner.with_alternatives(host, planner.adapted(host, &parked, may_open_less), Some(&parked));
     answer.part.index = seen_as.or(parked.target.map(|target| target.index)).unwrap_or(0);
     answer.lead_with(doubt.unwrap_or(PlanReason::DisputedAxis));
     if let Some(by) = answer.reasons.iter_mut().find_map(obstacle) {
@@ -103,19 +103,11 @@ pub(super) fn second_look(
     }
     // A look in another frame, or at another part, mustn't become what the next one is checked against.
     let carried = |best| if is_anchored { Some(planner.memory(&scene, best)) } else { parked.scene.clone() };
-    Ok(Answer { scene: answer.plans.first().and_then(carried), ..answer })
+    Ok(Answer { scene: answer.leading_plan().and_then(carried), ..answer })
 }
 
 impl Planner<'_> {
-    /// Solves one strategy by SeqIK with no search, for this planner's scene alone. [`plan_with`](crate::plan_with) also
-    /// uses what the earlier plan's scene knew.
-    pub fn decode(&self, host: &impl Host, parked: &Parked) -> Result<Answer, PlanError> {
-        check_robot(self.robot, parked)?;
-        let other_handle = parked.is_for_another(&self.part).then_some(PlanReason::OtherHandle);
-        let doubts = other_handle.into_iter().chain(self.doubts.iter().copied()).collect();
-        Ok(Self { doubts, ..self.clone() }.after_last_look().decoded(host, parked))
-    }
-
+    /// Solves one strategy by SeqIK, with no search.
     fn decoded(&self, host: &impl Host, parked: &Parked) -> Answer {
         let began = host.now_ms();
         let setup = self.setup(&parked.strategy);
@@ -176,9 +168,10 @@ fn standing(robot: &Robot, mut base: Pose) -> Result<Pose, PlanError> {
 
 /// The obstacle that a reason names.
 fn obstacle(reason: &mut PlanReason) -> Option<&mut Obstruction> {
-    match reason {
-        PlanReason::Infeasible(Infeasibility::PartBlocked { by, .. }) => Some(by),
-        PlanReason::Infeasible(Infeasibility::StrategyFails(FailedCheck { obstacle, .. })) => obstacle.as_mut(),
+    let (PlanReason::Infeasible(why) | PlanReason::AsEstimated(why)) = reason else { return None };
+    match why {
+        Infeasibility::PartBlocked { by, .. } => Some(by),
+        Infeasibility::StrategyFails(FailedCheck { obstacle, .. }) => obstacle.as_mut(),
         _ => None,
     }
 }

@@ -47,7 +47,7 @@ impl Planner<'_> {
     }
 
     fn can_run(&self, answer: &Answer) -> bool {
-        !answer.plans.is_empty() && (answer.trajectory.is_some() || !self.options.trajectory)
+        !answer.plans.is_empty() && (answer.trajectory.is_some() || !self.options.wants_trajectory())
     }
 
     fn reseeded(&self, host: &impl Host, parked: &Parked) -> Answer {

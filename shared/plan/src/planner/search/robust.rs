@@ -16,6 +16,8 @@ const PLENTY: usize = 1500;
 /// How many candidates enter the first round of halving. With fewer good ones than `FEW`, more are sought off the grid.
 const CANDIDATES: usize = 96;
 const FEW: usize = 32;
+/// Up to so many of them are picked for serving the rival kinds too.
+const SHARED_CANDIDATES: usize = 72;
 /// How many draws successive halving starts and ends with, in the first round and in the final.
 const FIRST_DRAWS: [usize; 2] = [12, 192];
 const FINAL_DRAWS: [usize; 2] = [64, 512];
@@ -60,16 +62,10 @@ impl Planner<'_> {
         if good.len() < FEW {
             good = self.rescue(host, screened, FEW, &mut self.random(Stream::Search));
         }
-        let seeds = self.seeds_per_stance();
-        let mut is_good = vec![false; STANCES * seeds];
-        good.iter().filter_map(|it| it.choice.cell).for_each(|(stance, seed)| is_good[stance * seeds + seed] = true);
-        let promise = |it: &Screened| {
-            let around = it.choice.cell.map_or(0.0, |(stance, seed)| {
-                neighbours(stance).filter(|(other, _)| is_good[other * seeds + seed]).map(|(_, weight)| weight).sum()
-            });
-            std::cmp::Reverse((1e3 * (around + it.joint_margin)) as i32)
-        };
-        good.sort_by_cached_key(promise);
+        let mut good = self.by_promise(good);
+        if !self.rivals.is_empty() {
+            good = self.shared_first(host, good);
+        }
         // Seen floor has half of the places at least, so that it is sampled even where unseen floor promises more.
         let mut candidates = Vec::new();
         let mut rest = Vec::new();
@@ -85,11 +81,38 @@ impl Planner<'_> {
         candidates
     }
 
+    fn by_promise(&self, mut good: Vec<Screened>) -> Vec<Screened> {
+        let seeds = self.seeds_per_stance();
+        let mut is_good = vec![false; STANCES * seeds];
+        good.iter().filter_map(|it| it.choice.cell).for_each(|(stance, seed)| is_good[stance * seeds + seed] = true);
+        let promise = |it: &Screened| {
+            let around = it.choice.cell.map_or(0.0, |(stance, seed)| {
+                neighbours(stance).filter(|(other, _)| is_good[other * seeds + seed]).map(|(_, weight)| weight).sum()
+            });
+            std::cmp::Reverse((1e3 * (around + it.joint_margin)) as i32)
+        };
+        good.sort_by_cached_key(promise);
+        good
+    }
+
+    /// Puts first the most promising of those that serve the most of the rival kinds too.
+    fn shared_first(&self, host: &impl Host, good: Vec<Screened>) -> Vec<Screened> {
+        let missed = self.missed_kinds(host, &good.iter().map(|it| it.choice.setup).collect::<Vec<_>>());
+        let least = missed.iter().copied().fold(1.0, f64::min);
+        let best = good.iter().zip(missed).filter(|&(_, missed)| missed == least).map(|(it, _)| *it);
+        let mut shared = self.by_promise(best.collect());
+        shared.truncate(SHARED_CANDIDATES);
+        let others = good.into_iter().filter(|it| shared.iter().all(|other| other.choice.setup != it.choice.setup));
+        shared.iter().copied().chain(others).collect()
+    }
+
     /// Successive halving of the candidates, refinement of the leaders, and a final round on fresh draws.
     pub(crate) fn rank_robustly(&self, host: &impl Host, candidates: Vec<Screened>) -> Ranking {
         let mut candidates = self.scored(candidates.iter().map(|it| it.choice));
         let mut random = self.random(Stream::Ranking);
         let mut last = if self.is_exact() {
+            let missed = self.missed_kinds(host, &candidates.iter().map(|it| it.setup).collect::<Vec<_>>());
+            candidates.iter_mut().zip(missed).for_each(|(candidate, missed)| candidate.share -= missed);
             sort(&mut candidates);
             candidates.drain(..candidates.len().min(FEW)).collect()
         } else {

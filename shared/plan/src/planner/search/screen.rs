@@ -1,12 +1,14 @@
 //! Lists the strategies of the grid for this robot, and decodes them for the estimate.
 
+use glam::Vec3;
 use leeway_core::pose::Pose;
+use leeway_scene::Blind;
 
 use crate::grid::{LAYERS, Stance, stances};
 use crate::host::Host;
 use crate::planner::Planner;
 use crate::planner::batch::in_jobs;
-use crate::planner::draws::Stream;
+use crate::planner::draws::{Draw, Stream};
 use crate::robot::{Joints, Mount, Slack};
 use crate::seq_ik::Fault;
 use crate::trial::{Motion, Setup, WAYPOINTS};
@@ -26,6 +28,8 @@ const FLOOR_STRIDE: usize = 3;
 /// The length of the approach on which the tilt is measured too, in metres, and the share of that tilt which counts.
 const APPROACH: f64 = 0.1;
 const APPROACH_SHARE: f32 = 0.5;
+/// A place this high is within a unit, or under a table, that stands there.
+const UNDER_FURNITURE: f32 = 0.6;
 
 /// In which order to list the built-in robot's grid.
 #[derive(Clone, Copy)]
@@ -67,7 +71,12 @@ impl Screened {
 }
 
 impl Planner<'_> {
+    /// A plain photo shows no floor to be clear. There it is enough that the place isn't behind or under a surface.
     pub(crate) fn on_seen_floor(&self, base: Pose) -> bool {
+        if let Some(visibility) = self.visibility.as_ref().filter(|_| self.is_plain_photo) {
+            let place = Vec3::from(self.world.local_from_scene.then(base).position.map(|it| it as f32));
+            return visibility.hides(place.with_z(UNDER_FURNITURE), 0.0, |why| why == Blind::Occluded).is_none();
+        }
         self.world.stands_on_seen_floor(&self.robot.mount, base)
     }
 
@@ -150,6 +159,16 @@ impl Planner<'_> {
             }
             screened
         })
+    }
+
+    /// For each setup, the share of the draws that goes to the rival kinds whose estimates it doesn't open.
+    pub(crate) fn missed_kinds(&self, host: &impl Host, setups: &[Setup]) -> Vec<f64> {
+        let mut missed = vec![0.0; setups.len()];
+        for &(kind, share) in &self.rivals {
+            let opened = self.opened(host, setups, &[Draw::new(self.as_kind(kind).estimate, None)]);
+            missed.iter_mut().zip(opened).for_each(|(missed, opened)| *missed += share * f64::from(!opened));
+        }
+        missed
     }
 
     /// An arm with slack may come straight in only by tilting its hand, as when its telescope has no more to retract.

@@ -179,8 +179,9 @@ fn no_way_is_no_go_even_when_no_trajectory_was_asked_for() {
     scene.boxes.clear();
     start[0] += turn;
     let from = Answer { scene: None, ..parked.clone() };
-    let solve =
-        |scene: &Scene| plan_for(&robot, scene, PlanOptions { trajectory: false, ..starting(start) }, Some(&from));
+    let solve = |scene: &Scene| {
+        plan_for(&robot, scene, PlanOptions { trajectory: false, opening: Some(0.8), ..starting(start) }, Some(&from))
+    };
     assert!(!solve(&scene).reasons.contains(&PlanReason::NoWay));
     let heading = ahead + turn / 2.0;
     let center = DVec3::from(base.position) + 0.8 * DVec3::new(heading.cos(), heading.sin(), 0.0);

@@ -1,12 +1,12 @@
-//! Convex outlines on the floor.
+//! Convex polygons, and their clipping.
 
 use glam::DVec2;
 
 /// A convex polygon, which may be empty.
 #[derive(Clone, Debug)]
-pub(crate) struct Footprint(pub Vec<DVec2>);
+pub(crate) struct ConvexPolygon(pub Vec<DVec2>);
 
-impl Footprint {
+impl ConvexPolygon {
     /// A rectangle with these half sides, turned by the angle of the unit vector `turn`.
     pub fn rectangle(center: DVec2, half: DVec2, turn: DVec2) -> Self {
         let corners = [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)];
