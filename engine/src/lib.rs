@@ -3,13 +3,15 @@
 //! - [`Engine`] is a detector with its profile. It detects, gates, and lifts pictures to scenes.
 //! - [`model::choice::ModelChoice`] loads a built-in model or an ONNX file. Implement [`Detector`] to bring your own.
 //! - [`dataset`] reads labelled images, and [`calibration`] runs a detector on them.
-//! - [`depth`] decodes depth images, and [`urdf`] loads robots.
+//! - [`depth`] decodes depth images, [`camera`] reads calibrations, and [`urdf`] loads robots.
 //! - [`error`] words an error for a command line, a route or a library.
 //!
 //! All that runs a network is behind the default feature `networks`, and [`urdf`] behind `urdf`.
 
 pub mod batch;
 pub mod calibration;
+#[cfg(feature = "networks")]
+pub mod camera;
 pub mod dataset;
 #[cfg(feature = "networks")]
 pub mod depth;
@@ -42,6 +44,8 @@ leeway_shared::core::explained_errors!(
     #[cfg(feature = "networks")]
     engine::FailedImages,
     dataset::DatasetError,
+    #[cfg(feature = "networks")]
+    camera::CameraError,
     #[cfg(feature = "networks")]
     depth::DepthError,
     #[cfg(feature = "networks")]

@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use leeway_shared::scene::{HandleAxis, Kind};
 use serde::Serialize;
 
-use crate::tracer::{Block, Finish};
+use super::tracer::{Block, Finish};
 
 /// What is true of one handle.
 #[derive(Serialize)]

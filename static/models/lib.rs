@@ -10,3 +10,5 @@ pub static DETR_PROFILE: &str = include_str!("detr.profile.json");
 pub static GEOMETRY_HEAD: &[u8] = include_bytes!("geometry.onnx");
 /// The head that says what kind of front each place looks like.
 pub static KINDS_HEAD: &[u8] = include_bytes!("kinds.onnx");
+/// The probe that tells which side of a picture is up.
+pub static UPRIGHT_PROBE: &[u8] = include_bytes!("upright.onnx");

@@ -1,5 +1,6 @@
 //! `leeway scene`.
 
+mod cameras;
 mod depth;
 mod photo;
 

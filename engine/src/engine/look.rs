@@ -9,19 +9,20 @@ use leeway_shared::scene::lift::{MIN_HANDLE_SCORE, Sighting, Sightings};
 
 use crate::model::Detector;
 use crate::model::cache::OutputCache;
+use crate::model::parts::Features;
 
 /// Runs the detector and, if it is a parts model, the other heads on its backbone's features.
 pub(super) fn look(
     detector: &dyn Detector,
     profile: &Profile,
     picture: &RgbImage,
+    features: Option<Features>,
     cache: &OutputCache,
 ) -> Result<Sightings> {
-    let Some(parts) = detector.as_parts() else {
+    let Some((parts, features)) = detector.as_parts().zip(features) else {
         let found = detector.detect(picture, cache)?;
         return Ok(sightings(&found, &profile.assess(&found)));
     };
-    let features = parts.features(picture, cache)?;
     let found = parts.candidates(&features, picture.dimensions().into());
     let mut sightings = sightings(&found, &profile.assess(&found));
     sightings.relief = Some(parts.geometry.relief(&features)?);

@@ -1,17 +1,19 @@
 //! From a picture to a scene.
 
-use std::borrow::Cow;
-
 use anyhow::{Result, ensure};
-use image::{RgbImage, imageops};
+use image::RgbImage;
 use leeway_shared::core::message::{Explain, Skin};
 use leeway_shared::gate::decode::parts;
+use leeway_shared::gate::profile::Profile;
 use leeway_shared::scene::Scene;
-use leeway_shared::scene::lift::{ColorImage, DepthImage, Ground, Turn, lift, lift_photo};
+use leeway_shared::scene::lift::{ColorImage, DepthImage, Ground, Sightings, Up, lift, lift_photo};
 
 use super::Engine;
 use super::look::look;
+use crate::camera::frame::Frame;
+use crate::camera::near;
 use crate::model::cache::OutputCache;
+use crate::model::upright;
 use crate::options::SceneOptions;
 
 /// Why an engine can't build scenes.
@@ -66,24 +68,46 @@ impl Engine {
         let profile = self.profile.as_ref().ok_or(PartsModelError::NoProfile)?;
         ensure!((0..parts::CLASSES.len()).all(|class| profile.evidence.judges(class)), PartsModelError::ClassUnjudged);
         let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
-        let sight = |picture: &RgbImage| look(&*self.detector, profile, picture, cache);
-        let size = [picture.width(), picture.height()];
-        let Some(depth) = depth else {
-            let color = Some(ColorImage { size, rgb: picture });
-            return Ok(lift_photo(&sight(picture)?, color, &options.photo(size, focal_mm, ground), options.kind)?);
+        let frame = Frame::undistorted(picture, depth, options, ground)?;
+        let (frame, sightings) = self.sight(profile, frame, cache)?;
+        let Frame { picture, depth, options, ground, straightening } = frame;
+        let size = picture.dimensions().into();
+        let color = Some(ColorImage { size, rgb: &picture });
+        let scene = match depth {
+            None => lift_photo(&sightings, color, &options.photo(size, focal_mm, ground), options.kind)?,
+            Some(depth) => {
+                let worktop = options.worktop_height.filter(|_| ground == Ground::Search);
+                let ground = worktop.map_or(ground, Ground::WorktopHeight);
+                lift(&sightings, color, &depth, &options.rig(size)?, &ground, options.kind)?
+            }
         };
-        // The detector knows only upright pictures.
-        let turn = if let Ground::CameraPose(pose) = &ground { Turn::of(pose) } else { Turn::default() };
-        let upright = match turn.0 {
-            1 => Cow::Owned(imageops::rotate270(picture)),
-            2 => Cow::Owned(imageops::rotate180(picture)),
-            3 => Cow::Owned(imageops::rotate90(picture)),
-            _ => Cow::Borrowed(picture),
+        Ok(straightening.stored(scene))
+    }
+
+    /// The frame turned upright, since the networks know no other, and what they see in it.
+    fn sight<'a>(&self, profile: &Profile, frame: Frame<'a>, cache: &OutputCache) -> Result<(Frame<'a>, Sightings)> {
+        let model = self.detector.as_parts();
+        let features =
+            |frame: &Frame<'_>, cells| model.map(|it| it.features_at(&frame.picture, cells, cache)).transpose();
+        let cells = frame.depth.as_deref().map_or(parts::LONG_SIDE_CELLS, near::cells);
+        let of_pose = if let Ground::CameraPose(pose) = &frame.ground { Some(Up::of(pose)) } else { None };
+        let is_near = cells < parts::LONG_SIDE_CELLS;
+        // A handle on a bare front looks much the same any way up.
+        let stated = frame.options.up.or(of_pose).or(is_near.then_some(Up::Top));
+        let as_taken = if stated.is_none() { features(&frame, cells)? } else { None };
+        let up = match model.zip(as_taken.as_ref()) {
+            Some((model, as_taken)) => upright::up(model, &frame.picture, as_taken, cache)?,
+            None => stated.unwrap_or_default(),
         };
-        let mut sightings = sight(&upright)?;
-        turn.apply(&mut sightings, upright.dimensions().into());
-        let color = ColorImage { size, rgb: picture };
-        let rig = options.rig(size)?;
-        Ok(lift(&sightings, Some(color), depth, &rig, &ground, options.kind)?)
+        let frame = frame.upright(up);
+        let upright = match as_taken {
+            Some(as_taken) if up == Up::Top => Some(as_taken),
+            _ => features(&frame, cells)?,
+        };
+        let mut sightings = look(&*self.detector, profile, &frame.picture, upright, cache)?;
+        if is_near {
+            near::add_whole_front(&mut sightings, frame.picture.dimensions().into());
+        }
+        Ok((frame, sightings))
     }
 }

@@ -24,6 +24,7 @@ mod network_detector;
 pub mod onnx;
 pub mod parts;
 pub mod runtime;
+pub(crate) mod upright;
 pub mod weights;
 
 pub use self::detector::{Description, Detector, MAX_PASSES};

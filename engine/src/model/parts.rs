@@ -115,7 +115,12 @@ impl Parts {
 
     /// The backbone's features of a whole picture.
     pub fn features(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Features> {
-        Features::of(&self.backbone, picture, LONG_SIDE_CELLS, cache)
+        self.features_at(picture, LONG_SIDE_CELLS, cache)
+    }
+
+    /// The same at this many cells along its long side.
+    pub fn features_at(&self, picture: &RgbImage, long_side_cells: usize, cache: &OutputCache) -> Result<Features> {
+        Features::of(&self.backbone, picture, long_side_cells, cache)
     }
 
     /// What it finds in those features, of a picture of this size.

@@ -349,6 +349,8 @@ pub enum WrongScale {
     HandleHeight(f64),
     /// The median width and height of the fronts.
     FrontSize([f64; 2]),
+    /// The length of the shortest handle.
+    HandleLength(f64),
 }
 
 impl WrongScale {
@@ -358,6 +360,9 @@ impl WrongScale {
                 "the camera comes out {height:.1} m above the floor (if it really is, give {})",
                 skin.option("camera-height")
             ),
+            Self::HandleLength(length) => {
+                format!("a handle comes out {length:.1} m long (a RealSense D405's own unit is 0.0001 m)")
+            }
             Self::HandleHeight(height) => format!("the handles come out {height:.1} m above the floor"),
             Self::FrontSize([width, height]) => {
                 format!("the drawers and doors come out about {width:.2} by {height:.2} m")

@@ -22,8 +22,8 @@ pub use self::part::{
     Part, PartInPicture, Sigma, THICKNESS, USUAL_BAR_LENGTH, USUAL_BAR_THICKNESS,
 };
 pub use self::scene::{
-    Camera, DepthImage, Finding, Floor, FloorSource, FocalSource, FreeFloor, KnownSide, LeftOut, Level, LevelOf,
-    MAX_BOXES, MAX_POINTS, NoteCode, PhotoRecord, SCENE_VERSION, Scene, View,
+    Camera, DepthImage, Distortion, Finding, Floor, FloorSource, FocalSource, FreeFloor, KnownSide, LeftOut, Level,
+    LevelOf, MAX_BOXES, MAX_POINTS, NoteCode, PhotoRecord, SCENE_VERSION, Scene, View,
 };
 pub use self::sight::{Blind, Sight};
 

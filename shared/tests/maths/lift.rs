@@ -1,3 +1,4 @@
+mod cameras;
 mod caveats;
 mod correct;
 mod grips;

@@ -7,8 +7,10 @@ use axum::Json;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use image::RgbImage;
+use leeway_engine::camera::CameraInfo;
 use leeway_engine::depth;
 use leeway_engine::model::cache::OutputCache;
+use leeway_engine::options::SceneOptions;
 
 use leeway_shared::core::message::Skin;
 use leeway_shared::gate::detection::Detections;
@@ -130,7 +132,13 @@ impl Call for Lift {
         r#"curl -F image=@color.jpg -F depth=@depth.png "$LEEWAY/v1/scene?intrinsics=525,525,320,240""#;
     const FIELDS: &[Field] = &[
         IMAGE,
-        Field { name: "depth", is_required: false, about: "A 16-bit PNG, a float TIFF or EXR, or .npy" },
+        Field { name: "depth", is_required: false, about: "A 16-bit PNG or PGM, a float TIFF or EXR, or .npy" },
+        Field { name: "camera-info", is_required: false, about: "A ROS camera_info, in place of intrinsics" },
+        Field {
+            name: "depth-camera-info",
+            is_required: false,
+            about: "The depth camera's, in place of its intrinsics",
+        },
         Field { name: "camera-pose", is_required: false, about: "The 4x4 matrix from the camera to a world with z up" },
     ];
     type Answer = Json<Scene>;
@@ -140,7 +148,14 @@ impl Call for Lift {
     }
 
     fn answer(self, &Context { loaded, uploads, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
-        let options = self.flags.options();
+        let read_info = |name: &'static str| -> Result<_, ApiError> {
+            Ok(uploads.text(name)?.as_deref().map(CameraInfo::parse).transpose().context(name)?)
+        };
+        let options = SceneOptions {
+            camera_info: read_info("camera-info")?,
+            depth_camera_info: read_info("depth-camera-info")?,
+            ..self.flags.options()
+        };
         let engine = &loaded.find(&self.which, Served::builds_scenes)?.engine;
         let image = &uploads.required("image")?.bytes;
         let depth = uploads.get("depth");

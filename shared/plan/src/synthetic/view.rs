@@ -83,8 +83,8 @@ pub fn partial_view(scene: &Scene, Sensor { size, focal, voxel }: Sensor, random
     Some(Scene {
         parts: scene.parts.clone(),
         points,
-        floor: Floor { source: FloorSource::Seen, free: Some(free) },
-        camera: Some(Camera { size, intrinsics: [focal, focal, cx, cy], world_from_camera }),
+        floor: Floor { source: FloorSource::Seen, sigma: None, free: Some(free) },
+        camera: Some(Camera { size, intrinsics: [focal, focal, cx, cy], distortion: None, world_from_camera }),
         ..Scene::default()
     })
 }

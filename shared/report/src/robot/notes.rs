@@ -42,6 +42,11 @@ impl SceneNote<'_> {
             NoteCode::FloorNotInView => {
                 format!("The floor isn't in view, so heights are a guess: give {}.", height_or_pose(skin))
             }
+            NoteCode::FloorFromWorktop => format!(
+                "The floor isn't in view, so heights are taken from what looks like a worktop, to about {:.0} cm: give {}.",
+                100.0 * f64::from(leeway_core::statistics::T4_AT_90) * scene.floor.sigma?,
+                height_or_pose(skin)
+            ),
             NoteCode::NoHandle => "No handle was found: try a nearer view that shows a whole front.".into(),
             NoteCode::NoFront => format!(
                 "No front with a handle was found: give {} and {}, or try a nearer view.",

@@ -17,6 +17,7 @@ use leeway_core::pose::Pose;
 use self::matching::Matching;
 pub use self::pairing::SAME_HANDLE;
 use self::part::Estimate;
+use crate::lift::levelled;
 use crate::scene::MAX_EARLIER_VIEWS;
 pub use crate::scene::Mismatch;
 use crate::{
@@ -43,7 +44,8 @@ pub fn fuse(scenes: &[Scene]) -> Result<Scene, SceneError> {
     }
     let mut belief = scenes.first().ok_or(SceneError::NothingToFuse)?.clone();
     for (index, scene) in scenes.iter().enumerate().skip(1) {
-        let comparison = Comparison::new(&belief, scene);
+        let [earlier, newer] = [levelled(&belief, scene), levelled(scene, &belief)];
+        let comparison = Comparison::new(earlier.as_ref().unwrap_or(&belief), newer.as_ref().unwrap_or(scene));
         match comparison.mismatch() {
             None => belief = comparison.fused(None),
             Some(sign) => {
@@ -159,13 +161,13 @@ impl<'a> Comparison<'a> {
         let is_measured = self.earlier.is_measured() || self.newer.is_measured();
         let lead = if self.is_led_by_newer() { newer } else { earlier };
         let is_written_anew = newer.camera.is_none() && !newer.parts.is_empty();
-        let source = if is_written_anew { newer.floor.source } else { lead.floor.source };
+        let Floor { source, sigma, .. } = if is_written_anew { newer } else { lead }.floor;
         let new_findings = newer.findings.iter().filter(|finding| !earlier.findings.contains(finding));
         let mut scene = Scene {
             version: Some(SCENE_VERSION),
             points: obstacles::points(before, after, &self.newer.sights),
             boxes: obstacles::boxes(&self.earlier, &self.newer),
-            floor: Floor { source, free: obstacles::free_floor(&self.earlier, &self.newer) },
+            floor: Floor { source, sigma, free: obstacles::free_floor(&self.earlier, &self.newer) },
             camera: lead.camera,
             seen_depth: lead.seen_depth.clone(),
             earlier_views: self.earlier_views(lead),
@@ -175,6 +177,7 @@ impl<'a> Comparison<'a> {
         };
         let open = [
             (source == FloorSource::Unknown, NoteCode::FloorNotInView),
+            (source == FloorSource::Worktop, NoteCode::FloorFromWorktop),
             (scene.parts.is_empty(), NoteCode::NoHandle),
             (scene.ambiguous_parts() > 0, NoteCode::AmbiguousKind),
             (scene.parts.iter().any(Part::is_axis_disputed), NoteCode::DisputedAxis),

@@ -6,11 +6,10 @@ use leeway_core::pose::{Pose, rounded};
 use super::kind::settled;
 use super::student::{Posterior, Student, fitted};
 use crate::lift::grip::STANDOFF_SIGMA;
+use crate::lift::height::SHARED_BY_VIEWS;
 use crate::{HandleAxis, HandleShape, Kind, KindSource, Panel, Part, Sight, Sigma};
 
 /// Unless a part says otherwise, one camera's views share this much of each scale: the errors of its calibration, of its
-/// depth's scale, and those that the detector makes of this front from anywhere.
-const SHARED_BY_VIEWS: f64 = 0.5;
 /// Plain photos share more, since each rests on the same guesses of what is usual.
 const SHARED_BY_PHOTOS: f64 = 0.9;
 /// No more of a scale counts as shared, so that every look has an error of its own.

@@ -77,6 +77,32 @@ pub struct Rig {
     pub off_center: bool,
 }
 
+impl Rig {
+    /// The colour camera's intrinsics, if they can be those of its image.
+    pub fn color_lens(&self) -> Result<Intrinsics, SceneError> {
+        self.color.check("intrinsics", self.color_size, (!self.off_center).then_some(MAX_OFFSET))
+    }
+
+    /// Those of a depth image of this size, if it can go with the colour image.
+    pub fn depth_lens(&self, size: [u32; 2]) -> Result<Intrinsics, SceneError> {
+        let Intrinsics(color) = self.color_lens()?;
+        let scale = [0, 1].map(|axis| f64::from(size[axis]) / f64::from(self.color_size[axis]));
+        let slant = |[width, height]: [u32; 2]| width.cmp(&height) as i8;
+        if slant(size) * slant(self.color_size) < 0 {
+            return Err(SceneError::DepthOnItsSide);
+        }
+        match self.depth {
+            Some(own) => own.check("depth-intrinsics", size, (!self.off_center).then_some(MAX_DEPTH_OFFSET)),
+            None if (scale[0] / scale[1] - 1.0).abs() > 0.02 => {
+                Err(SceneError::DifferentViews { depth: size, color: self.color_size })
+            }
+            None => Ok(Intrinsics(std::array::from_fn(|n| {
+                if n < 2 { color[n] * scale[n] } else { (color[n] + 0.5) * scale[n - 2] - 0.5 }
+            }))),
+        }
+    }
+}
+
 /// What the sensor saw, in the depth camera's frame.
 pub(super) struct DepthView {
     pub columns: usize,
@@ -93,21 +119,8 @@ pub(super) struct DepthView {
 
 impl DepthView {
     pub fn new(depth: &DepthImage, rig: &Rig) -> Result<Self, SceneError> {
-        let color = rig.color.check("intrinsics", rig.color_size, (!rig.off_center).then_some(MAX_OFFSET))?;
-        let scale = [0, 1].map(|axis| f64::from(depth.size[axis]) / f64::from(rig.color_size[axis]));
-        let slant = |[width, height]: [u32; 2]| width.cmp(&height) as i8;
-        if slant(depth.size) * slant(rig.color_size) < 0 {
-            return Err(SceneError::DepthOnItsSide);
-        }
-        let intrinsics = match rig.depth {
-            Some(own) => own.check("depth-intrinsics", depth.size, (!rig.off_center).then_some(MAX_DEPTH_OFFSET))?,
-            None if (scale[0] / scale[1] - 1.0).abs() > 0.02 => {
-                return Err(SceneError::DifferentViews { depth: depth.size, color: rig.color_size });
-            }
-            None => Intrinsics(std::array::from_fn(|n| {
-                if n < 2 { color.0[n] * scale[n] } else { (color.0[n] + 0.5) * scale[n - 2] - 0.5 }
-            })),
-        };
+        let color = rig.color_lens()?;
+        let intrinsics = rig.depth_lens(depth.size)?;
         if DVec3::from(rig.color_offset).length() > 0.5 {
             return Err(SceneError::ColorOffsetTooLarge);
         }
@@ -162,7 +175,12 @@ impl DepthView {
 /// The camera as a scene stores it.
 pub(super) fn camera(size: [u32; 2], lens: Intrinsics, world_from_camera: &DAffine3) -> Camera {
     let rows = DMat4::from(*world_from_camera).transpose().to_cols_array_2d();
-    Camera { size, intrinsics: lens.0, world_from_camera: rows.map(|row| row.map(leeway_core::pose::rounded)) }
+    Camera {
+        size,
+        intrinsics: lens.0,
+        distortion: None,
+        world_from_camera: rows.map(|row| row.map(leeway_core::pose::rounded)),
+    }
 }
 
 /// The deviation of a reading at this depth, as of a structured-light or stereo sensor (Khoshelham and Elberink, 2012).

@@ -28,12 +28,8 @@ const PHOTO_RANGE_SIGMA: f64 = 0.05;
 const PHOTO_YAW_SIGMA: f64 = 0.15;
 const UNKNOWN_YAW_SIGMA: f64 = 0.7;
 
-/// The scene with this part where `outline` shows it; the index after the last adds a part. Parts keep their order.
-///
-/// The part lies in the plane of the points within its outline. In a plain photo, its corners also turn it, and the
-/// lengths that were given for it are held against them. Corners that are all where [`outline`] put them say nothing
-/// new, and narrow no error.
-pub fn corrected(scene: &Scene, part: usize, outline: &Outline) -> Result<Scene, SceneError> {
+/// [`corrected`](super::corrected) for a scene of a straight picture.
+pub(super) fn corrected(scene: &Scene, part: usize, outline: &Outline) -> Result<Scene, SceneError> {
     let camera = scene.camera.ok_or(SceneError::NoCamera)?;
     if part > scene.parts.len() {
         return Err(SceneError::NoSuchPart { part, count: scene.parts.len() });

@@ -4,12 +4,14 @@
 //! believed only if nothing lies below it and it can't be a worktop. The largest plane is often a table.
 
 use glam::{DAffine3, DMat3, DMat4, DVec3};
+use leeway_core::bbox::BBox;
 use leeway_core::statistics::quantile;
 
 use super::camera::DepthView;
 use super::patches::Patch;
 use super::plane::{Plane, outer};
-use crate::{FloorSource, SceneError};
+use super::worktop;
+use crate::{Floor, FloorSource, SceneError};
 
 /// The cosine within which a patch faces up, and the sine within which it stands upright.
 const LEVEL: f64 = 0.97;
@@ -21,12 +23,16 @@ const WORKTOP_DROP: f64 = 1.0;
 const WORKTOP_WIDTH: f64 = 1.2;
 /// The camera's height where nothing tells it.
 const GUESSED_HEIGHT: f64 = 1.4;
+/// A camera that sees nothing farther than this is at a front, which is not the floor however steeply it looks down.
+const MAX_CLOSE_DEPTH: f64 = 0.45;
 
 /// What the user says of the floor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ground {
     /// Nothing: look for it.
     Search,
+    /// Look for it in the depth image, or else for a worktop that is this far above it.
+    WorktopHeight(f64),
     /// The camera is this far above it.
     CameraHeight(f64),
     /// From the depth camera to a world with z up and the floor at 0.
@@ -66,23 +72,21 @@ impl Ground {
 }
 
 /// The camera's pose, and how far its floor is settled. Unless the pose is given, the world's origin lies under the
-/// camera, and its x runs the way that the camera looks.
+/// camera, and its x runs the way that the camera looks. `fronts` are the boxes of those that have a handle.
 pub(super) fn locate(
     view: &DepthView,
     patches: &[Patch],
     ground: &Ground,
-) -> Result<(DAffine3, FloorSource), SceneError> {
+    fronts: &[BBox],
+) -> Result<(DAffine3, Floor), SceneError> {
     let up = up(patches);
     let (pose, option) = match *ground {
         Ground::CameraPose(pose) => (pose, "camera-pose"),
         Ground::CameraHeight(height) => (standing_on(Plane { normal: up, distance: height }), "camera-height"),
-        Ground::Search => {
-            let guess = Plane { normal: up, distance: (-lowest(view, up, 0.002)).max(GUESSED_HEIGHT) };
-            let floor = floor(view, patches, up);
-            return Ok((
-                standing_on(floor.unwrap_or(guess)),
-                floor.map_or(FloorSource::Unknown, |_| FloorSource::Seen),
-            ));
+        Ground::Search => return Ok(search(view, patches, up, fronts, None)),
+        Ground::WorktopHeight(height) => {
+            crate::error::within("the worktop's height".into(), height, 0.3, 1.5)?;
+            return Ok(search(view, patches, up, fronts, Some(height)));
         }
     };
     let given_up = pose.matrix3.transpose() * DVec3::Z;
@@ -92,10 +96,23 @@ pub(super) fn locate(
         return Err(SceneError::RoomNotLevel { option });
     }
     check_height(option, height)?;
-    if below > 0.15 {
-        Err(SceneError::RoomUnderFloor { option, metres: below })
-    } else {
-        Ok((pose, FloorSource::Given))
+    if below > 0.15 { Err(SceneError::RoomUnderFloor { option, metres: below }) } else { Ok((pose, Floor::default())) }
+}
+
+/// From the floor itself, else from a worktop, else a guess.
+fn search(view: &DepthView, patches: &[Patch], up: DVec3, fronts: &[BBox], worktop: Option<f64>) -> (DAffine3, Floor) {
+    let found =
+        |distance, source, sigma| (standing_on(Plane { normal: up, distance }), Floor { source, sigma, free: None });
+    if let Some(floor) = floor(view, patches, up) {
+        return found(floor.distance, FloorSource::Seen, None);
+    }
+    let lowest = lowest(view, up, 0.002);
+    let level: Vec<Patch> = patches.iter().copied().filter(|patch| patch.normal.dot(up) > LEVEL).collect();
+    let upright: Vec<Patch> =
+        patches.iter().copied().filter(|patch| patch.normal.dot(up).abs() < 2.0 * UPRIGHT).collect();
+    match worktop::camera_height(view, [&level, &upright], up, fronts, lowest, worktop) {
+        Some((height, sigma)) => found(height, FloorSource::Worktop, Some(sigma)),
+        None => found((-lowest).max(GUESSED_HEIGHT), FloorSource::Unknown, None),
     }
 }
 
@@ -125,8 +142,12 @@ fn support(patches: &[Patch], up: DVec3) -> f64 {
 fn up(patches: &[Patch]) -> DVec3 {
     let sample = || patches.iter().step_by(patches.len().div_ceil(150).max(1)).map(|patch| patch.normal);
     let along_walls = sample().filter_map(|normal| DVec3::NEG_Y.reject_from_normalized(normal).try_normalize());
-    let scored =
-        sample().chain(along_walls).filter(|up| up.y < -0.3).map(|up| (support(patches, up) * (1.0 - up.y), up));
+    let is_close = patches.iter().all(|patch| patch.center.z < MAX_CLOSE_DEPTH);
+    let scored = sample()
+        .filter(|_| !is_close)
+        .chain(along_walls)
+        .filter(|up| up.y < -0.3)
+        .map(|up| (support(patches, up) * (1.0 - up.y), up));
     let mut up = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(DVec3::NEG_Y, |(_, up)| up);
     for _ in 0..8 {
         // Inverse iteration towards the direction that level patches lie least across and upright ones least along.

@@ -9,6 +9,7 @@ mod floor;
 mod front;
 mod gauss_newton;
 pub(crate) mod grip;
+pub(crate) mod height;
 mod kind;
 mod lengths;
 pub mod lines;
@@ -30,9 +31,12 @@ mod sensed;
 mod sightings;
 mod squareness;
 mod steadied;
+mod straightening;
 pub mod surface;
 mod turn;
+mod undistortion;
 mod wall;
+mod worktop;
 pub mod yaw;
 
 use glam::DVec3;
@@ -40,19 +44,21 @@ use glam::DVec3;
 pub use self::alignment::ColorImage;
 use self::camera::DepthView;
 pub use self::camera::{Intrinsics, Rig};
-pub use self::correct::corrected;
 use self::face::Surfaces;
 pub use self::floor::Ground;
 pub use self::front::{EdgeChoices, PlaneError, edge_choices};
+pub use self::height::levelled;
 pub use self::kind::Appearance;
 pub use self::lengths::{Length, with_length};
-pub use self::outline::{Outline, outline};
+pub use self::outline::Outline;
 pub use self::photo::{Lens, Photo, lift_photo};
 pub use self::relief::{Cell, Relief};
 pub use self::seen_shape::SeenShape;
 pub use self::sightings::{MIN_HANDLE_SCORE, Sighting, Sightings};
 use self::steadied::Steadied;
-pub use self::turn::Turn;
+pub use self::straightening::{Straightening, corrected, outline};
+pub use self::turn::Up;
+pub use self::undistortion::Undistortion;
 pub use crate::DepthImage;
 use crate::{Finding, Floor, FloorSource, Kind, KindSource, NoteCode, SCENE_VERSION, Scene, SceneError};
 
@@ -68,9 +74,11 @@ pub fn lift(
 ) -> Result<Scene, SceneError> {
     let view = DepthView::new(depth, rig)?;
     let patches = patches::patches(&view);
-    let (world_from_camera, source) = floor::locate(&view, &patches, ground)?;
-    let up = world_from_camera.matrix3.transpose() * DVec3::Z;
     let pairs = sightings.pairs();
+    let panels: Vec<_> = pairs.iter().filter_map(|(_, panel)| Some(panel.as_ref()?.bbox)).collect();
+    let (world_from_camera, floor) = floor::locate(&view, &patches, ground, &panels)?;
+    let source = floor.source;
+    let up = world_from_camera.matrix3.transpose() * DVec3::Z;
     scale::check(&view, &pairs, &world_from_camera, source)?;
     let findings = [color.and_then(|color| alignment::check(&view, color)), squareness::check(&patches, up)];
     let findings: Vec<Finding> = findings.into_iter().flatten().collect();
@@ -79,9 +87,11 @@ pub fn lift(
         sightings.relief.as_ref().map(|relief| Steadied::new(&sensed, &view, relief, color, &world_from_camera));
     let surfaces = steadied.as_ref().map_or(&sensed as &dyn Surfaces, |steadied| steadied);
     let (fronts, left_out) = front::find(sightings, color, surfaces);
-    let parts = parts::parts(&fronts, sightings.appearance.as_ref(), kind);
+    let mut parts = parts::parts(&fronts, sightings.appearance.as_ref(), kind);
+    height::restate(&mut parts, None, floor.sigma);
     let notes = [
         (source == FloorSource::Unknown, NoteCode::FloorNotInView),
+        (source == FloorSource::Worktop, NoteCode::FloorFromWorktop),
         (sightings.handles.is_empty(), NoteCode::NoHandle),
         (parts.iter().any(|part| part.kind_source == KindSource::Ambiguous), NoteCode::AmbiguousKind),
         (left_out.no_front > 0, NoteCode::HandlesWithoutFront),
@@ -94,7 +104,7 @@ pub fn lift(
         parts,
         boxes: Vec::new(),
         points,
-        floor: Floor { source, free: Some(free) },
+        floor: Floor { free: Some(free), ..floor },
         camera: Some(view.color_camera(&world_from_camera)),
         seen_depth: Some(seen::depth(&view)),
         earlier_views: Vec::new(),

@@ -22,7 +22,7 @@ pub(super) fn split(view: &DepthView, world_from_camera: &DAffine3, floor: Floor
         let cell = (point.truncate() / FLOOR_CELL).floor().as_ivec2().to_array();
         // The floor's readings scatter more with distance, by the sensor's noise and by any error in up.
         let scatter = 0.02 + 0.01 * reading.z;
-        if point.z > scatter || floor == FloorSource::Unknown {
+        if point.z > scatter || matches!(floor, FloorSource::Unknown | FloorSource::Worktop) {
             let voxel = voxels.entry((point / VOXEL).floor().as_ivec3().to_array()).or_default();
             *voxel = (voxel.0 + point, voxel.1 + 1.0);
             covered.extend((point.z < HEADROOM).then_some(cell));

@@ -23,8 +23,8 @@ pub struct Outline {
     pub handle_px: [f32; 2],
 }
 
-/// Where the scene's camera sees a part. `None` without that part or a camera, or if some of it is behind the camera.
-pub fn outline(scene: &Scene, part: usize) -> Option<Outline> {
+/// [`outline`](super::outline()) for a scene of a straight picture.
+pub(super) fn outline(scene: &Scene, part: usize) -> Option<Outline> {
     let part = scene.parts.get(part)?;
     let wall = Wall::of(part, &scene.camera?);
     let Panel { left, right, below, above } = part.panel;

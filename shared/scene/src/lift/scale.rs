@@ -25,6 +25,9 @@ const MAX_FRONT_WIDTH: f64 = 1.35;
 /// The longer side of the largest of several fronts, and of a lone one, is at least this.
 const MIN_LARGEST_FRONT: f64 = 0.2;
 const MIN_LONE_FRONT: f64 = 0.1;
+/// No handle's box is both this thick and this long.
+const MAX_HANDLE_THICKNESS: f64 = 0.18;
+const MAX_HANDLE_LENGTH: f64 = 0.3;
 
 /// A front as its box and the median depth within it give it, with no plane fitted.
 struct Apparent {
@@ -41,6 +44,11 @@ pub(super) fn check(
     world_from_camera: &DAffine3,
     floor: FloorSource,
 ) -> Result<(), SceneError> {
+    if floor != FloorSource::Seen
+        && let Some(length) = shortest_handle(view, pairs).filter(|&length| length > MAX_HANDLE_LENGTH)
+    {
+        return Err(SceneError::WrongDepthScale { sign: WrongScale::HandleLength(length) });
+    }
     let mut trusted: Vec<(&Sighting, &Sighting)> = Vec::new();
     for &(handle, panel) in pairs {
         let is_new = |panel: &&Sighting| trusted.iter().all(|(_, other)| other != panel);
@@ -50,6 +58,24 @@ pub(super) fn check(
         trusted.iter().filter_map(|(handle, panel)| apparent(view, handle, panel, world_from_camera)).collect();
     wrong_scale(&fronts, world_from_camera.translation.z, floor)
         .map_or(Ok(()), |sign| Err(SceneError::WrongDepthScale { sign }))
+}
+
+/// The length of the shortest handle, if every one is too thick to grip. That is all that a close view shows of its unit.
+fn shortest_handle(view: &DepthView, pairs: &[(&Sighting, Option<&Sighting>)]) -> Option<f64> {
+    let mut shortest: Option<f64> = None;
+    for (handle, _) in pairs {
+        let (size, _) = measured(view, handle).filter(|(size, _)| size.min_element() > MAX_HANDLE_THICKNESS)?;
+        shortest = Some(size.max_element().min(shortest.unwrap_or(f64::MAX)));
+    }
+    shortest
+}
+
+/// The size of a box at the median depth within it, and that depth.
+fn measured(view: &DepthView, sighting: &Sighting) -> Option<(DVec2, f64)> {
+    let [low, high] = [0, 2].map(|edge| Vec2::from_slice(&sighting.bbox.0[edge..]).as_dvec2());
+    let is_within = |point: &&DVec3| view.pixel(**point).cmpge(low).all() && view.pixel(**point).cmple(high).all();
+    let depth = f64::from(quantile(view.readings.iter().filter(is_within).map(|point| point.z as f32).collect(), 0.5)?);
+    Some(((view.ray(high) - view.ray(low)).truncate() * depth, depth))
 }
 
 fn wrong_scale(fronts: &[Apparent], camera_height: f64, floor: FloorSource) -> Option<WrongScale> {
@@ -74,15 +100,12 @@ fn wrong_scale(fronts: &[Apparent], camera_height: f64, floor: FloorSource) -> O
         return Some(WrongScale::FrontSize(size.into()));
     }
     let handle_height = median(|it| it.handle_height)?;
-    (floor != FloorSource::Unknown && !is_usual && handle_height > MAX_HANDLE_HEIGHT)
+    (matches!(floor, FloorSource::Given | FloorSource::Seen) && !is_usual && handle_height > MAX_HANDLE_HEIGHT)
         .then_some(WrongScale::HandleHeight(handle_height))
 }
 
 fn apparent(view: &DepthView, handle: &Sighting, panel: &Sighting, world_from_camera: &DAffine3) -> Option<Apparent> {
-    let [low, high] = [0, 2].map(|edge| Vec2::from_slice(&panel.bbox.0[edge..]).as_dvec2());
-    let is_within = |point: &&DVec3| view.pixel(**point).cmpge(low).all() && view.pixel(**point).cmple(high).all();
-    let depth = f64::from(quantile(view.readings.iter().filter(is_within).map(|point| point.z as f32).collect(), 0.5)?);
-    let size = (view.ray(high) - view.ray(low)).truncate() * depth;
+    let (size, depth) = measured(view, panel)?;
     let handle = view.color_origin + view.ray(Vec2::from(handle.bbox.center()).as_dvec2()) * depth;
     Some(Apparent {
         size,

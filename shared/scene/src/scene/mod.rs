@@ -1,5 +1,6 @@
 //! A kitchen as the planner sees it: parts to open and obstacles. Metres and radians, z up, the floor at z = 0.
 
+mod distortion;
 mod legacy;
 mod notes;
 mod photo;
@@ -10,6 +11,7 @@ use glam::{DAffine3, DMat4};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+pub use self::distortion::Distortion;
 pub use self::notes::NoteCode;
 pub use self::photo::{FocalSource, KnownSide, Level, LevelOf, PhotoRecord};
 pub use self::view::View;
@@ -86,6 +88,9 @@ impl LeftOut {
 pub struct Floor {
     /// Where z = 0 came from.
     pub source: FloorSource,
+    /// The error of that height, if it came from a worktop or an earlier look. Each part's `sigma.up` holds it already.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sigma: Option<f64>,
     /// The floor that was seen to be clear; `None` counts all of it as seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub free: Option<FreeFloor>,
@@ -101,6 +106,10 @@ pub enum FloorSource {
     Given,
     /// Found in the depth image.
     Seen,
+    /// A worktop's height under the worktop that the depth image shows.
+    Worktop,
+    /// Where another look had it, going by the handles that both show.
+    EarlierLook,
     /// A guess.
     Unknown,
 }
@@ -116,7 +125,7 @@ pub struct FreeFloor {
     pub cells: Vec<[i32; 2]>,
 }
 
-/// A pinhole camera: x right, y down, z forward.
+/// A camera: x right, y down, z forward.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -125,6 +134,9 @@ pub struct Camera {
     pub size: [u32; 2],
     /// `[fx, fy, cx, cy]`.
     pub intrinsics: [f64; 4],
+    /// How its lens bends the picture. A depth image of this camera is a pinhole's all the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub distortion: Option<Distortion>,
     /// Rows of the 4x4 pose.
     pub world_from_camera: [[f64; 4]; 4],
 }
@@ -261,6 +273,7 @@ impl Scene {
                 .iter()
                 .try_for_each(|&side| within(format!("a side of boxes[{index}]"), side, 0.0, 1000.0))?;
         }
+        self.floor.sigma.iter().try_for_each(|&sigma| within("floor.sigma".into(), sigma, 0.0, 3.0))?;
         self.floor.free.iter().try_for_each(|free| within("floor.free.cell".into(), free.cell, 0.01, 1.0))
     }
 }

@@ -17,6 +17,8 @@ pub enum NoteCode {
     OtherFrame,
     /// The depth shows no floor, so heights are a guess.
     FloorNotInView,
+    /// The depth shows no floor, so heights are taken from a worktop.
+    FloorFromWorktop,
     /// No handle was detected in an RGB-D frame.
     NoHandle,
     /// No front with a handle was detected in a plain photo.
@@ -53,6 +55,7 @@ impl NoteCode {
             Self::UnalignedDepth => "unaligned_depth",
             Self::OtherFrame => "other_frame",
             Self::FloorNotInView => "floor_not_in_view",
+            Self::FloorFromWorktop => "floor_from_worktop",
             Self::NoHandle => "no_handle",
             Self::NoFront => "no_front",
             Self::AmbiguousKind => "ambiguous_kind",

@@ -30,7 +30,7 @@ impl Planner<'_> {
             self.is_plain_photo.then_some(PlanReason::PhotoOnly { success: best.map(|best| best.success.estimate) }),
             is_ambiguous.then_some(PlanReason::AmbiguousKind),
             match self.floor {
-                FloorSource::Unknown => Some(PlanReason::UnknownFloor),
+                FloorSource::Unknown | FloorSource::Worktop => Some(PlanReason::UnknownFloor),
                 _ if self.is_plain_photo => None,
                 _ => best.is_some_and(is_unseen).then_some(PlanReason::UnseenStance),
             },

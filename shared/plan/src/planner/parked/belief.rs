@@ -41,6 +41,8 @@ impl<'a> Belief<'a> {
 
     /// From the belief of the `look` alone.
     fn combined(self, look: &Scene, earlier: &Scene, given: &PlanOptions) -> Self {
+        let levelled = leeway_scene::lift::levelled(look, earlier);
+        let look = levelled.as_ref().unwrap_or(look);
         let mut comparison = Comparison::new(earlier, look);
         if let Some(part) = given.part {
             comparison.settle(0, part);

@@ -48,7 +48,7 @@ impl Planner<'_> {
             boxes: scene.boxes.iter().filter(is_box_in_reach).copied().collect(),
             // Any later look replaces a photo's points, and with none the scene still counts as a photo.
             points: if self.is_plain_photo { Vec::new() } else { self.thinned(points.copied(), plan) },
-            floor: Floor { source: scene.floor.source, free },
+            floor: Floor { source: scene.floor.source, sigma: scene.floor.sigma, free },
             camera: scene.camera,
             seen_depth: scene.seen_depth.as_ref().map(|depth| depth.coarsened(MAX_DEPTH_SIDE)),
             earlier_views: scene.earlier_views.iter().take(MAX_EARLIER_VIEWS).map(coarser).collect(),

@@ -73,7 +73,7 @@ pub fn edge_choices(
     error: Option<PlaneError>,
 ) -> Result<Vec<EdgeChoices>, SceneError> {
     let view = DepthView::new(depth, rig)?;
-    let (world_from_camera, _) = floor::locate(&view, &patches(&view), &Ground::Search)?;
+    let (world_from_camera, _) = floor::locate(&view, &patches(&view), &Ground::Search, &[])?;
     let sensed = Sensed::new(&view, world_from_camera);
     Ok(match error {
         Some(error) => choices(sightings, color, &Erring(&sensed, error)),

@@ -5,6 +5,7 @@ use glam::DVec3;
 use crate::lift::camera::rounded;
 use crate::lift::predicted::weighted_median;
 use crate::lift::relief::Seen;
+use crate::lift::worktop::USUAL_WORKTOP_HEIGHT;
 use crate::{Level, LevelOf};
 
 /// The cosine within which a surface is level.
@@ -14,8 +15,6 @@ const FLOOR_HEIGHTS: std::ops::Range<f32> = -1.0..0.15;
 const WORKTOP_HEIGHTS: std::ops::Range<f32> = 0.8..1.02;
 /// Fewer cells than this are no floor or worktop.
 const MIN_CELLS: usize = 8;
-/// The usual worktop's.
-pub(super) const WORKTOP_HEIGHT: f64 = 0.91;
 
 /// The room's own level, and then those of the floor and a worktop if they show.
 pub(super) fn levels(seen: &Seen<'_>, up: DVec3, tilt_sigma: f64) -> Vec<Level> {
@@ -44,7 +43,7 @@ pub(super) fn levels(seen: &Seen<'_>, up: DVec3, tilt_sigma: f64) -> Vec<Level> 
         sigma: mean(&sigma),
     };
     let floor = surface(LevelOf::Floor, 0.0, FLOOR_HEIGHTS);
-    let worktop = surface(LevelOf::Worktop, WORKTOP_HEIGHT, WORKTOP_HEIGHTS);
+    let worktop = surface(LevelOf::Worktop, USUAL_WORKTOP_HEIGHT, WORKTOP_HEIGHTS);
     let stored =
         |it: Level| Level { height: rounded(it.height), drop: rounded(it.drop), sigma: rounded(it.sigma), ..it };
     [Some(room), floor, worktop].into_iter().flatten().map(stored).collect()

@@ -102,7 +102,7 @@ fn estimated(
     };
     photo.worktop_height.map_or(Ok(()), |height| record.set_worktop_height(height))?;
     match photo.ground {
-        Ground::Search => {}
+        Ground::Search | Ground::WorktopHeight(_) => {}
         Ground::CameraHeight(height) => record.set_camera_height("camera-height", height)?,
         Ground::CameraPose(pose) => record.set_camera_height("camera-pose", pose.translation.z)?,
     }
@@ -129,7 +129,7 @@ fn estimated(
         version: Some(SCENE_VERSION),
         parts,
         points: predicted.obstacles(&fronts, |_| true),
-        floor: Floor { source, free: Some(obstacles::no_free_floor()) },
+        floor: Floor { source, sigma: None, free: Some(obstacles::no_free_floor()) },
         camera: Some(camera),
         photo: Some(record),
         left_out: left_out.if_any(),

@@ -1,5 +1,7 @@
 //! From a depth file's bytes to metres.
 
+mod pgm;
+
 use std::io::Cursor;
 
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Vec2};
@@ -37,6 +39,8 @@ pub enum DepthError {
     ExrOnlyDeep,
     /// The EXR file's layer has no channel.
     ExrWithoutChannel,
+    /// The PGM file is cut off, or its header or a value is no whole number.
+    BadPgm,
     /// The NumPy file is cut off, or holds another type.
     BadArray,
     /// The array has too many numbers.
@@ -56,6 +60,7 @@ impl Explain for DepthError {
             Self::ExrBlockTooLarge => "exr_block_too_large",
             Self::ExrOnlyDeep => "exr_only_deep",
             Self::ExrWithoutChannel => "exr_without_channel",
+            Self::BadPgm => "bad_depth_pgm",
             Self::BadArray => "bad_depth_array",
             Self::ArrayTooLarge => "depth_array_too_large",
             Self::WrongShape { .. } => "wrong_depth_shape",
@@ -76,6 +81,7 @@ impl Explain for DepthError {
             Self::ExrBlockTooLarge => format!("{BAD_EXR}: a block of it unpacks to over {} MB", MAX_EXR_BLOCK >> 20),
             Self::ExrOnlyDeep => format!("{BAD_EXR}: it has only deep data"),
             Self::ExrWithoutChannel => format!("{BAD_EXR}: it has no channel"),
+            Self::BadPgm => "the PGM file is cut off, or holds something else than whole numbers up to 65535".into(),
             Self::BadArray => "the .npy file is cut off, or is not float32, float64 or uint16".into(),
             Self::ArrayTooLarge => format!("the array has more than {} million numbers", MAX_PIXELS / 1_000_000),
             Self::WrongShape { shape } => format!("a depth array has rows and columns, not the shape {shape:?}"),
@@ -101,6 +107,7 @@ enum Readings {
 pub fn decode(bytes: &[u8], scale: Option<f64>) -> Result<DepthImage, DepthError> {
     let (size, readings) = match format(bytes) {
         _ if bytes.starts_with(b"\x93NUMPY") => npy(bytes)?,
+        _ if pgm::is_pgm(bytes) => pgm::decode(bytes).map(|(size, units)| (size, Readings::Whole(units)))?,
         // The `image` crate reads no one-channel floats, which is how depth is saved.
         Some(ImageFormat::Tiff) => tiff(bytes)?,
         Some(ImageFormat::OpenExr) => exr(bytes)?,
