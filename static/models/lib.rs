@@ -12,3 +12,5 @@ pub static GEOMETRY_HEAD: &[u8] = include_bytes!("geometry.onnx");
 pub static KINDS_HEAD: &[u8] = include_bytes!("kinds.onnx");
 /// The probe that tells which side of a picture is up.
 pub static UPRIGHT_PROBE: &[u8] = include_bytes!("upright.onnx");
+/// The network that looks again at each handle, on crops of the picture.
+pub static HANDLES_HEAD: &[u8] = include_bytes!("handles.onnx");

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use image::RgbImage;
-use leeway_shared::gate::candidate::Candidates;
+use leeway_shared::gate::candidate::{Candidate, Candidates};
 use leeway_shared::gate::decode::parts::{HANDLE, PANEL};
 use leeway_shared::gate::profile::{Assessment, Profile};
 use leeway_shared::scene::lift::{MIN_HANDLE_SCORE, Sighting, Sightings};
@@ -24,7 +24,9 @@ pub(super) fn look(
         return Ok(sightings(&found, &profile.assess(&found)));
     };
     let found = parts.candidates(&features, picture.dimensions().into());
-    let mut sightings = sightings(&found, &profile.assess(&found));
+    let assessments = profile.assess(&found);
+    let mut sightings = sightings(&found, &assessments);
+    sightings.handles = parts.handles.refine(picture, &of_class(HANDLE, &found, &assessments))?;
     sightings.relief = Some(parts.geometry.relief(&features)?);
     let (appearance, appliances) = parts.kinds.look(&features, picture.dimensions().into())?;
     sightings.appearance = Some(appearance);
@@ -34,23 +36,18 @@ pub(super) fn look(
 
 /// The parts model's candidates that are worth lifting.
 pub fn sightings(found: &Candidates, assessments: &[Assessment]) -> Sightings {
-    let mut sightings = Sightings::default();
-    for (item, assessment) in found.items.iter().zip(assessments) {
+    let mut handles = of_class(HANDLE, found, assessments);
+    handles.retain(|handle| handle.score >= MIN_HANDLE_SCORE);
+    Sightings { handles, panels: of_class(PANEL, found, assessments), ..Sightings::default() }
+}
+
+/// All of one class's candidates, by falling score.
+fn of_class(class: usize, found: &Candidates, assessments: &[Assessment]) -> Vec<Sighting> {
+    let sighting = |(item, assessment): (&Candidate, &Assessment)| {
         let [left, top, right, bottom] = assessment.sigma_px;
-        let edges = Sighting {
-            bbox: item.bbox,
-            score: item.score,
-            risk: assessment.risk,
-            scale_px: [left.max(right), top.max(bottom)],
-            shape: None,
-        };
-        if item.class == HANDLE && item.score >= MIN_HANDLE_SCORE {
-            sightings
-                .handles
-                .push(Sighting { scale_px: assessment.center_scale_px.unwrap_or(edges.scale_px), ..edges });
-        } else if item.class == PANEL {
-            sightings.panels.push(edges);
-        }
-    }
-    sightings
+        let of_center = assessment.center_scale_px.filter(|_| class == HANDLE);
+        let scale_px = of_center.unwrap_or([left.max(right), top.max(bottom)]);
+        Sighting { bbox: item.bbox, score: item.score, risk: assessment.risk, scale_px, shape: None }
+    };
+    found.items.iter().zip(assessments).filter(|(item, _)| item.class == class).map(sighting).collect()
 }

@@ -18,6 +18,7 @@ mod error;
 pub mod exported_head;
 pub mod geometry;
 mod graph;
+pub mod handles;
 pub mod head;
 pub mod kinds;
 mod network_detector;

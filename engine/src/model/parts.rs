@@ -17,6 +17,7 @@ use super::cache::OutputCache;
 use super::device::Backend;
 use super::dinov2::{Dinov2, PATCH, TAPS, WIDTH};
 use super::geometry::Geometry;
+use super::handles::Handles;
 use super::head::{Head, INPUTS};
 use super::kinds::Kinds;
 use super::runtime::{Network, Runtime};
@@ -84,6 +85,8 @@ pub struct Parts {
     runtime: Runtime,
     backbone: Dinov2,
     head: Head,
+    /// Looks again at the handles that it finds.
+    pub handles: Handles,
     /// Reads the same features.
     pub geometry: Geometry,
     /// Tells the kinds of front apart in the same features.
@@ -108,6 +111,7 @@ impl Parts {
             runtime: backend.runtime,
             backbone,
             head,
+            handles: Handles::load()?,
             geometry: Geometry::load()?,
             kinds: Kinds::load()?,
         })

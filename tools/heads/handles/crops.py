@@ -36,7 +36,7 @@ def spoilt(crop: Picture, random: np.random.Generator) -> Picture:
 
 def cut(example: Example, spoil_chance: float, random: np.random.Generator) -> tuple[Picture, Floats]:
     """One crop, and `MAX_HANDLES` rows in its pixels. Spare rows lie far outside it."""
-    zoom = np.exp(random.normal(0, 0.25) + random.normal(0, 0.1, 2))
+    zoom = np.exp(random.normal(0, 0.25) + random.normal(0, 0.14, 2))
     sides = window(example.box[2:], example.long_side) * zoom
     middle = example.box[:2] + sides * random.normal(0, 0.11, 2)
     turn, shear = random.normal(0, 0.05), random.normal(0, 0.1)
@@ -46,7 +46,9 @@ def cut(example: Example, spoil_chance: float, random: np.random.Generator) -> t
     # OpenCV puts the middle of the first pixel at 0. Warping to a larger size first keeps thin bars.
     factor = int(np.clip(np.ceil(sides.max() / SIDE - 0.3), 1, 4))
     matrix = np.column_stack([linear * factor, (shift + linear.sum(axis=1) / 2) * factor - 0.5])
-    crop = cv2.warpAffine(example.picture, matrix, (SIDE * factor,) * 2, borderMode=cv2.BORDER_REPLICATE)
+    left, top, right, bottom = np.concatenate([middle - sides / 2, middle + sides / 2]).clip(0).astype(int)
+    padding = cv2.mean(example.picture[top:bottom:3, left:right:3])
+    crop = cv2.warpAffine(example.picture, matrix, (SIDE * factor,) * 2, borderValue=padding)
     crop = cv2.resize(crop, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     moved = example.handles.copy()
     moved[:, CENTRE] = moved[:, CENTRE] @ linear.T + shift

@@ -5,6 +5,8 @@ from pathlib import Path
 import torch
 from torch import nn
 
+MEAN = (0.485, 0.456, 0.406)
+DEVIATION = (0.229, 0.224, 0.225)
 SIDE = 64
 STRIDE = 2
 # The heat's logit; x and y to the centre, in cells; the logit of a bar; the logarithm of its half-length over 8 pixels;
@@ -50,6 +52,18 @@ class Network(nn.Module):
             state = self.blend[level](skips[level] + coarse)
         return self.head(state)
 
-    def export(self, path: Path) -> None:
-        crop = torch.zeros(1, 3, SIDE, SIDE)
-        torch.onnx.export(self.eval(), (crop,), path, input_names=["crop"], output_names=["cells"], dynamo=False)
+
+class Normalised(nn.Module):
+    """Takes a crop with ImageNet's normalisation, as the engine gives it."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, crop: torch.Tensor) -> torch.Tensor:
+        return self.network(crop * torch.tensor(DEVIATION).view(3, 1, 1) + torch.tensor(MEAN).view(3, 1, 1))
+
+
+def export(network: Network, path: Path) -> None:
+    crop = torch.zeros(1, 3, SIDE, SIDE)
+    torch.onnx.export(Normalised(network).eval(), (crop,), path, input_names=["crop"], dynamo=False)

@@ -14,12 +14,12 @@ from .marks import ANY, BAR, CENTRE, HALF, KNOB, SHAPE, UNSURE, Example, Floats,
 SHAPES = Path(__file__).parent / "labels" / "doordetect.json"
 HANDLE_CLASS, CABINET_CLASS = 1, 2
 # DoorDetect's boxes are loose: a handle fills about this share of one.
-FILL = 0.78
+FILL = 0.86
 # A box this much longer than wide holds a bar.
 BAR_ASPECT = 1.9
 # The detector's box is about this much larger than a handle of NYU.
 SLACK_PX = 12
-DRAWN = 9000
+DRAWN = 14000
 
 
 def read(path: Path) -> Picture:

@@ -61,7 +61,7 @@ class Canvas:
         self.pixels = cv2.addWeighted(darkened, strength, self.pixels, 1 - strength, 0)
         colour, gloss, rim = self.metal(), random.uniform(0, 1) ** 2 * 170, random.uniform(0.35, 0.85)
         # A polished bar may mirror its front, so that little but its ends shows.
-        is_polished = random.random() < 0.2
+        is_polished = random.random() < 0.3
         lit = np.array([random.uniform(-0.25, 0.25), random.uniform(-0.25, 0)], np.float32)
         for places, width in pieces:
             pixels = self.project(places)
@@ -79,7 +79,9 @@ def knob(size: float, standoff: float) -> list[tuple[Floats, float]]:
     return [(stem, size * 0.4), (stem[[1, 1]], size)]
 
 
-def bar(axis: int, half: float, width: float, standoff: float, random: np.random.Generator) -> list[tuple[Floats, float]]:
+def bar(
+    axis: int, half: float, width: float, standoff: float, random: np.random.Generator
+) -> list[tuple[Floats, float]]:
     """A rod on two posts, a wire pull or a bow."""
     along = np.linspace(-1, 1, 13)
     path = np.zeros((len(along), 3), np.float32)
@@ -88,7 +90,7 @@ def bar(axis: int, half: float, width: float, standoff: float, random: np.random
     path[:, 2] = standoff * (1 - along**2 * random.uniform(0.6, 1) if style == 2 else 1)
     path[:, 1 - axis] = np.cos(along * 5) * width * 0.6 * (random.random() < 0.1)
     tops = path[[2, -3] if style == 0 else [0, -1]]
-    posts = [(np.array([top * [1, 1, 0], top], np.float32), width * random.uniform(0.8, 1.7)) for top in tops]
+    posts = [(np.array([top * [1, 1, 0], top], np.float32), width * random.uniform(0.8, 2)) for top in tops]
     return [*posts, (path, width)]
 
 
@@ -98,10 +100,10 @@ def draw(surface: Picture, random: np.random.Generator) -> Example:
     layout = random.choice(["double", "single", "drawers"], p=[0.55, 0.15, 0.3])
     axis = int(random.random() < (0.05 if layout == "drawers" else 0.9))
     is_knob = random.random() < 0.33
-    half = 0.0 if is_knob else np.exp(random.uniform(np.log(8), np.log(45)))
+    half = 0.0 if is_knob else np.exp(random.uniform(np.log(9), np.log(50)))
     width = np.exp(random.uniform(np.log(4), np.log(18))) if is_knob else max(1, half**0.7 * random.uniform(0.1, 0.42))
-    standoff = width * random.uniform(0.6, 1) if is_knob else half**0.7 * random.uniform(0.5, 1.2)
-    reach = (half if axis == 0 else 0) + (width if is_knob else half**0.7) * np.exp(random.uniform(-0.5, 1))
+    standoff = width * random.uniform(0.6, 1) if is_knob else half**0.7 * random.uniform(0.5, 1.5)
+    reach = (half if axis == 0 else 0) + (width if is_knob else half**0.7) * np.exp(random.uniform(-0.7, 1))
     drop = (half if axis == 1 else 0) + random.uniform(8, 35)
     feet = {
         "double": [[-reach, 0], [reach, 0]],
@@ -121,4 +123,4 @@ def draw(surface: Picture, random: np.random.Generator) -> Example:
     handles = rows([[*centre, *end, max(width, 4) * 0.7, KNOB if is_knob else BAR, 1] for centre in centres])
     size = 2.4 * np.abs(end) + width + random.uniform(8, 18)
     box = np.array([*centres[random.integers(len(centres))], *size], np.float32)
-    return Example(canvas.pixels, handles, box, LONG_SIDE)
+    return Example(canvas.pixels, handles, box, LONG_SIDE * random.uniform(0.5, 1.2))

@@ -9,10 +9,10 @@ import torch
 
 from . import crops, sources
 from .marks import Example
-from .network import Network
+from .network import Network, export
 
-FIRST_STEPS = 1400
-STEPS = 4400
+# The first round sees no frame of NYU. Each starts again at the full learning rate.
+ROUNDS = (1400, 4400, 4000)
 MUON_RATE = 0.012
 ADAM_RATE = 0.006
 WARM_UP_STEPS = 40
@@ -76,11 +76,12 @@ def main() -> None:
     random = np.random.default_rng(0)
     boxed, drawn = sources.door_detect(arguments.doordetect, random)
     network = Network()
-    fit(network, [Source(boxed, 20, 0.6), Source(drawn, 12, 0.8)], FIRST_STEPS, random)
+    fit(network, [Source(boxed, 20, 0.6), Source(drawn, 12, 0.8)], ROUNDS[0], random)
     real, false = sources.rooms(arguments.nyu)
-    mix = [Source(boxed, 12, 0.5), Source(drawn, 9, 0.8), Source(real, 6, 0.3), Source(false, 5, 0.3)]
-    fit(network, mix, STEPS, random)
-    network.export(arguments.out)
+    mix = [Source(boxed, 11, 0.5), Source(drawn, 10, 0.8), Source(real, 7, 0.3), Source(false, 4, 0.3)]
+    for steps in ROUNDS[1:]:
+        fit(network, mix, steps, random)
+    export(network, arguments.out)
 
 
 if __name__ == "__main__":
