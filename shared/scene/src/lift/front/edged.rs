@@ -10,11 +10,11 @@ use crate::lift::sightings::Sighting;
 /// A line of this strength is surely there.
 const PLAIN_STRENGTH: f32 = 0.25;
 /// The error of a line that was rightly chosen, in metres and in pixels.
-const LINE_SIGMA: f32 = 0.004;
+const LINE_SIGMA: f32 = 0.005;
 const LINE_SIGMA_PX: f32 = 0.6;
-/// The scorer is surer than it should be of rooms that it never saw, so a side's sigma is this share of the distance
-/// that it expects the side to be off.
-const SIGMA_PER_EXPECTED_MISS: f32 = 1.0;
+/// The scorer is surer than it should be of rooms that it never saw, so chances are raised to this power before a side's
+/// expected miss is taken. It is set on NYU's validation frames.
+const TEMPERING: f32 = 0.6;
 /// A front that no box vouches for must be likelier than this.
 const MIN_CHANCE_WITHOUT_BOX: f32 = 0.25;
 
@@ -70,9 +70,11 @@ pub(super) fn front(view: &View, placed: &Placed, surfaces: &dyn Surfaces) -> Op
 
 /// The error of a side's line, and of choosing that line.
 fn choice_sigma(placed: &Placed, handle: &Handle, edge: usize) -> f64 {
-    let misses = placed.hypotheses.iter().map(|it| it.chance * (it.rectangle.0[edge] - placed.rectangle.0[edge]).abs());
+    let weights = placed.hypotheses.iter().map(|it| it.chance.powf(TEMPERING));
+    let misses = placed.hypotheses.iter().map(|it| (it.rectangle.0[edge] - placed.rectangle.0[edge]).abs());
+    let expected = weights.clone().zip(misses).map(|(weight, miss)| weight * miss).sum::<f32>() / weights.sum::<f32>();
     let line = LINE_SIGMA.hypot(LINE_SIGMA_PX * handle.pixel_size[edge % 2]);
-    line.hypot(SIGMA_PER_EXPECTED_MISS * misses.sum::<f32>()).into()
+    line.hypot(expected).into()
 }
 
 /// How far the plane's errors stretch the distance from the handle to a side.

@@ -18,6 +18,8 @@ mod scorer;
 mod signals;
 mod straighten;
 mod strips;
+#[cfg(test)]
+mod tests;
 mod traces;
 mod training;
 mod view;

@@ -1,7 +1,7 @@
 //! The chance of each rectangle that a handle's front may be.
 //!
 //! A conditional random field: a rectangle's log odds are the sum of one small network's score for each of its sides,
-//! and another's for its shape. `tools/heads/fronts.py` fits both.
+//! and another's for its shape. `tools/heads/fronts` fits both.
 
 use std::sync::LazyLock;
 

@@ -1,22 +1,18 @@
-"""Fits the scorer of fronts' edges. See docs/fronts.md.
+"""The scorer is a conditional random field over the rectangles that a handle's front may be.
 
-Standard input is what the example `front_choices` prints. The scorer is a conditional random field over the rectangles
-that a handle's front may be, fitted by likelihood on the rectangles that are likeliest so far or nearest the label.
+It is fitted by likelihood, on the rectangles that are likeliest so far or nearest the label.
 """
 
-import argparse
 import json
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from tools.heads import front_labels
+from tools.heads.fronts import labels
 
 SIDE_SIGNALS = 42
 SHAPE_SIGNALS = 22
@@ -35,15 +31,14 @@ ROUNDS = 6
 EPOCHS = 5
 BATCH = 32
 # Noise on the standardised signals, and AdamW's decay, stand in for more labels.
-NOISE = 0.3
-DECAY = 0.1
+NOISE = 0.6
+DECAY = 0.2
 
 
 @dataclass
 class Handle:
     """One handle's choices. `rightness` is the logarithm of how well each agrees with the label."""
 
-    frame: str
     sides: list[torch.Tensor]
     shapes: torch.Tensor
     rightness: torch.Tensor
@@ -64,7 +59,7 @@ def over_choices(per_side: list[torch.Tensor]) -> torch.Tensor:
     )
 
 
-def rightness(header: dict[str, Any], fronts: list[front_labels.Front]) -> torch.Tensor | None:
+def rightness(header: dict[str, Any], fronts: list[labels.Front]) -> torch.Tensor | None:
     """None if the handle is on no labelled front. An unseen side may lie anywhere past its label."""
     place_from_pixel = np.linalg.inv(np.reshape(header["pixel_from_place"], (3, 3)).T)
     outward = np.array([-1, -1, 1, 1])
@@ -83,21 +78,23 @@ def rightness(header: dict[str, Any], fronts: list[front_labels.Front]) -> torch
     return torch.from_numpy(np.max(options, axis=0)).half() if options else None
 
 
-def read(stream: IO[bytes], labels: dict[str, list[front_labels.Front]]) -> Iterator[Handle]:
+def read(stream: IO[bytes], fronts: list[labels.Front]) -> Iterator[Handle]:
+    """The handles on labelled fronts, in one answer of the example `front_choices`."""
+
     def take(*shape: int) -> torch.Tensor:
         return torch.frombuffer(bytearray(stream.read(int(np.prod(shape)))), dtype=torch.int8).reshape(shape)
 
-    for line in stream:
-        header = json.loads(line)
+    for _ in range(int(stream.readline())):
+        header = json.loads(stream.readline())
         counts = [len(places) for places in header["places"]]
         sides = [take(counts[1 - edge % 2], counts[3 - edge % 2], counts[edge], SIDE_SIGNALS) for edge in range(4)]
         shapes = take(*counts, SHAPE_SIGNALS)
-        right = rightness(header, labels.get(header["frame"], []))
+        right = rightness(header, fronts)
         if right is not None:
-            yield Handle(header["frame"], sides, shapes, right)
+            yield Handle(sides, shapes, right)
 
 
-class Network(torch.nn.Module):
+class Network(torch.nn.Module):  # type: ignore[misc]
     """One layer of rectified units over standardised signals."""
 
     def __init__(self, examples: torch.Tensor) -> None:
@@ -161,15 +158,3 @@ def fit(handles: list[Handle]) -> tuple[Network, Network]:
                 optimiser.step()
                 schedule.step()
     return side, shape
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path, help="where to write scorer.json")
-    out = parser.parse_args().out
-    side, shape = fit(list(read(sys.stdin.buffer, front_labels.read("train"))))
-    out.write_text(json.dumps({"side": side.exported(), "shape": shape.exported()}, separators=(",", ":")) + "\n")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Model-labelled outlines of fronts, which were drawn on enlarged square-on views."""
+"""Model-labelled outlines of fronts, which were drawn on enlarged square-on views or, for DoorDetect, on the photos."""
 
 import json
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Front:
     corners: NDArray[np.float64]
     unseen: list[bool]
 
-    def sides(self, place_from_pixel: NDArray[np.float64]) -> NDArray[np.float64]:
+    def sides(self, place_from_pixel: NDArray[np.floating]) -> NDArray[np.float64]:
         """The left, top, right and bottom in a square-on view."""
         points = np.c_[self.corners, np.ones(4)] @ place_from_pixel.T
         places = points[:, :2] / points[:, 2:]
