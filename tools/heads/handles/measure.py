@@ -1,4 +1,4 @@
-"""Counts the handles that `leeway scene` finds: `python -m tools.heads.handles.measure LEEWAY NYU`."""
+"""Counts the handles that `leeway scene` finds: `python -m tools.heads.handles.measure LEEWAY NYU [FLAG...]`."""
 
 import argparse
 import json
@@ -89,14 +89,14 @@ def main() -> None:
     parser.add_argument("leeway", type=Path)
     parser.add_argument("nyu", type=Path)
     parser.add_argument("--split", choices=["validation", "test"], default="test")
-    arguments = parser.parse_args()
+    arguments, flags = parser.parse_known_args()
     lens = ["--intrinsics", ",".join(map(str, nyu.INTRINSICS))]
     for has_depth in (True, False):
         tally = Tally()
         for frame in labelled.frames(arguments.split):
             picture = arguments.nyu / f"{frame.name}.jpg"
             depth = ["--depth", picture.with_suffix(".png")] if has_depth else []
-            command = [arguments.leeway, "scene", picture, "--keep-outputs", "--threads", "1", *lens, *depth]
+            command = [arguments.leeway, "scene", picture, *lens, *depth, *flags]
             run = subprocess.run(command, capture_output=True, check=False)
             # A refused frame has no parts.
             tally.add(frame, json.loads(run.stdout)["parts"] if run.returncode == 0 else [])

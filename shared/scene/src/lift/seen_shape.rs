@@ -13,13 +13,3 @@ pub enum SeenShape {
     /// It could be either.
     Unclear,
 }
-
-impl SeenShape {
-    /// After the picture is turned a quarter clockwise.
-    pub fn turned(self) -> Self {
-        match self {
-            Self::Bar { half_px: [across, down] } => Self::Bar { half_px: [-down, across] },
-            other => other,
-        }
-    }
-}
