@@ -19,7 +19,7 @@ const MAX_SLIP: f32 = 0.4;
 /// A candidate's support falls to half at this share of the picture's longer side from its box.
 const SUPPORT_REACH: f32 = 0.016;
 /// A handle's log odds, from 1 and the logarithms of its heat and support. Fitted on NYU's validation frames.
-const LOG_ODDS: [f32; 3] = [5.84, 4.19, 3.38];
+const LOG_ODDS: [f32; 3] = [6.75, 5.37, 3.05];
 const MIN_CHANCE: f32 = 0.2;
 /// A candidate of this score stays though no handle is found in it. It may be a recess, or what a user trained for.
 const MIN_LONE_SCORE: f32 = 0.7;
