@@ -10,8 +10,8 @@ use super::exported_head::ExportedHead;
 use super::parts::Features;
 use super::runtime::floats;
 
-/// Drawer, side-hinged door, appliance, flap and no front.
-const CLASSES: usize = 5;
+/// Drawer, side-hinged door, appliance and no front.
+const CLASSES: usize = 4;
 const APPLIANCE: usize = 2;
 /// A cell that is likelier than this to be on an appliance's door votes for that door's box.
 const MIN_CHANCE_TO_VOTE: f32 = 0.5;
@@ -58,7 +58,7 @@ impl Kinds {
             let scale_px = [bbox.width(), bbox.height()].map(|side| EDGE_SHARE * side);
             Sighting { bbox, score: door.chance, risk: DOOR_RISK, scale_px, shape: None }
         };
-        let cells = classes.iter().map(|&[drawer, door, appliance, flap, _]| [drawer, door, appliance, flap]).collect();
+        let cells = classes.iter().map(|&[drawer, door, appliance, _]| [drawer, door, appliance]).collect();
         Ok((Appearance { size, grid, cells }, elected(votes).into_iter().map(sighting).collect()))
     }
 }

@@ -14,10 +14,10 @@ from tools.heads import backbone, nyu
 from tools.heads.kinds import labels
 from tools.heads.kinds.labels import Label
 
-CLASSES = ("drawer", "side_hinged", "bottom_hinged", "top_hinged", "not_a_front")
+CLASSES = ("drawer", "side_hinged", "bottom_hinged", "not_a_front")
 APPLIANCE = CLASSES.index("bottom_hinged")
-# An unclear front teaches doubt.
-UNCLEAR = (0.35, 0.5, 0.15, 0.0, 0.0)
+# These teach doubt. Flaps are too few for a class of their own.
+DOUBTFUL = {"unclear": (0.35, 0.5, 0.15, 0.0), "top_hinged": (0.5, 0.5, 0.0, 0.0)}
 CELLS_OF_FRONT = 10
 CELLS_OF_APPLIANCE = 50
 CELLS_OF_BACKGROUND = 140
@@ -55,8 +55,8 @@ def fold(picture: Path) -> int:
 
 
 def target(kind: str) -> torch.Tensor:
-    if kind == "unclear":
-        return torch.tensor(UNCLEAR)
+    if kind in DOUBTFUL:
+        return torch.tensor(DOUBTFUL[kind])
     return torch.eye(len(CLASSES))[CLASSES.index(kind if kind in CLASSES else "side_hinged")]
 
 
@@ -78,7 +78,7 @@ def sample(picture: Path, fronts: list[Label], mirrored: bool) -> Cells:
         inset = reach.amin(1)
         is_free[inset > -0.7] = 0
         count = CELLS_OF_APPLIANCE if front.kind == "bottom_hinged" else CELLS_OF_FRONT
-        drawn = torch.multinomial((inset >= inset.max().clamp(max=0.2)).float(), count, replacement=True)
+        drawn = torch.multinomial((inset >= inset.max().clamp(max=0.1)).float(), count, replacement=True)
         chosen.append(drawn)
         classes.append(target(front.kind).expand(count, -1))
         reaches.append(reach[drawn][:, [2, 1, 0, 3] if mirrored else [0, 1, 2, 3]].clamp(min=0.2).log())
@@ -102,7 +102,7 @@ def train(samples: list[Cells]) -> Head:
             with torch.autocast("cpu", torch.bfloat16):
                 outputs = head.layers(features[batch] * dropouts[step % len(dropouts), : len(batch)]).float()
             logits, edges = outputs.split([len(CLASSES), 4], dim=1)
-            of_class = torch.nn.functional.cross_entropy(logits, classes[batch], label_smoothing=0.02)
+            of_class = torch.nn.functional.cross_entropy(logits, classes[batch], label_smoothing=0.01)
             is_appliance = classes[batch, APPLIANCE] == 1
             of_edges = ((edges.exp() + 2).log() - (reaches[batch].exp() + 2).log()).abs().sum(1) * is_appliance
             optimiser.zero_grad()

@@ -57,14 +57,14 @@ def report(found: list[Found]) -> None:
     unclear = [it for it in found if it.label and it.label.kind in ("unclear", "side_hinged")]
     false = [it for it in found if not it.label or it.label.kind == "not_a_front"]
     print(f"  parts on unclear fronts: settled {share([is_settled(it) for it in unclear])}")
-    print(f"  parts on no labelled handle: settled {share([is_settled(it) for it in false])}")
+    print(f"  parts on no labelled front: settled {share([is_settled(it) for it in false])}")
     if all("kind_probabilities" in it.part for it in plain):
         reliability(plain)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds nyu")
+    parser.add_argument("data", type=Path, help="the folder that holds nyu and redkitchen")
     parser.add_argument("--program", type=Path, default=Path("target/release/leeway"))
     parser.add_argument("--split", choices=("train", "validation", "test"), default="test")
     arguments = parser.parse_args()
@@ -74,6 +74,9 @@ def main() -> None:
     for source in scenes.SOURCES:
         print(source)
         report(scenes.found(arguments.program, frames, source))
+        if arguments.split == "test":
+            unclear = scenes.red_kitchen(arguments.program, arguments.data, range(500, 1000, 20), source)
+            print(f"  parts in RedKitchen's second half: settled {share([is_settled(it) for it in unclear])}")
 
 
 if __name__ == "__main__":

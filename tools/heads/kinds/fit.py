@@ -16,15 +16,16 @@ from tools.heads.kinds.labels import KINDS
 from tools.heads.kinds.scenes import Found
 from tools.heads.kinds.signals import Front, of_part, signals
 
-GENERATED = 40_000
+GENERATED = 30_000
 HIDDEN = 28
-STEPS = 1500
+STEPS = 1200
 BATCH = 384
 # The real parts' share of the loss.
 REAL_SHARE = 0.3
 # These two are as in `shared/scene/src/lift/kind`.
 MIN_APPEARANCE = 0.03
 MIN_SETTLED = 0.9
+WEIGHTS = ("geometry_exponent", "appearance_exponent", "appliance_bias", "doubt")
 # What is taught where the label names no one kind, and how much that counts.
 DOUBTFUL = {
     "side_hinged": ((0.0, 0.5, 0.5, 0.0, 0.0), 1.0),
@@ -62,17 +63,15 @@ class Network(torch.nn.Module):
         self.output = torch.nn.Linear(HIDDEN, 4)
 
     def forward(self, both: torch.Tensor) -> torch.Tensor:
-        return self.output(self.hidden(both).relu())
+        """The logits of the five kinds, from the signals of each side."""
+        left, right = self.output(self.hidden(both).relu()).unbind(1)
+        mean = (left + right) / 2
+        return torch.stack([mean[:, 0], left[:, 1], right[:, 1], mean[:, 2], mean[:, 3]], dim=1)
 
     def units(self) -> torch.Tensor:
         """The first signal is 1, so a unit that reads only that gives the biases."""
         constant = torch.cat([torch.eye(self.hidden.in_features)[0], self.output.bias])
         return torch.cat([constant[None], torch.cat([self.hidden.weight, self.output.weight.T], dim=1)])
-
-
-def of_kinds(outputs: torch.Tensor) -> torch.Tensor:
-    both = outputs.mean(1)
-    return torch.stack([both[:, 0], outputs[:, 0, 1], outputs[:, 1, 1], both[:, 2], both[:, 3]], dim=1)
 
 
 def train(made: Rows, real: Rows) -> Network:
@@ -84,7 +83,7 @@ def train(made: Rows, real: Rows) -> Network:
         optimiser.zero_grad()
         for source, weight in ((made, 1 - REAL_SHARE), (real, REAL_SHARE)):
             batch = source[torch.randint(len(source.weights), (BATCH,))]
-            (weight * batch.loss(of_kinds(network(batch.signals)))).backward()
+            (weight * batch.loss(network(batch.signals))).backward()
         optimiser.step()
         schedule.step()
     return network.requires_grad_(False)
@@ -100,7 +99,7 @@ def pooled(cells: torch.Tensor, found: Found, fellows: list[Found]) -> torch.Ten
             ((torch.arange(count) + 1).clamp(max=high[axis]) - torch.arange(count).clamp(min=low[axis])).clamp(min=0)
             for axis, count in enumerate((columns, rows))
         )
-        return torch.einsum("r,c,rck->k", down, across, cells[..., :4]) / (across.sum() * down.sum()).clamp(min=1e-6)
+        return torch.einsum("r,c,rck->k", down, across, cells[..., :3]) / (across.sum() * down.sum()).clamp(min=1e-6)
 
     box = found.part["picture"]["panel_px"]
     pixels = [it.part["picture"]["handle_px"] for it in fellows if it.part["picture"]["panel_px"] == box]
@@ -108,21 +107,26 @@ def pooled(cells: torch.Tensor, found: Found, fellows: list[Found]) -> torch.Ten
     return (mean(*torch.tensor(box).reshape(2, 2) * scale) + by_handles) / 2
 
 
-def with_appearance(outputs: torch.Tensor, looks: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
-    """`weights` are the four exponents and the doubt."""
-    logits = outputs + (weights[:4] * (4 * (looks + MIN_APPEARANCE)).log())[:, None]
-    return of_kinds(logits) * (1 - weights[4] * (1 - looks.sum(1, keepdim=True)))
+def with_appearance(by_geometry: torch.Tensor, looks: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+    """The log probabilities, as the lift's `Model::pooled` has them. `weights` are in the order of `WEIGHTS`."""
+    geometry_exponent, appearance_exponent, appliance_bias, doubt = weights
+    drawer, left, right, appliance, flap = by_geometry.log_softmax(1).T
+    door = left.logaddexp(right)
+    logits = geometry_exponent * torch.stack([drawer, door, appliance], dim=1)
+    logits = logits + appearance_exponent * (looks + MIN_APPEARANCE).log() + appliance_bias * torch.eye(3)[2]
+    logits = logits * (1 - doubt * (1 - looks.sum(1, keepdim=True)))
+    pool = logits.log_softmax(1).T + drawer.logaddexp(door).logaddexp(appliance)
+    return torch.stack([pool[0], pool[1] + left - door, pool[1] + right - door, pool[2], flap], dim=1)
 
 
-def weigh(outputs: torch.Tensor, looks: torch.Tensor, real: Rows) -> torch.Tensor:
-    """Flaps are too few to have an exponent of their own, so the four are held near their mean."""
-    weights = torch.full((5,), 0.5, requires_grad=True)
+def weigh(by_geometry: torch.Tensor, looks: torch.Tensor, real: Rows) -> torch.Tensor:
+    weights = torch.full((len(WEIGHTS),), 0.5, requires_grad=True)
     optimiser = torch.optim.Adam([weights], 0.03)
     for _ in range(200):
         optimiser.zero_grad()
-        (real.loss(with_appearance(outputs, looks, weights)) + 0.02 * weights[:4].var()).backward()
+        real.loss(with_appearance(by_geometry, looks, weights)).backward()
         optimiser.step()
-        weights.data[4].clamp_(0, 1)
+        weights.data[WEIGHTS.index("doubt")].clamp_(0, 1)
     return weights.detach()
 
 
@@ -135,38 +139,40 @@ def answered(found: Found, logits: torch.Tensor) -> Found:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds nyu")
+    parser.add_argument("data", type=Path, help="the folder that holds nyu and redkitchen")
     parser.add_argument("--program", type=Path, default=Path("target/release/leeway"))
     parser.add_argument("--out", type=Path, default=Path("shared/scene/src/lift/kind/model.json"))
     arguments = parser.parse_args()
     frames = scenes.labelled(arguments.data, "train", "validation")
     held_out = torch.load(appearance.HELD_OUT)
-    by_source = {source: scenes.found(arguments.program, frames, source) for source in scenes.SOURCES}
-    found = [it for parts in by_source.values() for it in parts]
-    looks = torch.stack(
-        [
-            pooled(held_out[it.frame.name][0], it, [other for other in parts if other.frame == it.frame])
-            for parts in by_source.values()
-            for it in parts
-        ]
-    )
+    groups = {source: scenes.found(arguments.program, frames, source) for source in scenes.SOURCES}
+    looks = [
+        pooled(held_out[it.frame.name][0], it, [other for other in parts if other.frame == it.frame])
+        for parts in groups.values()
+        for it in parts
+    ]
+    for source in scenes.SOURCES:
+        unclear = scenes.red_kitchen(arguments.program, arguments.data, range(0, 500, 40), source)
+        groups[f"RedKitchen's first half, {source}"] = unclear
+        looks += [torch.tensor(it.part["picture"]["kind_cues"]["appearance"]) for it in unclear]
+    found = [it for parts in groups.values() for it in parts]
     real = rows([(of_part(it.part), it.label.kind if it.label else "not_a_front") for it in found])
     made = rows(generated.fronts(GENERATED, seed=0))
 
-    folds = torch.tensor([appearance.fold(it.frame) for it in found])
-    outputs = torch.zeros(len(found), 2, 4)
+    folds = torch.tensor([appearance.fold(it.frame) if it.frame in frames else 0 for it in found])
+    by_geometry = torch.zeros(len(found), len(KINDS))
     for fold in range(appearance.FOLDS):
-        outputs[folds == fold] = train(made, real[folds != fold])(real.signals[folds == fold])
-    weights = weigh(outputs, looks, real)
-    for name, logits in (("geometry", of_kinds(outputs)), ("both", with_appearance(outputs, looks, weights))):
+        by_geometry[folds == fold] = train(made, real[folds != fold])(real.signals[folds == fold])
+    weights = weigh(by_geometry, torch.stack(looks), real)
+    for name, logits in (("geometry", by_geometry), ("both", with_appearance(by_geometry, torch.stack(looks), weights))):
         answers = iter(map(answered, found, logits))
-        for source, parts in by_source.items():
-            print(f"{source}, by {name}")
+        for group, parts in groups.items():
+            print(f"{group}, by {name}")
             figures.report([next(answers) for _ in parts])
 
+    model = dict(zip(WEIGHTS, (round(weight, 2) for weight in weights.tolist()), strict=True))
     units = [round(weight, 2) for weight in train(made, real).units().flatten().tolist()]
-    *exponents, doubt = (round(weight, 2) for weight in weights.tolist())
-    arguments.out.write_text(json.dumps({"units": units, "exponents": exponents, "doubt": doubt}, separators=(",", ":")))
+    arguments.out.write_text(json.dumps(model | {"units": units}, separators=(",", ":")))
 
 
 if __name__ == "__main__":

@@ -26,13 +26,22 @@ class Found:
     label: Label | None
 
 
+def camera(frame: Path, source: str) -> list[str]:
+    if frame.parent.name == "nyu":
+        color = ["--intrinsics", ",".join(map(str, nyu.INTRINSICS))]
+        depth = ["--depth", str(frame.with_suffix(".png"))]
+    else:
+        color = ["--intrinsics", "525,525,320,240"]
+        depth = ["--depth", str(frame).replace("color.jpg", "depth.png"), "--depth-intrinsics", "585,585,320,240"]
+        depth += ["--color-offset", "0.025,0,0"]
+    return color + depth if source == "depth" else color
+
+
 def scene(program: Path, frame: Path, source: str) -> dict[str, Any]:
     """It is kept until the program changes. A frame that is refused has no parts."""
     kept = SCENES / f"{frame.stem}.{source}.json"
     if not kept.exists() or kept.stat().st_mtime < program.stat().st_mtime:
-        command = [str(program), "scene", str(frame), "--intrinsics", ",".join(map(str, nyu.INTRINSICS))]
-        command += ["--keep-outputs", "--threads", "1"]
-        command += ["--depth", str(frame.with_suffix(".png"))] if source == "depth" else []
+        command = [str(program), "scene", str(frame), "--keep-outputs", "--threads", "1", *camera(frame, source)]
         SCENES.mkdir(parents=True, exist_ok=True)
         kept.write_text(subprocess.run(command, capture_output=True, text=True).stdout or '{"parts": []}')
     return dict(json.loads(kept.read_text()))
@@ -46,7 +55,7 @@ def overlap(one: tuple[float, ...], other: tuple[float, ...]) -> float:
 
 
 def label_of(part: dict[str, Any], fronts: list[Label]) -> Label | None:
-    """Of the fronts with a handle by the part's, the one that its outline covers best. A double door has two."""
+    """Of the fronts with a handle by the part's, or else of those that it lies on, the one that its outline fits best."""
     x, y = part["picture"]["handle_px"]
 
     def is_near(front: Label) -> bool:
@@ -54,7 +63,9 @@ def label_of(part: dict[str, Any], fronts: list[Label]) -> Label | None:
         radius = HANDLE_PX + HANDLE_SHARE * max(right - left, bottom - top)
         return any((x - across) ** 2 + (y - down) ** 2 < radius**2 for across, down in front.handles)
 
-    return max(filter(is_near, fronts), key=lambda it: overlap(it.box, part["picture"]["panel_px"]), default=None)
+    under = [it for it in fronts if it.box[0] < x < it.box[2] and it.box[1] < y < it.box[3]]
+    candidates = list(filter(is_near, fronts)) or under
+    return max(candidates, key=lambda it: overlap(it.box, part["picture"]["panel_px"]), default=None)
 
 
 def found(program: Path, frames: dict[Path, list[Label]], source: str) -> list[Found]:
@@ -64,3 +75,10 @@ def found(program: Path, frames: dict[Path, list[Label]], source: str) -> list[F
 
 def labelled(data: Path, *splits: nyu.Split) -> dict[Path, list[Label]]:
     return {frame: fronts for frame, fronts in labels.read(data, "nyu").items() if nyu.split(frame) in splits}
+
+
+def red_kitchen(program: Path, data: Path, frames: range, source: str) -> list[Found]:
+    """The parts in these frames of 7-Scenes RedKitchen. Its tall fronts have a bar in the middle: all are unclear."""
+    pictures = [data / "redkitchen" / f"frame-{number:06}.color.jpg" for number in frames]
+    parts = ((frame, part) for frame in pictures for part in scene(program, frame, source)["parts"])
+    return [Found(frame, part, Label("unclear", (), ())) for frame, part in parts]

@@ -2,7 +2,10 @@
 
 use leeway_core::message::{Explain, Skin};
 use leeway_scene::fuse::Mismatch;
-use leeway_scene::{Finding, NoteCode, Scene};
+use leeway_scene::{Finding, Kind, NoteCode, Part, Scene};
+
+/// A note names the likely kinds of this many parts.
+const MAX_PARTS_NAMED: usize = 3;
 
 /// The scene with its notes in this skin's words. Its writer's own notes stay as they are.
 pub fn word_scene(scene: Scene, skin: Skin) -> Scene {
@@ -54,10 +57,11 @@ impl SceneNote<'_> {
                 name("handle")
             ),
             NoteCode::AmbiguousKind => format!(
-                "The picture doesn't settle the kind of {} of the {} parts: {}.",
+                "The picture doesn't settle the kind of {} of the {} parts: {}.{}",
                 scene.ambiguous_parts(),
                 scene.parts.len(),
-                give_kind(skin)
+                give_kind(skin),
+                likely_kinds(scene)
             ),
             NoteCode::DisputedAxis => format!(
                 "The looks differ on whether the handle is horizontal or vertical, for {} of the {} parts: add a nearer \
@@ -128,6 +132,31 @@ pub(super) fn height_or_pose(skin: Skin) -> String {
         Skin::Page => "the camera's height".into(),
         _ => format!("{} or {}", scene_option("camera-height", skin), scene_option("camera-pose", skin)),
     }
+}
+
+pub(super) fn kind_name(kind: Kind) -> String {
+    hinge_edge(kind).map_or("a drawer".into(), |edge| format!("a door hinged at the {edge}"))
+}
+
+pub(super) fn hinge_edge(kind: Kind) -> Option<&'static str> {
+    match kind {
+        Kind::Drawer => None,
+        Kind::LeftHinged => Some("left"),
+        Kind::RightHinged => Some("right"),
+        Kind::BottomHinged => Some("bottom"),
+        Kind::TopHinged => Some("top"),
+    }
+}
+
+/// A sentence on each of the first parts whose kind is open, each after a space.
+fn likely_kinds(scene: &Scene) -> String {
+    let mut sentences = String::new();
+    let open = scene.parts.iter().map(Part::likely_kinds).enumerate().filter(|(_, kinds)| !kinds.is_empty());
+    for (index, kinds) in open.take(MAX_PARTS_NAMED) {
+        let name = |&(kind, probability): &(Kind, f64)| format!("{} ({:.0}%)", kind_name(kind), 100.0 * probability);
+        sentences += &format!(" Part {index} may be {}.", kinds.iter().map(name).collect::<Vec<_>>().join(" or "));
+    }
+    sentences
 }
 
 pub(super) fn give_kind(skin: Skin) -> String {

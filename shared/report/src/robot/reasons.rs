@@ -4,9 +4,8 @@ use leeway_core::message::{Explain, Skin};
 use leeway_plan::robot::BaseKind;
 use leeway_plan::seq_ik::Cause;
 use leeway_plan::{Answer, Blind, ErrorSource, FailedCheck, Infeasibility, Limit, Obstruction, Odds, PlanReason};
-use leeway_scene::Kind;
 
-use super::notes::{finding, give_kind, height_or_pose, mismatch, scene_option};
+use super::notes::{finding, give_kind, height_or_pose, hinge_edge, kind_name, mismatch, scene_option};
 
 /// The answer with its `reason` in this skin's words. One that was read from JSON has no typed reasons, and keeps its own.
 pub fn word_answer(mut answer: Answer, skin: Skin) -> Answer {
@@ -217,20 +216,6 @@ fn odds(opens: Odds) -> String {
 /// Rounded down, so that nothing short of certain reads as 100.
 fn percent(chance: f64) -> f64 {
     (100.0 * chance + 1e-6).floor()
-}
-
-fn kind_name(kind: Kind) -> String {
-    hinge_edge(kind).map_or("a drawer".into(), |edge| format!("a door hinged at the {edge}"))
-}
-
-fn hinge_edge(kind: Kind) -> Option<&'static str> {
-    match kind {
-        Kind::Drawer => None,
-        Kind::LeftHinged => Some("left"),
-        Kind::RightHinged => Some("right"),
-        Kind::BottomHinged => Some("bottom"),
-        Kind::TopHinged => Some("top"),
-    }
 }
 
 fn limiting_error(Limit { error, opens_without, sigma_factor, .. }: Limit, skin: Skin) -> String {

@@ -15,9 +15,9 @@ const MIN_SHARE_KEPT: f32 = 0.7;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct KindCues {
-    /// How much it looks like a drawer, a door hinged at a side, an oven or a dishwasher, and a flap. What they lack of
-    /// a sum of 1 looks like no front, and all are 0 if nothing looked.
-    pub appearance: [f32; 4],
+    /// How much it looks like a drawer, a door hinged at a side, and an oven or a dishwasher. What they lack of a sum
+    /// of 1 looks like no front, and all are 0 if nothing looked.
+    pub appearance: [f32; 3],
     /// Whether its left, top, right and bottom edge are hidden or out of the picture.
     pub unseen: [bool; 4],
     /// Whether another front's handle is in line with its own: to the left, above, to the right and below.

@@ -10,14 +10,14 @@ pub struct Appearance {
     /// Columns and rows of cells.
     pub grid: [usize; 2],
     /// Row by row, as in [`KindCues::appearance`](crate::KindCues::appearance).
-    pub cells: Vec<[f32; 4]>,
+    pub cells: Vec<[f32; 3]>,
 }
 
 impl Appearance {
     /// Half is the mean over the front, and half that by its handles, which is right even if the outline isn't.
-    pub(super) fn of(&self, front: BBox, handles_px: &[[f32; 2]]) -> [f32; 4] {
+    pub(super) fn of(&self, front: BBox, handles_px: &[[f32; 2]]) -> [f32; 3] {
         let cells_per_px = [0, 1].map(|axis| self.grid[axis] as f32 / self.size[axis] as f32);
-        let mut total = [0.0; 4];
+        let mut total = [0.0; 3];
         self.add_mean(front.scaled(cells_per_px), 0.5, &mut total);
         for [x, y] in handles_px {
             let around = BBox::from_center([x * cells_per_px[0], y * cells_per_px[1]], [1.0; 2]);
@@ -27,7 +27,7 @@ impl Appearance {
     }
 
     /// Each cell counts by how much of it lies within the box, which is in cells.
-    fn add_mean(&self, within: BBox, weight: f32, total: &mut [f32; 4]) {
+    fn add_mean(&self, within: BBox, weight: f32, total: &mut [f32; 3]) {
         let within = within.clipped(self.grid.map(|count| count as f32));
         for (index, cell) in self.cells.iter().enumerate() {
             let [x, y] = [index % self.grid[0], index / self.grid[0]].map(|it| it as f32);

@@ -27,7 +27,7 @@ pub fn gather(index: usize, fronts: &[Front], appearance: Option<&Appearance>) -
     let handles_px: Vec<[f32; 2]> = front.grips.iter().map(|grip| grip.sighting.bbox.center()).collect();
     let hundredths = |share: f32| (share * 100.0).round() / 100.0;
     let mut cues = KindCues {
-        appearance: appearance.map_or([0.0; 4], |map| map.of(front.panel.bbox, &handles_px).map(hundredths)),
+        appearance: appearance.map_or([0.0; 3], |map| map.of(front.panel.bbox, &handles_px).map(hundredths)),
         unseen: front.unseen,
         other_handle: other_handle(front, &front.grips[0]),
         outline_risk: hundredths(front.panel.risk),

@@ -61,7 +61,7 @@ impl KindEstimate {
             Kind::TopHinged => top,
         };
         match self.probabilities.filter(|_| self.source == KindSource::Ambiguous) {
-            Some(all) => Kind::ALL.into_iter().filter(|&it| all.of(it) >= 0.02).map(of).fold(left.max(right), f64::max),
+            Some(all) => Kind::ALL.into_iter().filter(|&it| all.is_likely(it)).map(of).fold(left.max(right), f64::max),
             None => of(self.kind),
         }
     }

@@ -1,4 +1,4 @@
-//! A small network gives each kind's odds from geometry, and the front's appearance multiplies them.
+//! A small network gives each kind's probability from geometry, which is then pooled with the front's appearance.
 //!
 //! The network is asked about one side's hinge at a time, so a mirrored front gets exactly the mirrored answer.
 
@@ -35,22 +35,28 @@ pub struct Geometry {
 struct Model {
     /// For each hidden unit, its weight on each signal and then in each output. The first unit gives the biases.
     units: Vec<f32>,
-    /// For each output, the exponent of its class's appearance.
-    exponents: Vec<f32>,
+    /// How much each of the two opinions counts.
+    geometry_exponent: f32,
+    appearance_exponent: f32,
+    /// Added to an appliance's log odds.
+    appliance_bias: f32,
     /// The share of the log odds that is lost if it looks wholly like no front.
     doubt: f32,
 }
 
 pub fn probabilities(geometry: &Geometry, cues: &KindCues) -> KindProbabilities {
     let model = &*BUILT_IN;
-    let [by_left, by_right] = [0, 2].map(|side| model.logits(&signals(geometry, cues, side), cues.appearance));
+    let [by_left, by_right] = [0, 2].map(|side| model.logits(&signals(geometry, cues, side)));
     let both = |output: usize| (by_left[output] + by_right[output]) / 2.0;
-    let probabilities = softmax(&[both(0), by_left[1], by_right[1], both(2), both(3)]);
-    KindProbabilities::from_weights(std::array::from_fn(|kind| probabilities[kind].into()))
+    let by_geometry = softmax(&[both(0), by_left[1], by_right[1], both(2), both(3)]);
+    let by_geometry = std::array::from_fn(|kind| by_geometry[kind].max(f32::MIN_POSITIVE));
+    let was_seen = cues.appearance != [0.0; 3];
+    let weights = if was_seen { model.pooled(by_geometry, cues.appearance) } else { by_geometry };
+    KindProbabilities::from_weights(weights.map(f64::from))
 }
 
 impl Model {
-    fn logits(&self, signals: &[f32; SIGNALS], appearance: [f32; 4]) -> [f32; OUTPUTS] {
+    fn logits(&self, signals: &[f32; SIGNALS]) -> [f32; OUTPUTS] {
         let mut logits = [0.0; OUTPUTS];
         for unit in self.units.chunks_exact(SIGNALS + OUTPUTS) {
             let activation = unit.iter().zip(signals).map(|(weight, signal)| weight * signal).sum::<f32>().max(0.0);
@@ -58,14 +64,21 @@ impl Model {
                 *logit += weight * activation;
             }
         }
-        let like_front: f32 = appearance.iter().sum();
-        if like_front > 0.0 {
-            for (output, logit) in logits.iter_mut().enumerate() {
-                *logit += self.exponents[output] * (4.0 * (appearance[output] + MIN_APPEARANCE)).ln();
-                *logit *= 1.0 - self.doubt * (1.0 - like_front);
-            }
-        }
         logits
+    }
+
+    /// A logarithmic opinion pool over drawer, door and appliance. Appearance tells neither a door's hand nor a flap, so
+    /// those keep the shares that geometry gave them.
+    fn pooled(&self, [drawer, left, right, appliance, flap]: [f32; 5], appearance: [f32; 3]) -> [f32; 5] {
+        let door = left + right;
+        let trust = 1.0 - self.doubt * (1.0 - appearance.iter().sum::<f32>());
+        let logit = |by_geometry: f32, class: usize, bias: f32| {
+            let by_appearance = appearance[class] + MIN_APPEARANCE;
+            trust * (self.geometry_exponent * by_geometry.ln() + self.appearance_exponent * by_appearance.ln() + bias)
+        };
+        let pool = softmax(&[logit(drawer, 0, 0.0), logit(door, 1, 0.0), logit(appliance, 2, self.appliance_bias)]);
+        let share = |class: usize| pool[class] * (drawer + door + appliance);
+        [share(0), share(1) * left / door, share(1) * right / door, share(2), flap]
     }
 }
 

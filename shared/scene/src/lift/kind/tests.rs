@@ -7,9 +7,9 @@ use crate::HandleAxis::{Horizontal, Vertical};
 use crate::{HandleAxis, HandleShape};
 
 const KNOB: HandleShape = HandleShape::Knob { diameter: 0.03 };
-const LIKE_DRAWER: [f32; 4] = [0.95, 0.02, 0.01, 0.0];
-const LIKE_DOOR: [f32; 4] = [0.02, 0.95, 0.01, 0.0];
-const LIKE_APPLIANCE: [f32; 4] = [0.02, 0.02, 0.94, 0.0];
+const LIKE_DRAWER: [f32; 3] = [0.95, 0.02, 0.01];
+const LIKE_DOOR: [f32; 3] = [0.02, 0.95, 0.01];
+const LIKE_APPLIANCE: [f32; 3] = [0.02, 0.02, 0.94];
 
 fn front(reaches: [f64; 4], handle_height: f64, axis: HandleAxis, shape: HandleShape) -> Geometry {
     Geometry { reaches, handle_height, axis, shape: Some(shape) }
@@ -23,7 +23,7 @@ fn settled(geometry: Geometry, cues: KindCues) -> Option<Kind> {
     Some(estimate(geometry, cues)).filter(|it| it.source == KindSource::Inferred).map(|it| it.kind)
 }
 
-fn looking(appearance: [f32; 4]) -> KindCues {
+fn looking(appearance: [f32; 3]) -> KindCues {
     KindCues { appearance, ..KindCues::default() }
 }
 
@@ -57,7 +57,7 @@ fn a_wide_drawer_is_the_same_drawer_from_either_handle() {
 #[test]
 fn a_tall_front_with_a_bar_at_the_top_middle_is_settled_only_as_an_appliance() {
     let tall = front([0.3, 0.06, 0.3, 0.64], 0.78, Horizontal, HandleShape::bar(0.15));
-    for appearance in [[0.0; 4], LIKE_DOOR, [0.6, 0.35, 0.03, 0.0]] {
+    for appearance in [[0.0; 3], LIKE_DOOR, [0.6, 0.35, 0.03]] {
         assert_eq!(settled(tall, looking(appearance)), None, "{appearance:?}");
     }
     let dishwasher = Geometry { shape: Some(HandleShape::bar(0.5)), ..tall };
@@ -75,9 +75,9 @@ fn appearance_tells_a_drawer_from_the_top_of_a_hidden_door() {
     let cut = front([0.25, 0.05, 0.25, 0.15], 0.78, Horizontal, HandleShape::bar(0.13));
     let cues = |appearance| KindCues { unseen: [false, false, false, true], ..looking(appearance) };
     assert_eq!(settled(cut, cues(LIKE_DOOR)), None);
-    assert_eq!(settled(cut, cues([0.0; 4])), None);
+    assert_eq!(settled(cut, cues([0.0; 3])), None);
     let drawer = |appearance| model::probabilities(&cut, &cues(appearance)).drawer;
-    assert!(drawer(LIKE_DRAWER) > drawer([0.0; 4]) && drawer([0.0; 4]) > drawer(LIKE_DOOR));
+    assert!(drawer(LIKE_DRAWER) > drawer([0.0; 3]) && drawer([0.0; 3]) > drawer(LIKE_DOOR));
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_mirrored_front_gets_the_mirrored_probabilities() {
         let reaches = [(); 4].map(|()| random.random_range(-0.05..1.0));
         let geometry = front(reaches, random.random_range(-1.0..3.0), Vertical, HandleShape::bar(0.1));
         let cues = KindCues {
-            appearance: [(); 4].map(|()| random.random_range(0.0..0.25)),
+            appearance: [(); 3].map(|()| random.random_range(0.0..0.33)),
             unseen: random.random(),
             neighbours: random.random(),
             under_drawer: random.random(),
@@ -108,7 +108,7 @@ fn a_mirrored_front_gets_the_mirrored_probabilities() {
 
 #[test]
 fn appearance_is_pooled_over_the_front_and_by_its_handle() {
-    let cells = vec![[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
+    let cells = vec![[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
     let map = Appearance { size: [30, 10], grid: [3, 1], cells };
-    assert_eq!(map.of(BBox([-5.0, 0.0, 20.0, 10.0]), &[[15.0, 5.0]]), [0.25, 0.75, 0.0, 0.0]);
+    assert_eq!(map.of(BBox([-5.0, 0.0, 20.0, 10.0]), &[[15.0, 5.0]]), [0.25, 0.75, 0.0]);
 }
