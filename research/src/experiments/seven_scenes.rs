@@ -7,22 +7,20 @@ use glam::DAffine3;
 use leeway_engine::batch::each_image;
 use leeway_engine::engine::Engine;
 use leeway_engine::model::cache::OutputCache;
+use leeway_engine::options::SceneOptions;
 use leeway_engine::progress::Progress;
 use leeway_engine::{depth, files};
-use leeway_shared::scene::lift::{ColorImage, Ground, Intrinsics, Rig, lift};
+use leeway_shared::scene::lift::Ground;
 use leeway_vision::picture;
 
 use super::agreement::LiftedFrame;
 use crate::ResearchError;
 
 /// The data set's Kinect, whose depth isn't registered to its colour.
-const KINECT: Rig = Rig {
-    color_size: [640, 480],
-    color: Intrinsics([525.0, 525.0, 320.0, 240.0]),
-    depth: Some(Intrinsics([585.0, 585.0, 320.0, 240.0])),
-    color_offset: [0.025, 0.0, 0.0],
-    off_center: false,
-};
+const SIZE: [u32; 2] = [640, 480];
+const COLOR_INTRINSICS: [f64; 4] = [525.0, 525.0, 320.0, 240.0];
+const DEPTH_INTRINSICS: [f64; 4] = [585.0, 585.0, 320.0, 240.0];
+const COLOR_OFFSET: [f64; 3] = [0.025, 0.0, 0.0];
 
 /// Each frame's colour and depth files, and its depth camera's pose, in the order of their names.
 pub struct Sequence(Vec<([PathBuf; 2], DAffine3)>);
@@ -52,23 +50,25 @@ impl Sequence {
 
     /// What `leeway scene` makes of each frame alone, without its pose.
     pub fn lift(&self, engine: &Engine, cache: &OutputCache) -> Result<Vec<LiftedFrame>> {
-        let profile = engine.profile.as_ref().context("the model has no profile")?;
+        let options = SceneOptions {
+            intrinsics: Some(COLOR_INTRINSICS),
+            depth_intrinsics: Some(DEPTH_INTRINSICS),
+            color_offset: Some(COLOR_OFFSET),
+            ..SceneOptions::default()
+        };
         each_image(self.0.len(), &Progress::new("frames", self.0.len() as u64), |index| {
             let ([color, depth], pose) = &self.0[index];
             let named = |path: &Path| path.display().to_string();
             let picture = picture::decode(&files::read(color)?).with_context(|| named(color))?;
             let metres = depth::decode(&files::read(depth)?, None).with_context(|| named(depth))?;
             ensure!(
-                [picture.dimensions().into(), metres.size] == [KINECT.color_size; 2],
+                [picture.dimensions().into(), metres.size] == [SIZE; 2],
                 "{} and its depth are not both 640x480, as the frames of 7-Scenes are",
                 named(color)
             );
-            let found = engine.detector.detect(&picture, cache)?;
-            let sightings = leeway_engine::engine::look::sightings(&found, &profile.assess(&found));
-            let shown = ColorImage { size: KINECT.color_size, rgb: &picture };
             let scene =
-                lift(&sightings, Some(shown), &metres, &KINECT, &Ground::Search, None).with_context(|| named(depth))?;
-            Ok(LiftedFrame { scene, world_from_color: *pose * DAffine3::from_translation(KINECT.color_offset.into()) })
+                engine.scene(&picture, None, Some(&metres), &options, None, cache).with_context(|| named(depth))?;
+            Ok(LiftedFrame { scene, world_from_color: *pose * DAffine3::from_translation(COLOR_OFFSET.into()) })
         })
     }
 }
