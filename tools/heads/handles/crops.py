@@ -19,7 +19,7 @@ MIN_HEAT_PX = 1.4
 
 def window(size: Floats, long_side: float) -> Floats:
     sides = BOX_FACTOR * size + MARGIN * long_side
-    return np.maximum(sides, sides.max() / MAX_ASPECT)
+    return np.asarray(np.maximum(sides, sides.max() / MAX_ASPECT), np.float32)
 
 
 def spoilt(crop: Picture, random: np.random.Generator) -> Picture:
@@ -31,7 +31,7 @@ def spoilt(crop: Picture, random: np.random.Generator) -> Picture:
     cv2.randn(noise, (0, 0, 0), (random.uniform(0, 4),) * 3)
     small = cv2.addWeighted(small, np.exp(random.uniform(-1.1, 0.3)), noise, 1, 0, dtype=cv2.CV_8U)
     _, stored = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(random.uniform(55, 95))])
-    return cv2.resize(cv2.imdecode(stored, cv2.IMREAD_COLOR), (SIDE, SIDE), interpolation=cv2.INTER_LINEAR)
+    return np.asarray(cv2.resize(cv2.imdecode(stored, cv2.IMREAD_COLOR), (SIDE, SIDE)), np.uint8)
 
 
 def cut(example: Example, spoil_chance: float, random: np.random.Generator) -> tuple[Picture, Floats]:

@@ -26,7 +26,7 @@ def distances(points: Floats, handles: Floats, share: float) -> Floats:
     offsets = points[:, None] - handles[:, CENTRE]
     halves = handles[:, HALF]
     along = np.clip((offsets * halves).sum(-1) / np.maximum((halves**2).sum(-1), 1e-6), -share, share)
-    return np.linalg.norm(offsets - along[..., None] * halves, axis=-1)
+    return np.asarray(np.linalg.norm(offsets - along[..., None] * halves, axis=-1), np.float32)
 
 
 def matches(points: Floats, frame: labelled.Frame) -> dict[int, int]:

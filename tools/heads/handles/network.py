@@ -5,8 +5,8 @@ from pathlib import Path
 import torch
 from torch import nn
 
-MEAN = (0.485, 0.456, 0.406)
-DEVIATION = (0.229, 0.224, 0.225)
+from ..backbone import DEVIATION, MEAN
+
 SIDE = 64
 STRIDE = 2
 # The heat's logit; x and y to the centre, in cells; the logit of a bar; the logarithm of its half-length over 8 pixels;
@@ -22,7 +22,7 @@ def layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Seq
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class Network(nn.Module):
+class Network(nn.Module):  # type: ignore[misc]
     """Takes `[batch, 3, SIDE, SIDE]`, RGB from 0 to 1."""
 
     def __init__(self) -> None:
@@ -53,7 +53,7 @@ class Network(nn.Module):
         return self.head(state)
 
 
-class Normalised(nn.Module):
+class Normalised(nn.Module):  # type: ignore[misc]
     """Takes a crop with ImageNet's normalisation, as the engine gives it."""
 
     def __init__(self, network: Network) -> None:

@@ -26,7 +26,7 @@ class Canvas:
         self.view = np.array([across, [roll, np.cos(pitch)], out])
 
     def project(self, places: Sequence[Sequence[float]] | Floats) -> Floats:
-        return (np.asarray(places) @ self.view + SIDE / 2).astype(np.float32)
+        return np.asarray(np.asarray(places) @ self.view + SIDE / 2, np.float32)
 
     def stroke(self, pixels: Floats, width: float, colour: Floats | float, onto: Picture | None = None) -> None:
         points = np.rint((pixels - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)
@@ -46,7 +46,7 @@ class Canvas:
         light = np.clip(self.paint.mean() / 150, 0.35, 1.1)
         tints = [[30, 28, 28], [150, 150, 155], [170, 130, 70], [225, 222, 215], self.paint / light]
         tint = np.array(tints[self.random.choice(5, p=[0.25, 0.4, 0.1, 0.1, 0.15])])
-        return (tint * light * self.random.uniform(0.6, 1.25)).astype(np.float32)
+        return np.asarray(tint * light * self.random.uniform(0.6, 1.25), np.float32)
 
     def solids(self, pieces: list[tuple[Floats, float]]) -> None:
         """Round rods through these places and of these widths, with their shadows and highlights."""
