@@ -9,6 +9,7 @@ pub struct AnswerSummary {
     pub method: Method,
     pub verdict: Verdict,
     pub reason: String,
+    pub reason_codes: Vec<String>,
     pub can_open: Option<f64>,
     pub plans: Vec<PlanSummary>,
     #[serde(default)]

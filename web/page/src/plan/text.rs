@@ -73,6 +73,9 @@ pub fn headline(answer: &AnswerSummary) -> (&'static str, String) {
             ("look_again", format!("? Look again: {}", each.collect::<Vec<_>>().join(" or ")))
         }
         Verdict::LookAgain if answer.plans.is_empty() => ("look_again", "? Look again: too rough to judge".into()),
+        Verdict::LookAgain if answer.reason_codes.iter().any(|code| code == "photo_only") => {
+            ("look_again", "? Look again: park here, and measure the depth".into())
+        }
         Verdict::LookAgain => ("look_again", format!("? Look again: {odds} that it opens")),
         Verdict::Infeasible => match answer.can_open.filter(|&share| share > 0.0) {
             Some(share) => ("infeasible", format!("✕ It opens only {} of the way", percent(share, 0))),

@@ -55,6 +55,10 @@ impl Planner<'_> {
         let min_success = self.options.min_success;
         if opens.low < min_success && self.robot.gripper.is_some() {
             caveats.push(PlanReason::LowOdds { opens, min_success });
+            // What would help a photo is a depth frame, which its own caveat says.
+            if self.is_plain_photo {
+                return (Verdict::LookAgain, caveats);
+            }
             let crowded = self.grasp.is_crowded.then_some(PlanReason::CrowdedHandle);
             let otherwise = if opens.estimate > 0.0 { PlanReason::TooFewDraws } else { PlanReason::GripperDoesNotFit };
             caveats.extend(crowded);
