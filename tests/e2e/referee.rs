@@ -33,7 +33,7 @@ fn it_passes_every_plan_and_ranks_alike() {
     for kitchen in 0..18 {
         let [seen, truth] = ["seen", "truth"].map(|which| scratch.path(&format!("{kitchen:03}.{which}.json")));
         let ran = leeway(&["plan", &seen, "--method", "uap", "--lambda", "1", "--strategies"]);
-        if ran.json()["verdict"] == "infeasible" {
+        if items(&ran.json()["plans"]).is_empty() {
             continue;
         }
         planned += 1;

@@ -84,9 +84,7 @@ fn a_real_kitchen_gives_its_floor_its_handles_and_plans_that_the_referee_passes(
             // These handles sit top centre on tall fronts, which may be drawers or doors.
             assert!(scene.parts.iter().all(|part| part.kind_source == KindSource::Ambiguous), "frame {frame}");
             assert_ne!(plan.json()["verdict"], "go", "frame {frame}");
-            if let Some(referee) =
-                referee.as_ref().filter(|_| frame % 60 == 0 && plan.json()["verdict"] != "infeasible")
-            {
+            if let Some(referee) = referee.as_ref().filter(|_| frame % 60 == 0 && plan.json()["plans"][0].is_object()) {
                 referee.passes(&path, &scratch.write("plan.json", &plan.out), 0);
                 judged += 1;
             }

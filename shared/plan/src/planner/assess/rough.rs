@@ -66,7 +66,8 @@ impl Planner<'_> {
     /// Whether this shortfall may come of an error that the part's `sigma` doesn't cover.
     fn has_unstated_error(&self, why: Infeasibility) -> bool {
         let is_blocked = matches!(why, Infeasibility::PartBlocked { by, .. } if by != Obstruction::Floor);
-        let rests_on_guess = self.floor == FloorSource::Unknown || self.doubts.contains(&PlanReason::DisputedAxis);
+        let is_floor_guessed = matches!(self.floor, FloorSource::Unknown | FloorSource::Worktop);
+        let rests_on_guess = is_floor_guessed || self.doubts.contains(&PlanReason::DisputedAxis);
         self.is_plain_photo || !self.findings.is_empty() || (rests_on_guess && !is_blocked) || self.is_buried()
     }
 
