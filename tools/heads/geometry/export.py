@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 from tools.heads.backbone import WIDTH
+from tools.heads.geometry.fronts import Fronts
 from tools.heads.geometry.network import LOG_ERRORS, Geometry
 from tools.heads.geometry.ufc import Ufc, signals
 
@@ -17,9 +18,10 @@ class WithErrors(nn.Module):  # type: ignore[misc]
         super().__init__()
         self.network = network
         self.ufc = ufc
+        self.fronts = Fronts()
 
     def forward(self, cells: torch.Tensor) -> torch.Tensor:
-        outputs = self.network(cells)
+        outputs = self.network(cells, self.fronts(cells))
         return torch.cat([outputs[..., : LOG_ERRORS.start], self.ufc(signals(outputs))], dim=-1)
 
 

@@ -5,8 +5,11 @@ from torch import nn
 from torch.nn.functional import pad
 
 from tools.heads.backbone import WIDTH
+from tools.heads.geometry.fronts import CUES
 
 CHANNELS = 160
+# The few cues of size weigh as much as many features.
+CUE_GAIN = 4.0
 DILATIONS = (1, 3, 6, 1)
 # A cell's outputs. The footprint is the width in metres that a cell covers at its depth: depth over focal length.
 LOG_FOOTPRINT, NORMAL, UP, HEIGHT, LOG_FOCAL = 0, slice(1, 4), slice(4, 7), 7, 8
@@ -43,17 +46,18 @@ class Block(nn.Module):  # type: ignore[misc]
 
 
 class Geometry(nn.Module):  # type: ignore[misc]
-    """From `[1, rows, columns, WIDTH]` to `[1, rows, columns, 12]`. It is told nothing of the lens."""
+    """From features and the cues of `Fronts` to `[1, rows, columns, 12]`. It is told nothing of the lens."""
 
     def __init__(self) -> None:
         super().__init__()
         self.first = nn.Linear(WIDTH, CHANNELS)
+        self.sizes = nn.Linear(CUES, CHANNELS)
         self.blocks = nn.Sequential(*map(Block, DILATIONS))
         self.last = nn.Linear(CHANNELS, len(USUAL))
         self.last.weight.data *= 0.1
         self.last.bias.data = torch.tensor(USUAL)
 
-    def forward(self, cells: torch.Tensor) -> torch.Tensor:
-        state = self.blocks(self.first(cells))
+    def forward(self, cells: torch.Tensor, cues: torch.Tensor) -> torch.Tensor:
+        state = self.blocks(self.first(cells) + self.sizes(CUE_GAIN * cues))
         with torch.autocast("cpu", enabled=False):
             return self.last(state.float())

@@ -13,6 +13,8 @@ BATCH = 4
 LEARNING_RATE = 1.5e-3
 WEIGHT_DECAY = 0.1
 DROPPED_FEATURES = 0.15
+# A cell on a front counts this many times more.
+FRONT_WEIGHT = 12
 
 
 def loss(outputs: torch.Tensor, sample: Sample) -> torch.Tensor:
@@ -30,8 +32,10 @@ def loss(outputs: torch.Tensor, sample: Sample) -> torch.Tensor:
     errors = torch.stack([shape, normal, height], dim=-1).detach()
     counted = torch.stack([torch.ones_like(flat), flat, has_floor], dim=-1)
     expected = ((errors * (-outputs[..., LOG_ERRORS]).exp() + outputs[..., LOG_ERRORS]) * counted).mean()
-    depth = footprint.abs().mean() + shape.mean() + slope
-    return 1.5 * depth + (normal * flat).mean() + up + 0.3 * focal + 0.6 * height.mean() + 0.1 * expected
+    on_fronts = FRONT_WEIGHT * sample.cues[0, ..., 0]
+    weight = (1 + on_fronts) / (1 + on_fronts.mean()).sqrt()
+    depth = (footprint.abs() * weight).mean() + shape.mean() + slope
+    return 1.5 * depth + (normal * flat * weight).mean() + up + 0.3 * focal + 0.6 * height.mean() + 0.1 * expected
 
 
 def fit(frames: list[list[Sample]], steps: int, seed: int = 0) -> Geometry:
@@ -54,7 +58,7 @@ def fit(frames: list[list[Sample]], steps: int, seed: int = 0) -> Geometry:
             kept = gain * (torch.rand(WIDTH) > DROPPED_FEATURES) / (1 - DROPPED_FEATURES)
             cells = features.levels.bfloat16().mul_((features.step * kept).bfloat16()).sub_((mean * kept).bfloat16())
             with torch.autocast("cpu", torch.bfloat16):
-                outputs = network(cells[None])[0]
+                outputs = network(cells[None], views[index].cues)[0]
             loss(outputs, views[index]).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 4.0)
         optimiser.step()

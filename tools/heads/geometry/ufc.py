@@ -53,7 +53,7 @@ def fit(held_out: list[tuple[Geometry, list[Sample]]]) -> Ufc:
     with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
         for network, samples in held_out:
             for sample in samples:
-                outputs = network(sample.features.cells()[None])[0]
+                outputs = network(sample.features.cells()[None], sample.cues)[0]
                 both = torch.cat([signals(outputs), errors(outputs, sample)], dim=-1).flatten(0, 1).float()
                 rows.append(both[torch.randperm(len(both))[:CELLS_PER_VIEW]])
     inputs, targets = torch.stack(rows).split([SIGNALS, 4], dim=-1)

@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from tools.heads import backbone, nyu
 from tools.heads.geometry import truth
+from tools.heads.geometry.fronts import Fronts
 from tools.heads.geometry.truth import Array, Truth
 
 ASPECTS = (4 / 3, 4 / 3, 3 / 2, 16 / 9, 1, 3 / 4, 3 / 4)
@@ -47,6 +48,7 @@ class Sample:
     """A view's features, and each cell's targets. Directions are in the frame of the cell's own ray."""
 
     features: backbone.Features
+    cues: torch.Tensor
     log_footprint: torch.Tensor
     normal: torch.Tensor
     flat: torch.Tensor
@@ -55,6 +57,11 @@ class Sample:
     log_focal: float
     # From each ray's frame to the view's.
     frames: torch.Tensor
+
+
+@cache
+def fronts() -> Fronts:
+    return Fronts()
 
 
 def whole() -> View:
@@ -115,8 +122,11 @@ def sample(features: backbone.Features, view: View, known: Truth) -> Sample:
     focal = 1 / np.sqrt(view.rays[0, 0] * view.rays[1, 1])
     frames = ray_frames(rays)
     up = known.up @ view.turn
+    with torch.autocast("cpu", torch.bfloat16):
+        cues = fronts()(features.cells(torch.bfloat16)[None])
     return Sample(
         features,
+        cues=cues,
         log_footprint=torch.tensor(np.log(depth / focal)),
         normal=torch.tensor(np.einsum("yxi,yxij->yxj", known.normals[y, x] @ view.turn, frames)),
         flat=torch.tensor(known.flat[y, x]),
