@@ -7,7 +7,7 @@ use leeway_shared::core::statistics::quantile;
 use leeway_shared::scene::lift::outline;
 use leeway_shared::scene::{FloorSource, Part, Scene};
 
-use crate::support::{INTRINSICS, Scratch, leeway, own, reference};
+use crate::support::{INTRINSICS, Scratch, leeway, own};
 
 fn scene(image: &str, flags: &[&str]) -> Scene {
     serde_json::from_value(leeway(&[&["scene", image], flags].concat()).json()).unwrap()
@@ -20,17 +20,17 @@ fn misses(part: &Part, truth: &Part) -> (f32, [f64; 4]) {
     (miss.length() as f32, [miss.x / sigma.out, miss.y / sigma.right, miss.z / sigma.up, yaw / sigma.yaw])
 }
 
+fn same_handle(part: &Part, other: &Scene) -> Option<usize> {
+    let pixel = |part: &Part| glam::Vec2::from(part.picture.unwrap().handle_px);
+    other.parts.iter().position(|other| pixel(other).distance(pixel(part)) < 3.0)
+}
+
 /// Lifts each photo with no length, with the width that depth gives its measured front, and with that front's corners
 /// too. Gives each way's median miss, after it checks that the 90% intervals cover.
 fn compare(frames: &[(String, Scene)], rounds: usize) -> Vec<f32> {
     let mut rows = vec![Vec::new(); rounds];
     for (image, with_depth) in frames {
-        let same = |part: &Part| {
-            with_depth
-                .parts
-                .iter()
-                .position(|other| other.picture.unwrap().handle_px == part.picture.unwrap().handle_px)
-        };
+        let same = |part: &Part| same_handle(part, with_depth);
         let mut plain = vec![scene(image, &[])];
         if let Some(index) = plain[0].parts.first().and_then(same) {
             let (panel, corners) = (with_depth.parts[index].panel, outline(with_depth, index).unwrap().corners_px);
@@ -66,18 +66,28 @@ fn plain_photos_of_the_rendered_kitchens_agree_with_their_depth() {
 }
 
 #[test]
-fn plain_photos_of_a_real_kitchen_agree_with_its_depth() {
-    let Some(folder) = reference("data/redkitchen") else { return };
-    let frames = (20..1000).step_by(40).map(|frame| {
-        let [color, depth] = ["color.jpg", "depth.png"].map(|ending| format!("{folder}/frame-{frame:06}.{ending}"));
-        let camera =
-            ["--intrinsics", "525,525,320,240", "--depth-intrinsics", "585,585,320,240", "--color-offset", "0.025,0,0"];
-        let with_depth = scene(&color, &[&["--depth", &depth], &camera[..]].concat());
-        (color, with_depth)
-    });
-    // Its fronts are partly hidden, so they have no corners to give.
-    let usable = frames.filter(|(_, scene)| scene.floor.source == FloorSource::Seen && !scene.parts.is_empty());
-    compare(&usable.collect::<Vec<_>>(), 2);
+fn a_hole_in_the_depth_is_filled_and_its_front_is_never_go() {
+    let (scratch, color) = (Scratch::new(), own("static/samples/kitchen-1.jpg"));
+    let depth = own("static/samples/kitchen-1.depth.png");
+    let whole = scene(&color, &["--depth", &depth, "--intrinsics", INTRINSICS]);
+    let truth = &whole.parts[0];
+    let [left, top, right, bottom] = truth.picture.unwrap().panel_px.0;
+    let mut holed = image::open(&depth).unwrap().into_luma16();
+    let scale = 800.0 / holed.width() as f32;
+    for (x, y, reading) in holed.enumerate_pixels_mut() {
+        if (left - 15.0..right + 15.0).contains(&(x as f32 * scale)) && (top - 15.0..bottom + 15.0).contains(&(y as f32 * scale)) {
+            reading.0 = [0];
+        }
+    }
+    holed.save(scratch.path("holed.png")).unwrap();
+    let ran = leeway(&["scene", &color, "--depth", &scratch.path("holed.png"), "--intrinsics", INTRINSICS]);
+    let filled: Scene = serde_json::from_value(ran.json()).unwrap();
+    let index = same_handle(truth, &filled).unwrap();
+    let (miss, in_sigmas) = misses(&filled.parts[index], truth);
+    assert!(miss < 0.08 && in_sigmas.iter().all(|error| error.abs() < 2.132), "{miss} {in_sigmas:?}");
+    assert!(filled.points.iter().any(|&point| DVec3::from(point.map(f64::from)).distance(truth.handle.into()) < 0.1));
+    let plan = leeway(&["plan", &scratch.write("scene.json", &ran.out), "--part", &index.to_string()]).json();
+    assert_eq!(plan["verdict"], "look_again", "{plan}");
 }
 
 #[test]

@@ -91,13 +91,14 @@ fn estimated(
     let relief = sightings.relief.as_ref().ok_or(SceneError::PhotoNeedsRelief)?;
     let view = viewpoint::viewpoint(photo, relief, color)?;
     let seen = Seen { relief, size: photo.size, lens: Intrinsics(view.lens.0.map(rounded)) };
+    let panels: Vec<BBox> = sightings.panels.iter().filter(|panel| panel.is_trusted()).map(|panel| panel.bbox).collect();
     let mut record = PhotoRecord {
         focal_source: view.focal_source,
         focal_sigma: rounded(view.focal_sigma),
         tilt_sigma: rounded(view.tilt_sigma),
         scale_sigma: rounded(relief.scale_sigma.into()),
         measured_part: 0,
-        levels: levels::levels(&seen, view.up, view.tilt_sigma),
+        levels: levels::levels(&seen, view.up, view.tilt_sigma, &panels),
         sides: Vec::new(),
     };
     photo.worktop_height.map_or(Ok(()), |height| record.set_worktop_height(height))?;
