@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use leeway_engine::files::text;
 use leeway_engine::model::head::Head;
 use leeway_shared::calibrate::results;
+use leeway_shared::calibrate::triage::Triage;
 use leeway_shared::core::runner::InTurn;
 use leeway_shared::gate::profile::Profile;
 use leeway_shared::gate::{Budget, GateRequest, IouLevels};
@@ -36,11 +37,15 @@ pub fn filter(rows: &str, profile: &Profile) -> Option<()> {
 pub fn profile(bytes: &[u8]) -> Option<()> {
     let profile = Profile::from_json(&text(bytes).ok()?).ok()?;
     let evidence = &profile.evidence;
-    for (budget, per_class) in
-        [(Budget::Keep(0.5), true), (Budget::Remove(0.3), false), (Budget::Precision(0.3), false)]
-    {
+    for (budget, per_class) in [
+        (Budget::Keep(0.5), true),
+        (Budget::Remove(0.3), false),
+        (Budget::Precision(0.3), false),
+        (Budget::Recall(0.3), true),
+        (Budget::ImageRecall(0.3), false),
+    ] {
         if let Ok(gate) = evidence.gate(&GateRequest { budget, iou: IouLevels::HALF, per_class }) {
-            evidence.acceptance(&gate);
+            drop(Triage::new(&profile, &gate, Some(0.5)));
         }
     }
     evidence.risks(IouLevels::PAPER).histograms::<10>();

@@ -133,7 +133,7 @@ fn a_model_with_its_own_deviations_is_calibrated_and_triages_images() {
     };
     let text = |name: &str| std::fs::read_to_string(scratch.path(&format!("out/{name}"))).unwrap();
     let summary = triage(&[]).json();
-    assert_eq!(text("review/queue.txt"), "dimmer.png\nin/dim one.png\n");
+    assert_eq!(text("review/queue.txt"), "in/dim one.png\ndimmer.png\n");
     assert!(
         (number(&summary["measured"]["error_rate"]) - 5.0 / 59.0).abs() < 1e-9
             && summary["measured"]["with_false_box"] == 0.0,
@@ -144,7 +144,7 @@ fn a_model_with_its_own_deviations_is_calibrated_and_triages_images() {
         accepted["images"][0]["file_name"] == "sure & bright.png"
             && accepted["annotations"][0]["bbox"] == json!([50.0, 25.0, 50.0, 50.0])
     );
-    let task: Value = json_file(&scratch.path("out/review/label-studio.json"))[1].take();
+    let task: Value = json_file(&scratch.path("out/review/label-studio.json"))[0].take();
     assert!(
         task["data"]["image"] == "/data/local-files/?d=new/in/dim%20one.png"
             && task["predictions"][0]["result"][0]["value"]["x"] == 25.0,

@@ -5,6 +5,7 @@
 //! - [`calibrate`] and [`evaluate`] work on a [`Corpus`](corpus::Corpus): any detector's boxes, matched with labels.
 //!   [`cross_fit()`] only fits, and [`evaluation::evaluate_held_out`] then measures.
 //! - [`stream`] gates one frame after another, with `filter`'s checks running across them.
+//! - [`triage`] accepts unlabelled images' boxes as labels, at an error rate.
 //! - [`labels`] has the label formats and [`results`] the results formats. Each says where to add one.
 //! - [`evaluation`] has the metrics, [`error`] the refusals, and [`InputNote`] what was assumed on the way.
 
@@ -25,6 +26,7 @@ mod predictions;
 pub mod results;
 pub mod split;
 pub mod stream;
+pub mod triage;
 mod unannotated;
 
 pub use self::cross_fit::{CalibrationError, CrossFit, calibrate, cross_fit};
@@ -38,5 +40,6 @@ leeway_core::explained_errors!(
     error::ResultsError,
     PipelineError,
     CalibrationError,
-    stream::StreamError
+    stream::StreamError,
+    triage::TriageError
 );

@@ -33,6 +33,10 @@ pub enum InputNote {
     NumberingInferred { numbering: Numbering },
     /// Rows name images that the labels lack.
     ResultsWithoutLabels { count: usize, all: usize },
+    /// Rows name images that aren't among those to be triaged.
+    ResultsWithoutImage { count: usize, all: usize },
+    /// Images to be triaged have no row, and are left out.
+    UnseenImagesSkipped { count: usize, all: usize },
     /// Labelled images have no row, and their objects count as missed.
     NoResultsMissed { count: usize, all: usize },
     /// Labelled images have no row, and are left out.
@@ -74,6 +78,8 @@ impl Explain for InputNote {
             Self::BoxesMayBeCorners => "boxes_may_be_corners",
             Self::NumberingInferred { .. } => "numbering_inferred",
             Self::ResultsWithoutLabels { .. } => "results_without_labels",
+            Self::ResultsWithoutImage { .. } => "results_without_image",
+            Self::UnseenImagesSkipped { .. } => "unseen_images_skipped",
             Self::NoResultsMissed { .. } => "no_results_missed",
             Self::NoResultsSkipped { .. } => "no_results_skipped",
             Self::NoLabelFileBackground { .. } => "no_label_file_background",
@@ -129,6 +135,12 @@ impl Explain for InputNote {
             }
             Self::ResultsWithoutLabels { count, all } => {
                 format!("{count} of the {all} results name images that the labels lack, and are set aside.")
+            }
+            Self::ResultsWithoutImage { count, all } => {
+                format!("{count} of the {all} results name other images than these, and are set aside.")
+            }
+            Self::UnseenImagesSkipped { count, all } => {
+                format!("{count} of the {all} images have no result, and are left out.")
             }
             Self::NoResultsMissed { count, all } => {
                 format!("{count} of the {all} labelled images have no result, so all their objects count as missed.")

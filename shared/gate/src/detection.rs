@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::budget::Gate;
 
 /// Every candidate of one image above the score floor, kept or not.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Detections {
     /// The image's file name, if it has one.

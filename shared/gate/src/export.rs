@@ -1,6 +1,7 @@
 //! Detections in the formats of labelling and training tools. JSON holds names as they are; XML and lists of lines
 //! can't hold every character, and get them [`legible`].
 
+use leeway_core::json_scalar::Id;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -84,21 +85,23 @@ pub fn coco_results(image: &Detections, stem: &str, categories: Categories<'_>) 
     image.detections.iter().map(row).collect()
 }
 
-/// Every box of these images, as COCO labels.
-pub fn coco_labels(images: &[&Detections], categories: Categories<'_>) -> Value {
+/// The boxes that [pass](Detections::passes) in these images, each given with its id, as COCO labels. A size of 0 is
+/// unknown, and is left out.
+pub fn coco_labels(images: &[(Id, &Detections)], categories: Categories<'_>) -> Value {
     let hundredths = |x: f32| (f64::from(x) * 100.0).round() / 100.0;
-    let boxes =
-        images.iter().zip(1..).flat_map(|(image, id)| image.detections.iter().map(move |detection| (id, detection)));
-    let annotations = boxes.zip(1..).map(|((image, detection @ Detection { bbox, .. }), id): ((usize, _), usize)| {
+    let boxes = images.iter().flat_map(|(id, image)| {
+        image.detections.iter().filter(|detection| image.passes(detection)).map(move |detection| (id, detection))
+    });
+    let annotations = boxes.zip(1..).map(|((image, detection @ Detection { bbox, .. }), id): ((&Id, _), usize)| {
         json!({
             "id": id, "image_id": image, "category_id": categories.ids[categories.place(detection)], "iscrowd": 0,
             "bbox": ([bbox.0[0], bbox.0[1], bbox.width(), bbox.height()].map(hundredths)), "area": hundredths(bbox.area()),
         })
     });
-    let listed = images
-        .iter()
-        .zip(1_usize..)
-        .map(|(image, id)| json!({"id": id, "file_name": name(image), "width": image.width, "height": image.height}));
+    let listed = images.iter().map(|(id, image)| match image.width {
+        0 => json!({"id": id, "file_name": name(image)}),
+        width => json!({"id": id, "file_name": name(image), "width": width, "height": image.height}),
+    });
     json!({
         "info": {"description": "Model-labelled: a detector's boxes that passed Leeway's gate"},
         "licenses": [],

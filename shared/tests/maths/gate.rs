@@ -1,3 +1,6 @@
+mod misses;
+mod triage;
+
 use leeway_shared::gate::{Budget, BudgetError, Evidence, Gate, GateRequest, HeldOutBox, IouLevels};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -192,28 +195,6 @@ fn a_few_videos_like_the_calibrations_are_no_drift() {
             .collect::<Vec<_>>()
     };
     assert!((100..160).filter(|&seed| evidence.drift(&batch(seed)).is_some()).count() <= 5);
-}
-
-#[test]
-fn an_accepted_image_is_wrong_if_it_has_a_false_box_or_a_missed_object() {
-    // Right; a missed object; a false box; a rejected box; no box.
-    let boxes = [(0, 0.1, 1), (1, 0.1, 1), (2, 0.1, 1), (2, 0.2, 0), (3, 0.1, 1), (3, 0.9, 0)];
-    let rows = boxes
-        .map(|(image, risk, correct)| HeldOutBox { image, class: 0, risk, correct, ..HeldOutBox::default() })
-        .into();
-    let evidence = Evidence {
-        classes: vec!["a".into()],
-        images: 5,
-        objects: 6,
-        rows,
-        objects_by_image: vec![1, 2, 1, 1, 1],
-        ..Default::default()
-    };
-    let measured =
-        evidence.acceptance(&Gate { threshold: 0.5, ..evidence.gate(&GateRequest::default()).unwrap() }).unwrap();
-    let shares =
-        [measured.accepted, measured.error_rate, measured.with_missed_object, measured.precision, measured.recall];
-    assert_eq!(shares.map(|estimate| estimate.unwrap().estimate), [0.6, 2.0 / 3.0, 1.0 / 3.0, 0.75, 0.75]);
 }
 
 #[test]

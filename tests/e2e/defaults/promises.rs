@@ -2,6 +2,7 @@
 
 mod classes;
 mod cut;
+mod misses;
 mod triage;
 
 use rand::rngs::Xoshiro256PlusPlus;

@@ -1,5 +1,6 @@
 //! Applies a profile to a results file, and writes its rows back.
 
+use std::borrow::Cow;
 use std::io;
 use std::io::Write;
 
@@ -75,24 +76,8 @@ pub fn filter_sized<'a>(
     runner: &impl Runner,
 ) -> Result<Filtered<'a>, LabelError> {
     let document = Document::parse(json)?;
-    let mut results = Results::of(&document)?;
-    let vocabulary = results.conform(profile)?;
-    vocabulary.check_ids(&results)?;
-    let places = vocabulary.places(&results.categories);
-    let sizes = results.bring_to_pixels(size_of, profile)?;
-    let mut images: Vec<Vec<(usize, Candidate)>> =
-        results.images.iter().map(|image| Vec::with_capacity(image.rows)).collect();
-    for (place, row) in results.rows.into_iter().enumerate() {
-        images[row.image].push((place, Candidate { class: places[row.candidate.class], ..row.candidate }));
-    }
-    images.iter_mut().for_each(|image| image.sort_by_cached_key(|row| order::falling(row.1.score)));
-    let Adapted { profile, gate, cut } =
-        profile.adapted(gate, images.iter().map(|image| image.iter().map(|row| &row.1)));
-    if let Some(cut) = cut.as_ref().filter(|cut| matches!(cut.effect, CutEffect::Unbacked(_))) {
-        return Err(ResultsError::UnbackedAfterCut(Box::new(cut.clone())).into());
-    }
-    let answers: Vec<Vec<Option<JudgedBox>>> =
-        runner.each("images", &images, |image| profile.judge(&gate, image.iter().map(|row| row.1.clone()).collect()));
+    let JudgedImages { images, answers, seen, sizes, gate, warnings, .. } =
+        Results::of(&document)?.judge(size_of, profile, gate, runner)?;
     let mut rows: Vec<Judged<'a>> = document.annotations.iter().map(|&raw| Judged { raw, answer: None }).collect();
     for ((image, answers), size) in images.iter().zip(&answers).zip(sizes) {
         let in_own_units = |edges: [f32; 4]| BBox(edges).scaled(size.map(|side| (side as f32).recip())).0;
@@ -104,26 +89,68 @@ pub fn filter_sized<'a>(
             });
         }
     }
-    let seen =
-        images.iter().zip(&answers).map(|(image, answers)| SeenBox::among(image.iter().map(|row| &row.1), answers));
-    let images: Vec<Vec<SeenBox>> = seen.collect();
-    let risks: Vec<Vec<f32>> = images.iter().map(|image| image.iter().map(|item| item.risk).collect()).collect();
-    let below = answers.iter().flatten().flatten().filter(|answer| answer.is_below_floor).count();
+    Ok(Filtered { frame: Frame::of(json, document), rows, images: seen, gate, warnings })
+}
 
-    let mut warnings: Vec<FilterWarning> = results.notes.into_iter().map(FilterWarning::Input).collect();
-    warnings.extend(cut.clone().map(FilterWarning::of_gate));
-    let is_by_cut = |warning: &GateWarning| cut.is_some() && matches!(warning, GateWarning::KeepsAll(_));
-    warnings.extend(gate.warning().filter(|warning| !is_by_cut(warning)).map(FilterWarning::of_gate));
-    if below > 0 {
-        warnings.push(FilterWarning::BelowFloor { rows: below, floor: profile.own_score(profile.score_floor) });
-    }
-    let unjudged = rows.iter().filter(|row| row.answer.is_none()).count();
-    warnings.extend(gate.unjudged(unjudged).map(FilterWarning::of_gate));
-    warnings.extend(profile.evidence.drift(&risks).map(FilterWarning::of_gate));
-    Ok(Filtered { frame: Frame::of(json, document), rows, images, gate, warnings })
+/// A results file's rows, image by image.
+pub(super) struct JudgedImages<'p> {
+    /// Each row's place in the file and its box, by falling score.
+    pub images: Vec<Vec<(usize, Candidate)>>,
+    pub answers: Vec<Vec<Option<JudgedBox>>>,
+    /// What the check for drift reads of them.
+    pub seen: Vec<Vec<SeenBox>>,
+    /// The factors by which each image's boxes were brought to pixels.
+    pub sizes: Vec<[u32; 2]>,
+    /// The profile and the gate, as a score cut leaves them.
+    pub profile: Cow<'p, Profile>,
+    pub gate: Gate,
+    pub warnings: Vec<FilterWarning>,
 }
 
 impl Results {
+    pub(super) fn judge<'p>(
+        mut self,
+        size_of: &dyn Fn(&str) -> Option<[u32; 2]>,
+        profile: &'p Profile,
+        gate: &Gate,
+        runner: &impl Runner,
+    ) -> Result<JudgedImages<'p>, ResultsError> {
+        let vocabulary = self.conform(profile)?;
+        vocabulary.check_ids(&self)?;
+        let places = vocabulary.places(&self.categories);
+        let sizes = self.bring_to_pixels(size_of, profile)?;
+        let mut images: Vec<Vec<(usize, Candidate)>> =
+            self.images.iter().map(|image| Vec::with_capacity(image.rows)).collect();
+        for (place, row) in self.rows.into_iter().enumerate() {
+            images[row.image].push((place, Candidate { class: places[row.candidate.class], ..row.candidate }));
+        }
+        images.iter_mut().for_each(|image| image.sort_by_cached_key(|row| order::falling(row.1.score)));
+        let Adapted { profile, gate, cut } =
+            profile.adapted(gate, images.iter().map(|image| image.iter().map(|row| &row.1)));
+        if let Some(cut) = cut.as_ref().filter(|cut| matches!(cut.effect, CutEffect::Unbacked(_))) {
+            return Err(ResultsError::UnbackedAfterCut(Box::new(cut.clone())));
+        }
+        let answers: Vec<Vec<Option<JudgedBox>>> = runner
+            .each("images", &images, |image| profile.judge(&gate, image.iter().map(|row| row.1.clone()).collect()));
+        let seen =
+            images.iter().zip(&answers).map(|(image, answers)| SeenBox::among(image.iter().map(|row| &row.1), answers));
+        let seen: Vec<Vec<SeenBox>> = seen.collect();
+        let risks: Vec<Vec<f32>> = seen.iter().map(|image| image.iter().map(|item| item.risk).collect()).collect();
+        let below = answers.iter().flatten().flatten().filter(|answer| answer.is_below_floor).count();
+
+        let mut warnings: Vec<FilterWarning> = self.notes.into_iter().map(FilterWarning::Input).collect();
+        warnings.extend(cut.clone().map(FilterWarning::of_gate));
+        let is_by_cut = |warning: &GateWarning| cut.is_some() && matches!(warning, GateWarning::KeepsAll(_));
+        warnings.extend(gate.warning().filter(|warning| !is_by_cut(warning)).map(FilterWarning::of_gate));
+        if below > 0 {
+            warnings.push(FilterWarning::BelowFloor { rows: below, floor: profile.own_score(profile.score_floor) });
+        }
+        let unjudged = answers.iter().flatten().filter(|answer| answer.is_none()).count();
+        warnings.extend(gate.unjudged(unjudged).map(FilterWarning::of_gate));
+        warnings.extend(profile.evidence.drift(&risks).map(FilterWarning::of_gate));
+        Ok(JudgedImages { images, answers, seen, sizes, profile, gate, warnings })
+    }
+
     /// Gives the factors by which each image's boxes were scaled, which are 1 where they were in pixels already.
     fn bring_to_pixels(
         &mut self,

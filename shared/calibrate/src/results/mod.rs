@@ -28,6 +28,7 @@ mod scores;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod unlabelled;
 mod vocabulary;
 mod write;
 
@@ -36,6 +37,7 @@ pub use self::file::Results;
 pub use self::filter::{FilterWarning, Filtered, filter, filter_sized};
 pub use self::pair::{for_fitting, for_measuring};
 pub use self::provenance::{Provenance, Shard};
+pub use self::unlabelled::{JudgedBatch, ListedImage, judge_unlabelled};
 pub use self::vocabulary::Pairing;
 pub use crate::error::ResultsError;
 pub use crate::numbering::Numbering;

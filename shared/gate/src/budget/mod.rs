@@ -25,7 +25,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::acceptance::{Acceptance, accepts};
+pub use self::acceptance::{Acceptance, KeptLabels, accepts};
 pub use self::drift::Drift;
 pub use self::evidence::{Evidence, GateOutcome, HeldOutBox};
 pub use self::levels::IouLevels;

@@ -103,7 +103,7 @@ impl Evidence {
     }
 
     /// The bound that suits the boxes which the budget is about.
-    fn bound(&self, rows: &[HeldOutBox], budget: Budget, iou: IouLevels) -> Bound {
+    pub(super) fn bound(&self, rows: &[HeldOutBox], budget: Budget, iou: IouLevels) -> Bound {
         if self.groups.is_empty() {
             return Bound::Images;
         }
@@ -131,7 +131,7 @@ impl Evidence {
 
     /// The budget's share at each threshold, from the end at which the budget is safest. `targets` are those of a
     /// budget on misses.
-    fn steps(&self, rows: &[HeldOutBox], targets: &[usize], budget: Budget, iou: IouLevels) -> Vec<Step> {
+    pub(super) fn steps(&self, rows: &[HeldOutBox], targets: &[usize], budget: Budget, iou: IouLevels) -> Vec<Step> {
         let mut shares = vec![ClusteredShare::new(self.images); iou.indices().len()];
         for (share, level) in shares.iter_mut().zip(iou.indices()) {
             for (image, unfound) in misses::unfound(rows, targets, level).into_iter().enumerate() {
@@ -175,14 +175,14 @@ impl Evidence {
 }
 
 /// A threshold and the budget's share there, at each IoU level.
-struct Step {
-    threshold: f32,
-    levels: Vec<ClusterSums>,
+pub(super) struct Step {
+    pub(super) threshold: f32,
+    pub(super) levels: Vec<ClusterSums>,
 }
 
 /// How a share is bounded, by what the independent units are.
 #[derive(Clone, Copy)]
-enum Bound {
+pub(super) enum Bound {
     Images,
     /// Copies of pictures, short bursts, or many clips.
     Groups,
@@ -203,7 +203,7 @@ impl Bound {
         }
     }
 
-    fn backs(self, sums: ClusterSums, target: f64, scale: f64) -> bool {
+    pub(super) fn backs(self, sums: ClusterSums, target: f64, scale: f64) -> bool {
         match self {
             Self::Clips(clips) => clips.lower_bound(sums, scale) >= target,
             _ => self.estimate(sums, scale).backs(target),

@@ -99,7 +99,7 @@ fn a_run_that_fails_loses_no_earlier_answer() {
     scratch.write("new photos/never read.png", "damaged");
     picture(scratch, "new photos/dimmer.png", 70, 0);
     assert_eq!(fitted.triage(&[]).code, 1);
-    assert_eq!(fitted.text("review/queue.txt"), "dimmer.png\ndim.png\n");
+    assert_eq!(fitted.text("review/queue.txt"), "dim.png\ndimmer.png\n");
 }
 
 #[test]
@@ -110,13 +110,13 @@ fn odd_names_leave_every_file_well_formed() {
     fitted.triage(&["--format", "yolo"]).json();
     let class = r"$5 \u{1b}[31m\nnote<\u{ffff}";
     assert_eq!(fitted.text("classes.txt"), format!("kite\n{class}\n"));
-    assert_eq!(fitted.text("review/queue.txt"), "new\\nline #1\\u{7}.png\ndim.png\n");
+    assert_eq!(fitted.text("review/queue.txt"), "dim.png\nnew\\nline #1\\u{7}.png\n");
     for (file, attribute) in [("cvat", "label"), ("label-studio", "alias")] {
         let text = fitted.text(&format!("review/{file}.xml"));
         assert!(!text.contains(|letter: char| letter.is_control() && letter != '\n' || letter == '\u{ffff}'), "{text}");
         assert!(text.contains(&format!("{attribute}=\"{}\"", class.replace('<', "&lt;"))), "{text}");
     }
-    let task = json_file(&fitted.scratch.path("out/review/label-studio.json"))[0].take();
+    let task = json_file(&fitted.scratch.path("out/review/label-studio.json"))[1].take();
     assert_eq!(task["data"]["image"], "/data/local-files/?d=new%20photos/new%0Aline%20%231%07.png");
     assert_eq!(task["predictions"][0]["result"][0]["value"]["rectanglelabels"], json!([class]));
     assert_eq!(json_file(&fitted.scratch.path("out/review/cvat-labels.json"))[0]["name"], class);
