@@ -11,6 +11,9 @@ use super::findings::{ClassShare, SummaryItem, promised};
 use crate::numbers::{bounded, count, percent, share};
 use crate::warnings;
 
+/// A sentence gives the figures of so many classes, and only the names of any more.
+const MAX_CLASSES_IN_FULL: usize = 5;
+
 impl Explain for SummaryItem<'_> {
     fn code(&self) -> &'static str {
         match self {
@@ -60,7 +63,7 @@ impl Explain for SummaryItem<'_> {
             Self::Misses(counts) => misses(*counts),
             Self::BeforeAndAfter { before, after } => before_and_after(before, after, skin),
             Self::SameRecall { by_risk, by_score } => format!(
-                "At that threshold's recall, a threshold on the risk has a precision of {} against its {}.",
+                "At that threshold's recall, a threshold on the risk has a precision of {} against the score's {}.",
                 percent(*by_risk),
                 percent(*by_score)
             ),
@@ -203,7 +206,10 @@ fn class_share(ClassShare { name, share, boxes, budget }: &ClassShare<'_>) -> St
 }
 
 fn class_shares(classes: &[ClassShare<'_>]) -> String {
-    classes.iter().map(class_share).collect::<Vec<_>>().join("; ")
+    let (worst, rest) = classes.split_at(classes.len().min(MAX_CLASSES_IN_FULL));
+    let names: Vec<String> = rest.iter().map(|class| format!("\"{}\"", class.name)).collect();
+    let others = (!names.is_empty()).then(|| format!("and in {}", names.join(", ")));
+    worst.iter().map(class_share).chain(others).collect::<Vec<_>>().join("; ")
 }
 
 fn ranking(method: GateMethod, removed: f64, by_score: Option<Estimate>, lead: Option<Estimate>) -> String {
