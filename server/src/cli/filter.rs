@@ -11,6 +11,7 @@ use leeway_shared::calibrate::CalibrationOptions;
 use leeway_shared::calibrate::results::filter_sized;
 use leeway_shared::core::message::Skin;
 use leeway_shared::report::filter::warnings;
+use leeway_shared::report::numbers::percent;
 
 use crate::flags::gate::{BudgetFlags, UnjudgedFlag};
 
@@ -53,6 +54,14 @@ impl Filter {
         out.flush()?;
         let [kept, all] = filtered.counts();
         tracing::info!("{kept} of {all} rows are kept at {}", gate.budget.setting(Skin::Command));
+        if let Some((objects, images)) = filtered.gate.held_out.recall.zip(filtered.gate.held_out.image_recall) {
+            tracing::info!(
+                "on the labelled images, that leaves {} of the objects with no correct box, and {} of the images that \
+                 hold one with no box at all",
+                percent(1.0 - objects),
+                percent(1.0 - images)
+            );
+        }
         warnings(&filtered, Skin::Command).iter().for_each(|warning| tracing::warn!("{}", warning.text));
         Ok(())
     }

@@ -109,7 +109,7 @@ impl Evidence {
         let kind = Budget::Precision(1.0);
         let steps = self.steps(&rows, &[], kind, IouLevels::HALF);
         let steps = &steps[1..steps.len() - 1];
-        let bound = self.bound(&rows, kind, IouLevels::HALF);
+        let bound = self.bound(&rows, kind, IouLevels::HALF).of_misses();
         let expected_errors = rows.chunk_by(|a, b| a.risk == b.risk).scan(0.0, |sum, tied| {
             *sum += f64::from(tied[0].risk) * tied.len() as f64;
             Some(*sum)

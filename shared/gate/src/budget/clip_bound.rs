@@ -13,6 +13,8 @@ use crate::budget::bound::{ClusterSums, Z_AT_CONFIDENCE, student_over_normal};
 
 /// Clips are taken to differ by at least this standard deviation in probits, however alike the sampled ones are.
 const MIN_CLIP_DEVIATION: f64 = 0.15;
+/// The same for a share that counts misses. Those go with the objects' size and distance, which a whole clip shares.
+const MIN_CLIP_DEVIATION_OF_MISSES: f64 = 0.3;
 /// How much the variance grows with the clips' squared coefficient of variation. Failures gather in rare clips, so their
 /// mean is skewed, as in Land's interval for a log-normal mean.
 const SKEW_WEIGHT: f64 = 2.0;
@@ -30,6 +32,7 @@ pub(super) struct Clips {
     /// The share of the boxes that aren't repeats of one in another frame.
     pub distinct_share: f64,
     student_overlap: f64,
+    min_deviation: f64,
 }
 
 impl Clips {
@@ -39,7 +42,17 @@ impl Clips {
         let runs = ranked.chunk_by(usize::eq).count() as f64;
         let expected = ranked.len() as f64 * (1.0 - effective_clips.recip());
         let student_overlap = if let Budget::Keep(_) = budget { STUDENT_OVERLAP } else { 0.0 };
-        Self { count: count as f64, distinct_share: (runs / expected).min(1.0), student_overlap }
+        Self {
+            count: count as f64,
+            distinct_share: (runs / expected).min(1.0),
+            student_overlap,
+            min_deviation: MIN_CLIP_DEVIATION,
+        }
+    }
+
+    /// The same for a share that counts the detector's misses.
+    pub fn of_misses(self) -> Self {
+        Self { min_deviation: MIN_CLIP_DEVIATION_OF_MISSES, ..self }
     }
 
     /// The bound for a sample like this one with `scale` times as many clips.
@@ -58,7 +71,7 @@ impl Clips {
         let binomial_variance = failed * (1.0 - failed) / distinct;
         let relative_excess = (sums.variance() - binomial_variance).max(0.0) / (failed * failed);
         let skew = 1.0 + SKEW_WEIGHT * relative_excess * (sums.effective_clusters().min(FEW_CLIPS) - 1.0);
-        let deviation = (sums.variance().sqrt() / density).max(MIN_CLIP_DEVIATION / sums.effective_clusters().sqrt());
+        let deviation = (sums.variance().sqrt() / density).max(self.min_deviation / sums.effective_clusters().sqrt());
         let student = Z_AT_CONFIDENCE * student_over_normal(Z_AT_CONFIDENCE, count);
         let critical = student - self.student_overlap * (FEW_CLIPS / count).min(1.0);
         let margin = (critical * deviation * skew.sqrt()).max(Z_AT_CONFIDENCE * binomial_variance.sqrt() / density);

@@ -66,6 +66,7 @@ impl Evidence {
         };
         let steps = self.steps(rows, &targets, budget, iou);
         let bound = self.bound(rows, budget, iou);
+        let bound = if budget.counts_misses() { bound.of_misses() } else { bound };
         let backed = |target: f64, scale: f64| {
             let holds = |step: &&Step| step.levels.iter().all(|&sums| bound.backs(sums, target, scale));
             let start =
@@ -190,6 +191,11 @@ pub(super) enum Bound {
 }
 
 impl Bound {
+    /// The same for a share that counts the detector's misses.
+    pub(super) fn of_misses(self) -> Self {
+        if let Self::Clips(clips) = self { Self::Clips(clips.of_misses()) } else { self }
+    }
+
     /// Of a sample like this one that is `scale` times as large.
     fn estimate(self, sums: ClusterSums, scale: f64) -> Proportion {
         let sums = sums.scaled(scale).with_unseen_cluster();
