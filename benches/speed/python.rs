@@ -11,7 +11,7 @@ pub fn run() {
     row(
         "Python's gate on a frame of 100 boxes, with its check for drift",
         &time(number(&medians["gate"])),
-        &format!("YOLOX-Nano's network on ONNX Runtime, {}", time(number(&medians["network"]))),
+        &format!("YOLOX-Nano's network on ONNX Runtime, one thread, {}", time(number(&medians["network"]))),
         100.0 * number(&medians["ratio"]),
         "%",
         Goal::AtMost(5.0),

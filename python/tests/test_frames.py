@@ -94,7 +94,7 @@ def test_names_decide_where_the_loop_numbers_classes_otherwise(fit, gate, frames
 def test_an_unknown_name_goes_by_its_id_only_while_the_other_names_agree_with_theirs(gate, frames):
     boxes, scores, ids = frames[0]
     assert same(gate(ultralytics(boxes, scores, ids, {**NAMES, 3: "signal"})), gate(boxes, scores, ids))
-    with pytest.warns(leeway.LeewayWarning, match="not judged"):
+    with pytest.warns(leeway.LeewayWarning, match="not judged.*'signal'"):
         judged = gate(ultralytics(boxes, scores, ids - 1, {0: "cat", 1: "dog", 2: "signal"}))
     assert judged.unjudged.tolist() == (ids == 3).tolist() and judged.unjudged.any()
 

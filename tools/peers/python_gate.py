@@ -1,8 +1,9 @@
 """Times Python's gate on 100 of YOLOX-Nano's boxes, beside that network alone on ONNX Runtime, and prints medians.
 
-    PYTHONPATH=tools:target/python python tools/peers/python_gate.py MODEL COCO_FOLDER [THREADS]
+    PYTHONPATH=tools:target/python python tools/peers/python_gate.py MODEL COCO_FOLDER
 
-The two take turns, so the gate runs with the cold caches of a real loop. The network has all cores by default.
+The two take turns, so the gate runs with the cold caches of a real loop. Each has one core, and is timed by its
+CPU time. The profile has the learned risk, which costs the most.
 """
 
 import json
@@ -31,9 +32,9 @@ def strongest(session: onnxruntime.InferenceSession, path: Path) -> tuple[Any, A
 
 
 def main() -> None:
-    model, coco, *threads = sys.argv[1:]
+    model, coco = sys.argv[1:]
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = int(threads[0]) if threads else 0
+    options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     yolox_oracle.SCORE_FLOOR = 1e-4
     paths = sorted(Path(coco, "images").iterdir())[: FITTED_IMAGES + TIMED_IMAGES]
@@ -49,11 +50,11 @@ def main() -> None:
     pixels = {source.name: np.random.default_rng(0).uniform(0, 255, source.shape).astype(np.float32)}
     seconds = []
     for frame in frames:
-        start = time.perf_counter()
+        start = time.thread_time()
         session.run(None, pixels)
-        middle = time.perf_counter()
+        middle = time.thread_time()
         gate(*frame)
-        seconds.append((middle - start, time.perf_counter() - middle))
+        seconds.append((middle - start, time.thread_time() - middle))
     network, own = np.transpose(seconds)
     medians = {"network": np.median(network), "gate": np.median(own), "ratio": np.median(own / network)}
     print(json.dumps({**medians, "frames": len(frames)}))

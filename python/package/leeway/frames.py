@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from .errors import LeewayError, OptionError
 
+Floats = NDArray[np.floating[Any]]
 BoxFormat = Literal["xyxy", "xywh", "cxcywh"]
 
 
 class Frame(NamedTuple):
-    boxes: NDArray[np.float64]
+    boxes: Floats
     """[N, 4]."""
-    scores: NDArray[np.float64] | None
+    scores: Floats | None
     """[N]; `None` for labels."""
     class_ids: NDArray[np.int64]
     """[N]."""
@@ -65,13 +66,14 @@ def names_by_id(names: Mapping[int, str] | Sequence[str] | None) -> dict[int, st
 
 
 def to_corners(
-    boxes: NDArray[np.float64], box_format: BoxFormat, normalised_to: tuple[float, float] | None
-) -> NDArray[np.float64]:
+    boxes: Floats, box_format: BoxFormat, normalised_to: tuple[float, float] | None
+) -> Floats:
     if normalised_to is not None:
         width, height = normalised_to
         boxes = boxes * (width, height, width, height)
     if box_format == "xyxy":
         return boxes
+    boxes = boxes.astype(np.float64)
     if box_format not in ("xywh", "cxcywh"):
         raise OptionError(f'`box_format` is "xyxy", "xywh" or "cxcywh", and not {box_format!r}', "bad_option")
     top_left = boxes[:, :2] if box_format == "xywh" else boxes[:, :2] - boxes[:, 2:] / 2
@@ -99,6 +101,8 @@ def _from_rows(found: Any) -> Frame:
 
 
 def _array(value: Any) -> NDArray[Any]:
+    if type(value) is np.ndarray:
+        return value
     if hasattr(value, "detach"):  # PyTorch, on any device and with any gradient.
         value = value.detach().cpu()
         value = (value.float() if "bfloat16" in str(value.dtype) else value).numpy()
@@ -107,9 +111,11 @@ def _array(value: Any) -> NDArray[Any]:
     return np.asarray(value)
 
 
-def _floats(value: Any, name: str) -> NDArray[np.float64]:
+def _floats(value: Any, name: str) -> Floats:
     try:
         array = _array(value)
+        if array.dtype == np.float32:
+            return array
         # Arrow's nested lists, as Ray Data and pandas give them, are arrays of arrays.
         return np.asarray(array.tolist() if array.dtype == object else array, np.float64)
     except (TypeError, ValueError) as why:
@@ -117,7 +123,9 @@ def _floats(value: Any, name: str) -> NDArray[np.float64]:
 
 
 def _column(array: NDArray[Any], name: str, count: int) -> NDArray[Any]:
-    if array.shape not in ((count,), (count, 1)):
+    if array.shape == (count,):
+        return array
+    if array.shape != (count, 1):
         raise LeewayError(f"`{name}` has the shape {array.shape}, and there are {count} boxes", "unequal_array_lengths")
     return array.reshape(count)
 
@@ -136,4 +144,4 @@ def _class_ids(given: NDArray[Any]) -> tuple[NDArray[np.int64], dict[int, str]]:
         raise LeewayError(
             "`class_ids` are whole numbers or names; the order is boxes, scores, class_ids", "bad_class_id"
         )
-    return given.astype(np.int64), {}
+    return np.ascontiguousarray(given, np.int64), {}

@@ -82,17 +82,21 @@ class Gate:
         frame = frames.read(boxes) if is_whole else frames.from_arrays(boxes, scores, class_ids)
         if frame.scores is None and len(frame.boxes) > 0:
             raise LeewayError("the boxes have no scores", "no_scores")
+        names = {**frame.class_names, **self._class_names}
         keep, risk, sigma, margin, told = self._native.judge(
             np.ascontiguousarray(frames.to_corners(frame.boxes, box_format, normalised_to), np.float32),
             np.ascontiguousarray([] if frame.scores is None else frame.scores, np.float32),
             frame.class_ids,
-            {**frame.class_names, **self._class_names},
+            names,
         )
         codes = {code for code, _ in told}
-        new = [(code, text) for code, text in told if code not in self._warned]
+        new = {code: text for code, text in told if code not in self._warned}
+        if "unjudged_boxes" in new:
+            unjudged = np.unique(frame.class_ids[np.isnan(risk)]).tolist()
+            new["unjudged_boxes"] += f" In this frame: {[names.get(id, id) for id in unjudged]}."
         # Each warning comes once, but drift that has ended may come again.
         self._warned = self._warned - DRIFT_CODES | codes
-        warn(new)
+        warn(new.items())
         return Judged(keep, risk, sigma, margin, drifted=not codes.isdisjoint(DRIFT_CODES))
 
     @property

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::method::{GateMethod, RankingMethod};
 use super::risk::RiskNet;
-use super::signals;
+use super::signals::{self, Neighbours};
 use crate::candidate::{Candidate, Candidates};
 use crate::failure_recognition::{FailureRecognition, Observed};
 
@@ -42,13 +42,23 @@ pub struct BoxEstimate {
 impl Estimator {
     /// One for each candidate. Those of `center_class` also get their centre's deviation.
     pub fn estimates(&self, image: &Candidates, center_class: Option<usize>) -> Vec<BoxEstimate> {
+        self.estimates_for(GateMethod::Learned, image, center_class)
+    }
+
+    /// The same with only what this gate reads. The learned risk takes most of the time, and is 0 for any other gate.
+    pub fn estimates_for(&self, gate: GateMethod, image: &Candidates, center_class: Option<usize>) -> Vec<BoxEstimate> {
         let estimate = |(index, candidate): (usize, &Candidate)| {
-            let (inputs, sigma_px) = risk_inputs(&self.edges, self.own_power, image, index);
+            let (sigma_px, log_odds) = if gate == GateMethod::Learned {
+                let (inputs, sigma_px) = risk_inputs(&self.edges, self.own_power, image, index);
+                (sigma_px, self.risk.log_odds(&inputs))
+            } else {
+                (in_pixels(self.edges.sigma(&own_inputs(candidate, image.size)), candidate, self.own_power), 0.0)
+            };
             let center = self.center.as_ref().zip(image.size).filter(|_| Some(candidate.class) == center_class);
             let center_sigma_px = center.map(|(center, size)| {
                 center.sigma(&own_inputs(candidate, image.size)).map(|sigma| sigma * long_side(size))
             });
-            BoxEstimate { sigma_px, center_sigma_px, log_odds: self.risk.log_odds(&inputs) }
+            BoxEstimate { sigma_px, center_sigma_px, log_odds }
         };
         image.items.iter().enumerate().map(estimate).collect()
     }
@@ -120,16 +130,23 @@ pub fn risk_inputs<'a>(edges: &Ufc<4>, own_power: f32, image: &'a Candidates, in
     let candidate = &image.items[index];
     let mut inputs = own_inputs(candidate, image.size);
     let sigma = edges.sigma(&inputs);
-    let units = units_px(candidate, own_power);
-    let scales = candidate.bbox.edge_scales();
-    inputs.signals.extend(signals::context(image, index));
+    let neighbours = Neighbours::of(image, index);
+    inputs.signals.extend(signals::context(&neighbours));
     if candidate.features.is_empty() {
         // UfC's deviations then add nothing to their own inputs, and what the neighbours say must stand in for appearance.
-        inputs.signals.extend(&signals::rivals(image, index)[signals::OF_THE_NEAREST..]);
-        inputs.signals.extend(signals::crowd(image, index));
+        inputs.signals.extend(&signals::rivals(&neighbours)[signals::OF_THE_NEAREST..]);
+        inputs.signals.extend(signals::crowd(&neighbours));
     } else {
-        inputs.signals.extend(signals::rivals(image, index));
+        inputs.signals.extend(signals::rivals(&neighbours));
+        let units = units_px(candidate, own_power);
+        let scales = candidate.bbox.edge_scales();
         inputs.signals.extend((0..4).map(|edge| (sigma[edge] * (units[edge] / scales[edge])).ln()));
     }
-    (inputs, std::array::from_fn(|edge| sigma[edge] * units[edge]))
+    (inputs, in_pixels(sigma, candidate, own_power))
+}
+
+/// UfC's deviations, from its [`units_px`].
+fn in_pixels(sigma: [f32; 4], candidate: &Candidate, own_power: f32) -> [f32; 4] {
+    let units = units_px(candidate, own_power);
+    std::array::from_fn(|edge| sigma[edge] * units[edge])
 }

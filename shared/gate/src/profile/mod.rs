@@ -201,7 +201,7 @@ impl Profile {
 
     /// One assessment for each candidate. It was checked only for the classes that the evidence [judges](Evidence::judges).
     pub fn assess(&self, image: &Candidates) -> Vec<Assessment> {
-        let estimates = self.estimator.estimates(image, self.center_class());
+        let estimates = self.estimator.estimates_for(self.method, image, self.center_class());
         let assess = |(candidate, estimate)| {
             self.scaling.assess(estimate, self.estimator.log_odds(self.method, candidate, estimate))
         };

@@ -29,38 +29,84 @@ pub fn own(candidate: &Candidate, size: Option<[u32; 2]>) -> Vec<f32> {
     signals
 }
 
-/// How box `index` lies among the image's other boxes. Duplicates, parts and crowds show here.
-pub fn context(image: &Candidates, index: usize) -> [f32; 12] {
-    let this = &image.items[index];
+/// One of an image's boxes, with the others that it overlaps. The signals of its neighbours all read this one list.
+pub struct Neighbours<'a> {
+    this: &'a Candidate,
+    /// By falling score.
+    of_its_class: Vec<Overlap<'a>>,
+    of_other_classes: Vec<Overlap<'a>>,
+    /// How many boxes the image has.
+    boxes: usize,
+    /// How many of those have its class, itself included, and the sum of their scores.
+    class_boxes: u32,
+    class_scores: f32,
+    /// How many of its class come before it.
+    rank: u32,
+}
+
+struct Overlap<'a> {
+    other: &'a Candidate,
+    /// Whether the other box comes first by score.
+    is_earlier: bool,
+    /// The area of both.
+    common: f32,
+    iou: f32,
+}
+
+impl<'a> Neighbours<'a> {
+    /// Those of box `index`.
+    pub fn of(image: &'a Candidates, index: usize) -> Self {
+        let this = &image.items[index];
+        let boxes = image.items.len();
+        let mut class_boxes = 1;
+        let mut class_scores = this.score;
+        let mut rank = 0;
+        // Overlaps can't be predicted, so they are sorted out with no branch: its class's to the front, the rest to the back.
+        let mut found = vec![(0, 0.0); boxes];
+        let [mut front, mut back] = [0, boxes];
+        for (place, other) in image.items.iter().enumerate().filter(|&(place, _)| place != index) {
+            let is_same = other.class == this.class;
+            class_boxes += u32::from(is_same);
+            class_scores += other.score * f32::from(is_same);
+            rank += u32::from(is_same & (place < index));
+            let common = this.bbox.intersection(other.bbox);
+            found[front] = (place as u32, common);
+            found[back - 1] = (place as u32, common);
+            front += usize::from((common > 0.0) & is_same);
+            back -= usize::from((common > 0.0) & !is_same);
+        }
+        let overlap = |&(place, common): &(u32, f32)| {
+            let other = &image.items[place as usize];
+            let iou = common / (this.bbox.area() + other.bbox.area() - common);
+            Overlap { other, is_earlier: (place as usize) < index, common, iou }
+        };
+        let [of_its_class, of_other_classes] =
+            [&found[..front], &found[back..]].map(|list| list.iter().map(overlap).collect());
+        Self { this, of_its_class, of_other_classes, boxes, class_boxes, class_scores, rank }
+    }
+}
+
+/// How a box lies among the image's other boxes. Duplicates, parts and crowds show here.
+pub fn context(neighbours: &Neighbours<'_>) -> [f32; 12] {
+    let Neighbours { this, boxes, class_boxes, class_scores, rank, .. } = *neighbours;
     let mut most = [0.0_f32; 7];
     let mut overlap = 0.0;
-    let mut same_class = 1.0;
-    let mut same_class_scores = this.score;
-    let mut rank = 0.0;
-    for (place, other) in image.items.iter().enumerate().filter(|&(place, _)| place != index) {
-        if other.class == this.class {
-            same_class += 1.0;
-            same_class_scores += other.score;
-            rank += f32::from(place < index);
+    for &Overlap { other, is_earlier, common, iou } in &neighbours.of_its_class {
+        most[usize::from(is_earlier)] = most[usize::from(is_earlier)].max(iou);
+        // The lead is at most 1, and costly.
+        if iou > most[2] {
+            most[2] = most[2].max(iou * sigmoid_lead(other, this));
         }
-        if this.bbox.intersection(other.bbox) == 0.0 {
-            continue;
-        }
-        let iou = this.bbox.iou(other.bbox);
-        let mut raise = |slot: usize, value: f32| most[slot] = most[slot].max(value);
-        if other.class == this.class {
-            raise(usize::from(place < index), iou);
-            raise(2, iou * sigmoid_lead(other, this));
-            raise(3, this.bbox.share_inside(other.bbox) * other.score);
-            raise(4, other.bbox.share_inside(this.bbox) * other.score);
-            overlap += iou * other.score;
-        } else {
-            raise(5, iou * other.score);
-            raise(6, this.bbox.share_inside(other.bbox) * other.score);
-        }
+        most[3] = most[3].max(common / this.bbox.area() * other.score);
+        most[4] = most[4].max(common / other.bbox.area() * other.score);
+        overlap += iou * other.score;
     }
-    let counts = [overlap, same_class, rank, image.items.len() as f32].map(f32::ln_1p);
-    let mut context = [same_class_scores / same_class; 12];
+    for &Overlap { other, common, iou, .. } in &neighbours.of_other_classes {
+        most[5] = most[5].max(iou * other.score);
+        most[6] = most[6].max(common / this.bbox.area() * other.score);
+    }
+    let counts = [overlap, class_boxes as f32, rank as f32, boxes as f32].map(f32::ln_1p);
+    let mut context = [class_scores / class_boxes as f32; 12];
     context[..7].copy_from_slice(&most);
     context[7..11].copy_from_slice(&counts);
     context
@@ -74,58 +120,50 @@ fn sigmoid_lead(other: &Candidate, this: &Candidate) -> f32 {
 /// How many of [`rivals`], from the first, are of the nearest box alone.
 pub const OF_THE_NEAREST: usize = 3;
 
-/// How box `index` compares with the same-class boxes that COCO's matching serves before it, and with those it holds.
-pub fn rivals(image: &Candidates, index: usize) -> [f32; 8] {
-    let this = &image.items[index];
-    let same_class = |other: &&Candidate| other.class == this.class;
-    let mut earlier: Vec<(f32, &Candidate)> = image.items[..index]
-        .iter()
-        .filter(same_class)
-        .map(|other| (this.bbox.iou(other.bbox), other))
-        .filter(|pair| pair.0 > 0.0)
-        .collect();
-    earlier.sort_by_cached_key(|pair| order::falling(pair.0));
+/// How a box compares with the same-class boxes that COCO's matching serves before it, and with those it holds.
+pub fn rivals(neighbours: &Neighbours<'_>) -> [f32; 8] {
+    let this = neighbours.this;
+    let (earlier, later) =
+        neighbours.of_its_class.split_at(neighbours.of_its_class.partition_point(|near| near.is_earlier));
+    let mut earlier: Vec<&Overlap<'_>> = earlier.iter().collect();
+    earlier.sort_by_cached_key(|near| order::falling(near.iou));
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     let cosine_similarity = |other: &Candidate| {
         dot(&this.features, &other.features)
             / (dot(&this.features, &this.features) * dot(&other.features, &other.features)).sqrt().max(1e-9)
     };
     let [nearest_odds, nearest_size, nearest_similarity] =
-        earlier.first().filter(|nearest| nearest.0 > 0.1).map_or([0.0; 3], |&(_, other)| {
+        earlier.first().filter(|nearest| nearest.iou > 0.1).map_or([0.0; 3], |&&Overlap { other, .. }| {
             [
                 logit(other.score),
                 (other.bbox.area().max(1.0) / this.bbox.area().max(1.0)).ln(),
                 cosine_similarity(other),
             ]
         });
-    let later = || image.items[index + 1..].iter().filter(same_class);
     [
         nearest_odds,
         nearest_size,
         nearest_similarity,
-        earlier.get(1).map_or(0.0, |second| second.0),
-        earlier.iter().map(|(iou, _)| iou * iou).sum::<f32>().sqrt(),
-        earlier.iter().map(|(_, other)| other.bbox.share_inside(this.bbox)).sum::<f32>().ln_1p(),
-        earlier.iter().map(|(_, other)| this.bbox.share_inside(other.bbox)).fold(0.0, f32::max),
-        later().map(|other| this.bbox.iou(other.bbox).powi(2)).sum::<f32>().sqrt(),
+        earlier.get(1).map_or(0.0, |second| second.iou),
+        earlier.iter().map(|near| near.iou * near.iou).sum::<f32>().sqrt(),
+        earlier.iter().map(|near| near.common / near.other.bbox.area()).sum::<f32>().ln_1p(),
+        earlier.iter().map(|near| near.common / this.bbox.area()).fold(0.0, f32::max),
+        later.iter().map(|near| near.iou * near.iou).sum::<f32>().sqrt(),
     ]
 }
 
-/// The same-class boxes that overlap box `index`, as votes: how much score lies past three overlaps, before it and after
+/// The same-class boxes that overlap a box, as votes: how much score lies past three overlaps, before it and after
 /// it; how far outside each of its edges their mean lies; and how widely they scatter.
-pub fn crowd(image: &Candidates, index: usize) -> [f32; 11] {
-    let this = &image.items[index];
+pub fn crowd(neighbours: &Neighbours<'_>) -> [f32; 11] {
+    let this = neighbours.this;
     let scales = this.bbox.edge_scales();
     let mut masses = [0.0; 6];
     let mut shifts = [0.0; 4];
     let mut scatter = 0.0;
     let mut total = this.score + 1e-6;
-    let others = image.items.iter().enumerate().filter(|&(place, other)| place != index && other.class == this.class);
-    for (place, other, iou) in
-        others.map(|(place, other)| (place, other, this.bbox.iou(other.bbox))).filter(|near| near.2 > 0.0)
-    {
+    for &Overlap { other, is_earlier, iou, .. } in &neighbours.of_its_class {
         for (slot, least) in [0.25, 0.45, 0.65].into_iter().enumerate() {
-            masses[2 * slot + usize::from(place > index)] += other.score * sigmoid(15.0 * (iou - least));
+            masses[2 * slot + usize::from(!is_earlier)] += other.score * sigmoid(15.0 * (iou - least));
         }
         let weight = iou * iou * other.score;
         total += weight;
