@@ -65,9 +65,7 @@ def names_by_id(names: Mapping[int, str] | Sequence[str] | None) -> dict[int, st
     return {int(id): str(name) for id, name in (names.items() if isinstance(names, Mapping) else enumerate(names))}
 
 
-def to_corners(
-    boxes: Floats, box_format: BoxFormat, normalised_to: tuple[float, float] | None
-) -> Floats:
+def to_corners(boxes: Floats, box_format: BoxFormat, normalised_to: tuple[float, float] | None) -> Floats:
     if normalised_to is not None:
         width, height = normalised_to
         boxes = boxes * (width, height, width, height)
