@@ -95,7 +95,7 @@ fn videos_and_cameras_that_take_turns_raise_no_alarm() {
             let frames = (0..300 * cameras).map(|step| camera.frame(&scenes[step % cameras], (step / cameras) as f32));
             assert_eq!(first_alarm(&mut watch, frames), None, "seed {seed}");
         }
-        assert!(watch.scenes() < 120, "{} of 3,600 frames counted", watch.scenes());
+        assert!(watch.scenes() <= 20, "12 scenes counted as {}", watch.scenes());
     }
 }
 

@@ -14,7 +14,9 @@ const LATEST_FRAMES: usize = 16;
 const MIN_REPEATING: f32 = 0.7;
 const REMEMBERED_SCENES: usize = 256;
 /// A scene that changes gradually counts again after this many frames, once it no longer resembles what was counted.
-const FRAMES_PER_CLIP: u64 = 100;
+const FRAMES_PER_CLIP: u64 = 1_000;
+/// However long the labelled videos were, a new scene may count after this many frames.
+const MAX_FRAMES_PER_DRAW: u64 = 100;
 
 /// The latest frames, and the latest of those that counted. The newest are first.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,7 +30,7 @@ pub struct Novelty {
 impl Novelty {
     /// If the labelled images were videos, whose frames were worth one draw in so many, the stream's count no more often.
     pub fn new(frames_per_draw: f64) -> Self {
-        let min_frames_per_scene = (frames_per_draw.round() as u64).min(FRAMES_PER_CLIP);
+        let min_frames_per_scene = (frames_per_draw.round() as u64).min(MAX_FRAMES_PER_DRAW);
         let frames_since_scene = FRAMES_PER_CLIP;
         Self { frames: VecDeque::new(), scenes: VecDeque::new(), frames_since_scene, min_frames_per_scene }
     }
