@@ -59,7 +59,7 @@ pub fn onnx(bytes: &[u8]) -> Option<()> {
         let shape: Vec<usize> = shape.into_iter().map(usize::from).collect();
         let count = shape.iter().try_fold(1, |count, side| Some(count * side).filter(|count| *count < 1 << 16))?;
         let values: Vec<f32> = values.iter().map(|value| value.unwrap_or(f32::NAN)).cycle().take(count).collect();
-        (values.len() == count).then_some(OutputTensor { name, shape, values })
+        (values.len() == count).then_some(OutputTensor { is_whole: name == "labels", name, shape, values })
     };
     let input = input.map(|side| side.get().into());
     let outputs = outputs.into_iter().map(output).collect::<Option<_>>()?;

@@ -145,8 +145,8 @@ impl Explain for NetworkError {
                 let sizes: Vec<String> =
                     sizes.iter().map(|size| size.map_or("?".into(), |size| size.to_string())).collect();
                 format!(
-                    "Leeway gives a network one picture as [1, 3, height, width], and a pixel_mask; this one has the \
-                     input `{name}` of [{}]",
+                    "Leeway gives a network pictures as [batch, 1 or 3, height, width] with a batch of up to 64, and a \
+                     pixel_mask or the picture's size; this one has the input `{name}` of [{}]",
                     sizes.join(", ")
                 )
             }

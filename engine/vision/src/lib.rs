@@ -4,9 +4,12 @@
 //! - [`picture::decode`] turns a file's bytes into upright RGB pixels.
 //! - [`pixels::Planes`] resizes and normalises them for a network.
 //! - [`runner::OnnxRunner`] feeds them to any [`network::Network`], and [`plans`] is such a network on tract.
+//! - [`widen`] makes float16 and int8 graphs quick there.
 //! - [`portable::Portable`] joins those into the detector of an exported site.
 
 pub mod error;
+#[cfg(feature = "networks")]
+mod inputs;
 #[cfg(feature = "networks")]
 pub mod network;
 pub mod picture;
@@ -21,5 +24,7 @@ mod rare_tiff;
 pub mod runner;
 mod size_limits;
 pub mod tiff_limits;
+#[cfg(feature = "networks")]
+pub mod widen;
 
 leeway_core::explained_errors!(error::NetworkError, error::PictureError, error::TiffError);

@@ -33,13 +33,13 @@ impl Planes {
             picture,
             &Letterbox::new([picture.width(), picture.height()], size, Resize::Stretch),
             Pixels::Imagenet,
+            true,
         )
     }
 
-    /// The picture at its place in the input. Networks that take ImageNet's normalisation were trained on Pillow's
-    /// antialiased filter, and the YOLOs on OpenCV's plain bilinear one.
-    pub fn letterboxed(picture: &RgbImage, letterbox: &Letterbox, pixels: Pixels) -> Result<Self> {
-        let filter = if pixels == Pixels::Imagenet { ResizeAlg::Convolution } else { ResizeAlg::Interpolation };
+    /// The picture at its place in the input, by Pillow's antialiased bilinear filter or by OpenCV's plain one.
+    pub fn letterboxed(picture: &RgbImage, letterbox: &Letterbox, pixels: Pixels, antialias: bool) -> Result<Self> {
+        let filter = if antialias { ResizeAlg::Convolution } else { ResizeAlg::Interpolation };
         let resized = resized(picture, letterbox.scaled, filter(FilterType::Bilinear))?;
         let [[width, height], [left, top]] =
             [letterbox.input, letterbox.offset].map(|pair| pair.map(|side| side as usize));

@@ -11,6 +11,7 @@ use tract_onnx::tract_core::runtime::Runnable;
 
 use crate::error::NetworkError;
 use crate::network::Network;
+use crate::widen;
 
 /// How many sizes stay compiled. Each holds its own copy of the weights.
 const KEPT_SIZES: usize = 4;
@@ -39,11 +40,12 @@ pub fn typed(graph: &ModelProto) -> Result<TypedModel> {
 }
 
 impl TractPlans {
-    /// `folder` holds any weights that the graph keeps in other files.
+    /// `folder` holds any weights that the graph keeps in other files. A float16 or int8 graph is widened.
     pub fn by_size(graph: &ModelProto, folder: &Path, prepare: fn(TypedModel) -> Result<TractPlan>) -> Result<Self> {
         // The shapes that an exporter notes hold its symbols, which tract can't square with the sizes that are set here.
-        let reader = tract_onnx::onnx().with_ignore_output_shapes(true).with_ignore_value_info(true);
-        let model = Box::new(reader.parse(graph, folder.to_str())?.model);
+        let mut reader = tract_onnx::onnx().with_ignore_output_shapes(true).with_ignore_value_info(true);
+        widen::register(&mut reader);
+        let model = Box::new(reader.parse(&widen::widened(graph, folder)?, folder.to_str())?.model);
         Ok(Self::BySize { model, prepare, recent: Mutex::default() })
     }
 

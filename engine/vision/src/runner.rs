@@ -1,15 +1,14 @@
 //! Feeds a picture to a user's ONNX detector.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use image::RgbImage;
 use leeway_gate::decode::detr::input_size;
-use leeway_gate::decode::onnx::{Letterbox, OutputTensor, Recipe};
-use tract_onnx::pb::tensor_shape_proto::dimension::Value::DimValue;
-use tract_onnx::pb::type_proto::Value::TensorType;
-use tract_onnx::pb::{ModelProto, ValueInfoProto};
-use tract_onnx::prelude::{DatumType, Tensor};
+use leeway_gate::decode::onnx::{Letterbox, OutputTensor, Pixels, Recipe};
+use tract_onnx::pb::ModelProto;
+use tract_onnx::prelude::Tensor;
 
 use crate::error::NetworkError;
+use crate::inputs::{Input, Role};
 use crate::network::{Network, floats};
 use crate::pixels::Planes;
 
@@ -18,45 +17,9 @@ pub struct OnnxRunner {
     /// The compiled graph.
     pub network: Box<dyn Network>,
     inputs: Vec<Input>,
+    /// The place among those of the picture.
+    picture: usize,
     outputs: Vec<String>,
-}
-
-struct Input {
-    name: String,
-    is_mask: bool,
-    kind: DatumType,
-    /// Its last two sizes, where they are fixed: rows, then columns.
-    fixed: Option<[usize; 2]>,
-}
-
-impl Input {
-    fn shape(&self, width: usize, height: usize) -> Vec<usize> {
-        if self.is_mask {
-            [&[1][..], &self.fixed.unwrap_or([height, width])].concat()
-        } else {
-            vec![1, 3, height, width]
-        }
-    }
-
-    fn of(input: &ValueInfoProto) -> Result<Self> {
-        let Some(TensorType(tensor)) = input.r#type.as_ref().and_then(|kind| kind.value.as_ref()) else {
-            bail!(NetworkError::InputIsNoTensor { name: input.name.clone() })
-        };
-        let sizes = tensor.shape.iter().flat_map(|shape| &shape.dim);
-        let sizes: Vec<Option<usize>> = sizes
-            .map(|size| if let Some(DimValue(size @ 1..)) = size.value { Some(size as usize) } else { None })
-            .collect();
-        let kind = tract_onnx::pb::tensor_proto::DataType::try_from(tensor.elem_type)?.try_into()?;
-        match sizes[..] {
-            [Some(1) | None, Some(3) | None, rows, columns] => {
-                Ok(Self { name: input.name.clone(), is_mask: false, kind, fixed: rows.zip(columns).map(Into::into) })
-            }
-            [_, rows, columns] if input.name.contains("mask") => {
-                Ok(Self { name: input.name.clone(), is_mask: true, kind, fixed: rows.zip(columns).map(Into::into) })
-            }
-            _ => bail!(NetworkError::InputShape { name: input.name.clone(), sizes }),
-        }
-    }
 }
 
 impl OnnxRunner {
@@ -66,9 +29,10 @@ impl OnnxRunner {
         let inputs =
             graph.input.iter().filter(|input| !graph.initializer.iter().any(|weight| weight.name == input.name));
         let inputs: Vec<Input> = inputs.map(Input::of).collect::<Result<_>>()?;
-        ensure!(inputs.iter().filter(|input| !input.is_mask).count() == 1, NetworkError::NotOnePicture);
-        let network = compile()?;
-        Ok(Self { network, inputs, outputs: graph.output.iter().map(|output| output.name.clone()).collect() })
+        let pictures = (0..inputs.len()).filter(|&place| matches!(inputs[place].role, Role::Picture(_)));
+        let [picture] = Vec::from_iter(pictures)[..] else { bail!(NetworkError::NotOnePicture) };
+        let outputs = graph.output.iter().map(|output| output.name.clone()).collect();
+        Ok(Self { network: compile()?, inputs, picture, outputs })
     }
 
     /// The names of the network's inputs.
@@ -78,32 +42,59 @@ impl OnnxRunner {
 
     /// The picture's width and height, if the graph fixes them.
     pub fn fixed_size(&self) -> Option<[u32; 2]> {
-        let [rows, columns] = self.inputs.iter().find(|input| !input.is_mask)?.fixed?;
+        let [rows, columns] = self.inputs[self.picture].fixed?;
         Some([columns as u32, rows as u32])
     }
 
-    /// The network's inputs.
-    pub fn tensors(&self, planes: &Planes) -> Result<Vec<Tensor>> {
-        let tensor = |input: &Input| {
-            let shape = input.shape(planes.width, planes.height);
-            let ones = if input.is_mask { vec![1.0; shape.iter().product()] } else { Vec::new() };
-            let tensor = Tensor::from_shape(&shape, if input.is_mask { &ones } else { &planes.values })?;
-            Ok(if input.kind == DatumType::F32 { tensor } else { tensor.cast_to_dt(input.kind)?.into_owned() })
-        };
-        self.inputs.iter().map(tensor).collect()
+    /// How many copies of a picture each run takes.
+    pub fn batch(&self) -> usize {
+        self.inputs[self.picture].batch.unwrap_or(1)
     }
 
-    /// The network's outputs.
-    pub fn run(&self, planes: &Planes) -> Result<Vec<OutputTensor>> {
+    /// Whether it takes one channel.
+    pub fn is_grey(&self) -> bool {
+        self.inputs[self.picture].role == Role::Picture(1)
+    }
+
+    /// Whether it scales its boxes to a size that it is given.
+    pub fn takes_size(&self) -> bool {
+        self.inputs.iter().any(|input| input.role == Role::TargetSize)
+    }
+
+    /// The network's inputs. One that [takes a size](Self::takes_size) gets `target_size`.
+    pub fn tensors(&self, planes: &Planes, target_size: [u32; 2]) -> Result<Vec<Tensor>> {
+        self.inputs.iter().map(|input| input.tensor(planes, target_size)).collect()
+    }
+
+    /// The network's outputs, for the first picture of a fixed batch.
+    pub fn run(&self, planes: &Planes, target_size: [u32; 2]) -> Result<Vec<OutputTensor>> {
         let output = |(tensor, name): (Tensor, &String)| {
-            Ok(OutputTensor { name: name.clone(), shape: tensor.shape().to_vec(), values: floats(&[tensor])? })
+            let is_batch = self.batch() > 1 && tensor.rank() > 1 && tensor.shape()[0] == self.batch();
+            let tensor = if is_batch { tensor.slice(0, 0, 1)? } else { tensor };
+            let is_whole = !tensor.datum_type().is_float();
+            Ok(OutputTensor {
+                name: name.clone(),
+                shape: tensor.shape().to_vec(),
+                is_whole,
+                values: floats(&[tensor])?,
+            })
         };
-        self.network.run(self.tensors(planes)?)?.into_iter().zip(&self.outputs).map(output).collect()
+        self.network.run(self.tensors(planes, target_size)?)?.into_iter().zip(&self.outputs).map(output).collect()
     }
 
     /// The outputs as the table that [`Recipe::candidates`] reads.
     pub fn table(&self, recipe: &Recipe, letterbox: &Letterbox, planes: &Planes) -> Result<Vec<f32>> {
-        let outputs = self.run(planes)?;
+        // The whole input in the picture's pixels, which is the picture's own size unless it is padded.
+        let target = [0, 1].map(|axis| (letterbox.input[axis] as f32 * letterbox.factors()[axis]).round() as u32);
+        let mut outputs = self.run(planes, if recipe.height_first { [target[1], target[0]] } else { target })?;
+        if self.takes_size() && recipe.labels.is_some() {
+            let OutputTensor { shape, values, .. } = &mut outputs[recipe.boxes];
+            for row in values.chunks_mut(shape.last().map_or(1, |&columns| columns.max(1))) {
+                for (edge, value) in row.iter_mut().take(4).enumerate() {
+                    *value *= letterbox.input[edge % 2] as f32 / target[edge % 2] as f32;
+                }
+            }
+        }
         let table = recipe.table(letterbox.input, |place, transposed| outputs[place].rows(transposed));
         Ok(table.ok_or(NetworkError::OutputsDontFitLayout)?)
     }
@@ -113,5 +104,18 @@ impl OnnxRunner {
 pub fn planes(recipe: &Recipe, picture: &RgbImage) -> Result<(Letterbox, Planes)> {
     let size = [picture.width(), picture.height()];
     let letterbox = Letterbox::new(size, recipe.size.unwrap_or(input_size(size)), recipe.resize);
-    Planes::letterboxed(picture, &letterbox, recipe.pixels).map(|planes| (letterbox, planes))
+    let grey = recipe.grey.then(|| in_grey(picture));
+    // Networks that take ImageNet's normalisation were mostly trained on Pillow's filter, and the YOLOs on OpenCV's.
+    let antialias = recipe.antialias.unwrap_or(recipe.pixels == Pixels::Imagenet);
+    Ok((letterbox, Planes::letterboxed(grey.as_ref().unwrap_or(picture), &letterbox, recipe.pixels, antialias)?))
+}
+
+/// By the luma of ITU-R BT.601, as in OpenCV and Pillow.
+fn in_grey(picture: &RgbImage) -> RgbImage {
+    let mut grey = picture.clone();
+    for pixel in grey.pixels_mut() {
+        let [red, green, blue] = pixel.0.map(u32::from);
+        pixel.0 = [((299 * red + 587 * green + 114 * blue + 500) / 1000) as u8; 3];
+    }
+    grey
 }

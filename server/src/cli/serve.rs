@@ -4,11 +4,13 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use leeway_engine::dataset::extension;
 use leeway_engine::engine::read_profile;
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::profiled::{self, BUILT_IN};
 use leeway_engine::urdf::RobotOptions;
-use leeway_shared::gate::profile::ProfileError;
+use leeway_shared::gate::profile::{Profile, ProfileError};
+use leeway_shared::report::site::Site;
 
 use super::WrongCall;
 use super::log::LogFormat;
@@ -16,6 +18,7 @@ use super::machine::Machine;
 use crate::flags::robot::RobotFlags;
 use crate::http;
 use crate::http::{Access, Limits, Loaded, Served};
+use crate::site;
 use crate::site::assets::Assets;
 
 #[derive(Debug, clap::Parser)]
@@ -28,7 +31,8 @@ pub struct Serve {
     #[arg(long, default_value_t = 8080)]
     port: u16,
     /// detr, parts, an ONNX file, or a file from `leeway train`. Repeat it for more; the first is the default
-    #[arg(long, default_value = "detr", value_delimiter = ',')]
+    /// [default: detr and parts; none if every profile is of a results file]
+    #[arg(long, value_delimiter = ',')]
     model: Vec<ModelChoice>,
     /// A profile of one of those, or of a results file. Repeat it for more; a model's first is its default
     #[arg(long, value_name = "FILE", value_delimiter = ',')]
@@ -56,6 +60,18 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Each with its file's name.
+type Profiles = Vec<(String, Profile)>;
+
+/// The page's samples that these models can work out. A model of parts that the user trained is no ONNX file.
+fn samples_for(models: &[ModelChoice]) -> Site {
+    let mut site = site::of_samples();
+    let is_trained = matches!(models.first(), Some(ModelChoice::File(path)) if extension(path) != "onnx");
+    site.photos.retain(|_| !models.is_empty());
+    site.scenes.retain(|_| is_trained || models.contains(&ModelChoice::Parts));
+    site
+}
+
 impl Serve {
     pub fn run(self, machine: &Machine) -> Result<()> {
         for names in [
@@ -67,6 +83,10 @@ impl Serve {
                 Err(WrongCall(format!("two are named {name}, and requests choose by name")))
             })?;
         }
+        let profiles = self.profile.iter().map(|path| Ok((file_name(path), read_profile(path)?)));
+        let (for_results, profiles): (Profiles, Profiles) =
+            profiles.collect::<Result<Profiles>>()?.into_iter().partition(|(_, profile)| profile.results.is_some());
+        let models = self.models(!for_results.is_empty(), !profiles.is_empty());
         let advice =
             || format!("can't listen on {}:{}; `leeway serve --port N` takes another port", self.host, self.port);
         let listener = TcpListener::bind((self.host.as_str(), self.port)).with_context(advice)?;
@@ -74,23 +94,37 @@ impl Serve {
         let limits = self.limits;
         let assets = self.assets.clone();
         let machine = machine.clone();
-        http::serve(listener, access, limits, assets, move || self.load(&machine))
+        let site = samples_for(&models);
+        http::serve(listener, access, limits, assets, site, move || {
+            self.load(&machine, &models, &profiles, for_results)
+        })
     }
 
-    fn load(&self, machine: &Machine) -> Result<Loaded> {
+    /// The models to load. Built-in ones need a download, so a server of the user's own files gets none unasked.
+    fn models(&self, has_results_profile: bool, has_model_profile: bool) -> Vec<ModelChoice> {
+        match &self.model[..] {
+            [] if has_results_profile && !has_model_profile => Vec::new(),
+            [] => vec![ModelChoice::Detr, ModelChoice::Parts],
+            [ModelChoice::Detr] if !has_results_profile => vec![ModelChoice::Detr, ModelChoice::Parts],
+            named => named.into(),
+        }
+    }
+
+    fn load(
+        &self,
+        machine: &Machine,
+        choices: &[ModelChoice],
+        profiles: &Profiles,
+        for_results: Profiles,
+    ) -> Result<Loaded> {
         let robot = self.robot.options();
         let mut robots = vec![(robot.urdf.as_deref().map_or(BUILT_IN.into(), file_name), robot.load()?)];
         if robot.urdf.is_some() {
             robots.push((BUILT_IN.into(), RobotOptions::default().load()?));
         }
-        let profiles = self.profile.iter().map(|path| Ok((file_name(path), read_profile(path)?)));
-        let (for_results, profiles): (Vec<_>, Vec<_>) =
-            profiles.collect::<Result<Vec<_>>>()?.into_iter().partition(|(_, profile)| profile.results.is_some());
-        // Scenes need a parts model, and the samples of a server that is open to all need the built-in one.
-        let parts = (!self.model.contains(&ModelChoice::Parts)).then_some(ModelChoice::Parts);
         let mut models = Vec::new();
-        for model in self.model.iter().chain(&parts) {
-            let engines = profiled::load(model, &profiles, &machine.weights()?, &machine.device)?;
+        for model in choices {
+            let engines = profiled::load(model, profiles, &machine.weights()?, &machine.device)?;
             models.extend(engines.into_iter().map(|engine| Served::new(model.name(), engine)));
         }
         if let Some((name, profile)) = profiles.iter().find(|(name, _)| models.iter().all(|it| it.profile != *name)) {

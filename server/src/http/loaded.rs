@@ -92,6 +92,7 @@ pub fn named<'a, T>(all: &'a [(String, T)], name: Option<&String>, what: &str) -
 
 fn missing(what: &str, loaded: impl Iterator<Item = String>) -> ApiError {
     let loaded = Some(loaded.collect::<Vec<_>>().join(" and ")).filter(|list| !list.is_empty());
-    let loaded = loaded.unwrap_or("none: start the server with --profile".into());
+    let flag = if what == "profile" { "--profile" } else { "--model (parts, for scenes) or --profile" };
+    let loaded = loaded.unwrap_or(format!("none: start the server with {flag}"));
     ApiError::new(StatusCode::NOT_FOUND, "not_loaded", format!("no such {what} is loaded; this route has {loaded}"))
 }

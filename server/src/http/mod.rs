@@ -25,6 +25,7 @@ use axum::Router;
 use axum::http::{Method, StatusCode, Uri};
 use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
+use leeway_shared::report::site::Site;
 use tower_http::catch_panic::CatchPanicLayer;
 
 use self::body::Bodies;
@@ -73,13 +74,14 @@ pub fn serve(
     access: Access,
     limits: Limits,
     assets: Assets,
+    samples: Site,
     load: impl FnOnce() -> Result<Loaded> + Send + 'static,
 ) -> Result<()> {
     let address = listener.local_addr()?;
     let app = Arc::new(App {
         guard: Guard::new(access, address)?,
         bodies: Bodies::new(limits),
-        page: PageFiles::new(assets),
+        page: PageFiles::new(assets, samples),
         metrics: Metrics::new(),
         ready: OnceLock::new(),
         is_draining: AtomicBool::new(false),

@@ -20,6 +20,7 @@ use leeway_shared::report::site::{MANIFEST, Site};
 use tokio::sync::OnceCell;
 
 use super::error::ApiError;
+use super::loaded::Which;
 use super::queue::Lane;
 use super::{App, guard};
 use crate::site;
@@ -41,8 +42,8 @@ struct ServedFile {
 }
 
 impl PageFiles {
-    pub fn new(assets: Assets) -> Self {
-        let site = Site { api: Some(".".into()), ..site::of_samples() };
+    pub fn new(assets: Assets, samples: Site) -> Self {
+        let site = Site { api: Some(".".into()), ..samples };
         let paths = assets::paths().into_iter().chain(site::results(&site).cloned()).chain([MANIFEST.into()]);
         Self { files: paths.map(|path| (path, OnceCell::new())).collect(), assets, site }
     }
@@ -55,12 +56,12 @@ async fn load(app: &Arc<App>, path: &str) -> Result<ServedFile, ApiError> {
         let own = app.clone();
         let path = path.to_owned();
         let work = move |_: &_| {
-            let models = &own.ready()?.loaded.models;
+            let loaded = &own.ready()?.loaded;
+            let first = loaded.find(&Which::default(), |_| true)?;
             // Anyone may read the kitchens of a server whose first model is built in, so those take the built-in model too.
-            let parts = models.iter().find(|it| it.builds_scenes() && (it.is_built_in || !models[0].is_built_in));
-            let request =
-                models[0].is_built_in.then(|| GateRequest { budget: OPENING_BUDGET, ..GateRequest::default() });
-            let maker = ResultMaker { detector: &models[0].engine, request };
+            let parts = loaded.models.iter().find(|it| it.builds_scenes() && (it.is_built_in || !first.is_built_in));
+            let request = first.is_built_in.then(|| GateRequest { budget: OPENING_BUDGET, ..GateRequest::default() });
+            let maker = ResultMaker { detector: &first.engine, request };
             Ok(maker.compute(&path, || parts.map(|it| &it.engine).context("no parts model is loaded"))?)
         };
         app.ready()?.queues.join(Lane::Networks)?.run(work).await?.into()
@@ -82,13 +83,15 @@ async fn loaded(app: Arc<App>, path: String) -> Result<ServedFile, ApiError> {
 
 /// Works out the photo that the page opens on, so that its first visitor doesn't wait. A failure shows when it is asked for.
 pub async fn prepare(app: Arc<App>) {
-    drop(loaded(app.clone(), app.page.site.photos[0].result.clone()).await);
+    if let Some(photo) = app.page.site.photos.first() {
+        drop(loaded(app.clone(), photo.result.clone()).await);
+    }
 }
 
 /// The samples' results. What a user's own model or profile says is guarded as the API is.
 pub fn results(app: &Arc<App>) -> Router<Arc<App>> {
     let guard = async |State(app): State<Arc<App>>, request: Request, next: Next| {
-        if !app.ready()?.loaded.models[0].is_built_in {
+        if !app.ready()?.loaded.models.first().is_some_and(|first| first.is_built_in) {
             app.guard.check_origin(request.headers())?;
             app.guard.check_caller(&request)?;
         }

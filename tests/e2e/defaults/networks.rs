@@ -51,6 +51,9 @@ fn rf_detr_is_read_with_a_sigmoid_whichever_column_is_unused() {
     finds_the_patch(&detect(&scratch, &rf_detr(&[-5.0; 91], 90, &[])), "toothbrush");
     let metadata = [("rfdetr_inference", r#"{"task": "detect", "class_id_to_name": {"1": "bolt"}}"#)];
     finds_the_patch(&detect(&scratch, &rf_detr(&[-8.0, -4.0], 1, &metadata)), "bolt");
+    let plain = [("rfdetr_inference", r#"{"means": [0, 0, 0], "stds": [1, 1, 1], "input_shape": [-1, 3, 64, 64]}"#)];
+    let plain = network(STRETCHED, sigmoid_detr(["dets", "labels"], &[-8.0, -4.0], 1, 0.8), &plain);
+    finds_the_patch(&detect(&scratch, &with_input(&plain, [None, Some(3), None, None])), "1");
 
     scratch.write("own.leeway.json", r#"{"layout": "detr_sigmoid", "classes": ["bolt", "nut"]}"#);
     finds_the_patch(&detect(&scratch, &unused_last), "bolt");
@@ -140,11 +143,10 @@ fn other_families_are_refused_with_no_advice_to_describe_them() {
     let families = [
         ssd(),
         vec![uniform("scores", 500, &[5.0, -2.0, -3.0], None), corners(500)],
-        vec![uniform("dets", 5, &[8.0, 8.0, 24.0, 24.0, 0.9], None), uniform("labels", 1, &[0.0; 5], None)],
         vec![uniform("cls8", 64, &[0.0; 9], None), uniform("dis8", 64, &[0.0; 32], None)],
         vec![uniform("output", CELLS, &undecoded, None)],
     ];
-    let others = [[8, 3, 64, 64], [1, 1, 64, 64]]
+    let others = [[1, 64, 64, 3], [1000, 3, 64, 64]]
         .map(|sizes| with_input(&network(CENTRED, vec![yolov8()], &[NAMES]), sizes.map(Some)));
     for model in families.map(|outputs| network(CENTRED, outputs, &[])).iter().chain(&others) {
         let ran = detect(&scratch, model);

@@ -114,14 +114,15 @@ impl DemoView for CalibrateView {
             for file in files {
                 let start = blob::start_of(&file).await;
                 let name = file.name().to_ascii_lowercase();
-                if !start.starts_with(['[', '{']) {
-                    let advice = "This view takes COCO labels and results, or a profile; a photo goes on Detect.";
+                if !start.starts_with(['[', '{', '<']) {
+                    let advice = "This view takes COCO or CVAT labels, results, or a profile; a photo goes on Detect.";
                     return self.status.settle(Err(format!("{} isn't JSON. {advice}", file.name())));
                 }
                 let is_row = !["\"annotations", "\"images"].iter().any(|key| start.contains(key))
                     && start.contains("\"image_id");
                 let is_results = start.starts_with('[')
                     || is_row
+                    || ["\"detections\"", "\"detection_"].iter().any(|megadetectors| start.contains(megadetectors))
                     || (["result", "pred"].iter().any(|word| name.contains(word)) && !name.contains("label"));
                 self.put(
                     if start.contains("leeway_profile") { 2 } else { usize::from(is_results) },

@@ -48,7 +48,9 @@ impl Page {
 
     /// The view that the attributes name or imply.
     pub fn asked_view(&self) -> String {
-        let implied = if self.attribute("scene").is_some() { "plan" } else { "detect" };
+        let opening =
+            if self.site.photos.is_empty() && self.attribute("src").is_none() { "calibrate" } else { "detect" };
+        let implied = if self.attribute("scene").is_some() { "plan" } else { opening };
         self.attribute("view").map_or(implied.into(), |view| view.to_ascii_lowercase())
     }
 

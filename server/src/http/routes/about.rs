@@ -19,14 +19,14 @@ pub struct Info {}
 #[derive(Serialize, JsonSchema)]
 pub struct Server {
     version: &'static str,
-    /// The default model's id.
-    model: String,
+    /// The default model's id. This and the next three are null on a server that has no model.
+    model: Option<String>,
     /// Where that runs.
-    device: &'static str,
+    device: Option<&'static str>,
     /// Why it runs there, in the words of the server's command line.
-    device_reason: String,
+    device_reason: Option<String>,
     /// The same, for programs.
-    device_reason_code: &'static str,
+    device_reason_code: Option<&'static str>,
     /// The first of `results_profiles`.
     results_profile: Option<String>,
     /// What `/v1/filter`'s `profile` takes.
@@ -91,19 +91,20 @@ impl Call for Info {
     type Answer = Json<Server>;
 
     fn answer(self, Context { loaded, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {
-        let ServedModel { id, device, device_reason, device_reason_code, .. } = ServedModel::of(&loaded.models[0]);
+        let models: Vec<ServedModel> = loaded.models.iter().map(ServedModel::of).collect();
+        let first = models.first();
         let results_profiles: Vec<String> = loaded.for_results.iter().map(|(name, _)| name.clone()).collect();
         Ok(Json(Server {
             version: env!("CARGO_PKG_VERSION"),
-            model: id,
-            device,
-            device_reason,
-            device_reason_code,
+            model: first.map(|it| it.id.clone()),
+            device: first.map(|it| it.device),
+            device_reason: first.map(|it| it.device_reason.clone()),
+            device_reason_code: first.map(|it| it.device_reason_code),
             results_profile: results_profiles.first().cloned(),
             results_profiles,
             robots: loaded.robots.iter().map(|(name, _)| name.clone()).collect(),
             threads: rayon::current_num_threads(),
-            models: loaded.models.iter().map(ServedModel::of).collect(),
+            models,
         }))
     }
 }

@@ -71,11 +71,12 @@ impl ResultImage {
 }
 
 impl ParsedRow {
-    /// From shares of an image of this size to its pixels.
+    /// From shares of an image of this size to its pixels, to a hundredth.
     pub fn scale(&mut self, size: [u32; 2]) {
         let factors = size.map(|side| side as f32);
         let item = &mut self.candidate;
-        item.bbox = item.bbox.scaled(factors);
+        // Shares are saved to about six digits. Rounding gives back the boxes of the detector's other formats.
+        item.bbox = BBox(item.bbox.scaled(factors).0.map(|edge| (edge * 100.0).round() / 100.0));
         item.deviation_px = item.deviation_px.map(|own| BBox(own).scaled(factors).0);
     }
 }

@@ -164,7 +164,9 @@ impl Results {
             false => Ok([1; 2]),
         };
         let sizes: Vec<[u32; 2]> = self.images.iter().map(size).collect::<Result<_, _>>()?;
-        self.rows.iter_mut().for_each(|row| row.scale(sizes[row.image]));
+        if self.in_shares {
+            self.rows.iter_mut().for_each(|row| row.scale(sizes[row.image]));
+        }
         Ok(sizes)
     }
 }

@@ -153,7 +153,7 @@ fn megadetectors_output_is_read_and_filtered_in_its_own_shape() {
     let ran = calibrate(&scratch, "cct.json", &["md.json"], &[]);
     assert_eq!((judged(&ran), &ran.json()["images"]), (clean, &json!(IMAGES + 100)));
     assert!(ran.err.contains("1 of the 141 labelled images have no result, and are left out"), "{}", ran.err);
-    assert!(!ran.err.contains("empty") && !ran.err.contains("no box"), "{}", ran.err);
+    assert!(!ran.err.contains("empty") && !ran.err.contains("set aside"), "{}", ran.err);
 
     Simulated::new(IMAGES, 4).calibrate(&scratch, &QUICK).json();
     let judged = filter(&scratch, "md.json", &[]).json();

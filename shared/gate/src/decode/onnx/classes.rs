@@ -3,6 +3,9 @@
 use super::layout::OutputLayout;
 use super::{Clues, Described, Layout, RecipeError};
 
+/// So many classes are allowed for where finished boxes have class numbers, and nothing says how many there are.
+const UNCOUNTED_CLASSES: usize = 100;
+
 /// Each class's number among the network's, and its name. With no names, 80 classes are COCO's, and 91 are its ids.
 pub(super) fn classes(
     found: &OutputLayout<'_>,
@@ -10,6 +13,7 @@ pub(super) fn classes(
     described: &Described,
 ) -> Result<Vec<(usize, String)>, RecipeError> {
     let columns = found.scores.shape[1];
+    let is_unnamed = described.classes.is_none() && clues.names.is_none();
     let count = match found.layout {
         Layout::Yolox | Layout::Yolov5 => Some(columns.saturating_sub(5)),
         Layout::Yolov8 | Layout::RtDetrScores => Some(columns.saturating_sub(4)),
@@ -17,10 +21,13 @@ pub(super) fn classes(
         Layout::DetrSigmoid => Some(columns),
         Layout::EndToEnd | Layout::RtDetr if columns < 6 => Some(0),
         Layout::EndToEnd | Layout::RtDetr => None,
+        Layout::Finished => clues.class_count.or(is_unnamed.then_some(UNCOUNTED_CLASSES)),
     };
     // Masks and key points take further columns. Masks' prototypes are an output of four dimensions.
     let has_extras = clues.task.as_deref().is_some_and(|task| task != "detect")
         || clues.outputs.iter().any(|output| output.shape.len() == 4);
+    // D-FINE is often trained on a few classes with its head of 80 left in place.
+    let has_extras = has_extras || found.layout == Layout::Finished;
     let numbered = clues.numbered_names.as_ref().filter(|names| {
         found.is_rf_detr && described.layout.is_none() && !names.is_empty() && names.iter().all(|it| it.0 < columns)
     });
@@ -37,6 +44,9 @@ pub(super) fn classes(
         }
         (Some(names), _, Some(count)) if count < names.len() || (count > names.len() && !has_extras) => {
             Err(RecipeError::NameCount(count, names.len()))
+        }
+        (Some(names), _, Some(count)) if found.layout == Layout::Finished => {
+            Ok(names.iter().cloned().chain((names.len()..count).map(|class| class.to_string())).enumerate().collect())
         }
         (Some(names), ..) => in_order(names),
         (None, Some(numbered), _) => Ok(numbered.clone()),

@@ -20,6 +20,8 @@ pub enum RecipeError {
     NoSize,
     /// DETRs with a sigmoid differ in their preprocessing, and their files don't record it.
     NoPixels,
+    /// The exporter's notes ask for pixels of a kind that Leeway doesn't make.
+    OddPixels,
     /// The described output of deviations isn't there.
     NoDeviations(String),
     /// No column is left for a class.
@@ -67,6 +69,7 @@ impl Explain for RecipeError {
             Self::Threshold => "onnx_threshold_out_of_range",
             Self::NoSize => "onnx_needs_size",
             Self::NoPixels => "onnx_needs_pixels",
+            Self::OddPixels => "onnx_odd_pixels",
             Self::NoDeviations(_) => "onnx_no_such_deviations",
             Self::NoClasses => "onnx_no_class_columns",
             Self::NameCount(..) => "onnx_class_count_mismatch",
@@ -86,6 +89,8 @@ impl Explain for RecipeError {
             Self::NoSize => { "its input has no fixed size. Give \"size\": [WIDTH, HEIGHT], the size that it was trained at".into() }
             Self::NoPixels => "it doesn't say how its pictures are prepared. For RT-DETR or D-FINE give \"pixels\": \"rgb\" and \"size\": \
                  [640, 640], or the size that it was trained at. For Deformable or Conditional DETR give \"pixels\": \"imagenet\"".into(),
+            Self::OddPixels => "its exporter's notes normalise pixels by a mean and a deviation that Leeway doesn't have. Export it with \
+                 the normalisation inside, and give \"pixels\": \"rgb255\" or \"bgr255\"".into(),
             Self::NoDeviations(name) => format!("it has no output `{name}` of four deviations a box"),
             Self::NoClasses => "its output has too few columns for that layout".into(),
             Self::NameCount(classes, names) => format!("it scores {classes} classes, but has {names} names"),
@@ -118,7 +123,8 @@ impl LayoutError {
                     _ => "calibrate on its COCO results".into(),
                 };
                 format!(
-                    "are not those of a detector that Leeway reads: YOLOX, Ultralytics YOLO, or DETR's logits and boxes. \
+                    "are not those of a detector that Leeway reads: YOLOX, Ultralytics YOLO, DETR's logits and boxes, or \
+                     labels, boxes and scores. \
                      Run it with its own tools, and {advice}"
                 )
             }

@@ -1,5 +1,6 @@
 //! Tells a network's layout by its outputs on a blank picture.
 
+use super::finished::Finished;
 use super::queries::Queries;
 use super::rows::cells;
 use super::{Clues, Layout, LayoutError, Rows};
@@ -16,8 +17,10 @@ pub(super) struct OutputLayout<'a> {
     pub boxes: usize,
     pub transposed: bool,
     pub corners: bool,
-    /// The place of DETR's logits.
+    /// The place of DETR's logits, or of finished boxes' scores.
     pub logits: Option<usize>,
+    /// The place of finished boxes' classes.
+    pub labels: Option<usize>,
     /// The output with the scores.
     pub scores: Rows<'a>,
     pub is_rf_detr: bool,
@@ -31,6 +34,21 @@ pub(super) fn find<'a>(
     names: Option<usize>,
     given: Option<Layout>,
 ) -> Result<OutputLayout<'a>, LayoutError> {
+    if let Some(found) = Finished::find(clues).filter(|_| given.is_none_or(|layout| layout == Layout::Finished)) {
+        let rows = clues.outputs[found.boxes].rows(false).ok_or(LayoutError::Foreign)?;
+        if are_shares(rows) {
+            return Err(LayoutError::InShares);
+        }
+        let plain = OutputLayout::of_corners(Layout::Finished, found.boxes, rows);
+        return Ok(OutputLayout { logits: found.scores, labels: Some(found.labels), ..plain });
+    }
+    if given == Some(Layout::Finished) {
+        return Err(LayoutError::Foreign);
+    }
+    if clues.suppression_iou.is_some() {
+        let rows = clues.outputs.first().and_then(|only| only.rows(true)).ok_or(LayoutError::Foreign)?;
+        return Ok(OutputLayout { transposed: true, ..OutputLayout::of_corners(Layout::Yolov8, 0, rows) });
+    }
     if let Some(queries) = Queries::find(clues, tables).filter(|_| given.is_none_or(Layout::is_detr)) {
         let Queries { boxes, logits, scores, is_rf_detr } = queries;
         let layout = queries.layout(clues, names, given)?;
@@ -40,12 +58,13 @@ pub(super) fn find<'a>(
             transposed: false,
             corners: false,
             logits: Some(logits),
+            labels: None,
             scores,
             is_rf_detr,
         });
     }
     let &(boxes, plain) = tables.first().filter(|_| !given.is_some_and(Layout::is_detr)).ok_or(LayoutError::Foreign)?;
-    // torchvision, MMDeploy and D-FINE give finished boxes, with their classes in an output of their own.
+    // Every other layout has its classes in the rows of its boxes.
     let has_labels = clues.outputs.iter().any(|output| output.name == "labels");
     if has_labels || (given.is_none() && tables.iter().any(|(_, rows)| rows.shape[1] == 4)) {
         return Err(LayoutError::Foreign);
@@ -70,10 +89,14 @@ pub(super) fn find<'a>(
         return Err(LayoutError::InShares);
     }
     let corners = layout == Layout::EndToEnd || (layout == Layout::Yolov8 && are_corners(scores));
-    Ok(OutputLayout { layout, boxes, transposed, corners, logits: None, scores, is_rf_detr: false })
+    Ok(OutputLayout { layout, boxes, transposed, corners, logits: None, labels: None, scores, is_rf_detr: false })
 }
 
-impl OutputLayout<'_> {
+impl<'a> OutputLayout<'a> {
+    fn of_corners(layout: Layout, boxes: usize, scores: Rows<'a>) -> Self {
+        Self { layout, boxes, transposed: false, corners: true, logits: None, labels: None, scores, is_rf_detr: false }
+    }
+
     /// Whether the objectness and these many class scores are probabilities, as an undecoded head's numbers are not.
     pub fn has_probabilities(&self, classes: usize) -> bool {
         let columns = match self.layout {

@@ -3,12 +3,14 @@
 //! [`recognise`] works out a [`Recipe`], whose [`table`](Recipe::table) and [`candidates`](Recipe::candidates) decode each
 //! picture's outputs. To add a detector layout:
 //! 1. Add its variant to [`Layout`], below, and to the methods there that sort layouts into families. List it in `error.rs`.
-//! 2. In `layout.rs`, tell it by its outputs on a blank picture (`queries.rs` for the DETR family).
+//! 2. In `layout.rs`, tell it by its outputs on a blank picture (`queries.rs` for the DETR family, and
+//!    `finished.rs` for outputs of labels, boxes and scores).
 //! 3. Give its usual preprocessing and thresholds in `recognise.rs`, and its count of classes in `classes.rs`.
 //! 4. In `rows.rs`, read its scores (`probabilities`) and its boxes (`in_pixels`).
 
 mod classes;
 mod error;
+mod finished;
 mod layout;
 mod letterbox;
 mod queries;
@@ -44,6 +46,8 @@ pub enum Layout {
     Detr,
     /// The same with a sigmoid on each logit and no "no object", as in Deformable DETR and RF-DETR.
     DetrSigmoid,
+    /// Outputs of corners in pixels, of classes and of scores, with no suppression left to do.
+    Finished,
 }
 
 impl Layout {
@@ -53,7 +57,7 @@ impl Layout {
 
     /// Whether a row has only its own class's score.
     fn is_end_to_end(self) -> bool {
-        matches!(self, Self::EndToEnd | Self::RtDetr)
+        matches!(self, Self::EndToEnd | Self::RtDetr | Self::Finished)
     }
 
     fn has_objectness(self) -> bool {
@@ -73,22 +77,30 @@ pub enum Pixels {
     Rgb,
     /// Those less ImageNet's mean, over its deviation.
     Imagenet,
+    /// The same in the order blue, green and red, as RTMDet takes it.
+    BgrImagenet,
+    /// Blue, green and red from 0 to 255, less ImageNet's mean.
+    Caffe,
 }
 
 impl Pixels {
     /// Which of red, green and blue `plane` holds.
     pub fn channel(self, plane: usize) -> usize {
-        if self == Self::Bgr255 { 2 - plane } else { plane }
+        if matches!(self, Self::Bgr255 | Self::BgrImagenet | Self::Caffe) { 2 - plane } else { plane }
     }
 
     /// The network's number in `plane` for a level of its channel.
     pub fn value(self, plane: usize, level: u8) -> f32 {
         const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
         const IMAGENET_DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
+        let channel = self.channel(plane);
         match self {
             Self::Bgr255 | Self::Rgb255 => level.into(),
             Self::Rgb => f32::from(level) / 255.0,
-            Self::Imagenet => (f32::from(level) / 255.0 - IMAGENET_MEAN[plane]) / IMAGENET_DEVIATION[plane],
+            Self::Imagenet | Self::BgrImagenet => {
+                (f32::from(level) / 255.0 - IMAGENET_MEAN[channel]) / IMAGENET_DEVIATION[channel]
+            }
+            Self::Caffe => f32::from(level) - 255.0 * IMAGENET_MEAN[channel],
         }
     }
 }
@@ -124,7 +136,7 @@ pub struct Recipe {
     pub transposed: bool,
     /// Whether its boxes are corners, and not centres and sizes.
     pub corners: bool,
-    /// The place of DETR's logits.
+    /// The place of DETR's logits, or of finished boxes' scores.
     pub logits: Option<usize>,
     /// The place of the network's own deviations.
     pub deviations: Option<(usize, DeviationForm)>,
@@ -135,9 +147,22 @@ pub struct Recipe {
     pub score_floor: f32,
     /// A box is suppressed by a better one of its class that overlaps it more than this; 1 for never.
     pub nms_iou: f32,
-    /// Whether the score is the objectness alone. Left out when false, which keeps the text of other networks' profiles.
+    /// Whether the score is the objectness alone. This and the fields below are left out where they don't apply, which
+    /// keeps the text of other networks' profiles.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub objectness_alone: bool,
+    /// The place of finished boxes' classes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub labels: Option<usize>,
+    /// Whether a second input takes the picture's height before its width.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub height_first: bool,
+    /// Whether the network takes one channel.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub grey: bool,
+    /// Whether pictures are shrunk by Pillow's antialiased filter and not OpenCV's; `None` for only with `imagenet`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub antialias: Option<bool>,
 }
 
 /// How an ONNX file was recognised.

@@ -23,6 +23,8 @@ pub struct Described {
     pub resize: Option<Resize>,
     /// What its pixels become.
     pub pixels: Option<Pixels>,
+    /// Whether pictures are shrunk by Pillow's antialiased filter, and not by OpenCV's plain one.
+    pub antialias: Option<bool>,
     /// The name of the output that holds the network's own deviations.
     pub deviations: Option<String>,
     /// What they are.
@@ -40,6 +42,8 @@ pub struct OutputTensor {
     pub name: String,
     /// With the batch.
     pub shape: Vec<usize>,
+    /// Whether its type is of whole numbers.
+    pub is_whole: bool,
     /// Row-major.
     pub values: Vec<f32>,
 }
@@ -83,6 +87,15 @@ pub struct Clues {
     pub task: Option<String>,
     /// Whether the metadata calls the network RT-DETR.
     pub is_rt_detr: bool,
+    /// Whether it takes one channel.
+    pub is_grey: bool,
+    /// Whether it scales its boxes to a size that a second input takes, as D-FINE does.
+    pub takes_size: bool,
+    /// How many classes it scores, where only the graph shows that.
+    pub class_count: Option<usize>,
+    /// The overlap of MMDeploy's suppression, if the graph was stopped before it. Its one output then has a column for
+    /// each box: four corners, and each class's score.
+    pub suppression_iou: Option<f32>,
 }
 
 /// The recipe, or what the description must add.
@@ -92,6 +105,7 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, RecipeE
     }
     let deviations = deviations(clues, described)?;
     let tables = clues.outputs.iter().enumerate().filter(|(place, _)| deviations.is_none_or(|own| own.0 != *place));
+    let tables = tables.filter(|(_, output)| output.shape.len() > 1);
     let tables: Vec<(usize, Rows<'_>)> =
         tables.filter_map(|(place, output)| Some((place, output.rows(false)?))).collect();
     let names = described.classes.as_ref().or(clues.names.as_ref());
@@ -100,8 +114,13 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, RecipeE
         RecipeError::Outputs { outputs, why }
     };
     let found = find(clues, &tables, names.map(Vec::len), described.layout).map_err(unknown)?;
-    let OutputLayout { layout, boxes, transposed, corners, logits, .. } = found;
+    let OutputLayout { layout, boxes, transposed, corners, logits, labels, .. } = found;
+    let is_mmdeploy = clues.suppression_iou.is_some() || (layout == Layout::Finished && logits.is_none());
     let (resize, pixels, score_floor, nms_iou) = match layout {
+        Layout::Finished if clues.takes_size => (Resize::Stretch, Pixels::Rgb, 0.3, 1.0),
+        _ if is_mmdeploy => (Resize::Stretch, Pixels::Imagenet, 0.1, clues.suppression_iou.unwrap_or(1.0)),
+        // torchvision's detectors normalise their own pixels.
+        Layout::Finished => (Resize::Stretch, Pixels::Rgb, 0.1, 1.0),
         Layout::Yolox => (Resize::PadCorner, Pixels::Bgr255, 0.1, 0.45),
         Layout::Yolov5 => (Resize::PadCenter, Pixels::Rgb, 0.1, 0.45),
         Layout::Yolov8 => (Resize::PadCenter, Pixels::Rgb, 0.1, 0.7),
@@ -120,7 +139,9 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, RecipeE
     // DETR's own rule gives a size, but RF-DETR and RT-DETR are trained at one size and don't follow it.
     let follows_detr =
         layout == Layout::Detr || (layout == Layout::DetrSigmoid && !found.is_rf_detr && pixels != Pixels::Rgb);
-    if !clues.is_fixed && !follows_detr {
+    // torchvision's detectors resize their own pictures, mostly by that same rule.
+    let is_torchvision = layout == Layout::Finished && !clues.takes_size && !is_mmdeploy;
+    if !clues.is_fixed && !follows_detr && !is_torchvision {
         return Err(RecipeError::NoSize);
     }
     let classes = classes(&found, clues, described)?;
@@ -138,6 +159,11 @@ pub fn recognise(clues: &Clues, described: &Described) -> Result<Recipe, RecipeE
         logits,
         deviations,
         objectness_alone: classes.len() == 1 && found.has_untrained_class(clues),
+        labels,
+        height_first: false,
+        grey: clues.is_grey,
+        // D-FINE and its kin are trained on Pillow's filter, and MMDetection's networks on OpenCV's.
+        antialias: described.antialias.or((layout == Layout::Finished || is_mmdeploy).then_some(!is_mmdeploy)),
         classes,
         score_floor,
         nms_iou,
@@ -177,6 +203,7 @@ mod tests {
             let output = |(name, [rows, columns]): (&str, [usize; 2])| OutputTensor {
                 name: name.into(),
                 shape: vec![1, rows, columns],
+                is_whole: false,
                 values: vec![if name == "logits" { -4.0 } else { 0.5 }; rows * columns],
             };
             let outputs = [("logits", [4, 92]), ("boxes", [4, 4]), ("sigma", deviations)].map(output).into();

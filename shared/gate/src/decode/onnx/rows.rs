@@ -33,9 +33,13 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// From a tensor of shape `[1, a, b]` or `[a, b]`; `None` of any other.
+    /// From a tensor of shape `[1, a, b]` or `[a, b]`, or as one row from `[b]`; `None` of any other.
     pub fn new(values: &'a [f32], shape: &[usize], transposed: bool) -> Option<Self> {
-        let ([1, a, b] | [a, b]) = *shape else { return None };
+        let [a, b] = match *shape {
+            [1, a, b] | [a, b] => [a, b],
+            [b] => [1, b],
+            _ => return None,
+        };
         Some(Self { values, shape: if transposed { [b, a] } else { [a, b] }, transposed })
     }
 
@@ -74,7 +78,11 @@ impl Recipe {
                 .filter_map(|transposed| output(place, transposed))
                 .find(|rows| rows.shape == [boxes.shape[0], columns.unwrap_or(rows.shape[1])])
         };
-        let logits = self.logits.map_or(Some(boxes), |place| beside(place, None))?;
+        let labels = self.labels.map_or(Some(None), |place| beside(place, Some(1)).map(Some))?;
+        let logits = self.logits.map_or(Some(boxes), |place| beside(place, labels.map(|_| 1)))?;
+        // The score and the class's number of a row that has only its own class's.
+        let own_score = |row: usize| if self.logits.is_some() { logits.at(row, 0) } else { boxes.at(row, 4) };
+        let own_class = |row: usize| labels.map_or_else(|| boxes.at(row, 5), |labels| labels.at(row, 0));
         let deviations =
             self.deviations.map_or(Some(None), |(place, form)| Some(Some((beside(place, Some(4))?, form))))?;
         let cells = if self.layout == Layout::Yolox { cells(input, boxes.shape[0])? } else { Vec::new() };
@@ -86,8 +94,8 @@ impl Recipe {
                 probabilities.iter().take(self.classes.len()).map(|probability| probability * objectness).enumerate();
             let (class, score) = match best.rev().max_by(|a, b| a.1.total_cmp(&b.1)) {
                 Some(best) => best,
-                None if boxes.at(row, 4) < MIN_VOTE => continue,
-                None => (self.classes.iter().position(|class| class.0 as f32 == boxes.at(row, 5))?, boxes.at(row, 4)),
+                None if own_score(row) < MIN_VOTE => continue,
+                None => (self.classes.iter().position(|class| class.0 as f32 == own_class(row))?, own_score(row)),
             };
             if score > 1.01 {
                 return None;
@@ -115,7 +123,7 @@ impl Recipe {
             _ if self.objectness_alone => vec![1.0],
             Layout::Yolox | Layout::Yolov5 => own(5).collect(),
             Layout::Yolov8 | Layout::RtDetrScores => own(4).collect(),
-            Layout::EndToEnd | Layout::RtDetr => Vec::new(),
+            Layout::EndToEnd | Layout::RtDetr | Layout::Finished => Vec::new(),
             Layout::DetrSigmoid => own(0).map(sigmoid).collect(),
             Layout::Detr => {
                 let all = softmax(&(0..rows.shape[1]).map(|column| rows.at(row, column)).collect::<Vec<_>>());
