@@ -8,6 +8,7 @@ mod growth;
 mod limit;
 mod load;
 mod motion;
+mod narrow;
 mod page;
 mod photos;
 mod planner;
@@ -29,11 +30,12 @@ mod webdriver;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 9] = [
+const GROUPS: [(&str, fn()); 10] = [
     ("planner", planner::run),
     ("motion", motion::run),
     ("detectors", detectors::run),
     ("python", python::run),
+    ("narrow", narrow::run),
     ("serving", serving::run),
     ("fitting", fitting::run),
     ("page", page::run),

@@ -2,7 +2,7 @@
 
 use leeway_engine::files::text;
 use leeway_shared::calibrate::labels::{
-    ClassMap, ClassMatch, GroupBy, Labels, Units, coco, kitti, place_of, voc, yolo,
+    self, ClassMap, ClassMatch, GroupBy, Labels, Units, coco, kitti, place_of, voc, yolo,
 };
 use leeway_shared::calibrate::results::{Numbering, Pairing, Results, for_fitting};
 use leeway_shared::gate::matching::Matching;
@@ -22,7 +22,7 @@ fn pair(results: &Results, labels: &Labels) -> Option<()> {
 }
 
 pub fn coco(bytes: &[u8]) -> Option<()> {
-    let mut labels = coco::parse(&text(bytes).ok()?, &GroupBy::Video).ok()?;
+    let mut labels = labels::parse(&text(bytes).ok()?, &GroupBy::Video).ok()?;
     GroupBy::Prefix.apply(&mut labels).ok();
     pair(&Results::parse(RESULTS).ok()?, &labels)
 }

@@ -31,7 +31,7 @@ struct InputFlags {
     data: Data,
     #[command(flatten)]
     unlabelled: MissingLabelsFlag,
-    /// A COCO results file, or its shards, in place of a model. --images then serves only for sizes and the report's crops
+    /// COCO or MegaDetector results, their shards, or a folder of text results, in place of a model. --images then serves only for sizes and the report's crops
     #[arg(long, value_name = "RESULTS", num_args = 1..)]
     detections: Option<Vec<PathBuf>>,
     /// What its category ids count: labels, from-0, from-1, less-1, coco80 or coco91 [default: by name, else the labels' ids]

@@ -1,4 +1,4 @@
-//! The page and the API. The server keeps no upload, and no answer depends on an earlier request.
+//! The page and the API. The server keeps no upload, and only a warning of drift depends on earlier requests.
 
 mod body;
 mod call;
