@@ -1,0 +1,1 @@
+"""Measurements of what docs/cameras.md describes."""

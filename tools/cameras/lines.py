@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from tools.heads import nyu
+from tools.heads.geometry import truth as geometry
 
 Array = NDArray[np.float64]
 NORMAL_AT_90 = 1.645
@@ -27,8 +28,6 @@ UP_SIGMA = np.radians(3)
 WIDE_UP_SIGMA = np.radians(15)
 YAW_SIGMA = np.radians(7)
 UNKNOWN_FOCAL_SIGMA = 0.25
-# Normals are taken between points this many pixels apart, since the depth has steps of 20 mm.
-BASELINE = 16
 # Depth gives no true heading for a narrower front, or for one with less of its box in one plane.
 MIN_WIDTH_M = 0.3
 MIN_PLANAR_SHARE = 0.7
@@ -68,23 +67,6 @@ def cloud(frame: Path) -> Array:
     return np.stack([(columns - cx) / fx * depth, (rows - cy) / fy * depth, depth], axis=-1)
 
 
-def gravity(points: Array) -> Array:
-    """Square to the upright surfaces and along the level ones (Gupta, Arbelaez and Malik, 2013)."""
-    blocks = points[:424].reshape(106, 4, 140, 4, 3).mean(axis=(1, 3))
-    step = BASELINE // 4
-    corner = blocks[:-step, :-step]
-    normals = unit(np.cross(blocks[step:, step:] - corner, blocks[step:, :-step] - blocks[:-step, step:])).reshape(
-        -1, 3
-    )
-    up = unit(np.array([0, -1, -0.2]))
-    for limit in np.sin(np.radians([30, 20, 15, 10, 10, 7, 7, 5, 5, 5])):
-        along = np.abs(normals @ up)
-        upright, level = normals[along < limit], normals[along > np.sqrt(1 - limit**2)]
-        least = np.linalg.eigh(upright.T @ upright - level.T @ level)[1][:, 0]
-        up = least * np.sign(least @ up)
-    return up
-
-
 def normal(points: Array, box: Sequence[float], up: Array, random: np.random.Generator) -> Array | None:
     """Of the upright plane through a box's depth, by RANSAC."""
     left, top, right, bottom = (max(0, round(edge)) for edge in box)
@@ -105,7 +87,7 @@ def normal(points: Array, box: Sequence[float], up: Array, random: np.random.Gen
 
 def truth(frame: Path, boxes: Sequence[list[float]]) -> Truth:
     points = cloud(frame)
-    up = gravity(points)
+    up = geometry.of(frame).up.astype(np.float64)
     normals = [normal(points, box, up, np.random.default_rng(0)) for box in boxes]
     return Truth(up, [(box, found) for box, found in zip(boxes, normals, strict=True) if found is not None])
 
@@ -173,7 +155,7 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=Path("target/release/examples/vanishing_points"))
     options = parser.parse_args()
     boxes = front_boxes(options.detections)
-    cabinets = (options.nyu / "cabinets.txt").read_text().split()
+    cabinets = nyu.cabinets(options.nyu)
     find = Finder(options.program)
     errors: dict[str, list[tuple[float, float]]] = {}
     for frame in nyu.frames(options.nyu, *options.splits):

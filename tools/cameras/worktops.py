@@ -4,8 +4,6 @@ python -m tools.cameras.worktops NYU --splits test
 """
 
 import argparse
-import json
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -14,38 +12,33 @@ import numpy as np
 
 from tools.cameras.lines import cloud
 from tools.heads import nyu
+from tools.heads.frames import LEEWAY, NYU, Frame
 
 # All depth under this height is taken away.
 MASKED_M = 0.35
 T4_AT_90 = 2.132
 
 
-def scene(leeway: Path, frame: Path, depth: Path) -> Any:
-    """`None` if the frame is refused."""
-    flags = ["--depth", str(depth), "--intrinsics", ",".join(map(str, nyu.INTRINSICS)), "--keep-outputs", "--threads=1"]
-    return json.loads(subprocess.run([leeway, "scene", frame, *flags], capture_output=True).stdout or "null")
-
-
 def masked(leeway: Path, frame: Path) -> tuple[Any, float] | None:
     """The floor without its depth, and the error of the camera's height over it."""
-    whole = scene(leeway, frame, frame.with_suffix(".png"))
-    if not whole or whole["floor"]["source"] != "seen" or not whole["parts"]:
+    whole = Frame.of(frame).scene(leeway)
+    if not whole["parts"] or whole["floor"]["source"] != "seen":
         return None
     *up, height = whole["camera"]["world_from_camera"][2]
     points = cloud(frame)
     with tempfile.NamedTemporaryFile(suffix=".npy") as file:
         np.save(file.name, np.where(points @ up + height > MASKED_M, points[..., 2], 0))
-        blind = scene(leeway, frame, Path(file.name))
-    return (blind["floor"], blind["camera"]["world_from_camera"][2][3] - height) if blind else None
+        blind = Frame(frame, Path(file.name), NYU).scene(leeway)
+    return (blind["floor"], blind["camera"]["world_from_camera"][2][3] - height) if "floor" in blind else None
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("nyu", type=Path)
     parser.add_argument("--splits", nargs="+", default=["validation"])
-    parser.add_argument("--leeway", type=Path, default=Path("target/release/leeway"))
+    parser.add_argument("--leeway", type=Path, default=LEEWAY)
     options = parser.parse_args()
-    cabinets = (options.nyu / "cabinets.txt").read_text().split()
+    cabinets = nyu.cabinets(options.nyu)
     errors: dict[tuple[str, float], list[float]] = {}
     for frame in nyu.frames(options.nyu, *options.splits):
         if frame.stem in cabinets and (found := masked(options.leeway, frame)):

@@ -118,7 +118,7 @@ def measure(name: str, views: list[View], probe: Any) -> None:
     """The vote on every view, and the first check on every fifth, since that takes a whole pass."""
     leads = []
     for view in views:
-        votes = sum(probe(view.cells(turns, GLANCE_CELLS)).mean(0).roll(-turns) for turns in range(4))
+        votes = torch.stack([probe(view.cells(turns, GLANCE_CELLS)).mean(0).roll(-turns) for turns in range(4)]).sum(0)
         leads.append(np.array(votes[0] - votes[1:]))
     lead = np.array(leads)
     doubted = []

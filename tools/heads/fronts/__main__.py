@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from tools.heads.fronts import fit, frames, labels
+from tools.heads.frames import LEEWAY, Frame
+from tools.heads.fronts import fit, jobs, labels
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds nyu/ and redkitchen/")
-    parser.add_argument("--leeway", nargs="+", default=["target/release/leeway"])
+    parser.add_argument("--leeway", type=Path, default=LEEWAY)
     parser.add_argument("--choices", default="target/release/examples/front_choices")
     parser.add_argument("--out", type=Path, default=Path("shared/scene/src/lift/front/scorer.json"))
     arguments = parser.parse_args()
@@ -22,9 +23,9 @@ def main() -> None:
     with subprocess.Popen([arguments.choices], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as example:
         assert example.stdin and example.stdout
         for name, fronts in labels.read("train").items():
-            frame = frames.Frame.named(arguments.data, name)
-            found = frames.handles(frame.scene(arguments.leeway, with_depth=True))
-            for job in frames.jobs(frame, found, frame.panels(arguments.leeway), random):
+            frame = Frame.named(arguments.data, name)
+            found = jobs.handles(frame.scene(arguments.leeway))
+            for job in jobs.variants(frame, found, jobs.panels(arguments.leeway, frame), random):
                 example.stdin.write(job)
                 example.stdin.flush()
                 handles += fit.read(example.stdout, fronts)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tools.heads.frames import LEEWAY, Frame, Json
 from tools.heads.fronts import labels
-from tools.heads.fronts.frames import Frame, Json, pixel_from_place
+from tools.heads.fronts.jobs import pixel_from_place
 
 # A handle's foot may seem to lie this far past its front.
 MAX_OVERHANG = 0.015
@@ -51,7 +52,7 @@ def row(name: str, scenes: dict[str, Json], fronts: dict[str, list[labels.Front]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds nyu/ and doordetect/")
-    parser.add_argument("--leeway", nargs="+", default=["target/release/leeway"])
+    parser.add_argument("--leeway", type=Path, default=LEEWAY)
     arguments = parser.parse_args()
     fronts = labels.read("test")
     frames = {name: Frame.named(arguments.data, name) for name in fronts}

@@ -1,15 +1,14 @@
-"""Counts the handles that `leeway scene` finds: `python -m tools.heads.handles.measure LEEWAY NYU [FLAG...]`."""
+"""Counts the handles that `leeway scene` finds: `python -m tools.heads.handles.measure NYU`."""
 
 import argparse
 import json
-import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .. import nyu
+from ..frames import LEEWAY, Frame
 from . import labelled
 from .marks import BAR, CENTRE, HALF, SHAPE, UNSURE, Floats
 
@@ -86,20 +85,15 @@ class Tally:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("leeway", type=Path)
     parser.add_argument("nyu", type=Path)
+    parser.add_argument("--leeway", type=Path, default=LEEWAY)
     parser.add_argument("--split", choices=["validation", "test"], default="test")
-    arguments, flags = parser.parse_known_args()
-    lens = ["--intrinsics", ",".join(map(str, nyu.INTRINSICS))]
+    arguments = parser.parse_args()
     for has_depth in (True, False):
         tally = Tally()
         for frame in labelled.frames(arguments.split):
-            picture = arguments.nyu / f"{frame.name}.jpg"
-            depth = ["--depth", picture.with_suffix(".png")] if has_depth else []
-            command = [arguments.leeway, "scene", picture, *lens, *depth, *flags]
-            run = subprocess.run(command, capture_output=True, check=False)
-            # A refused frame has no parts.
-            tally.add(frame, json.loads(run.stdout)["parts"] if run.returncode == 0 else [])
+            scene = Frame.of(arguments.nyu / f"{frame.name}.jpg").scene(arguments.leeway, has_depth)
+            tally.add(frame, scene["parts"])
         print("With depth:" if has_depth else "Plain photo:", tally)
 
 

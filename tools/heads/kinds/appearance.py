@@ -37,7 +37,7 @@ class Cells:
     reaches: torch.Tensor
 
 
-class Head(torch.nn.Module):
+class Head(torch.nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.layers = torch.nn.Sequential(
@@ -109,7 +109,8 @@ def train(samples: list[Cells]) -> Head:
             (of_class + 2 * of_edges.mean()).backward()
             optimiser.step()
             schedule.step()
-    return head.eval()
+    head.eval()
+    return head
 
 
 def main() -> None:
@@ -120,10 +121,12 @@ def main() -> None:
     torch.manual_seed(0)
     frames = {frame: it for frame, it in labels.read(arguments.data, "nyu").items() if nyu.split(frame) != "test"}
     pictures = frames | labels.read(arguments.data, "doordetect")
-    samples = [(fold(it), sample(it, fronts, mirrored)) for it, fronts in pictures.items() for mirrored in (False, True)]
+    samples = [
+        (fold(it), sample(it, fronts, mirrored)) for it, fronts in pictures.items() for mirrored in (False, True)
+    ]
 
     # The model that weighs the look is fitted on what a head says of rooms that it hasn't seen.
-    held_out = {}
+    held_out: dict[str, tuple[torch.Tensor, torch.Tensor]] = {}
     for number in range(FOLDS):
         head = train([cells for its_fold, cells in samples if its_fold != number])
         with torch.no_grad():

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binomtest
 
+from tools.heads.frames import LEEWAY
 from tools.heads.kinds import scenes
 from tools.heads.kinds.labels import KINDS
 from tools.heads.kinds.scenes import Found
@@ -65,7 +66,7 @@ def report(found: list[Found]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds nyu and redkitchen")
-    parser.add_argument("--program", type=Path, default=Path("target/release/leeway"))
+    parser.add_argument("--leeway", type=Path, default=LEEWAY)
     parser.add_argument("--split", choices=("train", "validation", "test"), default="test")
     arguments = parser.parse_args()
     frames = scenes.labelled(arguments.data, arguments.split)
@@ -73,9 +74,9 @@ def main() -> None:
     print(f"{len(frames)} frames:", {kind: kinds.count(kind) for kind in sorted(set(kinds))})
     for source in scenes.SOURCES:
         print(source)
-        report(scenes.found(arguments.program, frames, source))
+        report(scenes.found(arguments.leeway, frames, source))
         if arguments.split == "test":
-            unclear = scenes.red_kitchen(arguments.program, arguments.data, range(500, 1000, 20), source)
+            unclear = scenes.red_kitchen(arguments.leeway, arguments.data, range(500, 1000, 20), source)
             print(f"  parts in RedKitchen's second half: settled {share([is_settled(it) for it in unclear])}")
 
 

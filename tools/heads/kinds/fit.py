@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 
 from tools.heads import nyu
+from tools.heads.frames import LEEWAY
 from tools.heads.kinds import appearance, figures, generated, scenes
 from tools.heads.kinds.labels import KINDS
 from tools.heads.kinds.scenes import Found
@@ -56,7 +57,7 @@ def rows(fronts: list[tuple[Front, str]]) -> Rows:
     return Rows(both, torch.tensor([target for target, _ in taught]), torch.tensor([weight for _, weight in taught]))
 
 
-class Network(torch.nn.Module):
+class Network(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, inputs: int) -> None:
         super().__init__()
         self.hidden = torch.nn.Linear(inputs, HIDDEN, bias=False)
@@ -86,7 +87,8 @@ def train(made: Rows, real: Rows) -> Network:
             (weight * batch.loss(network(batch.signals))).backward()
         optimiser.step()
         schedule.step()
-    return network.requires_grad_(False)
+    network.requires_grad_(False)
+    return network
 
 
 def pooled(cells: torch.Tensor, found: Found, fellows: list[Found]) -> torch.Tensor:
@@ -140,19 +142,19 @@ def answered(found: Found, logits: torch.Tensor) -> Found:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds nyu and redkitchen")
-    parser.add_argument("--program", type=Path, default=Path("target/release/leeway"))
+    parser.add_argument("--leeway", type=Path, default=LEEWAY)
     parser.add_argument("--out", type=Path, default=Path("shared/scene/src/lift/kind/model.json"))
     arguments = parser.parse_args()
     frames = scenes.labelled(arguments.data, "train", "validation")
     held_out = torch.load(appearance.HELD_OUT)
-    groups = {source: scenes.found(arguments.program, frames, source) for source in scenes.SOURCES}
+    groups = {source: scenes.found(arguments.leeway, frames, source) for source in scenes.SOURCES}
     looks = [
         pooled(held_out[it.frame.name][0], it, [other for other in parts if other.frame == it.frame])
         for parts in groups.values()
         for it in parts
     ]
     for source in scenes.SOURCES:
-        unclear = scenes.red_kitchen(arguments.program, arguments.data, range(0, 500, 40), source)
+        unclear = scenes.red_kitchen(arguments.leeway, arguments.data, range(0, 500, 40), source)
         groups[f"RedKitchen's first half, {source}"] = unclear
         looks += [torch.tensor(it.part["picture"]["kind_cues"]["appearance"]) for it in unclear]
     found = [it for parts in groups.values() for it in parts]
@@ -164,7 +166,10 @@ def main() -> None:
     for fold in range(appearance.FOLDS):
         by_geometry[folds == fold] = train(made, real[folds != fold])(real.signals[folds == fold])
     weights = weigh(by_geometry, torch.stack(looks), real)
-    for name, logits in (("geometry", by_geometry), ("both", with_appearance(by_geometry, torch.stack(looks), weights))):
+    for name, logits in (
+        ("geometry", by_geometry),
+        ("both", with_appearance(by_geometry, torch.stack(looks), weights)),
+    ):
         answers = iter(map(answered, found, logits))
         for group, parts in groups.items():
             print(f"{group}, by {name}")

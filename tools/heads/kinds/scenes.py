@@ -1,16 +1,14 @@
 """Runs `leeway scene` on the labelled NYU frames, and pairs each part with the labelled front that it is of."""
 
-import json
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tools.heads import nyu
+from tools.heads.frames import Frame
 from tools.heads.kinds import labels
 from tools.heads.kinds.labels import Label
 
-SCENES = Path("target/kinds/scenes")
 SOURCES = ("depth", "photo")
 # A part's handle is a labelled one within this many pixels, plus this share of its front's longer side.
 HANDLE_PX = 6
@@ -26,25 +24,8 @@ class Found:
     label: Label | None
 
 
-def camera(frame: Path, source: str) -> list[str]:
-    if frame.parent.name == "nyu":
-        color = ["--intrinsics", ",".join(map(str, nyu.INTRINSICS))]
-        depth = ["--depth", str(frame.with_suffix(".png"))]
-    else:
-        color = ["--intrinsics", "525,525,320,240"]
-        depth = ["--depth", str(frame).replace("color.jpg", "depth.png"), "--depth-intrinsics", "585,585,320,240"]
-        depth += ["--color-offset", "0.025,0,0"]
-    return color + depth if source == "depth" else color
-
-
-def scene(program: Path, frame: Path, source: str) -> dict[str, Any]:
-    """It is kept until the program changes. A frame that is refused has no parts."""
-    kept = SCENES / f"{frame.stem}.{source}.json"
-    if not kept.exists() or kept.stat().st_mtime < program.stat().st_mtime:
-        command = [str(program), "scene", str(frame), "--keep-outputs", "--threads", "1", *camera(frame, source)]
-        SCENES.mkdir(parents=True, exist_ok=True)
-        kept.write_text(subprocess.run(command, capture_output=True, text=True).stdout or '{"parts": []}')
-    return dict(json.loads(kept.read_text()))
+def parts_in(leeway: Path, frame: Path, source: str) -> list[dict[str, Any]]:
+    return list(Frame.of(frame).scene(leeway, with_depth=source == "depth")["parts"])
 
 
 def overlap(one: tuple[float, ...], other: tuple[float, ...]) -> float:
@@ -55,7 +36,7 @@ def overlap(one: tuple[float, ...], other: tuple[float, ...]) -> float:
 
 
 def label_of(part: dict[str, Any], fronts: list[Label]) -> Label | None:
-    """Of the fronts with a handle by the part's, or else of those that it lies on, the one that its outline fits best."""
+    """Of the fronts with a handle by the part's, or else of those that it lies on, the one that fits it best."""
     x, y = part["picture"]["handle_px"]
 
     def is_near(front: Label) -> bool:
@@ -68,8 +49,8 @@ def label_of(part: dict[str, Any], fronts: list[Label]) -> Label | None:
     return max(candidates, key=lambda it: overlap(it.box, part["picture"]["panel_px"]), default=None)
 
 
-def found(program: Path, frames: dict[Path, list[Label]], source: str) -> list[Found]:
-    parts = ((frame, part) for frame in frames for part in scene(program, frame, source)["parts"])
+def found(leeway: Path, frames: dict[Path, list[Label]], source: str) -> list[Found]:
+    parts = ((frame, part) for frame in frames for part in parts_in(leeway, frame, source))
     return [Found(frame, part, label_of(part, frames[frame])) for frame, part in parts]
 
 
@@ -77,8 +58,8 @@ def labelled(data: Path, *splits: nyu.Split) -> dict[Path, list[Label]]:
     return {frame: fronts for frame, fronts in labels.read(data, "nyu").items() if nyu.split(frame) in splits}
 
 
-def red_kitchen(program: Path, data: Path, frames: range, source: str) -> list[Found]:
+def red_kitchen(leeway: Path, data: Path, frames: range, source: str) -> list[Found]:
     """The parts in these frames of 7-Scenes RedKitchen. Its tall fronts have a bar in the middle: all are unclear."""
     pictures = [data / "redkitchen" / f"frame-{number:06}.color.jpg" for number in frames]
-    parts = ((frame, part) for frame in pictures for part in scene(program, frame, source)["parts"])
+    parts = ((frame, part) for frame in pictures for part in parts_in(leeway, frame, source))
     return [Found(frame, part, Label("unclear", (), ())) for frame, part in parts]

@@ -3,7 +3,6 @@
 import json
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.ndimage import uniform_filter1d
 
-from tools.heads import nyu
+from tools.heads.frames import Frame, Json
 
-Json = dict[str, Any]
-NYU: Json = {"intrinsics": nyu.INTRINSICS, "color_offset": (0, 0, 0)}
-REDKITCHEN: Json = {
-    "intrinsics": (525, 525, 320, 240),
-    "depth_intrinsics": (585, 585, 320, 240),
-    "color_offset": (0.025, 0, 0),
-}
 # A handle's tight box is at least this many pixels each way from its middle.
 MIN_HALF_PX = 2.5
 # In a variant, this share of the panels is lost, and the others' sides move by up to this share of their size.
@@ -28,46 +20,18 @@ LOST_PANELS = 0.25
 PANEL_JITTER = 0.07
 
 
-@dataclass
-class Frame:
-    """`depth` is None for a photo that has none."""
-
-    picture: Path
-    depth: Path | None
-    rig: Json
-
-    @classmethod
-    def named(cls, data: Path, name: str) -> "Frame":
-        if name.endswith(".color.jpg"):
-            folder = data / "redkitchen"
-            return cls(folder / name, folder / name.replace("color.jpg", "depth.png"), REDKITCHEN)
-        if (data / "nyu" / name).exists():
-            return cls(data / "nyu" / name, (data / "nyu" / name).with_suffix(".png"), NYU)
-        return cls(data / "doordetect" / "images" / name, None, {})
-
-    def scene(self, leeway: list[str], with_depth: bool) -> Json:
-        rig = self.rig if with_depth else {name: it for name, it in self.rig.items() if name == "intrinsics"}
-        flags = [f"--{name.replace('_', '-')}={','.join(map(str, numbers))}" for name, numbers in rig.items()]
-        flags += [f"--depth={self.depth}"] if with_depth else []
-        return answer([*leeway, "scene", str(self.picture), *flags, "--keep-outputs"])
-
-    def panels(self, leeway: list[str]) -> list[Json]:
-        found = answer([*leeway, "detect", str(self.picture), "--model=parts", "--format=json", "--resume"])
-        return [
-            {
-                "bbox": it["box"],
-                "score": it["score"],
-                "risk": it["risk"],
-                "scale_px": np.maximum(it["sigma"][:2], it["sigma"][2:]).tolist(),
-            }
-            for it in found["detections"]
-            if it["label"] == "panel"
-        ]
-
-
-def answer(command: list[str]) -> Json:
-    parsed: Json = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    return parsed
+def panels(leeway: Path, frame: Frame) -> list[Json]:
+    command = [str(leeway), "detect", str(frame.picture), "--model=parts", "--format=json", "--resume"]
+    return [
+        {
+            "bbox": it["box"],
+            "score": it["score"],
+            "risk": it["risk"],
+            "scale_px": np.maximum(it["sigma"][:2], it["sigma"][2:]).tolist(),
+        }
+        for it in json.loads(subprocess.check_output(command))["detections"]
+        if it["label"] == "panel"
+    ]
 
 
 def pixel_from_place(camera: Json, part: Json, out: float) -> NDArray[np.float64]:
@@ -98,7 +62,7 @@ def handles(scene: Json) -> list[Json]:
     return found
 
 
-def jobs(frame: Frame, handles: list[Json], panels: list[Json], random: np.random.Generator) -> Iterator[bytes]:
+def variants(frame: Frame, handles: list[Json], panels: list[Json], random: np.random.Generator) -> Iterator[bytes]:
     """For the example `front_choices`: the frame as it is, as a plain photo would place it, and blurred and dim."""
     assert frame.depth
     rgb = np.array(Image.open(frame.picture).convert("RGB"))
