@@ -75,7 +75,9 @@ fn a_hole_in_the_depth_is_filled_and_its_front_is_never_go() {
     let mut holed = image::open(&depth).unwrap().into_luma16();
     let scale = 800.0 / holed.width() as f32;
     for (x, y, reading) in holed.enumerate_pixels_mut() {
-        if (left - 15.0..right + 15.0).contains(&(x as f32 * scale)) && (top - 15.0..bottom + 15.0).contains(&(y as f32 * scale)) {
+        if (left - 15.0..right + 15.0).contains(&(x as f32 * scale))
+            && (top - 15.0..bottom + 15.0).contains(&(y as f32 * scale))
+        {
             reading.0 = [0];
         }
     }

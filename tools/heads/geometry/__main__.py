@@ -6,7 +6,8 @@ from pathlib import Path
 from tools.heads import nyu
 from tools.heads.geometry import export, train, ufc, views
 
-STEPS = 6000
+# More steps fit the training rooms better, and other rooms no better.
+STEPS = 2000
 # Each frame is also seen by so many other cameras.
 VIEWS_OF_CABINETS = 6
 VIEWS_OF_OTHERS = 2
@@ -16,7 +17,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("nyu", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--held-out", action="store_true", help="write the head that the validation rooms can judge")
     options = parser.parse_args()
     cabinets = nyu.cabinets(options.nyu)
 
@@ -29,9 +29,6 @@ def main() -> None:
     training, validation = seen("train"), seen("validation")
     network = train.fit(list(training.values()), STEPS, seed=1)
     errors = ufc.fit([(network, [sample for frame in validation.values() for sample in frame])])
-    if not options.held_out:
-        both = training | validation
-        network = train.fit([both[frame] for frame in sorted(both)], STEPS * len(both) // len(training), seed=9)
     export.export(network, errors, options.out)
 
 

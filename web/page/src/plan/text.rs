@@ -52,8 +52,8 @@ pub fn describe(part: &Part) -> String {
 /// What the picture didn't settle. A plain photo's many notes come down to what the page's controls can do.
 pub fn notes(scene: &Scene) -> String {
     if scene.is_plain_photo() {
-        let advice = "With no depth, sigma is wide: drag the corners onto the front's own, and give one length.";
-        return format!("{advice} The obstacles are estimates too.");
+        return "The room's size and its obstacles are estimated from the photo. Any length that you know narrows the error."
+            .into();
     }
     note_sentences(scene, Skin::Page).join(" ")
 }

@@ -15,6 +15,8 @@ const MAX_HEADING_DIFFERENCE: f64 = 0.4;
 const MAX_SPACING: f64 = 1.0;
 /// A front takes its run's heading if that is within this many sigmas of its own. A door that stands ajar keeps its own.
 const MAX_SIGMAS_TO_SHARE: f64 = 2.0;
+/// To reach its run's plane, a front in a photo slides along its ray by at most this share of its distance.
+const MAX_SLIDE: f64 = 0.1;
 
 /// A handle on its plane, before its front's edges are known.
 #[derive(Clone)]
@@ -47,11 +49,19 @@ impl Seed {
             && apart.truncate().dot(normal).abs() < self.plane_tolerance()
     }
 
-    fn take_heading(&mut self, yaw: f64, surfaces: &dyn Surfaces) {
+    /// Takes its run's heading. A photo's planes differ mostly by their errors, so there it takes the run's place too.
+    fn join(&mut self, run: &Wall, surfaces: &dyn Surfaces) {
         let Wall { pose, lens, world_from_camera, .. } = self.face.wall;
-        let turn = DVec2::from_angle(pose.yaw).angle_to(DVec2::from_angle(yaw));
-        let face = Face { wall: Wall::new(lens, world_from_camera, Pose { yaw, ..pose }), ..self.face.clone() };
-        if turn.abs() < MAX_SIGMAS_TO_SHARE * face.yaw_sigma
+        let normal = DVec2::from_angle(run.pose.yaw).extend(0.0);
+        let (origin, eye) = (DVec3::from(pose.position), world_from_camera.translation);
+        let offset = (DVec3::from(run.pose.position) - origin).dot(normal);
+        let slide = offset / (origin - eye).dot(normal);
+        let is_moved =
+            self.face.source == DepthSource::Photo && offset.abs() < self.plane_tolerance() && slide.abs() < MAX_SLIDE;
+        let position = if is_moved { origin + (origin - eye) * slide } else { origin };
+        let wall = Wall::new(lens, world_from_camera, Pose { position: position.into(), yaw: run.pose.yaw });
+        let face = Face { wall, ..self.face.clone() };
+        if DVec2::from_angle(pose.yaw).angle_to(normal.truncate()).abs() < MAX_SIGMAS_TO_SHARE * face.yaw_sigma
             && let Some(grip) = Grip::on(&face, &self.grip.sighting, surfaces)
         {
             self.grip = grip;
@@ -83,7 +93,7 @@ pub(super) fn runs(mut seeds: Vec<Seed>, surfaces: &dyn Surfaces) -> Vec<Run> {
             next += 1;
         }
         let wall = shared_wall(&members);
-        members.iter_mut().for_each(|seed| seed.take_heading(wall.pose.yaw, surfaces));
+        members.iter_mut().for_each(|seed| seed.join(&wall, surfaces));
         runs.push(Run { wall, seeds: members });
     }
     runs

@@ -91,7 +91,8 @@ fn estimated(
     let relief = sightings.relief.as_ref().ok_or(SceneError::PhotoNeedsRelief)?;
     let view = viewpoint::viewpoint(photo, relief, color)?;
     let seen = Seen { relief, size: photo.size, lens: Intrinsics(view.lens.0.map(rounded)) };
-    let panels: Vec<BBox> = sightings.panels.iter().filter(|panel| panel.is_trusted()).map(|panel| panel.bbox).collect();
+    let panels: Vec<BBox> =
+        sightings.panels.iter().filter(|panel| panel.is_trusted()).map(|panel| panel.bbox).collect();
     let mut record = PhotoRecord {
         focal_source: view.focal_source,
         focal_sigma: rounded(view.focal_sigma),
