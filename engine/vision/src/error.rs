@@ -151,7 +151,10 @@ impl Explain for NetworkError {
                 )
             }
             Self::NotOnePicture => "it must take just one picture".into(),
-            Self::Compilation { cause } => format!("tract, Leeway's runtime, can't compile it: {cause:#}"),
+            Self::Compilation { cause } => format!(
+                "tract, Leeway's runtime, can't compile it, though ONNX Runtime may (start Leeway with --onnxruntime): \
+                 {cause:#}"
+            ),
             Self::OutputsDontFitLayout => {
                 "the network's outputs don't fit its layout, or name a class that it has no name for".into()
             }

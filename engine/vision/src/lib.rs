@@ -4,7 +4,7 @@
 //! - [`picture::decode`] turns a file's bytes into upright RGB pixels.
 //! - [`pixels::Planes`] resizes and normalises them for a network.
 //! - [`runner::OnnxRunner`] feeds them to any [`network::Network`], and [`plans`] is such a network on tract.
-//! - [`widen`] makes float16 and int8 graphs quick there.
+//! - [`widen`] makes float16 and int8 graphs quick there, and [`stepwise`] runs what tract can't compile.
 //! - [`portable::Portable`] joins those into the detector of an exported site.
 
 pub mod error;
@@ -23,6 +23,8 @@ mod rare_tiff;
 #[cfg(feature = "networks")]
 pub mod runner;
 mod size_limits;
+#[cfg(feature = "networks")]
+pub mod stepwise;
 pub mod tiff_limits;
 #[cfg(feature = "networks")]
 pub mod widen;

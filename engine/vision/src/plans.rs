@@ -11,6 +11,7 @@ use tract_onnx::tract_core::runtime::Runnable;
 
 use crate::error::NetworkError;
 use crate::network::Network;
+use crate::stepwise::{self, Stepwise};
 use crate::widen;
 
 /// How many sizes stay compiled. Each holds its own copy of the weights.
@@ -29,6 +30,7 @@ pub enum TractPlans {
     #[expect(missing_docs, reason = "`Plans::by_size` fills them in")]
     BySize {
         model: Box<InferenceModel>,
+        rest: Option<Box<Stepwise>>,
         prepare: fn(TypedModel) -> Result<TractPlan>,
         recent: Mutex<VecDeque<(Shapes, TractPlan)>>,
     },
@@ -45,15 +47,17 @@ impl TractPlans {
         // The shapes that an exporter notes hold its symbols, which tract can't square with the sizes that are set here.
         let mut reader = tract_onnx::onnx().with_ignore_output_shapes(true).with_ignore_value_info(true);
         widen::register(&mut reader);
-        let model = Box::new(reader.parse(&widen::widened(graph, folder)?, folder.to_str())?.model);
-        Ok(Self::BySize { model, prepare, recent: Mutex::default() })
+        stepwise::register(&mut reader);
+        let mut model = Box::new(reader.parse(&widen::widened(graph, folder)?, folder.to_str())?.model);
+        let rest = Stepwise::split_off(&mut model)?.map(Box::new);
+        Ok(Self::BySize { model, rest, prepare, recent: Mutex::default() })
     }
 
-    /// The plan for inputs of these sizes.
+    /// The plan for inputs of these sizes. Its outputs go to [`Self::finish`].
     pub fn for_inputs(&self, inputs: &[Tensor]) -> Result<TractPlan> {
         let (model, prepare, recent) = match self {
             Self::One(plan) => return Ok(plan.clone()),
-            Self::BySize { model, prepare, recent } => (model, prepare, recent),
+            Self::BySize { model, prepare, recent, .. } => (model, prepare, recent),
         };
         let shapes: Shapes = inputs.iter().map(|input| input.shape().to_vec()).collect();
         let recent = || recent.lock().unwrap_or_else(PoisonError::into_inner);
@@ -73,6 +77,14 @@ impl TractPlans {
         Ok(plan)
     }
 
+    /// The graph's outputs, from a plan's. They are the same, unless the graph ends [`stepwise`].
+    pub fn finish(&self, outputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
+        match self {
+            Self::BySize { rest: Some(rest), .. } => rest.run(outputs),
+            _ => Ok(outputs),
+        }
+    }
+
     /// The plan that ran last.
     pub fn latest(&self) -> Option<TractPlan> {
         match self {
@@ -87,6 +99,6 @@ impl TractPlans {
 impl Network for TractPlans {
     fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
         let outputs = self.for_inputs(&inputs)?.run(inputs.into_iter().map(TValue::from).collect())?;
-        Ok(outputs.into_iter().map(tract_onnx::prelude::IntoTensor::into_tensor).collect())
+        self.finish(outputs.into_iter().map(tract_onnx::prelude::IntoTensor::into_tensor).collect())
     }
 }

@@ -210,6 +210,31 @@ fn a_fixed_batch_and_one_channel_are_fed() {
 }
 
 #[test]
+fn a_two_stage_detector_gives_onnx_runtimes_boxes_or_none() {
+    let (Some(_), Some(library)) = (python(), onnxruntime()) else { return };
+    let scratch = Scratch::new();
+    let [model, white] = ["own.onnx", "white.png"].map(|name| scratch.path(name));
+    image::RgbImage::from_pixel(64, 48, [255; 3].into()).save(&white).unwrap();
+    let boxes = |photo: &str, flags: &[&str]| -> Vec<Value> {
+        let own = ["detect", photo, "--model", &model, "--format", "json", "--device", "cpu"];
+        items(&leeway(&[&own, flags].concat()).json()["detections"]).to_vec()
+    };
+    // RoiAlign's pixels are centred differently in these two.
+    for operator_set in ["13", "16"] {
+        let made = Ran::of(python().unwrap().args([&own("tools/two_stage.py"), &model, operator_set]));
+        assert_eq!(made.code, 0, "{}", made.err);
+        let photo = own("static/samples/cat.jpg");
+        let [found, expected] = [boxes(&photo, &[]), boxes(&photo, &["--onnxruntime", library.to_str().unwrap()])];
+        assert!(expected.len() > 10 && found.len() == expected.len(), "{found:?}");
+        for (own, right) in found.iter().zip(&expected) {
+            assert_eq!([&own["label"], &own["box"]], [&right["label"], &right["box"]]);
+            assert!((number(&own["score"]) - number(&right["score"])).abs() < 1e-4, "{own} {right}");
+        }
+        assert!(boxes(&white, &[]).is_empty());
+    }
+}
+
+#[test]
 fn float16_and_int8_graphs_run_in_float32_with_onnx_runtimes_boxes() {
     let (Some(mut python), Some(library)) = (python(), onnxruntime()) else { return };
     let scratch = Scratch::new();

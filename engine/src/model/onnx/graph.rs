@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use leeway_vision::widen::scalar;
 use prost::Message;
 use tract_onnx::pb::attribute_proto::AttributeType;
+use tract_onnx::pb::type_proto::Value::TensorType;
 use tract_onnx::pb::{AttributeProto, GraphProto, ModelProto, NodeProto, ValueInfoProto};
 use tract_onnx::prelude::Framework;
 
@@ -37,9 +38,11 @@ pub fn bare_graph(mut bytes: &[u8]) -> Result<Vec<u8>> {
     Ok(ModelProto { ir_version, opset_import, graph, ..Default::default() }.encode_to_vec())
 }
 
-/// Leaves Leeway the suppression of Ultralytics' and MMDeploy's exports. Gives the overlap of MMDeploy's.
+/// Leaves Leeway the suppression of Ultralytics' and MMDeploy's exports, and leaves out a Mask R-CNN's masks. Gives the
+/// overlap of MMDeploy's suppression.
 pub fn stop_before_suppression(proto: &mut ModelProto) -> Option<f32> {
     stop_ultralytics(proto);
+    drop_masks(proto.graph.as_mut()?);
     stop_mmdeploy(proto.graph.as_mut()?)
 }
 
@@ -54,6 +57,17 @@ fn stop_ultralytics(proto: &mut ModelProto) -> Option<()> {
     graph.output = vec![ValueInfoProto { name: network[last].output.first()?.clone(), ..Default::default() }];
     graph.node.truncate(last + 1);
     Some(())
+}
+
+/// A two-stage detector's masks are its only output of four dimensions. They are slow, and take a `Loop`, which tract lacks.
+fn drop_masks(graph: &mut GraphProto) {
+    let is_mask = |output: &ValueInfoProto| match output.r#type.as_ref().and_then(|kind| kind.value.as_ref()) {
+        Some(TensorType(tensor)) => tensor.shape.as_ref().is_some_and(|shape| shape.dim.len() == 4),
+        _ => false,
+    };
+    if graph.node.iter().any(|node| node.op_type == "RoiAlign") {
+        graph.output.retain(|output| !is_mask(output));
+    }
 }
 
 /// MMDeploy's one-stage detectors end in one suppression, of boxes `[1, N, 4]` and scores `[1, C, N]`. Those become the

@@ -50,9 +50,9 @@ impl Cuda {
                 // A node that fell back keeps to this thread: the pool's may all be waiting for this very batch.
                 let inputs = inputs.into_iter().map(TValue::from).collect();
                 let outputs = multithread_tract_scope(Executor::SingleThread, || state.run(inputs))?;
-                let outputs = outputs.into_iter().map(on_host).collect();
+                let outputs: Result<Vec<Tensor>> = outputs.into_iter().map(on_host).collect();
                 kept = Some((plan, state));
-                outputs
+                multithread_tract_scope(Executor::SingleThread, || plans.finish(outputs?))
             }
         };
         Ok(Self { batcher: Batcher::start(STREAMS, max_batch, runner)?, plans })
