@@ -10,6 +10,9 @@ use serde_json::Value;
 
 use crate::support::{Ran, Scratch, example, items, leeway, number, numbers, own, python, reference};
 
+/// The labels, the images and the class map.
+const KITTI: [&str; 3] = ["kitti/label_2", "kitti/image_2", "Pedestrian=person,Van=car"];
+
 fn yolo_results() -> Option<[String; 2]> {
     Some([reference("data/yolo-results/instances.json")?, reference("data/yolo-results/results.json")?])
 }
@@ -68,15 +71,14 @@ fn budgets_hold_on_random_splits_of_real_results() {
     assert!(by_budget.len() == 3 && by_budget.iter().all(|&failures| failures <= 5), "{ran:?}");
 }
 
-#[test]
-fn yolox_agrees_with_onnx_runtime_and_is_calibrated_on_kitti_and_bdd100k() {
-    let Some((model, mut python)) = reference("data/models/yolox_nano.onnx").zip(python()) else { return };
+/// On 40 photos, nearly all of the boxes that the script scores over 0.3 come back.
+fn assert_agrees(model: &str, oracle: &str) {
     let mut photos: Vec<_> =
         std::fs::read_dir(reference("data/coco/images").unwrap()).unwrap().map(|entry| entry.unwrap().path()).collect();
     photos.sort();
     let photos: Vec<&str> = photos[..40].iter().map(|path| path.to_str().unwrap()).collect();
-    let theirs = Ran::of(python.args([&own("tools/yolox_oracle.py"), &model]).args(&photos)).lines();
-    let ours = leeway(&[&["detect", "--model", &model, "--format", "json"], &photos[..]].concat()).lines();
+    let theirs = Ran::of(python().unwrap().args([&own(oracle), model]).args(&photos)).lines();
+    let ours = leeway(&[&["detect", "--model", model, "--format", "json"], &photos[..]].concat()).lines();
     let bbox = |row: &Value| BBox(std::array::from_fn(|edge| number(&row["box"][edge]) as f32));
     let confident = theirs.iter().zip(&ours).flat_map(|(theirs, ours)| {
         items(theirs).iter().filter(|row| number(&row["score"]) > 0.3).map(move |row| (row, ours))
@@ -92,22 +94,34 @@ fn yolox_agrees_with_onnx_runtime_and_is_calibrated_on_kitti_and_bdd100k() {
         .collect();
     let agreeing = agree.iter().filter(|&&agrees| agrees).count();
     assert!(agree.len() > 100 && agreeing * 100 >= 95 * agree.len(), "{agreeing} of {}", agree.len());
+}
 
-    for (labels, images, map) in [
-        ("kitti/label_2", "kitti/image_2", "Pedestrian=person,Van=car"),
-        ("bdd100k/labels", "bdd100k/images", "bike=bicycle"),
-    ] {
-        let [labels, images] = [labels, images].map(|path| reference(&format!("data/{path}")).unwrap());
-        let flags = ["--class-map", map, "--model", &model, "--no-output-cache", "--keep", "0.9"];
-        let figures = leeway(
-            &[&["calibrate", "--labels", &labels, "--images", &images, "--out", &Scratch::new().path("p")], &flags[..]]
-                .concat(),
-        )
-        .json();
-        assert!(
-            number(&figures["ap50"]["car"]) > 0.25 && number(&figures["outcome"]["correct_kept"]) > 0.85,
-            "{}",
-            figures["summary"]
-        );
-    }
+#[test]
+fn deimv2_agrees_with_onnx_runtime_and_is_calibrated_on_kitti() {
+    let Some((model, _)) = reference("data/models/deimv2_femto.onnx").zip(python()) else { return };
+    assert_agrees(&model, "tools/deim_oracle.py");
+    assert_calibrates(&model, KITTI);
+}
+
+#[test]
+fn yolox_agrees_with_onnx_runtime_and_is_calibrated_on_kitti_and_bdd100k() {
+    let Some((model, _)) = reference("data/models/yolox_nano.onnx").zip(python()) else { return };
+    assert_agrees(&model, "tools/yolox_oracle.py");
+    assert_calibrates(&model, KITTI);
+    assert_calibrates(&model, ["bdd100k/labels", "bdd100k/images", "bike=bicycle"]);
+}
+
+fn assert_calibrates(model: &str, [labels, images, map]: [&str; 3]) {
+    let [labels, images] = [labels, images].map(|path| reference(&format!("data/{path}")).unwrap());
+    let flags = ["--class-map", map, "--model", model, "--no-output-cache", "--keep", "0.9"];
+    let figures = leeway(
+        &[&["calibrate", "--labels", &labels, "--images", &images, "--out", &Scratch::new().path("p")], &flags[..]]
+            .concat(),
+    )
+    .json();
+    assert!(
+        number(&figures["ap50"]["car"]) > 0.25 && number(&figures["outcome"]["correct_kept"]) > 0.85,
+        "{}",
+        figures["summary"]
+    );
 }
