@@ -21,6 +21,8 @@ pub enum InputNote {
     ClassesWithoutLabels { classes: Vec<String> },
     /// The labels list these classes, but the detector's boxes show that nobody annotated them.
     ClassesNotAnnotated { classes: Vec<String>, boxes: usize, images: usize },
+    /// The results say that the detector couldn't read these images.
+    DetectorFailed { count: usize },
     /// The scores are read as logits.
     ScoresAreLogits,
     /// The rows differ in how many class scores they have.
@@ -72,6 +74,7 @@ impl Explain for InputNote {
             Self::LabelsWithoutClass { .. } => "labels_without_class",
             Self::ClassesWithoutLabels { .. } => "classes_without_labels",
             Self::ClassesNotAnnotated { .. } => "classes_not_annotated",
+            Self::DetectorFailed { .. } => "detector_failed",
             Self::ScoresAreLogits => "scores_are_logits",
             Self::UnevenClassScores => "uneven_class_scores",
             Self::UnevenDeviations => "uneven_deviations",
@@ -124,6 +127,9 @@ impl Explain for InputNote {
                 classes.len(),
                 list(classes)
             ),
+            Self::DetectorFailed { count } => {
+                format!("The results say that the detector failed on {count} images, so nothing is known of those.")
+            }
             Self::ScoresAreLogits => "Some scores are negative, so all are read as logits.".into(),
             Self::UnevenClassScores => "The rows don't all have the same class scores, so none are used.".into(),
             Self::UnevenDeviations => "The rows don't all have the same deviations, so none are used.".into(),

@@ -83,8 +83,12 @@ impl<'a> Document<'a> {
         }
         let mut reader_of_first = reader();
         let lines = reader().into_iter::<RawRow<'a>>();
-        let first = Shape::deserialize(&mut reader_of_first);
-        let first = first.ok().filter(|first| first.annotations.is_none());
+        let first = match Shape::deserialize(&mut reader_of_first) {
+            // Broken JSON shows no shape, and read as any one of them it could fail earlier, for a reason that misleads.
+            Err(why) if !why.is_data() => return Err(why),
+            first => first.ok(),
+        };
+        let first = first.filter(|first| first.annotations.is_none());
         let is_row = |first: &Shape| first.bbox.is_some() || first.score.is_some();
         if first.as_ref().is_some_and(|first| first.images.is_some() && !is_row(first)) {
             let output: Output<'a> = serde_json::from_str(json)?;

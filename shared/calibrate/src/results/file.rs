@@ -219,6 +219,7 @@ impl Results {
         if !in_shares && are_shares(rows.iter().map(|row| row.candidate.bbox)) {
             return Err(ResultsError::ResultsBoxFormat { found: BoxFormat::Normalised });
         }
+        let failed = document.listed.iter().flatten().filter(|image| image.rows.is_none()).count();
         Ok(Self {
             images,
             categories,
@@ -229,7 +230,7 @@ impl Results {
             lists_all_images: document.listed.is_some(),
             sources,
             missing: None,
-            notes: Vec::new(),
+            notes: Vec::from_iter((failed > 0).then_some(InputNote::DetectorFailed { count: failed })),
         }
         .with_what_all_rows_have())
     }

@@ -202,7 +202,9 @@ fn promise(budget: Budget) -> &'static str {
 }
 
 fn class_share(ClassShare { name, share, boxes, budget }: &ClassShare<'_>) -> String {
-    format!("\"{name}\": {} of its {} {}", bounded(Some(*share)), count(*boxes), promise(*budget))
+    let own =
+        if let Budget::ImageRecall(_) = budget { "images have a kept box of that class" } else { promise(*budget) };
+    format!("\"{name}\": {} of its {} {own}", bounded(Some(*share)), count(*boxes))
 }
 
 fn class_shares(classes: &[ClassShare<'_>]) -> String {

@@ -164,6 +164,10 @@ fn megadetectors_output_is_read_and_filtered_in_its_own_shape() {
     assert_alike(&rows(&judged), items(&in_pixels));
     let kept = rows(&filter(&scratch, "md.json", &["--kept-only"]).json());
     assert_eq!(kept, Vec::from_iter(rows(&judged).into_iter().filter(|row| row["keep"] == true)));
+    assert!(filter(&scratch, "md.json", &[]).err.contains("the detector failed on 1 images"));
+
+    scratch.write("cut.json", &std::fs::read(scratch.path("md.json")).unwrap()[..2000]);
+    filter(&scratch, "cut.json", &[]).refused(1, "cut off");
 }
 
 #[test]
