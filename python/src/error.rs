@@ -24,7 +24,9 @@ pub fn told(Message { code, text }: Message) -> Told {
 impl Raised {
     /// The value of an option can't be read.
     pub fn bad_option(name: &str, why: impl std::fmt::Display) -> Self {
-        Self(OptionError::new_err((format!("{}: {why}", Skin::Python.option(name)), "bad_option")))
+        let (name, why) = (Skin::Python.option(name), why.to_string());
+        let text = if why.starts_with(&name) { why } else { format!("{name}: {why}") };
+        Self(OptionError::new_err((text, "bad_option")))
     }
 }
 

@@ -57,6 +57,9 @@ SHAPES = [
     lambda boxes, scores, ids: (boxes, scores[:, None], ids.astype(np.uint8)),
     lambda boxes, scores, ids: (boxes, scores, np.repeat(ids, 2)[::2]),
     lambda boxes, scores, ids: (boxes, scores, [NAMES[id].upper() for id in ids]),
+    lambda boxes, scores, ids: (boxes, scores, np.array([NAMES[id] for id in ids], "S")),
+    lambda *arrays: tuple(array[None] for array in arrays),
+    lambda *arrays: np.column_stack(arrays)[None],
 ]
 
 
@@ -74,6 +77,18 @@ def test_a_frame_may_be_empty(gate, shape):
 def test_the_order_of_the_boxes_changes_no_verdict(gate, frames):
     forwards, backwards = gate(*frames[0]), gate(*(array[::-1] for array in frames[0]))
     assert forwards.risk.tolist() == backwards.risk[::-1].tolist()
+
+
+def test_one_class_serves_all_the_boxes(gate, frames):
+    boxes, scores, _ = frames[0]
+    right = gate(boxes, scores, [2] * len(boxes))
+    assert same(gate(boxes, scores, 2), right) and same(gate(boxes, scores, NAMES[2]), right)
+
+
+def test_a_result_is_not_converted_twice(gate, frames):
+    for shape, told in [(ultralytics, {"box_format": "xywh"}), (supervision, {"normalised_to": (640, 480)})]:
+        with pytest.raises(leeway.OptionError, match="for arrays"):
+            gate(shape(*frames[0]), **told)
 
 
 def test_half_precision_is_read(gate, frames):
@@ -162,7 +177,7 @@ BOX = [10, 10, 60, 60]
         (([BOX], [1], [0.57]), "bad_class_id"),
         (([BOX], [0.5], [np.inf]), "bad_class_id"),
         (([BOX], [0.5, 0.5], [1]), "unequal_array_lengths"),
-        (([[BOX]], [0.5], [1]), "bad_shape"),
+        (([[BOX], [BOX]], [0.5], [1]), "bad_shape"),
         (([BOX], [0.5], None), "no_class_ids"),
         ((supervision(np.array([BOX]), None, np.array([1])),), "no_scores"),
         ((SimpleNamespace(boxes=None),), "no_boxes"),

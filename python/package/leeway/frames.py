@@ -50,13 +50,22 @@ def from_arrays(boxes: Any, scores: Any, class_ids: Any) -> Frame:
     corners = _floats(boxes, "boxes")
     if corners.size == 0:
         corners = corners.reshape(0, 4)
+    elif corners.ndim == 3 and len(corners) == 1:  # A batch of one, as a network gives it.
+        corners = corners[0]
     if corners.ndim != 2 or corners.shape[1] != 4:
         raise LeewayError(f"`boxes` has the shape {corners.shape}, and one image's are [N, 4]", "bad_shape")
     count = len(corners)
     if class_ids is None and count > 0:
-        raise LeewayError("the boxes have no class ids", "no_class_ids")
-    ids, names = _class_ids(_column(_array([] if class_ids is None else class_ids), "class_ids", count))
+        raise LeewayError("the boxes have no class ids; if all are of one class, give its id or name", "no_class_ids")
+    given = _array([] if class_ids is None else class_ids)
+    ids, names = _class_ids(_column(np.repeat(given, count) if given.ndim == 0 else given, "class_ids", count))
     return Frame(corners, None if scores is None else _column(_floats(scores, "scores"), "scores", count), ids, names)
+
+
+def has_corners(found: Any) -> bool:
+    """Whether it is one of Ultralytics' or supervision's, whose boxes are read as corners in pixels."""
+    first = found[0] if isinstance(found, list) and found else found
+    return hasattr(first, "boxes") or hasattr(first, "xyxy")
 
 
 def names_by_id(names: Mapping[int, str] | Sequence[str] | None) -> dict[int, str]:
@@ -89,6 +98,8 @@ def _from_rows(found: Any) -> Frame:
     rows = _array(found)
     if rows.size == 0:
         return from_arrays([], [], [])
+    if rows.ndim == 3 and len(rows) == 1:
+        rows = rows[0]
     if rows.ndim != 2 or rows.shape[1] != 6:
         what = f"an array of {rows.shape}" if rows.ndim > 0 else f"a {type(found).__name__}"
         raise TypeError(
@@ -123,15 +134,17 @@ def _floats(value: Any, name: str) -> Floats:
 def _column(array: NDArray[Any], name: str, count: int) -> NDArray[Any]:
     if array.shape == (count,):
         return array
-    if array.shape != (count, 1):
+    if array.shape not in ((count, 1), (1, count)):
         raise LeewayError(f"`{name}` has the shape {array.shape}, and there are {count} boxes", "unequal_array_lengths")
     return array.reshape(count)
 
 
 def _class_ids(given: NDArray[Any]) -> tuple[NDArray[np.int64], dict[int, str]]:
     """The ids, and their names if that is what was given."""
-    if given.dtype == object:
+    if given.dtype.kind in "OT":  # Objects, or strings of any length.
         given = np.asarray(given.tolist())
+    if given.dtype.kind == "S":
+        given = np.char.decode(given, "utf-8")
     if given.dtype.kind == "U":
         names, places = np.unique(given, return_inverse=True)
         # Negative, so that a name which the profile lacks can't pass for one of its ids.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, frames
-from .errors import DRIFT_CODES, LeewayError, warn
+from .errors import DRIFT_CODES, LeewayError, OptionError, warn
 from .frames import BoxFormat
 from .options import GateOptions, arguments
 
@@ -75,11 +75,14 @@ class Gate:
         """Judges all the boxes of one image together, since a box's risk depends on its neighbours.
 
         Give arrays or tensors of [N, 4], [N] and [N], or only supervision's `Detections`, Ultralytics' `Results`,
-        torchvision's dict or an array of [N, 6]. `class_ids` are numbered as in the fitted results, or are names.
+        torchvision's dict or an array of [N, 6]. `class_ids` are numbered as in the fitted results, or are names;
+        one alone serves all the boxes.
         `normalised_to` is the image's width and height, if the boxes are in shares of those.
         """
         is_whole = scores is None and class_ids is None
         frame = frames.read(boxes) if is_whole else frames.from_arrays(boxes, scores, class_ids)
+        if (box_format != "xyxy" or normalised_to is not None) and frames.has_corners(boxes):
+            raise OptionError("`box_format` and `normalised_to` are for arrays, and not for results", "bad_option")
         if frame.scores is None and len(frame.boxes) > 0:
             raise LeewayError("the boxes have no scores", "no_scores")
         names = {**frame.class_names, **self._class_names}
