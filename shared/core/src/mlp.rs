@@ -93,7 +93,7 @@ impl Mlp {
                     batch_targets.extend(batch.iter().map(|&(row, class)| (class, targets[row])));
                     for (place, (class, target)) in batch_targets.drain(..).enumerate() {
                         let inputs = &gathered[place * width..][..width];
-                        let hidden = net.forward(simd, inputs, class, &mut outputs);
+                        let hidden = net.forward(simd, inputs.iter().copied(), class, &mut outputs);
                         loss_gradient(target, &mut outputs);
                         net.backward(simd, inputs, class, &hidden, &outputs, &mut gradient);
                     }
@@ -130,7 +130,7 @@ impl Mlp {
     /// The outputs for one box.
     pub fn predict(&self, inputs: &Inputs<'_>) -> Vec<f32> {
         let mut outputs = vec![0.0; self.outputs];
-        dispatch!(Level::new(), simd => self.forward(simd, &self.standardised(inputs), inputs.class, &mut outputs));
+        dispatch!(Level::new(), simd => self.forward(simd, self.standardised(inputs), inputs.class, &mut outputs));
         outputs
     }
 
@@ -140,13 +140,19 @@ impl Mlp {
             && self.weights.len() == (self.mean.len() + classes + 1 + outputs) * HIDDEN
     }
 
-    fn standardised(&self, inputs: &Inputs<'_>) -> Vec<f32> {
+    fn standardised(&self, inputs: &Inputs<'_>) -> impl Iterator<Item = f32> {
         let columns = inputs.numbers().zip(self.mean.iter().zip(&self.gain));
-        columns.map(|(x, (mean, gain))| ((x - mean) * gain).clamp(-INPUT_LIMIT, INPUT_LIMIT)).collect()
+        columns.map(|(x, (mean, gain))| ((x - mean) * gain).clamp(-INPUT_LIMIT, INPUT_LIMIT))
     }
 
     #[inline(always)]
-    fn forward<S: Simd>(&self, simd: S, inputs: &[f32], class: usize, outputs: &mut [f32]) -> [f32; HIDDEN] {
+    fn forward<S: Simd>(
+        &self,
+        simd: S,
+        inputs: impl Iterator<Item = f32>,
+        class: usize,
+        outputs: &mut [f32],
+    ) -> [f32; HIDDEN] {
         let rows = self.weights.as_chunks::<HIDDEN>().0;
         let bias = self.mean.len() + self.classes;
         let mut hidden = rows[bias];
@@ -154,13 +160,13 @@ impl Mlp {
         if class < self.classes {
             add_scaled(simd, &mut hidden, 1.0, &rows[self.mean.len() + class]);
         }
-        for (&x, row) in inputs.iter().zip(rows) {
+        for (x, row) in inputs.zip(rows) {
             add_scaled(simd, &mut hidden, x, row);
         }
         hidden.iter_mut().for_each(|unit| *unit = unit.max(0.0));
         hidden[HIDDEN - 1] = 1.0;
         for (output, row) in outputs.iter_mut().zip(&rows[bias + 1..]) {
-            *output = hidden.iter().zip(row).map(|(unit, weight)| unit * weight).sum();
+            *output = dot(&hidden, row);
         }
         hidden
     }
@@ -202,6 +208,18 @@ fn add_scaled<S: Simd>(simd: S, sum: &mut [f32; HIDDEN], factor: f32, row: &[f32
     }
 }
 
+/// Summed by halves, so that no addition waits for all those before it. The order is the same on every processor.
+#[inline(always)]
+fn dot(a: &[f32; HIDDEN], b: &[f32; HIDDEN]) -> f32 {
+    let mut sums: [f32; HIDDEN] = std::array::from_fn(|unit| a[unit] * b[unit]);
+    for half in (0..HIDDEN.ilog2()).rev().map(|power| 1 << power) {
+        for unit in 0..half {
+            sums[unit] += sums[unit + half];
+        }
+    }
+    sums[0]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -219,7 +237,7 @@ mod tests {
         let (inputs, output_gradient) = ([0.3, -0.8, 0.5], [1.0, -2.0]);
         let loss = |net: &Mlp| {
             let mut outputs = [0.0; 2];
-            let hidden = dispatch!(Level::new(), simd => net.forward(simd, &inputs, 1, &mut outputs));
+            let hidden = dispatch!(Level::new(), simd => net.forward(simd, inputs.into_iter(), 1, &mut outputs));
             (outputs[0] * output_gradient[0] + outputs[1] * output_gradient[1], hidden)
         };
         let mut gradient = vec![0.0; net.weights.len()];
