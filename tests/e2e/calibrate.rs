@@ -160,7 +160,7 @@ fn a_profile_keeps_to_its_source_and_no_file_of_the_users_is_replaced() {
 fn the_routes_answer_as_the_commands_do() {
     let (scratch, data) = (Scratch::new(), Simulated::new(100, 7));
     let figures = data.calibrate(&scratch, &["--remove", "0.7", "--gate", "sum"]).json();
-    let server = Server::with(&["--profile", &scratch.path("profile.json")]);
+    let server = Server::with(&["--model", "detr", "--profile", &scratch.path("profile.json")]);
     let [labels, results] = [&data.labels, &data.results].map(Value::to_string);
     let (status, answer) = server.post_form(
         "/v1/calibrate?remove=0.7&gate=sum",

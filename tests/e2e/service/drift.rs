@@ -34,7 +34,10 @@ fn single_frames_add_up_to_drift_for_their_own_profile_alone() {
     let drift_of_sent = || metric(&server, r#"leeway_risk_drift{model="results",profile="sha256:"#);
 
     assert!(!warned(&server, &usual, 199, None).contains(&true));
-    assert!(of_loaded("risk_drift") == 0.0 && of_loaded("boxes_total") > 100.0);
+    assert_eq!(of_loaded("risk_drift"), 0.0);
+    let series = r#"leeway_boxes_total{model="results",profile="profile.json",verdict="#;
+    let counted = ["kept", "rejected"].map(|verdict| metric(&server, &format!("{series}{verdict:?}")));
+    assert_eq!(counted[0] + counted[1], items(&usual.results).len() as f64);
     assert!((of_loaded("risk_mean") - of_loaded("calibration_risk_mean")).abs() < 0.03);
 
     let warnings = warned(&server, &harder, 100, Some(&text));
