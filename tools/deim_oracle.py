@@ -1,6 +1,6 @@
-"""Prints the boxes of a DEIM or D-FINE by Pillow and ONNX Runtime, one JSON list an image, for the tests to compare with.
+"""Prints DEIM's boxes by Pillow and ONNX Runtime, one JSON list an image, for the tests to compare with.
 
-    python tools/deim_oracle.py MODEL IMAGE...
+python tools/deim_oracle.py MODEL IMAGE...
 """
 
 import json
