@@ -138,16 +138,17 @@ fn a_smaller_depth_image_of_the_same_view_needs_no_intrinsics_of_its_own() {
 
 #[test]
 fn sigma_is_the_spread_that_pixel_errors_cause() {
-    let (shot, mut random) = (Shot::usual(&[]), Xoshiro256PlusPlus::seed_from_u64(1));
+    let shot = Shot::usual(&[]);
     let mut sightings = shot.door();
     sightings.handles[0].scale_px = [6.0, 12.0];
     let (exact, Sighting { bbox, scale_px, .. }) = (shot.part(&sightings), sightings.handles[0]);
     sightings.panels[0] = shot.sighting(0.0, [-0.25, 0.5], [0.15, 0.9]);
     let mut squares = DVec3::ZERO;
-    for _ in 0..100 {
-        let shift = scale_px.map(|scale| scale * random.sample::<f32, _>(StandardNormal).clamp(-2.8, 2.8));
+    // These four shifts have the mean and the covariance of the pixel's error.
+    for signs in [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]] {
+        let shift = [0, 1].map(|axis| signs[axis] * scale_px[axis]);
         sightings.handles[0].bbox = BBox(std::array::from_fn(|edge| bbox.0[edge] + shift[edge % 2]));
-        squares += (DVec3::from(shot.part(&sightings).handle) - DVec3::from(exact.handle)).powf(2.0) / 100.0;
+        squares += (DVec3::from(shot.part(&sightings).handle) - DVec3::from(exact.handle)).powf(2.0) / 4.0;
     }
     let sigma = exact.sigma.unwrap();
     assert!(

@@ -126,13 +126,14 @@ impl<'a> Scaling<'a> {
         // The levels that were seen lie about as far away as the part, and so take up most of its lens's and tilt's error.
         let unanchored = if self.given_height().is_some() { 1.0 } else { UNANCHORED };
         let by_view = by_focal.z.hypot(self.record.tilt_sigma * ray.truncate().length());
-        let aslant = (2.0 * pose.z_axis.truncate().to_angle() - 2.0 * part.yaw).sin() / 2.0;
+        let (sine, cosine) = (pose.z_axis.truncate().to_angle() - part.yaw).sin_cos();
+        let by_stretch = (unpinned * self.scale_sigma()).hypot(sine * sine * self.record.focal_sigma);
         Sigma {
             out: by_scale.x.hypot(by_focal.x).hypot(by_tilt),
             right: by_scale.y.hypot(by_focal.y).hypot(by_tilt),
             up: row.dot(self.covariance * row).sqrt().hypot(unanchored * by_view),
-            yaw: (aslant * self.record.focal_sigma).abs(),
-            radius: part.radius().unwrap_or(part.panel.left.max(part.panel.right)) * unpinned * self.scale_sigma(),
+            yaw: (sine * cosine * self.record.focal_sigma).abs(),
+            radius: part.radius().unwrap_or(part.panel.left.max(part.panel.right)) * by_stretch,
             dof: Some(SCENE_DOF),
         }
     }

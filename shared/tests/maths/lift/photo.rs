@@ -206,6 +206,16 @@ fn each_length_mends_a_wrong_scale_and_narrows_the_error_and_all_count_together(
 }
 
 #[test]
+fn a_close_up_has_a_less_certain_scale() {
+    let scale_sigma = |focal_mm: f64| {
+        let truth = Truth { focal_mm, ..DOOR };
+        let photo = Photo { lens: truth.lens(), ..BARE };
+        lift_photo(&truth.sightings(0.0), None, &photo, None).unwrap().photo.unwrap().scale_sigma
+    };
+    assert!((scale_sigma(18.0) - 0.08).abs() < 1e-4 && scale_sigma(50.0) > 0.16);
+}
+
+#[test]
 fn a_length_that_is_far_from_the_prediction_wins() {
     let scene = lifted(Fault { scale: 1.0, ..EXACT }, Photo { front_width: Some(DOOR.width), ..BARE });
     assert!(miss(&scene.parts[0]) < 0.08, "{:?}", scene.parts[0]);

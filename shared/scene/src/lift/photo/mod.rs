@@ -5,6 +5,7 @@ mod viewpoint;
 
 use glam::{DAffine3, DVec3};
 use leeway_core::bbox::BBox;
+use leeway_core::statistics::quantile;
 
 use super::alignment::ColorImage;
 use super::camera::{Intrinsics, camera, rounded};
@@ -21,6 +22,11 @@ use super::{front, obstacles, parts};
 use crate::{
     Floor, FloorSource, FocalSource, Kind, KindSource, NoteCode, Part, PhotoRecord, SCENE_VERSION, Scene, SceneError,
 };
+
+/// The head learned from whole rooms. In a picture whose fronts span more than this share of its longer side, the error
+/// of scale grows by so much with the logarithm of the excess. That is how much larger DoorDetect's fronts come out there.
+const CLOSE_UP_SHARE: f32 = 0.2;
+const CLOSE_UP_SIGMA: f64 = 0.3;
 
 /// What is known of a photo's focal length.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,7 +103,7 @@ fn estimated(
         focal_source: view.focal_source,
         focal_sigma: rounded(view.focal_sigma),
         tilt_sigma: rounded(view.tilt_sigma),
-        scale_sigma: rounded(relief.scale_sigma.into()),
+        scale_sigma: rounded(f64::from(relief.scale_sigma).hypot(close_up_sigma(&panels, photo.size))),
         measured_part: 0,
         levels: levels::levels(&seen, view.up, view.tilt_sigma, &panels),
         sides: Vec::new(),
@@ -137,6 +143,12 @@ fn estimated(
         left_out: left_out.if_any(),
         ..Scene::default()
     })
+}
+
+fn close_up_sigma(panels: &[BBox], [width, height]: [u32; 2]) -> f64 {
+    let shares = panels.iter().map(|panel| panel.area().sqrt() / width.max(height) as f32);
+    let excess = quantile(shares.collect(), 0.5).map_or(1.0, |share| (share / CLOSE_UP_SHARE).max(1.0));
+    CLOSE_UP_SIGMA * f64::from(excess).ln()
 }
 
 /// The scene with the front within these corners as part 0, in place of those that were found there.

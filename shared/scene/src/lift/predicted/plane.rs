@@ -17,9 +17,8 @@ const OFFSET_TOLERANCE: f64 = 0.04;
 const NEIGHBOURHOOD: f64 = 0.4;
 /// No front is seen from farther round than this; one that seems so would be metres wide.
 const MAX_OBLIQUITY: f64 = 1.35;
-/// From the head's errors for a cell to those of a whole front. Fitted on rooms that the head didn't see.
-const RANGE_FACTOR: f64 = 1.0;
-const YAW_FACTOR: f64 = 1.0;
+/// From the error of a cell's range to that of a whole front. Fitted on rooms that the head didn't see.
+const RANGE_FACTOR: f64 = 0.5;
 
 /// Cauchy's weight.
 fn agreement(residual: f64, tolerance: f64) -> f64 {
@@ -50,7 +49,7 @@ pub(super) fn face(predicted: &Predicted<'_>, panel: BBox, handle: BBox) -> Opti
     };
     let run = predicted.surfels.iter().map(|surfel| (kin(surfel), surfel)).filter(|it| it.0 > 0.02);
     let pooled: Vec<(f64, &Surfel)> = own.iter().copied().chain(run).collect();
-    let yaw_sigma = YAW_FACTOR * mean(&|it| it.cell.normal_sigma.into());
+    let yaw_sigma = mean(&|it| it.cell.normal_sigma.into());
     let (yaw, yaw_sigma) =
         predicted.drawing.heading(&predicted.world_from_camera, panel, heading(&pooled).to_angle(), yaw_sigma);
     let normal = facing(DVec2::from_angle(yaw), towards_eye);

@@ -46,7 +46,7 @@ fn coverage(seed: u64, count: usize, has_corners: bool, told: fn(&Truth, f64) ->
         }
         let mut noise = || random.sample(StudentT::new(4.0_f32).unwrap());
         let [scale, range, yaw, focal] =
-            [0.08, 0.03, 0.1, 0.12].map(|sigma| sigma * f64::from(noise()).clamp(-4.0, 4.0));
+            [0.08, 0.03, 0.1, 0.17].map(|sigma| sigma * f64::from(noise()).clamp(-4.0, 4.0));
         sightings.relief = Some(truth.relief(Fault { scale, range, yaw, focal }));
         let (bar, panel) = (&mut sightings.handles[0].bbox, &mut sightings.panels[0].bbox);
         *bar = BBox::from_center(bar.center().map(|x| x + 3.0 * noise()), [8.0, 40.0]);
