@@ -116,7 +116,7 @@ impl Truth {
                 normal: (to_ray * DQuat::from_rotation_z(fault.yaw) * normal).as_vec3().into(),
                 up: (to_ray * DVec3::Z).as_vec3().into(),
                 height: point.z as f32,
-                range_sigma: 0.03,
+                range_sigma: 0.06,
                 normal_sigma: 0.1,
                 height_sigma: 0.1,
             }

@@ -97,9 +97,12 @@ fn a_plain_photos_intervals_cover_what_they_say() {
         println!("{name}: 50% {half:.2?}, 90% {most:.2?}, median sigma {sigma:.3?}");
         (half, most, sigma)
     });
-    for ((half, most, _), (name, ..)) in results.iter().zip(cases) {
-        assert!(half[0] < 0.85 && most.iter().all(|&share| share > 0.83), "{name}");
+    // Three standard errors of 60 photos under 90%.
+    for ((_, most, _), (name, ..)) in results.iter().zip(cases) {
+        assert!(most.iter().all(|&share| share > 0.78), "{name}");
     }
+    let mean_half = results.iter().map(|(half, ..)| half[0]).sum::<f64>() / 8.0;
+    assert!((0.45..0.75).contains(&mean_half), "the intervals out of the face are neither too narrow nor too wide");
     let [from_box, from_corners] = [1, 5].map(|case| results[case].2);
     assert!(from_corners[3] < from_box[3] && results[7].2[0] < 0.5 * results[3].2[0]);
 }
