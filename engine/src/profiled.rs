@@ -13,6 +13,8 @@ use crate::model::{Detector, MAX_PASSES};
 
 /// What a model's built-in profile is called.
 pub const BUILT_IN: &str = "built-in";
+/// What its built-in profile with tiles is called.
+pub const BUILT_IN_TILES: &str = "built-in-tiles";
 
 /// A model with one of its profiles.
 pub struct ProfiledEngine {
@@ -24,7 +26,7 @@ pub struct ProfiledEngine {
     pub engine: Engine,
 }
 
-/// The model under each of the named profiles that was fitted on its weights, and then under its built-in one. They
+/// The model under each of the named profiles that was fitted on its weights, and then under its built-in ones. They
 /// share its network, unless they ask for other dropout passes. A model with no profile is listed once.
 pub fn load(
     model: &ModelChoice,
@@ -35,9 +37,10 @@ pub fn load(
     let load = |passes: usize| model.load(source, passes, device).map(Arc::<dyn Detector>::from);
     let plain = load(0)?;
     let built_in = model.built_in_profile()?.map(|profile| (BUILT_IN.to_owned(), profile));
+    let with_tiles = model.built_in_profile_with_tiles()?.map(|profile| (BUILT_IN_TILES.to_owned(), profile));
     let mut by_passes = vec![(0, plain.clone())];
     let mut engines = Vec::new();
-    for (place, (name, profile)) in named.iter().chain(&built_in).enumerate() {
+    for (place, (name, profile)) in named.iter().chain(&built_in).chain(&with_tiles).enumerate() {
         if profile.model.weights != plain.description().identity.weights {
             continue;
         }
@@ -48,7 +51,7 @@ pub fn load(
         let description = detector.description();
         profile.check_model(&description.identity, &description.classes).with_context(|| name.clone())?;
         let engine = Engine { detector, profile: Some(profile.clone()) };
-        engines.push(ProfiledEngine { profile_name: Some(name.clone()), is_built_in: place == named.len(), engine });
+        engines.push(ProfiledEngine { profile_name: Some(name.clone()), is_built_in: place >= named.len(), engine });
     }
     if engines.is_empty() {
         let engine = Engine { detector: plain, profile: None };

@@ -133,13 +133,14 @@ fn read(flags: &Flags) -> Result<(Corpus, Subject)> {
     let detector = flags.model.load(&machine.weights()?, 0, &machine.device)?;
     let model = detector.description();
     let dataset = Dataset::new(&labelled, &model.classes, |label| detector.class_of(label), &ClassMap::default())?;
-    let corpus = calibration::corpus(&*detector, &dataset, Matching::Coco, &machine.outputs()?)?;
+    let corpus = calibration::corpus(&*detector, None, &dataset, Matching::Coco, &machine.outputs()?)?;
     Ok((
         corpus,
         Subject {
             model: model.identity.clone(),
             score_floor: model.score_floor,
             passes: 0,
+            second_look: None,
             results: None,
             center_class: model.center_class,
         },

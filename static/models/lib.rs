@@ -6,6 +6,8 @@ pub static PARTS_HEAD: &[u8] = include_bytes!("parts.safetensors");
 pub static PARTS_PROFILE: &str = include_str!("parts.profile.json");
 /// DETR-R50's profile.
 pub static DETR_PROFILE: &str = include_str!("detr.profile.json");
+/// Its profile with a second look at the mirrored picture and four tiles.
+pub static DETR_TILES_PROFILE: &str = include_str!("detr.tiles.profile.json");
 /// The head that predicts depth and normals from the same features.
 pub static GEOMETRY_HEAD: &[u8] = include_bytes!("geometry.onnx");
 /// The head that says what kind of front each place looks like.

@@ -35,5 +35,6 @@ mod stored;
 mod support;
 mod toy;
 mod urdf;
+mod views;
 mod webdriver;
 mod weights;

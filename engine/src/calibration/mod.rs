@@ -96,7 +96,7 @@ pub trait BoxSource {
     }
 
     /// The boxes, judged against the labels, and what a profile records of their detector.
-    fn for_fitting(self, labelled: &Labelled, pairing: &Pairing) -> Result<(Corpus, Subject)>;
+    fn for_fitting(self, labelled: &Labelled, options: &CalibrationOptions) -> Result<(Corpus, Subject)>;
 
     /// The boxes, judged against the labels, in this profile's classes.
     fn for_measuring(self, labelled: &Labelled, pairing: &Pairing, profile: &Profile) -> Result<Corpus>;
@@ -107,9 +107,10 @@ impl BoxSource for ResultsFiles {
         TrainingImages::of_results(self.results.model())
     }
 
-    fn for_fitting(self, labelled: &Labelled, pairing: &Pairing) -> Result<(Corpus, Subject)> {
-        let (corpus, subject) =
-            for_fitting(self.results, &labelled.labels, &sizes(labelled)?, pairing).context(self.context)?;
+    fn for_fitting(self, labelled: &Labelled, options: &CalibrationOptions) -> Result<(Corpus, Subject)> {
+        options.check_for_results()?;
+        let (corpus, subject) = for_fitting(self.results, &labelled.labels, &sizes(labelled)?, &options.pairing(None))
+            .context(self.context)?;
         corpus.notes.iter().for_each(log_note);
         Ok((corpus, subject))
     }
@@ -135,7 +136,7 @@ pub fn calibrate_on<S: BoxSource>(
     let trained = source.training_images()?;
     left_out += without_training_images(labelled, &trained)?;
     let trained_on = source.needs_training_record().then_some(trained);
-    let (corpus, subject) = source.for_fitting(labelled, &options.pairing(None))?;
+    let (corpus, subject) = source.for_fitting(labelled, options)?;
     tracing::info!("fitting error bars and risks on {} images", corpus.examples.len());
     let (profile, evaluation) = match leeway_shared::calibrate::calibrate(&corpus, subject, &settings, &Cores) {
         Err(why) if left_out > 0 => {

@@ -4,12 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use image::RgbImage;
 use leeway_shared::calibrate::corpus::{Corpus, Example, Subject};
+use leeway_shared::calibrate::fit::second_look;
 use leeway_shared::calibrate::results::Pairing;
-use leeway_shared::calibrate::{CalibrationOptions, Measurement};
+use leeway_shared::calibrate::{CalibrationOptions, InputNote, Measurement};
+use leeway_shared::gate::candidate::Candidates;
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::gate::profile::Profile;
 use leeway_shared::gate::profile::results_kind::ModelTag;
+use leeway_shared::gate::views::SecondLook;
 
 use super::{BoxSource, FittedProfile, ResultsFiles, calibrate_on, evaluate_on};
 use crate::batch::each_image;
@@ -71,12 +75,28 @@ impl BoxSource for LoadedModel<'_> {
         self.trained_file().is_some()
     }
 
-    fn for_fitting(self, labelled: &Labelled, pairing: &Pairing) -> Result<(Corpus, Subject)> {
-        Ok((self.corpus(labelled, pairing)?, self.subject()))
+    fn for_fitting(self, labelled: &Labelled, options: &CalibrationOptions) -> Result<(Corpus, Subject)> {
+        let pairing = options.pairing(None);
+        let (detector, dataset) = (&*self.detector, self.dataset(labelled, &pairing)?);
+        let Some(views) = options.views else {
+            return Ok((corpus(detector, None, &dataset, pairing.matching, &self.cache)?, self.subject(None)));
+        };
+        let detect = |_, picture: &RgbImage| detector.detect(picture, &self.cache);
+        let (first_pass, _) = judged(detector, &dataset, pairing.matching, "images", detect)?;
+        let rule = second_look::fit(views, &first_pass);
+        log_cost(&rule, &first_pass);
+        let look_again = |index: usize, picture: &RgbImage| {
+            let found = first_pass.examples[index].found.clone();
+            Ok(detector.look_again(Some(&rule), picture, found, &self.cache)?.0)
+        };
+        let (corpus, note) = judged(detector, &dataset, pairing.matching, "second looks", look_again)?;
+        note.iter().for_each(log_note);
+        Ok((corpus, self.subject(Some(rule))))
     }
 
-    fn for_measuring(self, labelled: &Labelled, pairing: &Pairing, _: &Profile) -> Result<Corpus> {
-        self.corpus(labelled, pairing)
+    fn for_measuring(self, labelled: &Labelled, pairing: &Pairing, profile: &Profile) -> Result<Corpus> {
+        let dataset = self.dataset(labelled, pairing)?;
+        corpus(&*self.detector, profile.second_look.as_ref(), &dataset, pairing.matching, &self.cache)
     }
 }
 
@@ -89,35 +109,65 @@ impl LoadedModel<'_> {
         }
     }
 
-    fn subject(&self) -> Subject {
+    fn subject(&self, second_look: Option<SecondLook>) -> Subject {
         let description = self.detector.description();
         Subject {
             model: description.identity.clone(),
             score_floor: description.score_floor,
             passes: self.passes,
+            second_look,
             results: None,
             center_class: description.center_class,
         }
     }
 
-    fn corpus(&self, labelled: &Labelled, pairing: &Pairing) -> Result<Corpus> {
+    fn dataset<'a>(&self, labelled: &'a Labelled, pairing: &Pairing) -> Result<Dataset<'a>> {
         let classes = &self.detector.description().classes;
-        let dataset = Dataset::new(labelled, classes, |label| self.detector.class_of(label), &pairing.class_map)?;
-        corpus(&*self.detector, &dataset, pairing.matching, &self.cache)
+        Dataset::new(labelled, classes, |label| self.detector.class_of(label), &pairing.class_map)
     }
 }
 
-/// Detects in each image and judges the boxes.
+/// Says how many views the rule spends on these images.
+fn log_cost(rule: &SecondLook, first_pass: &Corpus) {
+    let views: Vec<usize> = first_pass.examples.iter().map(|example| rule.views_for(&example.found).len()).collect();
+    tracing::info!(
+        "{} of {} images have a box that scores {} or less, and get {} further views in all",
+        views.iter().filter(|&&views| views > 0).count(),
+        views.len(),
+        rule.sure_above,
+        views.iter().sum::<usize>()
+    );
+}
+
+/// Detects in each image, with this second look, and judges the boxes.
 pub fn corpus(
     detector: &dyn Detector,
+    second_look: Option<&SecondLook>,
     dataset: &Dataset<'_>,
     matching: Matching,
     cache: &OutputCache,
 ) -> Result<Corpus> {
+    let detect = |_, picture: &RgbImage| {
+        Ok(detector.look_again(second_look, picture, detector.detect(picture, cache)?, cache)?.0)
+    };
+    let (corpus, note) = judged(detector, dataset, matching, "images", detect)?;
+    note.iter().for_each(log_note);
+    Ok(corpus)
+}
+
+/// Judges the boxes that `find(index, picture)` gives in each image. `what` names the work, and the note is of classes
+/// that were set aside.
+fn judged(
+    detector: &dyn Detector,
+    dataset: &Dataset<'_>,
+    matching: Matching,
+    what: &str,
+    find: impl Fn(usize, &RgbImage) -> Result<Candidates> + Sync,
+) -> Result<(Corpus, Option<InputNote>)> {
     let classes = detector.description().classes.clone();
-    let examples = each_image(dataset.count(), &Progress::new("images", dataset.count() as u64), |index| {
+    let examples = each_image(dataset.count(), &Progress::new(what, dataset.count() as u64), |index| {
         let sample = dataset.sample(index)?;
-        let found = detector.detect(&sample.picture, cache)?;
+        let found = find(index, &sample.picture)?;
         Ok(Example::matched(
             sample.origin,
             found,
@@ -134,8 +184,6 @@ pub fn corpus(
         notes: dataset.notes.clone(),
         below_floor: 0,
     };
-    if let Some(note) = corpus.set_aside_unannotated() {
-        log_note(&note);
-    }
-    Ok(corpus)
+    let note = corpus.set_aside_unannotated();
+    Ok((corpus, note))
 }

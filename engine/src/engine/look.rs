@@ -19,11 +19,12 @@ pub(super) fn look(
     features: Option<Features>,
     cache: &OutputCache,
 ) -> Result<Sightings> {
+    let look_again = |found| detector.look_again(profile.second_look.as_ref(), picture, found, cache);
     let Some((parts, features)) = detector.as_parts().zip(features) else {
-        let found = detector.detect(picture, cache)?;
+        let (found, _) = look_again(detector.detect(picture, cache)?)?;
         return Ok(sightings(&found, &profile.assess(&found)));
     };
-    let found = parts.candidates(&features, picture.dimensions().into());
+    let (found, _) = look_again(parts.candidates(&features, picture.dimensions().into()))?;
     let assessments = profile.assess(&found);
     let mut sightings = sightings(&found, &assessments);
     sightings.handles = parts.handles.refine(picture, &of_class(HANDLE, &found, &assessments))?;

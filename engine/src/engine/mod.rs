@@ -75,12 +75,15 @@ impl Engine {
     ) -> Result<Detections> {
         let description = self.detector.description();
         let found = self.detector.detect(picture, cache)?;
+        let second_look = trust.and_then(|(profile, _)| profile.second_look.as_ref());
+        let (found, views) = self.detector.look_again(second_look, picture, found, cache)?;
         Ok(Detections {
             image,
             width: picture.width(),
             height: picture.height(),
             model: description.identity.name.clone(),
             device: description.device.name.into(),
+            views,
             gate: trust.map(|(_, gate)| gate.clone()),
             detections: detections(&found, &description.classes, trust),
         })

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use leeway_shared::core::message::Explain;
-use leeway_shared::gate::profile::Profile;
+use leeway_shared::gate::profile::{Profile, ProfileError};
+use leeway_shared::gate::views::Views;
 
 use super::detr::Detr;
 use super::device::{Backend, Device, DeviceOptions};
@@ -86,6 +87,22 @@ impl ModelChoice {
             Self::Parts => Some(Profile::from_json(leeway_models::PARTS_PROFILE)?),
             Self::File(_) => None,
         })
+    }
+
+    /// The one with tiles, which comes with DETR.
+    pub fn built_in_profile_with_tiles(&self) -> Result<Option<Profile>> {
+        Ok((*self == Self::Detr).then(|| Profile::from_json(leeway_models::DETR_TILES_PROFILE)).transpose()?)
+    }
+
+    /// The profile that is given, or else a built-in one. With `views`, it must have been fitted with those.
+    pub fn profile(&self, given: Option<Profile>, views: Option<Views>) -> Result<Option<Profile>> {
+        let profile = match (given, views) {
+            (Some(given), _) => given,
+            (None, None) => return self.built_in_profile(),
+            (None, Some(views)) => self.built_in_profile_with_tiles()?.ok_or(ProfileError::OtherViews(views))?,
+        };
+        profile.check_views(views)?;
+        Ok(Some(profile))
     }
 }
 

@@ -6,7 +6,9 @@ use leeway_shared::calibrate::labels::place_of;
 use leeway_shared::gate::candidate::{Candidates, ModelIdentity};
 use leeway_shared::gate::decode::onnx::Recipe;
 use leeway_shared::gate::export::Categories;
+use leeway_shared::gate::views::{SecondLook, View, Vote};
 use leeway_shared::report::site::Model;
+use leeway_vision::views::look_again;
 
 use super::cache::OutputCache;
 use super::device::Device;
@@ -61,6 +63,23 @@ pub trait Detector: Send + Sync {
 
     /// The candidates above the score floor.
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates>;
+
+    /// What it proposes in the pixels of a further view. It may give more than its candidates, and work smaller.
+    fn votes(&self, pixels: &RgbImage, _: View, cache: &OutputCache) -> Result<Vec<Vote>> {
+        Ok(Vote::of(&self.detect(pixels, cache)?))
+    }
+
+    /// The candidates that it `found` in a picture, after a profile's second look if that has one; and how many views
+    /// it ran.
+    fn look_again(
+        &self,
+        second_look: Option<&SecondLook>,
+        picture: &RgbImage,
+        found: Candidates,
+        cache: &OutputCache,
+    ) -> Result<(Candidates, Option<usize>)> {
+        look_again(second_look, picture, found, |pixels, view| self.votes(pixels, view, cache))
+    }
 
     /// How it is read, if it is an ONNX file.
     fn recipe(&self) -> Option<&Recipe> {

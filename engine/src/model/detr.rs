@@ -4,7 +4,8 @@ use anyhow::Result;
 use image::RgbImage;
 use leeway_shared::gate::candidate::{Candidates, ModelIdentity};
 use leeway_shared::gate::class_names::COCO_CLASSES;
-use leeway_shared::gate::decode::detr::{Outputs, SCORE_FLOOR, WIDTH, input_size};
+use leeway_shared::gate::decode::detr::{Outputs, SCORE_FLOOR, WIDTH, input_size, view_input_size};
+use leeway_shared::gate::views::{View, Vote};
 use leeway_vision::pixels::Planes;
 use safetensors::SafeTensors;
 use tract_onnx::prelude::Tensor;
@@ -63,6 +64,10 @@ impl Detr {
     pub fn run(&self, input: &Planes) -> Result<Vec<f32>> {
         floats(&self.network.run(tensors(input)?)?)
     }
+
+    fn outputs(&self, input: &Planes, cache: &OutputCache) -> Result<Vec<f32>> {
+        cache.remember(&self.cache_key, input, || self.run(input))
+    }
 }
 
 fn planes(picture: &RgbImage) -> Result<Planes> {
@@ -83,9 +88,14 @@ impl Detector for Detr {
     }
 
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
-        let input = planes(picture)?;
-        let outputs = cache.remember(&self.cache_key, &input, || self.run(&input))?;
-        Ok(Outputs::from_flat(&outputs).candidates([picture.width(), picture.height()]))
+        let outputs = self.outputs(&planes(picture)?, cache)?;
+        Ok(Outputs::from_flat(&outputs).candidates(picture.dimensions().into()))
+    }
+
+    fn votes(&self, pixels: &RgbImage, view: View, cache: &OutputCache) -> Result<Vec<Vote>> {
+        let size = pixels.dimensions().into();
+        let outputs = self.outputs(&Planes::normalised(pixels, view_input_size(size, view))?, cache)?;
+        Ok(Outputs::from_flat(&outputs).votes(size))
     }
 }
 

@@ -5,6 +5,7 @@
 //! - [`pixels::Planes`] resizes and normalises them for a network.
 //! - [`runner::OnnxRunner`] feeds them to any [`network::Network`], and [`plans`] is such a network on tract.
 //! - [`widen`] makes float16 and int8 graphs quick there, and [`stepwise`] runs what tract can't compile.
+//! - [`views::look_again`] shows a detector the mirrored picture and its tiles.
 //! - [`portable::Portable`] joins those into the detector of an exported site.
 
 pub mod error;
@@ -26,6 +27,8 @@ mod size_limits;
 #[cfg(feature = "networks")]
 pub mod stepwise;
 pub mod tiff_limits;
+#[cfg(feature = "networks")]
+pub mod views;
 #[cfg(feature = "networks")]
 pub mod widen;
 

@@ -14,6 +14,7 @@ use tract_onnx::prelude::{Framework, IntoRunnable, TypedModel};
 use crate::error::NetworkError;
 use crate::plans::{TractPlan, TractPlans};
 use crate::runner::{OnnxRunner, planes};
+use crate::views::look_again;
 
 /// A network that is whole in one file.
 pub struct Portable {
@@ -38,14 +39,21 @@ impl Portable {
         let classes: Vec<String> = self.recipe.classes.iter().map(|(_, name)| name.clone()).collect();
         profile.check_model(&self.identity, &classes)?;
         let gate = profile.evidence.gate(&profile.default)?;
-        let (letterbox, input) = planes(&self.recipe, picture)?;
-        let found = self.recipe.candidates(&self.runner.table(&self.recipe, &letterbox, &input)?, &letterbox);
+        let run = |picture: &RgbImage| {
+            let (letterbox, input) = planes(&self.recipe, picture)?;
+            self.runner.table(&self.recipe, &letterbox, &input).map(|table| (table, letterbox))
+        };
+        let (table, letterbox) = run(picture)?;
+        let found = self.recipe.candidates(&table, &letterbox);
+        let votes = |view: &RgbImage, _| run(view).map(|(table, letterbox)| self.recipe.votes(&table, &letterbox));
+        let (found, views) = look_again(profile.second_look.as_ref(), picture, found, votes)?;
         Ok(Detections {
             image: Some(name),
             width: picture.width(),
             height: picture.height(),
             model: self.identity.name.clone(),
             device: "cpu".into(),
+            views,
             detections: detections(&found, &classes, Some((profile, &gate))),
             gate: Some(gate),
         })

@@ -21,7 +21,7 @@ use serde::Serialize;
 use super::data::Data;
 use super::machine::Machine;
 use super::{WrongCall, log, print_json};
-use crate::flags::gate::{BudgetFlags, FitFlags, MeasureFlags, MissingLabelsFlag};
+use crate::flags::gate::{BudgetFlags, FitFlags, MeasureFlags, MissingLabelsFlag, ViewsFlag};
 use crate::flags::named;
 
 /// Labels, and the detector or its results.
@@ -172,6 +172,8 @@ pub struct Evaluate {
     /// The profile to measure [default: the model's built-in one]
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
+    #[command(flatten)]
+    views: ViewsFlag,
     /// How boxes are judged: coco or paper [default: as the profile's were]
     #[arg(long, value_name = "HOW", value_parser = named::<Matching>)]
     matching: Option<Matching>,
@@ -183,10 +185,13 @@ impl Evaluate {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let inputs = &self.inputs;
         inputs.check(None)?;
-        let profile = match (&self.profile, &inputs.detections) {
-            (Some(path), _) => Some(read_profile(path)?),
-            (None, None) => inputs.model.built_in_profile()?,
-            (None, Some(_)) => None,
+        let given = self.profile.as_deref().map(read_profile).transpose()?;
+        let profile = match inputs.detections {
+            None => inputs.model.profile(given, self.views.views)?,
+            Some(_) => {
+                CalibrationOptions { views: self.views.views, ..Default::default() }.check_for_results()?;
+                given
+            }
         };
         let profile =
             profile.ok_or(WrongCall("give the --profile that `leeway calibrate` fitted for this detector".into()))?;

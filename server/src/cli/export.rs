@@ -18,7 +18,7 @@ use crate::flags::gate::BudgetFlags;
 use crate::site;
 use crate::site::assets::Assets;
 use crate::site::own::{DETECTOR, SiteFiles};
-use crate::site::{OPENING_BUDGET, ResultMaker, assets};
+use crate::site::{OPENING_BUDGET, ResultMaker, SiteResult, assets};
 
 const HASHES: &str = ".leeway-export.json";
 /// The most photos, and the most scenes, that a site may have: each is a button on its page.
@@ -76,7 +76,12 @@ impl Export {
         let maker = ResultMaker { detector: &engine, request: Some(profile.default) };
         maker.gate()?;
 
-        let mut site = Site { api: self.api.clone(), ..site::of_samples() };
+        let is_usual = self.model.profile.is_none() && self.model.views.views.is_none() && photos.is_empty();
+        let tiles = if is_usual { self.model.model.built_in_profile_with_tiles()? } else { None };
+        let tiles = tiles.filter(|tiles| tiles.evidence.gate(&profile.default).is_ok());
+        let tiled = tiles.map(|tiles| Engine { detector: engine.detector.clone(), profile: Some(tiles) });
+
+        let mut site = Site { api: self.api.clone(), has_tiles: tiled.is_some(), ..site::of_samples() };
         if self.publish_model {
             let (ModelChoice::File(path), Some(recipe)) = (&self.model.model, engine.detector.recipe()) else {
                 bail!(WrongCall("--publish-model needs an ONNX file as --model".into()));
@@ -97,18 +102,19 @@ impl Export {
         if !scenes.is_empty() {
             site.scenes = scenes;
         }
-        self.add_page_and_samples(&mut folder, &site, &maker, machine)?;
+        self.add_page_and_samples(&mut folder, &site, &maker, tiled.as_ref(), machine)?;
         OwnedFolder::claim(&self.folder, HASHES, folder.0.keys(), true)?.replace(&folder.0)?;
         tracing::info!("wrote the site to {}; any file server can serve it", self.folder.display());
         Ok(())
     }
 
-    /// The page, and the built-in samples that the site has kept.
+    /// The page, and the built-in samples that the site has kept. `tiled` is the same detector with tiles.
     fn add_page_and_samples(
         &self,
         folder: &mut SiteFiles,
         site: &Site,
         maker: &ResultMaker<'_>,
+        tiled: Option<&Engine>,
         machine: &Machine,
     ) -> Result<()> {
         let built_in = OnceCell::new();
@@ -118,9 +124,10 @@ impl Export {
             None => Engine::load(&ModelChoice::Parts, None, &machine.weights()?, &machine.device)
                 .map(|engine| built_in.get_or_init(|| engine)),
         };
-        for path in site::results(site) {
-            if !folder.0.contains_key(&PathBuf::from(path)) {
-                folder.add(path, maker.compute(path, parts)?);
+        for SiteResult { address, path, has_tiles } in site::results(site) {
+            if !folder.0.contains_key(&PathBuf::from(&address)) {
+                let detector = tiled.filter(|_| has_tiles).unwrap_or(maker.detector);
+                folder.add(&address, ResultMaker { detector, ..*maker }.compute(path, parts)?);
             }
         }
         let is_used = |path: &String| match path.split_once('/') {

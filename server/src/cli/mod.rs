@@ -33,6 +33,7 @@ use serde::Serialize;
 
 use self::log::printable;
 use self::machine::{Machine, MachineFlags};
+use crate::flags::gate::ViewsFlag;
 
 /// How far to trust each detection, and robot plans that still work when the estimate is off
 #[derive(Debug, Parser)]
@@ -90,16 +91,14 @@ struct ModelOptions {
     /// A profile of that model [default: the built-in one]
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
+    #[command(flatten)]
+    views: ViewsFlag,
 }
 
 impl ModelOptions {
     fn load(&self, machine: &Machine) -> Result<Engine> {
-        Engine::load(
-            &self.model,
-            self.profile.as_deref().map(read_profile).transpose()?,
-            &machine.weights()?,
-            &machine.device,
-        )
+        let profile = self.model.profile(self.profile.as_deref().map(read_profile).transpose()?, self.views.views)?;
+        Engine::load(&self.model, profile, &machine.weights()?, &machine.device)
     }
 }
 

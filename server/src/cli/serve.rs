@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use leeway_engine::dataset::extension;
 use leeway_engine::engine::read_profile;
 use leeway_engine::model::choice::ModelChoice;
-use leeway_engine::profiled::{self, BUILT_IN};
+use leeway_engine::profiled::{self, BUILT_IN, BUILT_IN_TILES};
 use leeway_engine::urdf::RobotOptions;
 use leeway_shared::gate::profile::{Profile, ProfileError};
 use leeway_shared::report::site::Site;
@@ -94,7 +94,8 @@ impl Serve {
         let limits = self.limits;
         let assets = self.assets.clone();
         let machine = machine.clone();
-        let site = samples_for(&models);
+        let has_tiles = models.first() == Some(&ModelChoice::Detr) && profiles.is_empty();
+        let site = Site { has_tiles, ..samples_for(&models) };
         http::serve(listener, access, limits, assets, site, move || {
             self.load(&machine, &models, &profiles, for_results)
         })
@@ -127,6 +128,8 @@ impl Serve {
             let engines = profiled::load(model, profiles, &machine.weights()?, &machine.device)?;
             models.extend(engines.into_iter().map(|engine| Served::new(model.name(), engine)));
         }
+        // Each model keeps the place in /v1/info that release 0.1.0 gave it.
+        models.sort_by_key(|served| served.profile == BUILT_IN_TILES);
         if let Some((name, profile)) = profiles.iter().find(|(name, _)| models.iter().all(|it| it.profile != *name)) {
             let why = ProfileError::NotServed { fitted: profile.model.name.clone() };
             return Err(why).context(name.clone());

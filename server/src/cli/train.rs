@@ -84,7 +84,14 @@ impl Train {
             notes,
             ..Corpus::default()
         };
-        let subject = Subject { model, score_floor: SCORE_FLOOR, passes: 0, results: None, center_class: Some(HANDLE) };
+        let subject = Subject {
+            model,
+            score_floor: SCORE_FLOOR,
+            passes: 0,
+            second_look: None,
+            results: None,
+            center_class: Some(HANDLE),
+        };
         let (profile, evaluation) =
             calibrate(&corpus, subject, &Settings { seed: machine.seed, ..Settings::default() }, &Cores)
                 .context("the trained heads find too little in images that they didn't see")?;

@@ -9,6 +9,7 @@ use leeway_shared::gate::failure_recognition::Scaling;
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::gate::options::BudgetOptions;
 use leeway_shared::gate::profile::method::GateMethod;
+use leeway_shared::gate::views::Views;
 use leeway_shared::gate::{Gate, IouLevels};
 
 use super::named;
@@ -96,14 +97,35 @@ pub struct FitFlags {
     /// Give the optimised sum each class's own weights
     #[arg(long)]
     class_weights: bool,
+    /// The model also sees the mirrored picture (mirror), or that and four tiles (tiles), where a box is in doubt. The
+    /// profile records it [default: one pass]
+    #[arg(long, value_name = "WHICH", value_parser = named::<Views>)]
+    views: Option<Views>,
 }
 
 impl FitFlags {
     /// These options, with the method that the flags give.
     pub fn fill(self, options: CalibrationOptions) -> CalibrationOptions {
-        let Self { gate, matching, scaling, no_size_normalisation, class_weights } = self;
-        CalibrationOptions { gate, matching: Some(matching), scaling, no_size_normalisation, class_weights, ..options }
+        let Self { gate, matching, scaling, no_size_normalisation, class_weights, views } = self;
+        CalibrationOptions {
+            gate,
+            matching: Some(matching),
+            scaling,
+            no_size_normalisation,
+            class_weights,
+            views,
+            ..options
+        }
     }
+}
+
+/// Chooses a profile by its views.
+#[derive(Clone, Copy, Debug, Default, Args)]
+pub struct ViewsFlag {
+    /// Take the profile that was fitted with these views: mirror or tiles. DETR has one with tiles built in, which is
+    /// slower and removes more false boxes
+    #[arg(long, value_name = "WHICH", value_parser = named::<Views>)]
+    pub views: Option<Views>,
 }
 
 /// What the report compares the gate with.

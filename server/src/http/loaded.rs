@@ -4,10 +4,12 @@ use axum::http::StatusCode;
 use leeway_engine::Engine;
 use leeway_engine::profiled::ProfiledEngine;
 use leeway_shared::gate::profile::Profile;
+use leeway_shared::gate::views::Views;
 use leeway_shared::plan::robot::Robot;
 
 use super::error::ApiError;
 use super::metrics::Recent;
+use crate::flags::gate::ViewsFlag;
 
 /// A model with one profile, as requests name them.
 pub struct Served {
@@ -43,6 +45,8 @@ pub struct Which {
     /// One of that model's profiles [default: its first]
     #[arg(long)]
     pub profile: Option<String>,
+    #[command(flatten)]
+    pub views: ViewsFlag,
 }
 
 impl Served {
@@ -50,6 +54,11 @@ impl Served {
     pub fn new(name: String, ProfiledEngine { profile_name, is_built_in, engine }: ProfiledEngine) -> Self {
         let profile = profile_name.unwrap_or("none".into());
         Self { name, profile, engine, is_built_in, recent: Recent::default() }
+    }
+
+    /// Those of its profile.
+    pub fn views(&self) -> Option<Views> {
+        self.engine.profile.as_ref()?.views()
     }
 
     /// Whether it finds panels and handles, and knows their errors.
@@ -73,11 +82,13 @@ impl Loaded {
             let profile = served.engine.profile.as_ref().map(|_| &served.profile);
             which.model.as_ref().is_none_or(|model| names.contains(&model))
                 && which.profile.as_ref().is_none_or(|name| Some(name) == profile)
+                && which.views.views.is_none_or(|views| served.views() == Some(views))
         };
         suitable().find(matches).ok_or_else(|| {
-            let named = |served: &Served| match served.engine.profile {
-                Some(_) => format!("model={}&profile={}", served.name, served.profile),
-                None => format!("model={}", served.name),
+            let named = |served: &Served| match (&served.engine.profile, served.views()) {
+                (_, Some(views)) => format!("model={}&profile={}&views={}", served.name, served.profile, views.name()),
+                (Some(_), None) => format!("model={}&profile={}", served.name, served.profile),
+                (None, None) => format!("model={}", served.name),
             };
             missing("model and profile", suitable().map(named))
         })

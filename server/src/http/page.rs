@@ -16,6 +16,7 @@ use flate2::Compression;
 use flate2::bufread::GzEncoder;
 use leeway_engine::files::sha256;
 use leeway_shared::gate::GateRequest;
+use leeway_shared::gate::views::Views;
 use leeway_shared::report::site::{MANIFEST, Site};
 use tokio::sync::OnceCell;
 
@@ -23,6 +24,7 @@ use super::error::ApiError;
 use super::loaded::Which;
 use super::queue::Lane;
 use super::{App, guard};
+use crate::flags::gate::ViewsFlag;
 use crate::site;
 use crate::site::assets::Assets;
 use crate::site::{OPENING_BUDGET, ResultMaker, assets};
@@ -44,20 +46,23 @@ struct ServedFile {
 impl PageFiles {
     pub fn new(assets: Assets, samples: Site) -> Self {
         let site = Site { api: Some(".".into()), ..samples };
-        let paths = assets::paths().into_iter().chain(site::results(&site).cloned()).chain([MANIFEST.into()]);
+        let paths =
+            assets::paths().into_iter().chain(site::results(&site).map(|it| it.address)).chain([MANIFEST.into()]);
         Self { files: paths.map(|path| (path, OnceCell::new())).collect(), assets, site }
     }
 }
 
 async fn load(app: &Arc<App>, path: &str) -> Result<ServedFile, ApiError> {
+    let result = site::results(&app.page.site).find(|result| result.address == path);
     let bytes: Bytes = if path == MANIFEST {
         serde_json::to_vec(&app.page.site)?.into()
-    } else if site::results(&app.page.site).any(|result| result == path) {
+    } else if let Some(result) = result {
         let own = app.clone();
-        let path = path.to_owned();
+        let path = result.path.to_owned();
+        let views = ViewsFlag { views: result.has_tiles.then_some(Views::Tiles) };
         let work = move |_: &_| {
             let loaded = &own.ready()?.loaded;
-            let first = loaded.find(&Which::default(), |_| true)?;
+            let first = loaded.find(&Which { views, ..Which::default() }, |_| true)?;
             // Anyone may read the kitchens of a server whose first model is built in, so those take the built-in model too.
             let parts = loaded.models.iter().find(|it| it.builds_scenes() && (it.is_built_in || !first.is_built_in));
             let request = first.is_built_in.then(|| GateRequest { budget: OPENING_BUDGET, ..GateRequest::default() });

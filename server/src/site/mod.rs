@@ -9,7 +9,7 @@ use image::RgbImage;
 use leeway_engine::engine::Engine;
 use leeway_engine::model::cache::OutputCache;
 use leeway_shared::gate::{Budget, Evidence, Gate, GateRequest};
-use leeway_shared::report::site::Site;
+use leeway_shared::report::site::{Site, with_tiles};
 use leeway_vision::picture;
 
 /// The folder of the built-in samples' results.
@@ -69,13 +69,28 @@ pub fn of_samples() -> Site {
         api: None,
         model: MODEL.into(),
         evidence: EVIDENCE.into(),
+        has_tiles: false,
         detector: None,
         photos: samples::PHOTOS.iter().map(samples::SamplePhoto::listed).collect(),
         scenes: samples::KITCHENS.iter().map(samples::SampleKitchen::listed).collect(),
     }
 }
 
-/// The addresses of all that a site has from its models.
-pub fn results(site: &Site) -> impl Iterator<Item = &String> {
-    site.photos.iter().chain(&site.scenes).map(|sample| &sample.result).chain([&site.model, &site.evidence])
+/// One of the files that a site has from its models.
+pub struct SiteResult<'a> {
+    /// Where the site has it.
+    pub address: String,
+    /// What [`ResultMaker::compute`] takes for it.
+    pub path: &'a str,
+    /// Whether it is by the profile with tiles.
+    pub has_tiles: bool,
+}
+
+/// All of them.
+pub fn results(site: &Site) -> impl Iterator<Item = SiteResult<'_>> {
+    let of_profile = || site.photos.iter().map(|sample| &sample.result).chain([&site.evidence]);
+    let usual = of_profile().chain(site.scenes.iter().map(|sample| &sample.result)).chain([&site.model]);
+    let tiled = of_profile().filter(|_| site.has_tiles);
+    let usual = usual.map(|path| SiteResult { address: path.clone(), path, has_tiles: false });
+    usual.chain(tiled.map(|path| SiteResult { address: with_tiles(path), path, has_tiles: true }))
 }

@@ -9,6 +9,7 @@ use leeway_gate::Evidence;
 use leeway_gate::candidate::{Candidates, ModelIdentity};
 use leeway_gate::matching::{MatchResult, Matching};
 use leeway_gate::profile::results_kind::ResultsKind;
+use leeway_gate::views::SecondLook;
 
 use crate::labels::{ANY_CLASS, Group, LabelledImage, Object};
 use crate::matching::{judge, judge_as_the_paper};
@@ -123,6 +124,8 @@ pub struct Subject {
     pub score_floor: f32,
     /// How many dropout passes it is asked for.
     pub passes: usize,
+    /// The further views that its boxes had.
+    pub second_look: Option<SecondLook>,
     /// If it is known only by a results file, what that held.
     pub results: Option<ResultsKind>,
     /// The class that is located by its centre, as a keypoint is.

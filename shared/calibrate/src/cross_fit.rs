@@ -28,6 +28,8 @@ pub enum CalibrationError {
         /// How many images have a box that matches.
         images: usize,
     },
+    /// Views were asked for, and there is only a results file.
+    ViewsOfResults,
     /// The default budget can't be met.
     Budget(BudgetError),
 }
@@ -42,6 +44,7 @@ impl Explain for CalibrationError {
     fn code(&self) -> &'static str {
         match self {
             Self::TooFew { .. } => "too_few_correct_boxes",
+            Self::ViewsOfResults => "views_need_a_model",
             Self::Budget(why) => why.code(),
         }
     }
@@ -52,12 +55,17 @@ impl Explain for CalibrationError {
                 "only {correct} of the detector's {boxes} boxes match a label, in {images} images; a profile needs at least \
                  {MIN_CORRECT} in {MIN_IMAGES} images. Label more images, or check that these labels belong to them"
             ),
+            Self::ViewsOfResults => format!(
+                "{} runs the detector again on each picture, which a results file can't do; leave it out, or give \
+                 `leeway calibrate` the images and the detector as --model FILE.onnx",
+                skin.option("views")
+            ),
             Self::Budget(why) => why.sentence(skin),
         }
     }
 
     fn is_wrong_call(&self) -> bool {
-        matches!(self, Self::Budget(why) if why.is_wrong_call())
+        *self == Self::ViewsOfResults || matches!(self, Self::Budget(why) if why.is_wrong_call())
     }
 }
 
@@ -129,6 +137,7 @@ pub fn cross_fit<'a>(
         model: subject.model,
         score_floor: subject.score_floor,
         passes: subject.passes,
+        second_look: subject.second_look,
         results: subject.results,
         matching: corpus.matching,
         method,

@@ -5,9 +5,11 @@ use leeway_gate::matching::Matching;
 use leeway_gate::options::BudgetOptions;
 use leeway_gate::profile::Profile;
 use leeway_gate::profile::method::GateMethod;
+use leeway_gate::views::Views;
 use leeway_gate::{BudgetError, Gate, GateRequest, IouLevels};
 use serde::{Deserialize, Deserializer};
 
+use crate::cross_fit::CalibrationError;
 use crate::evaluation::Measures;
 use crate::fit::Settings;
 use crate::labels::{ClassMap, GroupBy};
@@ -46,6 +48,8 @@ pub struct CalibrationOptions {
     pub no_size_normalisation: bool,
     /// Give the optimised sum each class's own weights.
     pub class_weights: bool,
+    /// What a model that is run sees beside each picture. A results file is refused with it.
+    pub views: Option<Views>,
     /// Seeds the folds and the networks.
     pub seed: u64,
 
@@ -104,6 +108,11 @@ impl CalibrationOptions {
             seed: self.seed,
             measures: self.measures(),
         })
+    }
+
+    /// Refuses what no fit on a results file can do.
+    pub fn check_for_results(&self) -> Result<(), CalibrationError> {
+        self.views.map_or(Ok(()), |_| Err(CalibrationError::ViewsOfResults))
     }
 
     /// What an evaluation measures beside the gate.

@@ -47,6 +47,7 @@ pub fn calibrate_coco(
     runner: &impl Runner,
 ) -> Result<(Profile, Measurement), PipelineError> {
     let settings = options.settings()?;
+    options.check_for_results()?;
     let (labels, results) = parse(labels, results, options)?;
     let (corpus, subject) = for_fitting(results, &labels, &[], &options.pairing(None))?;
     let (profile, evaluation) = calibrate(&corpus, subject, &settings, runner)?;

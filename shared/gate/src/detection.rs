@@ -19,6 +19,9 @@ pub struct Detections {
     pub model: String,
     /// `cpu` or `cuda`.
     pub device: String,
+    /// How many further views the detector ran on, under a profile with views.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub views: Option<usize>,
     /// The gate that decided `keep`; `None` without a profile.
     pub gate: Option<Gate>,
     /// By falling score.

@@ -104,6 +104,7 @@ impl Explain for ProfileError {
             Self::OfResults => "profile_of_results",
             Self::OtherWeights { .. } => "profile_of_other_weights",
             Self::OtherPreprocessing(_) => "profile_of_other_preprocessing",
+            Self::OtherViews(_) => "profile_of_other_views",
             Self::NotServed { .. } => "profile_of_no_served_model",
         }
     }
@@ -126,6 +127,11 @@ impl Explain for ProfileError {
             Self::OtherPreprocessing(fitted) => {
                 fitted_on(&format!("{} with other preprocessing ({})", fitted.name, fitted.preprocessing))
             }
+            Self::OtherViews(asked) => format!(
+                "{} needs a profile that was fitted with it, which `leeway calibrate --views {}` makes",
+                skin.setting("views", asked.name()),
+                asked.name()
+            ),
             Self::NotServed { fitted } => {
                 fitted_on(&format!("{fitted}, whose weights are those of no {}", skin.option("model")))
             }

@@ -3,7 +3,8 @@
 //! 1. [`Profile::from_json`](profile::Profile::from_json) reads a profile.
 //! 2. [`Evidence::gate`] turns a [`Budget`] into a [`Gate`], a threshold on the risk.
 //! 3. [`Profile::gate_boxes`](profile::Profile::gate_boxes) judges one image's boxes from arrays. For a network that
-//!    Leeway runs, [`decode`] turns its outputs into candidates, and [`profile::detections`] judges those.
+//!    Leeway runs, [`decode`] turns its outputs into candidates, and [`profile::detections`] judges those,
+//!    after any further [`views`].
 //! 4. [`watch`] checks a stream of such images for drift.
 //! 5. [`export`] writes the answers for labelling and training tools.
 //!
@@ -21,6 +22,7 @@ pub mod failure_recognition;
 pub mod matching;
 pub mod options;
 pub mod profile;
+pub mod views;
 mod warning;
 pub mod watch;
 

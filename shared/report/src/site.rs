@@ -17,12 +17,19 @@ pub struct Site {
     pub model: String,
     /// Its profile's `Evidence`, or null if it has no profile.
     pub evidence: String,
+    /// Whether the evidence and each photo's result are also there [`with_tiles`], by a profile with those views.
+    pub has_tiles: bool,
     /// Set if that model also runs in the browser.
     pub detector: Option<DetectorFiles>,
     /// For the Detect view.
     pub photos: Vec<Sample>,
     /// For the Plan view.
     pub scenes: Vec<Sample>,
+}
+
+/// Where a site that [has tiles](Site::has_tiles) keeps that profile's counterpart of a result.
+pub fn with_tiles(address: &str) -> String {
+    format!("{}.tiles.json", address.strip_suffix(".json").unwrap_or(address))
 }
 
 /// A detector, as the page and `/v1/info` name it.

@@ -71,7 +71,14 @@ pub fn quietly() -> impl Runner {
 fn fitted_with(corpus: &Corpus, settings: Settings) -> Result<(Profile, Evaluation), CalibrationError> {
     calibrate(
         corpus,
-        Subject { model: identity(), score_floor: 0.3, passes: 0, results: None, center_class: None },
+        Subject {
+            model: identity(),
+            score_floor: 0.3,
+            passes: 0,
+            second_look: None,
+            results: None,
+            center_class: None,
+        },
         &settings,
         &quietly(),
     )
@@ -224,7 +231,8 @@ fn too_few_images_are_refused() {
 fn only_a_declared_class_is_located_by_its_centre() {
     let fitted = |name: &str, center_class: Option<usize>| {
         let corpus = Corpus { classes: vec![name.into()], ..simulated(20, true, 10) };
-        let subject = Subject { model: identity(), score_floor: 0.3, passes: 0, results: None, center_class };
+        let subject =
+            Subject { model: identity(), score_floor: 0.3, passes: 0, second_look: None, results: None, center_class };
         let (profile, evaluation) = calibrate(&corpus, subject, &Settings::default(), &quietly()).unwrap();
         let json = serde_json::to_string(&profile).unwrap();
         let assessments = Profile::from_json(&json).unwrap().assess(&corpus.examples[0].found);

@@ -69,7 +69,7 @@ fn corpus(sequences: &[Footage], name: impl Fn(usize, usize) -> String) -> Corpu
 
 fn evaluation(corpus: &Corpus) -> Evaluation {
     let model = ModelIdentity { name: "made up".into(), weights: String::new(), preprocessing: String::new() };
-    let subject = Subject { model, score_floor: 0.0, passes: 0, results: None, center_class: None };
+    let subject = Subject { model, score_floor: 0.0, passes: 0, second_look: None, results: None, center_class: None };
     let default = GateRequest { budget: Budget::Keep(0.95), ..Default::default() };
     calibrate(corpus, subject, &Settings { default, ..Default::default() }, &InTurn(|_: &str, _, _| {})).unwrap().1
 }

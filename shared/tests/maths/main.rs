@@ -11,4 +11,5 @@ mod gate;
 mod lift;
 mod matching;
 mod planning;
+mod views;
 mod watch;

@@ -72,8 +72,13 @@ fn several_models_and_profiles_are_served_and_drift_is_measured() {
     ]);
     let (_, info) = server.get("/v1/info", &[]);
     let served: Value = items(&info["models"]).iter().map(|it| json!([it["name"], it["profile"]["name"]])).collect();
-    let expected =
-        [["own.onnx", "fitted.json"], ["own.onnx", "strict.json"], ["detr", "other.json"], ["detr", "built-in"]];
+    let expected = [
+        ["own.onnx", "fitted.json"],
+        ["own.onnx", "strict.json"],
+        ["detr", "other.json"],
+        ["detr", "built-in"],
+        ["detr", "built-in-tiles"],
+    ];
     assert_eq!((served, &info["results_profiles"]), (json!(expected), &json!(["results.profile.json"])));
     let dim = std::fs::read(picture(&scratch, "dim.png", 75, 0)).unwrap();
     for (query, model, kind) in [

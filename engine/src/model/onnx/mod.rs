@@ -10,7 +10,8 @@ use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 use leeway_shared::gate::candidate::{Candidates, ModelIdentity};
 use leeway_shared::gate::class_names::{COCO_CLASSES, plain_name};
-use leeway_shared::gate::decode::onnx::{Described, Recipe, RecipeError};
+use leeway_shared::gate::decode::onnx::{Described, Letterbox, Recipe, RecipeError};
+use leeway_shared::gate::views::{View, Vote};
 use leeway_vision::runner::{OnnxRunner, planes};
 use tract_onnx::pb::ModelProto;
 use tract_onnx::prelude::{Framework, Tensor};
@@ -81,6 +82,18 @@ impl Onnx {
         }
         Ok(Self { description, runtime: backend.runtime, recipe, runner })
     }
+
+    /// A picture's proposals, and where it lay in the input.
+    fn table(&self, picture: &RgbImage, cache: &OutputCache) -> Result<(Vec<f32>, Letterbox)> {
+        let (letterbox, input) = planes(&self.recipe, picture)?;
+        let recipe = &self.recipe;
+        let ModelIdentity { weights, preprocessing, .. } = &self.description.identity;
+        let mut key = format!("{weights} {preprocessing} {}", recipe.classes.len());
+        if self.runner.takes_size() {
+            key += &format!(" {:?}", letterbox.picture);
+        }
+        Ok((cache.remember(&key, &input, || self.runner.table(recipe, &letterbox, &input))?, letterbox))
+    }
 }
 
 /// How a network is read, in the words of a description file.
@@ -113,15 +126,13 @@ impl Detector for Onnx {
     }
 
     fn detect(&self, picture: &RgbImage, cache: &OutputCache) -> Result<Candidates> {
-        let (letterbox, input) = planes(&self.recipe, picture)?;
-        let recipe = &self.recipe;
-        let ModelIdentity { weights, preprocessing, .. } = &self.description.identity;
-        let mut key = format!("{weights} {preprocessing} {}", recipe.classes.len());
-        if self.runner.takes_size() {
-            key += &format!(" {:?}", letterbox.picture);
-        }
-        let table = cache.remember(&key, &input, || self.runner.table(recipe, &letterbox, &input))?;
-        Ok(recipe.candidates(&table, &letterbox))
+        let (table, letterbox) = self.table(picture, cache)?;
+        Ok(self.recipe.candidates(&table, &letterbox))
+    }
+
+    fn votes(&self, pixels: &RgbImage, _: View, cache: &OutputCache) -> Result<Vec<Vote>> {
+        let (table, letterbox) = self.table(pixels, cache)?;
+        Ok(self.recipe.votes(&table, &letterbox))
     }
 
     fn recipe(&self) -> Option<&Recipe> {

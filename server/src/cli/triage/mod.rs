@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use leeway_engine::engine::{FailedImages, read_profile};
+use leeway_shared::calibrate::CalibrationOptions;
 use leeway_shared::calibrate::results::MissingResults;
 use leeway_shared::calibrate::triage::{self, ErrorBudget, labelling_gate};
 use leeway_shared::gate::profile::Profile;
@@ -91,6 +92,7 @@ impl Triage {
         if let Some((paths, profile)) = self.detections.as_ref().zip(self.model.profile.as_ref()) {
             self.output.claim(std::iter::empty())?;
             let profile = read_profile(profile)?;
+            CalibrationOptions { views: self.model.views.views, ..Default::default() }.check_for_results()?;
             // Only an error rate accepts a blank image, so without one it does no harm to take an unseen image for that.
             let missing = self.missing_results.or(self.error_rate.is_none().then_some(MissingResults::Missed));
             let judged = JudgedImages::of_results(paths, missing, images, &profile, &self.gate(&profile)?)?;

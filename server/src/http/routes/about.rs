@@ -4,6 +4,7 @@ use axum::Json;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use leeway_shared::core::message::{Explain, Skin};
+use leeway_shared::gate::views::Views;
 use leeway_shared::gate::{Evidence, GateRequest};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
@@ -60,6 +61,8 @@ struct ServedProfile {
     name: String,
     /// How many labelled images it rests on.
     images: usize,
+    /// What `views` takes for it; null for one pass.
+    views: Option<Views>,
     /// Its own budget.
     default: GateRequest,
 }
@@ -78,6 +81,7 @@ impl ServedModel {
             profile: served.engine.profile.as_ref().map(|profile| ServedProfile {
                 name: served.profile.clone(),
                 images: profile.evidence.images,
+                views: profile.views(),
                 default: profile.default,
             }),
         }

@@ -89,7 +89,9 @@ impl Call for CalibrateCall {
     type Answer = Json<Calibration>;
 
     fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
-        Ok(self.options(loaded).settings().map(drop)?)
+        let options = self.options(loaded);
+        options.check_for_results()?;
+        Ok(options.settings().map(drop)?)
     }
 
     fn answer(self, &Context { loaded, uploads, caller, .. }: &Context<'_>) -> Result<Self::Answer, ApiError> {

@@ -13,8 +13,7 @@ use serde_json::{Value, json};
 
 use super::fitting::Warned;
 use super::pictures::{Detect, IMAGE};
-use crate::flags::gate::BudgetFlags;
-use crate::flags::gate::UnjudgedFlag;
+use crate::flags::gate::{BudgetFlags, UnjudgedFlag, ViewsFlag};
 use crate::http::Loaded;
 use crate::http::body::Field;
 use crate::http::call::{Call, Context};
@@ -28,6 +27,8 @@ pub struct ObjectDetection {
     /// One of the model's profiles [default: its first]
     #[arg(long)]
     profile: Option<String>,
+    #[command(flatten)]
+    views: ViewsFlag,
     #[command(flatten)]
     unjudged: UnjudgedFlag,
     #[command(flatten)]
@@ -75,7 +76,10 @@ struct HubBox {
 
 impl ObjectDetection {
     fn detect(&self) -> Detect {
-        Detect { which: Which { model: self.model.clone(), profile: self.profile.clone() }, budget: self.budget }
+        Detect {
+            which: Which { model: self.model.clone(), profile: self.profile.clone(), views: self.views },
+            budget: self.budget,
+        }
     }
 }
 

@@ -56,6 +56,7 @@ impl Detect {
         let engine = &served.engine;
         let model = served.engine.detector.description();
         sent.map(|sent| sent.check_model(&model.identity, &model.classes)).transpose()?;
+        sent.map(|sent| sent.check_views(self.which.views.views)).transpose()?;
         let gate = sent.map_or_else(|| engine.gate(&self.budget), |sent| self.budget.options().gate(sent).map(Some))?;
         let trust = sent.or(engine.profile.as_ref()).zip(gate.as_ref());
         let found = with_picture(image, |picture| Ok(engine.detect(None, picture, trust, &OutputCache(None))?))?;

@@ -7,6 +7,7 @@ mod objective;
 mod offsets;
 mod risk;
 mod scaling;
+pub mod second_look;
 mod sum;
 
 use leeway_core::bbox::BBox;

@@ -61,7 +61,7 @@ pub fn for_fitting(
         weights: String::new(),
         preprocessing: "results signals 1".into(),
     };
-    Ok((corpus, Subject { model, score_floor, passes: 0, results: Some(kind), center_class: None }))
+    Ok((corpus, Subject { model, score_floor, passes: 0, second_look: None, results: Some(kind), center_class: None }))
 }
 
 /// Judges results against labels, to measure a profile.

@@ -136,6 +136,7 @@ pub fn judge_unlabelled<'a>(
         let rows = rows.filter_map(|((_, item), &answer)| detection(item, answer, &batch.profile));
         let [width, height] = image.size.or(own.and_then(|own| own.size)).unwrap_or_default();
         let found = Detections {
+            views: None,
             image: Some(image.as_labelled().name()),
             width,
             height,

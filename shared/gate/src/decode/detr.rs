@@ -5,6 +5,7 @@ use leeway_core::probability::{entropy_bits, logit, softmax};
 
 use crate::candidate::{Candidate, Candidates, Epistemic, own_first};
 use crate::class_names::COCO_CLASSES;
+use crate::views::{View, Vote};
 
 /// Candidates that score less are dropped.
 pub const SCORE_FLOOR: f32 = 0.3;
@@ -20,8 +21,18 @@ pub const LOGITS: usize = 92;
 /// The size that DETR was evaluated at: 800 on the short side, unless the long side would pass 1333.
 /// A side is never under 32, the backbone's stride.
 pub fn input_size(size: [u32; 2]) -> [u32; 2] {
+    size_at(size, 1.0)
+}
+
+/// The size for a further view, whose pixels are this many. It is smaller, so that the view costs a part of a pass.
+pub fn view_input_size(size: [u32; 2], view: View) -> [u32; 2] {
+    size_at(size, if matches!(view, View::Mirror { .. }) { 0.64 } else { 0.8 })
+}
+
+/// That share of the [`input_size`].
+fn size_at(size: [u32; 2], share: f64) -> [u32; 2] {
     let [short, long] = [size[0].min(size[1]), size[0].max(size[1])].map(f64::from);
-    let scale = (800.0 / short).min(1333.0 / long);
+    let scale = share * (800.0 / short).min(1333.0 / long);
     size.map(|side| {
         let exact = f64::from(side) * scale;
         (if f64::from(side) == short { exact.round() } else { (exact + 1e-6).floor() } as u32).max(32)
@@ -71,11 +82,7 @@ impl<'a> Outputs<'a> {
         let pixels = size.map(|side| side as f32);
         let mut items = Vec::new();
         for (query, (bbox, probabilities)) in last.iter().enumerate() {
-            let scores = COCO_CLASSES.iter().map(|&(id, _)| probabilities[id]).enumerate();
-            let Some((class, score)) = scores.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 >= SCORE_FLOOR)
-            else {
-                continue;
-            };
+            let Some((class, score)) = best_class(probabilities).filter(|best| best.1 >= SCORE_FLOOR) else { continue };
             items.push(Candidate {
                 class,
                 score,
@@ -90,6 +97,16 @@ impl<'a> Outputs<'a> {
         }
         items.sort_by(|a, b| b.score.total_cmp(&a.score));
         Candidates { size: Some(size), items }
+    }
+
+    /// Every query's box and best class, in pixels of a view of this size.
+    pub fn votes(&self, size: [u32; 2]) -> Vec<Vote> {
+        let pixels = size.map(|side| side as f32);
+        let vote = |query: usize| {
+            let (class, score) = best_class(&softmax(self.logits(LAYERS - 1, query)))?;
+            Some(Vote { class, score, bbox: self.bbox(LAYERS - 1, query).scaled(pixels).clipped(pixels) })
+        };
+        (0..QUERIES).filter_map(vote).collect()
     }
 
     fn epistemic(&self, query: usize, id: usize, pixels: [f32; 2]) -> Option<Epistemic> {
@@ -126,6 +143,11 @@ impl<'a> Outputs<'a> {
         signals.extend([log(votes), log(rivals), log(disagreement), closest]);
         signals
     }
+}
+
+/// The likeliest of COCO's classes, with its probability.
+fn best_class(probabilities: &[f32]) -> Option<(usize, f32)> {
+    COCO_CLASSES.iter().map(|&(id, _)| probabilities[id]).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 #[cfg(test)]

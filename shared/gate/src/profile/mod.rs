@@ -20,6 +20,7 @@ use crate::profile::estimator::{BoxEstimate, Estimator};
 use crate::profile::method::GateMethod;
 use crate::profile::results_kind::ResultsKind;
 use crate::profile::risk::Platt;
+use crate::views::{SecondLook, Views};
 
 /// The format that this release writes, and the newest that it reads.
 pub const PROFILE_VERSION: u32 = 3;
@@ -40,6 +41,9 @@ pub struct Profile {
     pub score_floor: f32,
     /// How many dropout passes the detector must run.
     pub passes: usize,
+    /// The further views that its boxes must have had.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_look: Option<SecondLook>,
     /// Set if it was fitted on a results file, and so applies to those and not to a model.
     pub results: Option<ResultsKind>,
     /// How its boxes were judged.
@@ -121,6 +125,8 @@ pub enum ProfileError {
     },
     /// It was fitted on the same weights with other preprocessing.
     OtherPreprocessing(ModelIdentity),
+    /// It was fitted with other views than these, which were asked for, or with none.
+    OtherViews(Views),
     /// It belongs to none of the models that a server was given.
     NotServed {
         /// The name of the model that it was fitted on.
@@ -171,6 +177,16 @@ impl Profile {
         } else {
             Ok(())
         }
+    }
+
+    /// The views that it was fitted with.
+    pub fn views(&self) -> Option<Views> {
+        self.second_look.as_ref().map(|second_look| second_look.views)
+    }
+
+    /// Refuses any views but its own. `None` asks for nothing.
+    pub fn check_views(&self, asked: Option<Views>) -> Result<(), ProfileError> {
+        asked.filter(|&asked| self.views() != Some(asked)).map_or(Ok(()), |asked| Err(ProfileError::OtherViews(asked)))
     }
 
     /// The class that is located by its centre, as a keypoint is. Its boxes get error bars for that centre.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use futures_util::future::try_join3;
 use leeway_gate::Evidence;
 use leeway_gate::detection::Detections;
-use leeway_report::site::{DetectorFiles, Model};
+use leeway_report::site::{DetectorFiles, Model, with_tiles};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use web_sys::{Blob, HtmlCanvasElement};
@@ -81,19 +81,24 @@ impl Finder {
         let page = &self.page;
         let site = &self.page.site;
         let sample = photo.among(page, &site.photos, |sample| sample.picture.as_ref());
+        let is_usual = profile.is_none() && page.value("model").is_empty();
+        page.show("tiles-row", site.has_tiles && is_usual);
+        let has_tiles = site.has_tiles && is_usual && page.input("tiles").checked();
+        let chosen = |path: &String| if has_tiles { with_tiles(path) } else { path.clone() };
         let of_site = |detections: Detections, picture, model, how| {
-            let evidence = detections.gate.as_ref().map(|_| page.url(&site.evidence));
+            let evidence = detections.gate.as_ref().map(|_| page.url(&chosen(&site.evidence)));
             DetectedPhoto { detections, picture, model, evidence, how }
         };
-        let [model, result] = [Some(&site.model), sample.map(|it| &site.photos[it].result)]
-            .map(|path| async move { net::fetch(task, &page.url(path.map_or("", |path| path)), &[]).await });
-        if sample.is_some() && profile.is_none() && page.value("model").is_empty() {
+        let [model, result] =
+            [site.model.clone(), sample.map(|it| chosen(&site.photos[it].result)).unwrap_or_default()]
+                .map(|path| async move { net::fetch(task, &page.url(&path), &[]).await });
+        if sample.is_some() && is_usual {
             let (model, result, image) = try_join3(model, result, photo.blob(task)).await?;
             let picture = picture::decode(&image).await;
             let model = net::json(&model).await?;
             return Ok(of_site(net::json(&result).await?, picture, model, "worked out in advance"));
         }
-        let Some(files) = self.in_browser() else { return self.ask_server(task, photo, profile).await };
+        let Some(files) = self.in_browser() else { return self.ask_server(task, photo, profile, has_tiles).await };
         let image = photo.blob(task).await?;
         let own = profile.map(|(file, _)| file.clone());
         let arguments = [source::json(files).into(), photo.name().into(), image.clone().into(), own.into()];
@@ -110,6 +115,7 @@ impl Finder {
         task: &Task,
         photo: &Source,
         profile: Option<&(Blob, ProfileOutline)>,
+        has_tiles: bool,
     ) -> Result<DetectedPhoto, String> {
         let api = address::api(&self.page)?;
         let models = self.models(task).await?;
@@ -117,7 +123,8 @@ impl Finder {
         let fitted_on = profile.and_then(|(_, profile)| models.iter().find(|model| model.id == profile.model.name));
         let model = fitted_on.or(models.iter().find(|model| model.name == chosen)).or(models.first());
         let model = model.ok_or("That server has no model.")?.clone();
-        let route = |name: &str| address::with_query(&format!("{api}v1/{name}"), &[("model", model.name.clone())]);
+        let query = [("model", model.name.clone()), ("views", String::from(if has_tiles { "tiles" } else { "" }))];
+        let route = |name: &str| address::with_query(&format!("{api}v1/{name}"), &query);
         let image = photo.blob(task).await?;
         task.progress("Detecting on the server", 0, 0);
         let fields = Vec::from_iter([("image", &image)].into_iter().chain(profile.map(|(file, _)| ("profile", file))));

@@ -68,7 +68,9 @@ pub fn start(page: &Page) -> Rc<dyn DemoView> {
         dom::focus(&view.page.get("own-profile-file"));
         view.use_profile(None);
     });
-    act(&view, &page.get("model"), "change", DetectView::run);
+    for id in ["model", "tiles"] {
+        act(&view, &page.get(id), "change", DetectView::run);
+    }
     act(&view, &page.get("list-models"), "click", |view| {
         let view = view.clone();
         view.status.begin("Asking the server for its models").run(async move |task| {

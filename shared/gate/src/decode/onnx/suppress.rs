@@ -5,6 +5,7 @@ use leeway_core::probability::{entropy_bits, logit, softmax};
 use super::rows::Proposal;
 use super::{Layout, Letterbox, Recipe};
 use crate::candidate::{Candidate, Candidates, own_first};
+use crate::views::Vote;
 
 /// At most this many candidates an image, as in Ultralytics.
 const MAX_CANDIDATES: usize = 300;
@@ -12,6 +13,12 @@ const MAX_CANDIDATES: usize = 300;
 const VOTING_IOU: f32 = 0.5;
 
 impl Recipe {
+    /// Every proposal of a view's [`Self::table`].
+    pub fn votes(&self, table: &[f32], letterbox: &Letterbox) -> Vec<Vote> {
+        let vote = |Proposal { class, score, bbox, .. }| Vote { class, score, bbox: letterbox.to_picture(bbox) };
+        self.proposals(table).into_iter().map(vote).collect()
+    }
+
     /// The candidates above the score floor, from a [`Self::table`].
     pub fn candidates(&self, table: &[f32], letterbox: &Letterbox) -> Candidates {
         let mut proposals = self.proposals(table);
