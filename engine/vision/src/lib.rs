@@ -14,7 +14,6 @@ mod inputs;
 #[cfg(feature = "networks")]
 pub mod network;
 pub mod picture;
-#[cfg(feature = "networks")]
 pub mod pixels;
 #[cfg(feature = "networks")]
 pub mod plans;
