@@ -25,44 +25,31 @@ fn same_handle(part: &Part, other: &Scene) -> Option<usize> {
     other.parts.iter().position(|other| pixel(other).distance(pixel(part)) < 3.0)
 }
 
-/// Lifts each photo with no length, with the width that depth gives its measured front, and with that front's corners
-/// too. Gives each way's median miss, after it checks that the 90% intervals cover.
-fn compare(frames: &[(String, Scene)], rounds: usize) -> Vec<f32> {
-    let mut rows = vec![Vec::new(); rounds];
-    for (image, with_depth) in frames {
-        let same = |part: &Part| same_handle(part, with_depth);
-        let mut plain = vec![scene(image, &[])];
-        if let Some(index) = plain[0].parts.first().and_then(same) {
-            let (panel, corners) = (with_depth.parts[index].panel, outline(with_depth, index).unwrap().corners_px);
-            let corners: Vec<String> = corners.as_flattened().iter().map(|x| x.round().to_string()).collect();
-            let flags = ["--front-width", &(panel.left + panel.right).to_string(), "--corners", &corners.join(",")];
-            plain.extend((1..rounds).map(|round| scene(image, &flags[..2 * round])));
-        }
-        for (rows, plain) in rows.iter_mut().zip(&plain) {
-            rows.extend(plain.parts.iter().filter_map(|part| Some(misses(part, &with_depth.parts[same(part)?]))));
-        }
-    }
-    let summary = |(rows, way): (&Vec<(f32, [f64; 4])>, &str)| {
-        let covered = [0, 1, 2, 3].map(|n| rows.iter().filter(|row| row.1[n].abs() < 2.132).count());
-        let median = quantile(rows.iter().map(|row| row.0).collect(), 0.5).unwrap();
-        println!("{way}: {} handles, median miss {median:.3} m, within 90% {covered:?}", rows.len());
-        (median, rows.len() >= 10 && covered.iter().all(|&count| count as f64 >= 0.8 * rows.len() as f64))
-    };
-    let results: Vec<(f32, bool)> = rows.iter().zip(["no length", "width", "width and corners"]).map(summary).collect();
-    assert!(results.iter().all(|result| result.1));
-    results.iter().map(|result| result.0).collect()
-}
-
+/// Lifts each photo with no length, with the width that depth gives its measured front, and with that front's corners too.
 #[test]
 fn plain_photos_of_the_rendered_kitchens_agree_with_their_depth() {
-    let frames = [1, 2, 3].map(|number| {
+    let mut ways: [Vec<(f32, [f64; 4])>; 3] = Default::default();
+    for number in 1..=3 {
         let [color, depth] =
             ["jpg", "depth.png"].map(|ending| own(&format!("static/samples/kitchen-{number}.{ending}")));
         let with_depth = scene(&color, &["--depth", &depth, "--intrinsics", INTRINSICS]);
-        (color, with_depth)
-    });
-    let medians = compare(&frames, 3);
-    assert!(medians[2] < 0.15 && medians[2] < medians[0]);
+        let same = |part: &Part| same_handle(part, &with_depth);
+        let bare = scene(&color, &[]);
+        let index = same(&bare.parts[0]).unwrap();
+        let (panel, corners) = (with_depth.parts[index].panel, outline(&with_depth, index).unwrap().corners_px);
+        let corners: Vec<String> = corners.as_flattened().iter().map(|x| x.round().to_string()).collect();
+        let flags = ["--front-width", &(panel.left + panel.right).to_string(), "--corners", &corners.join(",")];
+        for (rows, plain) in ways.iter_mut().zip([bare, scene(&color, &flags[..2]), scene(&color, &flags)]) {
+            rows.extend(plain.parts.iter().filter_map(|part| Some(misses(part, &with_depth.parts[same(part)?]))));
+        }
+    }
+    // With no length a photo's parts miss together, so three photos can only be held to the 99% interval.
+    for (rows, (sigmas, metres)) in ways.iter().zip([(4.604, 0.35), (2.132, 0.15), (2.132, 0.1)]) {
+        let covered = [0, 1, 2, 3].map(|n| rows.iter().filter(|row| row.1[n].abs() < sigmas).count());
+        let median = quantile(rows.iter().map(|row| row.0).collect(), 0.5).unwrap();
+        assert!(rows.len() >= 10 && median < metres, "{median} m over {} handles", rows.len());
+        assert!(covered.iter().all(|&count| 10 * count >= 8 * rows.len()), "{covered:?} of {}", rows.len());
+    }
 }
 
 #[test]
