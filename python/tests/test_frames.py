@@ -91,6 +91,13 @@ def test_a_result_is_not_converted_twice(gate, frames):
             gate(shape(*frames[0]), **told)
 
 
+def test_arrays_of_the_native_types_are_read_whatever_their_strides(gate, frames):
+    right = gate(*frames[0])
+    boxes, scores, ids = (own.astype(kind) for own, kind in zip(frames[0], ["f4", "f4", "i8"], strict=True))
+    for own in (boxes, np.asfortranarray(boxes), np.hstack([boxes, boxes])[:, :4]):
+        assert same(gate(own, scores, ids), right) and same(gate(own, np.repeat(scores, 2)[::2], ids), right)
+
+
 def test_half_precision_is_read(gate, frames):
     boxes, scores, ids = (array.astype(np.float16) for array in frames[0])
     assert same(gate(boxes, scores, ids), gate(boxes.astype(float), scores.astype(float), ids.astype(int)))

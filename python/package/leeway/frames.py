@@ -10,6 +10,7 @@ from .errors import LeewayError, OptionError
 
 Floats = NDArray[np.floating[Any]]
 BoxFormat = Literal["xyxy", "xywh", "cxcywh"]
+_NATIVE_TYPES = (np.dtype(np.float32), np.dtype(np.float32), np.dtype(np.int64))
 
 
 class Frame(NamedTuple):
@@ -21,6 +22,33 @@ class Frame(NamedTuple):
     """[N]."""
     class_names: dict[int, str]
     """For the ids that have one."""
+
+
+def are_native(boxes: Any, scores: Any, class_ids: Any) -> bool:
+    """Whether the native gate takes them as they are. Beside a small detector, even a needless conversion shows."""
+    return (
+        type(boxes) is type(scores) is type(class_ids) is np.ndarray
+        and (boxes.dtype, scores.dtype, class_ids.dtype) == _NATIVE_TYPES
+        and (boxes.strides, scores.strides, class_ids.strides) == ((16, 4), (4,), (8,))
+        and boxes.shape == (len(scores), 4) == (len(class_ids), 4)
+    )
+
+
+def as_native(
+    boxes: Any, scores: Any, class_ids: Any, box_format: BoxFormat, normalised_to: tuple[float, float] | None
+) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.int64], dict[int, str]]:
+    """From the arguments of a gate's call to corners in pixels, scores, class ids and their names."""
+    frame = read(boxes) if scores is None and class_ids is None else from_arrays(boxes, scores, class_ids)
+    if (box_format != "xyxy" or normalised_to is not None) and _has_corners(boxes):
+        raise OptionError("`box_format` and `normalised_to` are for arrays, and not for results", "bad_option")
+    if frame.scores is None and len(frame.boxes) > 0:
+        raise LeewayError("the boxes have no scores", "no_scores")
+    return (
+        np.ascontiguousarray(_to_corners(frame.boxes, box_format, normalised_to), np.float32),
+        np.ascontiguousarray([] if frame.scores is None else frame.scores, np.float32),
+        frame.class_ids,
+        frame.class_names,
+    )
 
 
 def read(found: Any) -> Frame:
@@ -62,7 +90,7 @@ def from_arrays(boxes: Any, scores: Any, class_ids: Any) -> Frame:
     return Frame(corners, None if scores is None else _column(_floats(scores, "scores"), "scores", count), ids, names)
 
 
-def has_corners(found: Any) -> bool:
+def _has_corners(found: Any) -> bool:
     """Whether it is one of Ultralytics' or supervision's, whose boxes are read as corners in pixels."""
     first = found[0] if isinstance(found, list) and found else found
     return hasattr(first, "boxes") or hasattr(first, "xyxy")
@@ -74,7 +102,7 @@ def names_by_id(names: Mapping[int, str] | Sequence[str] | None) -> dict[int, st
     return {int(id): str(name) for id, name in (names.items() if isinstance(names, Mapping) else enumerate(names))}
 
 
-def to_corners(boxes: Floats, box_format: BoxFormat, normalised_to: tuple[float, float] | None) -> Floats:
+def _to_corners(boxes: Floats, box_format: BoxFormat, normalised_to: tuple[float, float] | None) -> Floats:
     if normalised_to is not None:
         width, height = normalised_to
         boxes = boxes * (width, height, width, height)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, frames
-from .errors import DRIFT_CODES, LeewayError, OptionError, warn
+from .errors import DRIFT_CODES, warn
 from .frames import BoxFormat
 from .options import GateOptions, arguments
 
@@ -79,28 +79,22 @@ class Gate:
         one alone serves all the boxes.
         `normalised_to` is the image's width and height, if the boxes are in shares of those.
         """
-        is_whole = scores is None and class_ids is None
-        frame = frames.read(boxes) if is_whole else frames.from_arrays(boxes, scores, class_ids)
-        if (box_format != "xyxy" or normalised_to is not None) and frames.has_corners(boxes):
-            raise OptionError("`box_format` and `normalised_to` are for arrays, and not for results", "bad_option")
-        if frame.scores is None and len(frame.boxes) > 0:
-            raise LeewayError("the boxes have no scores", "no_scores")
-        names = {**frame.class_names, **self._class_names}
-        keep, risk, sigma, margin, told = self._native.judge(
-            np.ascontiguousarray(frames.to_corners(frame.boxes, box_format, normalised_to), np.float32),
-            np.ascontiguousarray([] if frame.scores is None else frame.scores, np.float32),
-            frame.class_ids,
-            names,
-        )
+        if box_format == "xyxy" and normalised_to is None and frames.are_native(boxes, scores, class_ids):
+            names = self._class_names
+        else:
+            boxes, scores, class_ids, names = frames.as_native(boxes, scores, class_ids, box_format, normalised_to)
+            names.update(self._class_names)
+        keep, risk, sigma, margin, told = self._native.judge(boxes, scores, class_ids, names)
         codes = {code for code, _ in told}
-        new = {code: text for code, text in told if code not in self._warned}
-        if "unjudged_boxes" in new:
-            unjudged = np.unique(frame.class_ids[np.isnan(risk)]).tolist()
-            new["unjudged_boxes"] += f" In this frame: {[names.get(id, id) for id in unjudged]}."
-        # Each warning comes once, but drift that has ended may come again.
-        self._warned = self._warned - DRIFT_CODES | codes
-        warn(new.items())
-        return Judged(keep, risk, sigma, margin, drifted=not codes.isdisjoint(DRIFT_CODES))
+        if codes != self._warned:
+            new = {code: text for code, text in told if code not in self._warned}
+            if "unjudged_boxes" in new:
+                unjudged = np.unique(class_ids[np.isnan(risk)]).tolist()
+                new["unjudged_boxes"] += f" In this frame: {[names.get(id, id) for id in unjudged]}."
+            # Each warning comes once, but drift that has ended may come again.
+            self._warned = self._warned - DRIFT_CODES | codes
+            warn(new.items())
+        return Judged(keep, risk, sigma, margin, not codes.isdisjoint(DRIFT_CODES))
 
     @property
     def drift(self) -> Drift | None:

@@ -34,8 +34,8 @@ pub fn fit(inputs: &[Inputs<'_>], verdicts: &[MatchResult], classes: usize, seed
     };
     let net = RiskNet { members: (0..MEMBERS).map(member).collect(), offsets: Vec::new() };
     let mut by_class = vec![Vec::new(); classes];
-    for (row, &verdict) in inputs.iter().zip(verdicts) {
-        by_class[row.class].extend(share_false(verdict).map(|share| (net.log_odds(row), share as f32)));
+    for ((row, &verdict), log_odds) in inputs.iter().zip(verdicts).zip(net.log_odds(inputs)) {
+        by_class[row.class].extend(share_false(verdict).map(|share| (log_odds, share as f32)));
     }
     RiskNet { offsets: offsets::fit(&by_class), ..net }
 }

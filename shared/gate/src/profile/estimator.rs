@@ -47,20 +47,24 @@ impl Estimator {
 
     /// The same with only what this gate reads. The learned risk takes most of the time, and is 0 for any other gate.
     pub fn estimates_for(&self, gate: GateMethod, image: &Candidates, center_class: Option<usize>) -> Vec<BoxEstimate> {
+        let mut rows = Vec::new();
         let estimate = |(index, candidate): (usize, &Candidate)| {
-            let (sigma_px, log_odds) = if gate == GateMethod::Learned {
+            let sigma_px = if gate == GateMethod::Learned {
                 let (inputs, sigma_px) = risk_inputs(&self.edges, self.own_power, image, index);
-                (sigma_px, self.risk.log_odds(&inputs))
+                rows.push(inputs);
+                sigma_px
             } else {
-                (in_pixels(self.edges.sigma(&own_inputs(candidate, image.size)), candidate, self.own_power), 0.0)
+                in_pixels(self.edges.sigma(&own_inputs(candidate, image.size)), candidate, self.own_power)
             };
             let center = self.center.as_ref().zip(image.size).filter(|_| Some(candidate.class) == center_class);
             let center_sigma_px = center.map(|(center, size)| {
                 center.sigma(&own_inputs(candidate, image.size)).map(|sigma| sigma * long_side(size))
             });
-            BoxEstimate { sigma_px, center_sigma_px, log_odds }
+            BoxEstimate { sigma_px, center_sigma_px, log_odds: 0.0 }
         };
-        image.items.iter().enumerate().map(estimate).collect()
+        let mut estimates: Vec<BoxEstimate> = image.items.iter().enumerate().map(estimate).collect();
+        estimates.iter_mut().zip(self.risk.log_odds(&rows)).for_each(|(own, log_odds)| own.log_odds = log_odds);
+        estimates
     }
 
     /// A box's uncertainty by `method`: the higher, the likelier that it is false.

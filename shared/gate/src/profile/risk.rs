@@ -18,11 +18,20 @@ pub struct RiskNet {
 }
 
 impl RiskNet {
-    /// The log-odds of the mean over members and levels, before [`Platt`].
-    pub fn log_odds(&self, inputs: &Inputs<'_>) -> f32 {
-        let outputs = self.members.iter().flat_map(|member| member.predict(inputs));
-        logit(mean(outputs.map(|output| chance_false(inputs.signals[0], output).into())).unwrap_or(0.5) as f32)
-            + self.offsets.get(inputs.class).unwrap_or(&0.0)
+    /// For each row, the log-odds of the mean over members and levels, before [`Platt`].
+    pub fn log_odds(&self, rows: &[Inputs<'_>]) -> Vec<f32> {
+        let mut sums = vec![0.0; rows.len()];
+        // One member's weights fit the processor's nearest cache, and all members' don't.
+        for member in &self.members {
+            for (sum, inputs) in sums.iter_mut().zip(rows) {
+                for output in member.predict(inputs) {
+                    *sum += f64::from(chance_false(inputs.signals[0], output));
+                }
+            }
+        }
+        let count = (self.members.len() * IouLevels::PAPER.indices().len()) as f64;
+        let offset = |inputs: &Inputs<'_>| self.offsets.get(inputs.class).unwrap_or(&0.0);
+        sums.into_iter().zip(rows).map(|(sum, inputs)| logit((sum / count) as f32) + offset(inputs)).collect()
     }
 
     /// Whether a stored one fits this many classes.
