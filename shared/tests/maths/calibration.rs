@@ -212,8 +212,8 @@ fn a_stored_profile_comes_back_and_keeps_to_its_model() {
     let json = serde_json::to_string(&profile).unwrap();
     assert!(Profile::from_json(&json).unwrap() == profile);
     assert_eq!(
-        Profile::from_json(&json.replace(r#""leeway_profile":2"#, r#""leeway_profile":3"#)).unwrap_err(),
-        ProfileError::Newer(NewerVersion { kind: "profile", found: 3, newest: 2 })
+        Profile::from_json(&json.replace(r#""leeway_profile":3"#, r#""leeway_profile":4"#)).unwrap_err(),
+        ProfileError::Newer(NewerVersion { kind: "profile", found: 4, newest: 3 })
     );
     assert_eq!(Profile::from_json(r#"{"leeway_profile":1}"#).unwrap_err(), ProfileError::Obsolete(1));
     assert!(Profile::from_json(&json.replace(r#""outputs":4"#, r#""outputs":3"#)).is_err());
