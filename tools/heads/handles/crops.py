@@ -12,6 +12,7 @@ BOX_FACTOR = 1.5
 MARGIN = 0.055
 MAX_ASPECT = 3.0
 MAX_HANDLES = 8
+END_CHANCE = 0.15
 # A handle's heat is a Gaussian. Its deviation is this share of the handle's half-size, and at least so many pixels.
 HEAT_SHARE = 0.3
 MIN_HEAT_PX = 1.4
@@ -34,11 +35,21 @@ def spoilt(crop: Picture, random: np.random.Generator) -> Picture:
     return np.asarray(cv2.resize(cv2.imdecode(stored, cv2.IMREAD_COLOR), (SIDE, SIDE)), np.uint8)
 
 
+def candidate(example: Example, random: np.random.Generator) -> Floats:
+    """The example's box or, as the detector often gives for a bar, a small one at one end."""
+    own = example.handles[np.abs(example.handles[:, CENTRE] - example.box[:2]).sum(axis=1).argmin()]
+    if own[SHAPE] != BAR or np.abs(own[CENTRE] - example.box[:2]).max() > 1 or random.random() > END_CHANCE:
+        return example.box
+    end = own[CENTRE] + own[HALF] * random.uniform(0.5, 1) * random.choice([-1, 1])
+    return np.append(end, np.maximum(example.box[2:] / 2, example.box[2:].min()))
+
+
 def cut(example: Example, spoil_chance: float, random: np.random.Generator) -> tuple[Picture, Floats]:
     """One crop, and `MAX_HANDLES` rows in its pixels. Spare rows lie far outside it."""
     zoom = np.exp(random.normal(0, 0.25) + random.normal(0, 0.14, 2))
-    sides = window(example.box[2:], example.long_side) * zoom
-    middle = example.box[:2] + sides * random.normal(0, 0.11, 2)
+    box = candidate(example, random)
+    sides = window(box[2:], example.long_side) * zoom
+    middle = box[:2] + sides * random.normal(0, 0.11, 2)
     turn, shear = random.normal(0, 0.05), random.normal(0, 0.1)
     flips = [random.choice([-1, 1]), -1 if random.random() < 0.15 else 1]
     linear = np.diag(SIDE / sides * flips) @ np.array([[1, -turn], [turn + shear, 1]])

@@ -11,6 +11,7 @@ SIDE = 160
 # The photo that such a picture is part of has about this long side.
 LONG_SIDE = 900.0
 SUBPIXEL_BITS = 3
+BAR_POINTS = 13
 
 
 class Canvas:
@@ -67,23 +68,28 @@ class Canvas:
             pixels = self.project(places)
             self.stroke(pixels, width, colour * rim)
             self.stroke(pixels + lit * width * 0.7, width * 0.6, colour)
-            if len(pixels) > 2 and is_polished:
+            if len(pixels) == BAR_POINTS and is_polished:
                 self.stroke(pixels[2:-2], width, self.paint * random.uniform(0.75, 1.2))
             start = random.integers(0, len(pixels) // 2)
             shine = pixels[start : start + random.integers(2, len(pixels) + 1)]
             self.stroke(shine + lit * width, width * 0.25, colour + gloss * random.uniform(0.6, 1))
 
 
-def knob(size: float, standoff: float) -> list[tuple[Floats, float]]:
+def knob(size: float, standoff: float, random: np.random.Generator) -> list[tuple[Floats, float]]:
+    """A ball or a disc on a stem, which may stand on a rose. Two of them, seen aslant, look much like one bar."""
     stem = np.array([[0, 0, 0], [0, 0, standoff]], np.float32)
-    return [(stem, size * 0.4), (stem[[1, 1]], size)]
+    angles = np.linspace(0, 2 * np.pi, 9, dtype=np.float32)
+    ring = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * size
+    rose = [(ring * random.uniform(0.15, 0.4), size * 0.4)] if random.random() < 0.35 else []
+    head = (ring * 0.3 + stem[1], size * 0.55) if random.random() < 0.5 else (stem[[1, 1]], size)
+    return [*rose, (stem, size * random.uniform(0.25, 0.55)), head]
 
 
 def bar(
     axis: int, half: float, width: float, standoff: float, random: np.random.Generator
 ) -> list[tuple[Floats, float]]:
     """A rod on two posts, a wire pull or a bow."""
-    along = np.linspace(-1, 1, 13)
+    along = np.linspace(-1, 1, BAR_POINTS)
     path = np.zeros((len(along), 3), np.float32)
     path[:, axis] = along * half
     style = random.integers(3)
@@ -99,11 +105,13 @@ def draw(surface: Picture, random: np.random.Generator) -> Example:
     canvas = Canvas(surface, random)
     layout = random.choice(["double", "single", "drawers"], p=[0.55, 0.15, 0.3])
     axis = int(random.random() < (0.05 if layout == "drawers" else 0.9))
-    is_knob = random.random() < 0.33
-    half = 0.0 if is_knob else np.exp(random.uniform(np.log(9), np.log(50)))
-    width = np.exp(random.uniform(np.log(4), np.log(18))) if is_knob else max(1, half**0.7 * random.uniform(0.1, 0.42))
-    standoff = width * random.uniform(0.6, 1) if is_knob else half**0.7 * random.uniform(0.5, 1.5)
-    reach = (half if axis == 0 else 0) + (width if is_knob else half**0.7) * np.exp(random.uniform(-0.7, 1))
+    is_knob = random.random() < 0.38
+    half = 0.0 if is_knob else np.exp(random.uniform(np.log(7), np.log(64)))
+    width = np.exp(random.uniform(np.log(4), np.log(18))) if is_knob else max(1, half**0.7 * random.uniform(0.08, 0.42))
+    standoff = width * random.uniform(0.6, 1.2) if is_knob else half**0.7 * random.uniform(0.5, 1.5)
+    reach = (half if axis == 0 else 0) + (width if is_knob else half**0.7) * np.exp(
+        random.uniform(-0.7 if is_knob else -1, 1)
+    )
     drop = (half if axis == 1 else 0) + random.uniform(8, 35)
     feet = {
         "double": [[-reach, 0], [reach, 0]],
@@ -116,7 +124,7 @@ def draw(surface: Picture, random: np.random.Generator) -> Example:
         if layout == "drawers" or random.random() < 0.4:
             canvas.groove(1, side * drop, random.uniform(0.2, 1.2))
     canvas.groove(0, random.uniform(half + 12, 120) if layout == "drawers" else 0, random.uniform(0.15, 0.95))
-    shape = knob(width, standoff) if is_knob else bar(axis, half, width, standoff, random)
+    shape = knob(width, standoff, random) if is_knob else bar(axis, half, width, standoff, random)
     canvas.solids([(places + np.array([*foot, 0], np.float32), size) for foot in feet for places, size in shape])
     centres = canvas.project([[*foot, standoff] for foot in feet])
     end = canvas.view[axis] * half

@@ -12,7 +12,7 @@ from .marks import Example
 from .network import Network, export
 
 # The first round sees no frame of NYU. Each starts again at the full learning rate.
-ROUNDS = (1400, 4400, 4000)
+ROUNDS = (1400, 4400, 4000, 7000)
 MUON_RATE = 0.012
 ADAM_RATE = 0.006
 WARM_UP_STEPS = 40
@@ -78,7 +78,7 @@ def main() -> None:
     network = Network()
     fit(network, [Source(boxed, 20, 0.6), Source(drawn, 12, 0.8)], ROUNDS[0], random)
     real, false = sources.rooms(arguments.nyu)
-    mix = [Source(boxed, 11, 0.5), Source(drawn, 10, 0.8), Source(real, 7, 0.3), Source(false, 4, 0.3)]
+    mix = [Source(boxed, 11, 0.6), Source(drawn, 12, 0.8), Source(real, 6, 0.3), Source(false, 3, 0.3)]
     for steps in ROUNDS[1:]:
         fit(network, mix, steps, random)
     export(network, arguments.out)

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::Vec2;
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::core::probability::sigmoid;
-use leeway_shared::scene::lift::{SeenShape, Sighting};
+use leeway_shared::scene::lift::{MIN_HANDLE_SCORE, SeenShape, Sighting};
 
 use super::peaks::Peak;
 
@@ -14,6 +14,8 @@ const RADIUS: f32 = 3.0;
 const RADIUS_PER_HALF: f32 = 0.08;
 /// What touches a bar and is under this share of its length is one of its posts.
 const MAX_POST_SHARE: f32 = 0.6;
+/// Two bars that one window shows side by side are a pair if each has this share of the other's heat.
+const MIN_PAIR_HEAT_SHARE: f32 = 0.8;
 /// Peaks agree on a bar's middle if they are within this share of its half-length.
 const MAX_SLIP: f32 = 0.4;
 /// A candidate's support falls to half at this share of the picture's longer side from its box.
@@ -21,7 +23,7 @@ const SUPPORT_REACH: f32 = 0.016;
 /// A handle's log odds, from 1 and the logarithms of its heat and support. Fitted on NYU's validation frames.
 const LOG_ODDS: [f32; 3] = [6.75, 5.37, 3.05];
 const MIN_CHANCE: f32 = 0.2;
-/// A candidate of this score stays though no handle is found in it. It may be a recess, or what a user trained for.
+/// A candidate of this score stays if no likely handle is found in it. It may be a recess, or what a user trained for.
 const MIN_LONE_SCORE: f32 = 0.7;
 /// The scale of the centre's error at a heat of 1, in the network's pixels. Fitted on the same frames.
 const CENTER_SCALE: f32 = 0.45;
@@ -42,7 +44,9 @@ pub fn sightings(peaks: Vec<Peak>, candidates: &[Sighting], picture_size: [u32; 
         found.extend((chance >= MIN_CHANCE).then(|| sighting(&handle, chance)));
     }
     for candidate in candidates.iter().filter(|candidate| candidate.score >= MIN_LONE_SCORE) {
-        if found.iter().all(|other: &Sighting| other.bbox.intersection(candidate.bbox) <= 0.0) {
+        let is_apart = |other: &Sighting| other.bbox.intersection(candidate.bbox) <= 0.0;
+        if found.iter().all(|other| is_apart(other) || other.score < MIN_HANDLE_SCORE) {
+            found.retain(is_apart);
             found.push(*candidate);
         }
     }
@@ -55,8 +59,9 @@ fn handles(mut peaks: Vec<Peak>) -> Vec<Peak> {
     peaks.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut handles = Vec::new();
     while !peaks.is_empty() {
+        let rest = peaks.clone();
         let leader = peaks.remove(0);
-        let group = peaks.extract_if(.., |peak| is_same(&leader, peak));
+        let group = peaks.extract_if(.., |peak| is_same(&leader, peak) && !is_second_of_pair(&leader, peak, &rest));
         let slip = RADIUS * leader.zoom.min_element() + MAX_SLIP * leader.half.length();
         let agrees = |peak: &Peak| {
             (peak.half == Vec2::ZERO) == (leader.half == Vec2::ZERO) && peak.center.distance(leader.center) < slip
@@ -70,13 +75,29 @@ fn handles(mut peaks: Vec<Peak>) -> Vec<Peak> {
             heat: shares().map(|(share, peak)| share * peak.heat).sum(),
             bar_chance: shares().map(|(share, peak)| share * peak.bar_chance).sum(),
             zoom: shares().map(|(share, peak)| share * peak.zoom).sum(),
-            weight: leader.weight,
+            ..leader
         });
     }
     handles
 }
 
-/// Whether one lies on the other. Two bars side by side don't, however long they are.
+/// Whether its own window shows a like bar beside it that is nearer to the leader's line. A fridge's two handles are
+/// closer together than two windows' guesses at one long bar may be.
+fn is_second_of_pair(leader: &Peak, peak: &Peak, all: &[Peak]) -> bool {
+    let Some(along) = leader.half.try_normalize() else { return false };
+    let off_line = |it: &Peak| along.perp_dot(it.center - leader.center).abs();
+    let is_long = |it: &Peak| it.half.length() > MAX_POST_SHARE * leader.half.length();
+    let is_first = |other: &Peak| {
+        other.window == peak.window
+            && is_long(other)
+            && off_line(other) < off_line(peak)
+            && along.dot(other.center - peak.center).abs() < MAX_SLIP * leader.half.length()
+            && other.heat.min(peak.heat) > MIN_PAIR_HEAT_SHARE * other.heat.max(peak.heat)
+    };
+    is_long(peak) && off_line(peak) > RADIUS * leader.zoom.min(peak.zoom).min_element() && all.iter().any(is_first)
+}
+
+/// Whether one lies on the other.
 fn is_same(leader: &Peak, other: &Peak) -> bool {
     let radius = RADIUS * leader.zoom.min(other.zoom).min_element();
     let covers = |peak: &Peak, place: Vec2| {
@@ -109,5 +130,24 @@ fn sighting(handle: &Peak, chance: f32) -> Sighting {
         risk: 1.0 - chance,
         scale_px: [by_heat.x.hypot(by_length.x), by_heat.y.hypot(by_length.y)],
         shape: Some(shape),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::UVec2;
+
+    use super::super::window::Window;
+    use super::*;
+
+    #[test]
+    fn two_long_bars_side_by_side_are_a_pair_only_if_one_window_shows_both() {
+        let bar = |x: f32, box_width: f32| {
+            let window = Window::about(BBox([0.0, 0.0, box_width, 200.0]), UVec2::splat(640));
+            let [center, half] = [Vec2::new(x, 100.0), 90.0 * Vec2::Y];
+            Peak { window, center, half, heat: 0.6, bar_chance: 1.0, zoom: Vec2::ONE, weight: 0.5 }
+        };
+        assert_eq!(handles(vec![bar(20.0, 40.0), bar(27.0, 40.0)]).len(), 2);
+        assert_eq!(handles(vec![bar(20.0, 40.0), bar(27.0, 60.0)]).len(), 1);
     }
 }

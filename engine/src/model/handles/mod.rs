@@ -31,7 +31,8 @@ impl Handles {
         ExportedHead::load(leeway_models::HANDLES_HEAD).map(Self)
     }
 
-    /// The handles at and beside the detector's candidates, which include its weak ones. Both are by falling score.
+    /// The handles at and beside the detector's candidates, which include its weak ones and come best first. They are
+    /// by falling score.
     pub fn refine(&self, picture: &RgbImage, candidates: &[Sighting]) -> Result<Vec<Sighting>> {
         let size = [picture.width(), picture.height()];
         let mut peaks: Vec<Peak> = Vec::new();

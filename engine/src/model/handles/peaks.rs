@@ -21,6 +21,7 @@ const MIN_INSET: f32 = 0.07;
 /// A handle as one window shows it, in the picture's pixels.
 #[derive(Clone, Copy, Debug)]
 pub struct Peak {
+    pub window: Window,
     pub center: Vec2,
     /// From there to either end of a bar. A knob's is zero.
     pub half: Vec2,
@@ -64,6 +65,7 @@ impl Map {
             let is_bar = bar_logit > 0.0;
             let half_length = if is_bar { LENGTH_FACTOR * LENGTH_UNIT * log_half.exp() } else { 0.0 };
             peaks.extend(window.in_picture(place).filter(|_| inset >= MIN_INSET).map(|center| Peak {
+                window,
                 center,
                 half: way * half_length * window.zoom(),
                 heat: sigmoid(logit),

@@ -16,7 +16,7 @@ const MARGIN: f32 = 0.055;
 const MAX_ASPECT: f32 = 3.0;
 
 /// It may reach past the picture's border.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Window {
     /// What of it lies in the picture, in whole pixels.
     corner: UVec2,
