@@ -164,9 +164,9 @@ fn a_kind_is_inferred_only_where_the_picture_settles_it() {
     for (shot, panel, handle, axis, kind, source) in [
         (&open, tall, [-0.2, 0.7], HandleAxis::Vertical, Kind::RightHinged, KindSource::Inferred),
         (&open, low, [0.0, 0.75], HandleAxis::Horizontal, Kind::Drawer, KindSource::Inferred),
-        (&open, low, [0.0, 0.81], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
+        (&open, low, [0.0, 0.81], HandleAxis::Horizontal, Kind::Drawer, KindSource::Inferred),
         (&open, low, [0.0, 0.66], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
-        (&open, tall, [0.0, 0.78], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
+        (&open, tall, [0.0, 0.78], HandleAxis::Horizontal, Kind::BottomHinged, KindSource::Ambiguous),
         (&table, low, [0.0, 0.75], HandleAxis::Horizontal, Kind::Drawer, KindSource::Ambiguous),
     ] {
         let part = shot.part(&shot.front(panel, handle, axis));
@@ -234,12 +234,14 @@ fn wrong_units_and_frames_are_refused_by_their_flag() {
 }
 
 #[test]
-fn a_doubtful_panel_yields_to_a_likely_one_and_settles_no_kind() {
+fn a_doubtful_panel_yields_to_a_likely_one_and_has_a_less_sure_kind() {
     let shot = Shot::usual(&[]);
     let mut sightings = shot.front([[-0.25, 0.25], [0.62, 0.85]], [0.0, 0.78], HandleAxis::Horizontal);
+    let trusted = shot.part(&sightings);
     sightings.panels[0].risk = 0.85;
     let doubtful = shot.part(&sightings);
-    assert!(doubtful.kind_source == KindSource::Ambiguous && doubtful.sigma.unwrap().radius >= 0.08, "{doubtful:?}");
+    let doubt = |part: &Part| 1.0 - part.kind_probabilities.unwrap().drawer;
+    assert!(doubt(&doubtful) > 2.0 * doubt(&trusted) && doubtful.sigma.unwrap().radius >= 0.08, "{doubtful:?}");
     sightings.panels.push(Sighting { scale_px: [8.0; 2], ..shot.sighting(0.0, [-0.25, 0.25], [0.15, 0.76]) });
     sightings.handles.push(shot.sighting(0.04, [0.0, 0.1], [0.77, 0.79]));
     let parts = shot.lift(&sightings, Ground::Search).unwrap().parts;

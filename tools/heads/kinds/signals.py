@@ -19,6 +19,8 @@ class Front:
     unseen: list[bool] = field(default_factory=lambda: [False] * 4)
     neighbours: list[bool] = field(default_factory=lambda: [False] * 4)
     under_drawer: bool = False
+    # The network doesn't read this one.
+    under_door: bool = False
     other_handle: list[float] = field(default_factory=lambda: [0.0, 0.0])
     outline_risk: float = 0.0
 

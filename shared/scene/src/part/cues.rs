@@ -24,6 +24,8 @@ pub struct KindCues {
     pub neighbours: [bool; 4],
     /// Whether a low front lies on top of it, as a drawer does on a base unit's door.
     pub under_drawer: bool,
+    /// Whether a tall front stands on it, as a fridge's door does on its freezer.
+    pub under_door: bool,
     /// How far right and up another handle on the same front is, in metres; 0 if it has only one.
     pub other_handle: [f32; 2],
     /// The chance that its outline is wrong.

@@ -32,7 +32,7 @@ pub fn find(sightings: &Sightings, color: Option<ColorImage<'_>>, surfaces: &dyn
             fronts.extend(layout(&view).iter().filter_map(|placed| edged::front(&view, placed, surfaces)));
         }
     }
-    fronts.retain(prune::is_plausible);
+    fronts.retain(|front| prune::is_plausible(front) && !prune::is_sliver(front));
     left_out.no_front += handles - fronts.iter().map(|front| front.grips.len()).sum::<usize>();
     (prune::without_duplicates(fronts, surfaces), left_out)
 }

@@ -15,6 +15,10 @@ const MAX_HANDLE_HEIGHT: f64 = 2.5;
 const MIN_SHARE_INSIDE: f32 = 0.6;
 const MAX_ANGLE: f64 = 0.6;
 const MAX_SHARE_APART: f64 = 0.1;
+/// A sliver is narrower than this, in metres and as a share of its height, and is seen from over this angle round.
+const MAX_SLIVER_WIDTH: f64 = 0.25;
+const MAX_SLIVER_SHARE: f64 = 0.25;
+const MIN_SLIVER_ANGLE: f64 = 0.87;
 
 /// Whether its handles are at a handle's height, and it has a front's width.
 pub(super) fn is_plausible(front: &Front) -> bool {
@@ -23,6 +27,15 @@ pub(super) fn is_plausible(front: &Front) -> bool {
         let height = front.face.wall.pose.position[2] + grip.place.z;
         (0.0..MAX_HANDLE_HEIGHT).contains(&height) && left + right <= MAX_WIDTH.into()
     })
+}
+
+/// Whether it is what shows of an open door that points at the camera: its thickness, or its handle's outline.
+pub(super) fn is_sliver(front: &Front) -> bool {
+    let [left, top, right, bottom] = front.sides;
+    let to_eye = front.face.wall.eye() - front.grips[0].place;
+    right - left < MAX_SLIVER_WIDTH.min(MAX_SLIVER_SHARE * (top - bottom))
+        && !(front.unseen[0] || front.unseen[2])
+        && to_eye.y.abs().atan2(to_eye.x) > MIN_SLIVER_ANGLE
 }
 
 /// One front can be found in two runs, if depth gave its handles different planes. The likelier is kept, with the

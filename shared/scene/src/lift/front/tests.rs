@@ -13,6 +13,7 @@ use crate::LeftOut;
 use crate::lift::alignment::ColorImage;
 use crate::lift::camera::Intrinsics;
 use crate::lift::face::{DepthSource, Face, Surfaces};
+use crate::lift::kind::cues;
 use crate::lift::seen_shape::SeenShape;
 use crate::lift::sightings::{Sighting, Sightings};
 use crate::lift::wall::Wall;
@@ -212,4 +213,23 @@ fn a_handle_on_a_bare_wall_or_out_of_reach_is_left_out() {
     let (found, left_out) =
         Room::new(dvec3(2.0, 0.0, 1.6), dvec3(0.0, 0.0, 2.8), 1, &[high]).find(&[[0.15, 2.7]], &[high]);
     assert_eq!((found.len(), left_out.no_front), (0, 1));
+}
+
+#[test]
+fn a_sliver_is_a_front_only_if_it_is_seen_from_the_front() {
+    let narrow = [[-0.09, 1.2, 0.09, 0.3]];
+    for (eye, counts) in [(dvec3(1.9, 0.5, 1.2), (1, 0)), (dvec3(0.9, 1.6, 1.2), (0, 1))] {
+        let (found, left_out) = Room::new(eye, dvec3(0.0, 0.0, 0.75), 2, &narrow).find(&[[0.0, 0.9]], &narrow);
+        assert_eq!((found.len(), left_out.no_front), counts);
+    }
+}
+
+#[test]
+fn only_a_fridges_lower_front_is_under_a_tall_door() {
+    let fridge = [[-0.42, 1.75, 0.0, 0.72], [0.0, 1.75, 0.42, 0.72], [-0.42, 0.72, 0.42, 0.1]];
+    let room = Room::new(dvec3(2.4, -0.5, 1.3), dvec3(0.0, 0.0, 0.9), 1, &fridge);
+    let (found, _) = room.find(&[[-0.05, 1.1], [0.05, 1.1], [0.0, 0.65]], &fridge);
+    let under_door: Vec<bool> = (0..found.len()).map(|front| cues::gather(front, &found, None).under_door).collect();
+    assert_eq!(under_door, found.iter().map(|front| front.sides[1] - front.sides[3] < 0.7).collect::<Vec<_>>());
+    assert_eq!(under_door.iter().filter(|&&it| it).count(), 1);
 }

@@ -16,8 +16,10 @@ const MAX_MISALIGNMENT: f64 = 0.05;
 /// The handles of a double door are at most this far apart, and those of stacked drawers this far.
 const MAX_PAIR_SPACING: f64 = 0.2;
 const MAX_STACK_SPACING: f64 = 0.42;
-/// A drawer over a door is at most this high, and ends within the second distance of the door's top.
+/// A drawer over a door is at most the first height, and a fridge's door at least the second.
 const MAX_TOP_DRAWER_HEIGHT: f64 = 0.25;
+const MIN_TALL_DOOR_HEIGHT: f64 = 0.8;
+/// A front lies on another if it ends within this distance of the other's top.
 const MAX_RAIL: f64 = 0.08;
 
 /// The cues of one of a picture's `fronts`, at its first handle.
@@ -39,7 +41,14 @@ pub fn gather(index: usize, fronts: &[Front], appearance: Option<&Appearance>) -
             for edge in front.grips.iter().filter_map(|own| in_line(place - own.place)) {
                 cues.neighbours[edge] = true;
             }
-            cues.under_drawer |= lies_on(place, reaches(grip.place, other.sides), front.sides);
+            let [left, above, right, below] = reaches(grip.place, other.sides);
+            if (place.z - below - front.sides[1]).abs() < MAX_RAIL {
+                let [start, end] = [front.sides[0], front.sides[2]].map(|side| side - place.y);
+                cues.under_drawer |=
+                    above + below < MAX_TOP_DRAWER_HEIGHT && (-left..right).contains(&start.midpoint(end));
+                cues.under_door |=
+                    above + below > MIN_TALL_DOOR_HEIGHT && (start..end).contains(&right.midpoint(-left));
+            }
         }
     }
     cues
@@ -70,11 +79,4 @@ fn in_line(offset: DVec3) -> Option<usize> {
     } else {
         None
     }
-}
-
-/// Whether the front with this handle and these reaches is a low one on top of the one with these sides.
-fn lies_on(handle: DVec3, [left, above, right, below]: [f64; 4], sides: [f64; 4]) -> bool {
-    let to_middle = (sides[0] + sides[2]) / 2.0 - handle.y;
-    let rail = handle.z - below - sides[1];
-    above + below < MAX_TOP_DRAWER_HEIGHT && rail.abs() < MAX_RAIL && (-left..right).contains(&to_middle)
 }

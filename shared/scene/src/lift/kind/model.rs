@@ -12,6 +12,9 @@ use crate::{HandleAxis, HandleShape, KindCues, KindProbabilities};
 
 /// Appearance counts as no surer than this against a class, which bounds what an unfamiliar front can do.
 const MIN_APPEARANCE: f32 = 0.03;
+/// A freezer's drawer looks like a dishwasher, but no oven or dishwasher lies right under a tall door. There, this share
+/// of their probability goes to the drawer. It is a judgement, since the labels hold few freezers.
+const FREEZER_SHARE: f32 = 0.8;
 const SIGNALS: usize = 26;
 /// Drawer, the side that is asked about, bottom and top.
 const OUTPUTS: usize = 4;
@@ -51,8 +54,10 @@ pub fn probabilities(geometry: &Geometry, cues: &KindCues) -> KindProbabilities 
     let by_geometry = softmax(&[both(0), by_left[1], by_right[1], both(2), both(3)]);
     let by_geometry = std::array::from_fn(|kind| by_geometry[kind].max(f32::MIN_POSITIVE));
     let was_seen = cues.appearance != [0.0; 3];
-    let weights = if was_seen { model.pooled(by_geometry, cues.appearance) } else { by_geometry };
-    KindProbabilities::from_weights(weights.map(f64::from))
+    let [drawer, left, right, appliance, flap] =
+        if was_seen { model.pooled(by_geometry, cues.appearance) } else { by_geometry };
+    let freezer = if cues.under_door { FREEZER_SHARE * appliance } else { 0.0 };
+    KindProbabilities::from_weights([drawer + freezer, left, right, appliance - freezer, flap].map(f64::from))
 }
 
 impl Model {

@@ -65,6 +65,14 @@ fn a_tall_front_with_a_bar_at_the_top_middle_is_settled_only_as_an_appliance() {
 }
 
 #[test]
+fn what_looks_like_a_dishwasher_under_a_tall_door_is_likelier_a_freezers_drawer() {
+    let steel = front([0.4, 0.06, 0.4, 0.6], 0.72, Horizontal, HandleShape::bar(0.65));
+    let under = |under_door| estimate(steel, KindCues { under_door, ..looking(LIKE_APPLIANCE) });
+    assert_eq!(under(false).kind, Kind::BottomHinged);
+    assert_eq!((under(true).kind, under(true).source), (Kind::Drawer, KindSource::Ambiguous));
+}
+
+#[test]
 fn a_double_door_that_is_outlined_as_one_has_no_hand() {
     let both = front([0.37, 0.1, 0.43, 0.6], 0.7, Vertical, HandleShape::bar(0.12));
     assert_eq!(settled(both, KindCues { other_handle: [0.06, 0.0], ..looking(LIKE_DOOR) }), None);
@@ -91,6 +99,7 @@ fn a_mirrored_front_gets_the_mirrored_probabilities() {
             unseen: random.random(),
             neighbours: random.random(),
             under_drawer: random.random(),
+            under_door: random.random(),
             other_handle: [(); 2].map(|()| random.random_range(-0.5..0.5)),
             outline_risk: random.random(),
         };
