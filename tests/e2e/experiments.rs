@@ -55,6 +55,7 @@ fn a_real_handle_lifted_from_two_frames_agrees_as_well_as_its_sigmas_say() {
     for row in rows {
         // Over all frames, and over the half that no sigma was fitted on.
         let [half, all, unseen] = [1, 2, 4].map(|column| number(&row["cells"][column]["estimate"]));
-        assert!(all >= 0.87 && unseen >= 0.87 && (0.4..0.9).contains(&half), "{row}");
+        // The radius errs alike in two frames if both take the same line for the edge, so it agrees better than stated.
+        assert!(all >= 0.87 && unseen >= 0.87 && (0.4..0.96).contains(&half), "{row}");
     }
 }

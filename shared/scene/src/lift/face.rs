@@ -8,9 +8,10 @@ use super::camera::depth_noise;
 use super::wall::Wall;
 use crate::Sigma;
 
-/// A real sensor's two cameras disagree sideways by this share of the distance from the optical axis. It is fitted on
-/// the first half of 7-Scenes RedKitchen.
+/// A real sensor's two cameras disagree sideways by this share of the distance from the optical axis, and its rays err
+/// both ways by this angle. Both are fitted on the first half of 7-Scenes RedKitchen.
 const LENS_ERROR: f64 = 0.02;
+const RAY_ERROR: f64 = 0.005;
 
 /// The surfaces that a picture shows.
 pub(super) trait Surfaces {
@@ -52,10 +53,11 @@ impl Face {
         let out = self.out_sigma.hypot(self.yaw_sigma * place.y).hypot(standoff_sigma);
         let is_sensed = f64::from(self.source == DepthSource::Sensor);
         let slide = ray.abs() * (out / ray.x).hypot(is_sensed * depth_noise(seen.z));
+        let astray = is_sensed * RAY_ERROR * seen.z;
         Sigma {
             out: slide.x,
-            right: blur.y.hypot(slide.y).hypot(is_sensed * LENS_ERROR * seen.x),
-            up: blur.z.hypot(slide.z),
+            right: blur.y.hypot(slide.y).hypot(is_sensed * LENS_ERROR * seen.x).hypot(astray),
+            up: blur.z.hypot(slide.z).hypot(astray),
             yaw: self.yaw_sigma,
             radius: 0.0,
             dof: Some(SCENE_DOF),
