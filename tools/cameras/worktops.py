@@ -20,7 +20,7 @@ T4_AT_90 = 2.132
 
 
 def masked(leeway: Path, frame: Path) -> tuple[Any, float] | None:
-    """The floor without its depth, and the error of the camera's height over it."""
+    """The floor without its depth, and the median error of the handles' heights over it."""
     whole = Frame.of(frame).scene(leeway)
     if not whole["parts"] or whole["floor"]["source"] != "seen":
         return None
@@ -29,7 +29,11 @@ def masked(leeway: Path, frame: Path) -> tuple[Any, float] | None:
     with tempfile.NamedTemporaryFile(suffix=".npy") as file:
         np.save(file.name, np.where(points @ up + height > MASKED_M, points[..., 2], 0))
         blind = Frame(frame, Path(file.name), NYU).scene(leeway)
-    return (blind["floor"], blind["camera"]["world_from_camera"][2][3] - height) if "floor" in blind else None
+    if not blind["parts"]:
+        return None
+    handles = np.array([[*part["handle"], 1] for part in blind["parts"]])
+    heights = handles @ np.linalg.inv(blind["camera"]["world_from_camera"]).T @ [*up, height]
+    return blind["floor"], float(np.median(handles[:, 2] - heights))
 
 
 def main() -> None:

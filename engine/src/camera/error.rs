@@ -18,6 +18,8 @@ pub enum CameraError {
     SeveralCameras,
     /// Its distortion is of a model that Leeway doesn't have.
     UnknownModel { model: String, coefficients: usize },
+    /// It has four coefficients and no model, as both a fisheye and a plain lens may.
+    UnnamedModel,
     /// The image has another shape than the calibration's.
     OtherShape { option: &'static str, calibrated: [u32; 2], image: [u32; 2] },
     /// The distortion folds the image over.
@@ -34,7 +36,7 @@ impl Explain for CameraError {
             Self::Unreadable { .. } | Self::NoMatrix | Self::BadField { .. } => "bad_camera_info",
             Self::Uncalibrated => "camera_uncalibrated",
             Self::SeveralCameras => "several_cameras",
-            Self::UnknownModel { .. } => "unknown_distortion_model",
+            Self::UnknownModel { .. } | Self::UnnamedModel => "unknown_distortion_model",
             Self::OtherShape { .. } => "camera_info_of_another_shape",
             Self::Folds { .. } => "distortion_folds",
             Self::Both { .. } => "calibration_given_twice",
@@ -53,6 +55,9 @@ impl Explain for CameraError {
                 "the distortion is {model:?} with {coefficients} coefficients, and Leeway knows plumb_bob (5), \
                  rational_polynomial (8) and equidistant (4)"
             ),
+            Self::UnnamedModel => "the camera_info has 4 distortion coefficients and no `distortion_model`: add \
+                                   `equidistant` for a fisheye, or else `plumb_bob`"
+                .into(),
             Self::OtherShape { option, calibrated: [width, height], image } => format!(
                 "{} is of a {width}x{height} image, and this one is {}x{}: give {}",
                 skin.option(option),

@@ -56,8 +56,12 @@ impl CameraInfo {
         let coefficients = numbers(message, &["d", "D", "distortion_coefficients"], "distortion")?
             .or(model.is_empty().then(Vec::new))
             .ok_or(CameraError::BadField { field: "distortion" })?;
+        let is_pinhole = coefficients.iter().all(|&it| it == 0.0);
+        if model.is_empty() && coefficients.len() == 4 && !is_pinhole {
+            return Err(CameraError::UnnamedModel);
+        }
         let distortion = Distortion::named(&model, &coefficients)
-            .or(Distortion::named("", &[]).filter(|_| coefficients.iter().all(|&it| it == 0.0)))
+            .or(Distortion::named("", &[]).filter(|_| is_pinhole))
             .ok_or(CameraError::UnknownModel { model, coefficients: coefficients.len() })?;
 
         let pair = |within: &Value, names: [&str; 2]| {
@@ -221,6 +225,7 @@ mod tests {
             (ROS_1.replace("-0.2", ".nan"), "distortion"),
             (ROS_1.replace("520.0", "0").replace("480.0", "0"), "never calibrated"),
             (ROS_1.replace("plumb_bob", "omni"), "\"omni\""),
+            (ROS_1.replace("plumb_bob", "").replace("0.001, 0.0, ", "0.001, "), "no `distortion_model`"),
             (format!("{ROS_1}{}", ROS_1.replace("520.0", "380.0")), "differing"),
         ] {
             assert!(CameraInfo::parse(&text).unwrap_err().to_string().contains(cause), "{text}");

@@ -11,12 +11,14 @@ use crate::model::Detector;
 use crate::model::cache::OutputCache;
 use crate::model::parts::Features;
 
-/// Runs the detector and, if it is a parts model, the other heads on its backbone's features.
+/// Runs the detector and, if it is a parts model, the other heads on its backbone's features. `searched` are
+/// places that may hold a handle though the detector sees none.
 pub(super) fn look(
     detector: &dyn Detector,
     profile: &Profile,
     picture: &RgbImage,
     features: Option<Features>,
+    searched: Vec<Sighting>,
     cache: &OutputCache,
 ) -> Result<Sightings> {
     let look_again = |found| detector.look_again(profile.second_look.as_ref(), picture, found, cache);
@@ -27,7 +29,7 @@ pub(super) fn look(
     let (found, _) = look_again(parts.candidates(&features, picture.dimensions().into()))?;
     let assessments = profile.assess(&found);
     let mut sightings = sightings(&found, &assessments);
-    sightings.handles = parts.handles.refine(picture, &of_class(HANDLE, &found, &assessments))?;
+    sightings.handles = parts.handles.refine(picture, &[searched, of_class(HANDLE, &found, &assessments)].concat())?;
     sightings.relief = Some(parts.geometry.relief(&features)?);
     let (appearance, appliances) = parts.kinds.look(&features, picture.dimensions().into())?;
     sightings.appearance = Some(appearance);

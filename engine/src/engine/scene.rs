@@ -104,9 +104,11 @@ impl Engine {
             Some(as_taken) if up == Up::Top => Some(as_taken),
             _ => features(&frame, cells)?,
         };
-        let mut sightings = look(&*self.detector, profile, &frame.picture, upright, cache)?;
+        let size = frame.picture.dimensions().into();
+        let searched = near::searched(cells, size);
+        let mut sightings = look(&*self.detector, profile, &frame.picture, upright, searched, cache)?;
         if is_near {
-            near::add_whole_front(&mut sightings, frame.picture.dimensions().into());
+            near::add_whole_front(&mut sightings, size);
         }
         Ok((frame, sightings))
     }

@@ -96,10 +96,9 @@ fn a_camera_info_takes_the_distortion_out_on_the_command_line_and_the_route() {
     let by_numbers = "/v1/scene?intrinsics=700,700,399.5,299.5&distortion=-0.3,0.1,0.002,-0.002";
     for (path, fields) in [("/v1/scene", &fields[..]), (by_numbers, &fields[..2])] {
         let (status, scene) = server.post_form(path, fields);
-        assert!(
-            status == 200 && scene["parts"] == json!(found.parts) && scene["camera"] == json!(found.camera),
-            "{path}"
-        );
+        assert_eq!(status, 200, "{path}");
+        let scene: Scene = serde_json::from_value(scene).unwrap();
+        assert_eq!((&scene.parts, scene.camera), (&found.parts, found.camera), "{path}");
     }
     assert_eq!(server.post_form(by_numbers, &fields).0, 400);
     assert_eq!(server.post_form(&format!("/v1/scene?intrinsics={file}"), &fields[..2]).0, 400);
@@ -145,7 +144,10 @@ fn a_wrist_camera_finds_its_handle_and_serves_as_the_second_look() {
         let pose = scratch.write("pose.txt", pose);
         let flags = ["--intrinsics", "190,190,159.5,119.5", "--depth-scale", "0.0001", "--camera-pose", &pose];
         let near = lift(&scratch, &picture, Some(&depth), &flags);
-        let [part] = &near.parts[..] else { panic!("{:?} {:?}", near.parts, near.notes) };
+        // A double door's other handle shows at the border.
+        let own: Vec<_> =
+            near.parts.iter().filter(|it| DVec3::from(it.handle).distance(handle.as_dvec3()) < 0.06).collect();
+        let [part] = own[..] else { panic!("{:?} {:?}", near.parts, near.notes) };
         let sigma = part.sigma.unwrap();
         let bound = DVec3::new(sigma.out, sigma.right, sigma.up) * f64::from(T4_AT_90);
         let miss = (DVec3::from(part.handle) - handle.as_dvec3()).abs();

@@ -67,7 +67,8 @@ fn every_format_unit_and_mark_for_unknown_gives_the_same_scene() {
     write_npy(&npy, &ndarray::Array::from_shape_vec((height, width), floats(65535.0, 1e3)).unwrap()).unwrap();
 
     let expected = lifted(&png, &[]);
-    assert_same_parts(&expected, &whole, 0.005);
+    // With no depth on a handle, its standoff is the usual one.
+    assert_same_parts(&expected, &whole, 0.01);
     let eye = world_from_camera(&expected).w_axis.truncate().as_vec3();
     assert!(expected.points.iter().all(|&point| Vec3::from(point).distance(eye) > 1.0));
     for found in

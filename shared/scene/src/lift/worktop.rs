@@ -1,7 +1,8 @@
 //! The worktop in a depth image that shows no floor.
 //!
 //! A table is level too, and 0.15 m lower. A worktop is told by the detected fronts just under its edge, or by those of
-//! wall units over it. A chest or a desk has the first as well, so without the second the height is taken loosely.
+//! wall units over it. A desk has the first as well, and a bed beside a wardrobe the second, so without both the height is
+//! taken loosely.
 
 use glam::DVec3;
 use leeway_core::bbox::BBox;
@@ -60,7 +61,7 @@ pub(super) fn camera_height(
     let ([has_wall_units, has_base_units], _, drop) = candidates.max_by_key(|&(signs, patches, _)| (signs, patches))?;
     let sigma = match given {
         Some(_) if has_wall_units || has_base_units => GIVEN_SIGMA,
-        None if has_wall_units => KITCHEN_SIGMA,
+        None if has_wall_units && has_base_units => KITCHEN_SIGMA,
         _ => FURNITURE_SIGMA,
     };
     Some((drop + height, sigma))

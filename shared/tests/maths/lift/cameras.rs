@@ -122,6 +122,20 @@ fn a_worktop_gives_the_height_with_an_error_that_all_looks_share_and_never_go() 
 }
 
 #[test]
+fn a_top_is_taken_for_a_kitchens_only_with_fronts_both_under_and_over_it() {
+    let wall_unit = [dvec3(-0.6, -0.6, 1.3), dvec3(0.0, 0.6, 2.0)];
+    let shot = Shot::new(dvec3(1.5, 0.0, 1.5), dvec3(0.0, 0.0, 1.15), 0.0, &[wall_unit]);
+    let [under, over] = [drawer(&shot), shot.front([[-0.25, 0.25], [1.3, 1.8]], [0.2, 1.4], HandleAxis::Vertical)];
+    let both = Sightings {
+        handles: [&under.handles[..], &over.handles].concat(),
+        panels: [&under.panels[..], &over.panels].concat(),
+        ..Sightings::default()
+    };
+    let sigmas = [under, over, both].map(|fronts| shot.lift(&fronts, Ground::Search).unwrap().floor.sigma);
+    assert_eq!(sigmas, [0.1, 0.1, 0.035].map(Some));
+}
+
+#[test]
 fn a_look_with_no_floor_takes_it_from_another_in_either_order() {
     let shot = Shot::new(dvec3(1.1, 0.0, 1.3), dvec3(0.0, 0.0, 0.4), 0.0, &[]);
     let down = shot.lift(&drawer(&shot), Ground::Search).unwrap();
