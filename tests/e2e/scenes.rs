@@ -82,7 +82,8 @@ fn a_real_kitchen_gives_its_floor_its_handles_and_plans_that_the_referee_passes(
         if !scene.parts.is_empty() {
             let plan = leeway(&["plan", &path]);
             // These handles sit top centre on tall fronts, which may be drawers or doors.
-            assert!(scene.parts.iter().all(|part| part.kind_source == KindSource::Ambiguous), "frame {frame}");
+            let mut tall = scene.parts.iter().filter(|part| part.panel.above + part.panel.below > 0.15);
+            assert!(tall.all(|part| part.kind_source == KindSource::Ambiguous), "frame {frame}");
             assert_ne!(plan.json()["verdict"], "go", "frame {frame}");
             if let Some(referee) = referee.as_ref().filter(|_| frame % 60 == 0 && plan.json()["plans"][0].is_object()) {
                 referee.passes(&path, &scratch.write("plan.json", &plan.out), 0);

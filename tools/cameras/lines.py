@@ -1,7 +1,7 @@
 """Measures gravity, focal lengths and headings from lines, against the depth of NYU Depth v2.
 
     cargo build --release --example vanishing_points
-    leeway detect NYU/*.jpg --model parts > boxes.jsonl
+    leeway detect NYU/*.jpg --model parts --format json > boxes.jsonl
     python -m tools.cameras.lines NYU boxes.jsonl --splits test
 
 Each prior is the truth with a seeded error of the prior's own sigma.
