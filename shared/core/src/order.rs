@@ -1,6 +1,6 @@
-//! Integer keys that order floats, and a small `collect` for the page's main wasm module, whose size is capped.
+//! Integer keys that order floats, and a small `collect` for the wasm modules, whose size is capped.
 //!
-//! Each `sort_by` on a slice, and each `collect` into a `BTreeMap`, adds a sort of its own to that module,
+//! Each `sort_by` on a slice, and each `collect` into a `BTreeMap`, adds a sort of its own to a module,
 //! while every `sort_by_cached_key` on one type of key shares one.
 
 use std::collections::BTreeMap;
@@ -13,6 +13,12 @@ pub fn rising(value: f32) -> i32 {
 /// The reverse of that order.
 pub fn falling(value: f32) -> i32 {
     !rising(value)
+}
+
+/// An integer that orders as [`f64::total_cmp`] does, for any number that an `f64` holds.
+pub fn wide(value: impl Into<f64>) -> i64 {
+    let bits = value.into().to_bits().cast_signed();
+    bits ^ (bits >> 63 & i64::MAX)
 }
 
 /// The value whose [`rising`] key this is.
@@ -43,6 +49,7 @@ mod tests {
         fn keys_keep_the_order_and_the_value(a in prop::num::f32::ANY, b in prop::num::f32::ANY) {
             prop_assert_eq!(rising(a).cmp(&rising(b)), a.total_cmp(&b));
             prop_assert_eq!(falling(a).cmp(&falling(b)), b.total_cmp(&a));
+            prop_assert!(a.is_nan() || b.is_nan() || wide(a).cmp(&wide(b)) == a.total_cmp(&b));
             prop_assert_eq!(value(rising(a)).to_bits(), a.to_bits());
         }
     }

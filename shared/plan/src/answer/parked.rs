@@ -4,6 +4,7 @@ use glam::DVec3;
 use leeway_scene::fuse::SAME_HANDLE;
 use leeway_scene::{KindSource, Part, Scene};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::{Answer, PLAN_VERSION, Strategy, Target, Verdict};
 use crate::error::PlanError;
@@ -56,20 +57,23 @@ impl Parked {
         }
         #[derive(Deserialize)]
         #[serde(expecting = "an object with `plans`")]
-        struct Printed {
+        struct Printed<'a> {
             verdict: Option<Verdict>,
             part: Option<Target>,
             robot: Option<String>,
             tool: Option<[f32; 7]>,
             plans: Vec<Strategy>,
             tentative: Option<Tentative>,
-            scene: Option<Scene>,
+            #[serde(borrow)]
+            scene: Option<&'a RawValue>,
         }
         leeway_core::version::refuse_newer(json, "plan", PLAN_VERSION)
             .map_err(|cause| PlanError::NewerPlan { cause })?;
         let Printed { verdict, part, robot, tool, plans, tentative, scene } =
             serde_json::from_str(json).map_err(|why| PlanError::Malformed { why: why.to_string() })?;
         let strategy = plans.into_iter().next().or(tentative.map(|it| it.plan)).ok_or(PlanError::EmptyPlan)?;
+        let scene = scene.map(|text| Scene::from_json(text.get())).transpose();
+        let scene = scene.map_err(|cause| PlanError::EarlierScene { cause })?;
         Ok(Self { strategy, target: part, robot, tool, was_go: verdict == Some(Verdict::Go), scene })
     }
 

@@ -4,6 +4,7 @@
 //! of all its parts, so the nearest handle may be the wrong one while the pattern of handles still shows the right one.
 
 use glam::DVec4;
+use leeway_core::order;
 use leeway_core::statistics::SCENE_DOF;
 
 use super::UNMOVED;
@@ -74,7 +75,8 @@ impl Matching {
     pub fn new(earlier: &[Part], newer: &[Part]) -> Self {
         let weighed = |Candidate { pair, .. }| Evidence::new(&earlier[pair.0], &newer[pair.1], pair);
         let mut all: Vec<Evidence> = candidates(earlier, newer, UNMOVED).into_iter().map(weighed).collect();
-        all.sort_by_key(|it| it.pair);
+        let place = |&(before, after): &Pair| (before * newer.len() + after) as i64;
+        all.sort_by_cached_key(|it| place(&it.pair));
         let mut claims = [vec![0; earlier.len()], vec![0; newer.len()]];
         for Evidence { pair: (before, after), .. } in &all {
             claims[0][*before] += 1;
@@ -89,7 +91,7 @@ impl Matching {
                 Candidate { pair: it.pair, cost: if is_anchor { f64::MIN } else { -log_odds(&[it], shift) } }
             };
             let mut pairs = cheapest_first(all.iter().map(candidate).collect());
-            pairs.sort_unstable();
+            pairs.sort_by_cached_key(place);
             pairs
         };
         let mut pairings: Vec<Vec<Pair>> = contested.map(Some).chain([None]).map(pairing).collect();
@@ -100,7 +102,7 @@ impl Matching {
             (log_odds(&chosen, DVec4::ZERO), pairs)
         };
         let mut ranked: Vec<_> = pairings.into_iter().map(with_odds).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.sort_by_cached_key(|it| !order::wide(it.0));
         Self(ranked)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::{DVec2, DVec3};
+use leeway_core::order;
 use leeway_core::pose::Pose;
 use leeway_core::statistics::SCENE_DOF;
 
@@ -49,7 +50,7 @@ pub(super) fn candidates(earlier: &[Part], newer: &[Part], earlier_from_newer: P
 
 /// Pairs the parts one to one.
 pub(super) fn cheapest_first(mut candidates: Vec<Candidate>) -> Vec<Pair> {
-    candidates.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    candidates.sort_by_cached_key(|it| order::wide(it.cost));
     let mut taken = [BTreeSet::new(), BTreeSet::new()];
     let mut pairs = Vec::new();
     for Candidate { pair: (before, after), .. } in candidates {

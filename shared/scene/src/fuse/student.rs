@@ -3,6 +3,7 @@
 //! A product of Student t likelihoods has no closed form, so it is integrated. Unlike a product of Gaussians it widens
 //! when the estimates disagree, and when they are far apart it sides with the sharper one.
 
+use leeway_core::order;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// A Gaussian is taken to be a Student t with this many degrees of freedom.
@@ -139,7 +140,7 @@ struct Cumulative {
 
 impl Cumulative {
     fn of(mut nodes: Vec<f64>, log_density: impl Fn(f64) -> f64) -> Self {
-        nodes.sort_by(f64::total_cmp);
+        nodes.sort_by_cached_key(|&node| order::wide(node));
         let logs: Vec<f64> = nodes.iter().map(|&node| log_density(node)).collect();
         let peak = logs.iter().copied().fold(f64::MIN, f64::max);
         let mut total = 0.0;

@@ -79,7 +79,7 @@ impl Planner<'_> {
         let mut last = self.screen(host, &self.choices(host, Order::BySeed, |_| true));
         let farthest = last.iter().map(|it| it.progress()).max();
         last.retain(|it| Some(it.progress()) == farthest);
-        last.sort_by_key(|it| it.fault);
+        last.sort_by_cached_key(|it| it.fault.map_or(-1, |fault| fault.cause as i64));
         // A strategy that only lacks reach says less about the scene than one that was blocked.
         let is_blocked = |fault: Option<Fault>| fault.is_some_and(|fault| fault.cause != Cause::Reach);
         let usual =

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::{DVec2, DVec3, Vec3};
+use leeway_core::order;
 use leeway_core::pose::Pose;
 use leeway_scene::{Floor, FreeFloor, Obstacle, Part, SCENE_VERSION, Scene, View};
 
@@ -27,7 +28,7 @@ impl Planner<'_> {
         let whole = Part { kind: self.part.kind, kind_source: self.part.kind_source, ..scene.parts[index].clone() };
         let distance = |part: &Part| DVec3::from(part.handle).distance(whole.handle.into());
         let mut others: Vec<&Part> = scene.parts[..index].iter().chain(&scene.parts[index + 1..]).collect();
-        others.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        others.sort_by_cached_key(|other| order::wide(distance(other)));
         let parts = [&whole].into_iter().chain(others).take(MAX_CARRIED_PARTS);
 
         let span = f64::from(self.robot.reach) + PAST_REACH;

@@ -2,6 +2,8 @@
 //! little less of the motion. Both need the user to have said where it stands or how its arm is,
 //! unless the stored plan already opened less.
 
+use leeway_core::order;
+
 use crate::answer::{Answer, Parked, PlanReason, Verdict};
 use crate::host::Host;
 use crate::options::PlanOptions;
@@ -73,7 +75,7 @@ impl Planner<'_> {
         let setups: Vec<Setup> = self.seeds_at(host, parked.strategy.base).iter().map(|it| it.choice.setup).collect();
         let draws = self.execution_samples(&mut self.random(Stream::Ranking), RANKING_DRAWS);
         let mut ranked: Vec<(f64, Setup)> = self.shares(host, &setups, &draws).into_iter().zip(setups).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.sort_by_cached_key(|it| !order::wide(it.0));
         ranked.into_iter().map(|(_, setup)| setup).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! MPAO, the baseline of Gupta, Zhang and Gupta (2024): solves a shortlist of strategies for
 //! the estimate, and trusts it. The grid's learned order stands in for the paper's network.
 
-use std::cmp::Reverse;
+use leeway_core::order;
 
 use super::screen::{Order, Screened};
 use crate::host::Host;
@@ -13,11 +13,11 @@ impl Planner<'_> {
     /// The top of the grid, with stances on seen floor first. If none is good, those of the whole grid that get farthest.
     pub(crate) fn shortlist(&self, host: &impl Host) -> Vec<Screened> {
         let mut choices = self.choices(host, Order::BestFirst, |_| true);
-        choices.sort_by_key(|choice| !choice.on_seen_floor);
+        choices.sort_by_cached_key(|choice| i64::from(!choice.on_seen_floor));
         let mut screened = self.screen(host, &choices[..choices.len().min(SHORTLIST)]);
         if screened.iter().all(|it| it.fault.is_some()) {
             screened = self.screen(host, &choices);
-            screened.sort_by_key(|it| Reverse(it.progress()));
+            screened.sort_by_cached_key(|it| -(it.progress() as i64));
             screened.truncate(SHORTLIST);
         }
         screened
@@ -34,7 +34,8 @@ impl Ranking {
     /// Stances on seen floor come first, and then higher shares. Equals keep the shortlist's order.
     pub(super) fn by_share(shortlist: Vec<Screened>, shares: Vec<f64>) -> Self {
         let mut ranked: Vec<(Screened, f64)> = shortlist.into_iter().zip(shares).collect();
-        ranked.sort_by(|a, b| b.0.choice.on_seen_floor.cmp(&a.0.choice.on_seen_floor).then(b.1.total_cmp(&a.1)));
+        ranked.sort_by_cached_key(|it| !order::wide(it.1));
+        ranked.sort_by_cached_key(|it| i64::from(!it.0.choice.on_seen_floor));
         Self {
             best: ranked.iter().filter(|(it, _)| it.fault.is_none()).map(|(it, _)| it.choice.setup).collect(),
             all: ranked.iter().map(|(it, share)| (it.choice.setup, *share)).collect(),

@@ -1,7 +1,5 @@
 //! Moves bases and seeds off the grid: to find a good setup near ones that almost are, and to raise a good one's odds.
 
-use std::cmp::Reverse;
-
 use glam::DVec3;
 use leeway_core::pose::Pose;
 use rand::seq::SliceRandom;
@@ -78,7 +76,7 @@ impl Planner<'_> {
             if self.prior.is_none() {
                 screened.shuffle(random);
             }
-            screened.sort_by_key(|it| Reverse(it.progress()));
+            screened.sort_by_cached_key(|it| -(it.progress() as i64));
             screened.truncate(NEAR_MISSES);
             if screened.iter().filter(|it| it.fault.is_none()).count() >= wanted {
                 break;

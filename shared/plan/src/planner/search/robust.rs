@@ -89,7 +89,7 @@ impl Planner<'_> {
             let around = it.choice.cell.map_or(0.0, |(stance, seed)| {
                 neighbours(stance).filter(|(other, _)| is_good[other * seeds + seed]).map(|(_, weight)| weight).sum()
             });
-            std::cmp::Reverse((1e3 * (around + it.joint_margin)) as i32)
+            -((1e3 * (around + it.joint_margin)) as i64)
         };
         good.sort_by_cached_key(promise);
         good

@@ -1,6 +1,7 @@
 //! Lists the strategies of the grid for this robot, and decodes them for the estimate.
 
 use glam::Vec3;
+use leeway_core::order;
 use leeway_core::pose::Pose;
 use leeway_scene::Blind;
 
@@ -190,7 +191,7 @@ impl Planner<'_> {
         // A seed holds no shift of the base, so each is tried again as it will be printed.
         let found: Vec<Choice> = good(&self.random_ik_seeds(base)).map(|it| it.choice).collect();
         let mut found: Vec<Screened> = good(&found).collect();
-        found.sort_by(|a, b| b.ease().total_cmp(&a.ease()));
+        found.sort_by_cached_key(|it| !order::wide(it.ease()));
         let mut kept: Vec<Screened> = Vec::new();
         for it in found {
             if kept.iter().all(|other| joints_apart(&other.choice.setup.seed, &it.choice.setup.seed) > SEEDS_APART) {

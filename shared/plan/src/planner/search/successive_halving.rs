@@ -1,5 +1,7 @@
 //! Successive halving: every setup meets the same draws, and after each round the worse half leaves.
 
+use leeway_core::order;
+
 use crate::host::Host;
 use crate::planner::Planner;
 use crate::planner::batch::weight;
@@ -39,7 +41,7 @@ impl ScoredStrategy {
 
 /// Best first; equals keep their order.
 pub(crate) fn sort(candidates: &mut [ScoredStrategy]) {
-    candidates.sort_by(|a, b| b.score().total_cmp(&a.score()));
+    candidates.sort_by_cached_key(|it| !order::wide(it.score()));
 }
 
 /// The first `count` that are each unlike all before them.
