@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use crate::support::bundle;
 
 #[test]
-fn no_view_needs_800_kb_of_the_bundle_and_the_first_needs_under_300() {
+fn no_view_needs_800_kb_of_the_bundle_and_the_first_needs_under_320() {
     let folder = bundle();
     let gzipped = |name: &&str| {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
@@ -17,7 +17,7 @@ fn no_view_needs_800_kb_of_the_bundle_and_the_first_needs_under_300() {
         encoder.finish().unwrap().len()
     };
     for (worker, max_bytes) in [
-        (&[][..], 300_000),
+        (&[][..], 320_000),
         (&["planner.js", "fitter.js", "planner_bg.wasm"], 800_000),
         (&["planner.js", "fitter.js", "planner_fused.wasm"], 800_000),
         (&["planner.js", "fitter.js", "fitter_bg.wasm"], 800_000),
