@@ -108,7 +108,7 @@ pub fn cross_fit<'a>(
     let estimators = runner.run("fits", FOLDS + 1, |left_out| {
         let images = corpus.examples.iter().zip(&prepared.centers).zip(&folds);
         let seen: Vec<_> = images.filter(|&(_, &fold)| fold != left_out).map(|(image, _)| image).collect();
-        fit::estimator(&seen, corpus.classes.len(), settings)
+        fit::estimator(&seen, corpus.classes.len(), subject.second_look.is_some(), settings)
     });
     let mut candidates = corpus.examples.iter().flat_map(|example| &example.found.items);
     let has_appearance = candidates.any(|candidate| !candidate.features.is_empty());

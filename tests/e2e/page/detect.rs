@@ -55,6 +55,22 @@ fn it_opens_worked_out_explains_a_box_and_gates_as_the_server_does() {
 }
 
 #[test]
+fn a_second_look_is_offered_for_samples_and_uploads() {
+    let server = Server::start();
+    let browser = Browser::open(&server.url);
+    browser.settle("detect");
+    assert!(browser.result("detect")["views"].is_null());
+    browser.click("#tiles");
+    browser.settle("detect");
+    assert!(browser.result("detect")["views"].as_u64() > Some(0) && requests(&browser, "/v1/") == 0);
+    browser.send("#photo-file", &own("static/samples/cat.jpg"));
+    browser.wait("$('#credit').textContent === 'cat.jpg'");
+    browser.settle("detect");
+    assert!(browser.result("detect")["views"].is_number());
+    assert_quiet(&browser);
+}
+
+#[test]
 fn a_photo_comes_by_picker_drop_or_paste_and_is_shown_as_the_server_read_it() {
     let (server, scratch) = (Server::start(), Scratch::new());
     let browser = Browser::open(&server.url);

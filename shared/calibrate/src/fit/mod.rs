@@ -43,7 +43,12 @@ pub struct Settings {
 }
 
 /// Fits UfC, the risk and the paper's sums on these images.
-pub(crate) fn estimator(images: &[(&Example, &CenterMatches)], classes: usize, settings: &Settings) -> Estimator {
+pub(crate) fn estimator(
+    images: &[(&Example, &CenterMatches)],
+    classes: usize,
+    has_views: bool,
+    settings: &Settings,
+) -> Estimator {
     let all_boxes: usize = images.iter().map(|(example, _)| example.verdicts.len()).sum();
     let sample = || images.iter().step_by(all_boxes.div_ceil(ENOUGH_BOXES).max(1));
     let boxes = || sample().flat_map(|&(example, _)| (0..example.verdicts.len()).map(move |index| (example, index)));
@@ -81,7 +86,7 @@ pub(crate) fn estimator(images: &[(&Example, &CenterMatches)], classes: usize, s
         verdicts.push(example.verdicts[index]);
     }
     let failure_recognition = failure_recognition::fit(&observed, settings.recipe, settings.default.budget);
-    let risk = risk::fit(&inputs, &verdicts, classes, settings.seed);
+    let risk = risk::fit(&inputs, &verdicts, classes, has_views, settings.seed);
     Estimator { edges, own_power, center, risk, failure_recognition }
 }
 

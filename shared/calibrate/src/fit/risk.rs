@@ -9,17 +9,24 @@ use super::offsets;
 
 /// The size of the ensemble.
 const MEMBERS: u64 = 4;
+/// How many of those leave out appearance where there are views. A network reads no more of a row than it was fitted on.
+const BARE_MEMBERS: u64 = 2;
 
 /// Fits by cross-entropy. Weighting one kind of box shifts the log-odds by the weight's logarithm, which is taken out
 /// again. A row's first signal is the log-odds of its score.
-pub fn fit(inputs: &[Inputs<'_>], verdicts: &[MatchResult], classes: usize, seed: u64) -> RiskNet {
-    // Appearance features are many, and need more decay. Without them, the classes' weights are what overfits.
-    let has_appearance = inputs.first().is_some_and(|row| !row.appearance.is_empty());
-    let (epochs, decay, class_gain) = if has_appearance { (20, 1.5, 1.0) } else { (14, 0.7, 0.25) };
-    // The few correct boxes among high-risk ones set a keep budget's threshold, so a small net attends to them more.
-    let correct_weight: f32 = if has_appearance { 1.0 } else { 3.0 };
+///
+/// Views say much of what appearance would, with less to overfit. So with them, some members read only the signals.
+pub fn fit(inputs: &[Inputs<'_>], verdicts: &[MatchResult], classes: usize, has_views: bool, seed: u64) -> RiskNet {
+    let bare = |row: &Inputs<'_>| Inputs { signals: row.signals.clone(), appearance: &[], class: row.class };
+    let signals_alone: Vec<Inputs<'_>> = inputs.iter().filter(|_| has_views).map(bare).collect();
     let targets: Vec<_> = inputs.iter().zip(verdicts).map(|(row, &verdict)| (row.signals[0], verdict)).collect();
     let member = |member: u64| {
+        let inputs = if has_views && member < BARE_MEMBERS { &signals_alone } else { inputs };
+        // Appearance features are many, and need more decay. Without them, the classes' weights are what overfits.
+        let has_appearance = inputs.first().is_some_and(|row| !row.appearance.is_empty());
+        let (epochs, decay, class_gain) = if has_appearance { (20, 1.5, 1.0) } else { (14, 0.7, 0.25) };
+        // The few correct boxes among high-risk ones set a keep budget's threshold, so a small net attends to them more.
+        let correct_weight: f32 = if has_appearance { 1.0 } else { 3.0 };
         let outputs = IouLevels::PAPER.indices().len();
         let seed = seed.wrapping_mul(MEMBERS).wrapping_add(member);
         let training = Training { outputs, classes, epochs, decay, class_gain, seed };

@@ -3,7 +3,7 @@
 use leeway_core::bbox::BBox;
 
 use super::support::{Overlap, SAME_OBJECT, Seen};
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, Candidates};
 
 /// A box after its views.
 pub struct Average {
@@ -13,14 +13,17 @@ pub struct Average {
     pub signals: [f32; 4],
 }
 
-/// One for each box. A vote counts only for the box that it overlaps most, so neighbours aren't drawn together.
-pub fn boxes(items: &[Candidate], seen: &[Seen]) -> Vec<Average> {
-    let overlaps: Vec<_> = seen.iter().map(|seen| (seen.view, seen.overlaps(items))).collect();
+/// One for each box. If any view was run, the first pass counts as one too. So the duplicates of an object are drawn to
+/// one place, where they are plain to see and the best-scored of them is the one that fits.
+pub fn boxes(found: &Candidates, seen: &[Seen]) -> Vec<Average> {
+    let items = &found.items;
+    let first_pass = (!seen.is_empty()).then(|| Seen::itself(found));
+    let overlaps: Vec<_> = first_pass.iter().chain(seen).map(|seen| (seen.view, seen.overlaps(items))).collect();
     let average = |(index, item): (usize, &Candidate)| {
         // For each edge, the sums of the weights, and of the weighted offsets and their squares.
-        let mut sums = [[item.score.powi(2).max(f32::MIN_POSITIVE), 0.0, 0.0]; 4];
+        let mut sums = [[f32::MIN_POSITIVE, 0.0, 0.0]; 4];
         for (view, overlaps) in overlaps.iter().filter(|(view, _)| view.weight(item.bbox) > 0.0) {
-            let counts = |near: &&Overlap| near.vote.class == item.class && near.is_nearest && near.iou >= SAME_OBJECT;
+            let counts = |near: &&Overlap| near.vote.class == item.class && near.iou >= SAME_OBJECT;
             let votes = || overlaps[index].iter().filter(counts).map(|near| (near.vote.score.powi(2), near.vote.bbox));
             // A view weighs as its best vote does, however many it has.
             let best = votes().map(|(weight, _)| weight).fold(0.0, f32::max);

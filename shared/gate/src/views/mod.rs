@@ -9,12 +9,12 @@ mod average;
 mod support;
 mod view;
 
+use leeway_core::bbox::BBox;
 use serde::{Deserialize, Serialize};
 
 use self::support::Seen;
 pub use self::view::View;
 use crate::candidate::{Candidate, Candidates};
-use leeway_core::bbox::BBox;
 
 /// What a detector sees beside the picture itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,7 +84,7 @@ impl SecondLook {
     ) -> Result<Candidates, E> {
         let look = |view: View| Ok(Seen::new(view, votes(view)?));
         let seen: Vec<Seen> = self.views_for(&found).into_iter().map(look).collect::<Result<_, E>>()?;
-        let averages = average::boxes(&found.items, &seen);
+        let averages = average::boxes(&found, &seen);
         for (item, average) in found.items.iter_mut().zip(averages) {
             item.bbox = average.bbox;
             item.signals.extend(average.signals);

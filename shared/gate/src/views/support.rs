@@ -11,7 +11,7 @@ const MIN_SCORE: f32 = 0.01;
 /// A vote that overlaps a box this much is for the same object.
 pub const SAME_OBJECT: f32 = 0.5;
 /// How many signals one view gives a box.
-const SIGNALS: usize = 15;
+const SIGNALS: usize = 13;
 
 /// A view, and its votes in pixels of the picture.
 pub struct Seen {
@@ -23,8 +23,6 @@ pub struct Seen {
 pub struct Overlap {
     pub vote: Vote,
     pub iou: f32,
-    /// Whether no other box of the vote's class overlaps it more.
-    pub is_nearest: bool,
     /// The most that a box of the vote's class with a higher score overlaps it.
     earlier_iou: f32,
 }
@@ -36,17 +34,20 @@ impl Seen {
         Self { view, votes }
     }
 
+    /// The whole picture, with its own boxes for votes.
+    pub fn itself(found: &Candidates) -> Self {
+        Self { view: View::Tile { origin: [0; 2], size: found.size.unwrap_or_default() }, votes: Vote::of(found) }
+    }
+
     /// For each box, the votes that touch the part of it that the view shows.
     pub fn overlaps(&self, items: &[Candidate]) -> Vec<Vec<Overlap>> {
         let shown: Vec<BBox> = items.iter().map(|item| self.view.shown(item.bbox)).collect();
         let mut all: Vec<Vec<Overlap>> = items.iter().map(|_| Vec::new()).collect();
         for &vote in &self.votes {
-            let ious: Vec<f32> = shown.iter().map(|bbox| bbox.iou(vote.bbox)).collect();
-            let of_class = ious.iter().zip(items).filter(|(_, item)| item.class == vote.class);
-            let most = of_class.fold(0.0, |most, (&iou, _)| iou.max(most));
+            let ious = shown.iter().map(|bbox| bbox.iou(vote.bbox));
             let mut earlier_iou = 0.0;
-            for ((&iou, item), own) in ious.iter().zip(items).zip(&mut all).filter(|((iou, _), _)| **iou > 0.0) {
-                own.push(Overlap { vote, iou, is_nearest: iou >= most, earlier_iou });
+            for ((iou, item), own) in ious.zip(items).zip(&mut all).filter(|((iou, _), _)| *iou > 0.0) {
+                own.push(Overlap { vote, iou, earlier_iou });
                 if item.class == vote.class {
                     earlier_iou = iou.max(earlier_iou);
                 }
@@ -67,8 +68,7 @@ impl Seen {
 pub fn signals(found: &Candidates, seen: &[Seen], views: Views) -> Vec<Vec<f32>> {
     let items = &found.items;
     let (mirror, tiles) = seen.split_at(seen.len().min(1));
-    let themselves = || Seen::new(View::Tile { origin: [0; 2], size: found.size.unwrap_or_default() }, Vote::of(found));
-    let of_mirror = mirror.first().map_or_else(|| themselves().support(items), |mirror| mirror.support(items));
+    let of_mirror = mirror.first().map_or_else(|| Seen::itself(found).support(items), |mirror| mirror.support(items));
     let of_tiles: Vec<_> = tiles.iter().map(|tile| (tile.view, tile.support(items))).collect();
     let of_box = |(index, (item, of_mirror)): (usize, (&Candidate, [f32; SIGNALS]))| {
         let mut signals = vec![mirror.len() as f32];
@@ -109,7 +109,6 @@ fn support(item: &Candidate, shown: BBox, overlaps: &[Overlap]) -> [f32; SIGNALS
     let rivals = overlaps.iter().filter(|near| near.vote.class != item.class && near.iou >= SAME_OBJECT);
     // COCO's matching, with the votes for true objects.
     let matched = |least: f32| most(&|near| score_if(near, near.iou >= least && near.earlier_iou < least));
-    let is_its_own = |near: &Overlap| near.is_nearest && near.iou > 0.3;
     let other_object = |near: &Overlap| score_if(near, near.iou < SAME_OBJECT);
     [
         logit(0.005 + 0.99 * most(&|near| score_if(near, near.iou >= SAME_OBJECT))),
@@ -123,8 +122,6 @@ fn support(item: &Candidate, shown: BBox, overlaps: &[Overlap]) -> [f32; SIGNALS
         most(&|near| near.vote.score * ((near.iou - 0.45) / 0.35).clamp(0.0, 1.0)),
         log(1.0 - most(&|near| near.iou).min(1.0)),
         [0.5, 0.6, 0.7].map(matched).iter().sum::<f32>() / 3.0,
-        most(&|near| near.iou * score_if(near, is_its_own(near))),
-        log(sum(&|near| score_if(near, is_its_own(near)))),
         most(&|near| other_object(near) * near.vote.bbox.share_inside(shown)),
         most(&|near| other_object(near) * shown.share_inside(near.vote.bbox)),
     ]
