@@ -17,6 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("nyu", type=Path)
     parser.add_argument("out", type=Path)
+    parser.add_argument("--held-out", action="store_true", help="write the head that the validation rooms can judge")
     options = parser.parse_args()
     cabinets = nyu.cabinets(options.nyu)
 
@@ -29,6 +30,9 @@ def main() -> None:
     training, validation = seen("train"), seen("validation")
     network = train.fit(list(training.values()), STEPS, seed=1)
     errors = ufc.fit([(network, [sample for frame in validation.values() for sample in frame])])
+    if not options.held_out:
+        both = training | validation
+        network = train.fit([both[frame] for frame in sorted(both)], STEPS * len(both) // len(training), seed=9)
     export.export(network, errors, options.out)
 
 

@@ -37,7 +37,7 @@ const PITCH_NODES: [(f64, f64); 3] = [(-1.732, 1.0 / 6.0), (0.0, 2.0 / 3.0), (1.
 const NORMAL_AT_90: f64 = 1.645;
 /// What the edges don't show of a heading's error. Fitted on NYU Depth v2.
 const INFLATION: f64 = 1.4;
-const FLOOR: f64 = 0.052;
+const FLOOR: f64 = 0.036;
 
 /// The direction in which a front faces.
 #[derive(Clone, Copy, Debug, PartialEq)]

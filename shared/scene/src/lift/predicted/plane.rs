@@ -19,6 +19,9 @@ const NEIGHBOURHOOD: f64 = 0.4;
 const MAX_OBLIQUITY: f64 = 1.35;
 /// From the error of a cell's range to that of a whole front. Fitted on rooms that the head didn't see.
 const RANGE_FACTOR: f64 = 0.5;
+/// A far plane's heading errs by this many more radians for each square metre of its distance. Fitted on NYU Depth v2's
+/// training and validation rooms, whose own depth causes some of that.
+const FAR_YAW_SIGMA: f64 = 0.008;
 
 /// Cauchy's weight.
 fn agreement(residual: f64, tolerance: f64) -> f64 {
@@ -56,10 +59,11 @@ pub(super) fn face(predicted: &Predicted<'_>, panel: BBox, handle: BBox) -> Opti
     let origin = eye + ray * range(&pooled, eye, ray, normal)?;
 
     let pose = Pose { position: origin.into(), yaw: normal.truncate().to_angle() };
+    let distance = (eye - origin).dot(normal);
     Some(Face {
         wall: Wall::new(predicted.seen.lens, predicted.world_from_camera, pose),
-        out_sigma: RANGE_FACTOR * mean(&|it| it.cell.range_sigma.into()) * (eye - origin).dot(normal),
-        yaw_sigma,
+        out_sigma: RANGE_FACTOR * mean(&|it| it.cell.range_sigma.into()) * distance,
+        yaw_sigma: yaw_sigma.hypot(FAR_YAW_SIGMA * distance * distance),
         source: DepthSource::Photo,
     })
 }
