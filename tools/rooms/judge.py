@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tools.rooms.shots import Array, Shot
 
@@ -32,7 +33,7 @@ def plane(points: Array) -> Array | None:
     points = points[:: len(points) // 2000 + 1]
     tolerance = 0.02 + 0.005 * points[:, 2]
 
-    def holds(w: Array) -> Array:
+    def holds(w: Array) -> NDArray[np.bool_]:
         return np.asarray(np.abs(points @ w - 1) < tolerance * np.linalg.norm(w))
 
     triples = points[np.random.default_rng(0).integers(len(points), size=(80, 3))]

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from tools.heads import nyu
 from tools.heads.geometry import truth
@@ -38,6 +39,10 @@ class Shot:
         return np.append((pixel - 0.5 - self.intrinsics[2:]) / self.intrinsics[:2], 1)
 
 
+def metres(depth: Path) -> Array:
+    return np.asarray(Image.open(depth), np.float64) / 1000
+
+
 def cloud(depth: Array, intrinsics: tuple[float, float, float, float]) -> Array:
     fx, fy, cx, cy = intrinsics
     rows, columns = np.nonzero((depth > 0.2) & (depth < 9))
@@ -49,15 +54,15 @@ def of_nyu(folder: Path, split: nyu.Split, only_cabinets: bool) -> Iterator[Shot
     cabinets = nyu.cabinets(folder)
     for frame in nyu.frames(folder, split):
         if frame.stem in cabinets or not only_cabinets:
-            depth = cv2.imread(str(frame.with_suffix(".png")), cv2.IMREAD_UNCHANGED) / 1000
+            depth = metres(frame.with_suffix(".png"))
             known = truth.of(frame)
-            points = cloud(cv2.resize(depth, nyu.SIZE), nyu.INTRINSICS)
+            points = cloud(np.asarray(cv2.resize(depth, nyu.SIZE), np.float64), nyu.INTRINSICS)
             yield Shot(frame.stem, frame, nyu.INTRINSICS, points, known.up.astype(np.float64), known.height)
 
 
 def of_redkitchen(folder: Path, frames: range) -> Iterator[Shot]:
     for number in frames:
-        depth = cv2.imread(str(folder / f"frame-{number:06}.depth.png"), cv2.IMREAD_UNCHANGED) / 1000
+        depth = metres(folder / f"frame-{number:06}.depth.png")
         points = cloud(depth, KINECT_DEPTH) - (KINECT_BASELINE, 0, 0)
         yield Shot(f"{number:06}", folder / f"frame-{number:06}.color.jpg", KINECT_COLOR, points)
 
@@ -65,9 +70,9 @@ def of_redkitchen(folder: Path, frames: range) -> Iterator[Shot]:
 def zoomed(shots: Iterator[Shot], folder: Path) -> Iterator[Shot]:
     """The middle of each picture, as a longer lens would take it. The zooms take turns."""
     for index, shot in enumerate(shots):
-        picture = cv2.imread(str(shot.picture))
+        picture = np.asarray(Image.open(shot.picture))
         top, left = (round(side * (1 - 1 / ZOOMS[index % len(ZOOMS)]) / 2) for side in picture.shape[:2])
         path = folder / f"{shot.name}.png"
-        cv2.imwrite(str(path), picture[top:-top, left:-left])
+        Image.fromarray(picture[top:-top, left:-left]).save(path)
         fx, fy, cx, cy = shot.intrinsics
         yield replace(shot, picture=path, intrinsics=(fx, fy, cx - left, cy - top))

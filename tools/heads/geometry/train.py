@@ -66,4 +66,5 @@ def fit(frames: list[list[Sample]], steps: int, seed: int = 0) -> Geometry:
         schedule.step()
     network.first.weight.data *= gain
     network.first.bias.data -= network.first.weight.data @ mean
-    return network.eval()
+    network.eval()
+    return network

@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from tools.heads import nyu
 
@@ -81,7 +82,7 @@ def camera_height(points: Array, normals: Array, up: Array) -> float:
 
 
 def of(frame: Path) -> Truth:
-    millimetres = cv2.imread(str(frame.with_suffix(".png")), cv2.IMREAD_UNCHANGED).astype(np.float32)
+    millimetres = np.asarray(Image.open(frame.with_suffix(".png")), np.float32)
     depth = np.maximum(cv2.resize(millimetres, SIZE, interpolation=cv2.INTER_AREA) / 1000, 0.3)
     normals, flat = planes(depth, WINDOWS[0])
     for window in WINDOWS[1:]:

@@ -67,4 +67,5 @@ def fit(held_out: list[tuple[Geometry, list[Sample]]]) -> Ufc:
         ((costs * targets.isfinite()).mean() + SCALE_PENALTY * ufc.scale.weight.square().sum()).backward()
         optimiser.step()
         optimiser.zero_grad()
-    return ufc.eval()
+    ufc.eval()
+    return ufc
