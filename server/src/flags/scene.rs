@@ -61,7 +61,7 @@ fn distortion(text: &str) -> Result<Distortion, &'static str> {
 #[derive(Clone, Copy, Debug, Default, Args)]
 #[command(next_help_heading = "Camera")]
 pub struct SceneFlags<Lens: LensFlag = [f64; 4]> {
-    /// The colour camera's focal lengths and centre, in pixels. Needed with depth [default: from EXIF, else a phone's]
+    /// The colour camera's focal lengths and centre, in pixels. Needed with depth [default: from EXIF, else estimated]
     #[arg(long, value_name = "FX,FY,CX,CY", value_parser = Lens::parse)]
     pub(crate) intrinsics: Option<Lens>,
     /// The depth camera's, where depth is not registered to colour

@@ -6,6 +6,8 @@ use leeway_core::version::NewerVersion;
 const NOT_METRES: &str = "which looks like millimetres or centimetres: obstacles must be in metres";
 const DEPTH_SCALE: &str = "the metres that one unit of the depth image stands for";
 
+const CHECK_LENGTHS: &str = "check that each is in metres, and is of the right thing";
+
 /// What is wrong with a scene, or with what it was to be made from. An `option` is named in kebab case.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the sentences show what each field is")]
@@ -94,6 +96,10 @@ pub enum SceneError {
     PhotoNeedsRelief,
     /// A worktop's height was given, and the photo shows none.
     NoWorktopInPhoto,
+    /// The given lengths would make the room this many times as large as it looks.
+    LengthsAgainstPhoto { factor: f64 },
+    /// No size of the room fits all the given lengths.
+    LengthsDisagree,
     /// No upright plane fits the points within a new outline.
     NoPlaneInOutline,
     /// A corner's ray misses the front's plane.
@@ -153,6 +159,8 @@ impl Explain for SceneError {
             Self::LengthNeedsPhoto => "length_needs_photo",
             Self::PhotoNeedsRelief => "photo_needs_relief",
             Self::NoWorktopInPhoto => "no_worktop_in_photo",
+            Self::LengthsAgainstPhoto { .. } => "lengths_against_photo",
+            Self::LengthsDisagree => "lengths_disagree",
             Self::NoPlaneInOutline => "no_plane_in_outline",
             Self::OutlineOffPlane => "outline_off_plane",
             Self::OptionNeedsDepth { .. } => "option_needs_depth",
@@ -283,6 +291,10 @@ impl Explain for SceneError {
                 "the top of a worktop wasn't found in this photo: give another length than {}",
                 name("worktop-height")
             ),
+            Self::LengthsAgainstPhoto { factor } => {
+                format!("the lengths make the room {factor:.2} times as large as it looks: {CHECK_LENGTHS}")
+            }
+            Self::LengthsDisagree => format!("in this photo the lengths contradict one another: {CHECK_LENGTHS}"),
             Self::NoPlaneInOutline => "the scene has no upright front within that outline".into(),
             Self::OutlineOffPlane => "the outline runs off the plane that the depth shows for this front".into(),
             Self::OptionNeedsDepth { option } => {

@@ -874,38 +874,38 @@ function __wbg_get_imports() {
             return ret;
         },
         __wbindgen_generic_0000000000000001: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 61, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 56, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
             const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534);
             return ret;
         },
         __wbindgen_generic_0000000000000002: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 32, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352);
             return ret;
         },
         __wbindgen_generic_0000000000000003: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 52, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hd875b091f2c83a15);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 47, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h2e7a4a6740936651);
             return ret;
         },
         __wbindgen_generic_0000000000000004: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 32, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108_8);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352_8);
             return ret;
         },
         __wbindgen_generic_0000000000000005: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 55, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hdf015c36f28267f3);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 50, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h6414f05d803e0191);
             return ret;
         },
         __wbindgen_generic_0000000000000006: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 50, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h226e60c833278ea0);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 13, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h1058030de1dc1e35);
             return ret;
         },
         __wbindgen_generic_0000000000000007: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 6, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__ha99c812d23bdf362);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 45, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hc041b43368b129db);
             return ret;
         },
         __wbindgen_generic_0000000000000008: function(arg0) {
@@ -933,24 +933,24 @@ function __wbg_get_imports() {
     };
 }
 
-function wasm_bindgen__convert__closures_____invoke__h226e60c833278ea0(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h226e60c833278ea0(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h1058030de1dc1e35(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h1058030de1dc1e35(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__ha99c812d23bdf362(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__ha99c812d23bdf362(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__hc041b43368b129db(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__hc041b43368b129db(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__hd875b091f2c83a15(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__hd875b091f2c83a15(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h2e7a4a6740936651(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h2e7a4a6740936651(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108_8(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h3e314dbea042c108_8(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352_8(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352_8(arg0, arg1, arg2);
 }
 
 function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
@@ -964,12 +964,12 @@ function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg
     wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
 }
 
-function wasm_bindgen__convert__closures_____invoke__hdf015c36f28267f3(arg0, arg1, arg2, arg3, arg4) {
+function wasm_bindgen__convert__closures_____invoke__h6414f05d803e0191(arg0, arg1, arg2, arg3, arg4) {
     const val2 = +arg3;
     const val3 = +arg4;
     const ptr0 = passStringToWasm0(arg2, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    wasm.wasm_bindgen__convert__closures_____invoke__hdf015c36f28267f3(arg0, arg1, ptr0, len0, val2, val3);
+    wasm.wasm_bindgen__convert__closures_____invoke__h6414f05d803e0191(arg0, arg1, ptr0, len0, val2, val3);
 }
 
 

@@ -52,6 +52,7 @@ pub fn with_length(scene: &Scene, length: Length) -> Result<Scene, SceneError> {
             None => record.sides.push(measured(part, &camera, &Scaling::of(old), is_height, metres)),
         }
     }
+    Scaling::of(&record).checked()?;
     Ok(rescaled(scene, &camera, old, record))
 }
 

@@ -9,7 +9,7 @@ use glam::{DMat2, DVec2, DVec3};
 use leeway_core::pose::Pose;
 use leeway_core::statistics::SCENE_DOF;
 
-use crate::{Camera, KnownSide, Level, LevelOf, Part, PhotoRecord, Sigma};
+use crate::{Camera, KnownSide, Level, LevelOf, Part, PhotoRecord, SceneError, Sigma};
 
 /// The error of a height that the user measured, and of a usual worktop's.
 const GIVEN_HEIGHT_SIGMA: f64 = 0.01;
@@ -21,6 +21,10 @@ const UNANCHORED: f64 = 0.3;
 const REWEIGHTINGS: usize = 8;
 /// No length shrinks the scene to less than this.
 const MIN_FACTOR: f64 = 0.02;
+/// Lengths are refused if they miss one another by more than this many errors, or miss the predicted scale by that and
+/// by more than the factor below.
+const MAX_SIGMAS: f64 = 5.0;
+const MAX_FACTOR: f64 = 3.0;
 
 /// `row . [s, H] = value`.
 struct Equation {
@@ -36,6 +40,8 @@ pub(super) struct Scaling<'a> {
     /// `[s, H]`.
     mean: DVec2,
     covariance: DMat2,
+    /// The largest residual of what was given, in errors.
+    conflict: f64,
 }
 
 impl<'a> Scaling<'a> {
@@ -56,7 +62,7 @@ impl<'a> Scaling<'a> {
         let prior = Equation { row: DVec2::X, value: 1.0, sigma: record.scale_sigma, is_given: false };
         let levels = record.levels.iter().map(level);
         let equations: Vec<Equation> = levels.chain(record.sides.iter().map(side)).chain([prior]).collect();
-        let mut found = Self { record, mean: DVec2::ZERO, covariance: DMat2::ZERO };
+        let mut found = Self { record, mean: DVec2::ZERO, covariance: DMat2::ZERO, conflict: 0.0 };
         for round in 0..=REWEIGHTINGS {
             let mut precision = DMat2::IDENTITY * 1e-9;
             let mut information = DVec2::ZERO;
@@ -71,8 +77,22 @@ impl<'a> Scaling<'a> {
             found.covariance = precision.inverse();
             found.mean = found.covariance * information;
         }
+        let given = equations.iter().filter(|it| it.is_given);
+        found.conflict = given.map(|it| (it.row.dot(found.mean) - it.value).abs() / it.sigma).fold(0.0, f64::max);
         found.mean.x = found.mean.x.max(MIN_FACTOR);
         found
+    }
+
+    /// Refuses lengths that can't all be true of this photo.
+    pub fn checked(self) -> Result<Self, SceneError> {
+        let factor = self.mean.x;
+        if self.conflict > MAX_SIGMAS {
+            Err(SceneError::LengthsDisagree)
+        } else if factor.ln().abs() > MAX_FACTOR.ln().max(MAX_SIGMAS * self.record.scale_sigma) {
+            Err(SceneError::LengthsAgainstPhoto { factor })
+        } else {
+            Ok(self)
+        }
     }
 
     /// The given one, if there is one.

@@ -47,10 +47,11 @@ impl Wall {
         Some(DMat2::from_cols(along(DVec3::Y)?, along(DVec3::Z)?))
     }
 
-    /// [`Self::meet`], or `None` if the ray grazes the plane or runs away from it.
+    /// [`Self::meet`], or `None` if the ray grazes the plane, runs away from it, or meets it too far away.
     pub fn try_meet(&self, pixel: DVec2, out: f64) -> Option<DVec3> {
         let ray = self.camera_from_wall.matrix3.transpose() * self.lens.ray(pixel);
-        (self.eye().x > out && ray.normalize().x < -MIN_FACING).then(|| self.meet(pixel, out))
+        let is_near = (out - self.eye().x) / ray.x <= MAX_DEPTH;
+        (self.eye().x > out && ray.normalize().x < -MIN_FACING && is_near).then(|| self.meet(pixel, out))
     }
 
     /// Where the picture shows a place; `None` behind the camera.

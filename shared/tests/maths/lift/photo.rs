@@ -222,6 +222,17 @@ fn a_length_that_is_far_from_the_prediction_wins() {
 }
 
 #[test]
+fn lengths_that_contradict_the_photo_or_one_another_are_refused() {
+    let refusal = |photo: Photo| lift_photo(&DOOR.sightings(0.0), None, &photo, None).unwrap_err().code();
+    let photo = Photo { lens: DOOR.lens(), ..BARE };
+    assert_eq!(refusal(Photo { front_width: Some(0.1), ..photo }), "lengths_against_photo");
+    assert_eq!(refusal(Photo { ground: Ground::CameraHeight(4.9), ..photo }), "lengths_against_photo");
+    let under_worktop = Photo { ground: Ground::CameraHeight(0.7), worktop_height: Some(0.9), ..photo };
+    assert!(refusal(under_worktop).starts_with("lengths_"));
+    assert_eq!(refusal(Photo { front_width: Some(0.5), front_height: Some(0.25), ..photo }), "lengths_disagree");
+}
+
+#[test]
 fn exact_corners_and_lengths_give_the_front() {
     let scene = measured_door();
     let [part] = &scene.parts[..] else { panic!("{scene:?}") };

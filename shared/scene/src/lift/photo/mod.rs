@@ -114,7 +114,7 @@ fn estimated(
         Ground::CameraHeight(height) => record.set_camera_height("camera-height", height)?,
         Ground::CameraPose(pose) => record.set_camera_height("camera-pose", pose.translation.z)?,
     }
-    let scaling = Scaling::of(&record);
+    let scaling = Scaling::of(&record).checked()?;
     let world_from_camera: DAffine3 = match photo.ground {
         Ground::CameraPose(pose) => pose,
         _ => standing_on(Plane { normal: view.up, distance: scaling.camera_height() }),
