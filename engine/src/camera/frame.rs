@@ -9,7 +9,7 @@ use leeway_shared::scene::lift::{Ground, Intrinsics, Straightening, Undistortion
 use leeway_shared::scene::{DepthImage, Distortion};
 use rayon::prelude::*;
 
-use super::CameraError;
+use super::{CameraError, borders};
 use crate::options::SceneOptions;
 
 /// A picture with all that goes with it.
@@ -58,6 +58,22 @@ impl<'a> Frame<'a> {
         let picture = color.undistortion().map_or(Cow::Borrowed(picture), |it| Cow::Owned(undistorted(picture, it)));
         let frame = Self { picture, depth: depth.map(Cow::Borrowed), options, ground, straightening: color };
         Ok(frame.with_lenses(&color, of_depth))
+    }
+
+    /// A plain photo without any bars around it.
+    pub fn cropped(mut self) -> Self {
+        if self.depth.is_some() || !self.straightening.changes_nothing() {
+            return self;
+        }
+        let [columns, rows] = borders::photo_within(&self.picture);
+        let size = [columns.end - columns.start, rows.end - rows.start];
+        let step = self.straightening.cropped([columns.start, rows.start], size);
+        if !step.changes_nothing() {
+            let photo = imageops::crop_imm(&*self.picture, columns.start, rows.start, size[0], size[1]).to_image();
+            self.picture = Cow::Owned(photo);
+            self.straightening = step;
+        }
+        self.with_lenses(&step, None)
     }
 
     /// Turned so that this side comes to the top.

@@ -1,5 +1,6 @@
 //! Real cameras: their calibration files, and making their frames upright and a pinhole's.
 
+mod borders;
 mod error;
 pub(crate) mod frame;
 mod info;

@@ -68,7 +68,7 @@ impl Engine {
         let profile = self.profile.as_ref().ok_or(PartsModelError::NoProfile)?;
         ensure!((0..parts::CLASSES.len()).all(|class| profile.evidence.judges(class)), PartsModelError::ClassUnjudged);
         let ground = pose.or(options.camera_height.map(Ground::CameraHeight)).unwrap_or(Ground::Search);
-        let frame = Frame::undistorted(picture, depth, options, ground)?;
+        let frame = Frame::undistorted(picture, depth, options, ground)?.cropped();
         let (frame, sightings) = self.sight(profile, frame, cache)?;
         let Frame { picture, depth, options, ground, straightening } = frame;
         let size = picture.dimensions().into();

@@ -53,6 +53,22 @@ fn plain_photos_of_the_rendered_kitchens_agree_with_their_depth() {
 }
 
 #[test]
+fn a_screenshot_gives_the_scene_of_the_photo_within_it() {
+    let (scratch, color) = (Scratch::new(), own("static/samples/kitchen-2.jpg"));
+    let mut screen = image::RgbImage::from_pixel(900, 1700, image::Rgb([250; 3]));
+    image::imageops::overlay(&mut screen, &image::open(&color).unwrap().into_rgb8(), 30, 400);
+    screen.save(scratch.path("screen.png")).unwrap();
+    let [bare, framed] = [scene(&color, &[]), scene(&scratch.path("screen.png"), &[])];
+    assert!(!bare.parts.is_empty() && bare.parts.len() == framed.parts.len());
+    assert_eq!(framed.camera.unwrap().size, [900, 1700]);
+    for index in 0..bare.parts.len() {
+        assert_eq!(bare.parts[index].handle, framed.parts[index].handle);
+        let [from, to] = [&bare, &framed].map(|scene| glam::Vec2::from(outline(scene, index).unwrap().handle_px));
+        assert!((to - from).distance([30.0, 400.0].into()) < 0.1, "{from} {to}");
+    }
+}
+
+#[test]
 fn a_hole_in_the_depth_is_filled_and_its_front_is_never_go() {
     let (scratch, color) = (Scratch::new(), own("static/samples/kitchen-1.jpg"));
     let depth = own("static/samples/kitchen-1.depth.png");

@@ -12,13 +12,15 @@ use super::turn::Up;
 use super::undistortion::Undistortion;
 use crate::{Camera, DepthImage, Distortion, PartInPicture, Scene, SceneError};
 
-/// First the distortion is taken out, and then the picture is turned. Places are measured from a picture's corner.
+/// First the distortion is taken out or a border is cut off, and then the picture is turned. Places are measured from a picture's corner.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Straightening {
     /// The side of the taken picture that is up.
     up: Up,
     taken_size: [u32; 2],
     lens: Option<(Distortion, Undistortion)>,
+    /// The corner and the size of what is kept of a picture with no distortion.
+    crop: ([u32; 2], [u32; 2]),
 }
 
 impl Straightening {
@@ -33,7 +35,12 @@ impl Straightening {
 
     /// Of an upright picture with this size and no distortion.
     pub fn pinhole(size: [u32; 2]) -> Self {
-        Self { up: Up::Top, taken_size: size, lens: None }
+        Self { up: Up::Top, taken_size: size, lens: None, crop: ([0; 2], size) }
+    }
+
+    /// The same for a pinhole's picture of which only this much is kept.
+    pub fn cropped(self, corner: [u32; 2], size: [u32; 2]) -> Self {
+        Self { crop: (corner, size), ..self }
     }
 
     /// The same for a picture with this side up.
@@ -48,7 +55,7 @@ impl Straightening {
 
     /// Whether the taken picture is straight already.
     pub fn changes_nothing(&self) -> bool {
-        self.up == Up::Top && self.lens.is_none()
+        self.up == Up::Top && self.lens.is_none() && self.crop.1 == self.taken_size
     }
 
     /// Its first step, if the lens has distortion.
@@ -62,22 +69,23 @@ impl Straightening {
     }
 
     fn pinhole_size(&self) -> [u32; 2] {
-        self.undistortion().map_or(self.taken_size, |undistortion| undistortion.size)
+        self.undistortion().map_or(self.crop.1, |undistortion| undistortion.size)
     }
 
     fn shift(&self) -> DVec2 {
-        self.undistortion().map_or(DVec2::ZERO, |undistortion| undistortion.shift)
+        self.undistortion().map_or(-UVec2::from(self.crop.0).as_dvec2(), |undistortion| undistortion.shift)
     }
 
     /// Where the straight picture shows a place of the taken one.
     pub fn to_straight(&self, taken: DVec2) -> DVec2 {
-        self.up.undone().place(self.undistortion().map_or(taken, |it| it.to_pinhole(taken)), self.pinhole_size())
+        let pinhole = self.undistortion().map_or(taken + self.shift(), |it| it.to_pinhole(taken));
+        self.up.undone().place(pinhole, self.pinhole_size())
     }
 
     /// The reverse.
     pub fn to_taken(&self, straight: DVec2) -> DVec2 {
         let pinhole = self.up.place(straight, self.size());
-        self.undistortion().map_or(pinhole, |it| it.to_distorted(pinhole))
+        self.undistortion().map_or(pinhole - self.shift(), |it| it.to_distorted(pinhole))
     }
 
     /// The straight picture's intrinsics, from the taken one's.
