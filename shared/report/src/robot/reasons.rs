@@ -136,13 +136,17 @@ impl Explain for AnswerReason {
             ),
             PlanReason::PhotoOnly { success } => {
                 let depth = scene_option("depth", skin);
-                let advice = success.map_or(format!("Take a {depth} frame."), |success| {
-                    format!(
+                let advice = match success.map(percent) {
+                    Some(chance) if chance >= MIN_PERCENT_TO_PARK => format!(
                         "Park there if the floor is clear, and take a {depth} frame: the chance that the arm can then \
-                         open it from that place is {:.0}%.",
-                        percent(success)
-                    )
-                });
+                         open it from that place is {chance:.0}%."
+                    ),
+                    Some(chance) => format!(
+                        "Take a {depth} frame before you park: from the best place by this photo, the chance that the \
+                         arm can open it is only {chance:.0}%."
+                    ),
+                    None => format!("Take a {depth} frame."),
+                };
                 format!("A photo alone is too rough to grasp by, and shows no floor to be clear. {advice}")
             }
             PlanReason::UnknownFloor => format!("The floor is unknown: give the scene {}.", height_or_pose(skin)),
@@ -206,6 +210,9 @@ impl Explain for AnswerReason {
         }
     }
 }
+
+/// With less than this chance, a photo's place to park isn't worth the drive.
+const MIN_PERCENT_TO_PARK: f64 = 50.0;
 
 /// Rounded down, so that odds under the bar never read as passing it.
 fn odds(opens: Odds) -> String {

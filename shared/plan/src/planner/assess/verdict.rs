@@ -30,8 +30,8 @@ impl Planner<'_> {
             self.is_plain_photo.then_some(PlanReason::PhotoOnly { success: best.map(|best| best.success.estimate) }),
             is_ambiguous.then_some(PlanReason::AmbiguousKind),
             match self.floor {
-                FloorSource::Unknown | FloorSource::Worktop => Some(PlanReason::UnknownFloor),
                 _ if self.is_plain_photo => None,
+                FloorSource::Unknown | FloorSource::Worktop => Some(PlanReason::UnknownFloor),
                 _ => best.is_some_and(is_unseen).then_some(PlanReason::UnseenStance),
             },
             best.and_then(|_| self.unseen_way(saw_way)),
@@ -53,12 +53,9 @@ impl Planner<'_> {
     ) -> (Verdict, Vec<PlanReason>) {
         let opens = plan.opens;
         let min_success = self.options.min_success;
-        if opens.low < min_success && self.robot.gripper.is_some() {
+        // A photo's own caveat gives the odds that matter for it, which are those after a depth frame.
+        if opens.low < min_success && self.robot.gripper.is_some() && !self.is_plain_photo {
             caveats.push(PlanReason::LowOdds { opens, min_success });
-            // What would help a photo is a depth frame, which its own caveat says.
-            if self.is_plain_photo {
-                return (Verdict::LookAgain, caveats);
-            }
             let crowded = self.grasp.is_crowded.then_some(PlanReason::CrowdedHandle);
             let otherwise = if opens.estimate > 0.0 { PlanReason::TooFewDraws } else { PlanReason::GripperDoesNotFit };
             caveats.extend(crowded);
