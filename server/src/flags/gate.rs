@@ -99,7 +99,7 @@ pub struct FitFlags {
     class_weights: bool,
     /// The model also sees the mirrored picture (mirror), or that and four tiles (tiles), where a box is in doubt. The
     /// profile records it [default: one pass]
-    #[arg(long, value_name = "WHICH", value_parser = named::<Views>)]
+    #[arg(long, value_name = "WHICH", value_parser = views())]
     views: Option<Views>,
 }
 
@@ -124,7 +124,7 @@ impl FitFlags {
 pub struct ViewsFlag {
     /// Take the profile that was fitted with these views: mirror or tiles. DETR has one with tiles built in, which is
     /// slower and removes more false boxes
-    #[arg(long, value_name = "WHICH", value_parser = named::<Views>)]
+    #[arg(long, value_name = "WHICH", value_parser = views())]
     pub views: Option<Views>,
 }
 
@@ -157,4 +157,8 @@ fn missing_labels() -> impl TypedValueParser<Value = MissingLabels> {
         PossibleValue::new("skip").help("Nobody has labelled it, so it is left out"),
     ];
     PossibleValuesParser::new(values).try_map(|name| named::<MissingLabels>(&name))
+}
+
+fn views() -> impl TypedValueParser<Value = Views> {
+    PossibleValuesParser::new([Views::Mirror, Views::Tiles].map(Views::name)).try_map(|name| named::<Views>(&name))
 }

@@ -15,9 +15,10 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("it takes {N} numbers with commas between them"))
 }
 
-/// A finite number above 0.
-pub fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|x: &f64| x.is_finite() && *x > 0.0).ok_or("it takes a number above 0")
+/// A finite length above 0.
+pub fn metres(text: &str) -> Result<f64, &'static str> {
+    let length = text.parse().ok().filter(|x: &f64| x.is_finite() && *x > 0.0);
+    length.ok_or("it takes a number above 0, in metres and with no unit, such as 0.45")
 }
 
 /// A choice by the name that it has in JSON. The error lists the valid ones.

@@ -7,7 +7,7 @@ use leeway_engine::options::SceneOptions;
 use leeway_shared::scene::lift::Up;
 use leeway_shared::scene::{Distortion, Kind};
 
-use super::{named, numbers, positive};
+use super::{metres, named, numbers};
 
 /// What a flag for a camera's intrinsics takes. A route takes only numbers, so that no query names a file.
 pub trait LensFlag: Clone + Send + Sync + 'static {
@@ -83,25 +83,25 @@ pub struct SceneFlags<Lens: LensFlag = [f64; 4]> {
     #[arg(long)]
     off_center: bool,
     /// One unit of the depth file [default: 0.001 for whole numbers, 1 for floats]
-    #[arg(long, value_name = "METRES", value_parser = positive)]
+    #[arg(long, value_name = "METRES", value_parser = metres)]
     depth_scale: Option<f64>,
     /// The colour camera's place in the depth camera's frame: right, down, forward
     #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true)]
     color_offset: Option<[f64; 3]>,
     /// The camera's height, in place of the search for the floor
-    #[arg(long, value_name = "M", value_parser = positive)]
+    #[arg(long, value_name = "M", value_parser = metres)]
     camera_height: Option<f64>,
     /// The worktop's height, for a plain photo or a frame with no floor [default: a usual one, about 0.9]
-    #[arg(long, value_name = "M", value_parser = positive)]
+    #[arg(long, value_name = "M", value_parser = metres)]
     worktop_height: Option<f64>,
     /// The kind of every part: drawer, left_hinged, right_hinged, bottom_hinged or top_hinged [default: inferred]
     #[arg(long, value_parser = named::<Kind>)]
     kind: Option<Kind>,
     /// The width of the front at --corners, else of the one nearest the photo's middle
-    #[arg(long, value_name = "M", value_parser = positive, help_heading = PLAIN)]
+    #[arg(long, value_name = "M", value_parser = metres, help_heading = PLAIN)]
     front_width: Option<f64>,
     /// That front's height
-    #[arg(long, value_name = "M", value_parser = positive, help_heading = PLAIN)]
+    #[arg(long, value_name = "M", value_parser = metres, help_heading = PLAIN)]
     front_height: Option<f64>,
     /// A front's top left, top right, bottom right and bottom left corner, in pixels [default: its detected box]
     #[arg(long, value_name = "X,Y,X,Y,X,Y,X,Y", value_parser = numbers::<8>, allow_hyphen_values = true, help_heading = PLAIN)]

@@ -66,7 +66,7 @@ impl Explain for BudgetError {
             }
             Self::Unreachable { asked, best, reached } => format!(
                 "the detector can't reach {}: with every box kept it reaches {:.1}% on the labelled images, so the most \
-                 that holds with 90% confidence is {}. For more, run it with a lower score cut{}",
+                 that holds with 90% confidence is {}. For more, lower the detector's own score cut if it has one{}",
                 asked.setting(skin),
                 100.0 * reached,
                 best.setting(skin),
@@ -128,7 +128,8 @@ impl Explain for ProfileError {
                 fitted_on(&format!("{} with other preprocessing ({})", fitted.name, fitted.preprocessing))
             }
             Self::OtherViews(asked) => format!(
-                "{} needs a profile that was fitted with it, which `leeway calibrate --views {}` makes",
+                "{} needs a profile that was fitted with it, which `leeway calibrate --views {}` makes; only DETR has one \
+                 built in, for tiles",
                 skin.setting("views", asked.name()),
                 asked.name()
             ),

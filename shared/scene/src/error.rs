@@ -72,6 +72,8 @@ pub enum SceneError {
     CameraHeightOutOfRange { option: &'static str, height: f64 },
     /// `option` gives a front a side that none has.
     FrontSideOutOfRange { option: &'static str, side: f64 },
+    /// The worktop is given a height that none has.
+    WorktopHeightOutOfRange { height: f64 },
     /// The outline lies far outside the picture.
     OutlineOutsidePicture,
     /// The outline is too small or too flat to measure.
@@ -147,6 +149,7 @@ impl Explain for SceneError {
             Self::RoomUnderFloor { .. } => "room_under_floor",
             Self::CameraHeightOutOfRange { .. } => "camera_height_out_of_range",
             Self::FrontSideOutOfRange { .. } => "front_side_out_of_range",
+            Self::WorktopHeightOutOfRange { .. } => "worktop_height_out_of_range",
             Self::OutlineOutsidePicture => "outline_outside_picture",
             Self::OutlineTooSmall => "outline_too_small",
             Self::OutlineNotConvex => "outline_not_convex",
@@ -262,6 +265,9 @@ impl Explain for SceneError {
             ),
             Self::FrontSideOutOfRange { option, side } => {
                 format!("{} is {side}, and must be 0.05 to 3: it is in metres", name(option))
+            }
+            Self::WorktopHeightOutOfRange { height } => {
+                format!("{} is {height}, and must be 0.3 to 1.5: it is in metres", name("worktop-height"))
             }
             Self::OutlineOutsidePicture => bad_outline("the outline lies far outside the picture"),
             Self::OutlineTooSmall => bad_outline("the outline is too small or too flat to measure"),

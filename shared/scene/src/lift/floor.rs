@@ -85,7 +85,7 @@ pub(super) fn locate(
         Ground::CameraHeight(height) => (standing_on(Plane { normal: up, distance: height }), "camera-height"),
         Ground::Search => return Ok(search(view, patches, up, fronts, None)),
         Ground::WorktopHeight(height) => {
-            crate::error::within("the worktop's height".into(), height, 0.3, 1.5)?;
+            worktop::check_worktop_height(height)?;
             return Ok(search(view, patches, up, fronts, Some(height)));
         }
     };

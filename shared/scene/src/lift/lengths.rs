@@ -8,6 +8,7 @@ use super::outline::hand_sigma_px;
 use super::parts::stored;
 use super::scaling::Scaling;
 use super::wall::Wall;
+use super::worktop::check_worktop_height;
 use crate::{
     Camera, FloorSource, HandleShape, KnownSide, Level, LevelOf, NoteCode, Panel, Part, PhotoRecord, Scene, SceneError,
     Sigma,
@@ -80,7 +81,7 @@ impl PhotoRecord {
     }
 
     pub(super) fn set_worktop_height(&mut self, height: f64) -> Result<(), SceneError> {
-        crate::error::within("the worktop's height".into(), height, 0.3, 1.5)?;
+        let height = check_worktop_height(height)?;
         let worktop = self.levels.iter_mut().find(|level| level.of == LevelOf::Worktop);
         let worktop = worktop.ok_or(SceneError::NoWorktopInPhoto)?;
         worktop.height = height;

@@ -9,6 +9,7 @@ use leeway_core::bbox::BBox;
 
 use super::camera::DepthView;
 use super::patches::Patch;
+use crate::SceneError;
 
 /// Between Europe's 0.9 m and America's 36 inches.
 pub(super) const USUAL_WORKTOP_HEIGHT: f64 = 0.91;
@@ -28,6 +29,10 @@ const OVER: ([f64; 2], f64) = ([-0.9, -0.35], 0.4);
 const MIN_FRONT_PATCHES: usize = 2;
 /// No point lies farther than this under the floor.
 const MAX_UNDER_FLOOR: f64 = 0.06;
+
+pub(super) fn check_worktop_height(height: f64) -> Result<f64, SceneError> {
+    (0.3..=1.5).contains(&height).then_some(height).ok_or(SceneError::WorktopHeightOutOfRange { height })
+}
 
 /// The camera's height over the floor, and its error. `level` and `upright` are the flat patches that face up and
 /// sideways, `panels` the boxes of the fronts, and `lowest` the height of the lowest points from the camera.
