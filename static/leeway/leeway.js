@@ -21,10 +21,12 @@ async function get(path) {
 
 /** @returns {Promise<{Demo: typeof import("./pkg/page.js").Demo, site: string, markup: string, sheet: CSSStyleSheet}>} */
 async function load() {
-  const texts = ["site.json", "leeway/demo.html", "leeway/demo.css"].map(async (path) => (await get(path)).text());
-  const [page, wasm, site, markup, style] = await Promise.all([import("./pkg/page.js"), get("leeway/pkg/page_bg.wasm"), ...texts]);
+  const paths = ["site.json", "leeway/demo.html", "leeway/plan.html", "leeway/demo.css", "leeway/plan.css"];
+  const texts = paths.map(async (path) => (await get(path)).text());
+  const [page, wasm, site, frame, plan, ...styles] = await Promise.all([import("./pkg/page.js"), get("leeway/pkg/page_bg.wasm"), ...texts]);
   await page.default({ module_or_path: wasm });
-  return { Demo: page.Demo, site, markup, sheet: await new CSSStyleSheet().replace(style) };
+  const markup = frame.replace("<!-- plan.html -->", () => plan);
+  return { Demo: page.Demo, site, markup, sheet: await new CSSStyleSheet().replace(styles.join("\n")) };
 }
 
 /** @type {ReturnType<typeof load> | undefined} */
