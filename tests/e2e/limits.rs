@@ -35,7 +35,7 @@ fn deep_or_swelling_files_are_refused_with_their_cause() {
 fn the_smallest_thinnest_and_a_100_megapixel_picture_get_an_answer_by_command_and_route() {
     let scratch = Scratch::new();
     let model = labelled_set(&scratch, "own.onnx", "", 1, &[NAMES]);
-    let server = Server::with(&["--model", "detr", "--model", &model]);
+    let server = Server::with(&["--model", "detr", "--model", "parts", "--model", &model]);
     for ([width, height], model) in
         [([1, 1], "detr"), ([4000, 10], "detr"), ([10, 4000], "parts"), ([12_000, 8400], &model)]
     {

@@ -9,12 +9,17 @@ INTRINSICS = (518.858, 519.470, 284.582, 208.736)
 RUN = 40
 
 Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = ("test", "validation", "train", "train", "train")
+
+
+def fold(frame: Path) -> int:
+    """An index into `SPLITS`."""
+    return int(frame.stem) // RUN % len(SPLITS)
 
 
 def split(frame: Path) -> Split:
     """Nothing is fitted or chosen on `test`."""
-    splits: tuple[Split, ...] = ("test", "validation", "train", "train", "train")
-    return splits[int(frame.stem) // RUN % len(splits)]
+    return SPLITS[fold(frame)]
 
 
 def frames(folder: Path, *splits: Split) -> list[Path]:

@@ -1,4 +1,7 @@
-"""`python -m tools.heads.geometry NYU static/models/geometry.onnx`"""
+"""`python -m tools.heads.geometry NYU static/models/geometry.onnx`
+
+Trains one head without each fold of rooms. UfC learns each one's errors on its own fold, and their mean is written.
+"""
 
 import argparse
 from pathlib import Path
@@ -17,23 +20,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("nyu", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--held-out", action="store_true", help="write the head that the validation rooms can judge")
+    parser.add_argument("--held-out", action="store_true", help="write only the head that saw no validation room")
     options = parser.parse_args()
     cabinets = nyu.cabinets(options.nyu)
 
-    def seen(split: nyu.Split) -> dict[Path, list[views.Sample]]:
-        return {
-            frame: views.samples(frame, VIEWS_OF_CABINETS if frame.stem in cabinets else VIEWS_OF_OTHERS)
-            for frame in nyu.frames(options.nyu, split)
-        }
-
-    training, validation = seen("train"), seen("validation")
-    network = train.fit(list(training.values()), STEPS, seed=1)
-    errors = ufc.fit([(network, [sample for frame in validation.values() for sample in frame])])
-    if not options.held_out:
-        both = training | validation
-        network = train.fit([both[frame] for frame in sorted(both)], STEPS * len(both) // len(training), seed=9)
-    export.export(network, errors, options.out)
+    folds: dict[int, list[views.Sample]] = {}
+    for frame in nyu.frames(options.nyu, "validation", "train"):
+        seen = views.samples(frame, VIEWS_OF_CABINETS if frame.stem in cabinets else VIEWS_OF_OTHERS)
+        folds.setdefault(nyu.fold(frame), []).extend(seen)
+    held_out = [nyu.SPLITS.index("validation")] if options.held_out else sorted(folds)
+    members = [
+        (train.fit([view for other in folds if other != fold for view in folds[other]], STEPS, seed=fold), folds[fold])
+        for fold in held_out
+    ]
+    export.export([network for network, _ in members], ufc.fit(members), options.out)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,11 @@
-"""Writes the head and its UfC as one ONNX graph, which `engine/src/model/geometry.rs` reads."""
+"""Writes the heads' mean and its UfC as one ONNX graph, which `engine/src/model/geometry.rs` reads."""
 
 from pathlib import Path
 
+import numpy as np
+import onnx
 import torch
+from onnx import helper, numpy_helper
 from torch import nn
 
 from tools.heads.backbone import WIDTH
@@ -12,23 +15,35 @@ from tools.heads.geometry.ufc import Ufc, signals
 
 
 class WithErrors(nn.Module):  # type: ignore[misc]
-    """A cell's outputs: the head's first nine, and then UfC's four."""
+    """A cell's outputs: the heads' first nine, and then UfC's four."""
 
-    def __init__(self, network: Geometry, ufc: Ufc) -> None:
+    def __init__(self, networks: list[Geometry], ufc: Ufc) -> None:
         super().__init__()
-        self.network = network
+        self.networks = nn.ModuleList(networks)
         self.ufc = ufc
         self.fronts = Fronts()
 
     def forward(self, cells: torch.Tensor) -> torch.Tensor:
-        outputs = self.network(cells, self.fronts(cells))
+        cues = self.fronts(cells)
+        outputs = sum(network(cells, cues) for network in self.networks) / len(self.networks)
         return torch.cat([outputs[..., : LOG_ERRORS.start], self.ufc(signals(outputs))], dim=-1)
 
 
-def export(network: Geometry, ufc: Ufc, path: Path) -> None:
+def halve(path: Path) -> None:
+    """Stores the matrices in float16, for a file half as large. They are widened as it loads."""
+    model = onnx.load(path)
+    for weights in model.graph.initializer:
+        if weights.data_type == onnx.TensorProto.FLOAT and len(weights.dims) > 1:
+            name = weights.name
+            weights.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weights).astype(np.float16), f"{name}.half"))
+            model.graph.node.insert(0, helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.save(model, path)
+
+
+def export(networks: list[Geometry], ufc: Ufc, path: Path) -> None:
     sides = {1: "rows", 2: "columns"}
     torch.onnx.export(
-        WithErrors(network, ufc).eval(),
+        WithErrors(networks, ufc).eval(),
         (torch.zeros(1, 35, 46, WIDTH),),
         path,
         input_names=["cells"],
@@ -37,3 +52,4 @@ def export(network: Geometry, ufc: Ufc, path: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
+    halve(path)

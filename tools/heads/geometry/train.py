@@ -38,10 +38,9 @@ def loss(outputs: torch.Tensor, sample: Sample) -> torch.Tensor:
     return 1.5 * depth + (normal * flat * weight).mean() + up + 0.3 * focal + 0.6 * height.mean() + 0.1 * expected
 
 
-def fit(frames: list[list[Sample]], steps: int, seed: int = 0) -> Geometry:
+def fit(views: list[Sample], steps: int, seed: int = 0) -> Geometry:
     """Each step shows a batch of views. The standardisation of features ends up in the first layer."""
     torch.manual_seed(seed)
-    views = [view for frame in frames for view in frame]
     chosen = random.Random(seed).sample(views, len(views))
     cells = torch.cat([view.features.cells().reshape(-1, WIDTH)[::23] for view in chosen[:300]])
     mean, gain = cells.mean(dim=0), 1 / cells.std(dim=0)
