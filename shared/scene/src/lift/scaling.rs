@@ -19,6 +19,8 @@ const CORRELATION_ANGLE: f64 = 0.35;
 /// The share of the errors of the lens and the tilt that is left in a height above a floor that was seen.
 const UNANCHORED: f64 = 0.3;
 const REWEIGHTINGS: usize = 8;
+/// Beside a measurement, a prediction starts with its variance this many times as large.
+const FIRST_DOUBT: f64 = 100.0;
 /// No length shrinks the scene to less than this.
 const MIN_FACTOR: f64 = 0.02;
 /// Lengths are refused if they miss one another by more than this many errors, or miss the predicted scale by that and
@@ -63,13 +65,18 @@ impl<'a> Scaling<'a> {
         let levels = record.levels.iter().map(level);
         let equations: Vec<Equation> = levels.chain(record.sides.iter().map(side)).chain([prior]).collect();
         let mut found = Self { record, mean: DVec2::ZERO, covariance: DMat2::ZERO, conflict: 0.0 };
+        // The reweighting finds the nearest optimum, so it starts from what was measured.
+        let first_doubt = if equations.iter().any(|it| it.is_given) { FIRST_DOUBT } else { 1.0 };
         for round in 0..=REWEIGHTINGS {
             let mut precision = DMat2::IDENTITY * 1e-9;
             let mut information = DVec2::ZERO;
             for Equation { row, value, sigma, is_given } in &equations {
                 let residual = (row.dot(found.mean) - value) / sigma;
-                let doubt =
-                    if round == 0 { 1.0 } else { ((SCENE_DOF + residual.powi(2)) / (SCENE_DOF + 1.0)).max(1.0) };
+                let doubt = if round == 0 {
+                    first_doubt
+                } else {
+                    ((SCENE_DOF + residual.powi(2)) / (SCENE_DOF + 1.0)).max(1.0)
+                };
                 let weight = (sigma.powi(2) * if *is_given { 1.0 } else { doubt }).recip();
                 precision += DMat2::from_cols(row * row.x, row * row.y) * weight;
                 information += row * value * weight;
