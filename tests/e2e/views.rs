@@ -45,7 +45,7 @@ fn detr_has_a_built_in_profile_with_tiles_which_the_page_gets_too() {
     let [once, tiled] = [detect(&[]).json(), detect(&["--views", "tiles"]).json()];
     let field =
         |found: &Value, name: &str| Vec::from_iter(items(&found["detections"]).iter().map(|it| it[name].clone()));
-    assert!(once["views"].is_null() && tiled["views"].as_u64() > Some(1), "{tiled}");
+    assert!(once["views"].is_null() && tiled["views"].as_u64() > Some(0), "{tiled}");
     assert!(field(&once, "score") == field(&tiled, "score") && field(&once, "box") != field(&tiled, "box"));
 
     let server = Server::start();

@@ -146,7 +146,7 @@ fn a_plain_photo_is_planned_for_and_dragging_corrects_it() {
     let lowered = now();
     assert!(number(&lowered["panel"]["above"]) > number(&measured["panel"]["above"]) + 0.01, "{lowered}");
     browser.drag("#grips circle:nth-of-type(1)", [-6, -6]);
-    assert!(number(&now()["sigma"]["yaw"]) < 0.5 * number(&lowered["sigma"]["yaw"]), "corners tell the heading");
+    assert!(number(&now()["sigma"]["yaw"]) > 0.5 * number(&lowered["sigma"]["yaw"]), "one corner tells little");
     browser.click("#undo");
     assert_eq!(now(), part(&guessed));
     assert_quiet(&browser);

@@ -97,7 +97,8 @@ for path, route, files in [
 fn schemathesis_finds_no_fault_and_no_mismatch() {
     let Some((mut fuzzer, mut validator)) = python().zip(python()) else { return };
     let scratch = Scratch::new();
-    let server = Server::with(&["--model", &labelled_set(&scratch, "own.onnx", "", 1, &[NAMES]), "--model", "detr"]);
+    let model = labelled_set(&scratch, "own.onnx", "", 1, &[NAMES]);
+    let server = Server::with(&["--model", &model, "--model", "detr", "--model", "parts"]);
     // No schema can say that bytes must be an image, or that two budgets exclude each other.
     let flags = "--checks all --exclude-checks positive_data_acceptance --max-examples 10 --seed 1 --phases examples,coverage,fuzzing";
     fuzzer.args([
