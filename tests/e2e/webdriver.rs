@@ -28,6 +28,11 @@ impl Browser {
     }
 
     pub fn start() -> Self {
+        Self::with_flags(&[])
+    }
+
+    /// With more of Chromium's own flags.
+    pub fn with_flags(more: &[&str]) -> Self {
         let (_driver, port) =
             Process::start(Command::new("chromedriver").arg("--port=0").stderr(Stdio::null()), "successfully on port ");
         let mut flags = vec![
@@ -38,6 +43,7 @@ impl Browser {
             "--disable-component-update",
         ];
         flags.extend(["--disable-dev-shm-usage", "--window-size=1280,1400"]);
+        flags.extend(more);
         if Command::new("id").arg("-u").output().is_ok_and(|user| user.stdout == b"0\n") {
             flags.push("--no-sandbox");
         }
@@ -74,8 +80,9 @@ impl Browser {
         self.post("/goog/cdp/execute", json!({"cmd": command, "params": parameters}))
     }
 
+    /// A command of WebDriver's, by its path within the session.
     #[track_caller]
-    fn post(&self, path: &str, body: Value) -> Value {
+    pub fn post(&self, path: &str, body: Value) -> Value {
         let (status, mut reply) = request("POST", &format!("{}{path}", self.session), &[], body.to_string().as_bytes());
         assert_eq!(status, 200, "{body}: {}", reply["value"]["message"]);
         reply["value"].take()
