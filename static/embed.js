@@ -5,7 +5,7 @@ import "./leeway/leeway.js";
 
 const query = new URLSearchParams(location.search);
 const demo = document.createElement("leeway-demo");
-for (const name of ["view", "src", "scene", "profile", "budget", "front", "method", "sigma", "theme"]) {
+for (const name of ["view", "src", "scene", "profile", "budget", "front", "method", "sigma", "robot", "theme"]) {
   const value = query.get(name);
   if (value !== null) demo.setAttribute(name, value);
 }

@@ -34,13 +34,20 @@ pub fn run() {
         row(&format!("The main thread's longest task: {name}"), &longest, &whole, longest_ms.max(LONG_MS), " ms", goal);
     };
     let case = |name: &str, view: &str, work: &dyn Fn()| {
-        measure(name, Goal::AtMost(100.0), &|| {
+        measure(name, Goal::AtMost(LONG_MS), &|| {
             work();
             browser.settle(view);
         });
     };
     case("ten steps of the budget", "detect", &|| browser.send("#budget", &RIGHT_KEY.repeat(10)));
     case("opening Plan", "plan", &|| browser.click("#show-plan"));
+    case("turning the room", "plan", &|| browser.drag("#stage", [120, 30]));
+    case("ten steps of a corner", "plan", &|| {
+        browser.click("#mode-correct");
+        browser.wait("!$('#grips').hasAttribute('hidden')");
+        (0..10).for_each(|_| browser.send("#grips circle", RIGHT_KEY));
+    });
+    case("opening the trial", "plan", &|| browser.click("#mode-compare"));
     case("ten steps of sigma", "plan", &|| (0..10).for_each(|_| browser.send("#sigma", RIGHT_KEY)));
     case("another kitchen, and a door in it", "plan", &|| {
         browser.click("#kitchen-samples button:nth-child(2)");

@@ -58,6 +58,8 @@ export interface Part {
 export interface Scene {
   version?: number;
   parts: Part[];
+  /** The part to open, unless the options name another. */
+  picked?: number;
   boxes?: { center: Vector; size: Vector; yaw?: number }[];
   points?: Vector[];
   floor?: object;

@@ -6,7 +6,7 @@ import { decode } from "./text.js";
 
 /**
  * Does the jobs that the page asks for. A plain Error is the Rust code's refusal of its input. After any other, such as
- * a trap or a failed download, the page ends this worker.
+ * a trap or a failed download, the page ends this worker. An answer's bitmaps are moved, and not copied.
  * @param {Record<string, (progress: Progress, ...args: any[]) => Promise<unknown>>} jobs
  * @returns {void}
  */
@@ -14,7 +14,9 @@ export function serve(jobs) {
   addEventListener("message", async (/** @type {MessageEvent<[string, unknown[]]>} */ { data: [job, args], ports }) => {
     const [port] = ports;
     try {
-      port.postMessage({ answer: await jobs[job]((...progress) => port.postMessage({ progress }), ...args) });
+      const answer = await jobs[job]((...progress) => port.postMessage({ progress }), ...args);
+      const bitmaps = answer instanceof Object ? Object.values(answer).filter((it) => it instanceof ImageBitmap) : [];
+      port.postMessage({ answer }, bitmaps);
     } catch (why) {
       port.postMessage(why instanceof Error && why.name === "Error" ? { refusal: why.message } : { fault: `${why}` });
     }

@@ -1,7 +1,7 @@
 // Defines <leeway-demo>. Nothing else is fetched until one comes near the screen; its views are in the page's wasm module.
 
 const SITE = new URL("..", import.meta.url).href;
-const ATTRIBUTES = ["api", "view", "src", "scene", "profile", "budget", "front", "method", "sigma", "theme", "loading"];
+const ATTRIBUTES = ["api", "view", "src", "scene", "profile", "budget", "front", "method", "sigma", "robot", "theme", "loading"];
 
 /** The element until it has loaded, about as tall as it will be. */
 const WAITING = new CSSStyleSheet();

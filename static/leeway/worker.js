@@ -15,12 +15,14 @@ function blob(content, type = "application/json") {
 }
 
 serve({
-  rank: async (_, /** @type {string} */ scene, /** @type {string} */ options, /** @type {string | undefined} */ robot) =>
-    (await planner()).rank(scene, options, robot),
-  figure: async () => (await planner()).figure(),
-  rerank: async (_, /** @type {string} */ sigma, /** @type {string} */ method) => (await planner()).rerank(sigma, method),
+  rank: async (_, /** @type {string} */ scene, /** @type {string | undefined} */ robot, /** @type {string} */ method, /** @type {number} */ factor) =>
+    (await planner()).rank(scene, robot, method, factor),
+  rerank: async (_, /** @type {string} */ method, /** @type {number} */ factor) => (await planner()).rerank(method, factor),
+  measured: async () => (await planner()).measured(),
+  advice: async () => (await planner()).advice(),
+  staged: async () => (await planner()).staged(),
   map: async () => (await planner()).map(),
-  rollouts: async (_, /** @type {number} */ first, /** @type {number} */ end) => (await planner()).rollouts(first, end),
+  trial: async (_, /** @type {number} */ truths) => (await planner()).trial(truths),
   sample: async () => (await fitter()).sample().map((content) => blob(content)),
 
   /**

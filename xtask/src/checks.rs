@@ -12,7 +12,7 @@ use crate::workspace::{Member, cargo, select};
 
 /// The wasm modules that are linted for wasm. The detector's code is the same for every target, and to lint it for wasm
 /// would check all of tract again.
-const LINTED_FOR_WASM: [&str; 3] = ["page", "planner", "fitter"];
+const LINTED_FOR_WASM: [&str; 4] = ["page", "viewer", "planner", "fitter"];
 
 /// Lints and tests the crates under `shared/`. The `quick` profile is optimised, since the tests fit and plan, and
 /// incremental, so that an edit compiles little again.
@@ -113,7 +113,7 @@ fn check_javascript(shell: &Shell, node_modules: &Path) -> Result<()> {
     let _within = shell.push_dir("target/web");
     for (library, scripts) in [
         ("esnext,dom,dom.iterable", "embed.js leeway/line.js leeway/index.js leeway/index.d.ts"),
-        ("esnext,webworker", "leeway/worker.js leeway/detector-worker.js"),
+        ("esnext,webworker", "leeway/worker.js leeway/viewer-worker.js leeway/detector-worker.js"),
         ("esnext,dom", "leeway/node.js --types node --skipLibCheck"),
     ] {
         let command = cmd!(shell, "node {compiler} --lib {library} --typeRoots {types}");

@@ -9,7 +9,8 @@ use super::{named, numbers};
 /// How to plan.
 #[derive(Clone, Debug, Args)]
 pub struct PlanFlags {
-    /// Which of the scene's parts, from 0 [default: 0, or with --from the one nearest that plan's]
+    /// Which of the scene's parts, from 0 [default: the scene's picked one, else 0; with --from, the one nearest that
+    /// plan's]
     #[arg(long, value_name = "N")]
     part: Option<usize>,
     /// robust searches the whole grid against the full error; uap re-ranks the top 100 on Gaussian samples; mpao trusts

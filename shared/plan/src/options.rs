@@ -23,7 +23,7 @@ pub enum Method {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct PlanOptions {
-    /// Which of the scene's parts, from 0; `None` takes the first.
+    /// Which of the scene's parts, from 0; `None` takes the one that the scene has picked, or else the first.
     pub part: Option<usize>,
     /// How to choose; `None` leaves it to [`Self::chosen_method`].
     pub method: Option<Method>,

@@ -34,6 +34,8 @@ pub enum SceneError {
     TooManyScenes { limit: usize },
     /// There are more parts than fusing takes.
     TooManyParts { limit: usize },
+    /// Two parts that were said to be one can't be.
+    NotTheSameFront,
     /// One of the scenes to fuse is at fault, by its place from 0.
     InScene { index: usize, cause: Box<SceneError> },
     /// A box seems not to be in metres.
@@ -130,6 +132,7 @@ impl Explain for SceneError {
             Self::NothingToFuse => "nothing_to_fuse",
             Self::TooManyScenes { .. } => "too_many_scenes",
             Self::TooManyParts { .. } => "too_many_parts",
+            Self::NotTheSameFront => "not_the_same_front",
             Self::InScene { cause, .. } => cause.code(),
             Self::BoxInWrongUnit { .. } => "box_in_wrong_unit",
             Self::PointInWrongUnit { .. } => "point_in_wrong_unit",
@@ -174,12 +177,14 @@ impl Explain for SceneError {
     }
 
     fn sentence(&self, skin: Skin) -> String {
+        if let Some(sentence) = self.for_visitor().filter(|_| skin == Skin::Page) {
+            return sentence;
+        }
         let name = |option: &str| skin.option(option);
         let bad_pose =
             |why: &str| format!("{} is a 4x4 or 3x4 matrix, row by row, in metres; {why}", name("camera-pose"));
         let bad_outline = |why: &str| {
-            let corners = if skin == Skin::Page { "the corners must be".into() } else { name("corners") + " are" };
-            format!("{why}: {corners} the top left, top right, bottom right and bottom left, in pixels")
+            format!("{why}: {} are the top left, top right, bottom right and bottom left, in pixels", name("corners"))
         };
         match self {
             Self::NewerScene { cause } => cause.sentence(skin),
@@ -203,6 +208,9 @@ impl Explain for SceneError {
             Self::NothingToFuse => "there is no scene to fuse".into(),
             Self::TooManyScenes { limit } => format!("at most {limit} scenes can be fused at once"),
             Self::TooManyParts { limit } => format!("at most {limit} parts can be fused"),
+            Self::NotTheSameFront => {
+                "that isn't the front of the earlier look: its height, its size or what stands around it differs".into()
+            }
             Self::InScene { index, cause } => format!("scene {index}, counting from 0: {}", cause.sentence(skin)),
             Self::BoxInWrongUnit { index, center, size } => {
                 format!("boxes[{index}] has its center at {center:?} and the size {size:?}, {NOT_METRES}")
@@ -273,12 +281,9 @@ impl Explain for SceneError {
             Self::OutlineTooSmall => bad_outline("the outline is too small or too flat to measure"),
             Self::OutlineNotConvex => bad_outline("the outline is crossed, dented or mirrored"),
             Self::OutlineNotUpright => bad_outline("the outline lies on its side or upside down"),
-            Self::HandleOutsideFront => match skin {
-                Skin::Page => "the handle lies outside the front".into(),
-                _ => {
-                    format!("the handle lies outside the front: {} must be within {}", name("handle"), name("corners"))
-                }
-            },
+            Self::HandleOutsideFront => {
+                format!("the handle lies outside the front: {} must be within {}", name("handle"), name("corners"))
+            }
             Self::NoHandleInOutline => format!(
                 "no handle was found within {}: give its place with {}",
                 name("corners"),

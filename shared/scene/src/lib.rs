@@ -3,13 +3,14 @@
 //! - [`Scene`] is what the planner reads: [`Part`]s to open, each of a [`Kind`] and with a [`Sigma`], and obstacles.
 //!   [`Scene::from_json`] reads a stored one.
 //! - [`lift::lift`] makes one from detections and a depth image, and [`lift::lift_photo`] from a plain photo.
-//! - [`lift::corrected`] moves a part to where a person has outlined it, and [`lift::with_length`] rescales a photo's scene.
+//! - [`lift::traced`] moves or adds a part by what a person has marked, and [`lift::with_length`] rescales a photo's scene.
 //! - [`fuse::fuse`] combines the scenes of several looks into one, and a [`Sight`] says what a camera saw to be empty.
 //!
 //! A new scene has its notes as [`NoteCode`]s, and `leeway-report` adds their sentences. A new kind of part begins in
 //! `part/kind.rs`.
 
 mod error;
+mod error_for_visitor;
 pub mod fuse;
 pub mod lift;
 mod part;

@@ -21,6 +21,7 @@ fn axe_finds_nothing_serious_and_nothing_overflows() {
         browser.click(&format!("#show-{view}"));
         browser.settle(view);
         browser.eval("$$('details').forEach(it => it.open = true)");
+        browser.eval("$$('#correct-tools, #compare-tools, #lengths').forEach(it => it.hidden = false)");
         browser.click("#embed");
         for (width, theme) in [(360, "dark"), (1280, "light")] {
             let screen = json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
@@ -65,12 +66,12 @@ fn the_keyboard_alone_works_it_and_reduced_motion_stills_it() {
     changes("#rows input", UP, "$('#why-title').textContent");
     changes("#show-plan", ENTER, "$('#plan').hidden");
     browser.settle("plan");
-    assert_eq!(
-        browser.eval("['#play', '#duel-run', '#duel-count-1'].map(it => $(it).textContent.split(' ').at(-1))"),
-        json!(["Play", "Run", "100"])
-    );
-    changes("#stage", LEFT, "$('#stage').toDataURL()");
+    assert_eq!(browser.eval("[$('#play').textContent, $('#opened').value]"), json!(["Play", "1"]));
+    changes("#stage", LEFT, "$('#show-room').ariaPressed");
     changes("#parts [aria-pressed=false]", ENTER, "$('#part-text').textContent");
-    changes("#sigma", LEFT, "$('#part-text').textContent");
+    changes("#mode-correct", ENTER, "$('#grips').hasAttribute('hidden')");
+    changes("#grips circle", &LEFT.repeat(5), "$('#part-text').textContent");
+    changes("#mode-compare", ENTER, "$('#duel').hidden");
+    changes("#sigma", LEFT, "$('#sigma-text').textContent");
     assert_quiet(&browser);
 }

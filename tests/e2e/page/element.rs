@@ -84,18 +84,20 @@ fn two_work_on_another_origin_under_the_documented_policy_beside_hostile_css() {
         browser.eval(&format!(
             "(async () => {{
                 const frames = async count => {{ while (count--) await new Promise(requestAnimationFrame); }};
-                const pen = CanvasRenderingContext2D.prototype, put = pen.putImageData;
+                const pen = ImageBitmapRenderingContext.prototype, put = pen.transferFromImageBitmap;
                 let draws = 0;
                 {scroll};
                 await frames(10);
-                pen.putImageData = function (...given) {{ draws++; put.apply(this, given); }};
-                await frames(30);
-                pen.putImageData = put;
+                while ($('#stage-frame').dataset.busy === 'true') await frames(1);
+                pen.transferFromImageBitmap = function (...given) {{ draws++; put.apply(this, given); }};
+                $('#zoom-in').click();
+                while ($('#stage-frame').dataset.busy === 'true') await frames(1);
+                pen.transferFromImageBitmap = put;
                 return draws > 0;
             }})()"
         ))
     };
-    assert_eq!([draws_after("scrollTo(0, 0)"), draws_after("$('#duel').scrollIntoView()")], [false, true]);
+    assert_eq!([draws_after("scrollTo(0, 0)"), draws_after("$('#stage').scrollIntoView()")], [false, true]);
 
     browser.eval("Object.assign(demo, {view: 'detect', src: null, budget: 'precision=0.8'}).scrollIntoView()");
     browser.settle("detect");
@@ -144,6 +146,8 @@ fn the_copied_snippets_show_the_same_and_hold_no_key() {
     browser.click("#kitchen-samples button:nth-child(2)");
     browser.settle("plan");
     browser.click("#parts button:nth-child(3)");
+    browser.settle("plan");
+    browser.click("#mode-compare");
     browser.settle("plan");
     browser.click("#method option[value=uap]");
     browser.send("#sigma", "\u{E012}");

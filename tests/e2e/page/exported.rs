@@ -46,6 +46,8 @@ fn every_view_is_live_and_uploads_are_said_to_need_an_api() {
     browser.settle("plan");
     let odds = || number(&browser.result("plan")["plans"][0]["success"]["estimate"]);
     let usual = odds();
+    browser.click("#mode-compare");
+    browser.settle("plan");
     browser.send("#sigma", END_KEY);
     browser.settle("plan");
     assert!(odds() < usual);

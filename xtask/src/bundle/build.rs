@@ -19,8 +19,9 @@ pub struct Module {
 }
 
 const PLANNER: Module = Module { name: "planner", profile: Profile::Fast };
-pub const MODULES: [Module; 4] = [
+pub const MODULES: [Module; 5] = [
     Module { name: "page", profile: Profile::Small },
+    Module { name: "viewer", profile: Profile::Small },
     PLANNER,
     Module { name: "fitter", profile: Profile::Fast },
     Module { name: "detector", profile: Profile::Small },

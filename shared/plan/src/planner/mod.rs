@@ -124,6 +124,7 @@ impl<'a> Planner<'a> {
     fn at_look(robot: &'a Robot, scene: &Scene, options: PlanOptions, looks_again: bool) -> Result<Self, PlanError> {
         options.check()?;
         scene.check()?;
+        let options = PlanOptions { part: options.part.or(scene.picked), ..options };
         let index = options.part.unwrap_or(0);
         let whole = scene.parts.get(index).ok_or(match scene.parts.len() {
             0 => PlanError::NoParts,

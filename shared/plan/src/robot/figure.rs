@@ -2,10 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use leeway_core::pose::Pose;
 use serde::{Deserialize, Serialize};
 
+use super::spheres::SphereGroup;
 use super::{BaseKind, Mount, Robot};
 
 const CIRCLE_CORNERS: u8 = 32;
@@ -15,8 +16,12 @@ const PLATE_RADIUS: f32 = 0.12;
 /// A robot's shape.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
-    /// Each link's spheres, from the root, in that link's frame: a centre and then a radius.
-    pub links: Vec<Vec<[f32; 4]>>,
+    /// What plans call it; `None` for the built-in one.
+    pub name: Option<String>,
+    /// Spheres that lie close together, with the link whose frame they are in. Each is a centre and then a radius.
+    pub clusters: Vec<(usize, Vec<[f32; 4]>)>,
+    /// Its links with the root at the origin, and every joint as near to zero as it goes.
+    pub rest: Placement,
     /// What the root link stands on.
     pub base: BaseKind,
     /// That base from above, in the root link's frame.
@@ -29,11 +34,10 @@ pub type Placement = Vec<[f32; 12]>;
 impl Robot {
     /// Its shape, for a robot that is parked.
     pub fn figure(&self) -> Figure {
-        let mut links = vec![Vec::new(); self.axes.len() + 1];
-        for group in &self.groups {
-            let spheres = group.spheres.iter().map(|sphere| glam::Vec3::from(sphere.center).extend(sphere.radius));
-            links[group.link].extend(spheres.map(<[f32; 4]>::from));
-        }
+        let cluster = |group: &SphereGroup| {
+            let spheres = group.spheres.iter().map(|sphere| Vec3::from(sphere.center).extend(sphere.radius).into());
+            (group.link, spheres.collect())
+        };
         let circle = |radius: f32| {
             let angles = (0..CIRCLE_CORNERS).map(|corner| TAU * f32::from(corner) / f32::from(CIRCLE_CORNERS));
             angles.map(|angle| (Vec2::from_angle(angle) * radius).into()).collect()
@@ -43,7 +47,13 @@ impl Robot {
             Mount::Fixed(_) => circle(PLATE_RADIUS),
             Mount::Wheeled(wheels) => wheels.footprint.corners().map(Into::into).into(),
         };
-        Figure { links, base: self.mount.kind(), outline }
+        Figure {
+            name: self.name.clone(),
+            clusters: self.groups.iter().map(cluster).collect(),
+            rest: self.placement(Pose { position: [0.0; 3], yaw: 0.0 }, &vec![0.0; self.arm().len()]),
+            base: self.mount.kind(),
+            outline,
+        }
     }
 
     /// Where the links of its [`Figure`] are, with the root at `base` and the arm at one of a plan's rows.

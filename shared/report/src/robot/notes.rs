@@ -38,6 +38,9 @@ impl SceneNote<'_> {
         let name = |option: &str| scene_option(option, skin);
         Some(match self.cause() {
             NoteCode::Custom => return None,
+            NoteCode::DisputedAxis if skin == Skin::Page => {
+                "The looks differ on which way a handle runs: add a nearer look.".into()
+            }
             cause @ (NoteCode::WrongFocalLength | NoteCode::UnalignedDepth | NoteCode::OtherFrame) => {
                 let before = scene.note_codes[..self.index].iter().filter(|&&code| code == cause).count();
                 finding(*scene.findings.iter().filter(|&&finding| NoteCode::from(finding) == cause).nth(before)?, skin)
@@ -160,12 +163,24 @@ fn likely_kinds(scene: &Scene) -> String {
 }
 
 pub(super) fn give_kind(skin: Skin) -> String {
-    if skin == Skin::Page { "set the kind".into() } else { format!("give {}", skin.option("kind")) }
+    if skin == Skin::Page { "say how it opens, under Correct".into() } else { format!("give {}", skin.option("kind")) }
 }
 
 pub(super) fn finding(finding: Finding, skin: Skin) -> String {
     let name = |option: &str| scene_option(option, skin);
     match finding {
+        Finding::WrongFocalLength { factor } if skin == Skin::Page => format!(
+            "The walls aren't square to the floor, as they would be with a focal length {:.0}% of the one given: \
+             check the camera's numbers.",
+            100.0 * factor
+        ),
+        Finding::UnalignedDepth { offset_px } if skin == Skin::Page => format!(
+            "The depth's edges lie about {offset_px:.0} pixels from the photo's: align the two, or give the depth \
+             camera's own numbers."
+        ),
+        Finding::OtherFrame { sign, .. } if skin == Skin::Page => {
+            format!("One look didn't line up with those before it, and was left out: {}.", mismatch(sign))
+        }
         Finding::WrongFocalLength { factor } => format!(
             "The walls aren't square to the floor, as they would be with a focal length {:.0}% of the one given: \
              check {}, and {} if depth has its own.",

@@ -5,6 +5,7 @@ use leeway_plan::robot::BaseKind;
 use leeway_plan::seq_ik::Cause;
 use leeway_plan::{Answer, Blind, ErrorSource, FailedCheck, Infeasibility, Limit, Obstruction, Odds, PlanReason};
 
+use super::for_visitor::for_visitor;
 use super::notes::{finding, give_kind, height_or_pose, hinge_edge, kind_name, mismatch, scene_option};
 
 /// The answer with its `reason` in this skin's words. One that was read from JSON has no typed reasons, and keeps its own.
@@ -26,19 +27,22 @@ impl Explain for AnswerReason {
     }
 
     fn sentence(&self, skin: Skin) -> String {
+        if let Some(sentence) = for_visitor(self.0).filter(|_| skin == Skin::Page) {
+            return sentence;
+        }
         let from = skin.option("from");
         // The page never starts from an earlier plan.
         let search_again =
             if skin == Skin::Page { String::new() } else { format!(". If you gave {from}, plan again without it") };
         let with_opening = |opening: f64| match skin {
-            Skin::Page => format!("which is the share {opening}"),
+            Skin::Page => format!("which is {:.0}% of the way", percent(opening)),
             _ => format!("with {}", skin.setting("opening", opening)),
         };
         match self.0 {
             PlanReason::ParkAndLook { opens } => {
                 let last_step = match skin {
                     Skin::Command => format!("run {from}"),
-                    Skin::Page => "solve the arm's path for what is seen".into(),
+                    Skin::Page => "pull".into(),
                     _ => format!("plan again with this answer as {from}"),
                 };
                 format!("{}. Park there, look once more, and {last_step}.", odds(opens))
@@ -48,7 +52,7 @@ impl Explain for AnswerReason {
             }
             PlanReason::LowOdds { opens, min_success } => {
                 let bar = match skin {
-                    Skin::Page => format!("the bar of {min_success}"),
+                    Skin::Page => format!("the {:.0}% that it takes to go ahead", 100.0 * min_success),
                     _ => skin.setting("min-success", min_success),
                 };
                 format!("{}, short of {bar}.", odds(opens))
@@ -66,7 +70,7 @@ impl Explain for AnswerReason {
                  gripper to its URDF, or describe it with {}.",
                 match skin {
                     Skin::Command | Skin::Rust => format!("{} and {}", skin.option("gripper"), skin.option("tool")),
-                    Skin::Route | Skin::JavaScript | Skin::Python | Skin::Page => "`leeway robot`".into(),
+                    _ => "`leeway robot`".into(),
                 }
             ),
             PlanReason::TooFewDraws => "No draw failed, but so few can't back so high a bar.".into(),
@@ -169,7 +173,7 @@ impl Explain for AnswerReason {
                 let touched = match cause {
                     Cause::Itself => "itself or what it stands on".into(),
                     Cause::Part => "a front or its handle".into(),
-                    _ => obstacle.map_or("an obstacle".into(), obstruction),
+                    _ => obstruction(obstacle, skin),
                 };
                 format!("In the posture of {} the arm touches {touched}: start from another.", skin.option("start"))
             }
@@ -187,17 +191,14 @@ impl Explain for AnswerReason {
                  knob, or a handle shorter than {:.0} mm: check that first.",
                 2e3 * opening
             ),
-            PlanReason::Infeasible(why) => infeasibility(why),
+            PlanReason::Infeasible(why) => infeasibility(why, skin),
             PlanReason::AsEstimated(why) => {
-                let sentence = infeasibility(why);
+                let sentence = infeasibility(why, skin);
                 format!("As it is estimated, {}{}", sentence[..1].to_ascii_lowercase(), &sentence[1..])
             }
             PlanReason::TooRough => "But the estimate is too rough to rule the part out.".into(),
             PlanReason::OpensAs { kind } => format!("But it would open as {}.", kind_name(kind)),
-            PlanReason::ParkTentatively => match skin {
-                Skin::Page => "Look again from nearer.".into(),
-                _ => "`tentative` has a place to park and look again from.".into(),
-            },
+            PlanReason::ParkTentatively => "`tentative` has a place to park and look again from.".into(),
             PlanReason::CannotOpen => "It can't be opened at all.".into(),
             PlanReason::PlanAgain => format!("Plan again without {from}."),
             PlanReason::CanPull { metres, opening } => {
@@ -212,7 +213,7 @@ impl Explain for AnswerReason {
 }
 
 /// With less than this chance, a photo's place to park isn't worth the drive.
-const MIN_PERCENT_TO_PARK: f64 = 50.0;
+pub(super) const MIN_PERCENT_TO_PARK: f64 = 50.0;
 
 /// Rounded down, so that odds under the bar never read as passing it.
 fn odds(opens: Odds) -> String {
@@ -221,7 +222,7 @@ fn odds(opens: Odds) -> String {
 }
 
 /// Rounded down, so that nothing short of certain reads as 100.
-fn percent(chance: f64) -> f64 {
+pub(super) fn percent(chance: f64) -> f64 {
     (100.0 * chance + 1e-6).floor()
 }
 
@@ -250,7 +251,7 @@ fn limiting_error(Limit { error, opens_without, sigma_factor, .. }: Limit, skin:
     )
 }
 
-fn blind(why: Blind) -> &'static str {
+pub(super) fn blind(why: Blind) -> &'static str {
     match why {
         Blind::OutOfView => "that is outside the picture. Look from farther back",
         Blind::NoReturn => {
@@ -260,14 +261,22 @@ fn blind(why: Blind) -> &'static str {
     }
 }
 
-fn infeasibility(why: Infeasibility) -> String {
+fn infeasibility(why: Infeasibility, skin: Skin) -> String {
     match why {
-        Infeasibility::PartBlocked { by, percent_open } => {
-            format!("The part itself would hit {} at {percent_open:.0}% open.", obstruction(by))
+        Infeasibility::PartBlocked { by, percent_open } if skin == Skin::Page => {
+            format!("The front would hit {} when it is {percent_open:.0}% open.", obstruction(Some(by), skin))
         }
-        Infeasibility::StrategyFails(check) => format!("This base and seed don't open the part: {}.", failure(check)),
+        Infeasibility::NoStrategy(check) if skin == Skin::Page => {
+            format!("Wherever the robot parks, {}.", failure(check, skin))
+        }
+        Infeasibility::PartBlocked { by, percent_open } => {
+            format!("The part itself would hit {} at {percent_open:.0}% open.", obstruction(Some(by), skin))
+        }
+        Infeasibility::StrategyFails(check) => {
+            format!("This base and seed don't open the part: {}.", failure(check, skin))
+        }
         Infeasibility::NoStrategy(check) => {
-            format!("No strategy opens the part. In those that get farthest, {}.", failure(check))
+            format!("No strategy opens the part. In those that get farthest, {}.", failure(check, skin))
         }
         Infeasibility::NoRoomForColumn => {
             "Obstacles leave no room for the column anywhere that the arm could reach the handle from.".into()
@@ -289,7 +298,7 @@ fn infeasibility(why: Infeasibility) -> String {
     }
 }
 
-fn failure(FailedCheck { cause, base, obstacle, percent_open }: FailedCheck) -> String {
+fn failure(FailedCheck { cause, base, obstacle, percent_open }: FailedCheck, skin: Skin) -> String {
     let (mover, own) = match base {
         BaseKind::Column => ("arm", "itself or its column"),
         BaseKind::Fixed => ("arm", "itself"),
@@ -304,7 +313,7 @@ fn failure(FailedCheck { cause, base, obstacle, percent_open }: FailedCheck) -> 
         Cause::Flip => "a joint flips and the hand leaves the handle".into(),
         Cause::Part => "the moving part hits the robot".into(),
         Cause::Itself => format!("the arm hits {own}"),
-        Cause::Obstacle => format!("the {mover} hits {}", obstacle.map_or("an obstacle".into(), obstruction)),
+        Cause::Obstacle => format!("the {mover} hits {}", obstruction(obstacle, skin)),
     };
     match percent_open {
         None => format!("{what} at the grasp"),
@@ -312,10 +321,12 @@ fn failure(FailedCheck { cause, base, obstacle, percent_open }: FailedCheck) -> 
     }
 }
 
-fn obstruction(obstruction: Obstruction) -> String {
+fn obstruction(obstruction: Option<Obstruction>, skin: Skin) -> String {
     match obstruction {
-        Obstruction::Floor => "the floor".into(),
-        Obstruction::Box(number) => format!("the obstacle boxes[{number}]"),
-        Obstruction::Point([x, y, z]) => format!("the obstacle at ({x:.2}, {y:.2}, {z:.2})"),
+        Some(Obstruction::Floor) => "the floor".into(),
+        None => "an obstacle".into(),
+        _ if skin == Skin::Page => "an obstacle".into(),
+        Some(Obstruction::Box(number)) => format!("the obstacle boxes[{number}]"),
+        Some(Obstruction::Point([x, y, z])) => format!("the obstacle at ({x:.2}, {y:.2}, {z:.2})"),
     }
 }

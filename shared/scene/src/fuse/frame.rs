@@ -47,7 +47,7 @@ pub(super) fn mismatch(earlier: &Look<'_>, newer: &Look<'_>, paired: &[Pair]) ->
 }
 
 /// Whether both cameras have one place on the floor and one heading.
-fn stood_still(earlier: &Look<'_>, newer: &Look<'_>) -> bool {
+pub(super) fn stood_still(earlier: &Look<'_>, newer: &Look<'_>) -> bool {
     earlier.scene.camera.zip(newer.scene.camera).is_some_and(|cameras| {
         let [before, after] = [cameras.0, cameras.1].map(|camera| camera.pose());
         (before.translation - after.translation).truncate().length() < SAME_PLACE

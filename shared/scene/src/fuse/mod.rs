@@ -1,8 +1,9 @@
 //! Combines looks at one room into one belief, which is itself a [`Scene`].
 //!
 //! [`fuse`] takes any number of scenes. [`Comparison`] is one step of it: it pairs the parts of two scenes, tests whether
-//! they are in one frame, and fuses them.
+//! they are in one frame, and fuses them. [`fuse_by_part`] takes two scenes that aren't in one frame.
 
+mod anchored;
 mod frame;
 mod kind;
 mod matching;
@@ -14,6 +15,7 @@ mod student;
 use glam::DAffine3;
 use leeway_core::pose::Pose;
 
+pub use self::anchored::fuse_by_part;
 use self::matching::Matching;
 pub use self::pairing::SAME_HANDLE;
 use self::part::Estimate;
@@ -139,6 +141,11 @@ impl<'a> Comparison<'a> {
         paired.unwrap_or(self.earlier.scene.parts.len() + newer - paired_before)
     }
 
+    /// Whether both cameras have one place and one heading, as any two have whose poses weren't given.
+    pub fn stood_still(&self) -> bool {
+        frame::stood_still(&self.earlier, &self.newer)
+    }
+
     /// The sign that the two aren't in one frame, if there is one.
     pub fn mismatch(&self) -> Option<Mismatch> {
         frame::mismatch(&self.earlier, &self.newer, self.matching.pairs())
@@ -173,6 +180,7 @@ impl<'a> Comparison<'a> {
             earlier_views: self.earlier_views(lead),
             findings: earlier.findings.iter().chain(new_findings).copied().collect(),
             parts,
+            picked: earlier.picked,
             ..Scene::default()
         };
         let open = [

@@ -8,7 +8,7 @@ use super::outline::hand_sigma_px;
 use super::parts::stored;
 use super::scaling::Scaling;
 use super::wall::Wall;
-use super::worktop::check_worktop_height;
+use super::worktop::{USUAL_WORKTOP_HEIGHT, check_worktop_height};
 use crate::{
     Camera, FloorSource, HandleShape, KnownSide, Level, LevelOf, NoteCode, Panel, Part, PhotoRecord, Scene, SceneError,
     Sigma,
@@ -57,13 +57,63 @@ pub fn with_length(scene: &Scene, length: Length) -> Result<Scene, SceneError> {
     Ok(rescaled(scene, &camera, old, record))
 }
 
+/// A plain photo's scene without the length that was given for the same thing as this one, whatever its metres.
+pub fn without_length(scene: &Scene, length: Length) -> Result<Scene, SceneError> {
+    let (camera, old) = scene.camera.zip(scene.photo.as_ref()).ok_or(SceneError::LengthNeedsPhoto)?;
+    let mut record = old.clone();
+    match length {
+        Length::FrontWidth(index, _) | Length::FrontHeight(index, _) => {
+            let part =
+                scene.parts.get(index).ok_or(SceneError::NoSuchPart { part: index, count: scene.parts.len() })?;
+            let is_height = matches!(length, Length::FrontHeight(..));
+            record.sides.retain(|side| side.is_height != is_height || !is_of(side, part, &camera));
+        }
+        Length::CameraHeight(_) => record.levels.retain(|level| level.of != LevelOf::Camera),
+        Length::WorktopHeight(_) => {
+            for level in record.levels.iter_mut().filter(|level| level.of == LevelOf::Worktop) {
+                level.height = USUAL_WORKTOP_HEIGHT;
+                level.is_given = false;
+            }
+        }
+    }
+    Ok(if record == *old { scene.clone() } else { rescaled(scene, &camera, old, record) })
+}
+
+/// The lengths that were given for this part's front and for the room.
+pub fn given_lengths(scene: &Scene, index: usize) -> Vec<Length> {
+    let Some((camera, record)) = scene.camera.zip(scene.photo.as_ref()) else { return Vec::new() };
+    let is_own = |side: &&KnownSide| scene.parts.get(index).is_some_and(|part| is_of(side, part, &camera));
+    let sides = record.sides.iter().filter(is_own).map(|side| match side.is_height {
+        true => Length::FrontHeight(index, side.metres),
+        false => Length::FrontWidth(index, side.metres),
+    });
+    let levels = record.levels.iter().filter(|level| level.is_given).filter_map(|level| match level.of {
+        LevelOf::Camera => Some(Length::CameraHeight(level.height)),
+        LevelOf::Worktop => Some(Length::WorktopHeight(level.height)),
+        LevelOf::Floor | LevelOf::Room => None,
+    });
+    sides.chain(levels).collect()
+}
+
 /// The scene after a part's outline was drawn anew: the lengths that were given for it are held against that outline.
-pub(super) fn remeasured(scene: Scene, before: &Part, index: usize) -> Scene {
-    let Some((camera, old)) = scene.camera.zip(scene.photo.as_ref()) else { return scene };
+pub(super) fn remeasured(scene: Scene, before: &Part, index: usize) -> Result<Scene, SceneError> {
+    let Some((camera, old)) = scene.camera.zip(scene.photo.as_ref()) else { return Ok(scene) };
     let mut record = old.clone();
     for side in record.sides.iter_mut().filter(|side| is_of(side, before, &camera)) {
         *side = measured(&scene.parts[index], &camera, &Scaling::of(old), side.is_height, side.metres);
     }
+    if record == *old {
+        return Ok(scene);
+    }
+    Scaling::of(&record).checked()?;
+    Ok(rescaled(&scene, &camera, old, record))
+}
+
+/// The scene without the lengths of a front that is `gone`, unless another handle is still on it.
+pub(super) fn unmeasured(scene: Scene, gone: &Part) -> Scene {
+    let Some((camera, old)) = scene.camera.zip(scene.photo.as_ref()) else { return scene };
+    let mut record = old.clone();
+    record.sides.retain(|side| !is_of(side, gone, &camera) || scene.parts.iter().any(|it| is_of(side, it, &camera)));
     if record == *old { scene } else { rescaled(&scene, &camera, old, record) }
 }
 
@@ -154,11 +204,19 @@ fn rescaled(scene: &Scene, camera: &Camera, old: &PhotoRecord, record: PhotoReco
         let [out, right, up] = [own.out, own.right, own.up].map(|sigma| sigma * narrowed);
         state_errors(part, Sigma { out, right, up, radius: own.radius * grown, ..own }, &after, &camera);
     }
-    if record.levels.iter().any(|level| level.of == LevelOf::Camera) {
+    let has_camera_height = |record: &PhotoRecord| record.levels.iter().any(|level| level.of == LevelOf::Camera);
+    if has_camera_height(&record) {
         scene.floor.source = FloorSource::Given;
         scene.drop_notes(&[NoteCode::FloorNotInPhoto]);
+    } else if has_camera_height(old) {
+        scene.floor.source = FloorSource::Unknown;
+        scene.add_note(NoteCode::FloorNotInPhoto);
     }
     scene.drop_notes(&[NoteCode::NoLength]);
+    if !record.has_length() {
+        scene.drop_notes(&[NoteCode::LengthOfMeasuredFront]);
+        scene.add_note(NoteCode::NoLength);
+    }
     scene.photo = Some(record);
     scene
 }

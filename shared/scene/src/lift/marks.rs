@@ -1,6 +1,6 @@
 //! A front as a picture shows it, and the part that it makes on a plane.
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::DVec3;
 use leeway_core::bbox::BBox;
 
 use super::face::{DepthSource, Face};
@@ -27,10 +27,6 @@ pub(super) struct Marks {
 }
 
 impl Marks {
-    pub fn handle_px(&self) -> DVec2 {
-        Vec2::from(self.picture.handle_px).as_dvec2()
-    }
-
     /// The part with this handle and these sides. `side_sigmas` is the error of each side.
     pub fn part(&self, wall: &Wall, handle: DVec3, sides: [f64; 4], sigma: Sigma, side_sigmas: [f64; 4]) -> Part {
         let [left, _, right, _] = reaches(handle, sides);

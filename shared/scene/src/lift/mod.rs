@@ -16,6 +16,7 @@ pub mod lines;
 mod marks;
 pub(crate) mod obstacles;
 mod outline;
+mod outlined_plane;
 mod parts;
 mod patches;
 mod photo;
@@ -33,6 +34,7 @@ mod squareness;
 mod steadied;
 mod straightening;
 pub mod surface;
+mod tracing;
 mod turn;
 mod undistortion;
 mod wall;
@@ -44,19 +46,21 @@ use glam::DVec3;
 pub use self::alignment::ColorImage;
 use self::camera::DepthView;
 pub use self::camera::{Intrinsics, Rig};
+pub use self::correct::removed;
 use self::face::Surfaces;
 pub use self::floor::Ground;
 pub use self::front::{EdgeChoices, PlaneError, edge_choices};
 pub use self::height::levelled;
 pub use self::kind::Appearance;
-pub use self::lengths::{Length, with_length};
+pub use self::lengths::{Length, given_lengths, with_length, without_length};
 pub use self::outline::Outline;
 pub use self::photo::{Lens, Photo, lift_photo};
 pub use self::relief::{Cell, Relief};
 pub use self::seen_shape::SeenShape;
 pub use self::sightings::{MIN_HANDLE_SCORE, Sighting, Sightings};
 use self::steadied::Steadied;
-pub use self::straightening::{Straightening, corrected, outline};
+pub use self::straightening::{Straightening, corrected, outline, spanned, traced};
+pub use self::tracing::Tracing;
 pub use self::turn::Up;
 pub use self::undistortion::Undistortion;
 pub use crate::DepthImage;
@@ -102,6 +106,7 @@ pub fn lift(
     Ok(Scene {
         version: Some(SCENE_VERSION),
         parts,
+        picked: None,
         boxes: Vec::new(),
         points,
         floor: Floor { free: Some(free), ..floor },

@@ -65,6 +65,12 @@ impl Outline {
         (0..4).map(inset).fold(f32::INFINITY, f32::min)
     }
 
+    /// Whether either holds the other's middle, as two outlines of one front do.
+    pub(super) fn is_over(&self, other: &Self) -> bool {
+        let holds = |outer: &Self, inner: &Self| outer.inset_px(inner.middle().as_vec2().into()) > 0.0;
+        holds(self, other) || holds(other, self)
+    }
+
     /// Refuses corners that no upright front has in a picture of this size.
     pub(super) fn check(&self, size: [u32; 2]) -> Result<(), SceneError> {
         let [a, b, c, d] = self.corners_px.map(Vec2::from);

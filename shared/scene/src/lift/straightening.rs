@@ -8,6 +8,7 @@ use leeway_core::bbox::BBox;
 
 use super::camera::{Intrinsics, camera};
 use super::outline::Outline;
+use super::tracing::Tracing;
 use super::turn::Up;
 use super::undistortion::Undistortion;
 use crate::{Camera, DepthImage, Distortion, PartInPicture, Scene, SceneError};
@@ -191,21 +192,47 @@ pub fn outline(scene: &Scene, part: usize) -> Option<Outline> {
     Some(Outline { corners_px: straight.corners_px.map(taken), handle_px: taken(straight.handle_px) })
 }
 
-/// The scene with this part where `outline` shows it; the index after the last adds a part. Parts keep their order.
+/// [`traced`] for a whole outline. Corners that are where [`outline`] put them count as not placed.
+pub fn corrected(scene: &Scene, part: usize, outline: &Outline) -> Result<Scene, SceneError> {
+    edited(scene, part, |straightening, straight| {
+        let outline = Outline {
+            corners_px: straightening.corners(outline.corners_px),
+            handle_px: moved(outline.handle_px, &|place| straightening.to_straight(place)),
+        };
+        super::correct::corrected(straight, part, &outline)
+    })
+}
+
+/// The scene with this part where a person has marked it; the index after the last adds a part. Parts keep their order.
 ///
 /// The part lies in the plane of the points within its outline. In a plain photo, its corners also turn it, and the
-/// lengths that were given for it are held against them. Corners that are all where [`outline`] put them say nothing
-/// new, and narrow no error.
-pub fn corrected(scene: &Scene, part: usize, outline: &Outline) -> Result<Scene, SceneError> {
+/// lengths that were given for it are held against them. Only what was placed narrows an error.
+pub fn traced(scene: &Scene, part: usize, tracing: &Tracing) -> Result<Scene, SceneError> {
+    edited(scene, part, |straightening, straight| {
+        let tracing = tracing.map(|pixel| moved(pixel, &|place| straightening.to_straight(place)));
+        super::correct::traced(straight, part, &tracing)
+    })
+}
+
+/// The tracing of the front that has these two opposite corners, whichever they are.
+pub fn spanned(scene: &Scene, ends_px: [[f32; 2]; 2]) -> Result<Tracing, SceneError> {
+    let straightening = scene.camera.as_ref().and_then(Straightening::of).ok_or(SceneError::NoCamera)?;
+    let ends_px = ends_px.map(|end| moved(end, &|place| straightening.to_straight(place)));
+    let tracing = super::tracing::spanned(&straightening.straight(scene.clone()), ends_px)?;
+    Ok(tracing.map(|pixel| moved(pixel, &|place| straightening.to_taken(place))))
+}
+
+/// The scene after an `edit` of one part in its straight picture.
+fn edited(
+    scene: &Scene,
+    part: usize,
+    edit: impl Fn(&Straightening, &Scene) -> Result<Scene, SceneError>,
+) -> Result<Scene, SceneError> {
     let straightening = scene.camera.as_ref().and_then(Straightening::of).ok_or(SceneError::NoCamera)?;
     if straightening.changes_nothing() {
-        return super::correct::corrected(scene, part, outline);
+        return edit(&straightening, scene);
     }
-    let outline = Outline {
-        corners_px: straightening.corners(outline.corners_px),
-        handle_px: moved(outline.handle_px, &|place| straightening.to_straight(place)),
-    };
-    let straight = super::correct::corrected(&straightening.straight(scene.clone()), part, &outline)?;
+    let straight = edit(&straightening, &straightening.straight(scene.clone()))?;
     let mut corrected = Scene { seen_depth: scene.seen_depth.clone(), ..straightening.stored(straight) };
     // The other parts' pixels haven't changed, and the way there and back would round them.
     for (_, (new, old)) in corrected.parts.iter_mut().zip(&scene.parts).enumerate().filter(|(index, _)| *index != part)

@@ -54,6 +54,11 @@ impl Part {
         self.handle_shape.unwrap_or(HandleShape::bar(USUAL_BAR_LENGTH)).size().map(|size| size / 2.0)
     }
 
+    /// Whether nobody has seen its handle, as on a front that was only outlined.
+    pub fn is_handle_guessed(&self) -> bool {
+        self.picture.is_some_and(|picture| picture.score == 0.0)
+    }
+
     /// Whether its handle is known to be a knob.
     pub fn has_knob(&self) -> bool {
         matches!(self.handle_shape, Some(HandleShape::Knob { .. }))

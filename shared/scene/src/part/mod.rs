@@ -208,7 +208,7 @@ pub struct PartInPicture {
     pub sigma_px: [f32; 2],
     /// The front's box.
     pub panel_px: leeway_core::bbox::BBox,
-    /// The handle's detection score.
+    /// The handle's detection score: 1 if a person placed it, and 0 if its place is only a guess.
     pub score: f32,
     /// What else the picture says of the kind.
     #[serde(default, skip_serializing_if = "Option::is_none")]

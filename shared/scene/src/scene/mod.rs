@@ -28,6 +28,9 @@ pub struct Scene {
     pub version: Option<u32>,
     /// Drawers and doors.
     pub parts: Vec<Part>,
+    /// The part to open, unless the planner is told another. Without it, the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picked: Option<usize>,
     /// Solid obstacles.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub boxes: Vec<Obstacle>,
@@ -198,8 +201,8 @@ pub enum Mismatch {
     UnmovedCamera,
 }
 
-/// The format that this release writes, and the newest that it reads. Version 1 lacks `seen_depth`, `earlier_views`,
-/// `findings`, `photo`, `left_out`, `note_codes`, and a part's `shared_sigma`, `looks`, `axis_dissent`,
+/// The format that this release writes, and the newest that it reads. Version 1 lacks `picked`, `seen_depth`,
+/// `earlier_views`, `findings`, `photo`, `left_out`, `note_codes`, and a part's `shared_sigma`, `looks`, `axis_dissent`,
 /// `kind_probabilities` and `handle_shape`.
 pub const SCENE_VERSION: u32 = 2;
 /// The longest side of `seen_depth`.
@@ -253,6 +256,9 @@ impl Scene {
             return Err(SceneError::TooManyObstacles { boxes: MAX_BOXES, points: MAX_POINTS });
         }
         self.parts.iter().enumerate().try_for_each(|(index, part)| part.check(index))?;
+        if let Some(part) = self.picked.filter(|&part| part >= self.parts.len()) {
+            return Err(SceneError::NoSuchPart { part, count: self.parts.len() });
+        }
         units::check(self)?;
         self.photo.iter().try_for_each(PhotoRecord::check)?;
         let is_whole = |DepthImage { size, metres }: &DepthImage| {

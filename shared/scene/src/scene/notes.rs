@@ -95,6 +95,14 @@ impl Scene {
         self.note_codes.push(cause);
     }
 
+    /// Keeps the note on ambiguous kinds just if a part has one. It has no sentence until the scene is worded.
+    pub fn note_ambiguous_kinds(&mut self) {
+        self.drop_notes(&[NoteCode::AmbiguousKind]);
+        if self.ambiguous_parts() > 0 {
+            self.note_codes.push(NoteCode::AmbiguousKind);
+        }
+    }
+
     /// Drops the notes of these causes, each with its sentence. Afterwards every sentence has a code.
     pub(crate) fn drop_notes(&mut self, causes: &[NoteCode]) {
         self.note_codes.resize(self.note_codes.len().max(self.notes.len()), NoteCode::Custom);

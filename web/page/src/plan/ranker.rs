@@ -1,165 +1,202 @@
-//! Has the worker rank plans, and shows them. While it is busy, only the newest request waits, so that the answers
-//! follow a slider as fast as they can be made. The map is drawn once nothing waits.
+//! Keeps the plan up to date with the stage and the controls. It does the most pressing job and then looks again, so that
+//! the answers follow a slider as fast as they can be made, and the map comes last.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use leeway_plan::robot::{Figure, Placement};
-use leeway_plan::{MapCell, PairedRollouts};
-use leeway_scene::Part;
+use leeway_report::robot::Advice;
+use leeway_stage::{Input, Mode};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
 
-use super::actor::Actor;
-use super::answer::AnswerSummary;
-use super::player::Player;
-use super::request::RankRequest;
-use super::rollouts::{BATCH, RolloutsCard};
-use super::stage::{Scenery, Stage};
-use super::{map, text};
-use crate::dom::{Page, act, set};
+use super::robot_choice::{RobotChoice, Robots};
+use super::viewer::Viewer;
+use crate::dom::{self, Page, set};
 use crate::status::{Status, Task};
 use crate::worker::Line;
-use crate::{dom, net, source};
+use crate::{net, source};
+
+const PLANNING: &str = "Planning in this browser";
 
 pub struct Ranker {
     page: Page,
     status: Rc<Status>,
-    line: Rc<Line>,
-    /// The latest that took requests.
+    viewer: Rc<Viewer>,
+    line: Line,
+    pub robots: Robots,
+    /// The latest that did such jobs.
     task: RefCell<Option<Task>>,
-    waiting: RefCell<Option<RankRequest>>,
-    /// What the worker has planned for, while it is known to be alive.
-    kept: RefCell<Option<RankRequest>>,
-    shown: RefCell<Option<ShownPlan>>,
-    player: Rc<Player>,
-    rollouts: Rc<RolloutsCard>,
+    /// What is on screen, while the worker that planned it is known to be alive.
+    done: RefCell<Option<Done>>,
 }
 
-struct ShownPlan {
-    request: RankRequest,
-    /// As JSON.
-    answer: String,
-    scenery: Rc<Scenery>,
+/// What a plan is for.
+#[derive(Clone, PartialEq)]
+struct Request {
+    revision: u32,
+    robot: RobotChoice,
+    method: String,
+    /// The part's errors are supposed to be this many times as large as they were measured.
+    factor: f64,
+}
+
+#[derive(Clone)]
+struct Done {
+    request: Request,
+    /// How many truths its trial had, if it has had one.
+    truths: Option<f64>,
+    has_map: bool,
 }
 
 impl Ranker {
-    pub fn new(page: &Page, status: Rc<Status>) -> Rc<Self> {
-        let (task, waiting, kept, shown) = Default::default();
-        let line = Rc::new(Line::new("worker.js"));
-        let player = Player::new(page);
-        let rollouts = RolloutsCard::new(page, line.clone());
-        let ranker = Rc::new(Self { page: page.clone(), status, line, task, waiting, kept, shown, player, rollouts });
-        act(&ranker, &page.get("save-plan"), "click", |ranker| {
-            ranker.shown.borrow().iter().for_each(|shown| source::save_json("plan.json", &shown.answer));
-        });
-        act(&ranker, &page.get("save-scene"), "click", |ranker| {
-            ranker
-                .shown
-                .borrow()
-                .iter()
-                .for_each(|it| source::save_json("scene.json", &source::json(&*it.request.scene)));
-        });
-        act(&ranker, &page.get("save-stage"), "click", |it| {
-            source::save_png("plan.png".into(), &it.page.canvas("stage"))
-        });
-        ranker
+    pub fn new(page: &Page, status: Rc<Status>, viewer: Rc<Viewer>) -> Rc<Self> {
+        Rc::new(Self {
+            page: page.clone(),
+            status,
+            viewer,
+            line: Line::new("worker.js"),
+            robots: Robots::default(),
+            task: RefCell::default(),
+            done: RefCell::default(),
+        })
     }
 
     /// Takes the last answer away.
     pub fn clear(&self) {
-        self.rollouts.hold();
-        drop((self.waiting.take(), self.shown.take()));
-        ["answer", "stage-figure", "plan-result"].iter().for_each(|id| self.page.show(id, false));
+        self.done.take();
+        self.viewer.send(Input::Unplan);
+        ["answer", "why", "save-plan"].iter().for_each(|id| self.page.show(id, false));
     }
 
     pub fn stop(&self) {
-        self.kept.take();
+        self.done.take();
         self.line.close("");
     }
 
-    pub fn rank(self: &Rc<Self>, request: RankRequest) {
-        self.waiting.replace(Some(request));
-        if self.task.borrow().as_ref().is_none_or(Task::is_over) {
-            let ranker = self.clone();
-            let task = self.status.begin("Ranking plans in this browser");
-            self.task.replace(Some(task.clone()));
-            task.run(async move |task| {
-                let outcome = ranker.answer_all(task).await;
-                // What is on screen is for other settings than the controls now have.
-                if outcome.is_err() && ranker.task.borrow().as_ref().is_some_and(|latest| latest.signal == task.signal)
-                {
-                    ranker.clear();
-                }
-                outcome
-            });
+    pub fn update(self: &Rc<Self>) {
+        if self.task.borrow().as_ref().is_some_and(|task| !task.is_over()) {
+            return;
         }
+        let ranker = self.clone();
+        let task = self.status.begin(PLANNING);
+        self.task.replace(Some(task.clone()));
+        task.run(async move |task| {
+            let outcome = ranker.catch_up(task).await;
+            // What is on screen is for other settings than the controls now have.
+            if outcome.is_err() && ranker.task.borrow().as_ref().is_some_and(|latest| latest.signal == task.signal) {
+                ranker.clear();
+            }
+            outcome
+        });
+    }
+
+    /// Saves the plan for the errors as they were measured, whatever is supposed on screen.
+    pub fn save_plan(self: &Rc<Self>) {
+        let ranker = self.clone();
+        spawn_local(async move {
+            match ranker.line.ask_text(None, "measured", &[]).await {
+                Ok(plan) => source::save_json("plan.json", &plan),
+                Err(why) => ranker.status.settle(Err(why)),
+            }
+        });
     }
 
     /// Gives the status line's text.
-    async fn answer_all(&self, task: &Task) -> Result<String, String> {
-        let mut done = String::new();
-        dom::pause(0).await;
-        task.check()?;
-        while let Some(request) = self.waiting.take() {
-            self.rollouts.hold();
-            task.progress("Ranking plans in this browser", 0, 0);
-            let (job, arguments) = request.job(self.kept.take().as_ref());
-            let text = self.line.ask_text(Some(task), job, &arguments).await?;
-            let truths = net::parse(&self.line.ask_text(Some(task), "rollouts", &[0.into(), BATCH.into()]).await?)?;
-            let (figure, rows): (Figure, Option<Vec<Placement>>) =
-                net::parse(&self.line.ask_text(Some(task), "figure", &[]).await?)?;
+    async fn catch_up(&self, task: &Task) -> Result<String, String> {
+        loop {
+            dom::pause(0).await;
+            self.viewer.flush().await;
             task.check()?;
-            let figure = Rc::new(figure);
-            let actor = rows.map(|rows| Actor { figure: figure.clone(), rows, fails: false });
-            let part = self.show(&request, text, truths, figure, actor.as_ref())?;
-            if self.waiting.borrow().is_none() {
-                task.progress("Mapping the odds from every place on the floor", 0, 0);
-                let cells: Vec<MapCell> = net::parse(&self.line.ask_text(Some(task), "map", &[]).await?)?;
-                task.check()?;
-                map::draw(&self.page, &request.scene, &part, &cells, actor.as_ref());
-                done = match cells.len() {
-                    0 | 1 => "Planned in this browser.".into(),
-                    places => format!("Planned in this browser. It can be opened all the way from {places} places."),
-                };
+            let panel = self.viewer.panel().clone();
+            if !panel.can_plan {
+                self.clear();
+                return Ok("There is nothing to plan for yet.".into());
             }
-            self.kept.replace(Some(request));
+            let request = Request {
+                revision: panel.revision,
+                robot: self.robots.chosen(),
+                method: self.page.value("method"),
+                factor: self.page.number("sigma").unwrap_or(0.0).exp2(),
+            };
+            let truths = self.page.number("truths").filter(|_| panel.mode == Mode::Compare);
+            let done = match self.done.take() {
+                Some(done) if done.request != request => self.rank(task, request, Some(&done.request)).await?,
+                None => self.rank(task, request, None).await?,
+                Some(done) if truths.is_some() && truths != done.truths => {
+                    self.relay(task, "trial", &[truths.into()], "showTrial").await?;
+                    Done { truths, ..done }
+                }
+                Some(done) if !done.has_map => {
+                    self.relay(task, "map", &[], "showMap").await?;
+                    Done { has_map: true, ..done }
+                }
+                done => {
+                    self.done.replace(done);
+                    return Ok(if panel.refusal.is_empty() {
+                        "Planned in this browser."
+                    } else {
+                        "Nothing was changed."
+                    }
+                    .into());
+                }
+            };
+            self.done.replace(Some(done));
         }
-        Ok(done)
     }
 
-    /// Gives the part, with as much of its motion as is shown.
-    fn show(
-        &self,
-        request: &RankRequest,
-        json: String,
-        truths: PairedRollouts,
-        figure: Rc<Figure>,
-        actor: Option<&Actor>,
-    ) -> Result<Part, String> {
-        let answer: AnswerSummary = net::parse(&json)?;
-        let page = &self.page;
-        let scene = &*request.scene;
-        let (verdict, headline) = text::headline(&answer);
-        set(&page.get("verdict"), "data-verdict", verdict);
-        page.text("verdict", headline);
-        page.text("reason", &answer.reason);
-        page.text("against", text::against(&answer, &truths));
-        page.text("details", text::details(&answer));
-        ["answer", "stage-figure", "plan-result"].iter().for_each(|id| page.show(id, true));
-
-        let part = scene.parts[request.picked()].opening(actor.and(answer.can_open).unwrap_or(1.0));
-        let earlier =
-            self.shown.take().filter(|it| request.is_like(&it.request) && it.request.picture == request.picture);
-        let is_new = earlier.is_none();
-        let scenery =
-            earlier.map_or_else(|| Rc::new(Scenery::new(scene, &part, request.picture.as_ref())), |it| it.scenery);
-        let stage = Rc::new(Stage { scenery: scenery.clone(), part: part.clone(), figure });
-        if is_new {
-            map::draw(page, scene, &part, &[], actor);
+    /// Plans and shows the plan. The worker keeps its index of the obstacles if that of the `earlier` request will do.
+    async fn rank(&self, task: &Task, mut request: Request, earlier: Option<&Request>) -> Result<Done, String> {
+        let settings = [JsValue::from(&request.method), request.factor.into()];
+        let is_alike = earlier.is_some_and(|it| it.revision == request.revision && it.robot == request.robot);
+        dom::flag(&self.page.get("answer"), "data-stale", !is_alike);
+        let answer = if is_alike {
+            self.line.ask_text(Some(task), "rerank", &settings).await?
+        } else {
+            let robot = self.robots.file(&request.robot, task).await?;
+            let staged = self.viewer.ask("scene", &[]).await?;
+            request.revision = dom::field(&staged, "revision").as_f64().unwrap_or_default() as u32;
+            let arguments = [[dom::field(&staged, "scene"), robot], settings].concat();
+            self.line.ask_text(Some(task), "rank", &arguments).await?
+        };
+        let advice = net::parse(&self.line.ask_text(Some(task), "advice", &[]).await?)?;
+        let plan = self.line.ask(Some(task), "staged", &[], |what| what).await?;
+        self.viewer.ask("showPlan", &[request.revision.into(), plan]).await?;
+        task.check()?;
+        // The visitor may have picked another front since, and this isn't its answer.
+        if request.revision == self.viewer.panel().revision {
+            self.show(&advice, &request);
+            self.status.announce(&answer);
         }
-        self.player.load(stage.clone(), actor.cloned(), truths.truths.clone(), is_new);
-        self.rollouts.load(answer.method, stage, truths);
-        self.status.announce(&json);
-        self.shown.replace(Some(ShownPlan { request: request.clone(), answer: json, scenery }));
-        Ok(part)
+        Ok(Done { request, truths: None, has_map: false })
+    }
+
+    /// Hands the answer to one of the planner's jobs to one of the viewer's, unread.
+    async fn relay(&self, task: &Task, job: &str, arguments: &[JsValue], to: &str) -> Result<(), String> {
+        let answer = self.line.ask(Some(task), job, arguments, |what| what).await?;
+        self.viewer.ask(to, &[answer]).await?;
+        task.check()
+    }
+
+    fn show(&self, advice: &Advice, Request { factor, method, .. }: &Request) {
+        let page = &self.page;
+        set(&page.get("answer"), "data-verdict", &advice.verdict);
+        dom::flag(&page.get("answer"), "data-stale", false);
+        for (id, text) in [
+            ("verdict", &advice.headline),
+            ("sentence", &advice.sentence),
+            ("caveat", &advice.caveat),
+            ("reason", &advice.reasons),
+        ] {
+            page.text(id, text);
+        }
+        let times = format!("{factor:.2} times");
+        page.text("sigma-text", format!("× {factor:.2}"));
+        set(&page.get("sigma"), "aria-valuetext", &times);
+        page.text("what-if-text", format!("Supposing errors {times} as large."));
+        page.show("what-if", *factor != 1.0);
+        let option =
+            dom::children(&page.get("method")).find(|option| option.get_attribute("value").as_ref() == Some(method));
+        page.text("duel-name-1", option.and_then(|option| option.text_content()).unwrap_or_default());
+        ["answer", "why", "save-plan"].iter().for_each(|id| page.show(id, true));
     }
 }

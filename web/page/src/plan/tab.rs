@@ -2,14 +2,19 @@
 
 use std::rc::Rc;
 
+use leeway_stage::Input;
 use web_sys::File;
 
 use super::PlanView;
+use super::robot_choice::RobotChoice;
 use super::scene_source::SceneSource;
 use crate::address;
 use crate::embed::OnScreen;
 use crate::uploads;
 use crate::view::DemoView;
+
+/// The `robot` attribute's name for the rover.
+const MOBILE: &str = "mobile";
 
 impl DemoView for PlanView {
     fn follow(self: Rc<Self>, is_new: &dyn Fn(&str) -> bool) {
@@ -22,29 +27,33 @@ impl DemoView for PlanView {
             let known = page.attribute("method").filter(|method| method == "uap" || method == "mpao");
             page.set_value("method", known.as_deref().unwrap_or("robust"));
         }
+        if is_new("robot") {
+            let is_mobile = page.attribute("robot").as_deref() == Some(MOBILE);
+            self.choose_robot(if is_mobile { RobotChoice::Rover } else { RobotChoice::Panda });
+        }
         if is_new("sigma") {
             self.reset_sigma();
         }
         let front = page.attribute("front").and_then(|front| front.parse().ok());
         let addresses = SceneSource::addresses(page);
         if self.asked.replace(Some(addresses.clone())) != Some(addresses) {
-            SceneSource::asked(page).into_iter().for_each(|frame| self.open(Ok(frame), front));
+            SceneSource::asked(page).into_iter().for_each(|source| self.open(Ok(source), false, front));
+        } else if is_new("front") && !self.viewer.is_open() {
+            self.pending.borrow_mut().iter_mut().for_each(|look| look.front = front);
         } else if is_new("front") {
-            self.frame.borrow_mut().iter_mut().for_each(|(_, asked)| *asked = front);
-            self.show_found(front);
-        } else if (is_new("method") || is_new("sigma")) && self.found.borrow().is_some() {
+            self.edit(Input::Pick(front));
+        } else if ["method", "sigma", "robot"].into_iter().any(is_new) {
             self.plan();
         }
     }
 
     fn take(self: Rc<Self>, files: Vec<File>) {
-        self.take_files(files, false);
+        self.take_files(files, false, false);
     }
 
     fn on_screen(&self) -> OnScreen {
         let mut shown = OnScreen::default();
-        let frame = self.frame.borrow();
-        match frame.as_ref().map(|(frame, _)| frame) {
+        match &*self.source.borrow() {
             Some(frame @ SceneSource::Scene { scene, photo }) => {
                 shown.add_file("scene", scene);
                 photo.iter().filter(|_| frame.place(&self.page).is_none()).for_each(|it| shown.add_file("src", it));
@@ -52,13 +61,16 @@ impl DemoView for PlanView {
             Some(SceneSource::Photo { photo, .. }) => shown.add_file("src", photo),
             None => {}
         }
-        let found = self.found.borrow();
-        shown.is_corrected =
-            found.as_ref().is_some_and(|it| it.scene != *self.scene.borrow()) || !self.page.value("kind").is_empty();
-        if !shown.has_own && found.as_ref().is_some_and(|it| self.picked.get() < it.scene.parts.len()) {
-            shown.add("front", self.picked.get().to_string());
+        let panel = self.viewer.panel();
+        shown.is_corrected = self.viewer.is_open() && panel.is_corrected;
+        if self.viewer.is_open() && !shown.has_own && panel.can_plan {
+            shown.add("front", panel.picked.to_string());
         }
-        shown.has_own |= self.robot.borrow().is_some();
+        match self.ranker.robots.chosen() {
+            RobotChoice::Panda => {}
+            RobotChoice::Rover => shown.add("robot", MOBILE.into()),
+            RobotChoice::Own(_) => shown.has_own = true,
+        }
         let method = self.page.value("method");
         let doublings = self.page.number("sigma").filter(|&it| it != 0.0);
         shown.add("method", if method == "robust" { String::new() } else { method });
@@ -69,5 +81,6 @@ impl DemoView for PlanView {
     fn stop(&self) {
         self.status.end();
         self.ranker.stop();
+        self.viewer.stop();
     }
 }

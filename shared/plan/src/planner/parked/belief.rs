@@ -29,7 +29,7 @@ impl<'a> Belief<'a> {
     /// A `look` that has no such part is left as it is, for the planner to refuse.
     pub fn new(look: &'a Scene, parked: &Parked, given: PlanOptions) -> Self {
         let options = parked.options(look, given.clone());
-        let nearest = options.part.unwrap_or(0);
+        let nearest = options.part.or(look.picked).unwrap_or(0);
         let alone =
             Self { scene: Cow::Borrowed(look), options, seen_as: Some(nearest), doubt: None, is_anchored: true };
         match &parked.scene {

@@ -7,6 +7,7 @@ mod plane;
 use glam::{DAffine3, DVec3};
 use leeway_core::bbox::BBox;
 
+pub(super) use self::cloud::lay_flat;
 pub(super) use self::drawing::{Drawing, T_PER_NORMAL};
 use super::face::{Face, Surfaces};
 use super::relief::{Cell, Seen};
