@@ -5,17 +5,18 @@ use std::process::Command;
 use leeway_engine::files::write_together;
 use leeway_engine::model::weights::{DETR, DINOV2};
 
+use crate::hub::{Answer, MockHub};
 use crate::simulated::Simulated;
-use crate::support::{Scratch, leeway, own, source};
-use crate::weights::hub;
+use crate::support::{Ran, Scratch, command, leeway, own, source};
 
 /// Runs Leeway where no file may pass this many blocks. Writing past them fails as on a full disk if `survives`, and
 /// otherwise kills it in the middle of that write. Gives its standard error.
 fn cut_short(blocks: u32, survives: bool, arguments: &[&str]) -> String {
     let script =
         format!("ulimit -c 0; ulimit -f {blocks}; {} exec \"$@\"", if survives { "trap '' XFSZ;" } else { "" });
-    let ended =
-        Command::new("sh").args(["-c", &script, "sh", env!("CARGO_BIN_EXE_leeway")]).args(arguments).output().unwrap();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_leeway")]).args(arguments).env("HF_HOME", own("none"));
+    let ended = shell.output().unwrap();
     assert_eq!(ended.status.code(), survives.then_some(1));
     String::from_utf8(ended.stderr).unwrap()
 }
@@ -40,15 +41,17 @@ fn a_profile_outlives_a_kill_and_a_full_disk() {
 }
 
 #[test]
-fn a_download_that_was_killed_or_filled_the_disk_is_made_again() {
+fn a_download_that_was_killed_or_filled_the_disk_goes_on_from_there() {
     let (scratch, photo, weights) =
         (Scratch::new(), own("static/samples/cat.jpg"), source().read(&DINOV2).unwrap().leak());
-    let (url, asked) = hub(weights.len(), vec![weights; 3]);
-    let detect = ["detect", &photo, "--model", "parts", "--hub", &url, "--cache", &scratch.path("")];
+    let hub = MockHub::start(weights, &[Answer::File; 3]);
+    let detect = ["detect", &photo, "--model", "parts", "--hub", &hub.url, "--cache", &scratch.path("")];
     cut_short(2000, false, &detect);
-    assert!(cut_short(2000, true, &detect).contains("--cache DIR names another folder"));
+    assert!(cut_short(4000, true, &detect).contains("--cache DIR names another folder"));
     assert!(!std::fs::exists(scratch.path("weights/facebook/dinov2-small/model.safetensors")).unwrap());
-    assert!(leeway(&detect).code == 0 && asked.join().unwrap().len() == 3);
+    Ran::of(command().args(detect).env("HF_HOME", own("none"))).json();
+    let [first, second, third] = hub.starts()[..] else { panic!("{:?}", hub.starts()) };
+    assert!(first == 0 && second > 0 && third == 2 * second, "{:?}", hub.starts());
 }
 
 #[test]

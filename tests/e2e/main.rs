@@ -12,6 +12,7 @@ mod docs;
 mod experiments;
 mod export;
 mod fitting;
+mod hub;
 mod images;
 mod interrupted;
 mod labels;

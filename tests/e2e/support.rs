@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use leeway_engine::model::hub::Hub;
 use leeway_engine::model::weights::WeightSource;
 use serde_json::Value;
 
@@ -54,7 +55,7 @@ pub fn weights() -> PathBuf {
 /// The weights, as the binary finds them.
 pub fn source() -> WeightSource {
     let endpoint = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
-    WeightSource::Hub { endpoint: endpoint.into(), cache: weights() }
+    WeightSource::Hub(Hub::new(endpoint.into(), weights()).with_variables())
 }
 
 /// ONNX Runtime's shared library, which its Python package holds.

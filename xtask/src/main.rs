@@ -22,7 +22,8 @@ const USAGE: &str = "usage: cargo xtask TASK
   bench [GROUP...]   Time Leeway beside its peers
   fuzz [TARGET...]   Fuzz the readers of files and queries
   dist [MODULE...]   Build the committed wasm modules that are stale, or those named
-  dist --check       Fail if a committed wasm module is stale";
+  dist --check       Fail if a committed wasm module is stale
+  samples            Work out the samples' stored results again";
 
 fn main() -> Result<()> {
     let shell = workspace::shell()?;
@@ -38,6 +39,7 @@ fn main() -> Result<()> {
         ["fuzz", ref targets @ ..] => fuzz(&shell, targets),
         ["dist", "--check"] => bundle::check(&shell),
         ["dist", ref modules @ ..] => bundle::dist(&shell, &WasmToolchain::find(&shell)?, modules),
+        ["samples"] => samples(&shell),
         _ => bail!(USAGE),
     }
 }
@@ -52,6 +54,17 @@ fn bench(shell: &Shell, groups: &[&str]) -> Result<()> {
         shell.set_var("LEEWAY_BUNDLE", bundle::fresh(shell, &WasmToolchain::find(shell)?)?);
     }
     Ok(cargo(shell, "bench --locked --bench speed --").args(groups).run()?)
+}
+
+/// Stores what an export holds of the samples, but for the evidence, which the server takes from its profiles.
+fn samples(shell: &Shell) -> Result<()> {
+    let site = shell.create_temp_dir()?;
+    cargo(shell, "run --locked --release -- export --device cpu").arg(site.path()).run()?;
+    shell.remove_path("static/samples/worked")?;
+    let stored = shell.create_dir("static/samples/worked")?;
+    let mut results = shell.read_dir(site.path().join("worked"))?;
+    results.retain(|path| !path.file_name().unwrap_or_default().to_string_lossy().starts_with("evidence"));
+    Ok(results.iter().try_for_each(|result| shell.copy_file(result, &stored))?)
 }
 
 /// Ten minutes on each of these targets, or on all. What was found worth keeping is in `target/fuzz`, for the next run.

@@ -20,6 +20,7 @@ pub enum ModelError {
     InputSize { size: [u32; 2], max_side: u32 },
     ExternalWeights,
     WeightsNotInFolder { path: PathBuf, url: String, cause: anyhow::Error },
+    Offline { id: String, path: PathBuf },
     DownloadFailed { id: String, file: &'static str, cause: anyhow::Error },
     WrongDownload { url: SecretUrl, cause: anyhow::Error },
     WeightsLength { found: u64, expected: u64 },
@@ -43,6 +44,7 @@ impl Explain for ModelError {
             Self::InputSize { .. } => "model_input_size",
             Self::ExternalWeights => "external_weights",
             Self::WeightsNotInFolder { .. } => "weights_not_in_folder",
+            Self::Offline { .. } => "offline",
             Self::DownloadFailed { .. } => "download_failed",
             Self::WrongDownload { .. } => "wrong_download",
             Self::WeightsLength { .. } => "weights_length",
@@ -81,6 +83,10 @@ impl Explain for ModelError {
                     if skin == Skin::Command { skin.option("weights") } else { "the folder of weights".into() };
                 because(&format!("{folder} needs {} to be {url}", path.display()), cause)
             }
+            Self::Offline { id, path } => format!(
+                "HF_HUB_OFFLINE forbids downloads, and the weights of {id} are neither at {} nor in Hugging Face's cache",
+                path.display()
+            ),
             Self::DownloadFailed { id, file, cause } => {
                 let advice = match skin {
                     Skin::Command => format!(

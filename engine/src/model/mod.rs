@@ -1,7 +1,7 @@
 //! The detectors, their weights and the devices that run them.
 //!
 //! [`choice::ModelChoice::load`] gives a [`Detector`]: [`detr`], [`parts`] or a user's [`onnx`] file. Its [`weights`] come
-//! from a folder or a hub, and [`device`] picks the [`runtime`] that runs it.
+//! from a folder or a [`hub`], and [`device`] picks the [`runtime`] that runs it.
 
 pub mod agreement;
 pub mod benchmark;
@@ -20,6 +20,7 @@ pub mod geometry;
 mod graph;
 pub mod handles;
 pub mod head;
+pub mod hub;
 pub mod kinds;
 mod network_detector;
 pub mod onnx;

@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::download::SecretUrl;
 use super::error::ModelError;
-use crate::files::{sha256, write_atomically};
+use super::hub::{DEFAULT_HUB, Hub};
+use crate::files::sha256;
 
-/// The hub where none is named.
-pub const DEFAULT_HUB: &str = "https://huggingface.co";
-const FILE: &str = "model.safetensors";
+pub(super) const FILE: &str = "model.safetensors";
 
 /// One file of a model hub.
 #[derive(Clone, Copy, Debug)]
@@ -48,12 +46,7 @@ pub enum WeightSource {
     /// A folder that holds `OWNER/NAME/model.safetensors`. Nothing is downloaded or written.
     Folder(PathBuf),
     /// A hub, through a cache that has the same layout.
-    Hub {
-        /// Such as `https://huggingface.co`.
-        endpoint: SecretUrl,
-        /// Where downloads land.
-        cache: PathBuf,
-    },
+    Hub(Hub),
 }
 
 impl WeightSource {
@@ -61,47 +54,36 @@ impl WeightSource {
     pub fn read(&self, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
         match self {
             Self::Folder(folder) => {
-                let path = folder.join(pinned.id).join(FILE);
-                let url = format!("{DEFAULT_HUB}/{}", path_in_hub(pinned));
-                Ok(read_verified(&path, pinned).map_err(|cause| ModelError::WeightsNotInFolder { path, url, cause })?)
+                let path = pinned.path_in(folder);
+                let url = format!("{DEFAULT_HUB}/{}", pinned.path_on_hub());
+                Ok(pinned.read(&path).map_err(|cause| ModelError::WeightsNotInFolder { path, url, cause })?)
             }
-            Self::Hub { endpoint, cache } => {
-                let path = cache.join(pinned.id).join(FILE);
-                match read_verified(&path, pinned) {
-                    Ok(bytes) => return Ok(bytes),
-                    Err(why) if path.exists() => tracing::warn!("fetching {} again: {why:#}", path.display()),
-                    Err(_) => tracing::info!("fetching {} into {}", pinned.id, cache.display()),
-                }
-                let bytes = download(endpoint, pinned).map_err(|cause| ModelError::DownloadFailed {
-                    id: pinned.id.into(),
-                    file: FILE,
-                    cause,
-                })?;
-                write_atomically(&path, &bytes).map_err(|cause| ModelError::WeightsNotCached { cause })?;
-                Ok(bytes)
-            }
+            Self::Hub(hub) => hub.read(pinned),
         }
     }
 }
 
-fn path_in_hub(pinned: &Pinned<'_>) -> String {
-    format!("{}/resolve/{}/{FILE}", pinned.id, pinned.revision)
-}
+impl Pinned<'_> {
+    pub(super) fn path_in(&self, folder: &Path) -> PathBuf {
+        folder.join(self.id).join(FILE)
+    }
 
-fn read_verified(path: &Path, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
-    verified(fs::read(path)?, pinned)
-}
+    pub(super) fn path_on_hub(&self) -> String {
+        format!("{}/resolve/{}/{FILE}", self.id, self.revision)
+    }
 
-fn verified(bytes: Vec<u8>, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
-    let length = bytes.len() as u64;
-    ensure!(length == pinned.bytes, ModelError::WeightsLength { found: length, expected: pinned.bytes });
-    let found = sha256(&bytes);
-    ensure!(found == pinned.sha256, ModelError::WeightsHash { found, expected: pinned.sha256.into() });
-    Ok(bytes)
-}
+    /// The bytes at `path`, if they are this file's.
+    pub(super) fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        let bytes = fs::read(path)?;
+        self.verify(&bytes)?;
+        Ok(bytes)
+    }
 
-fn download(hub: &SecretUrl, pinned: &Pinned<'_>) -> Result<Vec<u8>> {
-    let url = hub.join(&path_in_hub(pinned));
-    let bytes = url.download(pinned.id, pinned.bytes)?;
-    Ok(verified(bytes, pinned).map_err(|cause| ModelError::WrongDownload { url, cause })?)
+    pub(super) fn verify(&self, bytes: &[u8]) -> Result<()> {
+        let length = bytes.len() as u64;
+        ensure!(length == self.bytes, ModelError::WeightsLength { found: length, expected: self.bytes });
+        let found = sha256(bytes);
+        ensure!(found == self.sha256, ModelError::WeightsHash { found, expected: self.sha256.into() });
+        Ok(())
+    }
 }

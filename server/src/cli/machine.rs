@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use leeway_engine::model::cache::OutputCache;
 use leeway_engine::model::device::{DeviceChoice, DeviceOptions};
 use leeway_engine::model::download::SecretUrl;
-use leeway_engine::model::weights::{DEFAULT_HUB, WeightSource};
+use leeway_engine::model::hub::{DEFAULT_HUB, Hub};
+use leeway_engine::model::weights::WeightSource;
 
 /// Flags that every command takes.
 #[derive(Clone, Debug, clap::Args)]
@@ -87,7 +88,7 @@ impl Machine {
     pub fn weights(&self) -> Result<WeightSource> {
         Ok(match &self.weights {
             Some(folder) => WeightSource::Folder(folder.clone()),
-            None => WeightSource::Hub { endpoint: self.hub.clone(), cache: self.cache()?.join("weights") },
+            None => WeightSource::Hub(Hub::new(self.hub.clone(), self.cache()?.join("weights")).with_variables()),
         })
     }
 

@@ -17,9 +17,10 @@ use super::log::LogFormat;
 use super::machine::Machine;
 use crate::flags::robot::RobotFlags;
 use crate::http;
-use crate::http::{Access, Limits, Loaded, Served};
+use crate::http::{Access, Limits, Loaded, PageFiles, Served};
 use crate::site;
 use crate::site::assets::Assets;
+use crate::site::stored::{StandIns, Stored};
 
 #[derive(Debug, clap::Parser)]
 #[command(mut_args = with_variable)]
@@ -63,13 +64,22 @@ fn file_name(path: &Path) -> String {
 /// Each with its file's name.
 type Profiles = Vec<(String, Profile)>;
 
-/// The page's samples that these models can work out. A model of parts that the user trained is no ONNX file.
-fn samples_for(models: &[ModelChoice]) -> Site {
-    let mut site = site::of_samples();
-    let is_trained = matches!(models.first(), Some(ModelChoice::File(path)) if extension(path) != "onnx");
-    site.photos.retain(|_| !models.is_empty());
-    site.scenes.retain(|_| is_trained || models.contains(&ModelChoice::Parts));
-    site
+/// The page, with the samples that these models can work out or that are stored.
+fn page(assets: Assets, models: &[ModelChoice], has_own_profile: bool) -> PageFiles {
+    let first = models.first();
+    let is_detr = first == Some(&ModelChoice::Detr) && !has_own_profile;
+    let is_parts = first == Some(&ModelChoice::Parts) && !has_own_profile;
+    // A model of parts that the user trained is no ONNX file.
+    let is_trained = matches!(first, Some(ModelChoice::File(path)) if extension(path) != "onnx");
+    let scenes = match is_trained || models.contains(&ModelChoice::Parts) {
+        true if is_detr || is_parts => Stored::WhileLoading,
+        true => Stored::Never,
+        false => Stored::Always,
+    };
+    let photos = if is_detr { Stored::WhileLoading } else { Stored::Never };
+    let mut site = Site { has_tiles: is_detr, ..site::of_samples() };
+    site.photos.retain(|_| first.is_some());
+    PageFiles::new(assets, site, StandIns { photos, scenes })
 }
 
 impl Serve {
@@ -92,13 +102,9 @@ impl Serve {
         let listener = TcpListener::bind((self.host.as_str(), self.port)).with_context(advice)?;
         let access = self.access.clone();
         let limits = self.limits;
-        let assets = self.assets.clone();
         let machine = machine.clone();
-        let has_tiles = models.first() == Some(&ModelChoice::Detr) && profiles.is_empty();
-        let site = Site { has_tiles, ..samples_for(&models) };
-        http::serve(listener, access, limits, assets, site, move || {
-            self.load(&machine, &models, &profiles, for_results)
-        })
+        let page = page(self.assets.clone(), &models, !profiles.is_empty());
+        http::serve(listener, access, limits, page, move || self.load(&machine, &models, &profiles, for_results))
     }
 
     /// The models to load. Built-in ones need a download, so a server of the user's own files gets none unasked.

@@ -25,7 +25,6 @@ use axum::Router;
 use axum::http::{Method, StatusCode, Uri};
 use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
-use leeway_shared::report::site::Site;
 use tower_http::catch_panic::CatchPanicLayer;
 
 use self::body::Bodies;
@@ -35,10 +34,9 @@ pub use self::guard::Access;
 use self::guard::Guard;
 pub use self::loaded::{Loaded, Served};
 use self::metrics::Metrics;
-use self::page::PageFiles;
+pub use self::page::PageFiles;
 pub use self::query::options as query_options;
 use self::queue::Queues;
-use crate::site::assets::Assets;
 
 struct App {
     guard: Guard,
@@ -61,32 +59,31 @@ impl App {
             ApiError::new(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "models_loading",
-                "the models are loading; try again shortly",
+                "the models are loading, which takes a download at the first start; try again shortly",
             )
         };
         self.ready.get().ok_or_else(loading)
     }
 }
 
-/// Answers at once, with 503 until `load` has returned, and then until SIGTERM or Ctrl-C.
+/// Serves the page at once, and the API once `load` has returned, until SIGTERM or Ctrl-C.
 pub fn serve(
     listener: TcpListener,
     access: Access,
     limits: Limits,
-    assets: Assets,
-    samples: Site,
+    page: PageFiles,
     load: impl FnOnce() -> Result<Loaded> + Send + 'static,
 ) -> Result<()> {
     let address = listener.local_addr()?;
     let app = Arc::new(App {
         guard: Guard::new(access, address)?,
         bodies: Bodies::new(limits),
-        page: PageFiles::new(assets, samples),
+        page,
         metrics: Metrics::new(),
         ready: OnceLock::new(),
         is_draining: AtomicBool::new(false),
     });
-    tracing::info!(%address, "listening, and loading the models");
+    tracing::info!(%address, "the page is at http://{address}, and the models are loading");
     let runtime = tokio::runtime::Runtime::new()?;
     let loading = async {
         let loaded = tokio::task::spawn_blocking(load).await.context("the models failed to load")??;
@@ -124,7 +121,7 @@ fn router(app: &Arc<App>) -> Router {
         .layer(from_fn_with_state(app.clone(), guard::refuse_foreign_origin))
         .merge(page::results(app))
         .merge(openapi::pages(&document))
-        .fallback(page::file)
+        .fallback(page::open_files())
         .layer(from_fn_with_state(app.clone(), guard::refuse_foreign_host))
         .layer(CatchPanicLayer::custom(|_| ApiError::panicked().into_response()))
         .layer(from_fn_with_state(app.clone(), watch::request))

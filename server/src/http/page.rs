@@ -11,7 +11,7 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderName, Method, StatusCode, Uri, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{MethodRouter, any, get};
 use flate2::Compression;
 use flate2::bufread::GzEncoder;
 use leeway_engine::files::sha256;
@@ -19,6 +19,7 @@ use leeway_shared::gate::GateRequest;
 use leeway_shared::gate::views::Views;
 use leeway_shared::report::site::{MANIFEST, Site};
 use tokio::sync::OnceCell;
+use tower_http::cors::{Any, CorsLayer};
 
 use super::error::ApiError;
 use super::loaded::Which;
@@ -27,12 +28,14 @@ use super::{App, guard};
 use crate::flags::gate::ViewsFlag;
 use crate::site;
 use crate::site::assets::Assets;
+use crate::site::stored::{self, StandIns};
 use crate::site::{OPENING_BUDGET, ResultMaker, assets};
 
 /// Each file is read or worked out, and compressed, once: when it is first asked for.
 pub struct PageFiles {
     assets: Assets,
     site: Site,
+    stand_ins: StandIns,
     files: BTreeMap<String, OnceCell<ServedFile>>,
 }
 
@@ -44,12 +47,19 @@ struct ServedFile {
 }
 
 impl PageFiles {
-    pub fn new(assets: Assets, samples: Site) -> Self {
+    /// The files of `static/`, and the results of these samples.
+    pub fn new(assets: Assets, samples: Site, stand_ins: StandIns) -> Self {
         let site = Site { api: Some(".".into()), ..samples };
-        let paths =
-            assets::paths().into_iter().chain(site::results(&site).map(|it| it.address)).chain([MANIFEST.into()]);
-        Self { files: paths.map(|path| (path, OnceCell::new())).collect(), assets, site }
+        let results = site::results(&site).flat_map(|it| [stored::path(&it.address), it.address]);
+        let paths = assets::paths().into_iter().chain(results).chain([MANIFEST.into()]);
+        Self { files: paths.map(|path| (path, OnceCell::new())).collect(), assets, site, stand_ins }
     }
+}
+
+/// The stored file that answers for the result at `path`, for want of the model that would work it out.
+fn stand_in(app: &App, path: &str) -> Option<String> {
+    let PageFiles { site, stand_ins, .. } = &app.page;
+    stand_ins.serve(site, path, app.ready().is_ok()).then(|| stored::path(path))
 }
 
 async fn load(app: &Arc<App>, path: &str) -> Result<ServedFile, ApiError> {
@@ -70,6 +80,9 @@ async fn load(app: &Arc<App>, path: &str) -> Result<ServedFile, ApiError> {
             Ok(maker.compute(&path, || parts.map(|it| &it.engine).context("no parts model is loaded"))?)
         };
         app.ready()?.queues.join(Lane::Networks)?.run(work).await?.into()
+    } else if path.starts_with(stored::FOLDER) {
+        let path = path.to_owned();
+        tokio::task::spawn_blocking(move || stored::read(&path)).await??.into()
     } else {
         Bytes::from_owner(app.page.assets.read(path)?)
     };
@@ -96,7 +109,8 @@ pub async fn prepare(app: Arc<App>) {
 /// The samples' results. What a user's own model or profile says is guarded as the API is.
 pub fn results(app: &Arc<App>) -> Router<Arc<App>> {
     let guard = async |State(app): State<Arc<App>>, request: Request, next: Next| {
-        if !app.ready()?.loaded.models.first().is_some_and(|first| first.is_built_in) {
+        let is_stored = stand_in(&app, &request.uri().path()[1..]).is_some();
+        if !is_stored && !app.ready()?.loaded.models.first().is_some_and(|first| first.is_built_in) {
             app.guard.check_origin(request.headers())?;
             app.guard.check_caller(&request)?;
         }
@@ -106,12 +120,13 @@ pub fn results(app: &Arc<App>) -> Router<Arc<App>> {
     routes.route_layer(from_fn_with_state(app.clone(), guard)).layer(guard::cors())
 }
 
-pub async fn file(
-    State(app): State<Arc<App>>,
-    method: Method,
-    uri: Uri,
-    asked: HeaderMap,
-) -> Result<Response, ApiError> {
+/// All else, for any site. A page that holds a key may send it along, which costs a preflight.
+pub fn open_files() -> MethodRouter<Arc<App>> {
+    let cors = CorsLayer::new().allow_origin(Any).allow_methods([Method::GET]).allow_headers([header::AUTHORIZATION]);
+    any(file).layer(cors)
+}
+
+async fn file(State(app): State<Arc<App>>, method: Method, uri: Uri, asked: HeaderMap) -> Result<Response, ApiError> {
     // Only a path that is spelled as `results` has it may name a result, or this would be a way round its guard.
     let path = uri.path().strip_prefix('/').filter(|path| !path.is_empty()).unwrap_or("index.html");
     if !app.page.files.contains_key(path) || !matches!(method, Method::GET | Method::HEAD) {
@@ -121,7 +136,8 @@ pub async fn file(
             format!("there is no {method} {}", uri.path()),
         ));
     }
-    let ServedFile { bytes, gzipped, tag } = loaded(app, path.into()).await?;
+    let source = stand_in(&app, path).unwrap_or(path.into());
+    let ServedFile { bytes, gzipped, tag } = loaded(app, source).await?;
     let encodings = asked.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let takes_gzip = encodings.split(',').any(|encoding| encoding.trim() == "gzip");
     let kind = mime_guess::from_path(path).first_or_octet_stream();
@@ -133,10 +149,7 @@ pub async fn file(
         (header::CACHE_CONTROL, if is_result { "private, no-cache" } else { "no-cache" }),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    let open = [
-        (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
-        (HeaderName::from_static("cross-origin-resource-policy"), "cross-origin"),
-    ];
+    let open = [(HeaderName::from_static("cross-origin-resource-policy"), "cross-origin")];
     let headers = (headers, (!is_result).then_some(open));
     Ok(match asked.get(header::IF_NONE_MATCH) {
         Some(known) if *known == tag => (StatusCode::NOT_MODIFIED, headers, ()).into_response(),

@@ -3,11 +3,13 @@
 pub mod assets;
 pub mod own;
 pub mod samples;
+pub mod stored;
 
 use anyhow::Result;
 use image::RgbImage;
 use leeway_engine::engine::Engine;
 use leeway_engine::model::cache::OutputCache;
+use leeway_shared::gate::profile::Profile;
 use leeway_shared::gate::{Budget, Evidence, Gate, GateRequest};
 use leeway_shared::report::site::{Site, with_tiles};
 use leeway_vision::picture;
@@ -28,12 +30,6 @@ pub struct ResultMaker<'a> {
 }
 
 impl ResultMaker<'_> {
-    /// The profile's held-out boxes, without what only a score threshold needs.
-    pub fn evidence(&self) -> Result<Vec<u8>> {
-        let slim = |all: &Evidence| Evidence { scores: Vec::new(), ..all.clone() };
-        Ok(serde_json::to_vec(&self.detector.profile.as_ref().map(|profile| slim(&profile.evidence)))?)
-    }
-
     /// The gate that the page opens with.
     pub fn gate(&self) -> Result<Option<Gate>> {
         let profile = self.detector.profile.as_ref();
@@ -58,9 +54,15 @@ impl ResultMaker<'_> {
             Ok(serde_json::to_vec(&self.detector.detector.description().model())?)
         } else {
             anyhow::ensure!(path == EVIDENCE, "{path} is no sample's result");
-            self.evidence()
+            evidence(self.detector.profile.as_ref())
         }
     }
+}
+
+/// A profile's held-out boxes, without what only a score threshold needs.
+fn evidence(profile: Option<&Profile>) -> Result<Vec<u8>> {
+    let slim = |all: &Evidence| Evidence { scores: Vec::new(), ..all.clone() };
+    Ok(serde_json::to_vec(&profile.map(|profile| slim(&profile.evidence)))?)
 }
 
 /// The site with the built-in samples, and nothing that takes uploads.

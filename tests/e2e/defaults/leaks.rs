@@ -4,10 +4,10 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
 
+use crate::hub::{Answer, MockHub};
 use crate::simulated::Simulated;
 use crate::support::{Process, Ran, Scratch, Server, command, json_file, leeway, own, response};
 use crate::toy::{NAMES, network, picture, yolov8};
-use crate::weights::hub;
 
 const PAGE: &str = "https://page.test";
 
@@ -57,13 +57,14 @@ fn a_forwarded_request_needs_a_key_or_public() {
 fn fetching(scratch: &Scratch, hub: &str) -> Command {
     let mut detect = command();
     detect.args(["detect", &own("static/samples/cat.jpg"), "--cache", &scratch.path("cache")]);
-    detect.env_clear().env("HF_ENDPOINT", hub);
+    detect.env_clear().env("HF_ENDPOINT", hub).env("HF_HOME", scratch.path("none"));
     detect
 }
 
 #[test]
 fn no_help_or_error_shows_a_password() {
-    let (scratch, (url, _)) = (Scratch::new(), hub(4, vec![b"junk"]));
+    let scratch = Scratch::new();
+    let url = MockHub::start(b"junk", &[Answer::File]).url;
     let with_password = url.replace("://", "://me:s3cret@");
     let mut help = command();
     help.args(["serve", "--help"]).env("HF_ENDPOINT", &with_password).env("LEEWAY_API_KEY", "s3cret");

@@ -25,6 +25,7 @@ fn a_server_of_ones_own_model_or_results_profile_loads_nothing_else() {
         assert_eq!(request("POST", &format!("{url}/v1/detect"), &[], &photo).0, detect);
         assert_eq!([get("/health/ready").0, get("/worked/model.json").0], [200, detect]);
         let (_, site) = get("/site.json");
-        assert_eq!([&site["photos"], &site["scenes"]].map(|samples| items(samples).is_empty()), [detect == 404, true]);
+        assert_eq!([&site["photos"], &site["scenes"]].map(|samples| items(samples).is_empty()), [detect == 404, false]);
+        assert!(!items(&get(&format!("/{}", site["scenes"][0]["result"].as_str().unwrap())).1["parts"]).is_empty());
     }
 }

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 use super::{answer, begin_post, cat, metric, wait_for_metric};
+use crate::hub::fetching;
 use crate::support::{Process, Scratch, Server, command, eventually, items, own, request, response};
 
 const PLANS: &str = r#"leeway_queue_length{queue="plans"}"#;
@@ -19,23 +20,36 @@ fn terminate(process: &Process) {
     assert!(Command::new("sh").args(["-c", &format!("kill {}", process.0.id())]).status().unwrap().success());
 }
 
+/// A server whose weights never arrive.
+pub struct Loading {
+    pub process: Process,
+    pub url: String,
+    _silent_hub: TcpListener,
+    _cache: Scratch,
+}
+
+impl Loading {
+    pub fn start(flags: &[&str]) -> Self {
+        let (cache, silent_hub) = (Scratch::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+        let mut serve = fetching(&cache, &format!("http://{}", silent_hub.local_addr().unwrap()));
+        let mut process =
+            Process(serve.args(["serve", "--port", "0"]).args(flags).stderr(Stdio::piped()).spawn().unwrap());
+        let mut log = BufReader::new(process.0.stderr.take().unwrap()).lines();
+        let first: Value = serde_json::from_str(&log.next().unwrap().unwrap()).unwrap();
+        let url = format!("http://{}", first["address"].as_str().unwrap());
+        Self { process, url, _silent_hub: silent_hub, _cache: cache }
+    }
+}
+
 #[test]
 fn while_it_loads_it_is_live_and_not_ready_and_can_be_stopped() {
-    let (scratch, silent_hub) = (Scratch::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let mut serve = command();
-    serve.args(["serve", "--port", "0", "--cache", &scratch.path(""), "--hub"]).env_remove("LEEWAY_WEIGHTS");
-    let mut process = Process(
-        serve.arg(format!("http://{}", silent_hub.local_addr().unwrap())).stderr(Stdio::piped()).spawn().unwrap(),
-    );
-    let mut log = BufReader::new(process.0.stderr.take().unwrap()).lines();
-    let first: Value = serde_json::from_str(&log.next().unwrap().unwrap()).unwrap();
-    let url = format!("http://{}", first["address"].as_str().unwrap());
+    let Loading { process, url, .. } = &mut Loading::start(&[]);
     let statuses = ["health/live", "health/ready", "v1/info", "site.json"]
         .map(|path| request("GET", &format!("{url}/{path}"), &[], b"").0);
     assert_eq!(statuses, [200, 503, 503, 200]);
-    let refusal = answer(begin_post(&url, "/v1/detect", 1000));
+    let refusal = answer(begin_post(url, "/v1/detect", 1000));
     assert!(refusal.starts_with("HTTP/1.1 503") && refusal.contains("retry-after: "), "{refusal}");
-    terminate(&process);
+    terminate(process);
     assert!(process.0.wait().unwrap().success());
 }
 

@@ -3,6 +3,7 @@
 mod clients;
 mod drift;
 mod life;
+mod samples;
 mod settings;
 
 use std::io::{Read, Write};
