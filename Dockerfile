@@ -1,11 +1,12 @@
-# For a GPU: --build-arg BASE=nvidia/cuda:13.0.1-cudnn-devel-ubuntu24.04. Its kernels are compiled at the start, which
-# needs the headers of a devel image.
+# For a GPU: --build-arg BASE=nvidia/cuda:13.0.1-cudnn-devel-ubuntu24.04, with --build-arg CUDA=12 for a base of CUDA 12.
+# Its kernels are compiled at the start, which needs the headers of a devel image. A volume at /tmp/leeway keeps them.
 ARG BASE=debian:bookworm-slim
 
 FROM rust:1.95-bookworm AS build
+ARG CUDA=13
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked && strip target/release/leeway
+RUN cargo build --release --locked --no-default-features --features "cuda-$CUDA" && strip target/release/leeway
 # The image holds the weights, so that a replica starts in seconds and needs no network.
 RUN for model in detr parts; do \
       target/release/leeway detect static/samples/cat.jpg --model "$model" --device cpu --cache /cache || exit 1; \

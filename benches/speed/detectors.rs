@@ -19,7 +19,7 @@ use safetensors::SafeTensors;
 
 use crate::limit;
 use crate::photos::{SAMPLES, photo};
-use crate::support::{Ran, Scratch, number, numbers, onnxruntime, own, python, reference, source};
+use crate::support::{Ran, Scratch, number, numbers, own, python, reference, source};
 use crate::table::{Goal, Paired, rounded, row, time, timed};
 
 /// What cameras, phones and public datasets give.
@@ -94,7 +94,7 @@ fn throughput(name: &str, model: &ModelChoice, peer: [&str; 2], count: usize, go
     }
     let rounds: Vec<_> =
         (0..ROUNDS).map(|_| [ours(&engines[0], &images), theirs(), ours(&engines[1], &images)]).collect();
-    for (place, back_end, goal) in [(0, "tract", Goal::AtLeast(goal)), (2, "ONNX Runtime", Goal::None)] {
+    for (place, back_end, goal) in [(0, "tract", Goal::AtLeast(goal)), (2, "ONNX Runtime", Goal::AtLeast(1.0))] {
         let (own, other) = (rounds[0][place].1, rounds[0][1].1);
         assert!((own - other).abs() <= 0.1 * other, "Leeway found {own} boxes and its peer {other}");
         let rate = |round: usize, place: usize| count as f64 / rounds[round][place].0;
@@ -160,7 +160,7 @@ fn one_photo(case: &str, detectors: &[Box<dyn model::Detector>; 2], goal: Goal) 
     row(case, &time(times.ours), &time(times.peer), times.ratio, "x", goal);
 }
 
-/// tract, and then ONNX Runtime.
+/// tract, and then the ONNX Runtime that `--onnxruntime auto` finds.
 fn back_ends() -> [DeviceOptions; 2] {
-    [None, onnxruntime()].map(|onnxruntime| DeviceOptions { onnxruntime, ..DeviceOptions::CPU })
+    [None, Some("auto".into())].map(|onnxruntime| DeviceOptions { onnxruntime, ..DeviceOptions::CPU })
 }

@@ -9,7 +9,7 @@ use crate::engine::Engine;
 use crate::model::choice::ModelChoice;
 use crate::model::device::DeviceOptions;
 use crate::model::weights::WeightSource;
-use crate::model::{Detector, MAX_PASSES};
+use crate::model::{Detector, MAX_PASSES, NetworkDetector};
 
 /// What a model's built-in profile is called.
 pub const BUILT_IN: &str = "built-in";
@@ -34,7 +34,10 @@ pub fn load(
     source: &WeightSource,
     device: &DeviceOptions,
 ) -> Result<Vec<ProfiledEngine>> {
-    let load = |passes: usize| model.load(source, passes, device).map(Arc::<dyn Detector>::from);
+    let profiles: Vec<&Profile> = named.iter().map(|(_, profile)| profile).collect();
+    let load = |passes: usize| -> Result<Arc<dyn Detector>> {
+        Ok(Arc::<dyn NetworkDetector>::from(model.load_for(&profiles, source, passes, device)?))
+    };
     let plain = load(0)?;
     let built_in = model.built_in_profile()?.map(|profile| (BUILT_IN.to_owned(), profile));
     let with_tiles = model.built_in_profile_with_tiles()?.map(|profile| (BUILT_IN_TILES.to_owned(), profile));

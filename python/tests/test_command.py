@@ -84,7 +84,7 @@ def test_plans_and_fused_scenes_equal_the_commands(command):
 
 
 # These choose or run a network, describe a robot, or are a positional argument or a method here.
-NOT_KEYWORDS = """help device onnxruntime hub weights cache no-output-cache model dropout views log-format
+NOT_KEYWORDS = """help device dtype onnxruntime hub weights cache no-output-cache model dropout views log-format
     labels detections profile out report from robot srdf arm tip tool gripper hold package-path mount column drive"""
 
 

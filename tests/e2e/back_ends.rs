@@ -1,6 +1,9 @@
-//! ONNX Runtime as a back end, and `leeway bench`.
+//! ONNX Runtime as a back end, float16, and `leeway bench`.
 
-use crate::support::{items, leeway, number, numbers, onnxruntime, own, reference};
+use std::path::PathBuf;
+
+use crate::support::{Ran, Scratch, command, items, leeway, number, numbers, onnxruntime, own, reference};
+use crate::toy::{NAMES, labelled_set, picture};
 
 #[test]
 fn bench_needs_no_weights_and_never_passes_the_cpu_off_as_cuda() {
@@ -20,6 +23,42 @@ fn a_file_that_is_not_onnx_runtime_is_refused() {
         leeway(&["detect", &own("static/samples/cat.jpg"), "--device", "cpu", "--onnxruntime", &library])
             .refused(1, "--onnxruntime takes ONNX Runtime's shared library");
     }
+}
+
+#[test]
+fn auto_finds_onnx_runtime_among_pythons_packages() {
+    let Some(library) = onnxruntime() else { return };
+    let scratch = Scratch::new();
+    let model = labelled_set(&scratch, "toy.onnx", "", 0, &[NAMES]);
+    // What lies in the current folder is not Python's.
+    scratch.write("onnxruntime/capi/libonnxruntime.so.1", "");
+    let python = PathBuf::from(std::env::var("LEEWAY_PYTHON").unwrap());
+    let mut detect = command();
+    detect.args(["detect", &picture(&scratch, "a.png", 204, 0), "--model", &model, "--onnxruntime", "auto"]);
+    detect.env("PATH", python.parent().unwrap()).args(["--format", "json"]);
+    let ran = Ran::of(detect.current_dir(scratch.path("")));
+    assert!(ran.err.contains(&format!("ONNX Runtime is {}", library.display())), "{ran:?}");
+    assert_eq!(items(&ran.json()["detections"]).len(), 1);
+}
+
+#[test]
+fn float16_is_compared_by_boxes_and_risks_and_its_outputs_are_cached_apart() {
+    let half = ["--device", "cpu", "--dtype", "float16"];
+    let figures = leeway(&[&["bench", "--model", "parts", "--json", "--seconds", "0"], &half[..]].concat()).json();
+    let gaps = &figures["agreement"];
+    assert!(number(&gaps["boxes"]) >= 5.0 && gaps["unmatched"] == 0, "{gaps}");
+    assert!((1e-5..0.05).contains(&number(&gaps["risk"])) && number(&gaps["outputs"]["max"]) > 1e-4, "{gaps}");
+    assert_eq!(figures["disagreement"].is_null(), number(&gaps["risk"]) <= 0.01);
+
+    let scratch = Scratch::new();
+    let model = labelled_set(&scratch, "toy.onnx", "", 0, &[NAMES]);
+    let detect =
+        ["detect", &picture(&scratch, "a.png", 204, 0), "--model", &model, "--resume", "--cache", &scratch.path("")];
+    for flags in [&half[..], &half[..2], &half[..]] {
+        assert_eq!(leeway(&[&detect[..], flags].concat()).code, 0);
+    }
+    assert_eq!(std::fs::read_dir(scratch.path("outputs")).unwrap().count(), 2);
+    leeway(&[&detect[..], &["--device", "cpu", "--dtype", "tf32"]].concat()).refused(1, "--dtype tf32 needs a GPU");
 }
 
 #[test]

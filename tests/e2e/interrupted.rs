@@ -49,7 +49,7 @@ fn a_download_that_was_killed_or_filled_the_disk_goes_on_from_there() {
     cut_short(2000, false, &detect);
     assert!(cut_short(4000, true, &detect).contains("--cache DIR names another folder"));
     assert!(!std::fs::exists(scratch.path("weights/facebook/dinov2-small/model.safetensors")).unwrap());
-    Ran::of(command().args(detect).env("HF_HOME", own("none"))).json();
+    assert_eq!(Ran::of(command().args(detect).env("HF_HOME", own("none"))).code, 0);
     let [first, second, third] = hub.starts()[..] else { panic!("{:?}", hub.starts()) };
     assert!(first == 0 && second > 0 && third == 2 * second, "{:?}", hub.starts());
 }

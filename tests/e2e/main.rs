@@ -12,6 +12,8 @@ mod docs;
 mod experiments;
 mod export;
 mod fitting;
+#[cfg(all(target_os = "linux", feature = "cuda-13"))]
+mod gpu;
 mod hub;
 mod images;
 mod interrupted;

@@ -72,7 +72,7 @@ fn kinematics_match_the_reference_data() {
 }
 
 fn assert_detr_matches(oracle: &Value) {
-    let detr = DeviceOptions::CPU.load(|device| Detr::load(&source(), 0, device), |_| Ok(vec![])).unwrap();
+    let detr = DeviceOptions::CPU.load(|device| Detr::load(&source(), 0, device), |_| Ok(Default::default())).unwrap();
     let flat = detr.run(&pattern(&oracle["input_hw"])).unwrap();
     let outputs = Outputs::from_flat(&flat);
     let expected = &oracle["first_5_queries"];
@@ -84,7 +84,8 @@ fn assert_detr_matches(oracle: &Value) {
 }
 
 fn assert_dinov2_matches(oracle: &Value) {
-    let backbone = DeviceOptions::CPU.load(|device| Dinov2::load(&source(), device), |_| Ok(vec![])).unwrap();
+    let backbone =
+        DeviceOptions::CPU.load(|device| Dinov2::load(&source(), device), |_| Ok(Default::default())).unwrap();
     let tokens = backbone.tokens(&pattern(&oracle["input_hw"])).unwrap();
     for (index, expected) in oracle["tokens"].as_object().unwrap() {
         // An oracle has a token's features in every tapped layer, or only in the last.
@@ -131,7 +132,9 @@ fn dropout_passes_leave_detrs_boxes_alone_and_spread_as_pytorchs_do() {
     let picture = image::open(own("static/samples/coffee.jpg")).unwrap().into_rgb8();
     let input = Planes::normalised(&picture, [480, 320]).unwrap();
     let [plain, with_passes] = [0, 10].map(|passes| {
-        let detr = DeviceOptions::CPU.load(|device| Detr::load(&source(), passes, device), |_| Ok(vec![])).unwrap();
+        let detr = DeviceOptions::CPU
+            .load(|device| Detr::load(&source(), passes, device), |_| Ok(Default::default()))
+            .unwrap();
         Outputs::from_flat(&detr.run(&input).unwrap()).candidates([600, 400]).items
     });
     assert!(

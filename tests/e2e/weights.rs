@@ -140,7 +140,7 @@ fn the_binary_honours_hf_endpoint_hf_token_and_an_offline_folder() {
 #[test]
 fn offline_it_asks_no_hub_and_takes_what_hugging_faces_cache_has() {
     let (scratch, hub) = (Scratch::new(), MockHub::start(b"junk", &[File]));
-    let detect = ["detect", &own("static/samples/cat.jpg"), "--model", "parts"];
+    let detect = ["detect", &own("static/samples/cat.jpg"), "--model", "parts", "--format", "json"];
     let offline = || Ran::of(fetching(&scratch, &hub.url).args(detect).env("HF_HUB_OFFLINE", "true"));
     let blob = format!("hf/hub/models--facebook--dinov2-small/blobs/{}", DINOV2.sha256);
     scratch.write(&blob, "damaged");

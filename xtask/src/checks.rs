@@ -8,11 +8,15 @@ use xshell::{Shell, cmd};
 
 use crate::bundle::{self, Profile, WasmToolchain};
 use crate::tools;
-use crate::workspace::{Member, cargo, select};
+use crate::workspace::{Member, cargo, members, select};
 
 /// The wasm modules that are linted for wasm. The detector's code is the same for every target, and to lint it for wasm
 /// would check all of tract again.
 const LINTED_FOR_WASM: [&str; 4] = ["page", "viewer", "planner", "fitter"];
+
+/// The modules of `tests/e2e` that need no browser, shell or Unix. A test in them that needs Python skips itself.
+const PORTABLE: [&str; 10] =
+    ["api", "back_ends", "calibrate", "detect", "fitting", "oracles", "robot", "scenes", "stored", "weights"];
 
 /// Lints and tests the crates under `shared/`. The `quick` profile is optimised, since the tests fit and plan, and
 /// incremental, so that an edit compiles little again.
@@ -57,6 +61,21 @@ pub fn test(shell: &Shell, filter: Option<&str>) -> Result<()> {
     Ok(tested_apart.and(tested_together)?)
 }
 
+/// Runs the crates' own tests, and the [`PORTABLE`] ones of the whole program.
+pub fn portable(shell: &Shell) -> Result<()> {
+    let test = format!("test --locked --no-fail-fast --release {}", select(shell, is_built_with_the_binary)?);
+    let members = members(shell)?;
+    let own = members.iter().filter(|member| is_built_with_the_binary(member)).flat_map(Member::test_targets);
+    let own = Vec::from_iter(own.filter(|&name| name != "e2e").map(|name| format!("--test {name}"))).join(" ");
+    let tested_crates = cargo(shell, &format!("{test} --lib {own}")).run();
+    // A filter matches anywhere in a name, and so would take `page::detect::` too.
+    let listed = cargo(shell, &format!("{test} --test e2e -- --list --format terse")).read()?;
+    let names = listed.lines().filter_map(|line| line.strip_suffix(": test"));
+    let names = names.filter(|name| name.split_once("::").is_some_and(|(module, _)| PORTABLE.contains(&module)));
+    let tested_program = cargo(shell, &format!("{test} --test e2e -- --exact")).args(names).run();
+    Ok(tested_crates.and(tested_program)?)
+}
+
 /// Lints all Python, and tests the package; with a filter, only runs the tests whose names contain it.
 pub fn python(shell: &Shell, filter: Option<&str>) -> Result<()> {
     let python = python_for_tests(shell)?;
@@ -86,8 +105,8 @@ fn lint_rust(shell: &Shell, wasm: &WasmToolchain) -> Result<()> {
     cargo(shell, "fmt --all --check").run()?;
     let native = select(shell, |member| !LINTED_FOR_WASM.contains(&member.name.trim_start_matches("leeway-")))?;
     // Without its default feature, the fuzzer compiles no C++.
-    cargo(shell, &format!("clippy --locked --release {native} --no-default-features --all-targets -- -D warnings"))
-        .run()?;
+    let features = "--no-default-features --features leeway/cuda-13";
+    cargo(shell, &format!("clippy --locked --release {native} {features} --all-targets -- -D warnings")).run()?;
     let clippy = wasm.cargo(shell, "clippy", Profile::Small, &LINTED_FOR_WASM)?;
     Ok(clippy.args(["--all-targets", "--", "-D", "warnings"]).run()?)
 }

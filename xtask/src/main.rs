@@ -18,8 +18,10 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   quick [FILTER]     Lint and test the crates under shared/
   test [FILTER]      Run every lint and test, or only the tests whose names contain FILTER
+  portable           Run the tests that need only Rust, as on macOS and Windows
   python [FILTER]    Lint and test the Python package
   bench [GROUP...]   Time Leeway beside its peers
+  pack --model FILE  Pack the check of a GPU for a machine with no network; --help says more
   fuzz [TARGET...]   Fuzz the readers of files and queries
   dist [MODULE...]   Build the committed wasm modules that are stale, or those named
   dist --check       Fail if a committed wasm module is stale
@@ -33,9 +35,11 @@ fn main() -> Result<()> {
         ["quick", filter] if !filter.starts_with('-') => checks::quick(&shell, Some(filter)),
         ["test"] => checks::test(&shell, None),
         ["test", filter] if !filter.starts_with('-') => checks::test(&shell, Some(filter)),
+        ["portable"] => checks::portable(&shell),
         ["python"] => checks::python(&shell, None),
         ["python", filter] if !filter.starts_with('-') => checks::python(&shell, Some(filter)),
         ["bench", ref groups @ ..] => bench(&shell, groups),
+        ["pack", ref flags @ ..] => pack(&shell, flags),
         ["fuzz", ref targets @ ..] => fuzz(&shell, targets),
         ["dist", "--check"] => bundle::check(&shell),
         ["dist", ref modules @ ..] => bundle::dist(&shell, &WasmToolchain::find(&shell)?, modules),
@@ -45,7 +49,12 @@ fn main() -> Result<()> {
 }
 
 fn bench(shell: &Shell, groups: &[&str]) -> Result<()> {
-    shell.set_var("LEEWAY_PYTHON", tools::python(shell, &["tools/peers/requirements.txt".into()])?);
+    let python = tools::python(shell, &["tools/peers/requirements.txt".into()])?;
+    // `--onnxruntime auto` asks the Python on PATH.
+    let usual = shell.var_os("PATH").unwrap_or_default();
+    let path = python.parent().map(Into::into).into_iter().chain(std::env::split_paths(&usual));
+    shell.set_var("PATH", std::env::join_paths(path)?);
+    shell.set_var("LEEWAY_PYTHON", python);
     if groups.is_empty() || groups.contains(&"python") {
         python::package(shell)?;
     }
@@ -54,6 +63,14 @@ fn bench(shell: &Shell, groups: &[&str]) -> Result<()> {
         shell.set_var("LEEWAY_BUNDLE", bundle::fresh(shell, &WasmToolchain::find(shell)?)?);
     }
     Ok(cargo(shell, "bench --locked --bench speed --").args(groups).run()?)
+}
+
+fn pack(shell: &Shell, flags: &[&str]) -> Result<()> {
+    cargo(shell, "build --locked --release").run()?;
+    let [script, binary] = ["tools/gpu/pack.py", "target/release/leeway"].map(|path| shell.current_dir().join(path));
+    // The flags' paths start where the user is.
+    let _within = shell.push_dir(std::env::current_dir()?);
+    Ok(cmd!(shell, "python3 {script} --binary {binary} {flags...}").run()?)
 }
 
 /// Stores what an export holds of the samples, but for the evidence, which the server takes from its profiles.

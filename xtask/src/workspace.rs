@@ -33,6 +33,7 @@ pub struct Member {
 
 #[derive(Deserialize)]
 struct Target {
+    name: String,
     kind: Vec<String>,
     src_path: PathBuf,
 }
@@ -42,6 +43,11 @@ impl Member {
     pub fn target(&self, kinds: &[&str]) -> Option<&Path> {
         let target = self.targets.iter().find(|target| target.kind.iter().any(|kind| kinds.contains(&kind.as_str())));
         target.map(|target| target.src_path.as_path())
+    }
+
+    /// The names of its integration tests.
+    pub fn test_targets(&self) -> impl Iterator<Item = &str> {
+        self.targets.iter().filter(|target| target.kind == ["test"]).map(|target| target.name.as_str())
     }
 
     /// Whether it is a module of the wasm bundle.

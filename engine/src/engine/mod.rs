@@ -47,8 +47,8 @@ impl Engine {
         device: &DeviceOptions,
     ) -> Result<Self> {
         let profile = profile.map_or_else(|| model.built_in_profile(), |given| Ok(Some(given)))?;
-        let detector =
-            model.load(source, profile.as_ref().map_or(0, |profile| profile.passes.min(MAX_PASSES.into())), device)?;
+        let passes = profile.as_ref().map_or(0, |profile| profile.passes.min(MAX_PASSES.into()));
+        let detector: Box<dyn Detector> = model.load_for(profile.as_ref().as_slice(), source, passes, device)?;
         if let Some(profile) = &profile {
             profile.check_model(&detector.description().identity, &detector.description().classes)?;
         }

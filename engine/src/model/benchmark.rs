@@ -1,4 +1,4 @@
-//! Times a network alone, and checks each of its answers against tract's on the CPU.
+//! Times a network alone, and checks each of its answers against its first.
 
 use std::time::{Duration, Instant};
 
@@ -6,18 +6,16 @@ use anyhow::{Context, Result, anyhow};
 use tract_linalg::multithread::{Executor, multithread_tract_scope};
 use tract_onnx::prelude::Tensor;
 
-use super::agreement;
+use super::agreement::{self, OutputGap};
 use super::network_detector::NetworkDetector;
-use super::runtime::Runtime;
 
 /// A detector's network, with its inputs for two test photos.
 pub struct Benchmark<'a> {
     detector: &'a dyn NetworkDetector,
     inputs: Vec<Vec<Tensor>>,
+    /// What it gave for each alone.
+    expected: Vec<Vec<Tensor>>,
 }
-
-/// The outputs that each run is checked against.
-pub struct ExpectedOutputs(Vec<Vec<Tensor>>);
 
 /// One caller's runs, one after another.
 #[derive(Clone, Copy, Debug)]
@@ -26,8 +24,6 @@ pub struct Latency {
     pub median_seconds: f64,
     /// How many runs there were.
     pub runs: usize,
-    /// The largest difference that [`agreement::check`] found.
-    pub max_difference: f32,
 }
 
 /// Many callers' runs, at once.
@@ -37,15 +33,14 @@ pub struct Throughput {
     pub images_per_second: f64,
     /// How many threads called the network.
     pub callers: usize,
-    /// The largest difference that [`agreement::check`] found.
-    pub max_difference: f32,
 }
 
 impl<'a> Benchmark<'a> {
-    /// Prepares the inputs, and runs nothing.
+    /// Runs each photo once, which pays for what is set up on first use.
     pub fn new(detector: &'a dyn NetworkDetector) -> Result<Self> {
-        let inputs = agreement::samples()?.iter().map(|photo| detector.inputs(photo)).collect::<Result<_>>()?;
-        Ok(Self { detector, inputs })
+        let inputs: Vec<_> = agreement::samples()?.iter().map(|photo| detector.inputs(photo)).collect::<Result<_>>()?;
+        let expected = inputs.iter().map(|own| detector.network().run(own.clone())).collect::<Result<_>>()?;
+        Ok(Self { detector, inputs, expected })
     }
 
     /// The shape of the network's first input.
@@ -53,63 +48,46 @@ impl<'a> Benchmark<'a> {
         self.inputs[0][0].shape()
     }
 
-    /// Pays for what is set up on first use, and gives tract's outputs on the CPU. `load_reference` loads the same
-    /// model there, and is called only if the detector is on another back end.
-    pub fn warm_up(
-        &self,
-        load_reference: impl FnOnce() -> Result<Box<dyn NetworkDetector>>,
-    ) -> Result<ExpectedOutputs> {
-        let own = self.detector.network().run_all(self.inputs.clone())?;
-        Ok(ExpectedOutputs(match self.detector.runtime() {
-            Runtime::Tract => own,
-            _ => load_reference()?.network().run_all(self.inputs.clone())?,
-        }))
-    }
-
-    /// At least one run, and as many as start within `span`.
-    pub fn latency(&self, expected: &ExpectedOutputs, span: Duration) -> Result<Latency> {
-        self.repeat(0, expected, span)
+    /// At least one run, and as many as start within `span`, after a fifth as long to settle.
+    pub fn latency(&self, span: Duration) -> Result<Latency> {
+        if !span.is_zero() {
+            self.repeat(0, span / 5)?;
+        }
+        self.repeat(0, span)
     }
 
     /// Keeps the device full for `span`, after a fifth as long to settle.
-    pub fn throughput(&self, expected: &ExpectedOutputs, span: Duration) -> Result<Throughput> {
+    pub fn throughput(&self, span: Duration) -> Result<Throughput> {
         // Twice as many callers as a GPU takes at once leave it a full batch whenever it is free.
-        let callers = match self.detector.runtime() {
-            Runtime::Cuda => 2 * Runtime::Cuda.callers(),
-            _ => rayon::current_num_threads(),
-        };
-        self.repeat_on_threads(callers, expected, span / 5)?;
+        let runtime = self.detector.runtime();
+        let callers = if runtime.device() == "cpu" { rayon::current_num_threads() } else { 2 * runtime.callers() };
+        if !span.is_zero() {
+            self.repeat_on_threads(callers, span / 5)?;
+        }
         let start = Instant::now();
-        let each = self.repeat_on_threads(callers, expected, span)?;
+        let each = self.repeat_on_threads(callers, span)?;
         let runs: usize = each.iter().map(|caller| caller.runs).sum();
-        Ok(Throughput {
-            images_per_second: runs as f64 / start.elapsed().as_secs_f64(),
-            callers,
-            max_difference: each.iter().map(|caller| caller.max_difference).fold(0.0, f32::max),
-        })
+        Ok(Throughput { images_per_second: runs as f64 / start.elapsed().as_secs_f64(), callers })
     }
 
-    fn repeat(&self, photo: usize, expected: &ExpectedOutputs, span: Duration) -> Result<Latency> {
+    fn repeat(&self, photo: usize, span: Duration) -> Result<Latency> {
         let end = Instant::now() + span;
         let mut seconds = Vec::new();
-        let mut max_difference = 0.0_f32;
         while seconds.is_empty() || Instant::now() < end {
             let inputs = self.inputs[photo].clone();
             let start = Instant::now();
             let outputs = self.detector.network().run(inputs)?;
             seconds.push(start.elapsed().as_secs_f64());
-            let difference =
-                agreement::check(&outputs, &expected.0[photo]).context("this back end can't be trusted")?;
-            max_difference = max_difference.max(difference);
+            let gap = OutputGap::of(&outputs, &self.expected[photo])?;
+            gap.check(self.detector.runtime().dtype()).context("this back end changes its answer from run to run")?;
         }
         seconds.sort_by(f64::total_cmp);
-        Ok(Latency { median_seconds: seconds[seconds.len() / 2], runs: seconds.len(), max_difference })
+        Ok(Latency { median_seconds: seconds[seconds.len() / 2], runs: seconds.len() })
     }
 
     /// The callers take the photos in turn, so that a batch that mixes up its pictures fails the check.
-    fn repeat_on_threads(&self, callers: usize, expected: &ExpectedOutputs, span: Duration) -> Result<Vec<Latency>> {
-        let call =
-            |caller: usize| multithread_tract_scope(Executor::SingleThread, || self.repeat(caller % 2, expected, span));
+    fn repeat_on_threads(&self, callers: usize, span: Duration) -> Result<Vec<Latency>> {
+        let call = |caller: usize| multithread_tract_scope(Executor::SingleThread, || self.repeat(caller % 2, span));
         std::thread::scope(|scope| {
             let threads: Vec<_> = (0..callers).map(|caller| scope.spawn(move || call(caller))).collect();
             threads.into_iter().map(|thread| thread.join().map_err(|_| anyhow!("a run panicked"))?).collect()

@@ -7,6 +7,7 @@ use leeway_shared::core::message::Explain;
 use leeway_shared::gate::profile::{Profile, ProfileError};
 use leeway_shared::gate::views::Views;
 
+use super::agreement::test_photos;
 use super::detr::Detr;
 use super::device::{Backend, Device, DeviceOptions};
 use super::onnx::Onnx;
@@ -59,6 +60,18 @@ impl ModelChoice {
         passes: usize,
         device: &DeviceOptions,
     ) -> Result<Box<dyn NetworkDetector>> {
+        self.load_for(&[], source, passes, device)
+    }
+
+    /// As [`Self::load_network`], for use with these profiles. A GPU must give the CPU's risks by the first that is this
+    /// model's, or else by the built-in one.
+    pub fn load_for(
+        &self,
+        profiles: &[&Profile],
+        source: &WeightSource,
+        passes: usize,
+        device: &DeviceOptions,
+    ) -> Result<Box<dyn NetworkDetector>> {
         let name = self.name();
         let bytes = match self {
             Self::Detr => Vec::new(),
@@ -74,7 +87,12 @@ impl ModelChoice {
                 _ => Box::new(Parts::load(&name, &bytes, source, backend).context(name.clone())?),
             })
         };
-        let detector = device.load(load, |detector| detector.probe())?;
+        let detector = device.load(load, |detector| {
+            let built_in = self.built_in_profile()?;
+            let model = detector.description();
+            let is_own = |profile: &&Profile| profile.check_model(&model.identity, &model.classes).is_ok();
+            detector.probe(profiles.iter().copied().chain(&built_in).find(is_own), &test_photos()?)
+        })?;
         let Device { name: device, reason, .. } = &detector.description().device;
         tracing::info!("{name} runs on {device}: {}", reason.sentence(log_skin()));
         Ok(detector)

@@ -15,7 +15,7 @@ use super::detr_graph::STRIDE;
 use super::device::Backend;
 use super::runtime::{GraphSource, Network, Runtime, floats};
 use super::weights::WeightSource;
-use super::{Description, Detector, NetworkDetector, detr_graph, detr_seeded, weights};
+use super::{Description, Detector, NetworkDetector, detr_graph, seeded, weights};
 
 /// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
 const PREPROCESSING: &str = "bilinear to 800 short and at most 1333 long, ImageNet normalisation, DETR signals 1";
@@ -37,7 +37,7 @@ impl Detr {
 
     /// DETR with seeded random weights. It costs what DETR costs, and finds nothing.
     pub fn seeded(seed: u64, backend: &Backend) -> Result<Self> {
-        Self::of(detr_seeded::weights(seed)?, &format!("random {seed}"), 0, backend)
+        Self::of(seeded::detr(seed)?, &format!("random {seed}"), 0, backend)
     }
 
     fn of(file: Vec<u8>, hash: &str, passes: usize, backend: &Backend) -> Result<Self> {
@@ -57,7 +57,8 @@ impl Detr {
             device: backend.device.clone(),
         };
         let network = backend.runtime.compile(&graph, GraphSource::BuiltIn)?;
-        Ok(Self { description, runtime: backend.runtime, cache_key: format!("{hash}{dropout}"), network })
+        let cache_key = backend.runtime.cache_key(&format!("{hash}{dropout}"));
+        Ok(Self { description, runtime: backend.runtime, cache_key, network })
     }
 
     /// The tensors of [`Outputs`], end to end.

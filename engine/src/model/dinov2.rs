@@ -5,11 +5,12 @@ use leeway_vision::pixels::Planes;
 use safetensors::SafeTensors;
 use tract_onnx::prelude::Tensor;
 
+use super::agreement::Probe;
 use super::device::Backend;
 use super::graph::{Graph, Weight};
 use super::runtime::{GraphSource, Network, floats};
 use super::weights::WeightSource;
-use super::{agreement, weights};
+use super::{seeded, weights};
 
 /// A patch's side in pixels.
 pub const PATCH: usize = 14;
@@ -18,22 +19,33 @@ pub const WIDTH: usize = 384;
 /// The layers, from 1, whose tokens are put out, each after the final norm. The last is the model's own output.
 pub const TAPS: [usize; 3] = [6, 9, 12];
 
+pub(super) const LAYERS: usize = 12;
 const HEADS: usize = 6;
 const EPSILON: f32 = 1e-6;
 /// The learned positions cover this many patches a side.
-const TRAINED_SIDE: usize = 37;
+pub(super) const TRAINED_SIDE: usize = 37;
 
 /// The frozen network.
 pub struct Dinov2 {
     pub(super) network: Box<dyn Network>,
+    /// All that the tokens depend on, beside the pixels.
+    pub(super) cache_key: String,
     positions: Vec<f32>,
 }
 
 impl Dinov2 {
     /// Fetches the weights if need be, and compiles the network.
     pub fn load(source: &WeightSource, backend: &Backend) -> Result<Self> {
-        let bytes = source.read(&weights::DINOV2)?;
-        let file = SafeTensors::deserialize(&bytes)?;
+        Self::of(&source.read(&weights::DINOV2)?, weights::DINOV2.sha256, backend)
+    }
+
+    /// With seeded random weights. It costs what DINOv2 costs, and sees nothing.
+    pub fn seeded(seed: u64, backend: &Backend) -> Result<Self> {
+        Self::of(&seeded::dinov2(seed)?, &format!("random {seed}"), backend)
+    }
+
+    fn of(bytes: &[u8], hash: &str, backend: &Backend) -> Result<Self> {
+        let file = SafeTensors::deserialize(bytes)?;
         let mut graph = Graph::new(&file);
         let mut positions = graph.weight("embeddings.position_embeddings")?.values;
         let mut class = graph.weight("embeddings.cls_token")?.values;
@@ -45,7 +57,7 @@ impl Dinov2 {
         let rows = [graph.constant(Weight { shape: vec![1, 1, WIDTH], values: class }), graph.add(&embedded, &places)];
         let mut x = graph.concat(&rows, 1);
         let mut taps = Vec::new();
-        for layer in 0..12 {
+        for layer in 0..LAYERS {
             let name = |part: &str| format!("encoder.layer.{layer}.{part}");
             let normed = graph.layer_norm(&x, &name("norm1"), EPSILON)?;
             let inputs =
@@ -66,7 +78,8 @@ impl Dinov2 {
             }
         }
         let tokens = graph.concat(&taps, 2);
-        Ok(Self { network: backend.runtime.compile(&graph.finish(&[tokens]), GraphSource::BuiltIn)?, positions })
+        let network = backend.runtime.compile(&graph.finish(&[tokens]), GraphSource::BuiltIn)?;
+        Ok(Self { network, cache_key: backend.runtime.cache_key(&format!("{hash} {TAPS:?}")), positions })
     }
 
     /// The class token and then each patch, row by row: `[1 + patches, TAPS.len() * WIDTH]`.
@@ -74,9 +87,9 @@ impl Dinov2 {
         floats(&self.network.run(self.tensors(input)?)?)
     }
 
-    /// Its outputs on the test images of [`agreement::probe`].
-    pub fn probe(&self) -> Result<Vec<Tensor>> {
-        agreement::probe(&*self.network, |picture| self.tensors(&Planes::normalised(picture, [224; 2])?))
+    /// Its outputs on test pictures.
+    pub fn probe(&self) -> Result<Probe> {
+        Probe::of_network(&*self.network, |picture| self.tensors(&Planes::normalised(picture, [224; 2])?))
     }
 
     /// The patches and their positions.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use leeway_shared::core::message::{Explain, Skin};
 
 use super::download::SecretUrl;
+use super::runtime::Dtype;
 use crate::error::sentence;
 
 /// Why a model can't be loaded, or can't run on the device that was asked for.
@@ -28,7 +29,27 @@ pub enum ModelError {
     WeightsNotCached { cause: anyhow::Error },
     OutputsNotCached { cause: anyhow::Error },
     CudaUnusable { cause: anyhow::Error },
+    NoGpu,
+    DriverFailed { status: i32 },
+    BuiltWithoutCuda,
+    OldDriver { found: [i32; 2], needed: i32 },
+    OtherCuda { found: i32 },
+    CudaFileMissing { file: String, cuda: i32 },
+    DtypeNeedsGpu { dtype: Dtype },
     OnnxRuntimeUnusable { cause: anyhow::Error },
+}
+
+impl ModelError {
+    /// Whether it says that the weights can't be had, which no other device would mend.
+    pub(super) fn is_about_weights(&self) -> bool {
+        matches!(
+            self,
+            Self::WeightsNotInFolder { .. }
+                | Self::Offline { .. }
+                | Self::DownloadFailed { .. }
+                | Self::WeightsNotCached { .. }
+        )
+    }
 }
 
 impl Explain for ModelError {
@@ -52,6 +73,13 @@ impl Explain for ModelError {
             Self::WeightsNotCached { .. } => "weights_not_cached",
             Self::OutputsNotCached { .. } => "outputs_not_cached",
             Self::CudaUnusable { .. } => "cuda_unusable",
+            Self::NoGpu => "no_gpu",
+            Self::DriverFailed { .. } => "driver_failed",
+            Self::BuiltWithoutCuda => "built_without_cuda",
+            Self::OldDriver { .. } => "old_driver",
+            Self::OtherCuda { .. } => "other_cuda",
+            Self::CudaFileMissing { .. } => "cuda_file_missing",
+            Self::DtypeNeedsGpu { .. } => "dtype_needs_gpu",
             Self::OnnxRuntimeUnusable { .. } => "onnxruntime_unusable",
         }
     }
@@ -113,11 +141,32 @@ impl Explain for ModelError {
                 let [cuda, cpu] = ["cuda", "cpu"].map(|device| skin.setting("device", device));
                 because(&format!("{cuda} can't be used; {cpu} or auto runs on the CPU"), cause)
             }
+            Self::NoGpu => "no NVIDIA GPU was found".into(),
+            Self::DriverFailed { status } => format!("NVIDIA's driver fails with error {status}; try `nvidia-smi`"),
+            Self::BuiltWithoutCuda => "this build has no CUDA".into(),
+            Self::OldDriver { found: [major, minor], needed } => {
+                let advice = if *major == 12 { build_for(12) } else { "install a newer driver".into() };
+                format!("the driver runs CUDA up to {major}.{minor}, and this build is for CUDA {needed}; {advice}")
+            }
+            Self::OtherCuda { found } => {
+                format!("the system's CUDA {found} comes first, and this build is for another; {}", build_for(*found))
+            }
+            Self::CudaFileMissing { file, cuda } => format!(
+                "{file} of CUDA {cuda} is not in the system, CUDA_HOME, conda or Python's packages; \
+                 `pip install 'cuda-toolkit[cublas,cudart,nvrtc]=={cuda}.*' nvidia-cudnn-cu{cuda}` has all that it needs"
+            ),
+            Self::DtypeNeedsGpu { dtype } => {
+                format!("{} needs a GPU; only tract on the CPU emulates float16", skin.setting("dtype", dtype))
+            }
             Self::OnnxRuntimeUnusable { cause } => {
-                because(&format!("{} takes ONNX Runtime's shared library", skin.option("onnxruntime")), cause)
+                because(&format!("{} takes ONNX Runtime's shared library, or auto", skin.option("onnxruntime")), cause)
             }
         }
     }
+}
+
+fn build_for(cuda: i32) -> String {
+    format!("build Leeway with `--no-default-features --features cuda-{cuda}`, or use ONNX Runtime's GPU package")
 }
 
 #[cfg(test)]

@@ -10,7 +10,6 @@ pub mod choice;
 mod detector;
 pub mod detr;
 pub mod detr_graph;
-mod detr_seeded;
 pub mod device;
 pub mod dinov2;
 pub mod download;
@@ -26,6 +25,7 @@ mod network_detector;
 pub mod onnx;
 pub mod parts;
 pub mod runtime;
+mod seeded;
 pub(crate) mod upright;
 pub mod weights;
 

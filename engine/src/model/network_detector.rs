@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use image::RgbImage;
+use leeway_shared::gate::profile::Profile;
 use tract_onnx::prelude::Tensor;
 
-use super::agreement;
+use super::agreement::Probe;
 use super::detector::Detector;
 use super::runtime::{Network, Runtime};
 
@@ -18,9 +19,11 @@ pub trait NetworkDetector: Detector {
 
     /// What the network takes for a picture.
     fn inputs(&self, picture: &RgbImage) -> Result<Vec<Tensor>>;
+}
 
-    /// Its outputs on the test images of [`agreement::probe`].
-    fn probe(&self) -> Result<Vec<Tensor>> {
-        agreement::probe(self.network(), |picture| self.inputs(picture))
+impl dyn NetworkDetector {
+    /// Its outputs on test pictures, and its boxes in these photos with their risks by `profile`.
+    pub fn probe(&self, profile: Option<&Profile>, photos: &[RgbImage]) -> Result<Probe> {
+        Probe::of_network(self.network(), |picture| self.inputs(picture))?.with_boxes(self, profile, photos)
     }
 }

@@ -15,14 +15,14 @@ use tract_onnx::prelude::Tensor;
 
 use super::cache::OutputCache;
 use super::device::Backend;
-use super::dinov2::{Dinov2, PATCH, TAPS, WIDTH};
+use super::dinov2::{Dinov2, PATCH, WIDTH};
 use super::geometry::Geometry;
 use super::handles::Handles;
 use super::head::{Head, INPUTS};
 use super::kinds::Kinds;
 use super::runtime::{Network, Runtime};
 use super::weights::WeightSource;
-use super::{Description, Detector, NetworkDetector, weights};
+use super::{Description, Detector, NetworkDetector};
 use crate::files::sha256;
 
 /// Profiles hold this text. Change it with anything that moves the boxes, the signals or the features.
@@ -46,7 +46,7 @@ impl Features {
     /// Runs DINOv2 on the picture at this many cells along its long side.
     pub fn of(backbone: &Dinov2, picture: &RgbImage, long_side_cells: usize, cache: &OutputCache) -> Result<Self> {
         let (grid, input) = planes(picture, long_side_cells)?;
-        let bits = cache.remember(&format!("{} {TAPS:?}", weights::DINOV2.sha256), &input, || {
+        let bits = cache.remember(&backbone.cache_key, &input, || {
             Ok(backbone.tokens(&input)?[INPUTS..].iter().map(|&value| f16::from_f32(value).to_bits()).collect())
         })?;
         Ok(Self { grid, bits })
@@ -96,6 +96,17 @@ pub struct Parts {
 impl Parts {
     /// `stored` is a file from `leeway train`.
     pub fn load(name: &str, stored: &[u8], source: &WeightSource, backend: &Backend) -> Result<Self> {
+        Self::of(name, stored, backend, || Dinov2::load(source, backend))
+    }
+
+    /// The built-in head on a backbone with seeded random weights. It costs what the parts model costs.
+    pub fn seeded(seed: u64, backend: &Backend) -> Result<Self> {
+        let mut parts = Self::of("parts", leeway_models::PARTS_HEAD, backend, || Dinov2::seeded(seed, backend))?;
+        parts.description.identity.weights = format!("random {seed}");
+        Ok(parts)
+    }
+
+    fn of(name: &str, stored: &[u8], backend: &Backend, backbone: impl FnOnce() -> Result<Dinov2>) -> Result<Self> {
         let head = Head::from_bytes(stored)?;
         let description = Description {
             identity: Self::identity(name, stored),
@@ -105,7 +116,7 @@ impl Parts {
             score_floor: SCORE_FLOOR,
             device: backend.device.clone(),
         };
-        let backbone = Dinov2::load(source, backend)?;
+        let backbone = backbone()?;
         Ok(Self {
             description,
             runtime: backend.runtime,

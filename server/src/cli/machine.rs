@@ -8,6 +8,7 @@ use leeway_engine::model::cache::OutputCache;
 use leeway_engine::model::device::{DeviceChoice, DeviceOptions};
 use leeway_engine::model::download::SecretUrl;
 use leeway_engine::model::hub::{DEFAULT_HUB, Hub};
+use leeway_engine::model::runtime::Dtype;
 use leeway_engine::model::weights::WeightSource;
 
 /// Flags that every command takes.
@@ -17,8 +18,11 @@ pub struct MachineFlags {
     /// Where networks run
     #[arg(long, global = true, value_enum, default_value_t, env = "LEEWAY_DEVICE")]
     device: DeviceFlag,
-    /// On the CPU, run networks with this ONNX Runtime library (libonnxruntime.so) in place of tract
-    #[arg(long, global = true, value_name = "FILE", env = "LEEWAY_ONNXRUNTIME")]
+    /// What a GPU computes in
+    #[arg(long, global = true, value_enum, default_value_t, env = "LEEWAY_DTYPE")]
+    dtype: DtypeFlag,
+    /// Run networks with this ONNX Runtime library (libonnxruntime.so) in place of tract; auto finds it
+    #[arg(long, global = true, value_name = "FILE|auto", env = "LEEWAY_ONNXRUNTIME")]
     onnxruntime: Option<PathBuf>,
     /// CPU threads [default: all cores]
     #[arg(long, global = true, value_name = "N", env = "LEEWAY_THREADS")]
@@ -32,7 +36,7 @@ pub struct MachineFlags {
     /// The hub to download weights from
     #[arg(long, global = true, value_name = "URL", env = "HF_ENDPOINT", hide_env_values = true, default_value = DEFAULT_HUB)]
     hub: SecretUrl,
-    /// Where downloads and networks' outputs are kept [default: leeway in the user's cache folder]
+    /// Where downloads, a GPU's kernels and networks' outputs are kept [default: leeway in the user's cache folder]
     #[arg(long, global = true, value_name = "DIR", env = "LEEWAY_CACHE")]
     cache: Option<PathBuf>,
     /// Keep no outputs of the networks in calibrate, evaluate, triage, train and experiments
@@ -42,13 +46,26 @@ pub struct MachineFlags {
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
 enum DeviceFlag {
-    /// CUDA if it works, else the CPU
+    /// A GPU if it agrees with the CPU, else the CPU
     #[default]
     Auto,
     /// The CPU
     Cpu,
     /// CUDA, or an error
     Cuda,
+}
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+enum DtypeFlag {
+    /// The fastest whose risks are within 0.01 of the CPU's
+    #[default]
+    Auto,
+    /// As on the CPU
+    Float32,
+    /// Float32, with products on the tensor cores
+    Tf32,
+    /// With --device cpu, a slow emulation of it
+    Float16,
 }
 
 /// What [`MachineFlags`] ask for, in the engine's types.
@@ -68,18 +85,33 @@ pub struct Machine {
 
 impl From<MachineFlags> for Machine {
     fn from(flags: MachineFlags) -> Self {
-        let MachineFlags { device, onnxruntime, threads, seed, weights, hub, cache, no_output_cache } = flags;
+        let MachineFlags { device, dtype, onnxruntime, threads, seed, weights, hub, cache, no_output_cache } = flags;
         let device = match device {
             DeviceFlag::Auto => DeviceChoice::Auto,
             DeviceFlag::Cpu => DeviceChoice::Cpu,
             DeviceFlag::Cuda => DeviceChoice::Cuda,
         };
-        Self { device: DeviceOptions { device, onnxruntime }, threads, seed, weights, hub, cache, no_output_cache }
+        let dtype = match dtype {
+            DtypeFlag::Auto => None,
+            DtypeFlag::Float32 => Some(Dtype::Float32),
+            DtypeFlag::Tf32 => Some(Dtype::Tf32),
+            DtypeFlag::Float16 => Some(Dtype::Float16),
+        };
+        Self {
+            device: DeviceOptions { device, dtype, onnxruntime },
+            threads,
+            seed,
+            weights,
+            hub,
+            cache,
+            no_output_cache,
+        }
     }
 }
 
 impl Machine {
-    fn cache(&self) -> Result<PathBuf> {
+    /// The folder of all that is kept between runs.
+    pub fn cache(&self) -> Result<PathBuf> {
         let usual = || dirs::cache_dir().map(|folder| folder.join("leeway"));
         self.cache.clone().or_else(usual).context("this user has no cache folder; name one with --cache")
     }

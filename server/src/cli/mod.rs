@@ -28,6 +28,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use leeway_engine::engine::{Engine, read_profile};
 use leeway_engine::model::choice::ModelChoice;
 use leeway_engine::model::download::SecretUrl;
+use leeway_engine::model::runtime::keep_gpu_files_in;
 use leeway_shared::core::message::Skin;
 use serde::Serialize;
 
@@ -73,7 +74,7 @@ enum Command {
     Export(export::Export),
     /// Repeat the UfC paper's experiments, and write their tables
     Experiments(experiments::Experiments),
-    /// Time a network on this machine, and compare its outputs with tract's on the CPU
+    /// Time a network on this machine, and compare its boxes and risks with tract's on the CPU
     Bench(bench::Bench),
     /// Print a script that completes Leeway's commands and flags in a shell
     Completions {
@@ -107,7 +108,7 @@ impl ModelOptions {
 #[error("{0}")]
 struct WrongCall(String);
 
-/// Runs the command in the process's arguments.
+/// Runs the command in the process's arguments. Call it before any thread is started.
 pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|why| exit_with(why));
     let Err(why) = run(cli) else { return ExitCode::SUCCESS };
@@ -139,6 +140,13 @@ fn is_closed_output(why: &anyhow::Error) -> bool {
 
 fn run(Cli { command, machine }: Cli) -> Result<()> {
     let machine = Machine::from(machine);
+    if let Ok(cache) = machine.cache() {
+        #[expect(unsafe_code, reason = "tract takes its folders only from variables")]
+        // SAFETY: no thread has been started yet.
+        unsafe {
+            keep_gpu_files_in(&cache.join("gpu"));
+        }
+    }
     leeway_engine::error::set_log_skin(Skin::Command);
     rayon::ThreadPoolBuilder::new().num_threads(machine.threads.map_or(0, usize::from)).build_global()?;
     let command = command.unwrap_or_else(|| {

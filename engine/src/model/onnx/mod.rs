@@ -88,7 +88,7 @@ impl Onnx {
         let (letterbox, input) = planes(&self.recipe, picture)?;
         let recipe = &self.recipe;
         let ModelIdentity { weights, preprocessing, .. } = &self.description.identity;
-        let mut key = format!("{weights} {preprocessing} {}", recipe.classes.len());
+        let mut key = self.runtime.cache_key(&format!("{weights} {preprocessing} {}", recipe.classes.len()));
         if self.runner.takes_size() {
             key += &format!(" {:?}", letterbox.picture);
         }

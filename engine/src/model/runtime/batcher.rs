@@ -7,7 +7,14 @@ use std::thread::JoinHandle;
 use anyhow::{Result, anyhow};
 use tract_onnx::prelude::Tensor;
 
+use super::Network;
 use crate::panic_guard::catch_panic;
+
+/// Threads that feed a GPU, each on a stream of its own, so that one's copies and launches hide behind another's
+/// arithmetic.
+pub const STREAMS: usize = 3;
+/// The most pictures in a batch. Each stream keeps memory on the GPU for as many.
+pub const MAX_BATCHED: usize = 4;
 
 struct BatchJob {
     inputs: Vec<Tensor>,
@@ -55,14 +62,14 @@ pub struct Batcher {
 impl Batcher {
     /// Starts `count` threads, each with its own `runner()`. With `max_batch` above 1, the first axis of every input and
     /// output must count the pictures.
-    pub fn start<R>(count: usize, max_batch: usize, runner: impl Fn() -> R) -> Result<Self>
+    pub fn start<R>(count: usize, max_batch: usize, runner: impl Fn() -> Result<R>) -> Result<Self>
     where
         R: FnMut(Vec<Tensor>) -> Result<Vec<Tensor>> + Send + 'static,
     {
         let mut batcher = Self { shared: Arc::default(), threads: Vec::new() };
         for _ in 0..count {
             let shared = batcher.shared.clone();
-            let mut run = runner();
+            let mut run = runner()?;
             batcher.threads.push(std::thread::Builder::new().spawn(move || {
                 while let Some(batch) = shared.next_batch(max_batch) {
                     let (inputs, replies): (Vec<_>, Vec<_>) =
@@ -77,11 +84,6 @@ impl Batcher {
         Ok(batcher)
     }
 
-    /// Each job's outputs.
-    pub fn run(&self, jobs: Vec<Vec<Tensor>>) -> Result<Vec<Vec<Tensor>>> {
-        self.submit(jobs).iter().map(|answer| answer.recv()?).collect()
-    }
-
     fn submit(&self, jobs: Vec<Vec<Tensor>>) -> Vec<mpsc::Receiver<Result<Vec<Tensor>>>> {
         let mut queue = self.shared.queue();
         let submit = |inputs| {
@@ -91,6 +93,16 @@ impl Batcher {
             answer
         };
         jobs.into_iter().map(submit).collect()
+    }
+}
+
+impl Network for Batcher {
+    fn run(&self, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
+        Ok(self.run_all(vec![inputs])?.remove(0))
+    }
+
+    fn run_all(&self, jobs: Vec<Vec<Tensor>>) -> Result<Vec<Vec<Tensor>>> {
+        self.submit(jobs).iter().map(|answer| answer.recv()?).collect()
     }
 }
 
@@ -124,11 +136,11 @@ mod tests {
 
     use super::*;
     use crate::model::runtime::{GraphSource, Runtime, floats};
-    use crate::model::{detr_graph, detr_seeded};
+    use crate::model::{detr_graph, seeded};
 
     #[test]
     fn each_picture_of_a_batch_gets_what_detr_gives_it_alone() {
-        let weights = detr_seeded::weights(0).unwrap();
+        let weights = seeded::detr(0).unwrap();
         let graph = detr_graph::graph(&SafeTensors::deserialize(&weights).unwrap(), 2).unwrap();
         let job = |wave: f32| {
             let pixels: Vec<f32> = (0..3 * 40 * 70).map(|place| (wave * place as f32).sin() + wave).collect();
@@ -173,7 +185,7 @@ mod tests {
                 Ok(inputs)
             }
         };
-        let batcher = Batcher::start(1, 3, runner).unwrap();
+        let batcher = Batcher::start(1, 3, || Ok(runner())).unwrap();
         let broken = batcher.submit(vec![row(0.0, 9)]).remove(0);
         assert_eq!(seen.recv().unwrap(), [1, 9]);
         let jobs = [(1.0, 2), (2.0, 5), (3.0, 2), (4.0, 2), (5.0, 2), (6.0, 5)];

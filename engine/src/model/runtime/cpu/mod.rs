@@ -18,19 +18,33 @@ use tract_gpu::rewrite_rules::layer_norm::fuse_layer_norm_affine;
 use tract_onnx::pb::ModelProto;
 use tract_onnx::tract_core::internal::*;
 
-use super::{BATCH, GraphSource};
+use super::{BATCH, GraphSource, half};
 
 pub fn compile(graph: &ModelProto, source: GraphSource<'_>) -> Result<TractPlans> {
     match source {
         GraphSource::File(folder) => TractPlans::by_size(graph, folder, prepare),
         GraphSource::BuiltIn => {
-            let model = typed(graph)?;
-            let mut model = model.set_symbols(&[(model.symbols.sym(BATCH), 1.into())].into())?;
-            model.prop_consts()?;
+            let mut model = for_one_picture(graph)?;
             Rewriter::default().with_rule_for("attention", attention::rule).rewrite(&(), &mut model)?;
             Ok(TractPlans::One(prepare(model)?))
         }
     }
+}
+
+/// The graph that a GPU runs in float16, with its rounding.
+pub fn compile_rounded(graph: &ModelProto, source: GraphSource<'_>) -> Result<TractPlans> {
+    let rounded = |model| prepare(half::emulated(&half::narrowed(model)?)?);
+    match source {
+        GraphSource::File(folder) => TractPlans::by_size(graph, folder, rounded),
+        GraphSource::BuiltIn => Ok(TractPlans::One(rounded(for_one_picture(graph)?)?)),
+    }
+}
+
+fn for_one_picture(graph: &ModelProto) -> Result<TypedModel> {
+    let model = typed(graph)?;
+    let mut model = model.set_symbols(&[(model.symbols.sym(BATCH), 1.into())].into())?;
+    model.prop_consts()?;
+    Ok(model)
 }
 
 fn prepare(mut model: TypedModel) -> Result<TractPlan> {

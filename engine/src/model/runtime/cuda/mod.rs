@@ -1,28 +1,57 @@
 //! Graphs on a GPU, through tract's CUDA runtime.
 
-use std::sync::Arc;
+mod driver;
+mod libraries;
+mod toolkit;
+#[cfg_attr(not(all(feature = "cuda", any(target_os = "linux", windows))), path = "no_tract.rs")]
+mod tract;
 
-use anyhow::{Context, Result};
-// Linking the crate is what registers its runtime.
-#[cfg(any(target_os = "linux", target_os = "windows"))]
-use tract_cuda as _;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use anyhow::{Context, Result, ensure};
 use leeway_vision::plans::{TractPlan, TractPlans, typed};
 use tract_gpu::fact::DeviceTypedFactExt;
 use tract_linalg::multithread::{Executor, multithread_tract_scope};
 use tract_onnx::pb::ModelProto;
 use tract_onnx::prelude::{IntoTensor, SymbolValues, TValue, Tensor, TypedModel, TypedNode};
-use tract_onnx::tract_core::runtime::{RunOptions, Runtime, State, runtime_for_name};
+use tract_onnx::tract_core::runtime::{RunOptions, State, runtime_for_name};
 use tract_onnx::tract_core::tract_data::knobs::KnobScope;
 
-use super::batcher::Batcher;
-use super::{BATCH, GraphSource, Network};
+pub use self::driver::gpu;
+pub use self::libraries::NvidiaLibrary;
+pub use self::toolkit::{folder, keep_gpu_files_in};
+use super::batcher::{Batcher, MAX_BATCHED, STREAMS};
+use super::{BATCH, Dtype, GraphSource, Network, half};
+use crate::model::ModelError;
+use crate::panic_guard::catch_panic;
 
-/// Threads that feed the GPU, each on a stream of its own, so that one's copies and launches hide behind another's
-/// arithmetic.
-const STREAMS: usize = 3;
-/// The most pictures in a batch. Each stream keeps memory on the GPU for as many.
-const MAX_BATCHED: usize = 4;
+/// Makes the GPU ready for tract, or says what this machine or this build lacks.
+pub fn start() -> Result<()> {
+    static HAS_STARTED: Mutex<bool> = Mutex::new(false);
+    let mut has_started = HAS_STARTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if *has_started {
+        return Ok(());
+    }
+    let gpu = gpu()?;
+    let cuda = tract::CUDA.ok_or(ModelError::BuiltWithoutCuda)?;
+    ensure!(gpu.cuda[0] >= cuda, ModelError::OldDriver { found: gpu.cuda, needed: cuda });
+    use NvidiaLibrary::{Cublas, CublasLt, Cudnn, Nvrtc, Runtime};
+    for library in [Runtime, Nvrtc, CublasLt, Cublas, Cudnn] {
+        ensure!(library.load(cuda), ModelError::CudaFileMissing { file: library.file(cuda), cuda });
+    }
+    folder().map_or(Ok(()), |folder| toolkit::write_headers(folder, cuda))?;
+    if let Some(kernels) = tract::kernel_folder() {
+        let [major, minor] = gpu.capability;
+        tracing::info!(
+            "preparing kernels for {} ({major}.{minor}) in {}; the first start compiles them, which may take a minute",
+            gpu.name,
+            kernels.display()
+        );
+    }
+    catch_panic(|| tract::start(&gpu))?;
+    *has_started = true;
+    Ok(())
+}
 
 pub struct Cuda {
     plans: Arc<TractPlans>,
@@ -30,7 +59,8 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub fn compile(graph: &ModelProto, source: GraphSource<'_>) -> Result<Self> {
+    pub fn compile(graph: &ModelProto, source: GraphSource<'_>, dtype: Dtype) -> Result<Self> {
+        let prepare = if dtype == Dtype::Float16 { |model| prepare(half::narrowed(model)?) } else { prepare };
         let (plans, max_batch) = match source {
             GraphSource::BuiltIn => {
                 let model = typed(graph)?;
@@ -48,14 +78,15 @@ impl Cuda {
                 let fitting = kept.take().filter(|(own, _)| Arc::ptr_eq(own, &plan));
                 let mut state = fitting.map_or_else(|| plan.spawn(), |(_, state)| Ok(state))?;
                 // A node that fell back keeps to this thread: the pool's may all be waiting for this very batch.
-                let inputs = inputs.into_iter().map(TValue::from).collect();
-                let outputs = multithread_tract_scope(Executor::SingleThread, || state.run(inputs))?;
+                let inputs = fitted(&plan, inputs)?.into_iter().map(TValue::from).collect();
+                let run = || multithread_tract_scope(Executor::SingleThread, || state.run(inputs));
+                let outputs = tract::with_tf32(dtype == Dtype::Tf32, run)?;
                 let outputs: Result<Vec<Tensor>> = outputs.into_iter().map(on_host).collect();
                 kept = Some((plan, state));
                 multithread_tract_scope(Executor::SingleThread, || plans.finish(outputs?))
             }
         };
-        Ok(Self { batcher: Batcher::start(STREAMS, max_batch, runner)?, plans })
+        Ok(Self { batcher: Batcher::start(STREAMS, max_batch, || Ok(runner()))?, plans })
     }
 }
 
@@ -65,18 +96,12 @@ fn on_host(output: TValue) -> Result<Tensor> {
     Ok(output.into_tensor())
 }
 
-/// Enough to fill every stream's batch.
-pub fn callers() -> usize {
-    STREAMS * MAX_BATCHED
-}
-
-/// Fails where there is no GPU, or no driver.
-pub fn runtime() -> Result<&'static dyn Runtime> {
-    runtime_for_name("cuda")?.context("tract has no CUDA runtime for this operating system")
+fn fitted(plan: &TractPlan, inputs: Vec<Tensor>) -> Result<Vec<Tensor>> {
+    half::fitted(plan.typed_model().context("tract's plan has no graph")?, inputs)
 }
 
 fn prepare(model: TypedModel) -> Result<TractPlan> {
-    let runtime = runtime()?;
+    let runtime = runtime_for_name("cuda")?.ok_or(ModelError::BuiltWithoutCuda)?;
     // With any sizes to go by, tract lays all activations out in one block of memory, which the knob makes it keep.
     let hints = model.symbols.all_symbols().iter().fold(SymbolValues::default(), |hints, size| hints.with(size, 1024));
     let options = RunOptions { memory_sizing_hints: Some(hints), ..RunOptions::default() };
@@ -91,7 +116,9 @@ impl Network for Cuda {
     }
 
     fn run_all(&self, jobs: Vec<Vec<Tensor>>) -> Result<Vec<Vec<Tensor>>> {
-        self.batcher.run(jobs)
+        // Where the plan is known, callers round their own inputs, and the streams have half as much to stack.
+        let TractPlans::One(plan) = &*self.plans else { return self.batcher.run_all(jobs) };
+        self.batcher.run_all(jobs.into_iter().map(|inputs| fitted(plan, inputs)).collect::<Result<_>>()?)
     }
 
     fn fallbacks(&self) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! Seeded random weights in DETR-R50's shapes, for a benchmark that downloads nothing.
+//! Seeded random weights in the shapes of DETR-R50 and DINOv2-small, for a benchmark that downloads nothing.
 
 use anyhow::Result;
 use leeway_shared::gate::decode::detr::{LAYERS, LOGITS, QUERIES, WIDTH};
@@ -8,6 +8,7 @@ use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 
 use super::detr_graph::{BACKBONE, BLOCKS};
+use super::dinov2;
 use super::graph::Weight;
 
 /// The width of the transformer's feed-forward layers.
@@ -19,6 +20,17 @@ struct RandomWeights {
 }
 
 impl RandomWeights {
+    fn new(seed: u64) -> Self {
+        Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), weights: Vec::new() }
+    }
+
+    fn into_file(self) -> Result<Vec<u8>> {
+        let views = self.weights.iter().map(|(name, Weight { shape, values })| {
+            Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytemuck::cast_slice(values))?))
+        });
+        Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, None)?)
+    }
+
     fn uniform(&mut self, name: String, shape: &[usize], mean: f32, deviation: f32) {
         let reach = deviation * 3_f32.sqrt();
         let values = (0..shape.iter().product()).map(|_| mean + self.random.random_range(-reach..reach)).collect();
@@ -78,9 +90,9 @@ impl RandomWeights {
     }
 }
 
-/// As a safetensors file.
-pub fn weights(seed: u64) -> Result<Vec<u8>> {
-    let mut random = RandomWeights { random: Xoshiro256PlusPlus::seed_from_u64(seed), weights: Vec::new() };
+/// DETR's, as a safetensors file.
+pub fn detr(seed: u64) -> Result<Vec<u8>> {
+    let mut random = RandomWeights::new(seed);
     random.backbone();
     for layer in 0..LAYERS {
         random.transformer_layer(&format!("model.encoder.layers.{layer}"), &["self_attn"]);
@@ -92,8 +104,28 @@ pub fn weights(seed: u64) -> Result<Vec<u8>> {
     for (layer, outputs) in [WIDTH, WIDTH, 4].into_iter().enumerate() {
         random.linear(&format!("bbox_predictor.layers.{layer}"), &[outputs, WIDTH]);
     }
-    let views = random.weights.iter().map(|(name, Weight { shape, values })| {
-        Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytemuck::cast_slice(values))?))
-    });
-    Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, None)?)
+    random.into_file()
+}
+
+/// DINOv2's, likewise.
+pub fn dinov2(seed: u64) -> Result<Vec<u8>> {
+    use self::dinov2::{LAYERS, PATCH, TRAINED_SIDE, WIDTH};
+    let mut random = RandomWeights::new(seed);
+    random.uniform("embeddings.cls_token".into(), &[1, 1, WIDTH], 0.0, 1.0);
+    random.uniform("embeddings.position_embeddings".into(), &[1, 1 + TRAINED_SIDE.pow(2), WIDTH], 0.0, 0.1);
+    random.linear("embeddings.patch_embeddings.projection", &[WIDTH, 3, PATCH, PATCH]);
+    for layer in 0..LAYERS {
+        let name = |part: &str| format!("encoder.layer.{layer}.{part}");
+        for projection in ["attention.query", "attention.key", "attention.value", "output.dense"] {
+            random.linear(&name(&format!("attention.{projection}")), &[WIDTH; 2]);
+        }
+        random.linear(&name("mlp.fc1"), &[4 * WIDTH, WIDTH]);
+        random.linear(&name("mlp.fc2"), &[WIDTH, 4 * WIDTH]);
+        for block in [1, 2] {
+            random.norm(&name(&format!("norm{block}")), WIDTH);
+            random.uniform(name(&format!("layer_scale{block}.lambda1")), &[WIDTH], 0.5, 0.1);
+        }
+    }
+    random.norm("layernorm", WIDTH);
+    random.into_file()
 }
