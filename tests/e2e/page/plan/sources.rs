@@ -13,6 +13,8 @@ const JARGON: &str = r"$('#plan').textContent.match(/--\w|[a-z]_[a-z]|`|\w\[|sig
 fn each_sample_and_a_scene_file_get_a_plain_sentence_and_a_bad_file_is_explained() {
     let (server, scratch) = (Server::start(), Scratch::new());
     let browser = open_still(&server, WITHOUT_WEBGL);
+    let shared_ids = "$$('[id]').map(it => it.id).filter((id, place, all) => all.indexOf(id) < place)";
+    assert_eq!(browser.eval(shared_ids), json!([]), "the views are one tree");
     for (sample, verdict) in (1..).zip(["go", "go", "go", "look_again"]) {
         press(&browser, &format!("#kitchen-samples button:nth-child({sample})"));
         let sentence = text(&browser, "#sentence");

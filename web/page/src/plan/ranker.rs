@@ -65,7 +65,7 @@ impl Ranker {
     pub fn clear(&self) {
         self.done.take();
         self.viewer.send(Input::Unplan);
-        ["answer", "why", "save-plan"].iter().for_each(|id| self.page.show(id, false));
+        ["answer", "all-reasons", "save-plan"].iter().for_each(|id| self.page.show(id, false));
     }
 
     pub fn stop(&self) {
@@ -197,6 +197,6 @@ impl Ranker {
         let option =
             dom::children(&page.get("method")).find(|option| option.get_attribute("value").as_ref() == Some(method));
         page.text("duel-name-1", option.and_then(|option| option.text_content()).unwrap_or_default());
-        ["answer", "why", "save-plan"].iter().for_each(|id| page.show(id, true));
+        ["answer", "all-reasons", "save-plan"].iter().for_each(|id| page.show(id, true));
     }
 }
