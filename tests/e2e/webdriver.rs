@@ -27,8 +27,9 @@ impl Browser {
         browser
     }
 
+    /// With no WebGL, which without a GPU is slower than the page's own renderer.
     pub fn start() -> Self {
-        Self::with_flags(&[])
+        Self::with_flags(&["--disable-software-rasterizer"])
     }
 
     /// With more of Chromium's own flags.

@@ -93,13 +93,15 @@ fn two_plans_meet_the_same_truths_and_what_is_supposed_is_never_saved() {
     let browser = open_still(&server, WITHOUT_WEBGL);
     let measured = ["scene", "plan"].map(|what| saved(&browser, what));
     let odds = || number(&browser.result("plan")["plans"][0]["opens"]["estimate"]);
+    let carried_sigma = || browser.result("plan")["scene"]["parts"][0]["sigma"].take();
     let usual = odds();
+    let sigma = carried_sigma();
     press(&browser, "#mode-compare");
     for key in [HOME_KEY, END_KEY] {
         browser.send("#sigma", key);
         rest(&browser);
         assert!(saved(&browser, "scene") == measured[0] && saved(&browser, "plan")["plans"] == measured[1]["plans"]);
-        assert_eq!(browser.result("plan")["scene"]["parts"][0]["sigma"], measured[1]["scene"]["parts"][0]["sigma"]);
+        assert!(sigma.is_object() && carried_sigma() == sigma);
     }
     assert!(odds() < usual - 0.02, "{} against {usual}", odds());
     assert!(

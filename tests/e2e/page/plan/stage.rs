@@ -42,7 +42,10 @@ fn both_renderers_draw_the_robot_into_the_photo_and_one_drag_gives_the_room() {
         let room = picture(&browser);
         press(&browser, "#mode-correct");
         let bare = picture(&browser);
-        assert_quiet(&browser);
+        // SwiftShader remarks on each picture that is copied out of it.
+        let mut complaints = browser.complaints();
+        complaints.retain(|it| !it["message"].as_str().unwrap().contains("GPU stall due to ReadPixels"));
+        assert!(complaints.is_empty(), "{complaints:?}");
         [bare, closed, open, room]
     });
     let photo = shrunk(&image::open(own("static/samples/kitchen-3.jpg")).unwrap().into_rgb8());
