@@ -5,9 +5,9 @@ import "./leeway/leeway.js";
 
 const query = new URLSearchParams(location.search);
 const demo = document.createElement("leeway-demo");
-for (const name of ["view", "src", "scene", "profile", "budget", "front", "method", "sigma", "robot", "theme"]) {
+for (const name of Reflect.get(demo.constructor, "observedAttributes")) {
   const value = query.get(name);
-  if (value !== null) demo.setAttribute(name, value);
+  if (value !== null && name !== "api") demo.setAttribute(name, value);
 }
 document.documentElement.dataset.theme = query.get("theme") ?? "auto";
 document.querySelector("main")?.append(demo);

@@ -16,12 +16,13 @@ static LOG_SKIN: OnceLock<Skin> = OnceLock::new();
 
 /// The link as a typed error, if it is one of this crate or of a crate below it.
 pub fn recognise<'a>(link: &'a (dyn Error + 'static)) -> Option<&'a dyn Explain> {
-    let crates: [ErrorFinder; 7] = [
+    let crates: [ErrorFinder; 8] = [
         leeway_shared::core::explained,
         gate::explained,
         calibrate::explained,
         scene::explained,
         plan::explained,
+        leeway_dataset::explained,
         leeway_vision::explained,
         crate::explained,
     ];

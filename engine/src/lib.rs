@@ -21,7 +21,6 @@ pub mod error;
 pub mod files;
 #[cfg(feature = "networks")]
 pub mod model;
-pub mod nesting;
 #[cfg(feature = "networks")]
 pub mod options;
 pub mod output;
@@ -31,9 +30,12 @@ pub mod planning;
 #[cfg(feature = "networks")]
 pub mod profiled;
 pub mod progress;
-mod ultralytics;
 #[cfg(feature = "urdf")]
 pub mod urdf;
+
+pub use leeway_dataset::nesting;
+#[cfg(feature = "networks")]
+use leeway_dataset::ultralytics;
 
 #[cfg(feature = "networks")]
 pub use self::engine::Engine;
@@ -43,7 +45,6 @@ pub use self::model::Detector;
 leeway_shared::core::explained_errors!(
     #[cfg(feature = "networks")]
     engine::FailedImages,
-    dataset::DatasetError,
     #[cfg(feature = "networks")]
     camera::CameraError,
     #[cfg(feature = "networks")]
@@ -52,7 +53,6 @@ leeway_shared::core::explained_errors!(
     engine::scene::PartsModelError,
     #[cfg(feature = "urdf")]
     urdf::UrdfError,
-    nesting::NestingError,
     #[cfg(feature = "networks")]
     model::ModelError,
     output::OutputError

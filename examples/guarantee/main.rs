@@ -15,7 +15,7 @@ use clap::Parser;
 use leeway::cli::machine::{Machine, MachineFlags};
 use leeway_engine::batch::Cores;
 use leeway_engine::calibration;
-use leeway_engine::dataset::{Dataset, Labelled};
+use leeway_engine::dataset::{Dataset, read_labels};
 use leeway_engine::model::choice::ModelChoice;
 use leeway_shared::calibrate::corpus::{Corpus, Example, Subject};
 use leeway_shared::calibrate::cross_fit;
@@ -124,7 +124,7 @@ fn main() -> Result<()> {
 }
 
 fn read(flags: &Flags) -> Result<(Corpus, Subject)> {
-    let labelled = Labelled::read(&flags.labels, flags.images.as_deref(), &GroupBy::default())?;
+    let labelled = read_labels(&flags.labels, flags.images.as_deref(), &GroupBy::default())?;
     if let Some(path) = &flags.detections {
         let results = leeway_engine::dataset::results::read(std::slice::from_ref(path))?;
         return Ok(for_fitting(results, &labelled.labels, &[], &Pairing::default())?);

@@ -60,5 +60,5 @@ pub fn voc(bytes: &[u8]) -> Option<()> {
 }
 
 pub fn yaml(bytes: &[u8]) -> Option<()> {
-    leeway_engine::dataset::yaml::scheme_in(&text(bytes).ok()?).map(drop)
+    leeway_engine::dataset::scheme_in(&text(bytes).ok()?).map(drop)
 }

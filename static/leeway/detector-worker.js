@@ -16,7 +16,9 @@ let detector;
 async function load({ reading, network, profile, bytes }, progress) {
   let done = 0;
   const download = async (/** @type {string} */ path) => {
-    const { ok, status, body } = await fetch(new URL(`../${path}`, import.meta.url), { credentials: "omit" });
+    // The site may have been exported again with another model.
+    const cache = path.endsWith(".wasm") ? "default" : "no-cache";
+    const { ok, status, body } = await fetch(new URL(`../${path}`, import.meta.url), { credentials: "omit", cache });
     if (!ok) throw new TypeError(`${path} answered ${status}`);
     const counter = new TransformStream({
       transform(/** @type {Uint8Array} */ chunk, out) {

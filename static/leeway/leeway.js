@@ -1,7 +1,12 @@
 // Defines <leeway-demo>. Nothing else is fetched until one comes near the screen; its views are in the page's wasm module.
 
+import { filesOf } from "./dropped.js";
+
 const SITE = new URL("..", import.meta.url).href;
 const ATTRIBUTES = ["api", "view", "src", "scene", "profile", "budget", "front", "method", "sigma", "robot", "theme", "loading"];
+/** Those that set one control of Detect or of Calibrate. */
+ATTRIBUTES.push("model", "views", "label", "rejected", "iou", "per-class", "current-threshold", "gate", "category-ids");
+ATTRIBUTES.push("class-map", "group-by", "missing-results", "missing-labels");
 
 /** The element until it has loaded, about as tall as it will be. */
 const WAITING = new CSSStyleSheet();
@@ -9,11 +14,20 @@ WAITING.replaceSync(`:host { display: grid; grid-template-columns: minmax(0, aut
   .waiting { display: grid; place-content: center; gap: 1em; min-height: 640px; padding: 0 1em; text-align: center }`);
 
 /**
+ * @param {string} attribute
+ * @returns {string} Its property's name.
+ */
+function property(attribute) {
+  return attribute.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+}
+
+/**
+ * The manifest is never taken from the cache unchecked, since the site may have been exported again.
  * @param {string} path
  * @returns {Promise<Response>}
  */
 async function get(path) {
-  const response = await fetch(SITE + path, { credentials: "omit" });
+  const response = await fetch(SITE + path, { credentials: "omit", cache: path === "site.json" ? "no-cache" : "default" });
   if (response.status === 403) throw new Error((await response.json()).error);
   if (!response.ok) throw new Error(`${SITE + path} answered ${response.status}`);
   return response;
@@ -40,14 +54,15 @@ class LeewayDemo extends HTMLElement {
   #demo;
   /** Lasts while the element is in a document. @type {AbortController | undefined} */
   #stay;
-  #hasStarted = false;
+  /** Settles once the demo has started, or has failed to. @type {Promise<void> | undefined} */
+  #starting;
   #isVisible = false;
   /** @type {string[]} */
   #changed = [];
 
   static {
     for (const name of ATTRIBUTES) {
-      Object.defineProperty(this.prototype, name, {
+      Object.defineProperty(this.prototype, property(name), {
         /** @this {LeewayDemo} @returns {string | null} */
         get() {
           return this.getAttribute(name);
@@ -65,7 +80,7 @@ class LeewayDemo extends HTMLElement {
   connectedCallback() {
     if (this.#stay) return;
     // A property that was set before this class was defined hides the class's own.
-    for (const name of ATTRIBUTES.filter((name) => Object.hasOwn(this, name))) {
+    for (const name of ATTRIBUTES.map(property).filter((name) => Object.hasOwn(this, name))) {
       const value = Reflect.get(this, name);
       Reflect.deleteProperty(this, name);
       Reflect.set(this, name, value);
@@ -77,6 +92,9 @@ class LeewayDemo extends HTMLElement {
     watcher.observe(this);
     signal.addEventListener("abort", () => watcher.disconnect());
     document.addEventListener("paste", (event) => this.#paste(event), { signal });
+    for (const type of /** @type {const} */ (["dragenter", "dragover", "dragleave", "drop"])) {
+      this.addEventListener(type, (event) => this.#drag(event), { signal });
+    }
     if (this.getAttribute("loading") === "eager") this.#start();
   }
 
@@ -87,7 +105,7 @@ class LeewayDemo extends HTMLElement {
       this.#stay?.abort();
       this.#demo?.stop();
       this.#demo?.free();
-      [this.#stay, this.#demo, this.#hasStarted] = [undefined, undefined, false];
+      this.#stay = this.#demo = this.#starting = undefined;
     });
   }
 
@@ -116,9 +134,14 @@ class LeewayDemo extends HTMLElement {
 
   /** @returns {Promise<void>} */
   async #start() {
-    const stay = this.#stay;
-    if (this.#hasStarted || !stay) return;
-    this.#hasStarted = true;
+    if (this.#stay) await (this.#starting ??= this.#open(this.#stay));
+  }
+
+  /**
+   * @param {AbortController} stay
+   * @returns {Promise<void>}
+   */
+  async #open(stay) {
     try {
       const { Demo, site, markup, sheet } = await (loaded ??= load());
       if (stay.signal.aborted) return;
@@ -129,10 +152,11 @@ class LeewayDemo extends HTMLElement {
       this.#demo.change([]);
     } catch (why) {
       loaded = undefined;
-      const needs = "It needs a browser with WebAssembly SIMD, and a security policy that allows its files.";
-      const message = `Leeway can't start: ${why instanceof Error ? why.message : why}. ${needs}`;
+      const cause = why instanceof Error ? why.message : why;
+      console.warn(`Leeway can't start: ${cause}. It needs WebAssembly SIMD, and a security policy that allows its files.`);
+      const message = "Leeway can't start. Check your connection, or try a newer browser.";
       const again = Object.assign(document.createElement("button"), { textContent: "Try again" });
-      again.onclick = () => ((this.#hasStarted = false), this.#start());
+      again.onclick = () => ((this.#starting = undefined), this.#start());
       this.#wait(message, again);
       this.dispatchEvent(new CustomEvent("error", { detail: { message } }));
     }
@@ -149,6 +173,20 @@ class LeewayDemo extends HTMLElement {
     control.style.justifySelf = "center";
     box.append(message, control);
     this.#root.replaceChildren(box);
+  }
+
+  /**
+   * Takes files and folders that are dropped anywhere on the element, also before it has loaded.
+   * @param {DragEvent} event
+   * @returns {Promise<void>}
+   */
+  async #drag(event) {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    this.#root.getElementById("drop-here")?.toggleAttribute("hidden", ["dragleave", "drop"].includes(event.type));
+    if (event.type !== "drop") return;
+    const [files] = await Promise.all([filesOf(event.dataTransfer), this.#start()]);
+    if (files.length) this.#demo?.take(files);
   }
 
   /**

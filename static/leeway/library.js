@@ -49,7 +49,7 @@ export function library(read) {
 
     async calibrate(labels, results, { onProgress = () => {}, ...options } = {}) {
       const wasm = await fitter();
-      const fit = wasm.calibrate(text(labels, "labels"), text(results, "results"), flags(options), wasm.Audience.Library, onProgress);
+      const fit = wasm.calibrate(text(labels, "labels"), text(results, "results"), flags(options), onProgress);
       const answer = { profile: JSON.parse(fit.profile ?? ""), report: JSON.parse(fit.report), reportHtml: fit.html };
       fit.free();
       return answer;
@@ -58,7 +58,7 @@ export function library(read) {
     async evaluate(labels, results, profile, { onProgress = () => {}, ...options } = {}) {
       const files = /** @type {const} */ ([text(labels, "labels"), text(results, "results"), text(profile, "profile")]);
       const wasm = await fitter();
-      const fit = wasm.evaluate(...files, flags(options), wasm.Audience.Library, onProgress);
+      const fit = wasm.evaluate(...files, flags(options), onProgress);
       const answer = { report: JSON.parse(fit.report), reportHtml: fit.html };
       fit.free();
       return answer;
@@ -66,7 +66,7 @@ export function library(read) {
 
     async filter(results, profile, { onProgress = () => {}, ...options } = {}) {
       const wasm = await fitter();
-      const filtered = wasm.filter(text(results, "results"), text(profile, "profile"), flags(options), wasm.Audience.Library, onProgress);
+      const filtered = wasm.filter(text(results, "results"), text(profile, "profile"), flags(options), onProgress);
       const rows = JSON.parse(filtered.results);
       const answer = { rows: rows.annotations ?? rows, warnings: filtered.warnings, warningCodes: filtered.warningCodes };
       filtered.free();

@@ -3,6 +3,8 @@
 /** @typedef {(what: string, done: number, all: number) => void} OnProgress */
 /** @typedef {{progress: Parameters<OnProgress>} | {answer: unknown} | {refusal: string} | {fault: string}} Reply */
 
+const STOPPED = "The work stopped. The connection may have failed, or a file may be too large for a browser.";
+
 /** @type {Record<string, string>} */
 const STARTERS = {};
 
@@ -52,7 +54,7 @@ export class Line {
           if ("progress" in data) onProgress(...data.progress);
           else if ("answer" in data) resolve(data.answer);
           else if ("refusal" in data) reject(data.refusal);
-          else this.close(`The work stopped (${data.fault}). Check the connection and try again. If a file has moved, choose it again; one that is too large for a browser needs the leeway command.`);
+          else this.#fail(`Leeway's worker stopped: ${data.fault}`, STOPPED);
         };
         (this.#worker ??= this.#start()).postMessage([job, args], [port2]);
       });
@@ -66,9 +68,19 @@ export class Line {
   /** @returns {Worker} */
   #start() {
     const worker = new Worker(starter(this.#script), { type: "module" });
-    const advice = `Check the connection, and that this page's security policy has worker-src blob: ${new URL(import.meta.url).origin}`;
-    worker.onerror = () => this.close(`Leeway's worker didn't start. ${advice}.`);
+    const advice = `Leeway's worker didn't start. This page's security policy needs worker-src blob: ${new URL(import.meta.url).origin}`;
+    worker.onerror = () => this.#fail(advice, "The work didn't start. Check your connection, and try again.");
     return worker;
+  }
+
+  /**
+   * @param {string} advice For the page's developer.
+   * @param {string} why For its visitor.
+   * @returns {void}
+   */
+  #fail(advice, why) {
+    console.warn(advice);
+    this.close(why);
   }
 
   /**

@@ -1,10 +1,10 @@
-//! Headless Chromium, through the few WebDriver commands that the tests need.
+//! Headless Chromium or Firefox, through the few WebDriver commands that the tests need.
 
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{Process, Scratch, eventually, items, request};
+use crate::support::{Process, Scratch, eventually, items, request, skipped};
 
 pub struct Browser {
     session: String,
@@ -13,7 +13,7 @@ pub struct Browser {
 }
 
 /// Every page keeps its demos' events in `heard`, from before its own scripts run.
-const LISTEN: &str = "window.heard = [];
+pub const LISTEN: &str = "window.heard = [];
     for (const type of ['load', 'progress', 'result', 'error']) document.addEventListener(type, event => {
         if (event.target.localName === 'leeway-demo') heard.push({type, id: event.target.id, ...event.detail});
     }, true);";
@@ -59,12 +59,39 @@ impl Browser {
             "acceptInsecureCerts": true,
             "timeouts": {"script": 180_000},
         });
-        let session = format!("http://127.0.0.1:{}/session", port.trim_end_matches('.'));
-        let mut browser = Self { session, downloads, _driver };
-        let started = browser.post("", json!({"capabilities": {"alwaysMatch": wanted}}));
-        browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
+        let browser = Self::session(_driver, port.trim_end_matches('.'), downloads, wanted);
         browser.devtools("Page.addScriptToEvaluateOnNewDocument", json!({"source": LISTEN}));
         browser
+    }
+
+    /// It has no [`Self::devtools`] and no [`Self::complaints`], and a page must run [`LISTEN`] itself.
+    pub fn firefox() -> Option<Self> {
+        let program = std::env::var("LEEWAY_GECKODRIVER").ok();
+        let program = program.or_else(|| skipped("the geckodriver that `cargo xtask test` sets up"))?;
+        let mut command = Command::new(program);
+        command.args(["--port=0", "--websocket-port=0"]).stderr(Stdio::null());
+        let (driver, port) = Process::start(&mut command, "Listening on 127.0.0.1:");
+        let downloads = Scratch::new();
+        let preferences = json!({
+            "browser.download.folderList": 2,
+            "browser.download.dir": downloads.path(""),
+            "browser.download.alwaysOpenPanel": false,
+            "network.proxy.type": 0,
+        });
+        let options = json!({"args": ["-headless", "--width=1280", "--height=1400"], "prefs": preferences});
+        let wanted = json!({"moz:firefoxOptions": options, "timeouts": {"script": 180_000}});
+        Some(Self::session(driver, port.trim(), downloads, wanted))
+    }
+
+    fn session(_driver: Process, port: &str, downloads: Scratch, wanted: Value) -> Self {
+        let mut browser = Self { session: format!("http://127.0.0.1:{port}/session"), downloads, _driver };
+        let started = browser.post("", json!({"capabilities": {"alwaysMatch": wanted}}));
+        browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
+        browser
+    }
+
+    pub fn reload(&self) {
+        self.post("/refresh", json!({}));
     }
 
     pub fn go(&self, url: &str) {
@@ -84,16 +111,18 @@ impl Browser {
     /// A command of WebDriver's, by its path within the session.
     #[track_caller]
     pub fn post(&self, path: &str, body: Value) -> Value {
-        let (status, mut reply) = request("POST", &format!("{}{path}", self.session), &[], body.to_string().as_bytes());
+        let kind = [("content-type", "application/json")];
+        let (status, mut reply) =
+            request("POST", &format!("{}{path}", self.session), &kind, body.to_string().as_bytes());
         assert_eq!(status, 200, "{body}: {}", reply["value"]["message"]);
         reply["value"].take()
     }
 
     /// An expression's value. In it, `demo` is the element that the page's `chosen` selects, or else the first, and `$`
-    /// and `$$` search its shadow tree.
+    /// and `$$` search its shadow tree. On a page with no demo they search the document.
     #[track_caller]
     pub fn eval(&self, expression: &str) -> Value {
-        let helpers = "const demo = document.querySelector(window.chosen ?? 'leeway-demo'), root = demo?.shadowRoot, $ = s => root?.querySelector(s), $$ = s => [...root?.querySelectorAll(s) ?? []];";
+        let helpers = "const demo = document.querySelector(window.chosen ?? 'leeway-demo'), root = demo ? demo.shadowRoot : document, $ = s => root?.querySelector(s), $$ = s => [...root?.querySelectorAll(s) ?? []];";
         self.post("/execute/sync", json!({"script": format!("{helpers} return {expression}"), "args": []}))
     }
 

@@ -37,6 +37,7 @@ pub fn quick(shell: &Shell, filter: Option<&str>) -> Result<()> {
 pub fn test(shell: &Shell, filter: Option<&str>) -> Result<()> {
     let wasm = WasmToolchain::find(shell)?;
     tools::browser(shell)?;
+    let geckodriver = tools::firefox(shell)?;
     let node_modules = tools::node_modules(shell)?;
     let python = python_for_tests(shell)?;
     if filter.is_none() {
@@ -47,6 +48,7 @@ pub fn test(shell: &Shell, filter: Option<&str>) -> Result<()> {
     if filter.is_none() {
         check_javascript(shell, &node_modules)?;
     }
+    shell.set_var("LEEWAY_GECKODRIVER", geckodriver);
     shell.set_var("LEEWAY_PYTHON", &python);
     shell.set_var("LEEWAY_NODE_MODULES", node_modules);
     // The filter follows `--`, since Cargo would otherwise leave out the doctests and the examples.
@@ -131,8 +133,11 @@ fn check_javascript(shell: &Shell, node_modules: &Path) -> Result<()> {
     let flags = "--noEmit --strict --allowJs --checkJs --target es2022 --module es2022 --moduleResolution bundler";
     let _within = shell.push_dir("target/web");
     for (library, scripts) in [
-        ("esnext,dom,dom.iterable", "embed.js leeway/line.js leeway/index.js leeway/index.d.ts"),
-        ("esnext,webworker", "leeway/worker.js leeway/viewer-worker.js leeway/detector-worker.js"),
+        ("esnext,dom,dom.iterable", "docs.js embed.js full-page.js leeway/line.js leeway/index.js leeway/index.d.ts"),
+        (
+            "esnext,webworker",
+            "leeway/worker.js leeway/viewer-worker.js leeway/chore-worker.js leeway/fitter-worker.js leeway/detector-worker.js",
+        ),
         ("esnext,dom", "leeway/node.js --types node --skipLibCheck"),
     ] {
         let command = cmd!(shell, "node {compiler} --lib {library} --typeRoots {types}");

@@ -35,6 +35,21 @@ pub fn browser(shell: &Shell) -> Result<()> {
     }
 }
 
+/// Sets up Firefox, and gives its driver: the installed one, else conda-forge's, else one built from its crate.
+pub fn firefox(shell: &Shell) -> Result<PathBuf> {
+    if !has("firefox") && !has("firefox-esr") {
+        install(shell, "Firefox", &["firefox-esr"])?;
+    }
+    let prefix = folder(shell, "geckodriver");
+    let driver = which::which("geckodriver").unwrap_or(prefix.join("bin/geckodriver"));
+    if !driver.exists() && has("micromamba") {
+        cmd!(shell, "micromamba create -q -y -p {prefix} -c conda-forge geckodriver").run()?;
+    } else if !driver.exists() {
+        cmd!(shell, "cargo install --debug --locked --root {prefix} geckodriver").run()?;
+    }
+    Ok(driver)
+}
+
 /// The folder that has [`NPM_PACKAGES`].
 pub fn node_modules(shell: &Shell) -> Result<PathBuf> {
     let Ok(npm) = which::which("npm") else {

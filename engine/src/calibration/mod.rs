@@ -25,7 +25,9 @@ use leeway_vision::picture;
 #[cfg(feature = "networks")]
 pub use self::model::{LoadedModel, calibrate, corpus, evaluate};
 use crate::batch::Cores;
-use crate::dataset::{DatasetError, Labelled, MissingLabels, TrainingImages, log_note, results};
+use crate::dataset::{
+    DatasetError, Labelled, MissingLabels, TrainingImages, log_note, read_labels, read_picture, results,
+};
 
 /// The long side of a report's crops, in pixels.
 const CROP_SIDE: f32 = 240.0;
@@ -33,7 +35,7 @@ const CROP_SIDE: f32 = 240.0;
 /// Where the labels, their images and a detector's results are.
 #[derive(Clone, Copy, Debug)]
 pub struct DataFiles<'a> {
-    /// As [`Labelled::read`] takes it.
+    /// As [`read_labels`] takes it.
     pub labels: &'a Path,
     /// The images' folder.
     pub images: Option<&'a Path>,
@@ -46,9 +48,9 @@ pub struct DataFiles<'a> {
 impl DataFiles<'_> {
     /// The labels and, if there are any, the results.
     pub fn read(&self, options: &CalibrationOptions) -> Result<(Labelled, Option<ResultsFiles>)> {
-        let read_labels = || Labelled::read(self.labels, self.images, &options.group_by);
+        let labels = || read_labels(self.labels, self.images, &options.group_by);
         // Large files take seconds each, so they are read side by side.
-        let (labelled, results) = rayon::join(read_labels, || self.results.map(results::read));
+        let (labelled, results) = rayon::join(labels, || self.results.map(results::read));
         let mut labelled = labelled?;
         let results = results.transpose()?;
         labelled.settle(self.missing_labels, results.as_ref())?;
@@ -130,7 +132,7 @@ pub fn calibrate_on<S: BoxSource>(
     options: &CalibrationOptions,
 ) -> Result<FittedProfile> {
     let settings = options.settings()?;
-    ensure!(!labelled.is_train_split, DatasetError::ImagesOfTrainSplit { all: labelled.labels.images.len() });
+    labelled.check_not_train_split()?;
     let mut left_out = labelled.without_train_split();
     let source = open()?;
     let trained = source.training_images()?;
@@ -193,7 +195,7 @@ fn sizes(labelled: &Labelled) -> Result<Vec<[u32; 2]>> {
 
 /// A box's surroundings as a small JPEG; `None` if its image isn't on disk.
 pub fn crop(labelled: &Labelled, case: &WorstCase) -> Option<Crop> {
-    let picture = labelled.picture(&case.image).ok()?;
+    let picture = read_picture(labelled, &case.image).ok()?;
     let area =
         BBox(case.window().clipped([picture.width(), picture.height()].map(|side| side as f32)).0.map(f32::round));
     let part =

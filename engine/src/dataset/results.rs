@@ -2,60 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use leeway_dataset::results;
 use leeway_shared::calibrate::results::Results;
-use leeway_shared::calibrate::results::text::{TextFile, rows_as_json};
-use leeway_vision::picture;
 
-use super::error::DatasetError;
-use super::folder::is_list;
-use super::walk::{check_names, extension, files_in, with_extensions, within};
-use crate::files::read_text;
+use super::disk::Disk;
 
 /// Reads a results file or a folder of text results, or the shards of either.
 pub fn read(paths: &[PathBuf]) -> Result<Results> {
-    let texts = |paths: &[PathBuf]| paths.iter().map(|path| as_json(path)).collect::<Result<Vec<_>>>();
-    // A shell's `labels/*.txt` names one run, whose files are read together.
-    let (paths, texts) = if paths.len() > 1 && paths.iter().all(|path| is_text(path)) {
-        let files: Vec<PathBuf> = paths.iter().filter(|path| !is_list(path)).cloned().collect();
-        (&paths[..1], vec![gather(&files, Path::new(""))?])
-    } else {
-        (paths, texts(paths)?)
-    };
-    let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-    Ok(Results::of_shards(&names.iter().zip(&texts).map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?)
+    results::read(&Disk, paths)
 }
 
 /// A JSON file as it is, and the rows of a text file or of a folder of them as a JSON list.
 pub fn as_json(path: &Path) -> Result<String> {
-    if path.is_dir() {
-        let all = files_in(path);
-        let files: Vec<PathBuf> = all.iter().filter(|it| extension(it) == "txt" && !is_list(it)).cloned().collect();
-        // YOLO writes no file for an image with no box, so its folder may be empty.
-        let json = all.iter().find(|it| extension(it) == "json").cloned();
-        ensure!(!files.is_empty() || all.is_empty(), DatasetError::NoResultFiles { folder: path.into(), json });
-        gather(&files, path)
-    } else if is_text(path) {
-        gather(&[path.into()], path.parent().unwrap_or(Path::new("")))
-    } else {
-        read_text(path)
-    }
-}
-
-fn is_text(path: &Path) -> bool {
-    extension(path) == "txt" && read_text(path).is_ok_and(|text| !text.trim_start().starts_with(['[', '{']))
-}
-
-fn gather(files: &[PathBuf], folder: &Path) -> Result<String> {
-    check_names(files, folder)?;
-    let read =
-        |path: &PathBuf| Ok([path.display().to_string(), within(&path.with_extension(""), folder), read_text(path)?]);
-    let read: Vec<[String; 3]> = files.iter().map(read).collect::<Result<_>>()?;
-    let files: Vec<TextFile<'_>> = read.iter().map(|[path, stem, text]| TextFile { path, stem, text }).collect();
-    Ok(rows_as_json(&files)?)
+    results::as_json(&Disk, path)
 }
 
 /// The size of the image that results call `file`, with or without its extension, if it is in `folder`.
 pub fn image_size(folder: &Path, file: &str) -> Option<[u32; 2]> {
-    with_extensions(file.into()).find_map(|file| picture::size(&folder.join(file)).ok())
+    results::image_size(&Disk, folder, file)
 }

@@ -9,7 +9,7 @@ use leeway_shared::gate::profile::Profile;
 use leeway_shared::gate::profile::results_kind::ModelTag;
 use serde::{Deserialize, Serialize};
 
-use super::labelled::{Labelled, fingerprint};
+use super::{Labelled, fingerprint, read_picture};
 use crate::batch::each_image;
 use crate::files;
 use crate::progress::Progress;
@@ -56,7 +56,7 @@ impl TrainingImages {
         let images = labelled.on_disk();
         let found = each_image(images.len(), &Progress::new("image hashes", images.len() as u64), |index| {
             let file = &images[index].file;
-            Ok(self.0.contains(&fingerprint(&labelled.picture(file)?)).then(|| file.clone()))
+            Ok(self.0.contains(&fingerprint(&read_picture(labelled, file)?)).then(|| file.clone()))
         })?;
         Ok(found.into_iter().flatten().collect())
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use leeway_engine::dataset::Labelled;
+use leeway_engine::dataset::{Labelled, read_labels};
 use leeway_engine::files::read_text;
 use leeway_shared::calibrate::labels::{ClassMap, GroupBy};
 use leeway_shared::core::message::{Explain, Skin};
@@ -35,7 +35,7 @@ impl Data {
     }
 
     pub fn read(&self) -> Result<Labelled> {
-        Labelled::read(&self.labels, self.images.as_deref(), &self.group_by())
+        read_labels(&self.labels, self.images.as_deref(), &self.group_by())
     }
 
     pub fn group_by(&self) -> GroupBy {

@@ -180,7 +180,10 @@ impl Bodies {
                 };
                 let file_name = part.file_name().map(str::to_owned);
                 let bytes = part.bytes().await.map_err(|why| ApiError::wrong_call("bad_multipart", why.body_text()))?;
-                uploads.files.push((field.name, Upload { file_name, bytes }));
+                // A form sends a file that wasn't chosen as an empty part with no name.
+                if !bytes.is_empty() || file_name.as_ref().is_some_and(|name| !name.is_empty()) {
+                    uploads.files.push((field.name, Upload { file_name, bytes }));
+                }
             }
         } else {
             uploads.files.push((fields[0].name, Upload { file_name: None, bytes }));

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use axum::Json;
 use axum::body::HttpBody;
 use axum::extract::{FromRequestParts, Path, Request, State};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use leeway_shared::report::site::PAGE_WORDING;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
@@ -63,6 +65,11 @@ impl<T: JsonSchema + serde::Serialize> Reply for Json<T> {
 }
 
 pub async fn handle<C: Call>(State(app): State<Arc<App>>, request: Request) -> Result<Response, ApiError> {
+    let is_of_page = request.headers().get(header::ACCEPT).is_some_and(|accepted| accepted == PAGE_WORDING);
+    respond::<C>(app, request).await.map_err(|why| if is_of_page { why.for_visitor() } else { why })
+}
+
+async fn respond<C: Call>(app: Arc<App>, request: Request) -> Result<Response, ApiError> {
     let (mut head, body) = request.into_parts();
     let mut call = query::options::<C>(&head.uri)?;
     let ready = app.ready()?;

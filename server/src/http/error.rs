@@ -75,12 +75,19 @@ pub struct ApiError {
     status: StatusCode,
     code: &'static str,
     sentence: String,
+    /// The same for a visitor of the page, where the cause is typed.
+    for_visitor: Option<String>,
 }
 
 impl ApiError {
     /// An error of the server's own. Convert a typed error with `?`, which words it for a route and keeps its code.
     pub fn new(status: StatusCode, code: &'static str, sentence: impl Into<String>) -> Self {
-        Self { status, code, sentence: sentence.into() }
+        Self { status, code, sentence: sentence.into(), for_visitor: None }
+    }
+
+    /// The same error in the page's words.
+    pub fn for_visitor(mut self) -> Self {
+        Self { sentence: self.for_visitor.take().unwrap_or(self.sentence), ..self }
     }
 
     /// The call is wrong.
@@ -114,14 +121,15 @@ impl<E: Into<anyhow::Error>> From<E> for ApiError {
         let sentence = errors::sentence(&error, Skin::Route);
         // A caller can't send a network, so a fault in one is the server's.
         let is_of_network = error.chain().any(|link| link.is::<NetworkError>());
-        match errors::cause(&error) {
+        let refusal = match errors::cause(&error) {
             Some(cause) if cause.is_wrong_call() => Self::wrong_call(cause.code(), sentence),
             Some(cause) if !is_of_network => Self::unusable(cause.code(), sentence),
             cause => {
                 tracing::error!("{sentence}");
                 Self::new(StatusCode::INTERNAL_SERVER_ERROR, cause.map_or("internal", |cause| cause.code()), sentence)
             }
-        }
+        };
+        Self { for_visitor: Some(errors::sentence(&error, Skin::Page)), ..refusal }
     }
 }
 

@@ -26,7 +26,7 @@ use super::error::{ErrorStatus, Refusal, STATUSES};
 use super::query::flags;
 
 /// Swagger UI's own page repeats the request's address in its HTML, so only its two files are served.
-const PAGE: &str = r##"<!doctype html>
+const PAGE: &str = r#"<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -35,8 +35,8 @@ const PAGE: &str = r##"<!doctype html>
 <link rel="stylesheet" href="docs/swagger-ui.css">
 <main id="api"></main>
 <script src="docs/swagger-ui-bundle.js"></script>
-<script>SwaggerUIBundle({ url: "openapi.json", dom_id: "#api", validatorUrl: null });</script>
-</html>"##;
+<script type="module" src="docs/start.js"></script>
+</html>"#;
 
 pub struct OpenApiDocument {
     paths: Map<String, Value>,
@@ -80,7 +80,7 @@ impl OpenApiDocument {
             "parameters": parameters, "responses": self.responses(answer, &errors),
         });
         if !C::FIELDS.is_empty() {
-            operation["requestBody"] = body(C::FIELDS, C::json_body(&mut self.schemas));
+            operation["requestBody"] = body(C::FIELDS, C::FIELDS_REPEAT, C::json_body(&mut self.schemas));
         }
         self.paths.insert(path, json!({if C::FIELDS.is_empty() { "get" } else { "post" }: operation}));
     }
@@ -143,10 +143,13 @@ impl OpenApiDocument {
     }
 }
 
-fn body(fields: &[Field], as_json: Option<Value>) -> Value {
+fn body(fields: &[Field], may_repeat: bool, as_json: Option<Value>) -> Value {
     let file = |field: &Field| json!({"type": "string", "format": "binary", "description": field.about});
     let required: Vec<&str> = fields.iter().filter(|field| field.is_required).map(|field| field.name).collect();
-    let properties: Map<String, Value> = fields.iter().map(|field| (field.name.into(), file(field))).collect();
+    let files =
+        |field: &Field| json!({"type": "array", "minItems": 1, "items": file(field), "description": field.about});
+    let property = |field: &Field| (field.name.into(), if may_repeat { files(field) } else { file(field) });
+    let properties: Map<String, Value> = fields.iter().map(property).collect();
     let form = json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
     let mut content = json!({"multipart/form-data": {"schema": form}});
     if required.len() == 1 {
@@ -163,6 +166,7 @@ pub fn pages(document: &Value) -> Router<Arc<App>> {
     Router::new()
         .route("/openapi.json", get((headers, Bytes::from(document.to_string()))))
         .route("/docs", get(Html(PAGE)))
+        .route("/docs/start.js", get(([(header::CONTENT_TYPE, "text/javascript")], include_str!("docs.js"))))
         .route_service("/docs/swagger-ui.css", swagger.clone())
         .route_service("/docs/swagger-ui-bundle.js", swagger)
 }

@@ -14,7 +14,8 @@ macro_rules! embedded {
 }
 
 /// The files at the top of `static/`.
-static FILES: [(&str, &[u8]); 5] = embedded!["embed.html", "embed.js", "icon.svg", "index.html", "page.css"];
+static FILES: [(&str, &[u8]); 6] =
+    embedded!["embed.html", "embed.js", "full-page.js", "icon.svg", "index.html", "page.css"];
 /// Its folders, but for `models`, which is a crate of its own and no part of the page.
 static FOLDERS: [(&str, Dir<'_>); 2] = [
     ("leeway", include_dir!("$CARGO_MANIFEST_DIR/static/leeway")),

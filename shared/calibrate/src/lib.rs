@@ -33,7 +33,9 @@ pub use self::cross_fit::{CalibrationError, CrossFit, calibrate, cross_fit};
 pub use self::evaluation::evaluate;
 pub use self::notes::InputNote;
 pub use self::options::CalibrationOptions;
-pub use self::pipeline::{Measurement, PipelineError, calibrate_coco, evaluate_coco, filter_coco};
+pub use self::pipeline::{
+    Measurement, PipelineError, calibrate_coco, calibrate_results, evaluate_coco, evaluate_results, filter_coco,
+};
 
 leeway_core::explained_errors!(
     error::LabelError,

@@ -99,6 +99,7 @@ impl Explain for InputNote {
     }
 
     fn sentence(&self, skin: Skin) -> String {
+        let [val, train] = if skin == Skin::Page { ["validation", "training"] } else { ["`val`", "`train`"] };
         match self {
             Self::BoxesTurnedOver { count } => {
                 format!("{count} of the labels' boxes have a negative width or height, and are turned over.")
@@ -172,17 +173,17 @@ impl Explain for InputNote {
                  out."
             ),
             Self::SplitsIdentical { all } => format!(
-                "The `val` and `train` splits of data.yaml overlap in all {all} images. If the detector was \
+                "The {val} and {train} splits of data.yaml overlap in all {all} images. If the detector was \
                  trained on them, the figures flatter it and the budget will not hold on new images: calibrate on \
                  others."
             ),
             Self::TrainSplitMeasured { all } => format!(
-                "All {all} images are in the `train` split of data.yaml. If the detector was trained on them, the \
-                 figures flatter it: measure on its `val` split."
+                "All {all} images are in the {train} split of data.yaml. If the detector was trained on them, the \
+                 figures flatter it: measure on its {val} split."
             ),
             Self::SplitsOverlap { count, all, example } => format!(
-                "The `val` and `train` splits of data.yaml overlap in {count} of the {all} images, such as \
-                 {example}, which are left out. If the detector wasn't trained on them, take `train` out of the \
+                "The {val} and {train} splits of data.yaml overlap in {count} of the {all} images, such as \
+                 {example}, which are left out. If the detector wasn't trained on them, take {train} out of the \
                  file."
             ),
             Self::TrainingImagesSkipped { count, all, example } => {

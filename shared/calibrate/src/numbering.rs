@@ -40,6 +40,18 @@ impl Numbering {
         }
     }
 
+    /// As the page's list has it.
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Labels => "The labels' own",
+            Self::From0 => "Counted from 0",
+            Self::From1 => "Counted from 1",
+            Self::Less1 => "The labels' less one",
+            Self::Coco80 => "COCO's 80, from 0",
+            Self::Coco91 => "COCO's 91, with gaps",
+        }
+    }
+
     /// What it says of ids, to follow "the ids".
     pub(crate) fn meaning(self) -> &'static str {
         match self {

@@ -46,10 +46,23 @@ pub fn calibrate_coco(
     options: &CalibrationOptions,
     runner: &impl Runner,
 ) -> Result<(Profile, Measurement), PipelineError> {
-    let settings = options.settings()?;
+    options.settings()?;
     options.check_for_results()?;
     let (labels, results) = parse(labels, results, options)?;
-    let (corpus, subject) = for_fitting(results, &labels, &[], &options.pairing(None))?;
+    calibrate_results(&labels, &[], results, options, runner)
+}
+
+/// The same on files that have been read. `sizes` has the labelled images' sizes, as far as they are known.
+pub fn calibrate_results(
+    labels: &Labels,
+    sizes: &[[u32; 2]],
+    results: Results,
+    options: &CalibrationOptions,
+    runner: &impl Runner,
+) -> Result<(Profile, Measurement), PipelineError> {
+    let settings = options.settings()?;
+    let results = results.with_missing(options.missing_results);
+    let (corpus, subject) = for_fitting(results, labels, sizes, &options.pairing(None))?;
     let (profile, evaluation) = calibrate(&corpus, subject, &settings, runner)?;
     Ok((profile, Measurement { evaluation, notes: corpus.notes }))
 }
@@ -62,9 +75,22 @@ pub fn evaluate_coco(
     options: &CalibrationOptions,
     runner: &impl Runner,
 ) -> Result<Measurement, PipelineError> {
-    let request = options.request(profile)?;
     let (labels, results) = parse(labels, results, options)?;
-    let corpus = for_measuring(results, &labels, &[], &options.pairing(Some(profile)), profile)?;
+    evaluate_results(&labels, &[], results, profile, options, runner)
+}
+
+/// The same on files that have been read, as [`calibrate_results`] takes them.
+pub fn evaluate_results(
+    labels: &Labels,
+    sizes: &[[u32; 2]],
+    results: Results,
+    profile: &Profile,
+    options: &CalibrationOptions,
+    runner: &impl Runner,
+) -> Result<Measurement, PipelineError> {
+    let request = options.request(profile)?;
+    let results = results.with_missing(options.missing_results);
+    let corpus = for_measuring(results, labels, sizes, &options.pairing(Some(profile)), profile)?;
     Ok(Measurement {
         evaluation: evaluate(&corpus, profile, &request, options.measures(), runner)?,
         notes: corpus.notes,
@@ -85,7 +111,7 @@ pub fn filter_coco<'a>(
 fn parse(labels: &str, results: &str, options: &CalibrationOptions) -> Result<(Labels, Results), LabelError> {
     let labels = labels::parse(labels, &options.group_by).map_err(|why| why.within(InputName::Labels))?;
     let results = Results::parse(results).map_err(|why| why.within(InputName::Results))?;
-    Ok((labels, results.with_missing(options.missing_results)))
+    Ok((labels, results))
 }
 
 /// Why a call on labels and results failed.
@@ -170,6 +196,6 @@ mod tests {
         let error = refusal("[]", &CalibrationOptions { group_by: GroupBy::from("take"), ..Default::default() });
         assert_eq!(error.code(), "no_group_field");
         assert!(error.sentence(Skin::JavaScript).contains("; groupBy takes"));
-        assert!(error.sentence(Skin::Page).contains("; group by takes"));
+        assert!(error.sentence(Skin::Page).contains("; “Frames of one video” takes"));
     }
 }

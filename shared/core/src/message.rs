@@ -15,7 +15,7 @@ pub enum Skin {
     JavaScript,
     /// The Python package: `min_success=1`.
     Python,
-    /// The page, whose visitor knows no option's name: `min success`.
+    /// The page, whose visitor knows no option's name: its control's label, or else `min success`.
     Page,
 }
 
@@ -27,7 +27,7 @@ impl Skin {
             Self::Python => format!("`{}`", python_argument(name)),
             Self::Command => format!("--{name}"),
             Self::Route => name.into(),
-            Self::Page => name.replace('-', " "),
+            Self::Page => page_control(name).map_or_else(|| name.replace('-', " "), Into::into),
             Self::JavaScript => name.split('-').enumerate().fold(String::new(), |mut camel, (place, word)| {
                 let (initial, rest) = word.split_at(usize::from(place > 0).min(word.len()));
                 camel += &initial.to_ascii_uppercase();
@@ -39,6 +39,7 @@ impl Skin {
     /// An option with a value, as a user would give it.
     pub fn setting(self, name: &str, value: impl std::fmt::Display) -> String {
         let separator = match self {
+            Self::Page if page_control(name).is_some() => return format!("“{value}” under {}", self.option(name)),
             Self::Command | Self::Page => " ",
             Self::Route => "=",
             Self::Rust | Self::JavaScript => ": ",
@@ -51,6 +52,21 @@ impl Skin {
         };
         format!("{}{separator}{value}", self.option(name))
     }
+}
+
+/// What the page calls the control that sets an option.
+fn page_control(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "category-ids" => "“The results' class numbers”",
+        "class-map" => "“Names that differ”",
+        "current-threshold" => "“Your threshold today”",
+        "group-by" => "“Frames of one video”",
+        "iou" => "IoU",
+        "missing-labels" => "“An image with no label file”",
+        "missing-results" => "“An image with no result”",
+        "per-class" => "“in each class”",
+        _ => return None,
+    })
 }
 
 /// A word that Python reserves takes an underscore.

@@ -36,6 +36,10 @@ impl Explain for BudgetError {
 
     fn sentence(&self, skin: Skin) -> String {
         match self {
+            Self::ShareOutOfRange(_) if skin == Skin::Page => {
+                "give the budget as a share from 0 to 1, such as 0.95".into()
+            }
+            Self::CostOutOfRange(_) if skin == Skin::Page => "the cost of a miss must be above 0".into(),
             Self::ShareOutOfRange(budget) => {
                 format!("{} must be a share between 0 and 1, such as 0.95", budget.setting(skin))
             }
@@ -110,16 +114,18 @@ impl Explain for ProfileError {
     }
 
     fn sentence(&self, skin: Skin) -> String {
-        let not_whole = |why: &str| format!("not a whole Leeway profile ({why}); `leeway calibrate` makes one");
-        let fitted_on =
-            |what: &str| format!("the profile was fitted on {what}; `leeway calibrate` fits one for this model");
+        let maker = if skin == Skin::Page { "calibrating" } else { "`leeway calibrate`" };
+        let not_whole = |why: &str| format!("not a whole Leeway profile ({why}); {maker} makes one");
+        let fitted_on = |what: &str| format!("the profile was fitted on {what}; {maker} fits one for this model");
         match self {
+            Self::Unreadable(_) if skin == Skin::Page => not_whole("it is cut off, or was edited"),
             Self::Unreadable(why) => not_whole(why),
             Self::Inconsistent => not_whole("its parts disagree in size"),
             Self::Obsolete(version) => format!(
-                "this is a version {version} profile, from before Leeway's first release; `leeway calibrate` makes a new one"
+                "this is a version {version} profile, from before Leeway's first release; {maker} makes a new one"
             ),
             Self::Newer(newer) => newer.sentence(skin),
+            Self::OfResults if skin == Skin::Page => "this profile is of a results file; drop it on Calibrate".into(),
             Self::OfResults => fitted_on("a results file, and is for `leeway filter`"),
             Self::OtherWeights { fitted, given } => {
                 fitted_on(&format!("{fitted}, whose weights are not those of {given}"))
@@ -199,6 +205,9 @@ impl Explain for ScoreCut {
             }
             (CutEffect::Holds, _) => {
                 format!("The threshold is set anew, to meet {budget} among the boxes that are left.")
+            }
+            (CutEffect::KeepsAll, _) if skin == Skin::Page => {
+                format!("With those lost, no gate can promise {budget}, so this one keeps every box. {ADVICE}")
             }
             (CutEffect::KeepsAll, _) => format!(
                 "With those lost, no gate can promise {budget} of all the correct boxes, so this one keeps every box \

@@ -6,7 +6,8 @@
 //!
 //! With the feature `robot`, `robot::word_scene` and `robot::word_answer` word a scene's notes and a plan's reasons.
 //!
-//! With any features, [`numbers`] formats numbers, [`cumulative`] plots distributions, and [`site`] is what the page reads.
+//! With any features, [`numbers`] formats numbers, [`cumulative`] plots distributions, [`site`] is what the page reads,
+//! and [`role`] what it knows of a dropped file.
 
 pub mod cumulative;
 #[cfg(feature = "detection")]
@@ -17,6 +18,7 @@ pub mod numbers;
 pub mod plot;
 #[cfg(feature = "robot")]
 pub mod robot;
+pub mod role;
 pub mod site;
 #[cfg(feature = "detection")]
 pub mod warnings;

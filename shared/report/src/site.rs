@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 /// Where a site has its [`Site`].
 pub const MANIFEST: &str = "site.json";
 
+/// The `Accept` of the page's requests, by which a server words its errors for a visitor. It causes no preflight.
+pub const PAGE_WORDING: &str = "*/*;wording=page";
+
 /// The demo's contents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Site {

@@ -53,7 +53,8 @@ fn unjudged(Unjudged { boxes, are_kept }: Unjudged, skin: Skin) -> Message {
         Skin::Python => "They don't count as kept, unless you give keep_unjudged=True.".into(),
         _ => format!("They don't count as kept, unless you add {}.", skin.option("keep-unjudged")),
     };
-    let effect = if skin == Skin::Python { "they have no risk" } else { "their risk and keep are null" };
+    let effect =
+        if matches!(skin, Skin::Python | Skin::Page) { "they have no risk" } else { "their risk and keep are null" };
     let text =
         format!("{boxes} {subject} not judged: the profile has not seen labels of their class, so {effect}. {fate}");
     Message { code: "unjudged_boxes", text }
@@ -81,7 +82,7 @@ pub fn grouping(InferredGroups { clips, frames, augmented }: InferredGroups, ski
     if augmented > 0 {
         text += &format!("{augmented} images are Roboflow's copies of fewer pictures. ");
     }
-    let option = if skin == Skin::Page { "“Frames of one video”".into() } else { skin.option("group-by") };
+    let option = skin.option("group-by");
     text += &format!("Each such group counts once in the guarantee. {option} names other groups, or none.");
     Message { code: "inferred_groups", text }
 }

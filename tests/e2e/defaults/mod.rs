@@ -1,7 +1,7 @@
 //! Under default settings: the right result, or a refusal that names the cause.
 
 mod exports;
-mod files;
+pub mod files;
 mod frames;
 mod leaks;
 mod networks;

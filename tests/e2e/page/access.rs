@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::assert_quiet;
-use crate::support::{Server, node_module};
+use super::{after, assert_quiet, give_files};
+use crate::simulated::Simulated;
+use crate::support::{Scratch, Server, node_module};
 use crate::webdriver::Browser;
 
 const TAB: &str = "\u{E004}";
@@ -23,6 +24,14 @@ fn axe_finds_nothing_serious_and_nothing_overflows() {
         browser.eval("$$('details').forEach(it => it.open = true)");
         browser.eval("$$('#correct-tools, #compare-tools, #lengths').forEach(it => it.hidden = false)");
         browser.click("#embed");
+        if view == "calibrate" {
+            // Files in their slots, a warning, and the report.
+            let (scratch, data) = (Scratch::new(), Simulated::new(60, 1));
+            data.calibrate(&scratch, &["--gate", "score"]).json();
+            let files = ["labels.json", "results.json", "profile.json"].map(|name| scratch.path(name));
+            after(&browser, view, || give_files(&browser, "drop", &files.each_ref().map(String::as_str)));
+            assert_eq!(browser.eval("($('#key-form').hidden = false, $('#key-why').textContent = 'Key', $('#fit-warnings').checkVisibility())"), true);
+        }
         for (width, theme) in [(360, "dark"), (1280, "light")] {
             let screen = json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
             browser.devtools("Emulation.setDeviceMetricsOverride", screen);

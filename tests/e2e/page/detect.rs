@@ -3,7 +3,7 @@
 use image::{ImageEncoder, ImageFormat};
 use serde_json::{Value, json};
 
-use super::{END_KEY, HOME_KEY, HOSTILE_NAME, assert_quiet, give_files, requests};
+use super::{END_KEY, HOME_KEY, HOSTILE_NAME, after, assert_quiet, give_files, requests};
 use crate::support::{Scratch, Server, items, json_file, leeway, number, numbers, own};
 use crate::webdriver::Browser;
 
@@ -132,4 +132,81 @@ fn a_wait_can_be_cancelled_and_tried_again() {
         assert_eq!(browser.result(view) == first, view == "calibrate", "{view}");
     }
     assert_quiet(&browser);
+}
+
+/// Has the cat sample answer with 30 boxes that the gate keeps, one under them that it rejects, and one that isn't judged.
+const CROWD: &str = "void (window.fetch = (fetch => async (url, ...rest) => {
+    const response = await fetch(url, ...rest);
+    if (!url.endsWith('cat.jpg.json')) return response;
+    const found = await response.json(), [first] = found.detections;
+    const at = (x, risk, label = 'cat') => ({...first, label, risk, box: [x, 100, x + 60, 200]});
+    const kept = Array.from({length: 30}, (_, place) => at(20 + 2 * place, 0.01));
+    return Response.json({...found, detections: [at(300, 0.98), ...kept, at(50, 0.99), at(200, null, 'kite')]});
+})(window.fetch))";
+/// The colours of kept, rejected and unjudged boxes.
+const COLORS: [[u8; 3]; 3] = [[0x2e, 0xe6, 0xc8], [0xff, 0xa2, 0x4d], [0xc3, 0xcc, 0xd2]];
+
+/// How many pixels have each of those.
+fn in_colors(picture: &image::RgbImage) -> [usize; 3] {
+    COLORS.map(|color| picture.pixels().filter(|pixel| pixel.0 == color).count())
+}
+
+#[test]
+fn verdicts_are_drawn_as_they_are_and_settings_outlast_a_refusal_and_a_reload() {
+    let (server, scratch) = (Server::start(), Scratch::new());
+    let browser = Browser::open(&server.url);
+    browser.settle("detect");
+    assert_eq!(browser.eval("location.hash"), "");
+    let drawn = || {
+        let address = browser.eval("$('#photo').toDataURL().split(',')[1]");
+        let bytes = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, address.as_str().unwrap()).unwrap();
+        image::load_from_memory(&bytes).unwrap().into_rgb8()
+    };
+    browser.eval(CROWD);
+    after(&browser, "detect", || browser.click("#photo-samples button:nth-child(3)"));
+    assert_eq!(browser.eval("$('#count').textContent"), "30 of 33 boxes kept, 1 not judged");
+    // The picked box lies in the right half.
+    let whole = drawn();
+    let left = image::imageops::crop_imm(&whole, 0, 0, whole.width() / 3, whole.height()).to_image();
+    assert!(in_colors(&left)[1] > 100, "{:?}", in_colors(&left));
+    browser
+        .eval("void (window.written = [], CanvasRenderingContext2D.prototype.fillText = text => written.push(text))");
+    let saved = image::load_from_memory(&browser.download("#save-png", "cat.boxes.png")).unwrap().into_rgb8();
+    let legend = image::imageops::crop_imm(&saved, 0, saved.height() - 85, saved.width(), 85).to_image();
+    assert!(in_colors(&legend).iter().all(|&pixels| pixels > 20), "{:?}", in_colors(&legend));
+    let written = browser.eval("written.join('|')").to_string();
+    assert!(
+        written.contains("30 kept|2 rejected|1 not judged") && written.contains("Remove at least 90% of"),
+        "{written}"
+    );
+
+    browser.click("#budget-kind option[value=recall]");
+    browser.send("#budget", END_KEY);
+    assert_eq!(
+        browser.eval("[$('#count').textContent, $('#gate-warning').checkVisibility()]"),
+        json!(["33 boxes, not judged", true])
+    );
+    assert!(matches!(in_colors(&drawn()), [0, 0, (100..)]), "{:?}", in_colors(&drawn()));
+
+    browser.click("#budget-kind option[value=keep]");
+    browser.send("#budget", HOME_KEY);
+    let mut of_other_weights = json_file(&own("static/models/detr.profile.json"));
+    of_other_weights["model"]["weights"] = json!("other");
+    for (name, text) in [("labels.json", "{}".into()), ("other.json", of_other_weights.to_string())] {
+        let [state, _] = after(&browser, "detect", || give_files(&browser, "drop", &[&scratch.write(name, text)]));
+        assert_eq!(state, "error");
+    }
+    after(&browser, "detect", || browser.click("#photo-samples button:nth-child(2)"));
+    assert_eq!(browser.result("detect")["gate"]["budget"], json!({"keep": 0.5}));
+
+    after(&browser, "detect", || browser.click("#tiles"));
+    browser.click("#class option:nth-child(2)");
+    browser.click("#with-rejected");
+    let screen = || (browser.result("detect"), browser.eval("[$('#class').value, $('#with-rejected').checked]"));
+    let before = screen();
+    browser.wait("location.hash.includes('rejected=hidden')");
+    browser.reload();
+    browser.wait("$('#credit')?.textContent.includes('Michetti')");
+    browser.settle("detect");
+    assert_eq!(screen(), before);
 }

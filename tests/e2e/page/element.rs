@@ -1,9 +1,9 @@
 //! The element on another origin's page.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::file_server::FileServer;
-use super::{assert_quiet, requests};
+use super::{after, assert_plain, assert_quiet, drag_in, is_advised, requests};
 use crate::support::{Process, Scratch, Server, own, skipped};
 use crate::webdriver::Browser;
 
@@ -66,7 +66,8 @@ fn two_work_on_another_origin_under_the_documented_policy_beside_hostile_css() {
     browser.settle("detect");
     let style = "(({color, fontSize, fontStyle, letterSpacing, textTransform, whiteSpace}) => [color, fontSize, fontStyle, letterSpacing, textTransform, whiteSpace])(getComputedStyle($('#why-text')))";
     assert_eq!(browser.eval(style), json!(["rgb(27, 34, 39)", "15px", "normal", "normal", "none", "normal"]));
-    browser.send("#photo-file", &own("static/samples/cat.jpg"));
+    browser.eval("(demo.style.padding = '30px', demo.scrollIntoView())");
+    drag_in(&browser, [20, 15], &[&own("static/samples/cat.jpg")]);
     browser.wait("$('#detect-status').textContent.includes('run on the server')");
     browser.click("#show-calibrate");
     browser.settle("calibrate");
@@ -140,7 +141,14 @@ fn the_copied_snippets_show_the_same_and_hold_no_key() {
     browser.settle("detect");
     browser.click("#photo-samples button:nth-child(3)");
     browser.settle("detect");
+    copied("element");
     browser.click("#budget-kind option[value=precision]");
+    browser.wait(
+        "$('#snippet').value.includes('precision=0.9') && $('#embed-note').textContent.includes('Copy it again')",
+    );
+    browser.click("#models summary");
+    after(&browser, "detect", || browser.click("#list-models"));
+    after(&browser, "detect", || browser.click("#model option[value=parts]"));
     let (element, found) = (copied("element"), browser.result("detect"));
     browser.click("#show-plan");
     browser.click("#kitchen-samples button:nth-child(2)");
@@ -173,7 +181,9 @@ fn an_upload_that_cannot_work_says_what_to_do() {
     browser.settle("detect");
     assert_quiet(&browser);
     browser.send("#photo-file", &own("static/samples/cat.jpg"));
-    browser.refuses("detect", &format!("--allow-origin {}", sites.host.url));
+    browser.refuses("detect", "isn't open to this page");
+    assert_plain(&browser, "detect");
+    assert!(is_advised(&browser, &format!("--allow-origin {}", sites.host.url)));
     assert!(browser.eval("heard.at(-1)")["type"] == "error" && browser.eval("$('#detect-result').hidden") == false);
 
     let Some((_server, url)) = over_https(&sites.scratch) else { return };
@@ -181,8 +191,8 @@ fn an_upload_that_cannot_work_says_what_to_do() {
     sites.scratch.write("secure.html", format!("<!doctype html>{}{demo}", sites.script()));
     browser.go(&format!("{url}/secure.html"));
     browser.settle("detect");
-    let note: Value = browser.eval("$('#photo-note').textContent");
-    assert!(note.to_string().contains("Put that server behind HTTPS"), "{note}");
+    assert!(browser.eval("$('#photo-note').textContent").to_string().contains("shows only its samples"));
+    assert!(is_advised(&browser, "Put that server behind HTTPS"));
 }
 
 /// Serves a folder's pages under a certificate of its own.
@@ -206,13 +216,28 @@ fn a_key_is_asked_for_when_an_upload_needs_it_and_stays_out_of_the_snippet() {
     let sites = Sites { leeway: Server::with(&["--allow-origin", &host.url, "--api-key", "sesame"]), scratch, host };
     let browser = sites.open(&(sites.script() + "<leeway-demo></leeway-demo>"));
     browser.settle("detect");
-    browser.send("#photo-file", &own("static/samples/cat.jpg"));
+    let phone = json!({"width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": false});
+    browser.devtools("Emulation.setDeviceMetricsOverride", phone);
+    browser.click("#models summary");
+    for close in [&(|| browser.click("#key-close")) as &dyn Fn(), &|| browser.press("\u{E00C}")] {
+        after(&browser, "detect", || browser.click("#list-models"));
+        let is_in_sight =
+            "(({top, bottom}) => top >= 0 && bottom <= innerHeight)($('#key-form').getBoundingClientRect())";
+        assert_eq!(browser.eval(&format!("[{is_in_sight}, root.activeElement.id]")), json!([true, "key"]));
+        close();
+        assert_eq!(browser.eval("$('#key-form').hidden"), true);
+    }
+    after(&browser, "detect", || browser.send("#photo-file", &own("static/samples/cat.jpg")));
     browser.refuses("detect", "needs its API key");
     browser.send("#key", "barley\n");
     browser.refuses("detect", "not the server's API key");
     browser.send("#key", "sesame\n");
     browser.settle("detect");
     assert_eq!(browser.result("detect")["detections"][0]["label"], "cat");
+    let [state, text] = after(&browser, "detect", || browser.click("#photo-samples button:nth-child(2)"));
+    assert_eq!(state, "done", "{text}");
+    browser.click("#show-plan");
+    browser.settle("plan");
     browser.click("#embed");
     let traces =
         "JSON.stringify([$('#snippet').value, root.innerHTML, demo.outerHTML, localStorage, sessionStorage, heard])";

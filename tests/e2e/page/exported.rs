@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::element::policy;
 use super::file_server::FileServer;
-use super::{END_KEY, HOSTILE_NAME, assert_quiet, give_files};
+use super::{END_KEY, HOSTILE_NAME, assert_plain, assert_quiet, give_files};
 use crate::support::{Scratch, items, leeway, number, numbers, own, reference};
 use crate::toy::{labelled_set, picture};
 use crate::webdriver::Browser;
@@ -25,7 +25,7 @@ fn detected(browser: &Browser, path: &str) -> Value {
 }
 
 #[test]
-fn every_view_is_live_and_uploads_are_said_to_need_an_api() {
+fn every_view_is_live_and_visitors_are_told_that_it_takes_no_uploads() {
     let scratch = Scratch::new();
     let server = export(&scratch, &[]);
     let embed = r#"<script type="module" src="demo/leeway/leeway.js"></script><leeway-demo></leeway-demo>"#;
@@ -36,9 +36,10 @@ fn every_view_is_live_and_uploads_are_said_to_need_an_api() {
     let usual = threshold();
     browser.send("#budget", END_KEY);
     assert!(threshold() < usual);
-    assert!(browser.eval("$('#photo-note').textContent").to_string().contains("need the element's api"));
+    assert!(browser.eval("$('#photo-note').textContent").to_string().contains("shows only its samples"));
     give_files(&browser, "drop", &[&own("static/samples/cat.jpg")]);
-    browser.refuses("detect", "need the element's api");
+    browser.refuses("detect", "shows only its samples");
+    assert_plain(&browser, "detect");
 
     browser.go(&format!("{}/project/demo/", server.url));
     browser.settle("detect");
@@ -98,6 +99,36 @@ fn a_model_is_fetched_for_the_first_upload_and_its_names_are_text() {
     browser.eval("void (demo.api = location.origin)");
     browser.wait("$('#detect-status').textContent.includes('in advance')");
     assert!(server.asked("/v1").is_empty(), "a photo that was to stay in the browser does");
+
+    // The preview's snippet works on the published site, and a reload shows a later export.
+    browser.go(&format!("{}/project/demo/", server.url));
+    browser.settle("detect");
+    browser.click("#embed");
+    let snippet = || browser.eval("$('#snippet').value").as_str().unwrap().to_owned();
+    let relative = snippet();
+    browser.send("#embed-place", "https://you.test/demo");
+    assert!(
+        !relative.contains("127.0.0.1") && snippet().matches("\"https://you.test/demo/").count() == 2,
+        "{relative}"
+    );
+    scratch.write("www/index.html", format!("<!doctype html>{relative}"));
+    let again = |name: &str, red: u8| {
+        let flags = [
+            "--images",
+            &picture(&scratch, name, red, 0),
+            "--scenes",
+            &crate::support::own("tests/fixtures/scene.json"),
+        ];
+        export(&scratch, &[&own[..], &flags].concat());
+        browser.reload();
+        browser.wait(&format!("$('#credit')?.textContent === {name:?}"));
+        browser.settle("detect");
+        number(&browser.result("detect")["detections"][0]["score"])
+    };
+    assert!(again("later.png", 150) < again("later.png", 250));
+    again(&format!("{HOSTILE_NAME}.png"), 240);
+    browser.go(&server.url);
+    browser.settle("detect");
     assert_quiet(&browser);
 }
 

@@ -1,4 +1,5 @@
-//! A plain file server on loopback, which sends no header but a file's type and length.
+//! A plain file server on loopback, which lets a browser keep each file for ten minutes, as GitHub Pages does. It sends
+//! no other header but a file's type and length. Pages aren't kept, since tests write one after another at one address.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
@@ -41,6 +42,8 @@ fn answer(mut stream: TcpStream, folder: &Path, asked: &Mutex<Vec<String>>) -> O
     let missing = if path == "/favicon.ico" { "204 No Content" } else { "404 Not Found" };
     let (status, body) = std::fs::read(&file).map_or((missing, Vec::new()), |body| ("200 OK", body));
     let kind = mime_guess::from_path(&file).first_or_octet_stream();
-    write!(stream, "HTTP/1.0 {status}\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n\r\n", body.len()).ok()?;
+    let seconds = if kind == "text/html" { 0 } else { 600 };
+    let headers = format!("Content-Type: {kind}\r\nContent-Length: {}\r\nCache-Control: max-age={seconds}", body.len());
+    write!(stream, "HTTP/1.0 {status}\r\n{headers}\r\n\r\n").ok()?;
     stream.write_all(&body).ok()
 }

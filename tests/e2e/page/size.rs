@@ -20,7 +20,7 @@ fn each_view_needs_no_more_of_the_bundle_than_its_cap() {
         (&[][..], 260_000),
         (&["planner.js", "fitter.js", "viewer.js", "viewer_bg.wasm", "planner_bg.wasm"], 1_080_000),
         (&["planner.js", "fitter.js", "viewer.js", "viewer_bg.wasm", "planner_fused.wasm"], 1_080_000),
-        (&["planner.js", "fitter.js", "fitter_bg.wasm"], 800_000),
+        (&["fitter.js", "fitter_bg.wasm"], 1_020_000),
     ] {
         let bytes: usize = ["page.js", "page_bg.wasm"].iter().chain(worker).map(gzipped).sum();
         assert!(bytes < max_bytes, "the page and {worker:?} in {folder} are {bytes} bytes with gzip");

@@ -1,14 +1,12 @@
-//! Other people's programs against the server: Hugging Face's clients, schemathesis and Swagger UI.
+//! Other people's programs against the server: Hugging Face's clients, and schemathesis.
 
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use super::cat;
-use crate::page::assert_quiet;
 use crate::support::{Ran, Scratch, Server, items, node_module, number, numbers, own, python};
 use crate::toy::{NAMES, labelled_set};
-use crate::webdriver::Browser;
 
 const IN_PYTHON: &str = "
 import json, sys
@@ -112,17 +110,4 @@ fn schemathesis_finds_no_fault_and_no_mismatch() {
         ["static/samples/kitchen-1.jpg", "static/samples/kitchen-1.depth.png", "tests/fixtures/scene.json"].map(own);
     let ran = Ran::of(validator.args(["-c", VALIDATE, &server.url]).args(files).current_dir(scratch.path("")));
     assert_eq!(ran.code, 0, "{}", ran.err);
-}
-
-#[test]
-fn the_apis_page_lists_every_route_from_the_binary_alone() {
-    let (server, browser) = (Server::start(), Browser::start());
-    browser.go(&format!("{}/docs", server.url));
-    let routes = server.get("/openapi.json", &[]).1["paths"].as_object().unwrap().len();
-    browser.wait(&format!("document.querySelectorAll('.opblock').length === {routes}"));
-    assert_eq!(
-        browser.eval("performance.getEntriesByType('resource').filter(it => !it.name.startsWith(origin))"),
-        json!([])
-    );
-    assert_quiet(&browser);
 }

@@ -1,8 +1,8 @@
-//! Calibration and the filter for JavaScript: [`calibrate`], [`evaluate`] and [`filter`], and a [`sample()`] to try them on.
-//! Files, options and answers are JSON text. A refusal is thrown as an `Error` with a `code`.
+//! Calibration and the filter for JavaScript. The library has [`calibrate`], [`evaluate`] and [`filter`], whose files,
+//! options and answers are JSON text. The page has [`page::sort`] and [`page::run`], on the visitor's files and folders.
+//! A refusal is thrown as an `Error`, and the library's has a `code`.
 
-mod findings;
-mod sample;
+pub mod page;
 
 use js_sys::{Error, Function, Reflect};
 use leeway_calibrate::error::without_position;
@@ -10,30 +10,11 @@ use leeway_calibrate::{CalibrationOptions, Measurement, calibrate_coco, evaluate
 use leeway_core::message::{Explain, Message, Skin};
 use leeway_core::runner::{InTurn, Runner};
 use leeway_gate::profile::Profile;
-use leeway_report::evaluation::{self, Report};
+use leeway_report::evaluation::{self, Crop, Report};
 use wasm_bindgen::prelude::*;
 
-/// Who reads the sentences.
-#[wasm_bindgen]
-#[derive(Clone, Copy)]
-pub enum Audience {
-    /// A programmer who calls the library.
-    Library,
-    /// A visitor of the page.
-    Page,
-}
-
-impl Audience {
-    fn skin(self) -> Skin {
-        match self {
-            Self::Library => Skin::JavaScript,
-            Self::Page => Skin::Page,
-        }
-    }
-
-    fn refusal(self, why: impl Explain) -> Error {
-        error(why.message(self.skin()))
-    }
+fn refusal(why: impl Explain) -> Error {
+    error(why.message(Skin::JavaScript))
 }
 
 fn parse_options(json: &str) -> Result<CalibrationOptions, Error> {
@@ -48,6 +29,11 @@ fn error(Message { code, text }: Message) -> Error {
     error
 }
 
+/// A report here shows no pictures.
+fn no_crop(_: &leeway_calibrate::evaluation::WorstCase) -> Option<Crop> {
+    None
+}
+
 /// A profile's metrics on some labels.
 #[wasm_bindgen(getter_with_clone)]
 pub struct MeasuredProfile {
@@ -57,26 +43,16 @@ pub struct MeasuredProfile {
     pub report: String,
     /// The report's file.
     pub html: String,
-    /// The report's element.
-    pub article: String,
-    /// That element's style sheet.
-    pub style: String,
-    /// The main metrics, each followed by what it is.
-    pub findings: Vec<String>,
 }
 
 impl MeasuredProfile {
-    fn new(profile: Option<&Profile>, measurement: Measurement, skin: Skin) -> Self {
-        let notes = measurement.messages(skin);
-        let report = Report::new(measurement.evaluation, notes, skin);
-        let no_crop = |_: &_| None;
+    fn new(profile: Option<&Profile>, measurement: Measurement) -> Self {
+        let notes = measurement.messages(Skin::JavaScript);
+        let report = Report::new(measurement.evaluation, notes, Skin::JavaScript);
         Self {
             profile: profile.map(|profile| serde_json::to_string(profile).unwrap_throw()),
             report: serde_json::to_string(&report).unwrap_throw(),
             html: evaluation::html(&report, no_crop),
-            article: evaluation::article(&report, no_crop),
-            style: evaluation::STYLE.into(),
-            findings: findings::of(&report.evaluation),
         }
     }
 }
@@ -91,10 +67,6 @@ pub struct FilteredResults {
     /// The code of each warning.
     #[wasm_bindgen(js_name = warningCodes)]
     pub warning_codes: Vec<String>,
-    /// How many rows the gate keeps.
-    pub kept: usize,
-    /// How many there are.
-    pub all: usize,
 }
 
 /// Calls `progress` with what is being done, and how many of how many are.
@@ -106,17 +78,10 @@ fn runner(progress: &Function) -> impl Runner {
 
 /// Fits a profile on COCO labels and results.
 #[wasm_bindgen]
-pub fn calibrate(
-    labels: &str,
-    results: &str,
-    options: &str,
-    audience: Audience,
-    progress: &Function,
-) -> Result<MeasuredProfile, Error> {
+pub fn calibrate(labels: &str, results: &str, options: &str, progress: &Function) -> Result<MeasuredProfile, Error> {
     let options = parse_options(options)?;
-    let (profile, measurement) =
-        calibrate_coco(labels, results, &options, &runner(progress)).map_err(|why| audience.refusal(why))?;
-    Ok(MeasuredProfile::new(Some(&profile), measurement, audience.skin()))
+    let (profile, measurement) = calibrate_coco(labels, results, &options, &runner(progress)).map_err(refusal)?;
+    Ok(MeasuredProfile::new(Some(&profile), measurement))
 }
 
 /// Measures a profile on COCO labels and results.
@@ -126,40 +91,25 @@ pub fn evaluate(
     results: &str,
     profile: &str,
     options: &str,
-    audience: Audience,
     progress: &Function,
 ) -> Result<MeasuredProfile, Error> {
     let options = parse_options(options)?;
-    let profile = Profile::from_json(profile).map_err(|why| audience.refusal(why))?;
-    let measurement =
-        evaluate_coco(labels, results, &profile, &options, &runner(progress)).map_err(|why| audience.refusal(why))?;
-    Ok(MeasuredProfile::new(None, measurement, audience.skin()))
+    let profile = Profile::from_json(profile).map_err(refusal)?;
+    let measurement = evaluate_coco(labels, results, &profile, &options, &runner(progress)).map_err(refusal)?;
+    Ok(MeasuredProfile::new(None, measurement))
 }
 
 /// Applies a profile to COCO results.
 #[wasm_bindgen]
-pub fn filter(
-    results: &str,
-    profile: &str,
-    options: &str,
-    audience: Audience,
-    progress: &Function,
-) -> Result<FilteredResults, Error> {
+pub fn filter(results: &str, profile: &str, options: &str, progress: &Function) -> Result<FilteredResults, Error> {
     let options = parse_options(options)?;
-    let profile = Profile::from_json(profile).map_err(|why| audience.refusal(why))?;
-    let filtered = filter_coco(results, &profile, &options, &runner(progress)).map_err(|why| audience.refusal(why))?;
+    let profile = Profile::from_json(profile).map_err(refusal)?;
+    let filtered = filter_coco(results, &profile, &options, &runner(progress)).map_err(refusal)?;
     let mut json = Vec::new();
     filtered
         .write(&mut json, options.kept_only)
         .map_err(|why| error(Message { code: "not_a_result", text: format!("the results: {why}") }))?;
-    let messages = leeway_report::filter::warnings(&filtered, audience.skin());
+    let messages = leeway_report::filter::warnings(&filtered, Skin::JavaScript);
     let (warning_codes, warnings) = messages.into_iter().map(|warning| (warning.code.to_owned(), warning.text)).unzip();
-    let [kept, all] = filtered.counts();
-    Ok(FilteredResults { results: String::from_utf8(json).unwrap_throw(), warnings, warning_codes, kept, all })
-}
-
-/// The labels and the results of a made-up detector.
-#[wasm_bindgen]
-pub fn sample() -> Vec<String> {
-    sample::files().into()
+    Ok(FilteredResults { results: String::from_utf8(json).unwrap_throw(), warnings, warning_codes })
 }

@@ -4,21 +4,32 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Url, UrlSearchParams};
 
 use crate::dom::{self, Page};
+use crate::snippet;
 
-const NO_API: &str = "This copy of the demo has no server, so it can't take your pictures. Uploads need the element's \
-                      api attribute, with the address of a Leeway server.";
+const NO_API: &str = "This demo has no server to send your pictures to, so it shows only its samples.";
+const WRONG_API: &str = "This demo can't reach its server, so it shows only its samples.";
 
-/// The address, ending in a slash, of the element's `api` or else the site's. Without one that works, why not.
+/// The address, ending in a slash, of the element's `api` or else the site's. Without one that works, what a visitor is
+/// told.
 pub fn api(page: &Page) -> Result<String, String> {
-    let given = page.address("api").or_else(|| page.site.api.as_ref().map(|api| page.url(api))).ok_or(NO_API)?;
-    match public(&given) {
+    checked_api(page).ok_or(NO_API)?.map_err(|_| WRONG_API.into())
+}
+
+/// Tells the page's developer what is wrong with that address, if anything is.
+pub fn check_api(page: &Page) {
+    checked_api(page).and_then(Result::err).inspect(|advice| dom::advise(advice));
+}
+
+fn checked_api(page: &Page) -> Option<Result<String, String>> {
+    let given = page.address("api").or_else(|| page.site.api.as_ref().map(|api| page.url(api)))?;
+    Some(match public(&given) {
         api if api.is_empty() => {
-            Err("The api attribute must be an address, such as https://leeway.example.org.".into())
+            Err("Leeway's api attribute must be an address, such as https://leeway.example.org.".into())
         }
         // Most browsers make an exception of the visitor's own machine.
         api if is_mixed(&api) && !is_loopback(&api) => Err(mixed_content(&api)),
         api => Ok(format!("{}/", api.trim_end_matches('/'))),
-    }
+    })
 }
 
 /// Whether it is a plain `http:` address on an HTTPS page.
@@ -34,10 +45,19 @@ pub fn mixed_content(url: &str) -> String {
     )
 }
 
+fn host(url: &str) -> String {
+    Url::new(url).map(|url| url.hostname()).unwrap_or_default()
+}
+
 /// Whether only this machine reaches it.
-pub fn is_loopback(url: &str) -> bool {
-    let host = Url::new(url).map(|url| url.hostname()).unwrap_or_default();
+fn is_loopback(url: &str) -> bool {
+    let host = host(url);
     ["localhost", "[::1]"].contains(&host.as_str()) || host.starts_with("127.")
+}
+
+/// Whether only this machine or its network does.
+pub fn is_private(url: &str) -> bool {
+    snippet::is_private_host(&host(url))
 }
 
 /// The address without the parts that can hold a key: its user, password, query and fragment. Empty if it isn't of the web.

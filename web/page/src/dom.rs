@@ -8,13 +8,22 @@ use js_sys::{Object, Reflect};
 use leeway_report::site::Site;
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    AbortSignal, AddEventListenerOptions, CanvasRenderingContext2d, Document, Element, Event, File, FileList,
-    HtmlCanvasElement, HtmlElement, HtmlInputElement, IntersectionObserver, IntersectionObserverEntry, KeyboardEvent,
-    MouseEvent, Url, Window,
+    AbortSignal, AddEventListenerOptions, CanvasRenderingContext2d, CustomEvent, CustomEventInit, Document, Element,
+    Event, File, FileList, HtmlCanvasElement, HtmlElement, HtmlInputElement, IntersectionObserver,
+    IntersectionObserverEntry, KeyboardEvent, MouseEvent, Url, Window,
 };
 
 /// The property of a demo's root that holds the signal of its end.
 const LIFE: &str = "life";
+/// The event on a demo's root after which something else may be on screen.
+pub const CHANGED: &str = "changed";
+
+#[wasm_bindgen]
+extern "C" {
+    /// Tells the page's developer, in the console, what its visitor can do nothing about.
+    #[wasm_bindgen(js_namespace = console, js_name = warn)]
+    pub fn advise(advice: &str);
+}
 
 /// One demo's element, its markup and its site.
 #[derive(Clone)]
@@ -68,6 +77,16 @@ impl Page {
         let end = Closure::once_into_js(end);
         life.add_event_listener_with_callback_and_add_event_listener_options("abort", end.unchecked_ref(), &once)
             .unwrap_throw();
+    }
+
+    /// The element's events don't bubble: a window would take `error` for a script's.
+    pub fn emit(&self, name: &str, fields: &[(&str, JsValue)]) {
+        dispatch(&self.host, name, fields);
+    }
+
+    /// Says that something else may be on screen.
+    pub fn changed(&self) {
+        dispatch(&self.root, CHANGED, &[]);
     }
 
     pub fn get(&self, id: &str) -> Element {
@@ -137,6 +156,12 @@ impl Page {
             set(&button, "aria-pressed", pressed == Some(index));
         }
     }
+}
+
+fn dispatch(target: &Element, name: &str, fields: &[(&str, JsValue)]) {
+    let init = CustomEventInit::new();
+    init.set_detail(&object(fields));
+    drop(target.dispatch_event(&CustomEvent::new_with_event_init_dict(name, &init).unwrap_throw()));
 }
 
 /// The absolute URL. What isn't an address stays as it is, and fails when it is fetched.

@@ -7,9 +7,11 @@ mod detect;
 mod dom;
 mod embed;
 mod key;
+mod mirror;
 mod net;
 mod picture;
 mod plan;
+mod snippet;
 mod source;
 mod status;
 mod uploads;
@@ -20,7 +22,7 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
-use web_sys::{DragEvent, Element, Event, File, HtmlElement};
+use web_sys::{Element, Event, File, HtmlElement};
 
 use self::dom::{Page, act};
 use self::view::DemoView;
@@ -43,7 +45,7 @@ impl Tabs {
             self.page.show(name, index == chosen);
             dom::set(&self.page.get(&format!("show-{name}")), "aria-pressed", index == chosen);
         }
-        embed::close(&self.page);
+        key::close(&self.page);
         if self.views[chosen].get().is_none() {
             self.views[chosen].get_or_init(|| VIEWS[chosen].1(&self.page)).clone().follow(&|_| true);
         }
@@ -55,22 +57,6 @@ impl Tabs {
 
     fn started(&self) -> impl Iterator<Item = &Rc<dyn DemoView>> {
         self.views.iter().filter_map(OnceCell::get)
-    }
-
-    fn listen_for_drops(self: &Rc<Self>) {
-        for name in ["dragover", "dragleave", "drop"] {
-            let tabs = self.clone();
-            dom::on(&self.page.root, name, move |event: DragEvent| {
-                let Some(held) = event.data_transfer().filter(|held| held.types().includes(&"Files".into(), 0)) else {
-                    return;
-                };
-                event.prevent_default();
-                tabs.page.show("drop-here", name == "dragover");
-                if let ("drop", Some(view)) = (name, tabs.current()) {
-                    view.take(dom::files(held.files()));
-                }
-            });
-        }
     }
 }
 
@@ -95,18 +81,13 @@ impl Demo {
         for (index, (name, _)) in VIEWS.iter().enumerate() {
             act(&tabs, &page.get(&format!("show-{name}")), "click", move |tabs| tabs.show(index));
         }
-        tabs.listen_for_drops();
         let shown = tabs.clone();
         embed::offer(&page, move || {
             (VIEWS[shown.shown.get()].0, shown.current().map(|it| it.on_screen()).unwrap_or_default())
         });
         let refused = tabs.clone();
         key::offer(&page, move || {
-            refused
-                .page
-                .get(&format!("{}-retry", VIEWS[refused.shown.get()].0))
-                .unchecked_into::<HtmlElement>()
-                .click();
+            refused.page.get(&format!("{}-retry", VIEWS[refused.shown.get()].0)).unchecked_into::<HtmlElement>()
         });
         dom::on(&page.get("frame"), "submit", |event: Event| event.prevent_default());
         Ok(Self(tabs))
@@ -122,9 +103,13 @@ impl Demo {
             let asked = tabs.page.asked_view();
             tabs.show(VIEWS.iter().position(|(name, _)| *name == asked).unwrap_or(0));
         }
+        if names.is_empty() || is_new("api") {
+            address::check_api(&tabs.page);
+        }
+        tabs.page.changed();
     }
 
-    /// Gives pasted files to the view that is shown.
+    /// Gives dropped or pasted files to the view that is shown.
     pub fn take(&self, files: Vec<File>) {
         self.0.current().into_iter().for_each(|view| view.take(files.clone()));
     }

@@ -4,15 +4,20 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, HtmlCanvasElement, ImageBitmap};
 
-use crate::dom;
+use crate::{dom, worker};
 
 /// The longest side that is kept.
 const SIDE: f64 = 2000.0;
+/// A larger file may be a camera's whole picture, which a worker shrinks.
+const MAX_SMALL_BYTES: f64 = 200e3;
 
 /// The picture, upright and on white. `None` if the browser can't decode it.
 pub async fn decode(file: &Blob) -> Option<HtmlCanvasElement> {
-    let bitmap: ImageBitmap =
-        JsFuture::from(dom::window().create_image_bitmap_with_blob(file).ok()?).await.ok()?.into();
+    let bitmap: ImageBitmap = match file.size() > MAX_SMALL_BYTES {
+        true => worker::chore("shrink", &[file.into(), SIDE.into()]).await.ok()?.into(),
+        false => JsFuture::from(dom::window().create_image_bitmap_with_blob(file).ok()?).await.ok()?.into(),
+    };
+    dom::pause(0).await;
     let size = [bitmap.width(), bitmap.height()].map(f64::from);
     let [width, height] = size.map(|side| (side * (SIDE / size[0].max(size[1])).min(1.0)).ceil());
     let canvas = blank([width as u32, height as u32]);

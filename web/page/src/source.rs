@@ -4,12 +4,13 @@ use js_sys::Array;
 use leeway_report::site::Sample;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, File, HtmlCanvasElement, HtmlElement, Url};
 
 use crate::blob::text_of;
 use crate::dom::{Page, set};
 use crate::status::Task;
-use crate::{address, dom, net};
+use crate::{address, dom, net, worker};
 
 /// A browser may read a download's blob for a while after the click.
 const SAVING_MS: i32 = 60_000;
@@ -80,5 +81,13 @@ pub fn save_json(name: &str, text: &str) {
 }
 
 pub fn save_png(name: String, canvas: &HtmlCanvasElement) {
-    canvas.to_blob(Closure::once_into_js(move |file: Blob| save(&name, &file)).unchecked_ref()).unwrap_throw();
+    let canvas = canvas.clone();
+    wasm_bindgen_futures::spawn_local(async move {
+        dom::pause(0).await;
+        let picture =
+            JsFuture::from(dom::window().create_image_bitmap_with_html_canvas_element(&canvas).unwrap_throw());
+        let picture = picture.await.unwrap_throw();
+        dom::pause(0).await;
+        worker::chore("png", &[picture]).await.into_iter().for_each(|file| save(&name, &file.into()));
+    });
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
-use web_sys::{AbortController, AbortSignal, CustomEvent, CustomEventInit, Element};
+use web_sys::{AbortController, AbortSignal, Element};
 
 use crate::dom;
 use crate::dom::{Page, act, set};
@@ -89,11 +89,11 @@ impl Status {
         }
     }
 
-    /// The element's events don't bubble: a window would take `error` for a script's.
     fn emit(&self, name: &str, fields: &[(&str, JsValue)]) {
-        let init = CustomEventInit::new();
-        init.set_detail(&dom::object(&[&[("view", self.view.into())], fields].concat()));
-        drop(self.page.host.dispatch_event(&CustomEvent::new_with_event_init_dict(name, &init).unwrap_throw()));
+        self.page.emit(name, &[&[("view", self.view.into())], fields].concat());
+        if name != "progress" {
+            self.page.changed();
+        }
     }
 }
 

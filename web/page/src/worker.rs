@@ -38,7 +38,7 @@ impl Line {
         });
         let answer = self.post(job, &arguments.iter().collect(), &signal, on_progress.as_ref().unchecked_ref());
         JsFuture::from(answer).await.map_err(|why| {
-            let refused = || "The browser refused to start a worker. Check this page's worker-src.".into();
+            let refused = || "The browser didn't let the work start.".into();
             why.as_string().unwrap_or_else(refused)
         })
     }
@@ -47,4 +47,12 @@ impl Line {
     pub async fn ask_text(&self, task: Option<&Task>, job: &str, arguments: &[JsValue]) -> Result<String, String> {
         Ok(self.ask(task, job, arguments, |what| what).await?.as_string().unwrap_or_default())
     }
+}
+
+/// One job of `static/leeway/chore-worker.js`, in a worker of its own.
+pub async fn chore(job: &str, arguments: &[JsValue]) -> Result<JsValue, String> {
+    let line = Line::new("chore-worker.js");
+    let answer = line.ask(None, job, arguments, |what| what).await;
+    line.close("");
+    answer
 }

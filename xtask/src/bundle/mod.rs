@@ -27,7 +27,9 @@ pub fn fresh(shell: &Shell, toolchain: &WasmToolchain) -> Result<PathBuf> {
     let site = shell.current_dir().join("target/web");
     shell.remove_path(&site)?;
     let folder = shell.create_dir(site.join("leeway/pkg"))?;
-    shell.copy_file("static/embed.js", &site)?;
+    for script in ["static/embed.js", "static/full-page.js", "server/src/http/docs.js"] {
+        shell.copy_file(script, &site)?;
+    }
     for file in shell.read_dir("static/leeway")?.iter().filter(|path| path.is_file()) {
         shell.copy_file(file, site.join("leeway"))?;
     }

@@ -155,8 +155,14 @@ impl Call for FilterCall {
     const SUMMARY: &str = "Add a risk, a verdict and error bars to each row of a results file";
     const EXAMPLE: &str =
         r#"curl -F profile=@mine.profile.json -F detections=@results.json "$LEEWAY/v1/filter?kept-only""#;
-    const FIELDS: &[Field] =
-        &[DETECTIONS, Field { name: "profile", is_required: false, about: "A profile of that detector's results" }];
+    const FIELDS: &[Field] = &[
+        DETECTIONS,
+        Field {
+            name: "profile",
+            is_required: false,
+            about: "A profile of that detector's results, or the whole answer of /v1/calibrate. It is needed unless the server has one",
+        },
+    ];
     const LANE: Lane = Lane::Fits;
     type Answer = Warned<JudgedRows>;
 

@@ -7,7 +7,7 @@ use leeway_core::message::{Explain, Skin};
 
 use super::foreign::ForeignFormat;
 use super::results::ResultsError;
-use super::wording::{BoxFormat, JsonFault, list};
+use super::wording::{BoxFormat, JsonFault, list, plain};
 
 /// What is wrong with some labels or results, and where.
 #[derive(Clone, Debug, PartialEq)]
@@ -133,18 +133,20 @@ impl Explain for LabelError {
                 list(classes),
                 skin.setting("class-map", "LABEL=CLASS,...")
             ),
-            Self::NotCocoLabels { fault } => format!("not COCO labels: {fault}"),
+            Self::NotCocoLabels { fault } => plain(skin, format!("not COCO labels: {fault}")),
             Self::LabelsAreAList => {
                 "this is a list, as results are; COCO labels are an object with images, annotations and \
                  categories"
                     .into()
             }
             Self::Foreign(ForeignFormat { name, remedy }) => {
+                let is_command = skin == Skin::Page && remedy.contains('`');
+                let remedy = if is_command { "convert them to COCO or YOLO, and drop those" } else { remedy };
                 format!("these labels are in {name}, which Leeway doesn't read; {remedy}")
             }
-            Self::NotLabelMe { fault } => format!("not LabelMe labels: {fault}"),
+            Self::NotLabelMe { fault } => plain(skin, format!("not LabelMe labels: {fault}")),
             Self::OneLabelMeFile => {
-                "this is LabelMe's file of one image; the command line and Python take the folder of all of them".into()
+                "this is LabelMe's file of one image; the command line, the page and Python take the folder of all of them".into()
             }
             Self::CvatVideos { max_frames } => format!(
                 "a \"CVAT for video\" file may hold one video, of up to {max_frames} frames; export this one as \"CVAT \
@@ -153,14 +155,14 @@ impl Explain for LabelError {
             Self::DuplicateFileName { file } => format!("two images have the file name {file}"),
             Self::DuplicateId { key, id } => format!("two {key} have the id {id}"),
             Self::UnknownId { annotation, key, id } => {
-                format!("annotation {annotation} names id {id}, which `{key}` lacks")
+                format!("annotation {annotation} names id {id}, which {} lacks", plain(skin, format!("`{key}`")))
             }
             Self::BoxNotFinite { annotation } => {
-                format!("annotation {annotation} has a bbox that is not four finite numbers")
+                format!("annotation {annotation} has a {} that is not four finite numbers", plain(skin, "bbox"))
             }
-            Self::NoBoxes => "no annotation has a bbox; Leeway needs boxes, and reads no masks or key points".into(),
+            Self::NoBoxes => plain(skin, "no annotation has a bbox; Leeway needs boxes, and reads no masks or key points"),
             Self::LabelsBoxFormat { found } => {
-                format!("the boxes look like {found}; COCO's bbox is [left, top, width, height] in pixels")
+                plain(skin, format!("the boxes look like {found}; COCO's bbox is [left, top, width, height] in pixels"))
             }
             Self::BoxesNotInPixels => {
                 "the boxes look like shares of the image, from 0 to 1; this format's are in pixels".into()
@@ -171,7 +173,7 @@ impl Explain for LabelError {
             ),
             Self::NotXml { reason } => format!("not Pascal VOC labels: {reason}"),
             Self::NotVoc { root } => format!("not Pascal VOC labels: it holds <{root}>, not <annotation>"),
-            Self::NoFileName { image } => format!("image {image} has no file_name to group it by"),
+            Self::NoFileName { image } => format!("image {image} has no {} to group it by", plain(skin, "file_name")),
             Self::NoGroupField { field } => format!(
                 "no image has the field `{field}`; {} takes folder, prefix, none or a field of COCO's images",
                 skin.option("group-by")
@@ -188,6 +190,7 @@ impl Explain for LabelError {
             Self::UnknownImageSize { image } => {
                 let advice = match skin {
                     Skin::Command => format!("add {} for the sizes", skin.setting("images", "DIR")),
+                    Skin::Page => "add the folder of images, for their sizes".into(),
                     _ => "give the images' sizes".into(),
                 };
                 format!("{image} is labelled in shares of its size, as YOLO does, and results are in pixels; {advice}")
@@ -315,7 +318,7 @@ impl Explain for LineFault {
         }
     }
 
-    fn sentence(&self, _: Skin) -> String {
+    fn sentence(&self, skin: Skin) -> String {
         match self {
             Self::NotANumber { word } => format!("{word} is not a number"),
             Self::NotAKittiRow => {
@@ -330,6 +333,9 @@ impl Explain for LineFault {
             }
             Self::NotACornersRow => "a row is a class name, then left, top, right and bottom".into(),
             Self::NotAResultRow => "a row of results is a class, a score and four corners, or YOLO's or KITTI's".into(),
+            Self::NoScore if skin == Skin::Page => {
+                "the row has no score; save the results with their confidences".into()
+            }
             Self::NoScore => "the row has no score; YOLO writes one with save_conf=True".into(),
             Self::NotCorners => {
                 "the box has a negative size; its numbers must be left, top, right and bottom, not a width and a height"

@@ -5,7 +5,7 @@ use leeway_core::message::{Explain, Skin};
 use leeway_gate::profile::results_kind::ModelTag;
 use leeway_gate::profile::score_cut::ScoreCut;
 
-use super::wording::{BoxFormat, JsonFault, list};
+use super::wording::{BoxFormat, JsonFault, list, plain};
 use crate::numbering::Numbering;
 
 const NEED_FOLDERS: &str = "both files need each image's file_name with its folder";
@@ -120,18 +120,20 @@ impl Explain for ResultsError {
 
     fn sentence(&self, skin: Skin) -> String {
         match self {
-            Self::NotCocoResults { fault } => {
-                format!("not COCO results, a list of rows with image_id, category_id, bbox and score: {fault}")
-            }
+            Self::NotCocoResults { fault } => plain(
+                skin,
+                format!("not COCO results, a list of rows with image_id, category_id, bbox and score: {fault}"),
+            ),
             Self::AtRow { row, image, cause } => {
                 let image = image.as_ref().map(|image| format!("(image {image}) ")).unwrap_or_default();
                 format!("row {row} {image}{}", cause.sentence(skin))
             }
-            Self::NotMegaDetector { reason } => format!("not MegaDetector's results: {reason}"),
+            Self::NotMegaDetector { reason } => format!("not MegaDetector's results: {}", plain(skin, reason)),
             Self::MixedFormats => "the results are in more than one format; give each one apart".into(),
             Self::NoImageSize { image } => {
                 let remedy = match skin {
                     Skin::Command => format!("add {}", skin.setting("images", "DIR")),
+                    Skin::Page => "add the folder of images".into(),
                     _ => "give each image its width and height, as MegaDetector's include_image_size does".into(),
                 };
                 format!("the boxes are in shares of their images, and the size of {image} isn't known; {remedy}")
@@ -146,9 +148,10 @@ impl Explain for ResultsError {
             Self::TooManyLabelCategories { categories, max } => {
                 format!("the labels have {categories} categories, and with results may have {max}")
             }
-            Self::ResultsBoxFormat { found } => {
-                format!("the results' boxes look like {found}; COCO's bbox is [left, top, width, height] in pixels")
-            }
+            Self::ResultsBoxFormat { found } => plain(
+                skin,
+                format!("the results' boxes look like {found}; COCO's bbox is [left, top, width, height] in pixels"),
+            ),
             Self::ScoreOverOne { row, image, score } => format!(
                 "row {row} (image {image}) has the score {score}, and no score is negative, so they may be \
                  percentages or logits; save them from 0 to 1"
@@ -213,10 +216,13 @@ impl Explain for ResultsError {
                 list(labels)
             ),
             Self::AmbiguousImage { path, first, second } => {
-                format!("the results' {path} could be the labels' {first} or {second}; {NEED_FOLDERS}")
+                format!("the results' {path} could be the labels' {first} or {second}; {}", plain(skin, NEED_FOLDERS))
             }
             Self::ImageClaimedTwice { first, second, labelled } => {
-                format!("the results' {first} and {second} could both be the labels' {labelled}; {NEED_FOLDERS}")
+                format!(
+                    "the results' {first} and {second} could both be the labels' {labelled}; {}",
+                    plain(skin, NEED_FOLDERS)
+                )
             }
             Self::PartialResults { empty, all, example } => format!(
                 "{empty} of the {all} labelled images have no result, such as {example}, far more than the other \
@@ -232,31 +238,33 @@ impl Explain for ResultsError {
             ),
             Self::ClassesDisagree { agreeing, all, suggested } => {
                 let pairs: Vec<String> = suggested.iter().map(|pair| pair.join("=")).collect();
+                let map = if skin == Skin::Page { "list for " } else { "" }.to_owned() + &skin.option("class-map");
                 format!(
                     "only {agreeing} of {all} boxes that lie on an object have its class, so the results number or \
-                 name their classes otherwise; the boxes suggest a {} that starts \"{}\"",
-                    skin.option("class-map"),
+                 name their classes otherwise; the boxes suggest a {map} that starts \"{}\"",
                     pairs.join(",")
                 )
             }
             Self::IdsShiftedFromLabels { agreeing, all, best, numbering } => format!(
                 "the results' category ids look shifted against the labels': {agreeing} of {all} boxes that lie \
-                 on an object have its class, and {best} would if the ids {}. If they do, add {}",
+                 on an object have its class, and {best} would if the ids {}. If they do, {} {}",
                 numbering.meaning(),
-                skin.setting("category-ids", numbering.name())
+                if skin == Skin::Page { "choose" } else { "add" },
+                skin.setting("category-ids", if skin == Skin::Page { numbering.label() } else { numbering.name() })
             ),
             Self::IdsShiftedFromProfile { outside, all, shift } => {
                 let option = skin.option("category-ids");
                 let advice = match skin {
                     Skin::Route => String::new(),
-                    Skin::Page => format!("; with labels, {option} can also be chosen"),
+                    Skin::Page => format!(", or say how they are numbered under {option}"),
                     _ => format!("; `evaluate` also takes {option}"),
                 };
                 format!(
                     "{outside} of the {all} rows have a category id that the profile has not seen, and would fit it \
                  if the ids {}. Number them as in the results that it was fitted on, or give each row its \
-                 category_name{advice}",
-                    shift.meaning()
+                 {}{advice}",
+                    shift.meaning(),
+                    plain(skin, "category_name")
                 )
             }
         }
@@ -305,8 +313,8 @@ impl Explain for RowFault {
         }
     }
 
-    fn sentence(&self, _: Skin) -> String {
-        match self {
+    fn sentence(&self, skin: Skin) -> String {
+        let sentence = match self {
             Self::NotAResult { reason } => format!("is not a result: {reason}"),
             Self::NoImageId => "has no image_id".into(),
             Self::NoCategoryId => "has no category_id".into(),
@@ -323,7 +331,8 @@ impl Explain for RowFault {
                 "has class scores that are not between 0 and 1; logits go in `logits`".into()
             }
             Self::BadDeviation => "has a deviation that is negative or not a number".into(),
-        }
+        };
+        plain(skin, sentence)
     }
 }
 

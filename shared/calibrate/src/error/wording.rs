@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use leeway_core::message::Skin;
+
 /// A convention for boxes that COCO's `[left, top, width, height]` in pixels is mistaken for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BoxFormat {
@@ -51,6 +53,23 @@ impl fmt::Display for JsonFault {
             None => Ok(()),
         }
     }
+}
+
+/// A sentence that holds no name of the user's, for a skin. The page says what a field holds, in place of its name.
+pub(crate) fn plain(skin: Skin, sentence: impl fmt::Display) -> String {
+    const WORDS: [(&str, &str); 9] = [
+        ("missing field ", "it has no "),
+        ("category_name", "class name"),
+        ("category_id", "class"),
+        ("image_id", "image"),
+        ("file_name", "file name"),
+        ("shape_type", "kind of shape"),
+        ("bbox_relative", "box"),
+        ("bbox", "box"),
+        ("`", ""),
+    ];
+    let words = if skin == Skin::Page { &WORDS[..] } else { &[] };
+    words.iter().fold(sentence.to_string(), |text, (field, word)| text.replace(field, word))
 }
 
 /// The parser's message, for JSON that is not a whole file of the user's, where a line and column would mislead.

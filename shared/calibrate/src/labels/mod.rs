@@ -7,9 +7,9 @@
 //! # Adding a label format
 //! 1. Add a module here with a `parse` from text. `kitti.rs` is the shortest example, and `coco.rs` that of a whole set.
 //! 2. Give each way in which it can be wrong a variant of [`LabelError`] or [`LineFault`], in `error/labels.rs`.
-//! 3. Let `leeway-engine` recognise it on disk: `LabelFormat` in `engine/src/dataset/folder.rs` for one file an image, or
+//! 3. Let `leeway-dataset` recognise it: `LabelFormat` in `engine/dataset/src/folder.rs` for one file an image, or
 //!    [`parse`], below, for one file in all.
-//! 4. Name it in the help of the server's `cli/data.rs`, and in the engine's `dataset/error.rs`.
+//! 4. Name it in the help of the server's `cli/data.rs`, and in `engine/dataset/src/error.rs`.
 
 mod classes;
 pub mod coco;

@@ -60,7 +60,18 @@ impl Budget {
 
     /// As a user of this skin would give it.
     pub fn setting(self, skin: Skin) -> String {
-        skin.setting(self.option(), self.value())
+        if skin != Skin::Page {
+            return skin.setting(self.option(), self.value());
+        }
+        let percent = (self.value() * 1e5).round() / 1e3;
+        match self {
+            Self::Keep(_) => format!("{percent}% of the correct boxes kept"),
+            Self::Remove(_) => format!("{percent}% of the false boxes removed"),
+            Self::Precision(_) => format!("a precision of {percent}%"),
+            Self::Recall(_) => format!("{percent}% of the objects found"),
+            Self::ImageRecall(_) => format!("{percent}% of the images with an object flagged"),
+            Self::MissCost(cost) => format!("a miss costing {cost}× a false box"),
+        }
     }
 
     /// The budget, if its value is in range.

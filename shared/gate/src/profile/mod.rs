@@ -8,7 +8,9 @@ pub mod score_cut;
 pub mod signals;
 
 use leeway_core::version::NewerVersion;
+use serde::de::Error;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::budget::{Evidence, Gate, GateRequest};
 use crate::candidate::{Candidates, ModelIdentity};
@@ -135,16 +137,24 @@ pub enum ProfileError {
 }
 
 impl Profile {
-    /// Reads a stored profile.
+    /// Reads a stored profile, or the one in an answer of `/v1/calibrate`.
     #[cfg_attr(target_family = "wasm", inline)]
     pub fn from_json(json: &str) -> Result<Self, ProfileError> {
         #[derive(Deserialize)]
         #[serde(expecting = "an object")]
-        struct ProfileHeader {
-            leeway_profile: u32,
+        struct ProfileHeader<'a> {
+            leeway_profile: Option<u32>,
+            #[serde(borrow)]
+            profile: Option<&'a RawValue>,
         }
         let unreadable = |why: serde_json::Error| ProfileError::Unreadable(why.to_string());
-        let version = serde_json::from_str::<ProfileHeader>(json).map_err(unreadable)?.leeway_profile;
+        let mut header: ProfileHeader<'_> = serde_json::from_str(json).map_err(unreadable)?;
+        let within = header.profile.map(RawValue::get).filter(|_| header.leeway_profile.is_none());
+        if let Some(within) = within {
+            header = serde_json::from_str(within).map_err(unreadable)?;
+        }
+        let json = within.unwrap_or(json);
+        let version = header.leeway_profile.ok_or_else(|| unreadable(Error::missing_field("leeway_profile")))?;
         NewerVersion::check("profile", version, PROFILE_VERSION).map_err(ProfileError::Newer)?;
         if version < OLDEST_PROFILE_VERSION {
             return Err(ProfileError::Obsolete(version));

@@ -17,6 +17,7 @@ pub fn all(evaluation: &Evaluation, skin: Skin) -> String {
         beside_the_score(&curves.fd_at_cd, PlotAxis("Budget: correct boxes kept", [0.5, 1.0]), "False boxes removed");
     let remove =
         beside_the_score(&curves.cd_at_fd, PlotAxis("Budget: false boxes removed", [0.5, 1.0]), "Correct boxes kept");
+    let budget = |option: &str| if skin == Skin::Page { "budget".into() } else { skin.option(option) };
     [
         histograms(evaluation).finish(
             "Correct and false boxes",
@@ -24,11 +25,11 @@ pub fn all(evaluation: &Evaluation, skin: Skin) -> String {
         ),
         roc.finish("ROC", &format!("At IoU {iou}. Higher is better.")),
         keep.finish(
-            &format!("FD@CD: what each {} buys", skin.option("keep")),
+            &format!("FD@CD: what each {} buys", budget("keep")),
             "The mean over IoU 0.5 to 0.75, with thresholds set by hindsight.",
         ),
         remove.finish(
-            &format!("CD@FD: what each {} costs", skin.option("remove")),
+            &format!("CD@FD: what each {} costs", budget("remove")),
             "The mean over IoU 0.5 to 0.75, with thresholds set by hindsight.",
         ),
         reliability(evaluation).finish(

@@ -73,9 +73,10 @@ impl Explain for SummaryItem<'_> {
                 count(*boxes as f64)
             ),
             Self::BelowFloor { boxes, floor } => format!(
-                "These figures leave out {} boxes that score well under the profile's floor of {floor}; `filter` \
+                "These figures leave out {} boxes that score well under the profile's floor of {floor}; {} \
                  rejects those.",
-                count(*boxes as f64)
+                count(*boxes as f64),
+                if skin == Skin::Page { "the gate" } else { "`filter`" }
             ),
             Self::ShortClasses { classes, is_pooled } => {
                 let advice = is_pooled.then(|| {
@@ -115,7 +116,7 @@ impl Explain for SummaryItem<'_> {
                 percent(*precision_at_floor)
             ),
             Self::Method { method, removed, by_score, lead } => ranking(*method, *removed, *by_score, *lead),
-            Self::ScoreRule { rule, budget, gate_cost } => score_rule(rule, *budget, *gate_cost),
+            Self::ScoreRule { rule, budget, gate_cost } => score_rule(rule, *budget, *gate_cost, skin),
             Self::UnknownObjects(unknown) => format!(
                 "{} boxes lie on objects of classes that the detector doesn't know, and the gate rejects {} of them.",
                 count(unknown.boxes as f64),
@@ -143,7 +144,11 @@ impl Explain for SummaryItem<'_> {
 pub fn request(request: GateRequest, skin: Skin) -> String {
     let levels = request.iou.indices();
     let range = if levels.len() > 1 { format!(" to {}", IouLevels::iou(levels.end - 1)) } else { String::new() };
-    let per_class = if request.per_class { format!(" {}", skin.option("per-class")) } else { String::new() };
+    let per_class = match skin {
+        _ if !request.per_class => String::new(),
+        Skin::Page => " in each class".into(),
+        _ => format!(" {}", skin.option("per-class")),
+    };
     format!("{}{per_class} at IoU {}{range}", request.budget.setting(skin), IouLevels::iou(levels.start))
 }
 
@@ -228,8 +233,12 @@ fn ranking(method: GateMethod, removed: f64, by_score: Option<Estimate>, lead: O
     )
 }
 
-fn score_rule(ByScore { threshold, outcome }: &ByScore, budget: Budget, gate_cost: f64) -> String {
+fn score_rule(ByScore { threshold, outcome }: &ByScore, budget: Budget, gate_cost: f64, skin: Skin) -> String {
     let rule = match threshold.threshold {
+        _ if !threshold.per_class.is_empty() && skin == Skin::Page => {
+            "a threshold for each class, which the download of the figures has".into()
+        }
+        Some(least) if threshold.per_class.is_empty() && skin == Skin::Page => format!("a score of at least {least}"),
         _ if !threshold.per_class.is_empty() => "a threshold for each class, in score_threshold.per_class".into(),
         Some(least) => format!("score >= {least}"),
         None => "to keep no box".to_owned(),

@@ -41,7 +41,7 @@ fn retain(list: &mut Value, keeps: impl Fn(&Value) -> bool) {
 }
 
 /// Writes `images/val`, `labels/val` with no file for an image with no objects, and `results.json` with ids from 0.
-fn write_yolo(scratch: &Scratch, data: &Simulated) {
+pub fn write_yolo(scratch: &Scratch, data: &Simulated) {
     let [width, height] = SIZE.map(f64::from);
     for image in 0..data.labels["images"].as_array().unwrap().len() {
         GrayImage::new(SIZE[0], SIZE[1]).save(scratch.write(&format!("images/val/{image:06}.png"), "")).unwrap();
@@ -58,6 +58,6 @@ fn write_yolo(scratch: &Scratch, data: &Simulated) {
     scratch.write("results.json", from_0.results.to_string());
 }
 
-fn data_yaml(scratch: &Scratch, train: &str) {
+pub fn data_yaml(scratch: &Scratch, train: &str) {
     scratch.write("data.yaml", format!("train: {train}\nval: images/val\nnames: {}", Value::from(CLASSES.to_vec())));
 }

@@ -4,12 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use leeway_gate::detection::{Detection, Detections};
-use leeway_gate::{Budget, Evidence, Gate, GateRequest, Risks};
+use leeway_gate::{Budget, Evidence};
+use leeway_report::site::Model;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlElement, HtmlInputElement, MouseEvent, ResizeObserver};
+use web_sys::{HtmlCanvasElement, HtmlElement, HtmlInputElement, MouseEvent, ResizeObserver};
 
+use super::boxes::{Boxes, Filter, Verdict};
 use super::draw::Drawing;
-use super::explain::{short_chance, sign};
+use super::explain::short_chance;
 use super::finder::DetectedPhoto;
 use super::{explain, save, slider};
 use crate::dom::{Page, act, add, set};
@@ -24,23 +26,18 @@ pub struct Board {
     pub budget: Cell<Option<Budget>>,
     /// Whether the slider has moved since the boxes were judged.
     is_due: Cell<bool>,
-    picked: Cell<Option<usize>>,
 }
 
 struct ShownPhoto {
-    /// With the gate and the verdicts of the budget on screen.
-    found: DetectedPhoto,
-    /// The served gate's, where it has one.
-    request: Option<GateRequest>,
-    labelled: Option<(Rc<Evidence>, Risks)>,
-    /// The boxes' places, as the list has them: by rising risk, and then those with none.
-    order: Vec<usize>,
+    boxes: Boxes,
+    picture: Option<HtmlCanvasElement>,
+    model: Model,
 }
 
 impl Board {
     pub fn new(page: &Page, status: Rc<Status>) -> Rc<Self> {
-        let (shown, budget, is_due, picked) = Default::default();
-        let board = Rc::new(Self { page: page.clone(), status, shown, budget, is_due, picked });
+        let (shown, budget, is_due) = Default::default();
+        let board = Rc::new(Self { page: page.clone(), status, shown, budget, is_due });
         act(&board, &page.get("budget"), "input", |board| {
             board.budget.set(Some(slider::read(&board.page)));
             // Moves can come faster than gates are found, and only the last of a frame's is seen.
@@ -60,8 +57,9 @@ impl Board {
         }
         let clicked = board.clone();
         dom::on(&page.get("photo"), "click", move |event: MouseEvent| {
-            let at =
-                |drawing: &Drawing<'_>| drawing.box_at(dom::pixel(&clicked.page.get("photo"), drawing.size(), &event));
+            let at = |drawing: &Drawing<'_>, _: &ShownPhoto| {
+                drawing.box_at(dom::pixel(&clicked.page.get("photo"), drawing.size(), &event))
+            };
             clicked.with_drawing(at).flatten().into_iter().for_each(|index| clicked.pick(index));
         });
         let resized = board.clone();
@@ -71,61 +69,54 @@ impl Board {
         page.at_end(move || observer.disconnect());
         for (id, save) in save::BUTTONS {
             act(&board, &page.get(id), "click", move |board| {
-                board
-                    .shown
-                    .borrow()
-                    .as_ref()
-                    .and_then(|it| board.with_drawing(|drawing| save(drawing, &it.found.model)));
+                board.with_drawing(|drawing, shown| save(drawing, &shown.boxes, &shown.model));
             });
         }
         board
     }
 
     pub fn set_budget(&self, budget: Option<Budget>) {
-        let served = self.shown.borrow().as_ref().and_then(|shown| shown.request).map(|served| served.budget);
         self.budget.set(budget);
-        budget.or(served).inspect(|&budget| slider::write(&self.page, budget));
         self.judge();
+        self.judged_by().inspect(|&budget| slider::write(&self.page, budget));
+    }
+
+    /// The budget of the verdicts on screen.
+    pub fn judged_by(&self) -> Option<Budget> {
+        self.shown.borrow().as_ref()?.boxes.budget
     }
 
     /// Shows a photo with the verdicts that it came with.
-    pub fn show(self: &Rc<Self>, found: DetectedPhoto) {
+    pub fn show(self: &Rc<Self>, DetectedPhoto { detections, picture, model, .. }: DetectedPhoto) {
         let page = &self.page;
-        let Detections { width, height, gate, detections, .. } = &found.detections;
-        let request = gate.as_ref().map(Gate::request);
-        let mut order: Vec<usize> = (0..detections.len()).collect();
-        order.sort_by_cached_key(|&index| detections[index].risk.map_or(i32::MAX, |risk| risk.to_bits().cast_signed()));
+        let boxes = Boxes::new(detections);
+        let Detections { width, height, detections, .. } = &boxes.found;
         let shape = (f64::from(*width) / f64::from(*height)).clamp(0.75, 2.5).to_string();
         page.get("photo-frame").unchecked_into::<HtmlElement>().style().set_property("--shape", &shape).unwrap_throw();
         page.show("detect-result", true);
-        ["gate", "verdict-keys"].iter().for_each(|id| page.show(id, request.is_some()));
-        page.show("no-gate", request.is_none());
-        request.inspect(|served| {
-            slider::write(page, served.budget);
-            slider::describe(page, served.budget);
-        });
-        page.text("outcome", gate.as_ref().map(slider::outcome).unwrap_or_default());
+        page.show("gate", boxes.budget.is_some());
+        page.show("no-gate", boxes.budget.is_none());
+        boxes.budget.inspect(|&served| slider::write(page, served));
         dom::flag(&page.get("budget-controls"), "disabled", true);
-        self.list(detections, &order);
-        self.picked.set(None);
-        self.shown.replace(Some(ShownPhoto { found, request, labelled: None, order }));
+        self.list(detections, &boxes.order);
+        self.shown.replace(Some(ShownPhoto { boxes, picture, model }));
         self.refresh();
     }
 
     /// Makes the slider live, and judges the boxes by the budget that it shows.
     pub fn add_evidence(&self, evidence: Option<Rc<Evidence>>) {
-        if let Some(shown) = &mut *self.shown.borrow_mut() {
-            shown.labelled =
-                evidence.zip(shown.request).map(|(evidence, served)| (evidence.clone(), evidence.risks(served.iou)));
-            self.budget.set(self.budget.get().or(shown.request.map(|served| served.budget)));
-            dom::flag(&self.page.get("budget-controls"), "disabled", shown.labelled.is_none());
+        if let Some(ShownPhoto { boxes, .. }) = &mut *self.shown.borrow_mut() {
+            evidence.into_iter().for_each(|evidence| boxes.add_evidence(evidence));
+            boxes.picked = None;
+            self.budget.set(self.budget.get().or(boxes.budget));
+            dom::flag(&self.page.get("budget-controls"), "disabled", boxes.risks().is_none());
         }
-        self.picked.set(None);
         self.set_budget(self.budget.get());
     }
 
     fn list(self: &Rc<Self>, detections: &[Detection], order: &[usize]) {
         let rows = self.page.emptied("rows");
+        let chosen = self.page.value("class");
         let classes = self.page.emptied("class");
         let mut labels = Vec::new();
         add(&classes, "option", &[("value", &"")], "All classes");
@@ -147,77 +138,69 @@ impl Board {
                 add(&classes, "option", &[("value", label)], &format!("{label} ({count})"));
             }
         }
+        if labels.contains(&&chosen) {
+            self.page.set_value("class", chosen);
+        }
     }
 
     fn pick(&self, index: usize) {
-        self.picked.set(Some(index));
+        self.shown.borrow_mut().iter_mut().for_each(|shown| shown.boxes.picked = Some(index));
         self.refresh();
     }
 
     fn judge(&self) {
         let mut shown = self.shown.borrow_mut();
-        let Some(ShownPhoto { found: DetectedPhoto { detections: found, .. }, request, labelled, .. }) = &mut *shown
-        else {
-            return;
-        };
-        if let (Some(served), Some((evidence, _))) = (request, labelled) {
-            let budget = self.budget.get().unwrap_or(served.budget);
-            let gate = evidence.gate(&GateRequest { budget, ..*served });
-            slider::describe(&self.page, budget);
-            self.page.text("outcome", gate.as_ref().map_or_else(slider::refusal, slider::outcome));
-            found.gate = gate.ok();
-            for detection in &mut found.detections {
-                detection.keep =
-                    found.gate.as_ref().zip(detection.risk).map(|(it, risk)| it.keeps(&detection.label, risk));
-            }
-        }
-        let result = source::json(found);
+        let Some(ShownPhoto { boxes, .. }) = &mut *shown else { return };
+        boxes.judge(self.budget.get());
+        let result = source::json(&boxes.found);
         drop(shown);
         self.refresh();
         self.status.announce(&result);
     }
 
     /// What `read` makes of the boxes that the filters let through.
-    fn with_drawing<T>(&self, read: impl FnOnce(&Drawing<'_>) -> T) -> Option<T> {
+    fn with_drawing<T>(&self, read: impl FnOnce(&Drawing<'_>, &ShownPhoto) -> T) -> Option<T> {
         let shown = self.shown.borrow();
-        let ShownPhoto { found: DetectedPhoto { detections: found, picture, .. }, order, .. } = shown.as_ref()?;
-        let class = self.page.value("class");
-        let with_rejected = self.page.input("with-rejected").checked();
-        let passes = |it: &Detection| (class.is_empty() || it.label == class) && (with_rejected || found.passes(it));
-        let shown: Vec<usize> = order.iter().copied().filter(|&index| passes(&found.detections[index])).collect();
-        // Until the visitor picks one, the box that says most is the one that the detector trusts and the gate doesn't.
-        let surest_rejected = shown.iter().copied().filter(|&index| found.detections[index].keep == Some(false)).min();
-        let riskiest = shown.iter().rfind(|&&index| !found.is_unjudged(&found.detections[index])).or(shown.first());
-        let picked = self.picked.get().filter(|it| shown.contains(it)).or(surest_rejected).or(riskiest.copied());
-        Some(read(&Drawing { picture: picture.as_ref(), found, shown, picked }))
+        let photo @ ShownPhoto { boxes, picture, .. } = shown.as_ref()?;
+        let filter =
+            Filter { class: self.page.value("class"), with_rejected: self.page.input("with-rejected").checked() };
+        let shown = boxes.visible(&filter);
+        let picked = boxes.explained(&shown);
+        Some(read(&Drawing { picture: picture.as_ref(), found: &boxes.found, shown, picked }, photo))
     }
 
-    fn refresh(&self) {
+    pub fn refresh(&self) {
         let page = &self.page;
-        self.with_drawing(|Drawing { found, shown, picked, .. }| {
-            let Some(ShownPhoto { labelled, order, .. }) = &*self.shown.borrow() else { return };
-            self.picked.set(*picked);
-            for (row, index) in dom::children(&page.get("rows")).zip(order) {
-                let keep = found.detections[*index].keep;
-                let no_verdict = if found.is_unjudged(&found.detections[*index]) { "not judged" } else { "–" };
-                let verdict = keep.map_or(no_verdict, |keep| if keep { "kept" } else { "rejected" });
-                set(&row, "class", verdict);
+        let picked = self.with_drawing(|Drawing { found, shown, picked, .. }, ShownPhoto { boxes, .. }| {
+            for (row, index) in dom::children(&page.get("rows")).zip(&boxes.order) {
+                let verdict = Verdict::of(&found.detections[*index]);
+                set(&row, "class", verdict.word());
                 dom::flag(&row, "hidden", !shown.contains(index));
-                dom::children(&row)
-                    .nth(1)
-                    .inspect(|cell| cell.set_text_content(Some(&format!("{}{verdict}", sign(keep)))));
+                let text = format!("{}{}", verdict.sign(), verdict.word());
+                dom::children(&row).nth(1).inspect(|cell| cell.set_text_content(Some(&text)));
                 let choice = row.query_selector("input").ok().flatten();
                 choice.inspect(|it| it.unchecked_ref::<HtmlInputElement>().set_checked(*picked == Some(*index)));
             }
-            page.text("count", headline(found));
-            page.show("box-list", !order.is_empty());
+            let headline = boxes.headline();
+            let gate = found.gate.as_ref();
+            page.text("count", &headline);
+            page.show("box-list", !boxes.order.is_empty());
+            page.show("verdict-keys", gate.is_some());
+            page.show("unjudged-key", boxes.count(Verdict::Unjudged) > 0);
             set(
                 &page.get("photo"),
                 "aria-label",
-                format!("The photo and its boxes. {}. The table lists them.", headline(found)),
+                format!("The photo and its boxes. {headline}. The table lists them."),
             );
-            explain::show(page, found, *picked, found.gate.as_ref(), labelled.as_ref().map(|(_, risks)| risks));
+            boxes.budget.inspect(|&budget| slider::describe(page, budget));
+            page.text("outcome", gate.map(slider::outcome).unwrap_or_default());
+            let warning = boxes.refusal.as_ref().map(slider::refusal).or_else(|| slider::warning(gate?));
+            page.text("gate-warning", warning.unwrap_or_default());
+            explain::show(page, found, *picked, gate, boxes.risks());
+            *picked
         });
+        // The box that is explained stays so while the slider moves.
+        self.shown.borrow_mut().iter_mut().for_each(|shown| shown.boxes.picked = picked.flatten());
         self.paint();
     }
 
@@ -228,18 +211,6 @@ impl Board {
             &canvas,
             [canvas.client_width(), canvas.client_height()].map(|side| (f64::from(side) * density) as u32),
         );
-        self.with_drawing(|drawing| drawing.paint(&canvas, density));
-    }
-}
-
-fn headline(found: &Detections) -> String {
-    let all = found.detections.len();
-    let kept = found.detections.iter().filter(|it| it.keep == Some(true)).count();
-    let boxes = if all == 1 { "box" } else { "boxes" };
-    match found.gate {
-        _ if all == 0 => "The detector found nothing".into(),
-        None => format!("{all} {boxes}, not judged"),
-        Some(_) if found.unjudged() > 0 => format!("{kept} of {all} {boxes} kept, {} not judged", found.unjudged()),
-        Some(_) => format!("{kept} of {all} {boxes} kept"),
+        self.with_drawing(|drawing, _| drawing.paint(&canvas, density, 0));
     }
 }

@@ -1,22 +1,24 @@
 //! Draws detections over their photo, on screen and for saving alike.
 
-use super::explain::{chance, sign};
 use glam::{UVec2, Vec2};
 use leeway_core::bbox::BBox;
 use leeway_gate::detection::{Detection, Detections};
 use wasm_bindgen::UnwrapThrowExt;
 use web_sys::{CanvasRenderingContext2d, CanvasWindingRule, HtmlCanvasElement};
 
+use super::boxes::Verdict;
+use super::explain::chance;
 use crate::dom;
 
-const KEPT: &str = "#2ee6c8";
-const REJECTED: &str = "#ffa24d";
-const UNJUDGED: &str = "#c3ccd2";
-const INK: &str = "#10161a";
-/// With more boxes than this, only the picked one has its band, and rejected ones have no name.
-const CROWD: usize = 12;
+/// Each [`Verdict`]'s colour, and the lengths of its line's dashes and gaps.
+const STYLES: [(&str, &[f64]); 3] = [("#2ee6c8", &[]), ("#ffa24d", &[7.0, 4.0]), ("#c3ccd2", &[2.0, 3.0])];
+pub const INK: &str = "#10161a";
+/// With more boxes than this, only the picked one has its band, and rejected ones have a cross for a name.
+pub const CROWD: usize = 12;
 /// A name's height, in units.
 const TAG: f64 = 19.0;
+/// The side of a rejected box's cross, in units.
+const CROSS: f64 = 11.0;
 const LONGEST_NAME: usize = 32;
 
 pub struct Drawing<'a> {
@@ -28,8 +30,7 @@ pub struct Drawing<'a> {
 }
 
 /// A canvas, and where the photo lies on it.
-struct Painter<'a> {
-    found: &'a Detections,
+struct Painter {
     pen: CanvasRenderingContext2d,
     size: Vec2,
     scale: f32,
@@ -54,21 +55,14 @@ impl Drawing<'_> {
         self.shown.iter().copied().filter(holds).min_by(|a, b| bbox(a).area().total_cmp(&bbox(b).area()))
     }
 
-    /// With the photo centred, and as large as fits.
-    pub fn paint(&self, canvas: &HtmlCanvasElement, unit: f64) {
-        let size = UVec2::new(canvas.width(), canvas.height()).as_vec2();
+    /// With the photo centred, and as large as fits above `footer` pixels.
+    pub fn paint(&self, canvas: &HtmlCanvasElement, unit: f64, footer: u32) {
+        let size = UVec2::new(canvas.width(), canvas.height() - footer).as_vec2();
         let scale = (size / self.size()).min_element();
-        let painter = Painter {
-            found: self.found,
-            pen: dom::context(canvas),
-            size,
-            scale,
-            corner: (size - self.size() * scale) / 2.0,
-            unit,
-        };
+        let painter =
+            Painter { pen: dom::context(canvas), size, scale, corner: (size - self.size() * scale) / 2.0, unit };
         let pen = &painter.pen;
         let whole = BBox([0.0, 0.0, self.size().x, self.size().y]);
-        pen.clear_rect(0.0, 0.0, size.x.into(), size.y.into());
         let [x, y, width, height] = painter.place(whole);
         match self.picture {
             Some(picture) => drop(pen.draw_image_with_html_canvas_element_and_dw_and_dh(picture, x, y, width, height)),
@@ -78,16 +72,16 @@ impl Drawing<'_> {
         let picked = self.picked.map(|index| &self.found.detections[index]);
         let others = self.shown.iter().filter(|&&it| Some(it) != self.picked).map(|&it| &self.found.detections[it]);
         if let Some(picked) = picked.filter(|_| is_crowd) {
-            painter.fill_between(whole, Some(picked.bbox), INK, 0.3);
+            painter.fill_between(whole, Some(picked.bbox), INK, 0.25);
         }
-        for detection in others.clone().rev() {
-            let is_kept = self.found.passes(detection);
-            if is_kept && !is_crowd {
+        // The riskiest lie on top, where no crowd of kept boxes can hide them.
+        for detection in others.clone() {
+            if Verdict::of(detection) == Verdict::Kept && !is_crowd {
                 painter.band(detection);
             }
-            pen.set_global_alpha(if is_kept || !is_crowd { 1.0 } else { 0.6 });
-            painter.outline(detection, if is_kept { 2.0 } else { 1.25 } * if is_crowd { 0.75 } else { 1.0 }, false);
+            painter.outline(detection, if is_crowd { 1.5 } else { 2.0 }, false);
         }
+        others.clone().filter(|it| is_crowd && Verdict::of(it) == Verdict::Rejected).for_each(|it| painter.cross(it));
         if let Some(picked) = picked {
             painter.band(picked);
             painter.outline(picked, 2.5, true);
@@ -96,7 +90,7 @@ impl Drawing<'_> {
         picked.inspect(|picked| painter.tag(picked, true, &mut taken));
         // In a crowd each class is named once, by its surest box.
         let mut named: Vec<&str> = Vec::new();
-        for detection in others.filter(|it| !is_crowd || self.found.passes(it)) {
+        for detection in others.filter(|it| !is_crowd || Verdict::of(it) != Verdict::Rejected) {
             if !is_crowd || !named.contains(&detection.label.as_str()) {
                 named.push(&detection.label);
                 painter.tag(detection, false, &mut taken);
@@ -105,15 +99,20 @@ impl Drawing<'_> {
     }
 }
 
-impl Painter<'_> {
-    fn color(&self, detection: &Detection) -> &'static str {
-        match detection.keep {
-            Some(false) => REJECTED,
-            None if self.found.is_unjudged(detection) => UNJUDGED,
-            _ => KEPT,
-        }
-    }
+fn color(detection: &Detection) -> &'static str {
+    STYLES[Verdict::of(detection) as usize].0
+}
 
+/// Sets the pen to a verdict's line, whose `width` is in units.
+pub fn set_line(pen: &CanvasRenderingContext2d, verdict: Verdict, width: f64, unit: f64) {
+    let (color, dashes) = STYLES[verdict as usize];
+    let dashes: js_sys::Array = dashes.iter().map(|length| wasm_bindgen::JsValue::from(length * unit)).collect();
+    pen.set_line_dash(&dashes).unwrap_throw();
+    pen.set_line_width(width * unit);
+    pen.set_stroke_style_str(color);
+}
+
+impl Painter {
     /// A box's left, top, width and height on the canvas.
     fn place(&self, bbox: BBox) -> [f64; 4] {
         let corner = self.corner + Vec2::new(bbox.0[0], bbox.0[1]) * self.scale;
@@ -139,23 +138,35 @@ impl Painter<'_> {
                 detection.bbox.0[edge] + interval.margin[edge] * if edge < 2 { -by } else { by }
             }))
         };
-        self.fill_between(grown(1.0), Some(grown(-1.0)), self.color(detection), 0.3);
+        self.fill_between(grown(1.0), Some(grown(-1.0)), color(detection), 0.3);
     }
 
-    /// Dashed if it is rejected, and dotted if it isn't judged. A dark rim sets it off from any photo, and is unbroken around the picked one.
+    /// An unbroken dark rim sets it off from any photo, and from the boxes under it.
     fn outline(&self, detection: &Detection, width: f64, is_picked: bool) {
         let [x, y, across, down] = self.place(detection.bbox);
-        let rim = if is_picked { (width + 4.0, INK, false) } else { (width + 1.5, "#0007", true) };
-        for (width, color, may_break) in [rim, (width, self.color(detection), true)] {
-            let pattern = if self.found.is_unjudged(detection) { [2.0, 3.0] } else { [7.0, 5.0] };
-            let dashes = pattern.iter().filter(|_| may_break && !self.found.passes(detection));
-            let dashes: js_sys::Array = dashes.map(|length| wasm_bindgen::JsValue::from(length * self.unit)).collect();
-            self.pen.set_line_dash(&dashes).unwrap_throw();
-            self.pen.set_line_width(width * self.unit);
-            self.pen.set_stroke_style_str(color);
-            self.pen.stroke_rect(x, y, across, down);
+        set_line(&self.pen, Verdict::Kept, width + if is_picked { 4.0 } else { 1.5 }, self.unit);
+        self.pen.set_stroke_style_str(if is_picked { INK } else { "#0009" });
+        self.pen.stroke_rect(x, y, across, down);
+        set_line(&self.pen, Verdict::of(detection), width, self.unit);
+        self.pen.stroke_rect(x, y, across, down);
+    }
+
+    /// Marks a rejected box's top right corner.
+    fn cross(&self, detection: &Detection) {
+        let [left, top, width, _] = self.place(detection.bbox);
+        let side = CROSS * self.unit;
+        let x = (left + width - side / 2.0).min(f64::from(self.size.x) - side);
+        let y = (top - side / 2.0).max(0.0);
+        self.pen.set_fill_style_str(color(detection));
+        self.pen.fill_rect(x, y, side, side);
+        set_line(&self.pen, Verdict::Kept, 1.5, self.unit);
+        self.pen.set_stroke_style_str(INK);
+        self.pen.begin_path();
+        for (from, to) in [(0.25, 0.75), (0.75, 0.25)] {
+            self.pen.move_to(x + from * side, y + 0.25 * side);
+            self.pen.line_to(x + to * side, y + 0.75 * side);
         }
-        self.pen.set_global_alpha(1.0);
+        self.pen.stroke();
     }
 
     /// Names a box at the first of its corners where no other name is.
@@ -163,7 +174,7 @@ impl Painter<'_> {
         let risk = detection.risk.filter(|_| is_picked).map(|risk| format!(", risk {}", chance(risk.into())));
         let name = String::from_iter(detection.label.chars().take(LONGEST_NAME));
         let pen = &self.pen;
-        let text = format!("{}{name}{}", sign(detection.keep), risk.unwrap_or_default());
+        let text = format!("{}{name}{}", Verdict::of(detection).sign(), risk.unwrap_or_default());
         pen.set_font(&format!("600 {}px system-ui, sans-serif", 13.0 * self.unit));
         let across = pen.measure_text(&text).unwrap_throw().width() + 10.0 * self.unit;
         let down = TAG * self.unit;
@@ -177,7 +188,7 @@ impl Painter<'_> {
         };
         let Some([x, y]) = spots.as_flattened().iter().map(within).find(is_free) else { return };
         taken.push([x, y, across]);
-        let [ground, ink] = if is_picked { [self.color(detection), INK] } else { ["#10161ad0", self.color(detection)] };
+        let [ground, ink] = if is_picked { [color(detection), INK] } else { ["#10161ad0", color(detection)] };
         pen.set_fill_style_str(ground);
         pen.fill_rect(x, y, across, down);
         pen.set_fill_style_str(ink);

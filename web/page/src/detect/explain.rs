@@ -3,6 +3,7 @@
 use leeway_gate::detection::{Detection, Detections};
 use leeway_gate::{Gate, RiskPercentile, Risks};
 
+use super::boxes::Verdict;
 use crate::dom::{Page, add, percent, set};
 
 const BINS: usize = 25;
@@ -12,11 +13,6 @@ const AXIS: f64 = 66.0;
 const BAR: f64 = 44.0;
 /// Boxes that overlap by this much claim the same object.
 const SAME_PLACE: f32 = 0.5;
-
-/// What a verdict is shown by, beside its colour.
-pub fn sign(keep: Option<bool>) -> &'static str {
-    keep.map_or("", |keep| if keep { "✓ " } else { "✕ " })
-}
 
 /// A chance in whole percent, which is never rounded to a certainty.
 pub fn chance(share: f64) -> String {
@@ -39,15 +35,15 @@ fn bounded_chance(share: f64, [least, most]: [&str; 2]) -> String {
 /// `gate` is `None` while the budget can't be met, and `risks` until the labelled boxes have come.
 pub fn show(page: &Page, found: &Detections, picked: Option<usize>, gate: Option<&Gate>, risks: Option<&Risks>) {
     page.show("why", picked.is_some());
-    let Some(detection @ Detection { label, score, risk, keep, .. }) = picked.map(|it| &found.detections[it]) else {
+    let Some(detection @ Detection { label, score, risk, .. }) = picked.map(|it| &found.detections[it]) else {
         return;
     };
     let threshold = gate.map(|gate| gate.per_class.get(label).copied().unwrap_or(gate.threshold));
     let is_unjudged = found.is_unjudged(detection);
-    let verdict =
-        keep.map_or(if is_unjudged { "Not judged: " } else { "" }, |keep| if keep { "Kept: " } else { "Rejected: " });
-    page.text("why-title", format!("{}{verdict}{label}", sign(*keep)));
-    set(&page.get("why-title"), "class", keep.map_or("", |keep| if keep { "kept" } else { "rejected" }));
+    let verdict = Verdict::of(detection);
+    let heading = ["Kept", "Rejected", "Not judged"][verdict as usize];
+    page.text("why-title", format!("{}{heading}: {label}", verdict.sign()));
+    set(&page.get("why-title"), "class", verdict.word());
     let mut words = vec![format!("The detector is {} sure.", chance((*score).into()))];
     words.extend(risk.map(|risk| reason(risk, threshold)));
     if is_unjudged {

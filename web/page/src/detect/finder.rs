@@ -16,7 +16,7 @@ use crate::dom::{Page, add};
 use crate::source::Source;
 use crate::status::Task;
 use crate::worker::Line;
-use crate::{net, picture, source, uploads};
+use crate::{mirror, net, picture, source, uploads, worker};
 
 pub struct Finder {
     page: Page,
@@ -54,9 +54,11 @@ struct ModelName {
 impl ProfileOutline {
     pub async fn read(task: &Task, source: &Source) -> Result<(Blob, Self), String> {
         let file = source.blob(task).await?;
-        let profile = net::json::<Self>(&file).await.ok().filter(|profile| profile.evidence.is_whole());
-        let advice =
-            || format!("{} is no profile that this release reads. “leeway calibrate” makes one.", source.name());
+        let outline = worker::chore("outline", &[file.clone().into()]).await?.as_string().unwrap_or_default();
+        let profile = serde_json::from_str::<Self>(&outline).ok().filter(|profile| profile.evidence.is_whole());
+        let advice = || {
+            format!("{} is no model's profile. Labels and results go on Calibrate, and scenes on Plan.", source.name())
+        };
         Ok((file, profile.ok_or_else(advice)?))
     }
 }
@@ -81,7 +83,8 @@ impl Finder {
         let page = &self.page;
         let site = &self.page.site;
         let sample = photo.among(page, &site.photos, |sample| sample.picture.as_ref());
-        let is_usual = profile.is_none() && page.value("model").is_empty();
+        let has_choice = self.in_browser().is_none() && address::api(page).is_ok();
+        let is_usual = profile.is_none() && (page.value("model").is_empty() || !has_choice);
         page.show("tiles-row", site.has_tiles && is_usual);
         let has_tiles = site.has_tiles && is_usual && page.input("tiles").checked();
         let chosen = |path: &String| if has_tiles { with_tiles(path) } else { path.clone() };
@@ -121,8 +124,8 @@ impl Finder {
         let models = self.models(task).await?;
         let chosen = self.page.value("model");
         let fitted_on = profile.and_then(|(_, profile)| models.iter().find(|model| model.id == profile.model.name));
-        let model = fitted_on.or(models.iter().find(|model| model.name == chosen)).or(models.first());
-        let model = model.ok_or("That server has no model.")?.clone();
+        let named = models.iter().find(|model| chosen.is_empty() || model.name == chosen || model.id == chosen);
+        let model = fitted_on.or(named).ok_or("The demo's server lacks the model for this.")?.clone();
         let query = [("model", model.name.clone()), ("views", String::from(if has_tiles { "tiles" } else { "" }))];
         let route = |name: &str| address::with_query(&format!("{api}v1/{name}"), &query);
         let image = photo.blob(task).await?;
@@ -149,6 +152,7 @@ impl Finder {
             return Ok(models);
         }
         let Info { models } = net::json(&net::fetch(task, &format!("{api}v1/info"), &[]).await?).await?;
+        let chosen = self.page.value("model");
         let list = self.page.emptied("model");
         add(&list, "option", &[("value", &"")], "the usual one");
         for (place, Model { name, .. }) in models.iter().enumerate() {
@@ -156,6 +160,7 @@ impl Finder {
                 add(&list, "option", &[("value", name)], name);
             }
         }
+        mirror::choose(&self.page, "model", &chosen);
         self.models.replace(Some((api, models.clone())));
         Ok(models)
     }

@@ -1,6 +1,8 @@
 //! The Detect view: a photo's boxes, each with its error band, its risk and the gate's verdict.
 
 mod board;
+mod boxes;
+mod choice;
 mod draw;
 mod explain;
 mod finder;
@@ -13,63 +15,60 @@ use std::rc::Rc;
 use web_sys::File;
 
 use self::board::Board;
+use self::choice::{Choice, Request};
 use self::finder::{Finder, ProfileOutline};
 use crate::address;
 use crate::dom::{Page, act, add};
 use crate::embed::OnScreen;
+use crate::mirror::{self, Mirrored};
 use crate::source::Source;
 use crate::status::{Status, Task};
 use crate::view::DemoView;
 use crate::{dom, source, uploads};
+
+/// The controls that choose what finds the boxes, and those that choose which of them are seen.
+const FINDING: [Mirrored; 2] = [("model", "model"), ("tiles", "views")];
+const SHOWING: [Mirrored; 2] = [("class", "label"), ("with-rejected", "rejected")];
 
 struct DetectView {
     page: Page,
     status: Rc<Status>,
     finder: Finder,
     board: Rc<Board>,
-    /// The newest that was asked for, whether or not it has been answered.
-    photo: RefCell<Option<Source>>,
-    /// In place of the model's own.
-    profile: RefCell<Option<Source>>,
-    /// What the attributes last named, once they have been read.
-    asked: RefCell<Option<Option<String>>>,
+    choice: RefCell<Choice<Source>>,
+    /// The photo that the attributes last named, once they have been read.
+    named: RefCell<Option<Option<String>>>,
     has_wrong_budget: Cell<bool>,
-    /// The photo and the profile that are on screen.
-    shown: RefCell<Option<(Source, Option<Source>)>>,
 }
 
 pub fn start(page: &Page) -> Rc<dyn DemoView> {
-    let (photo, profile, asked, has_wrong_budget, shown) = Default::default();
     let status = Status::new(page, "detect");
-    let finder = Finder::new(page);
-    let board = Board::new(page, status.clone());
     let view = Rc::new(DetectView {
         page: page.clone(),
+        finder: Finder::new(page),
+        board: Board::new(page, status.clone()),
         status,
-        finder,
-        board,
-        photo,
-        profile,
-        asked,
-        has_wrong_budget,
-        shown,
+        choice: RefCell::default(),
+        named: RefCell::default(),
+        has_wrong_budget: Cell::default(),
     });
     for (index, sample) in page.site.photos.iter().enumerate() {
         act(&view, &add(&page.get("photo-samples"), "button", &[], &sample.name), "click", move |view| {
-            view.photo.replace(view.sample(index));
-            view.run();
+            view.ask(|request| request.photo = view.sample(index));
         });
     }
     for id in ["photo-file", "camera-file"] {
         page.on_choice(&view, id, DemoView::take);
     }
-    page.on_choice(&view, "own-profile-file", |view, mut files| view.use_profile(files.pop().map(Source::File)));
+    page.on_choice(&view, "own-profile-file", |view, mut files| {
+        view.ask(|request| request.profile = files.pop().map(Source::File));
+    });
     act(&view, &page.get("own-profile"), "click", |view| {
         dom::focus(&view.page.get("own-profile-file"));
-        view.use_profile(None);
+        view.ask(|request| request.profile = None);
     });
-    for id in ["model", "tiles"] {
-        act(&view, &page.get(id), "change", DetectView::run);
+    for (id, _) in FINDING {
+        act(&view, &page.get(id), "change", |view| view.ask(|_| ()));
     }
     act(&view, &page.get("list-models"), "click", |view| {
         let view = view.clone();
@@ -99,53 +98,59 @@ impl DemoView for DetectView {
         ["photo-pickers", "models"]
             .iter()
             .for_each(|id| page.show(id, in_browser.is_some() || address::api(page).is_ok()));
-        let [asked, _] = page.photos();
-        let is_another = self.asked.replace(Some(asked.clone())) != Some(asked.clone());
+        let [named, _] = page.photos();
+        let is_another = self.named.replace(Some(named.clone())) != Some(named.clone());
         // A visitor's files go only where the page said that they would when they were chosen.
-        let is_own =
-            |source: &RefCell<Option<Source>>| is_new("api") && matches!(*source.borrow(), Some(Source::File(_)));
-        if is_another || is_own(&self.photo) {
-            self.photo.replace(asked.map(Source::Address).or_else(|| self.sample(0)));
+        let is_own = |source: &Option<Source>| is_new("api") && matches!(source, Some(Source::File(_)));
+        let is_new_finder = mirror::follow(page, &FINDING, is_new);
+        let must_find = is_another || is_new_finder || is_new("profile") || is_new("api");
+        if must_find {
+            self.choice.borrow_mut().impose(&|request| {
+                if is_another || is_own(&request.photo) {
+                    request.photo = named.clone().map(Source::Address).or_else(|| self.sample(0));
+                }
+                if is_new("profile") || is_own(&request.profile) {
+                    request.profile = page.address("profile").map(Source::Address);
+                }
+            });
         }
-        if is_new("profile") || is_own(&self.profile) {
-            self.profile.replace(page.address("profile").map(Source::Address));
+        if mirror::follow(page, &SHOWING, is_new) {
+            self.board.refresh();
         }
+        let budget = slider::asked(page).transpose();
         if is_new("budget") || is_new("profile") {
-            self.board.set_budget(slider::asked(page).and_then(Result::ok));
+            self.board.set_budget(budget.clone().unwrap_or_default());
         }
-        let fault = slider::asked(page).and_then(Result::err);
-        let had_fault = self.has_wrong_budget.get();
-        self.has_wrong_budget.set(fault.is_some());
-        if is_another || is_new("profile") || is_new("api") || had_fault && fault.is_none() {
-            self.run();
-        } else if let Some(why) = fault.filter(|_| is_new("budget")) {
-            self.status.settle(Err(why));
+        let had_fault = self.has_wrong_budget.replace(budget.is_err());
+        match budget {
+            _ if must_find => self.run(),
+            Ok(_) if had_fault => self.run(),
+            Err(why) if is_new("budget") => self.status.settle(Err(why)),
+            _ => {}
         }
     }
 
     fn take(self: Rc<Self>, files: Vec<File>) {
-        let (profiles, photos): (Vec<File>, Vec<File>) = files.into_iter().partition(source::is_json);
-        if photos.len() > 1 {
-            return self.status.settle(Err("Give one photo at a time here. “leeway detect” takes a folder.".into()));
+        let (mut profiles, mut photos): (Vec<File>, Vec<File>) = files.into_iter().partition(source::is_json);
+        if photos.len() > 1 || profiles.len() > 1 {
+            let advice = "Detect takes one photo at a time. Labels, results and their folders go on Calibrate.";
+            return self.status.settle(Err(advice.into()));
         }
-        photos.into_iter().for_each(|photo| drop(self.photo.replace(Some(Source::File(photo)))));
-        match profiles.into_iter().next() {
-            Some(profile) => self.use_profile(Some(Source::File(profile))),
-            None => self.run(),
-        }
+        self.ask(|request| {
+            request.photo = photos.pop().map(Source::File).or(request.photo.take());
+            request.profile = profiles.pop().map(Source::File).or(request.profile.take());
+        });
     }
 
     fn on_screen(&self) -> OnScreen {
         let mut shown = OnScreen::default();
-        if let Some((photo, profile)) = &*self.shown.borrow() {
-            shown.add_file("src", photo);
-            profile.iter().for_each(|profile| shown.add_file("profile", profile));
-        }
-        self.board
-            .budget
-            .get()
-            .map(slider::parts)
-            .inspect(|(kind, value)| shown.add("budget", format!("{kind}={value}")));
+        let choice = self.choice.borrow();
+        let Request { photo, profile } = if choice.shown().photo.is_some() { choice.shown() } else { choice.asked() };
+        photo.iter().for_each(|photo| shown.add_file("src", photo));
+        profile.iter().for_each(|profile| shown.add_file("profile", profile));
+        let budget = self.board.budget.get().or(self.board.judged_by());
+        budget.inspect(|budget| shown.add("budget", format!("{}={}", budget.option(), budget.value())));
+        mirror::on_screen(&self.page, &[FINDING, SHOWING].concat(), &mut shown);
         shown
     }
 
@@ -160,22 +165,21 @@ impl DetectView {
         Some(Source::Address(self.page.url(self.page.site.photos.get(index)?.picture.as_ref()?)))
     }
 
-    fn use_profile(self: &Rc<Self>, profile: Option<Source>) {
-        self.profile.replace(profile);
-        self.board.budget.set(None);
+    fn ask(self: &Rc<Self>, change: impl FnOnce(&mut Request<Source>)) {
+        change(self.choice.borrow_mut().change());
         self.run();
     }
 
     fn run(self: &Rc<Self>) {
-        let (Some(photo), profile, view) = (self.photo.borrow().clone(), self.profile.borrow().clone(), self.clone())
-        else {
-            return;
-        };
+        let Request { photo, profile } = self.choice.borrow_mut().begin();
         self.name_profile();
+        let Some(photo) = photo else { return };
+        let view = self.clone();
         self.status.begin("Opening the photo").run(async move |task| {
             let outcome = view.detect(task, photo, profile).await;
             if outcome.is_err() && !task.is_over() {
-                view.let_go_of_untried_profile();
+                view.choice.borrow_mut().fail();
+                view.name_profile();
             }
             outcome
         });
@@ -190,17 +194,8 @@ impl DetectView {
         }
     }
 
-    /// A visitor's profile that has never worked is let go, so that the next photo doesn't fail on it too.
-    fn let_go_of_untried_profile(&self) {
-        let worked = self.shown.borrow().as_ref().and_then(|(_, profile)| profile.clone());
-        if matches!(*self.profile.borrow(), Some(Source::File(_))) && *self.profile.borrow() != worked {
-            self.profile.replace(worked);
-            self.name_profile();
-        }
-    }
-
     fn name_profile(&self) {
-        let name = self.profile.borrow().as_ref().map(Source::name);
+        let name = self.choice.borrow().profile().map(Source::name);
         self.page.show("own-profile", name.is_some());
         self.page.text("own-profile", format!("Remove {}", name.unwrap_or_default()));
     }
@@ -218,7 +213,9 @@ impl DetectView {
         let url = found.evidence.clone();
         let (width, height) = (found.detections.width, found.detections.height);
         let done = format!("Boxes by {}, {}, at {width}×{height} px.", found.detections.model, found.how);
-        self.shown.replace(Some((photo, source.filter(|_| profile.is_some()))));
+        if self.choice.borrow_mut().succeed() {
+            self.board.budget.set(None);
+        }
         self.board.show(found);
         let evidence = match (profile, url) {
             (Some((_, profile)), _) => Some(Rc::new(profile.evidence)),

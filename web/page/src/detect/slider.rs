@@ -5,17 +5,12 @@ use leeway_gate::{Budget, BudgetError, Gate, GateOutcome};
 use leeway_report::numbers::count;
 use leeway_report::warnings;
 
-use crate::dom;
 use crate::dom::{Page, percent};
+use crate::{dom, net};
 
 /// The budget of the kind whose option has this name.
 fn of_kind(option: &str, value: f64) -> Option<Budget> {
     Budget::KINDS.into_iter().map(|kind| kind(value)).find(|budget| budget.option() == option)
-}
-
-/// Its option's name, and its value.
-pub fn parts(budget: Budget) -> (&'static str, f64) {
-    (budget.option(), budget.value())
 }
 
 /// What a kind of budget starts at.
@@ -32,9 +27,9 @@ pub fn usual(kind: &str) -> Option<Budget> {
 pub fn asked(page: &Page) -> Option<Result<Budget, String>> {
     let text = page.attribute("budget")?;
     let budget = text.split_once('=').and_then(|(kind, value)| of_kind(kind, dom::number(value)?)?.checked().ok());
-    let advice = "The budget attribute takes keep=0.95, remove=0.9, precision=0.9, recall=0.6, image-recall=0.98 or \
+    let advice = "Leeway's budget attribute takes keep=0.95, remove=0.9, precision=0.9, recall=0.6, image-recall=0.98 or \
          miss-cost=3, with your own figure.";
-    Some(budget.ok_or_else(|| advice.into()))
+    Some(budget.ok_or_else(|| net::advised(advice, "This page asks for a budget that can't be read. Choose one.")))
 }
 
 /// The budget that the controls show. The cost's slider is logarithmic.
@@ -65,16 +60,20 @@ fn share(share: f64) -> String {
     percent(share, if is_whole { 0 } else { 1 })
 }
 
-/// Says a budget in words, and what lies towards each end of its slider.
-pub fn describe(page: &Page, budget: Budget) {
-    let text = match budget {
+pub fn words(budget: Budget) -> String {
+    match budget {
         Budget::Keep(least) => format!("Keep at least {} of the correct boxes", share(least)),
         Budget::Remove(least) => format!("Remove at least {} of the false boxes", share(least)),
         Budget::Precision(least) => format!("At least {} of what is kept is correct", share(least)),
         Budget::Recall(least) => format!("Find at least {} of the objects", share(least)),
         Budget::ImageRecall(least) => format!("Keep a box in at least {} of the photos with an object", share(least)),
         Budget::MissCost(cost) => format!("A missed object costs {cost}× as much as a false box"),
-    };
+    }
+}
+
+/// Says a budget in words, and what lies towards each end of its slider.
+pub fn describe(page: &Page, budget: Budget) {
+    let text = words(budget);
     dom::set(&page.get("budget"), "aria-valuetext", &text);
     page.text("budget-text", text);
     let rises_with_risk = !matches!(budget, Budget::Remove(_) | Budget::Precision(_));
@@ -87,12 +86,14 @@ pub fn outcome(gate: &Gate) -> String {
     let missed = |share: Option<f64>| share.map(|share| 1.0 - share);
     let [kept, removed, objects, photos] = [correct_kept, false_removed, missed(recall), missed(image_recall)]
         .map(|share| share.map_or("none".into(), |share| percent(share, 0)));
-    let warning =
-        gate.warning().map(|warning| format!(" {}", warnings::gate(warning, Skin::Page).text)).unwrap_or_default();
     format!(
         "On labelled photos, this keeps {kept} of the correct boxes and removes {removed} of the false ones. It misses \
-         {objects} of the objects, and leaves {photos} of the photos that hold one with no box.{warning}"
+         {objects} of the objects, and leaves {photos} of the photos that hold one with no box."
     )
+}
+
+pub fn warning(gate: &Gate) -> Option<String> {
+    gate.warning().map(|warning| warnings::gate(warning, Skin::Page).text)
 }
 
 pub fn refusal(why: &BudgetError) -> String {

@@ -1,13 +1,41 @@
-//! Finds files in folders.
+//! Files and folders, wherever they are kept.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use leeway_shared::calibrate::labels::{IMAGE_EXTENSIONS, stem};
-use leeway_vision::picture;
-use walkdir::WalkDir;
+use leeway_calibrate::labels::{IMAGE_EXTENSIONS, stem};
 
 use super::error::DatasetError;
+
+/// The files that a data set is read from. An error names its file.
+pub trait FileTree {
+    /// The path from the tree's root.
+    fn absolute(&self, path: &Path) -> Result<PathBuf>;
+
+    /// Whether a folder is there.
+    fn is_dir(&self, path: &Path) -> bool;
+
+    /// The bytes in the file that is there, if one is.
+    fn length(&self, path: &Path) -> Option<u64>;
+
+    /// The files at any depth of a folder, by name, leaving out hidden ones.
+    fn files_in(&self, folder: &Path) -> Vec<PathBuf>;
+
+    /// What lies at the top of a folder, by name.
+    fn top_of(&self, folder: &Path) -> Vec<PathBuf>;
+
+    /// A whole file.
+    fn bytes(&self, path: &Path) -> Result<Vec<u8>>;
+
+    /// A file as text, by its byte-order mark or else as UTF-8.
+    fn text(&self, path: &Path) -> Result<String>;
+
+    /// The same for XML, which may also declare its encoding.
+    fn xml(&self, path: &Path) -> Result<String>;
+
+    /// An image's width and height as it is displayed.
+    fn image_size(&self, path: &Path) -> Result<[u32; 2]>;
+}
 
 /// In lower case.
 pub fn extension(path: &Path) -> String {
@@ -26,32 +54,13 @@ pub fn names_its_images(labels: &Path) -> bool {
     ["yaml", "yml"].contains(&extension(labels).as_str())
 }
 
-/// The files at any depth of a folder, by name, leaving out hidden ones. An entry that can't be listed, such as a
-/// dangling link, stays in, so that reading it names the fault and the rest go on.
-pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown);
-    let path = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
-        Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
-        Err(why) => why.path().inspect(|_| tracing::warn!("{why}")).map(Path::to_owned),
-    };
-    entries.filter_map(path).collect()
-}
-
 /// The images at any depth of a folder: files with an image's extension, or with an image's content under any name.
-pub fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = files_in(folder);
-    paths.retain(|path| IMAGE_EXTENSIONS.contains(&extension(path).as_str()) || picture::size(path).is_ok());
+pub fn images_in(tree: &dyn FileTree, folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = tree.files_in(folder);
+    paths.retain(|path| IMAGE_EXTENSIONS.contains(&extension(path).as_str()) || tree.image_size(path).is_ok());
     ensure!(!paths.is_empty(), DatasetError::EmptyImagesFolder { folder: folder.into() });
     check_names(&paths, folder)?;
     Ok(paths)
-}
-
-/// These files, and the images in those that are folders.
-pub fn images_at(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let each = paths.iter().map(|path| if path.is_dir() { images_in(path) } else { Ok(vec![path.clone()]) });
-    let images = each.collect::<Result<Vec<_>>>()?.concat();
-    check_names(&images, Path::new("")).map(|()| images)
 }
 
 /// Refuses paths within a folder that aren't UTF-8. No output could name them, and two might come to look alike.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use leeway_shared::core::message::{Explain, Skin};
+use leeway_core::message::{Explain, Skin};
 use quick_xml::events::Event as Xml;
 use yaml_rust2::parser::Parser;
 use yaml_rust2::{Event, ScanError, Yaml, YamlLoader};

@@ -1,6 +1,6 @@
 //! What Ultralytics' YAML says of the classes of YOLO labels.
 
-use leeway_shared::calibrate::labels::yolo::{self, Scheme};
+use leeway_calibrate::labels::yolo::{self, Scheme};
 use yaml_rust2::Yaml;
 
 use crate::nesting;

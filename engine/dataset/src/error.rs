@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use leeway_shared::calibrate::InputNote;
-use leeway_shared::core::message::{Explain, Skin};
+use leeway_calibrate::InputNote;
+use leeway_core::message::{Explain, Skin};
 
 /// What is wrong with a data set's files and folders. What is wrong within a label file is a `LabelError`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +91,16 @@ impl Explain for DatasetError {
 
     fn sentence(&self, skin: Skin) -> String {
         match self {
+            Self::NoClassNames { .. } if skin == Skin::Page => {
+                "YOLO's labels only number their classes; add the data.yaml or classes.txt that names them".into()
+            }
+            Self::ConflictingClassNames { first, second } if skin == Skin::Page => {
+                format!("{} and {} name different classes; drop only the right one", first.display(), second.display())
+            }
+            Self::ImagesOfTrainSplit { all } if skin == Skin::Page => format!(
+                "all {all} of these images are in the training split of data.yaml, so a profile fitted on them would \
+                 flatter the detector; drop the validation split, and the results on that"
+            ),
             Self::ImagesNotAFolder { path } => format!("{} {} is not a folder", skin.option("images"), path.display()),
             Self::NoImagesFolder => {
                 format!("the labels don't say where their images are; add {}", skin.setting("images", "DIR"))

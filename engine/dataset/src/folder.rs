@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use leeway_shared::calibrate::InputNote;
-use leeway_shared::calibrate::labels::yolo::Scheme;
-use leeway_shared::calibrate::labels::{
+use leeway_calibrate::InputNote;
+use leeway_calibrate::labels::yolo::Scheme;
+use leeway_calibrate::labels::{
     ForeignFormat, LabelError, LabelledImage, Labels, Named, Units, corners, kitti, labelme, stem, voc, yolo,
 };
 use serde::de::IgnoredAny;
@@ -17,9 +17,7 @@ use serde::de::IgnoredAny;
 use super::error::DatasetError;
 use super::labelled::{Labelled, MissingLabels};
 use super::scheme::scheme_in;
-use super::walk::{check_names, extension, files_in, images_in, names_its_images, within};
-use crate::files;
-use crate::files::{read_text, read_xml};
+use super::tree::{FileTree, check_names, extension, images_in, names_its_images, within};
 
 /// The folders that part a data set's images from its labels. A label file's path is its image's but for these.
 const SIDES: [&str; 6] = ["images", "labels", "image_2", "label_2", "jpegimages", "annotations"];
@@ -64,27 +62,27 @@ enum YoloTool {
 }
 
 /// Reads the labels in `folder`. YOLO's `scheme` is looked for unless a `data.yaml` gave it.
-pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Result<Labelled> {
+pub fn read(tree: &dyn FileTree, folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Result<Labelled> {
     // Splits may share file names, so of a whole data set only the images' own split is read.
-    let split = images.and_then(|images| other_side(images, "images", "labels"));
-    let split = split.filter(|split| std::path::absolute(folder).is_ok_and(|folder| split.starts_with(folder)));
+    let split = images.and_then(|images| other_side(tree, images, "images", "labels"));
+    let split = split.filter(|split| tree.absolute(folder).is_ok_and(|folder| split.starts_with(folder)));
     let top = folder;
     let folder = split.as_deref().unwrap_or(folder);
-    let (format, files) = recognise(folder)?;
+    let (format, files) = recognise(tree, folder)?;
     // YOLO's boxes mean nothing without the images' sizes.
     let images = images
         .map(PathBuf::from)
-        .or_else(|| other_side(folder, "labels", "images").filter(|_| format == LabelFormat::Yolo));
+        .or_else(|| other_side(tree, folder, "labels", "images").filter(|_| format == LabelFormat::Yolo));
     check_names(&files, folder)?;
     let (mut pairs, mut notes) = match &images {
-        Some(images) => pair(folder, files, images, images_in(images)?)?,
+        Some(images) => pair(folder, files, images, images_in(tree, images)?)?,
         None => {
             let own = files.into_iter().filter(|path| !is_list(path));
             (own.map(|path| (within(&path.with_extension(""), folder), Some(path))).collect(), Vec::new())
         }
     };
     let scheme = match (format, scheme) {
-        (LabelFormat::Yolo, None) => Some(scheme_near(top, folder)?),
+        (LabelFormat::Yolo, None) => Some(scheme_near(tree, top, folder)?),
         (LabelFormat::Yolo, Some(scheme)) => Some((scheme, YoloTool::Ultralytics)),
         _ => None,
     };
@@ -99,11 +97,11 @@ pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Res
         unlabelled.clear();
     }
     let labels = match scheme {
-        Some((scheme, _)) => as_yolo(pairs, scheme, &mut notes)?,
+        Some((scheme, _)) => as_yolo(tree, pairs, scheme, &mut notes)?,
         None => {
             let mut without_box = 0;
             let images = pairs.into_iter().filter_map(|(image, path)| Some((image, path?))).map(|(image, path)| {
-                let text = if format == LabelFormat::Voc { read_xml(&path)? } else { read_text(&path)? };
+                let text = if format == LabelFormat::Voc { tree.xml(&path)? } else { tree.text(&path)? };
                 let read = format.parse(&text, &mut without_box).map_err(|why| why.or_foreign(&text));
                 read.map(|(units, objects)| (image, units, objects)).with_context(|| path.display().to_string())
             });
@@ -116,26 +114,26 @@ pub fn read(folder: &Path, images: Option<&Path>, scheme: Option<Scheme>) -> Res
 }
 
 /// Reads each label file as YOLO's. An image with none holds no object, as in Ultralytics.
-pub fn as_yolo(pairs: Pairs, scheme: Scheme, notes: &mut Vec<InputNote>) -> Result<Labels> {
+pub fn as_yolo(tree: &dyn FileTree, pairs: Pairs, scheme: Scheme, notes: &mut Vec<InputNote>) -> Result<Labels> {
     notes.extend(MissingLabels::Background.note(pairs.iter().filter(|pair| pair.1.is_none()).map(|pair| &pair.0)));
     let images = pairs.into_iter().map(|(image, path)| {
-        let read = |path: PathBuf| yolo::parse(&read_text(&path)?, &scheme).with_context(|| path.display().to_string());
+        let read = |path: PathBuf| yolo::parse(&tree.text(&path)?, &scheme).with_context(|| path.display().to_string());
         Ok(LabelledImage::new(image, Units::Shares, path.map(read).transpose()?.unwrap_or_default()))
     });
     let images = images.collect::<Result<_>>()?;
     Ok(yolo::labels(scheme.classes, images)?)
 }
 
+/// Whether a text file is, by its name, a list of classes or of images, or a note.
 pub fn is_list(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     LISTS.contains(&stem.as_str()) || stem.starts_with("readme")
 }
 
 /// CVAT's one file for a whole set, if it lies at the top of the folder.
-pub fn cvat_file(folder: &Path) -> Result<Option<PathBuf>> {
-    let entries = walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
-    let xmls = entries.map(|entry| entry.into_path()).filter(|path| extension(path) == "xml");
-    let mut own = xmls.take(SAMPLED_FILES).filter(|path| mentions(path, "<annotations"));
+pub fn cvat_file(tree: &dyn FileTree, folder: &Path) -> Result<Option<PathBuf>> {
+    let xmls = tree.top_of(folder).into_iter().filter(|path| extension(path) == "xml");
+    let mut own = xmls.take(SAMPLED_FILES).filter(|path| mentions(tree, path, "<annotations"));
     match (own.next(), own.next()) {
         (Some(first), Some(second)) => bail!(DatasetError::SeveralCvatFiles { first, second }),
         (only, _) => Ok(only),
@@ -143,31 +141,31 @@ pub fn cvat_file(folder: &Path) -> Result<Option<PathBuf>> {
 }
 
 /// Refuses by its format's name a file among the first of these that is in a known one.
-fn refuse_foreign<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+fn refuse_foreign<'a>(tree: &dyn FileTree, paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
     for path in paths.take(SAMPLED_FILES) {
-        if let Some(format) = read_text(path).ok().and_then(|text| ForeignFormat::of(&text)) {
+        if let Some(format) = tree.text(path).ok().and_then(|text| ForeignFormat::of(&text)) {
             return Err(LabelError::Foreign(format)).with_context(|| path.display().to_string());
         }
     }
     Ok(())
 }
 
-fn recognise(folder: &Path) -> Result<(LabelFormat, Vec<PathBuf>)> {
-    let all = files_in(folder);
+fn recognise(tree: &dyn FileTree, folder: &Path) -> Result<(LabelFormat, Vec<PathBuf>)> {
+    let all = tree.files_in(folder);
     let of_kind = |kind: &str| all.iter().filter(|path| extension(path) == kind).cloned().collect::<Vec<_>>();
     let texts = of_kind("txt");
     let xmls = of_kind("xml");
-    let is_voc = |path: &PathBuf| match read_xml(path) {
+    let is_voc = |path: &PathBuf| match tree.xml(path) {
         Ok(text) => text.contains("<annotation>") || text.contains("<annotation "),
         // Reading it as VOC then names the fault.
-        Err(_) => mentions(path, "<annotation"),
+        Err(_) => mentions(tree, path, "<annotation"),
     };
     if xmls.iter().take(SAMPLED_FILES).any(is_voc) {
         return Ok((LabelFormat::Voc, xmls));
     }
     let jsons = of_kind("json");
     let is_labelme =
-        |path: &PathBuf| read_text(path).map_or(mentions(path, "imagePath"), |it| labelme::is_labelme(&it));
+        |path: &PathBuf| tree.text(path).map_or(mentions(tree, path, "imagePath"), |it| labelme::is_labelme(&it));
     let rows = || texts.iter().filter(|path| !is_list(path));
     if rows().next().is_none() {
         if jsons.iter().take(SAMPLED_FILES).any(is_labelme) {
@@ -176,22 +174,22 @@ fn recognise(folder: &Path) -> Result<(LabelFormat, Vec<PathBuf>)> {
                 |text: String| serde_json::from_str::<IgnoredAny>(&text).is_ok() && !text.contains("\"shapes\"");
             return Ok((
                 LabelFormat::LabelMe,
-                jsons.into_iter().filter(|it| !read_text(it).is_ok_and(is_other)).collect(),
+                jsons.into_iter().filter(|it| !tree.text(it).is_ok_and(is_other)).collect(),
             ));
         }
-        refuse_foreign(of_kind("csv").iter().chain(&jsons))?;
+        refuse_foreign(tree, of_kind("csv").iter().chain(&jsons))?;
         let file = jsons.into_iter().chain(xmls).next();
         bail!(DatasetError::NoLabelFiles { folder: folder.into(), file });
     }
     let vote = |path: &PathBuf| {
-        let text = read_text(path).or_else(|_| files::read(path).map(|it| String::from_utf8_lossy(&it).into())).ok()?;
+        let text = tree.text(path).or_else(|_| tree.bytes(path).map(|it| String::from_utf8_lossy(&it).into())).ok()?;
         Some(match kitti::is_kitti(&text)? {
             true if corners::is_corners(&text) => LabelFormat::Corners,
             true => LabelFormat::Kitti,
             false => LabelFormat::Yolo,
         })
     };
-    refuse_foreign(rows().take(1))?;
+    refuse_foreign(tree, rows().take(1))?;
     let votes: Vec<LabelFormat> = rows().filter_map(vote).take(SAMPLED_FILES).collect();
     // The last wins a tie.
     let formats = [LabelFormat::Corners, LabelFormat::Kitti, LabelFormat::Yolo];
@@ -200,15 +198,15 @@ fn recognise(folder: &Path) -> Result<(LabelFormat, Vec<PathBuf>)> {
 }
 
 /// Whether a file holds this ASCII, whatever the encoding of the rest.
-fn mentions(path: &Path, word: &str) -> bool {
-    files::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(word))
+fn mentions(tree: &dyn FileTree, path: &Path, word: &str) -> bool {
+    tree.bytes(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(word))
 }
 
 /// The same path with its last part that is `from` replaced, if that is a folder: Ultralytics' rule.
-pub fn other_side(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
+pub fn other_side(tree: &dyn FileTree, path: &Path, from: &str, to: &str) -> Option<PathBuf> {
+    let path = tree.absolute(path).ok()?;
     let side = path.ancestors().find(|folder| folder.file_name().is_some_and(|name| name == from))?;
-    Some(side.with_file_name(to).join(path.strip_prefix(side).ok()?)).filter(|other| other.is_dir())
+    Some(side.with_file_name(to).join(path.strip_prefix(side).ok()?)).filter(|other| tree.is_dir(other))
 }
 
 /// Gives each image the label file at its own path or else, if there is just one of each, the one with its name.
@@ -281,27 +279,24 @@ fn check_near_misses(pairs: &Pairs, spare: &[String]) -> Result<()> {
 }
 
 /// From `classes.txt`, a `.names` file or a `data.yaml`, in the labels' folder or near it.
-fn scheme_near(given: &Path, labels: &Path) -> Result<(Scheme, YoloTool)> {
+fn scheme_near(tree: &dyn FileTree, given: &Path, labels: &Path) -> Result<(Scheme, YoloTool)> {
     for folder in [labels.to_owned(), given.into(), given.join("labels"), labels.join(".."), labels.join("../..")] {
-        let entries = walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
-        let near: Vec<PathBuf> = entries
-            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-            .map(|entry| entry.into_path())
-            .collect();
+        let mut near = tree.top_of(&folder);
+        near.retain(|path| !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.'));
         let is_names = |path: &&PathBuf| {
             extension(path) == "names" || path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("classes.txt"))
         };
         if let Some(path) = near.iter().find(is_names) {
             return Ok((
-                Scheme { classes: yolo::parse_names(&read_text(path)?), has_key_points: false },
+                Scheme { classes: yolo::parse_names(&tree.text(path)?), has_key_points: false },
                 YoloTool::Unknown,
             ));
         }
         let mut found = Vec::new();
         for path in near.iter().filter(|path| names_its_images(path)) {
-            match read_text(path) {
+            match tree.text(path) {
                 Ok(text) => found.extend(scheme_in(&text).map(|scheme| (path, scheme))),
-                Err(why) if mentions(path, "names") => return Err(why),
+                Err(why) if mentions(tree, path, "names") => return Err(why),
                 Err(_) => {}
             }
         }

@@ -4,18 +4,13 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use image::RgbImage;
-use leeway_shared::calibrate::InputNote;
-use leeway_shared::calibrate::labels::{LabelledImage, Labels};
-use leeway_shared::calibrate::results::Results;
-use leeway_shared::core::message::Explain;
-use leeway_vision::picture;
+use anyhow::Result;
+use leeway_calibrate::InputNote;
+use leeway_calibrate::labels::{LabelledImage, Labels};
+use leeway_calibrate::results::Results;
 use serde::Deserialize;
 
 use super::error::DatasetError;
-use crate::error::log_skin;
-use crate::files;
 
 /// Labels in any format, and where their images are.
 #[derive(Default)]
@@ -33,12 +28,9 @@ pub struct Labelled {
     /// The files that are also in the `train` split of a `data.yaml`.
     pub(super) in_train_split: Vec<String>,
     /// Whether that is all of them, though the file has a `val` split of other images.
-    pub(crate) is_train_split: bool,
-}
-
-/// A short hash of a picture's pixels.
-pub(super) fn fingerprint(picture: &RgbImage) -> String {
-    files::sha256(picture.as_raw())[..12].into()
+    pub(super) is_train_split: bool,
+    /// Hears of each note as it is made.
+    pub(super) listener: Option<fn(&InputNote)>,
 }
 
 /// What an image with no label file means.
@@ -63,22 +55,17 @@ impl MissingLabels {
     }
 }
 
-/// Logs a note as it is made, so that a user sees it before a long run, or one that fails.
-pub(crate) fn log_note(note: &InputNote) {
-    tracing::warn!("{}", note.sentence(log_skin()));
-}
-
 impl Labelled {
-    /// Records a note that comes after the labels were read.
-    pub(crate) fn note(&mut self, note: InputNote) {
-        log_note(&note);
-        self.notes.push(note);
+    /// Has `listener` told of the notes so far, and of each later one.
+    pub fn telling(self, listener: fn(&InputNote)) -> Self {
+        self.notes.iter().for_each(listener);
+        Self { listener: Some(listener), ..self }
     }
 
-    /// Reads and decodes one image by its `file`.
-    pub fn picture(&self, file: &str) -> Result<RgbImage> {
-        let path = self.folder.as_ref().ok_or(DatasetError::NoImagesFolder)?.join(file);
-        picture::decode(&files::read(&path)?).with_context(|| path.display().to_string())
+    /// Records a note that comes after the labels were read.
+    pub fn note(&mut self, note: InputNote) {
+        self.listener.inspect(|listener| listener(&note));
+        self.notes.push(note);
     }
 
     /// Settles what becomes of the images with no label file, and of labelled images that the folder lacks.
@@ -113,7 +100,7 @@ impl Labelled {
 
     /// Refuses images with no label file of which nobody has said what they are. Leaving out background images would
     /// overstate the precision, and counting unlabelled ones would understate it.
-    pub(super) fn check_settled(&self) -> Result<(), DatasetError> {
+    pub fn check_settled(&self) -> Result<(), DatasetError> {
         let Some(first) = self.unlabelled.first() else { return Ok(()) };
         let count = self.unlabelled.len();
         Err(DatasetError::UnlabelledImages {
@@ -124,19 +111,28 @@ impl Labelled {
     }
 
     /// The labelled images that are in [`Self::folder`]. They come before any others.
-    pub(crate) fn on_disk(&self) -> &[LabelledImage] {
+    pub fn on_disk(&self) -> &[LabelledImage] {
         &self.labels.images[..self.labels.images.len().saturating_sub(self.absent.len())]
     }
 
+    /// Refuses to fit a profile on the `train` split of a `data.yaml` that has another for validation.
+    pub fn check_not_train_split(&self) -> Result<(), DatasetError> {
+        if self.is_train_split {
+            Err(DatasetError::ImagesOfTrainSplit { all: self.labels.images.len() })
+        } else {
+            Ok(())
+        }
+    }
+
     /// Leaves out the images of these files, which are on disk.
-    pub(crate) fn leave_out(&mut self, files: &[String]) {
+    pub fn leave_out(&mut self, files: &[String]) {
         let files: BTreeSet<&String> = files.iter().collect();
         self.labels.images.retain(|image| !files.contains(&image.file));
     }
 
     /// Leaves out the images that `data.yaml` also trains on, and says how many. If that is all of them, they stay, with a
     /// note: sample sets have no real split, and say nothing of what the detector saw.
-    pub(crate) fn without_train_split(&mut self) -> usize {
+    pub fn without_train_split(&mut self) -> usize {
         let shared = std::mem::take(&mut self.in_train_split);
         let all = self.labels.images.len();
         let Some(first) = shared.first() else { return 0 };
