@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use leeway_calibrate::labels::{GroupBy, stem};
 use leeway_calibrate::results::Results;
-use leeway_dataset::tree::names_its_images;
+use leeway_dataset::tree::{extension, names_its_images};
 use leeway_dataset::{DatasetError, FileTree, Labelled};
 use leeway_report::role::FileRole;
 
@@ -39,7 +39,9 @@ fn find(dropped: &Dropped<'_>, tree: &Tree<'_>, group_by: &GroupBy) -> Result<Op
     let files = dropped.of(FileRole::Labels);
     let Some(folder) = common_folder(&files) else { return Ok(None) };
     let read = |path: &Path, images: Option<&Path>| Labelled::read(tree, path, images, group_by);
-    if let [(_, path)] = files[..] {
+    if let [(_, path)] = files[..]
+        && (extension(path) != "txt" || folder == Path::new(""))
+    {
         return read(path, None).map(Some);
     }
     let images = dropped.of(FileRole::Image);

@@ -52,12 +52,13 @@ fn is_loose(path: &Path) -> bool {
     path.parent() == Some(Path::new(""))
 }
 
+/// What was dropped is meant, whatever its own name.
 fn is_hidden(path: &Path) -> bool {
-    path.iter().any(|name| name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX")
+    path.iter().skip(1).any(|name| name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX")
 }
 
 fn kinds<'a>(paths: &'a [String], contents: &dyn Contents) -> Kinds<'a> {
-    let hidden = Kind::Other("is a hidden file. Rename it, if it holds labels or results".into());
+    let hidden = Kind::Other(String::new());
     let mut files = Kinds::from_iter(paths.iter().map(|path| (Path::new(path), hidden.clone())));
     let mut siblings: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (place, &(path, _)) in files.iter().enumerate().filter(|(_, (path, _))| !is_hidden(path)) {

@@ -89,6 +89,7 @@ fn each_folder_of_text_is_labels_or_results_and_what_else_lies_there_is_let_be()
     ];
     assert_eq!(sort(files), (vec![Labels, Labels, Labels, Names, Unused, Unused, Image, Results, Unused], None));
     assert_eq!(sort(&[files[7], ("run/predictions.json", ROWS.as_bytes())]), (vec![Unused, Results], None));
+    assert_eq!(sort(&[(".cache/rows.json", ROWS.as_bytes())]), (vec![Results], None));
     assert!(sort(&files[8..]).1.unwrap().contains("no labels"));
 }
 
