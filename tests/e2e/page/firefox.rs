@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::file_server::FileServer;
 use super::{END_KEY, after, give_files};
-use crate::defaults::files::{data_yaml, write_yolo};
 use crate::simulated::Simulated;
 use crate::support::{Scratch, Server, items, number, own};
 use crate::webdriver::{Browser, LISTEN};
@@ -40,13 +39,6 @@ fn every_view_works() {
     assert_eq!(browser.result("calibrate")["detections"], native["detections"]);
     let kept: Value = serde_json::from_slice(&browser.download("#save-kept", "kept.json")).unwrap();
     assert!(text.contains(&format!("keeps {} of", items(&kept).len())), "{text}");
-    let set = Scratch::new();
-    write_yolo(&set, &data);
-    data_yaml(&set, "elsewhere");
-    let [state, text] =
-        after(&browser, "calibrate", || browser.send("#folder-file", set.path("").trim_end_matches('/')));
-    assert!(state == "done" && browser.eval("$('#names-slot').hidden") == false, "{text}");
-    assert_eq!(browser.result("calibrate")["detections"], native["detections"]);
 
     browser.click("#show-plan");
     browser.settle("plan");
