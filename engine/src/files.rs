@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::string::FromUtf8Error;
 
 use anyhow::{Context, Result};
 use encoding_rs::{DecoderResult, Encoding, UTF_8};
@@ -21,7 +22,12 @@ pub fn read_text(path: &Path) -> Result<String> {
     if bytes.len() > 50 << 20 {
         tracing::info!("reading {} ({} MB)", path.display(), bytes.len() >> 20);
     }
-    text(&bytes).with_context(|| path.display().to_string())
+    // Plain UTF-8 needs no copy.
+    match String::from_utf8(bytes) {
+        Ok(plain) if !plain.starts_with('\u{feff}') => Ok(plain),
+        other => text(&other.map_or_else(FromUtf8Error::into_bytes, String::into_bytes)),
+    }
+    .with_context(|| path.display().to_string())
 }
 
 /// An XML file as text, by its byte-order mark, or else its declaration, or else as UTF-8.

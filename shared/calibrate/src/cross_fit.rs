@@ -5,6 +5,7 @@ use leeway_core::message::{Explain, Skin};
 use leeway_core::runner::Runner;
 use leeway_gate::BudgetError;
 use leeway_gate::profile::method::GateMethod;
+use leeway_gate::profile::risk::RiskNet;
 use leeway_gate::profile::{PROFILE_VERSION, Profile};
 
 use crate::corpus::{Corpus, Example, Subject};
@@ -104,22 +105,26 @@ pub fn cross_fit<'a>(
     let folds = folds_of_examples(&corpus.examples, &prepared.origins, settings.seed);
     let informative_groups = groups_with_correct_boxes(&corpus.examples, &prepared.origins);
 
+    let mut candidates = corpus.examples.iter().flat_map(|example| &example.found.items);
+    let has_appearance = candidates.any(|candidate| !candidate.features.is_empty());
     // No image is in fold `FOLDS`, so the last estimator and the last scaling see them all.
     let estimators = runner.run("fits", FOLDS + 1, |left_out| {
         let images = corpus.examples.iter().zip(&prepared.centers).zip(&folds);
         let seen: Vec<_> = images.filter(|&(_, &fold)| fold != left_out).map(|(image, _)| image).collect();
-        fit::estimator(&seen, corpus.classes.len(), subject.second_look.is_some(), settings)
+        let risk = (left_out == FOLDS && !has_appearance).then(RiskNet::default);
+        fit::estimator(&seen, corpus.classes.len(), subject.second_look.is_some(), risk, settings)
     });
-    let mut candidates = corpus.examples.iter().flat_map(|example| &example.found.items);
-    let has_appearance = candidates.any(|candidate| !candidate.features.is_empty());
-    let estimator = fit::deployed(&estimators[..FOLDS], &estimators[FOLDS], has_appearance);
+    let mut estimator = estimators[FOLDS].clone();
+    if !has_appearance {
+        estimator.risk = fit::risk_of_folds(&estimators[..FOLDS]);
+    }
     let predictions = PredictionTable::new(prepared, Fits { estimators: estimators.into(), of_image: folds }, runner);
 
-    let methods = MethodTable::new(&predictions, settings.default.iou, runner);
+    let methods = MethodTable::new(&predictions, &settings.default, runner);
     let method = settings.gate.unwrap_or_else(|| match informative_groups {
         // Cross-validation over so few groups can't show that another gate carries over to new ones.
         ..FOLDS => GateMethod::Score,
-        _ => methods.best(settings.default, settings.recipe.class_weights),
+        _ => methods.best(settings.recipe.class_weights),
     });
     let log_odds: Vec<f32> = predictions.rows().map(|row| row.log_odds(method)).collect();
     let scalings = runner.run("scalings", FOLDS + 1, |left_out| {

@@ -91,12 +91,45 @@ impl PredictionRow<'_> {
         self.centers.truth(self.index)
     }
 
-    pub fn uncertainty(&self, method: RankingMethod) -> f32 {
-        self.fit.uncertainty(method, self.candidate, self.estimate)
-    }
-
     pub fn log_odds(&self, gate: GateMethod) -> f32 {
         self.fit.log_odds(gate, self.candidate, self.estimate)
+    }
+}
+
+/// A table's rows. Unlike a `flat_map`, it is inlined within a `zip`, so that no one pays for the fields they don't read.
+#[derive(Clone)]
+struct Rows<'a> {
+    table: &'a PredictionTable<'a>,
+    next_image: usize,
+    /// Those of the image's boxes that are still to come.
+    estimates: &'a [BoxEstimate],
+}
+
+impl<'a> Iterator for Rows<'a> {
+    type Item = PredictionRow<'a>;
+
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn next(&mut self) -> Option<Self::Item> {
+        let PredictionTable { corpus, groups, fits, centers, estimates, .. } = self.table;
+        while self.estimates.is_empty() {
+            self.estimates = estimates.get(self.next_image)?;
+            self.next_image += 1;
+        }
+        let image = self.next_image - 1;
+        let (example, fold) = (&corpus.examples[image], fits.of_image[image]);
+        let index = example.verdicts.len() - self.estimates.len();
+        Some(PredictionRow {
+            example,
+            image,
+            index,
+            group: groups[image],
+            fold,
+            candidate: &example.found.items[index],
+            verdict: example.verdicts[index],
+            estimate: self.estimates.split_off_first()?,
+            fit: &fits.estimators[fold],
+            centers: &centers[image],
+        })
     }
 }
 
@@ -115,24 +148,14 @@ impl<'a> PredictionTable<'a> {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = PredictionRow<'_>> + Clone {
-        self.corpus.examples.iter().zip(&self.estimates).enumerate().flat_map(move |(image, (example, estimates))| {
-            let group = self.groups[image];
-            let fold = self.fits.of_image[image];
-            let fit = &self.fits.estimators[fold];
-            let centers = &self.centers[image];
-            estimates.iter().enumerate().map(move |(index, estimate)| PredictionRow {
-                example,
-                image,
-                index,
-                group,
-                fold,
-                candidate: &example.found.items[index],
-                verdict: example.verdicts[index],
-                estimate,
-                fit,
-                centers,
-            })
-        })
+        Rows { table: self, next_image: 0, estimates: &[] }
+    }
+
+    /// Each row's, by this method.
+    pub fn uncertainties(&self, method: RankingMethod) -> Vec<f32> {
+        let mut all = Vec::with_capacity(self.estimates.iter().map(Vec::len).sum());
+        self.rows().for_each(|row| all.push(row.fit.uncertainty(method, row.candidate, row.estimate)));
+        all
     }
 
     /// Empty for a category that the profile has not seen.

@@ -40,11 +40,19 @@ impl BBox {
     }
 
     /// What each edge's error is measured against: the width, height, width and height, each at least a pixel.
+    #[inline]
     pub fn edge_scales(self) -> [f32; 4] {
         [self.width(), self.height(), self.width(), self.height()].map(|side| side.max(1.0))
     }
 
+    /// The least box that holds both.
+    pub fn around(self, other: Self) -> Self {
+        let ([left, top, right, bottom], other) = (self.0, other.0);
+        Self([left.min(other[0]), top.min(other[1]), right.max(other[2]), bottom.max(other[3])])
+    }
+
     /// The area that both boxes cover.
+    #[inline]
     pub fn intersection(self, other: Self) -> f32 {
         let overlap =
             |axis: usize| (self.0[axis + 2].min(other.0[axis + 2]) - self.0[axis].max(other.0[axis])).max(0.0);
@@ -52,12 +60,14 @@ impl BBox {
     }
 
     /// Intersection over union; 0 for two empty boxes.
+    #[inline]
     pub fn iou(self, other: Self) -> f32 {
         let both = self.intersection(other);
         if both > 0.0 { both / (self.area() + other.area() - both) } else { 0.0 }
     }
 
     /// The share of this box that lies inside `other`.
+    #[inline]
     pub fn share_inside(self, other: Self) -> f32 {
         let both = self.intersection(other);
         if both > 0.0 { both / self.area() } else { 0.0 }

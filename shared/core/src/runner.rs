@@ -13,6 +13,18 @@ pub trait Runner {
             .flatten()
             .collect()
     }
+
+    /// Two jobs of different kinds.
+    fn both<A: Send, B: Send>(
+        &self,
+        what: &str,
+        first: impl Fn() -> A + Sync,
+        second: impl Fn() -> B + Sync,
+    ) -> (A, B) {
+        let done = self.run(what, 2, |job| ((job == 0).then(&first), (job == 1).then(&second)));
+        let done = done.into_iter().fold((None, None), |all, own| (all.0.or(own.0), all.1.or(own.1)));
+        done.0.zip(done.1).expect("a runner runs every job")
+    }
 }
 
 /// Runs one job after another, and after each calls its function with what they are, how many are done and how many there are.

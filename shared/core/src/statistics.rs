@@ -40,9 +40,11 @@ pub fn average_precision(mut rows: Vec<(f32, bool)>, objects: usize) -> Option<f
     let (mut best, mut correct) = ([0.0_f64; 101], 0);
     for (seen, _) in rows.iter().enumerate().filter(|(_, row)| row.1) {
         correct += 1;
-        for slot in &mut best[..=(100 * correct / objects).min(100)] {
-            *slot = slot.max(correct as f64 / (seen + 1) as f64);
-        }
+        let slot = &mut best[(100 * correct / objects).min(100)];
+        *slot = slot.max(correct as f64 / (seen + 1) as f64);
+    }
+    for recall in (0..100).rev() {
+        best[recall] = best[recall].max(best[recall + 1]);
     }
     mean(best).filter(|_| objects > 0)
 }

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::mlp::{Inputs, Mlp, Training};
 use crate::statistics::{mean, quantile};
 
+/// With no appearance to learn, a network has settled after so many rows.
+const MAX_BARE_ROWS: usize = 128_000;
+
 /// Which of a Gaussian's parameters the network predicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
@@ -55,10 +58,12 @@ impl<const N: usize> Ufc<N> {
         let constant = (mean(rows.iter().map(|row| square(&row.1).into())).unwrap_or(1.0).sqrt() as f32).max(1e-4);
         let (inputs, errors): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
         let outputs = if form.output == Output::Deviation { N } else { 2 * N };
+        let is_bare = inputs.first().is_some_and(|row| row.appearance.is_empty());
+        let max_rows = if is_bare { MAX_BARE_ROWS } else { usize::MAX };
         let net = Mlp::fit(
             &inputs,
             &errors,
-            Training { outputs, classes, epochs: 12, decay: 1.5, class_gain: 1.0, seed },
+            Training { outputs, classes, epochs: 12, max_rows, decay: 1.5, class_gain: 1.0, seed },
             |errors, outputs| {
                 let (means, sigmas) = gaussian::<N>(constant, outputs);
                 for (axis, (error, sigma)) in errors.into_iter().zip(sigmas).enumerate() {
@@ -78,9 +83,16 @@ impl<const N: usize> Ufc<N> {
         self.gaussian(inputs).1
     }
 
+    /// The same for many boxes.
+    pub fn sigmas(&self, rows: &[Inputs<'_>]) -> Vec<[f32; N]> {
+        let outputs = self.net.predict(rows);
+        let each = outputs.chunks(outputs.len().checked_div(rows.len()).unwrap_or(N));
+        each.map(|outputs| gaussian(self.constant, outputs).1).collect()
+    }
+
     /// The error's mean and deviation.
     pub fn gaussian(&self, inputs: &Inputs<'_>) -> ([f32; N], [f32; N]) {
-        gaussian(self.constant, &self.net.predict(inputs))
+        gaussian(self.constant, &self.net.predict(std::slice::from_ref(inputs)))
     }
 
     /// Whether a stored one fits this many classes.

@@ -39,6 +39,7 @@ pub struct LooseLevels {
 
 impl MatchResult {
     /// Whether it is correct at this level; `None` if it is ignored there.
+    #[inline]
     pub fn is_correct(self, level: isize) -> Option<bool> {
         let (correct, ignored) = match level {
             0.. => (self.correct >> level, self.ignored >> level),

@@ -10,6 +10,7 @@ mod fusion;
 mod gate;
 mod lift;
 mod matching;
+mod neighbours;
 mod planning;
 mod views;
 mod watch;

@@ -1,7 +1,5 @@
 //! What a gate does to a detector: the paper's cost matrix, its requirements, and the usual shares.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use leeway_core::estimate_set;
 use leeway_gate::bound::Proportion;
 use leeway_gate::matching::MatchResult;
@@ -9,6 +7,7 @@ use leeway_gate::{Budget, IouLevels};
 use serde::Serialize;
 
 use crate::corpus::Example;
+use crate::labels::Object;
 use crate::predictions::PredictionTable;
 
 /// The cost matrix's counts, averaged over some IoU levels.
@@ -49,8 +48,8 @@ impl Counts {
     }
 
     /// Counts, at each level, an image that holds an object. `kept` has the fate of each of its boxes.
-    fn add_image(&mut self, kept: impl Iterator<Item = bool>, levels: IouLevels) {
-        let has_kept_box = kept.reduce(|any, is_kept| any || is_kept);
+    fn add_image(&mut self, mut kept: impl Iterator<Item = bool>, levels: IouLevels) {
+        let has_kept_box = kept.next().map(|first| first || kept.any(|is_kept| is_kept));
         let weight = levels.indices().len() as f64;
         self.images_with_objects += weight;
         self.images_with_box += weight * f64::from(has_kept_box.is_some());
@@ -110,45 +109,57 @@ impl Effect {
     /// `kept` has one entry for each of the table's rows.
     pub(super) fn pooled(predictions: &PredictionTable<'_>, kept: &[bool], levels: IouLevels) -> Self {
         let mut groups = vec![Counts::default(); predictions.group_count];
-        predictions
-            .rows()
-            .zip(kept)
-            .for_each(|(row, &is_kept)| groups[row.group].add_box(row.verdict, is_kept, levels));
-        for JudgedImage { example, group, boxes } in images_with_objects(predictions, kept) {
-            groups[group].objects += (example.true_objects().count() * levels.indices().len()) as f64;
-            groups[group].add_image(boxes.iter().map(|&(_, is_kept)| is_kept), levels);
+        for image in judged_images(predictions, kept) {
+            let counts = &mut groups[image.group];
+            let verdicts = image.example.verdicts.iter().zip(image.kept);
+            verdicts.for_each(|(&verdict, &is_kept)| counts.add_box(verdict, is_kept, levels));
+            let objects = image.example.true_objects().count();
+            if objects > 0 {
+                counts.objects += (objects * levels.indices().len()) as f64;
+                counts.add_image(image.fates(|class| predictions.corpus.judges(class)), levels);
+            }
         }
         Self::of(&groups, levels)
     }
 
     /// One for each of the detector's classes.
     pub(super) fn by_class(predictions: &PredictionTable<'_>, kept: &[bool], levels: IouLevels) -> Vec<Self> {
-        let mut classes = vec![BTreeMap::<usize, Counts>::new(); predictions.corpus.classes.len()];
-        for (row, &is_kept) in predictions.rows().zip(kept).filter(|(row, _)| row.verdict.ignored != u16::MAX) {
-            classes[row.candidate.class].entry(row.group).or_default().add_box(row.verdict, is_kept, levels);
-        }
-        for JudgedImage { example, group, boxes } in images_with_objects(predictions, kept) {
-            let mut seen = BTreeSet::new();
-            for object in example.true_objects() {
-                let counts = classes[object.class].entry(group).or_default();
-                counts.objects += levels.indices().len() as f64;
-                if seen.insert(object.class) {
-                    let own = boxes.iter().filter(|&&(class, _)| class == object.class);
-                    counts.add_image(own.map(|&(_, is_kept)| is_kept), levels);
+        let mut images: Vec<JudgedImage<'_>> = judged_images(predictions, kept).collect();
+        images.sort_by_cached_key(|image| image.group as i32);
+        // Each class's counts in each group that has any, and the last group and the last image that it was counted in.
+        let class_count = predictions.corpus.classes.len();
+        let mut classes = vec![Vec::new(); class_count];
+        let mut last_groups = vec![usize::MAX; class_count];
+        let mut last_images = vec![usize::MAX; class_count];
+        for (place, image) in images.iter().enumerate() {
+            let mut count = |class: usize, add: &mut dyn FnMut(&mut Counts)| {
+                if std::mem::replace(&mut last_groups[class], image.group) != image.group {
+                    classes[class].push(Counts::default());
                 }
+                classes[class].last_mut().into_iter().for_each(add);
+            };
+            let boxes = image.example.found.items.iter().zip(&image.example.verdicts).zip(image.kept);
+            for ((item, &verdict), &is_kept) in boxes.filter(|((_, verdict), _)| verdict.ignored != u16::MAX) {
+                count(item.class, &mut |counts| counts.add_box(verdict, is_kept, levels));
+            }
+            for &Object { class, .. } in image.example.true_objects() {
+                count(class, &mut |counts| {
+                    counts.objects += levels.indices().len() as f64;
+                    if std::mem::replace(&mut last_images[class], place) != place {
+                        counts.add_image(image.fates(|own| own == class && predictions.corpus.judges(own)), levels);
+                    }
+                });
             }
         }
-        classes.into_iter().map(|groups| Self::of(&groups.into_values().collect::<Vec<_>>(), levels)).collect()
+        classes.iter().map(|groups| Self::of(groups, levels)).collect()
     }
 
     /// From each group's counts, summed over the levels. A box is one trial, however many levels it is judged at.
     fn of(groups: &[Counts], levels: IouLevels) -> Self {
         let per_level = (levels.indices().len() as f64).recip();
         let share = |of: fn(Counts) -> (f64, f64)| {
-            let counts = groups.iter().enumerate().map(|(group, &counts)| (group, of(counts)));
-            let summed = Proportion::of(groups.len(), counts.map(|(group, (hits, trials))| (group, hits, trials)));
-            let trials = groups.iter().map(|&counts| of(counts).1).sum::<f64>() * per_level;
-            Proportion { size: summed.size.min(trials), ..summed }.with_interval()
+            let (summed, trials) = Proportion::of_clusters(groups.iter().map(|&counts| of(counts).into()));
+            Proportion { size: summed.size.min(trials * per_level), ..summed }.with_interval()
         };
         let total = |of: fn(&Counts) -> f64| groups.iter().map(of).sum::<f64>() * per_level;
         Self {
@@ -181,21 +192,27 @@ impl Effect {
 struct JudgedImage<'a> {
     example: &'a Example,
     group: usize,
-    /// Each judged box's class, and whether it is kept.
-    boxes: Vec<(usize, bool)>,
+    /// For each of its boxes.
+    kept: &'a [bool],
 }
 
-fn images_with_objects<'a>(predictions: &'a PredictionTable<'_>, kept: &[bool]) -> Vec<JudgedImage<'a>> {
-    let images = predictions.corpus.examples.iter().zip(&predictions.groups);
-    let mut images: Vec<_> =
-        images.map(|(example, &group)| JudgedImage { example, group, boxes: Vec::new() }).collect();
-    for (row, &is_kept) in
-        predictions.rows().zip(kept).filter(|(row, _)| predictions.corpus.judges(row.candidate.class))
-    {
-        images[row.image].boxes.push((row.candidate.class, is_kept));
+impl JudgedImage<'_> {
+    /// Whether each of its boxes of these classes is kept.
+    fn fates(&self, is_counted: impl Fn(usize) -> bool) -> impl Iterator<Item = bool> {
+        let boxes = self.example.found.items.iter().zip(self.kept);
+        boxes.filter(move |(item, _)| is_counted(item.class)).map(|(_, &is_kept)| is_kept)
     }
-    images.retain(|image| image.example.true_objects().next().is_some());
-    images
+}
+
+fn judged_images<'a>(
+    predictions: &'a PredictionTable<'_>,
+    mut kept: &'a [bool],
+) -> impl Iterator<Item = JudgedImage<'a>> {
+    predictions.corpus.examples.iter().zip(&predictions.groups).map(move |(example, &group)| {
+        let (own, rest) = kept.split_at(example.verdicts.len());
+        kept = rest;
+        JudgedImage { example, group, kept: own }
+    })
 }
 
 /// The total cost, `miss_cost * missed objects + false boxes`, and the paper's three requirements. With `C` correct,

@@ -61,5 +61,5 @@ pub fn evaluate_held_out(
         gate,
         by_score,
     };
-    Evaluation::measure(&predictions, methods, profile, verdicts, measures, None)
+    Evaluation::measure(&predictions, methods, profile, verdicts, measures, None, runner)
 }

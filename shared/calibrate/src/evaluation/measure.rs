@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use leeway_core::estimate::Estimate;
+use leeway_core::runner::Runner;
 use leeway_core::statistics::{average_precision, quantile};
 use leeway_gate::bound::Proportion;
-use leeway_gate::profile::method::RankingMethod;
 use leeway_gate::profile::results_kind::ResultsKind;
 use leeway_gate::profile::{Assessment, Profile};
 use leeway_gate::{BudgetError, Evidence, Gate, IouLevels, ScoreThreshold};
@@ -53,11 +53,12 @@ impl Evaluation {
     /// `images_fitted_on` is `None` where the predictions are cross-fitted.
     pub(super) fn measure(
         predictions: &PredictionTable<'_>,
-        mut table: MethodTable,
+        table: MethodTable,
         profile: &Profile,
         verdicts: Verdicts,
         measures: Measures,
         images_fitted_on: Option<usize>,
+        runner: &impl Runner,
     ) -> Self {
         let Verdicts { gate, by_score, assessments, kept, kept_by_score, thresholds_held_out } = verdicts;
         let corpus = predictions.corpus;
@@ -70,34 +71,27 @@ impl Evaluation {
                 is_kept,
             })
         };
-        let span = gate.iou.spanning(IouLevels::PAPER);
-        let risk =
-            Separation::new(rows().map(|own| (own.assessment.risk, own.row.verdict, own.row.group)), groups, span);
-        let curves = Curves::measure(rows(), groups, level, [&risk, table.score()]);
-        let shown = span
-            .indices()
-            .filter(|level| [IouLevels::PAPER, gate.iou].iter().any(|levels| levels.indices().contains(level)));
-        let levels = shown.map(|level| {
-            let only = IouLevels::only(level);
-            let [fd_at_cd95, score_fd_at_cd95] =
-                [&risk, table.score()].map(|curves| curves.read(only, |roc| roc.false_removed(0.95)).with_interval());
-            Level {
-                iou: IouLevels::iou(level),
-                effect: Effect::pooled(predictions, &kept, only),
-                ranking: LevelRanking { fd_at_cd95, score_fd_at_cd95 },
-            }
-        });
-        let levels = levels.collect();
-        table.0.push((RankingMethod::Risk, risk));
-        let outcome = Effect::pooled(predictions, &kept, gate.iou);
-        let by_class = Effect::by_class(predictions, &kept, gate.iou);
-        let objects = |class: usize| by_class[class].counts.objects.round() as usize;
         let is_judged = |own: &Assessed<'_>| profile.evidence.judges(own.row.candidate.class);
-        let drift = images_fitted_on.and_then(|_| {
-            let mut risks = vec![Vec::new(); corpus.examples.len()];
-            rows().filter(is_judged).for_each(|own| risks[own.row.image].push(own.assessment.risk));
-            profile.evidence.drift(&risks)
-        });
+        let of_risks = || {
+            let risk = Separation::new(&Vec::from_iter(assessments.iter().map(|own| own.risk)), &table.outcomes);
+            let curves = Curves::measure(rows(), groups, level, [&risk, &table.score]);
+            let drift = images_fitted_on.and_then(|_| {
+                let mut risks = vec![Vec::new(); corpus.examples.len()];
+                rows().filter(is_judged).for_each(|own| risks[own.row.image].push(own.assessment.risk));
+                profile.evidence.drift(&risks)
+            });
+            (curves, drift, table.rankings(&risk), levels(predictions, &kept, gate.iou, [&risk, &table.score]))
+        };
+        let of_gates = || {
+            let by_class = Effect::by_class(predictions, &kept, gate.iou);
+            let ap50 = ap50(predictions, |class| by_class[class].counts.objects.round() as usize);
+            let current =
+                CurrentThreshold::measure(predictions, &assessments, profile, measures.current_threshold, gate.iou);
+            (by_class, ap50, current, Intervals::measure(rows(), groups), precision_at_floor(predictions, level))
+        };
+        let ((curves, drift, signals, levels), (by_class, ap50, current_threshold, intervals, precision_at_floor)) =
+            runner.both("figures", of_risks, of_gates);
+        let outcome = Effect::pooled(predictions, &kept, gate.iou);
         Self {
             model: profile.model.name.clone(),
             images: corpus.examples.len(),
@@ -109,7 +103,7 @@ impl Evaluation {
             unjudged: kept.len() - rows().filter(is_judged).count(),
             score_cut: None,
             score_floor: profile.own_score(profile.score_floor),
-            precision_at_floor: precision_at_floor(predictions, level),
+            precision_at_floor,
             matching: corpus.matching,
             method: profile.method,
             outcome,
@@ -120,18 +114,12 @@ impl Evaluation {
                 all.flatten().for_each(|score| *score = profile.own_score(*score));
                 ByScore { threshold, outcome: Effect::pooled(predictions, kept, gate.iou) }
             }),
-            current_threshold: CurrentThreshold::measure(
-                predictions,
-                &assessments,
-                profile,
-                measures.current_threshold,
-                gate.iou,
-            ),
+            current_threshold,
             drift,
-            signals: table.rankings(),
+            signals,
             optimised: profile.estimator.failure_recognition.weights.pooled,
             calibration_error: curves.calibration_error(),
-            intervals: Intervals::measure(rows(), groups),
+            intervals,
             levels,
             classes: corpus
                 .classes
@@ -140,12 +128,12 @@ impl Evaluation {
                 .zip(by_class.iter().copied())
                 .filter(|(_, effect)| effect.counts != Counts::default())
                 .collect(),
-            ap50: ap50(predictions, objects),
+            ap50,
             unknown_objects: unknown_objects(predictions, &profile.evidence, &kept, kept_by_score.as_deref()),
             centers: predictions.center_class.and_then(|class| {
                 CenterAccuracy::measure(
                     &rows().filter(|own| own.row.candidate.class == class).collect::<Vec<_>>(),
-                    objects(class),
+                    by_class[class].counts.objects.round() as usize,
                 )
             }),
             curves,
@@ -155,6 +143,22 @@ impl Evaluation {
             gate,
         }
     }
+}
+
+/// The gate at each of the paper's levels and of its `own`. `curves` are the risk's and the score's.
+fn levels(predictions: &PredictionTable<'_>, kept: &[bool], own: IouLevels, curves: [&Separation; 2]) -> Vec<Level> {
+    let is_shown = |level: &isize| [IouLevels::PAPER, own].iter().any(|levels| levels.indices().contains(level));
+    let measure = |level: isize| {
+        let only = IouLevels::only(level);
+        let [fd_at_cd95, score_fd_at_cd95] =
+            curves.map(|curves| curves.read(only, |roc| roc.false_removed(0.95)).with_interval());
+        Level {
+            iou: IouLevels::iou(level),
+            effect: Effect::pooled(predictions, kept, only),
+            ranking: LevelRanking { fd_at_cd95, score_fd_at_cd95 },
+        }
+    };
+    own.spanning(IouLevels::PAPER).indices().filter(is_shown).map(measure).collect()
 }
 
 fn ap50(predictions: &PredictionTable<'_>, objects: impl Fn(usize) -> usize) -> BTreeMap<String, f64> {

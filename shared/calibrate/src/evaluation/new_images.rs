@@ -21,14 +21,19 @@ pub fn evaluate(
 ) -> Result<Evaluation, BudgetError> {
     measures.check(profile.results.as_ref())?;
     let corpus = &*corpus.within(&profile.evidence);
-    let images = corpus.examples.iter().map(|example| example.found.items.iter());
-    let Adapted { profile, gate, cut } = profile.adapted(&profile.evidence.gate(request)?, images);
-    // After a cut the gate is itself a threshold on the score, so no other is offered.
-    let by_score = profile.evidence.score_threshold(request).ok().filter(|_| cut.is_none());
+    let gates = || {
+        let images = corpus.examples.iter().map(|example| example.found.items.iter());
+        let adapted = profile.adapted(&profile.evidence.gate(request)?, images);
+        // After a cut the gate is itself a threshold on the score, so no other is offered.
+        let by_score = profile.evidence.score_threshold(request).ok().filter(|_| adapted.cut.is_none());
+        Ok::<_, BudgetError>((adapted, by_score))
+    };
+    let (gates, prepared) = runner.both("thresholds", gates, || PreparedCorpus::new(corpus, profile.center_class()));
+    let (Adapted { profile, gate, cut }, by_score) = gates?;
 
     let estimators = std::slice::from_ref(&profile.estimator).into();
     let fits = Fits { estimators, of_image: vec![0; corpus.examples.len()] };
-    let predictions = PredictionTable::new(PreparedCorpus::new(corpus, profile.center_class()), fits, runner);
+    let predictions = PredictionTable::new(prepared, fits, runner);
     let assessments: Vec<Assessment> =
         predictions.rows().map(|row| profile.scaling.assess(row.estimate, row.log_odds(profile.method))).collect();
     let kept = predictions.rows().zip(&assessments).map(|(row, own)| gate.keeps(predictions.label(&row), own.risk));
@@ -40,7 +45,8 @@ pub fn evaluate(
 
     let fitted_on =
         corpus.examples.iter().filter(|example| profile.fitted_on.binary_search(&example.origin.fingerprint).is_ok());
-    let methods = MethodTable::new(&predictions, request.iou, runner);
-    let evaluation = Evaluation::measure(&predictions, methods, &profile, verdicts, measures, Some(fitted_on.count()));
+    let methods = MethodTable::new(&predictions, request, runner);
+    let evaluation =
+        Evaluation::measure(&predictions, methods, &profile, verdicts, measures, Some(fitted_on.count()), runner);
     Ok(Evaluation { score_cut: cut, ..evaluation })
 }

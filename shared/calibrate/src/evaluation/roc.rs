@@ -1,6 +1,13 @@
 //! How well an uncertainty tells false boxes from correct ones at one IoU level. False is the positive class.
 
-use std::f64::consts::LN_2;
+use std::f64::consts::TAU;
+use std::sync::LazyLock;
+
+/// Places within six deviations of a standard normal's mean, each with its share of the probability.
+static NORMAL: LazyLock<Vec<(f64, f64)>> = LazyLock::new(|| {
+    let places = (-120..=120).map(|step| f64::from(step) / 20.0);
+    places.map(|z| (z, (-z * z / 2.0).exp() / 20.0 / TAU.sqrt())).collect()
+});
 
 /// The count, sum and sum of squares of some uncertainties.
 pub type Moments = [f64; 3];
@@ -15,14 +22,9 @@ pub struct Roc {
 }
 
 impl Roc {
-    /// From the numbers of correct and false boxes at each uncertainty, by rising uncertainty; `None` unless there are both.
-    pub(super) fn new(counts: impl Iterator<Item = [u32; 2]>, moments: [Moments; 2]) -> Option<Self> {
-        let mut kept = vec![[0; 2]];
-        for [correct, wrong] in counts.filter(|&counts| counts != [0; 2]) {
-            let last = kept[kept.len() - 1];
-            kept.push([last[0] + correct, last[1] + wrong]);
-        }
-        (!kept[kept.len() - 1].contains(&0)).then_some(Self { kept, moments })
+    /// From the numbers of correct and false boxes that each threshold keeps, from none to all; `None` unless there are both.
+    pub(super) fn new(kept: Vec<[u32; 2]>, moments: [Moments; 2]) -> Option<Self> {
+        (!kept.last()?.contains(&0)).then_some(Self { kept, moments })
     }
 
     fn totals(&self) -> [f64; 2] {
@@ -59,11 +61,9 @@ impl Roc {
 
     /// The chance that a false box has more uncertainty than a correct one; a tie counts half.
     pub fn auroc(&self) -> f64 {
-        let wins = self
-            .kept
-            .windows(2)
-            .map(|pair| f64::from(pair[1][1] - pair[0][1]) * (f64::from(pair[0][0]) + f64::from(pair[1][0])) / 2.0);
-        wins.sum::<f64>() / self.totals().iter().product::<f64>()
+        let steps = self.kept.iter().zip(&self.kept[1..]);
+        let half_wins = steps.map(|(from, to)| u64::from(to[1] - from[1]) * u64::from(from[0] + to[0]));
+        half_wins.sum::<u64>() as f64 / 2.0 / self.totals().iter().product::<f64>()
     }
 
     /// The Jensen-Shannon distance between Gaussians fitted to the two kinds' uncertainties, in base 2, so from 0 to 1.
@@ -72,14 +72,14 @@ impl Roc {
             let mean = sum / count;
             (mean, (squares / count - mean * mean).max(1e-12).sqrt())
         });
-        // `E[log2(2 p / (p + q))]` under p, by the trapezoid rule over six deviations each way.
+        // `E[log2(2 p / (p + q))]` under p, by the trapezoid rule.
         let half = |(mean, deviation): (f64, f64), (other_mean, other_deviation): (f64, f64)| {
-            let points = (-120..=120).map(|step| f64::from(step) / 20.0).map(|z| {
+            let points = NORMAL.iter().map(|&(z, density)| {
                 let other_z = (mean + z * deviation - other_mean) / other_deviation;
                 let ratio = deviation / other_deviation * ((z * z - other_z * other_z) / 2.0).exp();
-                (-z * z / 2.0).exp() * (1.0 - ratio.ln_1p() / LN_2)
+                density * (1.0 - (1.0 + ratio).log2())
             });
-            points.sum::<f64>() / 20.0 / std::f64::consts::TAU.sqrt()
+            points.sum::<f64>()
         };
         ((half(first, second) + half(second, first)) / 2.0).clamp(0.0, 1.0).sqrt()
     }

@@ -1,5 +1,7 @@
 //! One method's ROC at each IoU level: on all the images, and with each of the jackknife's parts left out.
 
+use std::collections::BTreeMap;
+
 use leeway_core::estimate::{Estimate, PARTS};
 use leeway_core::order;
 use leeway_core::statistics::mean;
@@ -24,62 +26,86 @@ pub struct Separation {
     without: Vec<Vec<Option<Roc>>>,
 }
 
-struct RankedBox {
-    uncertainty: f32,
-    part: u8,
-    /// Bit `i` is for the `i`th of the levels.
-    correct: u32,
-    ignored: u32,
+/// The boxes' verdicts and parts, which all methods share.
+pub struct Outcomes {
+    levels: IouLevels,
+    parts: usize,
+    /// The distinct verdicts: at each level, 1 for correct or for false, or neither.
+    kinds: Vec<Vec<[u32; 2]>>,
+    /// For each box, its place among those times [`PARTS`], plus its part. `None` if it isn't judged.
+    tags: Vec<Option<u32>>,
+}
+
+impl Outcomes {
+    /// From each box's verdict and group, of `groups`. Curves of them can be read at these `levels`.
+    pub fn new(boxes: impl Iterator<Item = (MatchResult, usize)>, groups: usize, levels: IouLevels) -> Self {
+        let mut kinds = Vec::new();
+        let mut places = BTreeMap::new();
+        let mut tag = |verdict: MatchResult, group: usize| {
+            let MatchResult { correct, ignored, loose, .. } = verdict;
+            let loose = u16::from_le_bytes([loose.correct, loose.ignored]);
+            let key = [correct, ignored, loose].into_iter().fold(0, |key, bits| key << 16 | u64::from(bits));
+            let place = *places.entry(key).or_insert_with(|| {
+                let at = |level: isize| [true, false].map(|kind| u32::from(verdict.is_correct(level) == Some(kind)));
+                kinds.push(levels.indices().map(at).collect());
+                kinds.len() - 1
+            });
+            (place * PARTS + group % PARTS) as u32
+        };
+        let tags = boxes.map(|(verdict, group)| (verdict.ignored != u16::MAX).then(|| tag(verdict, group))).collect();
+        Self { levels, parts: groups.min(PARTS), kinds, tags }
+    }
+
+    /// Each box's tag under its uncertainty's key, in rising order, and the moments of each tag's uncertainties.
+    fn ranked(&self, uncertainties: &[f32]) -> (Vec<i64>, Vec<Moments>) {
+        let mut rows = Vec::with_capacity(self.tags.len());
+        let mut moments = vec![[0.0; 3]; self.kinds.len() * PARTS];
+        for (&uncertainty, tag) in uncertainties.iter().zip(&self.tags).filter_map(|(own, &tag)| Some((own, tag?))) {
+            // Adding zero makes the two zeros one.
+            rows.push(i64::from(order::rising(uncertainty + 0.0)) << 32 | i64::from(tag));
+            let (own, x) = (&mut moments[tag as usize], f64::from(uncertainty));
+            *own = [own[0] + 1.0, own[1] + x, own[2] + x * x];
+        }
+        rows.sort_unstable();
+        (rows, moments)
+    }
 }
 
 impl Separation {
-    /// From each box's uncertainty, verdict and group, of `groups`. It can be read at these `levels`.
-    pub fn new(boxes: impl Iterator<Item = (f32, MatchResult, usize)>, groups: usize, levels: IouLevels) -> Self {
-        let bits = |verdict: MatchResult, kind: Option<bool>| {
-            levels.indices().rev().fold(0, |bits, level| bits << 1 | u32::from(verdict.is_correct(level) == kind))
-        };
-        let judged = boxes.filter(|(_, verdict, _)| verdict.ignored != u16::MAX);
-        let mut rows: Vec<RankedBox> = judged
-            .map(|(uncertainty, verdict, group)| RankedBox {
-                uncertainty,
-                part: (group % PARTS) as u8,
-                correct: bits(verdict, Some(true)),
-                ignored: bits(verdict, None),
-            })
-            .collect();
-        rows.sort_by_cached_key(|row| order::rising(row.uncertainty));
-        let parts = groups.min(PARTS);
-        let (fine, coarse) = (steps(&rows, STEPS), steps(&rows, JACKKNIFE_STEPS));
+    /// From the uncertainty of each of those boxes.
+    pub fn new(uncertainties: &[f32], outcomes: &Outcomes) -> Self {
+        let Outcomes { levels, parts, ref kinds, .. } = *outcomes;
+        let (rows, tag_moments) = outcomes.ranked(uncertainties);
+        let [fine, coarse] = [STEPS, JACKKNIFE_STEPS].map(|most| step_ends(&rows, most));
+        let tags: Vec<[u32; 2]> =
+            rows.iter().map(|&row| [row as u32 / PARTS as u32, row as u32 % PARTS as u32]).collect();
         let mut curves = Self { first: levels.indices().start, whole: Vec::new(), without: vec![Vec::new(); parts] };
+        let mut kept = vec![[0; 2]; tags.len() + 1];
+        let mut kept_of_parts = vec![[[0; 2]; PARTS]; coarse.len()];
         for level in 0..levels.indices().len() {
-            let kind =
-                |row: &RankedBox| (row.ignored >> level & 1 == 0).then_some(usize::from(row.correct >> level & 1 == 0));
-            let count = |step: &[RankedBox]| {
-                let mut counts = [0; 2];
-                step.iter().filter_map(kind).for_each(|kind| counts[kind] += 1);
-                counts
-            };
-            let mut moments = [[[0.0; 3]; 2]; PARTS];
-            let mut counts = vec![[[0; 2]; PARTS]; coarse.len()];
-            for (step, counts) in coarse.iter().zip(&mut counts) {
-                for (row, kind) in step.iter().filter_map(|row| Some((row, kind(row)?))) {
-                    let uncertainty = f64::from(row.uncertainty);
-                    let own = &mut moments[usize::from(row.part)][kind];
-                    *own = [own[0] + 1.0, own[1] + uncertainty, own[2] + uncertainty * uncertainty];
-                    counts[usize::from(row.part)][kind] += 1;
+            let kinds: Vec<[u32; 2]> = kinds.iter().map(|kind| kind[level]).collect();
+            let plus = |a: [u32; 2], b: [u32; 2]| [a[0] + b[0], a[1] + b[1]];
+            let mut total = [0; 2];
+            let mut of_parts = [[0; 2]; PARTS];
+            for (step, saved) in coarse.windows(2).zip(&mut kept_of_parts[1..]) {
+                for (&[kind, part], kept) in tags[step[0]..step[1]].iter().zip(&mut kept[step[0] + 1..]) {
+                    total = plus(total, kinds[kind as usize]);
+                    of_parts[part as usize] = plus(of_parts[part as usize], kinds[kind as usize]);
+                    *kept = total;
                 }
+                *saved = of_parts;
             }
+            let moments = moments_of_parts(&tag_moments, &kinds);
             let moments_without = |left_out: usize| -> [Moments; 2] {
                 let others = || moments.iter().enumerate().filter(|&(part, _)| part != left_out);
                 [0, 1].map(|kind| [0, 1, 2].map(|power| others().map(|(_, own)| own[kind][power]).sum()))
             };
-            let totals: Vec<[u32; 2]> =
-                counts.iter().map(|parts| [0, 1].map(|kind| parts.iter().map(|own| own[kind]).sum())).collect();
-            curves.whole.push(Roc::new(fine.iter().map(|step| count(step)), moments_without(PARTS)));
+            curves.whole.push(Roc::new(fine.iter().map(|&end| kept[end]).collect(), moments_without(PARTS)));
+            let totals: Vec<[u32; 2]> = coarse.iter().map(|&end| kept[end]).collect();
             for (part, without) in curves.without.iter_mut().enumerate() {
-                let counts =
-                    counts.iter().zip(&totals).map(|(own, total)| [0, 1].map(|kind| total[kind] - own[part][kind]));
-                without.push(Roc::new(counts, moments_without(part)));
+                let steps = totals.iter().zip(&kept_of_parts);
+                let kept = steps.map(|(total, own)| [total[0] - own[part][0], total[1] - own[part][1]]);
+                without.push(Roc::new(kept.collect(), moments_without(part)));
             }
         }
         curves
@@ -94,19 +120,26 @@ impl Separation {
     }
 }
 
-/// Runs of about equal length that don't split a tie.
-fn steps(rows: &[RankedBox], most: usize) -> Vec<&[RankedBox]> {
-    let least = rows.len().div_ceil(most);
-    let mut rest = rows;
-    let mut steps = Vec::new();
-    while let Some(last) = rest.get(least.min(rest.len()).wrapping_sub(1)) {
-        let start = least.min(rest.len());
-        let (step, after) =
-            rest.split_at(start + rest[start..].iter().take_while(|row| row.uncertainty == last.uncertainty).count());
-        steps.push(step);
-        rest = after;
+/// Each part's moments of its correct and of its false boxes, from each tag's.
+fn moments_of_parts(of_tags: &[Moments], kinds: &[[u32; 2]]) -> [[Moments; 2]; PARTS] {
+    let mut moments = [[[0.0; 3]; 2]; PARTS];
+    for (kind, of_parts) in kinds.iter().zip(of_tags.chunks(PARTS)) {
+        let Some(side) = kind.iter().position(|&count| count > 0) else { continue };
+        for (sums, own) in moments.iter_mut().zip(of_parts) {
+            sums[side] = [0, 1, 2].map(|power| sums[side][power] + own[power]);
+        }
     }
-    steps
+    moments
+}
+
+/// Zero, and then the ends of runs of about equal length that don't split a tie.
+fn step_ends(rows: &[i64], most: usize) -> Vec<usize> {
+    let least = rows.len().div_ceil(most);
+    let next = |&start: &usize| {
+        let end = Some((start + least).min(rows.len())).filter(|&end| end > start)?;
+        Some(end + rows[end..].iter().take_while(|&row| row >> 32 == rows[end - 1] >> 32).count())
+    };
+    std::iter::successors(Some(0), next).collect()
 }
 
 /// An estimate on all the images, and with each part left out.
@@ -143,8 +176,8 @@ mod tests {
         #[test]
         fn the_curve_agrees_with_counting(rows in prop::collection::vec((0_u8..6, any::<bool>()), 0..40), share in 0.01..1.0) {
             let rows: Vec<(f32, bool)> = rows.into_iter().map(|(uncertainty, correct)| (f32::from(uncertainty), correct)).collect();
-            let boxes = rows.iter().enumerate().map(|(at, row)| (row.0, MatchResult { correct: row.1.into(), ..Default::default() }, at));
-            let curves = Separation::new(boxes, rows.len(), IouLevels::HALF);
+            let boxes = rows.iter().enumerate().map(|(at, row)| (MatchResult { correct: row.1.into(), ..Default::default() }, at));
+            let curves = Separation::new(&Vec::from_iter(rows.iter().map(|row| row.0)), &Outcomes::new(boxes, rows.len(), IouLevels::HALF));
             let read = |of: &dyn Fn(&Roc) -> f64| curves.read(IouLevels::HALF, of).whole;
             let pairs = rows.iter().filter(|a| a.1).flat_map(|a| rows.iter().filter(|b| !b.1).map(move |b| (a.0, b.0)));
             let wins = mean(pairs.map(|(correct, wrong)| if wrong == correct { 0.5 } else { f64::from(wrong > correct) }));

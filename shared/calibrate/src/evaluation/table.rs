@@ -7,7 +7,7 @@ use leeway_gate::{Budget, GateRequest, IouLevels};
 use serde::{Serialize, Serializer};
 
 use super::roc::Roc;
-use super::separation::{Jackknifed, Separation};
+use super::separation::{Jackknifed, Outcomes, Separation};
 use crate::predictions::PredictionTable;
 
 estimate_set! {
@@ -45,37 +45,68 @@ impl Serialize for Rankings {
     }
 }
 
-/// Each method's curves. The score's come first.
-pub(crate) struct MethodTable(pub(super) Vec<(RankingMethod, Separation)>);
+/// What each method's curves say. Only the score's curves are kept, since each method's take megabytes.
+pub(crate) struct MethodTable {
+    pub(super) outcomes: Outcomes,
+    pub(super) score: Separation,
+    request: GateRequest,
+    /// The score's come first.
+    rows: Vec<(RankingMethod, Readings)>,
+}
 
-impl MethodTable {
-    /// At the paper's levels and at the gate's.
-    pub fn new(predictions: &PredictionTable<'_>, gate: IouLevels, runner: &impl Runner) -> Self {
-        let methods = RankingMethod::all(predictions.rows().any(|row| row.candidate.epistemic.is_some()));
-        Self(runner.run("methods", methods.len(), |place| {
-            let boxes = predictions.rows().map(|row| (row.uncertainty(methods[place]), row.verdict, row.group));
-            (methods[place], Separation::new(boxes, predictions.group_count, gate.spanning(IouLevels::PAPER)))
-        }))
-    }
+struct Readings {
+    /// All but the gain.
+    ranking: Ranking,
+    fd_at_cd95: Jackknifed,
+    /// What gates are compared by: the AUROC, and the budget's own metric.
+    merits: [Jackknifed; 2],
+}
 
-    pub(super) fn score(&self) -> &Separation {
-        &self.0[0].1
-    }
-
-    /// The score, unless another gate is ahead both in AUROC and in the budget's own metric, and surely so in one of
-    /// them. Of several such, the one with the most AUROC, which is the less noisy of the two.
-    pub fn best(&self, GateRequest { budget, iou, .. }: GateRequest, class_weights: bool) -> GateMethod {
+impl Readings {
+    fn new(curves: &Separation, GateRequest { budget, iou, .. }: GateRequest) -> Self {
+        let read = |of: fn(&Roc) -> f64| curves.read(IouLevels::PAPER, of);
+        let [fd_at_cd95, auroc] = [read(|roc| roc.false_removed(0.95)), read(Roc::auroc)];
+        let ranking = Ranking {
+            fd_at_cd95: fd_at_cd95.with_interval(),
+            gain: None,
+            cd_at_fd95: read(|roc| roc.correct_kept(0.95)).with_interval(),
+            auroc: auroc.with_interval(),
+            balanced_accuracy: read(|roc| roc.balanced_accuracy(0.95)).with_interval(),
+            jensen_shannon: read(Roc::jensen_shannon).with_interval(),
+        };
         // The other gates are fitted to tell tight boxes from loose ones, which a budget under IoU 0.5 doesn't ask for.
-        let levels = if iou.is_loose() { iou } else { IouLevels::PAPER };
+        let (levels, auroc) =
+            if iou.is_loose() { (iou, curves.read(iou, Roc::auroc)) } else { (IouLevels::PAPER, auroc) };
         let metric = |roc: &Roc| match budget {
             Budget::Remove(share) => roc.correct_kept(share),
             Budget::Keep(share) => roc.false_removed(share),
             _ => roc.false_removed(0.95),
         };
-        let read = |curves: &Separation| [curves.read(levels, Roc::auroc), curves.read(levels, metric)];
-        let score = read(self.score());
+        Self { ranking, fd_at_cd95, merits: [auroc, curves.read(levels, metric)] }
+    }
+}
+
+impl MethodTable {
+    /// At the paper's levels and at the request's.
+    pub fn new(predictions: &PredictionTable<'_>, &request: &GateRequest, runner: &impl Runner) -> Self {
+        let methods = RankingMethod::all(predictions.rows().any(|row| row.candidate.epistemic.is_some()));
+        let boxes = predictions.rows().map(|row| (row.verdict, row.group));
+        let outcomes = Outcomes::new(boxes, predictions.group_count, request.iou.spanning(IouLevels::PAPER));
+        let measured = runner.run("methods", methods.len(), |place| {
+            let curves = Separation::new(&predictions.uncertainties(methods[place]), &outcomes);
+            ((methods[place], Readings::new(&curves, request)), (place == 0).then_some(curves))
+        });
+        let (rows, curves): (Vec<_>, Vec<_>) = measured.into_iter().unzip();
+        let score = curves.into_iter().flatten().next().expect("the score is the first method");
+        Self { outcomes, score, request, rows }
+    }
+
+    /// The score, unless another gate is ahead both in AUROC and in the budget's own metric, and surely so in one of
+    /// them. Of several such, the one with the most AUROC, which is the less noisy of the two.
+    pub fn best(&self, class_weights: bool) -> GateMethod {
+        let score = &self.rows[0].1.merits;
         let ahead = [GateMethod::Sum, GateMethod::Optimised, GateMethod::Learned].into_iter().filter_map(|gate| {
-            let own = read(&self.0.iter().find(|row| row.0 == gate.row(class_weights))?.1);
+            let own = &self.rows.iter().find(|row| row.0 == gate.row(class_weights))?.1.merits;
             let gains = [own[0].gain(&score[0])?, own[1].gain(&score[1])?];
             let is_better =
                 gains.iter().all(|gain| gain.estimate > 0.0) && gains.iter().any(|gain| gain.bounds[0] > 0.0);
@@ -84,21 +115,12 @@ impl MethodTable {
         ahead.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(GateMethod::Score, |best| best.0)
     }
 
-    pub(super) fn rankings(&self) -> Rankings {
-        let removed = |curves: &Separation| curves.read(IouLevels::PAPER, |roc| roc.false_removed(0.95));
-        let score: Jackknifed = removed(self.score());
-        let ranking = |(method, curves): &(RankingMethod, Separation)| {
-            let estimate = |of: fn(&Roc) -> f64| curves.read(IouLevels::PAPER, of).with_interval();
-            let ranking = Ranking {
-                fd_at_cd95: removed(curves).with_interval(),
-                gain: removed(curves).gain(&score),
-                cd_at_fd95: estimate(|roc| roc.correct_kept(0.95)),
-                auroc: estimate(Roc::auroc),
-                balanced_accuracy: estimate(|roc| roc.balanced_accuracy(0.95)),
-                jensen_shannon: estimate(Roc::jensen_shannon),
-            };
-            (*method, ranking)
+    /// With a last row for these curves of the gate's risk.
+    pub(super) fn rankings(&self, risk: &Separation) -> Rankings {
+        let last = (RankingMethod::Risk, Readings::new(risk, self.request));
+        let ranking = |(method, own): &(RankingMethod, Readings)| {
+            (*method, Ranking { gain: own.fd_at_cd95.gain(&self.rows[0].1.fd_at_cd95), ..own.ranking })
         };
-        Rankings(self.0.iter().map(ranking).collect())
+        Rankings(self.rows.iter().chain([&last]).map(ranking).collect())
     }
 }

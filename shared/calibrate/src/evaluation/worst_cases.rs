@@ -30,9 +30,7 @@ impl WorstCase {
     /// A square of the image that holds the box and that object, with some room.
     pub fn window(&self) -> BBox {
         let other = self.nearest.as_ref().map_or(self.bbox, |nearest| nearest.1);
-        let both = BBox(std::array::from_fn(
-            |edge| if edge < 2 { f32::min } else { f32::max }(self.bbox.0[edge], other.0[edge]),
-        ));
+        let both = self.bbox.around(other);
         BBox::from_center(both.center(), [(1.3 * both.width().max(both.height())).max(48.0); 2])
     }
 }

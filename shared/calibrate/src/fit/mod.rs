@@ -14,9 +14,11 @@ use leeway_core::bbox::BBox;
 use leeway_core::statistics::mean;
 use leeway_core::ufc::Ufc;
 use leeway_gate::GateRequest;
-use leeway_gate::candidate::Candidate;
+use leeway_gate::candidate::{Candidate, Candidates};
 use leeway_gate::failure_recognition::{Observed, SumOptions};
-use leeway_gate::profile::estimator::{Estimator, center_error_px, long_side, own_inputs, risk_inputs, units_px};
+use leeway_gate::profile::estimator::{
+    Estimator, add_risk_signals, center_error_px, long_side, own_inputs, sigmas_px, units_px,
+};
 use leeway_gate::profile::method::GateMethod;
 use leeway_gate::profile::risk::RiskNet;
 
@@ -42,11 +44,12 @@ pub struct Settings {
     pub measures: Measures,
 }
 
-/// Fits UfC, the risk and the paper's sums on these images.
+/// Fits UfC and the paper's sums on these images, and the risk unless one is given.
 pub(crate) fn estimator(
     images: &[(&Example, &CenterMatches)],
     classes: usize,
     has_views: bool,
+    risk: Option<RiskNet>,
     settings: &Settings,
 ) -> Estimator {
     let all_boxes: usize = images.iter().map(|(example, _)| example.verdicts.len()).sum();
@@ -78,27 +81,37 @@ pub(crate) fn estimator(
     let mut inputs = Vec::new();
     let mut verdicts = Vec::new();
     let mut observed = Vec::new();
-    for (example, index) in boxes().filter(|(example, index)| example.verdicts[*index].ignored != u16::MAX) {
-        let candidate = &example.found.items[index];
-        let (own, sigma_px) = risk_inputs(&edges, own_power, &example.found, index);
-        observed.push((Observed { candidate, sigma_px }, example.verdicts[index], example.is_on_own_class(index)));
-        inputs.push(own);
-        verdicts.push(example.verdicts[index]);
+    for (example, _) in sample() {
+        let Candidates { size, items } = &example.found;
+        let mut rows: Vec<_> = items.iter().map(|item| own_inputs(item, *size)).collect();
+        let sigmas_px = sigmas_px(&edges, own_power, items, &rows);
+        if risk.is_none() {
+            add_risk_signals(&mut rows, &example.found, &sigmas_px);
+        }
+        let rows = rows.into_iter().zip(&example.verdicts).enumerate();
+        for (index, (row, &verdict)) in rows.filter(|(_, (_, verdict))| verdict.ignored != u16::MAX) {
+            let seen = Observed { candidate: &items[index], sigma_px: sigmas_px[index] };
+            observed.push((seen, verdict, example.is_on_own_class(index)));
+            inputs.push(row);
+            verdicts.push(verdict);
+        }
     }
     let failure_recognition = failure_recognition::fit(&observed, settings.recipe, settings.default.budget);
-    let risk = risk::fit(&inputs, &verdicts, classes, has_views, settings.seed);
+    let risk = risk.unwrap_or_else(|| risk::fit(&inputs, &verdicts, classes, has_views, settings.seed));
     Estimator { edges, own_power, center, risk, failure_recognition }
 }
 
-/// The fit to deploy, from the folds' and the one on all images. With no appearance, the risk is the folds' own: more
-/// images make the networks and the classes' offsets more confident, which breaks thresholds that were set on the folds'.
-pub(crate) fn deployed(folds: &[Estimator], whole: &Estimator, has_appearance: bool) -> Estimator {
-    let risks: Vec<&RiskNet> = folds.iter().map(|fold| &fold.risk).collect();
-    Estimator { risk: if has_appearance { whole.risk.clone() } else { risk::of_folds(&risks) }, ..whole.clone() }
+/// The risk to deploy where there is no appearance: one network of each fold's fit. More images would make the networks
+/// and the classes' offsets more confident, which breaks thresholds that were set on the folds'.
+pub(crate) fn risk_of_folds(folds: &[Estimator]) -> RiskNet {
+    risk::of_folds(&folds.iter().map(|fold| &fold.risk).collect::<Vec<_>>())
 }
 
 /// The power of greatest Laplace likelihood for these boxes and their true ones.
 fn own_power(boxes: &[(&Candidate, BBox)]) -> f32 {
+    if boxes.iter().all(|(candidate, _)| candidate.deviation_px.is_none()) {
+        return 0.0;
+    }
     let loss = |power: f32| {
         let edges = || {
             boxes.iter().flat_map(|&(candidate, truth)| {

@@ -3,50 +3,69 @@
 //! Most classes have too few boxes to show anything, and a few are far off, such as one that a detector mislabels. So
 //! each offset is drawn from a mixture of Gaussians of these deviations, whose weights are fitted to all the classes.
 
-use leeway_core::probability::sigmoid;
-
 const DEVIATIONS: [f32; 6] = [0.02, 0.1, 0.2, 0.4, 0.8, 1.6];
 /// An image's boxes are dependent, so this many count as one.
 const BOXES_A_DRAW: f32 = 2.0;
 
 /// Each class's posterior mean, in log-odds. A class's rows are its boxes' log-odds and how false they are.
 pub fn fit(classes: &[Vec<(f32, f32)>]) -> Vec<f32> {
-    let fits: Vec<[(f32, f64); 6]> =
-        classes.iter().map(|rows| DEVIATIONS.map(|deviation| laplace_fit(rows, deviation))).collect();
-    let posterior = |weights: [f64; 6], fit: &[(f32, f64); 6]| {
-        let most = fit.iter().map(|own| own.1).fold(f64::MIN, f64::max);
-        let shares: [f64; 6] = std::array::from_fn(|part| (weights[part] + 1e-9) * (fit[part].1 - most).exp());
-        shares.map(|share| share / shares.iter().sum::<f64>())
-    };
+    let fits: Vec<ClassFit> = classes.iter().map(|rows| ClassFit::new(rows)).collect();
     let seen = || fits.iter().zip(classes).filter(|(_, rows)| !rows.is_empty()).map(|(fit, _)| fit);
     let mut weights = [1.0; 6];
     for _ in 0..50 {
         weights = seen()
-            .map(|fit| posterior(weights, fit))
+            .map(|fit| fit.posterior(weights))
             .fold([0.0; 6], |sum, own| std::array::from_fn(|part| sum[part] + own[part]));
     }
     fits.iter()
-        .map(|fit| posterior(weights, fit).iter().zip(fit).map(|(&share, own)| share as f32 * own.0).sum())
+        .map(|fit| fit.posterior(weights).iter().zip(fit.offsets).map(|(&share, offset)| share as f32 * offset).sum())
         .collect()
 }
 
-/// The likeliest offset under one Gaussian, by Newton's method, and the log-evidence by Laplace's.
+/// One class under each of the Gaussians.
+struct ClassFit {
+    offsets: [f32; 6],
+    /// Over the greatest of them.
+    evidence: [f64; 6],
+}
+
+impl ClassFit {
+    fn new(rows: &[(f32, f32)]) -> Self {
+        let odds: Vec<(f32, f32)> = rows.iter().map(|&(log_odds, share)| (log_odds.exp(), share)).collect();
+        let fits = DEVIATIONS.map(|deviation| laplace_fit(&odds, deviation));
+        let most = fits.iter().map(|own| own.1).fold(f64::MIN, f64::max);
+        Self { offsets: fits.map(|own| own.0), evidence: fits.map(|own| (own.1 - most).exp()) }
+    }
+
+    fn posterior(&self, weights: [f64; 6]) -> [f64; 6] {
+        let shares: [f64; 6] = std::array::from_fn(|part| (weights[part] + 1e-9) * self.evidence[part]);
+        let per_total = shares.iter().sum::<f64>().recip();
+        shares.map(|share| share * per_total)
+    }
+}
+
+/// The likeliest offset under one Gaussian, by Newton's method, and the log-evidence by Laplace's, but for a term that
+/// all the Gaussians share. A row is a box's odds and how false it is.
 fn laplace_fit(rows: &[(f32, f32)], deviation: f32) -> (f32, f64) {
+    const MAX_STEPS: usize = 8;
+    const LAST_STEP: f32 = 1e-4;
     let prior = BOXES_A_DRAW / deviation.powi(2);
-    let (mut offset, mut curvature) = (0.0, prior);
-    for _ in 0..8 {
-        let chances = rows.iter().map(|&(log_odds, share)| (sigmoid(log_odds + offset), share));
+    let (mut offset, mut curvature) = (0.0_f32, prior);
+    for _ in 0..MAX_STEPS {
+        let per_factor = (-offset).exp();
+        let chances = rows.iter().map(|&(odds, share)| (odds / (odds + per_factor), share));
         let gradient;
         (gradient, curvature) = chances.fold((-prior * offset, prior), |sums, (chance, share)| {
-            (sums.0 + share - chance, sums.1 + chance * (1.0 - chance))
+            (sums.0 + (share - chance), sums.1 + chance * (1.0 - chance))
         });
         offset += (gradient / curvature).clamp(-1.0, 1.0);
+        if (gradient / curvature).abs() < LAST_STEP {
+            break;
+        }
     }
-    let likelihood: f64 = rows
-        .iter()
-        .map(|&(log_odds, share)| (f64::from(log_odds + offset), f64::from(share)))
-        .map(|(x, share)| share * x - x.exp().ln_1p())
-        .sum();
+    let factor = f64::from(offset).exp();
+    let each = |&(odds, share): &(f32, f32)| f64::from(share * offset) - (1.0 + f64::from(odds) * factor).ln();
+    let likelihood: f64 = rows.iter().map(each).sum();
     (
         offset,
         (likelihood - f64::from(prior * offset * offset / 2.0)) / f64::from(BOXES_A_DRAW)
@@ -56,6 +75,7 @@ fn laplace_fit(rows: &[(f32, f32)], deviation: f32) -> (f32, f64) {
 
 #[cfg(test)]
 mod tests {
+    use leeway_core::probability::sigmoid;
     use rand::rngs::Xoshiro256PlusPlus;
     use rand::{RngExt, SeedableRng};
 

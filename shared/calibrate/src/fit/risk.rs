@@ -11,6 +11,8 @@ use super::offsets;
 const MEMBERS: u64 = 4;
 /// How many of those leave out appearance where there are views. A network reads no more of a row than it was fitted on.
 const BARE_MEMBERS: u64 = 2;
+/// With no appearance to learn, a network has settled after so many rows.
+const MAX_BARE_ROWS: usize = 256_000;
 
 /// Fits by cross-entropy. Weighting one kind of box shifts the log-odds by the weight's logarithm, which is taken out
 /// again. A row's first signal is the log-odds of its score.
@@ -25,14 +27,16 @@ pub fn fit(inputs: &[Inputs<'_>], verdicts: &[MatchResult], classes: usize, has_
         // Appearance features are many, and need more decay. Without them, the classes' weights are what overfits.
         let has_appearance = inputs.first().is_some_and(|row| !row.appearance.is_empty());
         let (epochs, decay, class_gain) = if has_appearance { (20, 1.5, 1.0) } else { (14, 0.7, 0.25) };
+        let max_rows = if has_appearance { usize::MAX } else { MAX_BARE_ROWS };
         // The few correct boxes among high-risk ones set a keep budget's threshold, so a small net attends to them more.
         let correct_weight: f32 = if has_appearance { 1.0 } else { 3.0 };
         let outputs = IouLevels::PAPER.indices().len();
         let seed = seed.wrapping_mul(MEMBERS).wrapping_add(member);
-        let training = Training { outputs, classes, epochs, decay, class_gain, seed };
+        let training = Training { outputs, classes, epochs, max_rows, decay, class_gain, seed };
+        let shift = correct_weight.ln();
         Mlp::fit(inputs, &targets, training, |(score_log_odds, verdict), outputs| {
             for (level, output) in IouLevels::PAPER.indices().zip(outputs) {
-                let chance = chance_false(score_log_odds, *output - correct_weight.ln());
+                let chance = chance_false(score_log_odds, *output - shift);
                 *output = verdict
                     .is_correct(level)
                     .map_or(0.0, |correct| if correct { correct_weight * chance } else { chance - 1.0 });

@@ -1,5 +1,7 @@
 //! Pairs the labels' classes with a detector's, by name.
 
+use std::collections::BTreeMap;
+
 use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
 use leeway_gate::class_names::plain_name;
@@ -26,7 +28,7 @@ impl ClassMap {
     #[cfg_attr(target_family = "wasm", inline)]
     pub fn parse(text: &str) -> Result<Self, LabelError> {
         if text.trim_start().starts_with('{') {
-            let pairs: std::collections::BTreeMap<String, Id> =
+            let pairs: BTreeMap<String, Id> =
                 serde_json::from_str(text).map_err(|why| LabelError::ClassMapNotJson { reason: why.to_string() })?;
             return Ok(Self(pairs.into_iter().map(|(label, class)| [label, class.to_string()]).collect()));
         }
@@ -38,18 +40,18 @@ impl ClassMap {
         pairs.map(Self).map_err(|entry| LabelError::ClassMapNotPairs { entry })
     }
 
-    /// Whether either side of a pair is this name.
-    pub(crate) fn mentions(&self, name: &str) -> bool {
-        place_of(self.0.as_flattened(), name).is_some()
+    /// The names on either side of its pairs.
+    pub(crate) fn names(&self) -> NameIndex {
+        NameIndex::new(self.0.as_flattened())
     }
 
     /// The pairs of a whole number and one of these labels.
-    pub(crate) fn ids<'a>(&'a self, labels: &'a [String]) -> impl Iterator<Item = (Id, String)> + 'a {
+    pub(crate) fn ids(&self, labels: &[String]) -> Vec<(Id, String)> {
+        let index = NameIndex::new(labels);
         let read = |label: &String, id: &String| {
-            Some((id.as_str().into(), labels[place_of(labels, label)?].clone()))
-                .filter(|(id, _)| matches!(id, Id::Whole(_)))
+            Some((id.as_str().into(), labels[index.place(label)?].clone())).filter(|(id, _)| matches!(id, Id::Whole(_)))
         };
-        self.0.iter().filter_map(move |[left, right]| read(left, right).or_else(|| read(right, left)))
+        self.0.iter().filter_map(|[left, right]| read(left, right).or_else(|| read(right, left))).collect()
     }
 }
 
@@ -77,6 +79,27 @@ pub fn place_of(classes: &[String], name: &str) -> Option<usize> {
     classes.iter().position(|class| plain_name(class) == name)
 }
 
+/// [`place_of`] for many names.
+pub(crate) struct NameIndex(BTreeMap<String, usize>);
+
+impl NameIndex {
+    pub fn new(names: &[String]) -> Self {
+        let mut places = BTreeMap::new();
+        for (place, name) in names.iter().enumerate() {
+            places.entry(plain_name(name)).or_insert(place);
+        }
+        Self(places)
+    }
+
+    pub fn place(&self, name: &str) -> Option<usize> {
+        self.0.get(&plain_name(name)).copied()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.place(name).is_some()
+    }
+}
+
 impl ClassMatch {
     /// `class_of` places a name among the detector's `classes`. The map comes first, and a pair may stand either way round.
     pub fn new(
@@ -90,19 +113,17 @@ impl ClassMatch {
         let mapping = |name: &str| {
             class_of(name).map(Mapping::Class).or((plain_name(name) == "ignore").then_some(Mapping::Ignore))
         };
+        let index = NameIndex::new(labels);
+        // Labels that differ only in their spelling go by the first of them.
+        let firsts: Vec<Option<usize>> = labels.iter().map(|name| index.place(name)).collect();
         for [left, right] in &map.0 {
-            let read = |label: &String, class: &String| {
-                Some((plain_name(label), mapping(class)?)).filter(|_| place_of(labels, label).is_some())
-            };
+            let read = |label: &String, class: &String| index.place(label).zip(mapping(class));
             match read(left, right)
                 .or_else(|| read(right, left).filter(|_| mapping(right).is_none() || mapping(right) == mapping(left)))
             {
                 Some((label, mapping)) => {
-                    labels
-                        .iter()
-                        .zip(&mut mappings)
-                        .filter(|(name, _)| plain_name(name) == label)
-                        .for_each(|(_, own)| *own = mapping);
+                    let alike = firsts.iter().zip(&mut mappings).filter(|(first, _)| **first == Some(label));
+                    alike.for_each(|(_, own)| *own = mapping);
                 }
                 // One map serves many sets of labels, of which some lack a class.
                 None if mapping(right).is_some() => {}
@@ -115,7 +136,14 @@ impl ClassMatch {
                 }
             }
         }
-        let labelled = (0..classes.len()).map(|class| mappings.contains(&Mapping::Class(class))).collect();
+        let mut labelled = vec![false; classes.len()];
+        for mapping in &mappings {
+            if let &Mapping::Class(class) = mapping
+                && class < classes.len()
+            {
+                labelled[class] = true;
+            }
+        }
         Ok(Self { mappings, labelled })
     }
 

@@ -29,6 +29,7 @@ use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
 use leeway_gate::class_names::plain_name;
 
+pub(crate) use self::classes::NameIndex;
 pub use self::classes::{ClassMap, ClassMatch, place_of};
 pub use self::group::{FrameName, Group, GroupBy};
 use crate::error::LineFault;

@@ -13,6 +13,9 @@ use crate::labels::coco;
 /// No row is shorter than this. Refusing such a value at once keeps the list of rows smaller than the file.
 const MIN_ROW_BYTES: usize = size_of::<&RawValue>();
 
+/// Every placeholder row holds this.
+const SHARD_KEY: &str = "\"shard\"";
+
 /// A results file whose rows are still text.
 #[derive(Default, Deserialize)]
 #[serde(expecting = "a list of rows with image_id, category_id, bbox and score")]
@@ -60,7 +63,9 @@ impl<'a> Document<'a> {
             }
             return Ok(document);
         }
-        document.annotations.retain(|row| placeholder(row).map(|own| document.placeholders.push(own)).is_none());
+        if json.contains(SHARD_KEY) {
+            document.annotations.retain(|row| placeholder(row).map(|own| document.placeholders.push(own)).is_none());
+        }
         Ok(document)
     }
 
@@ -109,6 +114,6 @@ fn placeholder(row: &RawValue) -> Option<Provenance> {
     struct Tagged {
         leeway: Provenance,
     }
-    let tagged: Tagged = serde_json::from_str(Some(row.get()).filter(|row| row.contains("\"shard\""))?).ok()?;
+    let tagged: Tagged = serde_json::from_str(Some(row.get()).filter(|row| row.contains(SHARD_KEY))?).ok()?;
     Some(tagged.leeway).filter(Provenance::is_placeholder)
 }

@@ -21,6 +21,9 @@ use crate::numbering::Numbering;
 /// The most categories that a results file may have, and the labels that it is paired with.
 pub(super) const MAX_CATEGORIES: usize = 5_000;
 
+/// No row with a box is shorter. Counting only longer ones keeps the memory for rows in proportion to the file.
+const MIN_WHOLE_ROW_BYTES: usize = r#"{"bbox":[0,0,1,1],"score":1}"#.len();
+
 /// A results file's rows, checked.
 #[derive(Clone, Debug)]
 pub struct Results {
@@ -170,16 +173,20 @@ impl Results {
         let mut in_shares = None;
         let mut category_places: BTreeMap<Id, usize> =
             categories.iter().enumerate().map(|(place, category)| (category.id.clone(), place)).collect();
-        let mut rows = Vec::with_capacity(document.annotations.iter().filter(|raw| raw.get().contains("bbox")).count());
+        let mut rows = Vec::with_capacity(
+            document.annotations.iter().filter(|raw| raw.get().len() >= MIN_WHOLE_ROW_BYTES).count(),
+        );
         for (place, raw) in document.annotations.iter().enumerate() {
             let fault = |image, cause| ResultsError::AtRow { row: place + 1, image, cause };
             let fields: Fields =
                 (owners.next().map_or_else(|| serde_json::from_str(raw.get()), |image| image.fields(raw)))
                     .map_err(|why| fault(None, RowFault::NotAResult { reason: without_position(&why) }))?;
             sources.add(fields.leeway.as_ref())?;
-            let name = fields.image_id.as_ref().map(Id::to_string).or(fields.file_name.clone());
-            let name = name.ok_or_else(|| fault(None, RowFault::NoImageId))?;
-            let mut candidate = fields.candidate().map_err(|cause| fault(Some(name.clone()), cause))?;
+            if fields.image_id.is_none() && fields.file_name.is_none() {
+                return Err(fault(None, RowFault::NoImageId));
+            }
+            let name = || fields.image_id.as_ref().map(Id::to_string).or(fields.file_name.clone());
+            let mut candidate = fields.candidate().map_err(|cause| fault(name(), cause))?;
             if *in_shares.get_or_insert(fields.is_in_shares()) != fields.is_in_shares() {
                 return Err(ResultsError::MixedFormats);
             }
@@ -196,7 +203,7 @@ impl Results {
             });
             images[image].rows += 1;
             if images[image].rows > MAX_IN_AN_IMAGE {
-                return Err(ResultsError::TooManyRows { image: name, max: MAX_IN_AN_IMAGE });
+                return Err(ResultsError::TooManyRows { image: images[image].name(), max: MAX_IN_AN_IMAGE });
             }
             let id = fields.category_id.or_else(|| Some(fields.category_name.as_deref()?.into()));
             candidate.class = *category_places

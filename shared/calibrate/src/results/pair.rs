@@ -190,7 +190,7 @@ impl Paired {
         mut fingerprint: impl FnMut(&Fingerprints) -> String,
     ) -> Result<Corpus, LabelError> {
         let classes = vocabulary.classes.clone();
-        let matched = ClassMatch::new(&labels.classes, &classes, |name| vocabulary.class_of(name), &pairing.class_map)?;
+        let matched = ClassMatch::new(&labels.classes, &classes, vocabulary.class_finder(), &pairing.class_map)?;
         let places = vocabulary.places(&self.categories);
         self.overlaps.check_classes(&places, &matched, &self.categories, labels)?;
         self.notes.extend(matched.notes(&labels.classes, &classes)?);

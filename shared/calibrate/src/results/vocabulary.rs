@@ -10,7 +10,7 @@ use super::file::{ResultCategory, Results};
 use super::overlaps::ClassOverlaps;
 use crate::error::ResultsError;
 use crate::id_shift::shifted_ids;
-use crate::labels::{ClassMap, ClassMatch, Labels, Units, place_of};
+use crate::labels::{ClassMap, ClassMatch, Labels, NameIndex, Units};
 use crate::notes::InputNote;
 use crate::numbering::Numbering;
 
@@ -79,27 +79,28 @@ impl Vocabulary {
     /// An id that the map pairs with a label takes that label's name, whatever the numbering says.
     fn under(numbering: Numbering, categories: &[ResultCategory], labels: &Labels, map: &ClassMap) -> Self {
         let is_category = |id: &Id| categories.iter().any(|category| category.id == *id);
-        let mapped: Vec<(Id, String)> = map.ids(&labels.classes).filter(|(id, _)| is_category(id)).collect();
+        let mapped: Vec<(Id, String)> =
+            map.ids(&labels.classes).into_iter().filter(|(id, _)| is_category(id)).collect();
+        let taken = NameIndex::new(&Vec::from_iter(mapped.iter().map(|(_, name)| name.clone())));
         let mut names = numbering.names(labels);
-        names.retain(|(_, name)| mapped.iter().all(|own| plain_name(&own.1) != plain_name(name)));
+        names.retain(|(_, name)| !taken.has(name));
         Self::new([names, mapped].concat(), categories)
     }
 
     /// A profile's classes, for results whose ids the user says are numbered otherwise than those that it was fitted on.
     pub fn renumbered(mut self, results: &Results, labels: &Labels, pairing: &Pairing) -> Result<Self, ResultsError> {
+        let index = NameIndex::new(&self.classes);
         if let Some(numbering) = pairing.numbering {
             let Self { classes, ids, .. } = Self::under(numbering, &results.categories, labels, &pairing.class_map);
-            let ids = ids.into_iter().filter_map(|(id, own)| Some((id, place_of(&self.classes, &classes[own])?)));
+            let ids = ids.into_iter().filter_map(|(id, own)| Some((id, index.place(&classes[own])?)));
             return Ok(Self { ids: ids.collect(), has_names: false, ..self });
         }
-        let pairs = pairing.class_map.ids(&labels.classes);
-        let pairs: Vec<(Id, usize)> =
-            pairs.filter_map(|(id, name)| Some((id, place_of(&self.classes, &name)?))).collect();
+        let pairs = pairing.class_map.ids(&labels.classes).into_iter();
+        let pairs: Vec<(Id, usize)> = pairs.filter_map(|(id, name)| Some((id, index.place(&name)?))).collect();
+        let unmapped = results.categories.iter().filter(|category| pairs.iter().all(|pair| pair.0 != category.id));
+        let in_use: Vec<usize> = unmapped.filter_map(|category| self.ids.get(&category.id).copied()).collect();
         // A pair gives a class another id only if its old one is free. Otherwise it makes one class of two labels.
-        let is_free = |class: usize| {
-            let unmapped = results.categories.iter().filter(|category| pairs.iter().all(|pair| pair.0 != category.id));
-            unmapped.map(|category| self.ids.get(&category.id)).all(|own| own != Some(&class))
-        };
+        let is_free = |class: usize| !in_use.contains(&class);
         let is_confirmed = |id: &Id| pairs.iter().any(|pair| pair.0 == *id && self.ids.get(id) == Some(&pair.1));
         let moved: Vec<(Id, usize)> =
             pairs.iter().filter(|(id, class)| is_free(*class) && !is_confirmed(id)).cloned().collect();
@@ -149,12 +150,8 @@ impl Vocabulary {
         }
         let agreeing = |numbering: Numbering| {
             let vocabulary = under(numbering);
-            let matched = ClassMatch::new(
-                &labels.classes,
-                &vocabulary.classes,
-                |name| vocabulary.class_of(name),
-                &pairing.class_map,
-            );
+            let matched =
+                ClassMatch::new(&labels.classes, &vocabulary.classes, vocabulary.class_finder(), &pairing.class_map);
             (numbering, matched.map_or(0, |matched| overlaps.agreeing(&vocabulary.places(categories), &matched)))
         };
         let counts = Numbering::ALL.map(agreeing);
@@ -189,13 +186,21 @@ impl Vocabulary {
         overlaps: &ClassOverlaps,
         map: &ClassMap,
     ) {
-        let is_labelled = |name: &String| place_of(&labels.classes, name).is_some() || map.mentions(name);
+        let [labelled, mapped] = [NameIndex::new(&labels.classes), map.names()];
+        let is_labelled = |name: &String| labelled.has(name) || mapped.has(name);
         if !self.classes.iter().any(is_labelled) {
             return;
         }
         let is_foreign: Vec<bool> = categories.iter().map(|category| !category.name.iter().any(is_labelled)).collect();
+        let is_known: Vec<bool> =
+            labels.classes.iter().map(String::as_str).map(self.class_finder()).map(|class| class.is_some()).collect();
+        let mut added = BTreeMap::new();
         for (label, name) in labels.classes.iter().enumerate() {
-            if self.class_of(name).is_none() && !map.mentions(name) && !overlaps.lies_under(label, &is_foreign) {
+            if !is_known[label]
+                && !mapped.has(name)
+                && !overlaps.lies_under(label, &is_foreign)
+                && added.insert(plain_name(name), label).is_none()
+            {
                 self.classes.push(name.clone());
             }
         }
@@ -209,16 +214,18 @@ impl Vocabulary {
         });
     }
 
-    /// The class with this name, or else with this id.
-    pub fn class_of(&self, name: &str) -> Option<usize> {
-        place_of(&self.classes, name).or_else(|| self.ids.get(&name.into()).copied())
+    /// Gives the class with a name, or else with that id.
+    pub fn class_finder(&self) -> impl Fn(&str) -> Option<usize> {
+        let index = NameIndex::new(&self.classes);
+        move |name| index.place(name).or_else(|| self.ids.get(&name.into()).copied())
     }
 
     /// Each category's class, by its name or else by its id. Each unknown one gets a number of its own,
     /// past the classes.
     pub fn places(&self, categories: &[ResultCategory]) -> Vec<usize> {
+        let index = NameIndex::new(&self.classes);
         let place = |(place, ResultCategory { id, name }): (usize, &ResultCategory)| {
-            let named = name.as_ref().and_then(|name| place_of(&self.classes, name));
+            let named = name.as_ref().and_then(|name| index.place(name));
             named
                 .or_else(|| self.ids.get(id).copied().filter(|_| !self.has_names || name.is_none()))
                 .unwrap_or(self.classes.len() + place)

@@ -1,7 +1,7 @@
 //! A lower confidence bound on a share that is pooled over boxes, when the boxes of one image are dependent.
 
 use leeway_core::estimate::{ESTIMATE_LEVEL, Estimate};
-use statrs::function::beta::beta_reg;
+use statrs::function::beta::{beta_reg, ln_beta};
 
 use super::CONFIDENCE;
 
@@ -49,6 +49,7 @@ pub(crate) struct ClusterSums {
 
 impl ClusterSums {
     /// With `weight` more clusters of these hits and trials.
+    #[inline]
     fn plus(self, [hits, trials]: [f64; 2], weight: f64) -> Self {
         Self {
             clusters: self.clusters + weight * f64::from(trials > 0.0),
@@ -126,6 +127,33 @@ pub(crate) fn student_over_normal(z: f64, clusters: f64) -> f64 {
     1.0 + (zz + 1.0) / (4.0 * freedom) + (5.0 * zz * zz + 16.0 * zz + 3.0) / (96.0 * freedom * freedom)
 }
 
+/// Just under the beta distribution's quantile, for `b` of at least 1. statrs's own never returns for some shapes.
+///
+/// The distribution function's logarithm is then concave in that of the share, so Newton's method converges from anywhere.
+fn beta_quantile(a: f64, b: f64, tail: f64) -> f64 {
+    const MAX_STEPS: usize = 40;
+    /// The step that follows a miss of this, in the logarithm, leaves one of about its square.
+    const LAST_MISS: f64 = 1e-6;
+    const MARGIN: f64 = 1e-12;
+    let normaliser = ln_beta(a, b);
+    let mean = a / (a + b);
+    let mut share = mean;
+    for _ in 0..MAX_STEPS {
+        let below = beta_reg(a, b, share);
+        let miss = (below / tail).ln();
+        let slope = (a * share.ln() + (b - 1.0) * (1.0 - share).ln() - normaliser).exp() / below;
+        let next = share * (-miss / slope).exp();
+        if next.is_nan() {
+            break;
+        }
+        share = next.min(mean);
+        if miss.abs() < LAST_MISS {
+            break;
+        }
+    }
+    (share - MARGIN).max(0.0)
+}
+
 /// A share and its effective sample size.
 #[derive(Clone, Copy, Debug)]
 pub struct Proportion {
@@ -138,9 +166,18 @@ pub struct Proportion {
 impl Proportion {
     /// From `(cluster, hits, trials)`, where the clusters count from 0.
     pub fn of(clusters: usize, counts: impl Iterator<Item = (usize, f64, f64)>) -> Self {
-        let mut share = ClusteredShare::new(clusters);
-        counts.for_each(|(cluster, hits, trials)| share.add(cluster, hits, trials));
-        share.sums.cautious_estimate(Z_AT_ESTIMATE_LEVEL)
+        let mut per_cluster = vec![[0.0; 2]; clusters];
+        counts.for_each(|(cluster, hits, trials)| {
+            let own = &mut per_cluster[cluster];
+            *own = [own[0] + hits, own[1] + trials];
+        });
+        Self::of_clusters(per_cluster.into_iter()).0
+    }
+
+    /// From each cluster's `[hits, trials]`. Also gives the number of trials.
+    pub fn of_clusters(counts: impl Iterator<Item = [f64; 2]>) -> (Self, f64) {
+        let sums = counts.fold(ClusterSums::default(), |sums, own| sums.plus(own, 1.0));
+        (sums.cautious_estimate(Z_AT_ESTIMATE_LEVEL), sums.trials)
     }
 
     /// The share with its two-sided interval; `None` of no trials.
@@ -161,9 +198,7 @@ impl Proportion {
         if self.is_normal() {
             self.share - z * (self.share * (1.0 - self.share) / self.size).sqrt() - 1.0 / self.size
         } else if hits > 1e-6 {
-            // By bisection, since statrs's inverse never returns for some shapes.
-            let is_under = |share: &f64| beta_reg(hits, self.size - hits + 1.0, *share) <= tail;
-            (1..=40).fold(0.0, |bound, halvings| Some(bound + 0.5_f64.powi(halvings)).filter(is_under).unwrap_or(bound))
+            beta_quantile(hits, self.size - hits + 1.0, tail)
         } else {
             0.0
         }
@@ -213,6 +248,15 @@ mod tests {
                 (0..2).all(|end| (bounds[end] - expected[end]).abs() < 0.01 * (expected[end] - share).abs()),
                 "{size}: {bounds:?}"
             );
+        }
+    }
+
+    #[test]
+    fn the_quantile_inverts_the_distribution_for_any_shape() {
+        let shapes = [0.3, 0.9, 1.0, 1.7, 12.0, 300.0, 4000.0];
+        for (a, b) in shapes.into_iter().flat_map(|a| shapes[2..].iter().map(move |&b| (a, b))) {
+            let below = beta_reg(a, b, beta_quantile(a, b, 0.05));
+            assert!((0.0499..=0.05 + 1e-9).contains(&below), "{below} for {a} and {b}");
         }
     }
 

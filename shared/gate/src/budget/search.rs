@@ -28,6 +28,8 @@ impl Evidence {
         self.check_covers(request)?;
         let is_counted = |row: &HeldOutBox| match budget {
             Budget::ImageRecall(_) => self.judges(row.class as usize),
+            // Their threshold is always the risk of a correct box, and no other box counts.
+            Budget::Keep(_) | Budget::Recall(_) => iou.indices().any(|level| row.is_correct(level) == Some(true)),
             _ => row.ignored != u16::MAX,
         };
         let mut rows: Vec<HeldOutBox> = rows.filter(is_counted).collect();

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use leeway_core::probability::{entropy_bits, softmax};
+use leeway_core::probability::{entropy_bits, sigmoid, softmax};
 use serde::{Deserialize, Serialize};
 
 use super::isotonic::Isotonic;
 use crate::candidate::Candidate;
+
+/// Keeps a logarithm finite.
+const MIN_PROBABILITY: f32 = 1e-9;
 
 /// How a signal is calibrated before it enters a sum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,14 +80,14 @@ impl Scalings {
     pub fn entropy(&self, scaling: Scaling, candidate: &Candidate) -> f32 {
         match self.choose(scaling, candidate.class) {
             ChosenScaling::None => entropy(candidate),
+            ChosenScaling::Temperature(temperature) if candidate.probabilities.is_empty() => {
+                let odds = candidate.score.max(MIN_PROBABILITY) / (1.0 - candidate.score).max(MIN_PROBABILITY);
+                entropy_given(sigmoid(odds.ln() / temperature), candidate)
+            }
             ChosenScaling::Temperature(temperature) => {
-                let scaled =
-                    softmax(&log_probabilities(candidate).iter().map(|log| log / temperature).collect::<Vec<_>>());
-                if candidate.probabilities.is_empty() {
-                    entropy_given(scaled[0], candidate)
-                } else {
-                    entropy_bits(&scaled)
-                }
+                let mut logs = log_probabilities(candidate);
+                logs.iter_mut().for_each(|log| *log /= temperature);
+                entropy_bits(&softmax(&logs))
             }
             ChosenScaling::Isotonic(isotonic) => {
                 entropy_given(isotonic.at(own_probability(candidate)).clamp(1e-4, 1.0 - 1e-4), candidate)
@@ -118,7 +121,7 @@ pub fn own_probability(candidate: &Candidate) -> f32 {
 pub fn log_probabilities(candidate: &Candidate) -> Vec<f32> {
     let binary = [candidate.score, 1.0 - candidate.score];
     let probabilities = if candidate.probabilities.is_empty() { &binary[..] } else { &candidate.probabilities };
-    probabilities.iter().map(|probability| probability.max(1e-9).ln()).collect()
+    probabilities.iter().map(|probability| probability.max(MIN_PROBABILITY).ln()).collect()
 }
 
 #[cfg(test)]

@@ -7,8 +7,9 @@ use leeway_core::ufc::Ufc;
 use serde::{Deserialize, Serialize};
 
 use super::method::{GateMethod, RankingMethod};
+use super::neighbours::Neighbours;
 use super::risk::RiskNet;
-use super::signals::{self, Neighbours};
+use super::signals;
 use crate::candidate::{Candidate, Candidates};
 use crate::failure_recognition::{FailureRecognition, Observed};
 
@@ -47,23 +48,21 @@ impl Estimator {
 
     /// The same with only what this gate reads. The learned risk takes most of the time, and is 0 for any other gate.
     pub fn estimates_for(&self, gate: GateMethod, image: &Candidates, center_class: Option<usize>) -> Vec<BoxEstimate> {
-        let mut rows = Vec::new();
-        let estimate = |(index, candidate): (usize, &Candidate)| {
-            let sigma_px = if gate == GateMethod::Learned {
-                let (inputs, sigma_px) = risk_inputs(&self.edges, self.own_power, image, index);
-                rows.push(inputs);
-                sigma_px
-            } else {
-                in_pixels(self.edges.sigma(&own_inputs(candidate, image.size)), candidate, self.own_power)
-            };
+        let mut rows: Vec<Inputs<'_>> = image.items.iter().map(|item| own_inputs(item, image.size)).collect();
+        let sigmas_px = sigmas_px(&self.edges, self.own_power, &image.items, &rows);
+        let estimate = |((candidate, inputs), &sigma_px): ((&Candidate, &Inputs<'_>), &[f32; 4])| {
             let center = self.center.as_ref().zip(image.size).filter(|_| Some(candidate.class) == center_class);
-            let center_sigma_px = center.map(|(center, size)| {
-                center.sigma(&own_inputs(candidate, image.size)).map(|sigma| sigma * long_side(size))
-            });
-            BoxEstimate { sigma_px, center_sigma_px, log_odds: 0.0 }
+            BoxEstimate {
+                sigma_px,
+                center_sigma_px: center.map(|(center, size)| center.sigma(inputs).map(|it| it * long_side(size))),
+                log_odds: 0.0,
+            }
         };
-        let mut estimates: Vec<BoxEstimate> = image.items.iter().enumerate().map(estimate).collect();
-        estimates.iter_mut().zip(self.risk.log_odds(&rows)).for_each(|(own, log_odds)| own.log_odds = log_odds);
+        let mut estimates: Vec<BoxEstimate> = image.items.iter().zip(&rows).zip(&sigmas_px).map(estimate).collect();
+        if gate == GateMethod::Learned {
+            add_risk_signals(&mut rows, image, &sigmas_px);
+            estimates.iter_mut().zip(self.risk.log_odds(&rows)).for_each(|(own, log_odds)| own.log_odds = log_odds);
+        }
         estimates
     }
 
@@ -129,28 +128,29 @@ pub fn own_inputs(candidate: &Candidate, size: Option<[u32; 2]>) -> Inputs<'_> {
     Inputs { signals: signals::own(candidate, size), appearance: &candidate.features, class: candidate.class }
 }
 
-/// The risk's inputs, and UfC's deviations in pixels.
-pub fn risk_inputs<'a>(edges: &Ufc<4>, own_power: f32, image: &'a Candidates, index: usize) -> (Inputs<'a>, [f32; 4]) {
-    let candidate = &image.items[index];
-    let mut inputs = own_inputs(candidate, image.size);
-    let sigma = edges.sigma(&inputs);
-    let neighbours = Neighbours::of(image, index);
-    inputs.signals.extend(signals::context(&neighbours));
-    if candidate.features.is_empty() {
-        // UfC's deviations then add nothing to their own inputs, and what the neighbours say must stand in for appearance.
-        inputs.signals.extend(&signals::rivals(&neighbours)[signals::OF_THE_NEAREST..]);
-        inputs.signals.extend(signals::crowd(&neighbours));
-    } else {
-        inputs.signals.extend(signals::rivals(&neighbours));
+/// UfC's deviations for boxes with these [`own_inputs`].
+pub fn sigmas_px(edges: &Ufc<4>, own_power: f32, items: &[Candidate], rows: &[Inputs<'_>]) -> Vec<[f32; 4]> {
+    let in_pixels = |(sigma, candidate): ([f32; 4], &Candidate)| {
         let units = units_px(candidate, own_power);
-        let scales = candidate.bbox.edge_scales();
-        inputs.signals.extend((0..4).map(|edge| (sigma[edge] * (units[edge] / scales[edge])).ln()));
-    }
-    (inputs, in_pixels(sigma, candidate, own_power))
+        std::array::from_fn(|edge| sigma[edge] * units[edge])
+    };
+    edges.sigmas(rows).into_iter().zip(items).map(in_pixels).collect()
 }
 
-/// UfC's deviations, from its [`units_px`].
-fn in_pixels(sigma: [f32; 4], candidate: &Candidate, own_power: f32) -> [f32; 4] {
-    let units = units_px(candidate, own_power);
-    std::array::from_fn(|edge| sigma[edge] * units[edge])
+/// Turns the [`own_inputs`] of all an image's boxes into the risk's inputs.
+pub fn add_risk_signals(rows: &mut [Inputs<'_>], image: &Candidates, sigmas_px: &[[f32; 4]]) {
+    let boxes = image.items.iter().zip(rows).zip(Neighbours::of_each(&image.items));
+    for (((candidate, inputs), near), sigma_px) in boxes.zip(sigmas_px) {
+        inputs.signals.extend(signals::context(&near));
+        if candidate.features.is_empty() {
+            // UfC's deviations then add nothing to their own inputs, and what the neighbours say must stand in for appearance.
+            inputs.signals.extend(signals::rivals(&near));
+            inputs.signals.extend(signals::crowd(candidate, &near));
+        } else {
+            inputs.signals.extend(signals::nearest_rival(candidate, &image.items, &near));
+            inputs.signals.extend(signals::rivals(&near));
+            let edges = sigma_px.iter().zip(candidate.bbox.edge_scales());
+            inputs.signals.extend(edges.map(|(sigma, scale)| (sigma / scale).ln()));
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 pub mod estimator;
 pub mod method;
+pub mod neighbours;
 pub mod results_kind;
 pub mod risk;
 pub mod score_cut;

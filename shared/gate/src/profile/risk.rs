@@ -9,7 +9,7 @@ use crate::budget::IouLevels;
 use crate::matching::MatchResult;
 
 /// Networks that each correct the score's log-odds at each of the six levels.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RiskNet {
     /// The ensemble.
     pub members: Vec<Mlp>,
@@ -20,16 +20,17 @@ pub struct RiskNet {
 impl RiskNet {
     /// For each row, the log-odds of the mean over members and levels, before [`Platt`].
     pub fn log_odds(&self, rows: &[Inputs<'_>]) -> Vec<f32> {
+        let levels = IouLevels::PAPER.indices().len();
         let mut sums = vec![0.0; rows.len()];
         // One member's weights fit the processor's nearest cache, and all members' don't.
         for member in &self.members {
-            for (sum, inputs) in sums.iter_mut().zip(rows) {
-                for output in member.predict(inputs) {
+            for ((sum, inputs), outputs) in sums.iter_mut().zip(rows).zip(member.predict(rows).chunks_exact(levels)) {
+                for &output in outputs {
                     *sum += f64::from(chance_false(inputs.signals[0], output));
                 }
             }
         }
-        let count = (self.members.len() * IouLevels::PAPER.indices().len()) as f64;
+        let count = (self.members.len() * levels) as f64;
         let offset = |inputs: &Inputs<'_>| self.offsets.get(inputs.class).unwrap_or(&0.0);
         sums.into_iter().zip(rows).map(|(sum, inputs)| logit((sum / count) as f32) + offset(inputs)).collect()
     }
@@ -42,6 +43,7 @@ impl RiskNet {
 }
 
 /// The chance that one output stands for. Detectors' scores are overconfident, so the baseline halves their log-odds.
+#[inline]
 pub fn chance_false(score_log_odds: f32, output: f32) -> f32 {
     sigmoid(output - 0.5 * score_log_odds)
 }
