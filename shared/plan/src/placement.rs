@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 use glam::DVec2;
 use leeway_core::pose::Pose;
 
-use crate::robot::ik::{Workspace, solve};
+use crate::robot::ik::{Goal, TOLERANCE, Workspace, solve};
 use crate::robot::kinematics::forward;
 use crate::robot::simd::{Float, SimdFrame, Vector, greater, lesser, splat};
 use crate::robot::{Joints, MAX_AXES, MAX_JOINTS, Robot};
@@ -54,13 +54,12 @@ fn place_all<S: Simd>(simd: S, robot: &Robot, motion: &Motion, postures: &[Joint
         let out = out * out.length_squared().sqrt().recip();
         let part = SimdFrame::upright(simd, Vector { z: -height + handle[2], ..tool }, out.y, out.x);
         let roll = part.nearer_roll(simd, splat(simd, motion.sideways), &hand);
-        let goal = part.grasp(simd, splat(simd, motion.sideways), roll, robot.tool_offset);
+        let square = part.grasp(simd, splat(simd, motion.sideways), roll, robot.tool_offset);
+        let goal = Goal { square, drives: splat(simd, 1.0), tolerance: TOLERANCE };
         // A solve from afar spends some slack that it doesn't need, which a second one gives back.
         let mut arrived = 0;
         for _ in 0..=usize::from(robot.slack.is_some()) {
-            arrived = solve(simd, robot, &goal, splat(simd, 1.0), &mut joints, &mut links, &mut workspace)
-                .arrived
-                .to_bitmask();
+            arrived = solve(simd, robot, &goal, &mut joints, &mut links, &mut workspace).arrived.to_bitmask();
         }
         for lane in (0..pack.len()).filter(|lane| arrived >> lane & 1 == 1) {
             let mut joints: Joints = std::array::from_fn(|joint| joints[joint].as_slice()[lane]);

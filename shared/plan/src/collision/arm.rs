@@ -5,11 +5,12 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use crate::collision::cloud::{Cloud, POINT_RADIUS};
+use crate::collision::cuboid::Cuboid;
 use crate::collision::distance_field::SLACK;
 use crate::collision::world::{COLUMN_GAP, Solid, World};
 use crate::robot::Robot;
 use crate::robot::kinematics::{Links, Positions};
-use crate::robot::simd::{Float, Mask, Vector, positive, splat};
+use crate::robot::simd::{Float, Mask, SimdFrame, Vector, positive, splat};
 use crate::robot::spheres::{GroupPair, Limb, SphereGroup};
 
 /// Lanes whose spheres lie this close share one search of the cloud.
@@ -44,6 +45,9 @@ impl GroupFilter {
 /// Something that a sphere can touch.
 trait Collider<S: Simd> {
     fn distance_squared(&self, point: Vector<S>) -> Float<S>;
+
+    /// Lanes in which a plane lies between it and this box of a link. It need not find all of them.
+    fn is_apart(&self, simd: S, cuboid: &Cuboid, link: &SimdFrame<S>) -> Mask<S>;
 }
 
 /// A box for each lane.
@@ -93,6 +97,17 @@ impl<S: Simd> Collider<S> for Boxes<S> {
     fn distance_squared(&self, point: Vector<S>) -> Float<S> {
         self.outside(point).length_squared()
     }
+
+    /// By the plane of its face.
+    #[inline(always)]
+    fn is_apart(&self, simd: S, cuboid: &Cuboid, link: &SimdFrame<S>) -> Mask<S> {
+        let normal = match self.tilt {
+            Some([sin, cos]) => Vector { x: self.cos * cos, y: self.sin * cos, z: -sin },
+            None => Vector { x: self.cos, y: self.sin, z: splat(simd, 0.0) },
+        };
+        let offset = link.place(simd, cuboid.center) - self.center;
+        offset.dot(normal).abs().simd_gt(self.half.x + cuboid.reach(link, normal))
+    }
 }
 
 struct FloorPlane;
@@ -102,6 +117,11 @@ impl<S: Simd> Collider<S> for FloorPlane {
     fn distance_squared(&self, point: Vector<S>) -> Float<S> {
         let height = positive::<S>(point.z);
         height * height
+    }
+
+    #[inline(always)]
+    fn is_apart(&self, _: S, cuboid: &Cuboid, link: &SimdFrame<S>) -> Mask<S> {
+        cuboid.bottom(link).simd_gt(0.0)
     }
 }
 
@@ -116,6 +136,11 @@ impl<S: Simd> Collider<S> for ColumnShape<S> {
         let above = positive::<S>(offset.z);
         beside.mul_add(beside, above * above)
     }
+
+    #[inline(always)]
+    fn is_apart(&self, _: S, cuboid: &Cuboid, link: &SimdFrame<S>) -> Mask<S> {
+        cuboid.bottom(link).simd_gt(self.0.z)
+    }
 }
 
 /// The arm's spheres where its joints have put them.
@@ -126,6 +151,8 @@ pub struct Arm<'a, S: Simd> {
     /// The middles of the limbs' bounds, and of the groups'.
     limbs: &'a [Vector<S>],
     bounds: &'a [Vector<S>],
+    /// Empty, or [`Cuboid::all`].
+    cuboids: &'a [Cuboid],
 }
 
 impl<'a, S: Simd> Arm<'a, S> {
@@ -140,24 +167,41 @@ impl<'a, S: Simd> Arm<'a, S> {
                 *bound = link.place(simd, group.bound.center);
             }
         }
-        Self { simd, robot, links, limbs, bounds }
+        Self { simd, robot, links, limbs, bounds, cuboids: &[] }
+    }
+
+    /// With the robot's [`Cuboid::all`], which spare many checks and change no answer.
+    #[inline(always)]
+    pub fn with_cuboids(self, cuboids: &'a [Cuboid]) -> Self {
+        Self { cuboids, ..self }
+    }
+
+    /// Whether some lane of `asked` may touch `shape`, by the cuboid at this place.
+    #[inline(always)]
+    fn may_touch(&self, shape: &impl Collider<S>, cuboid: usize, link: usize, asked: Mask<S>) -> bool {
+        asked.any_true()
+            && match self.cuboids.get(cuboid) {
+                Some(cuboid) => (asked & !shape.is_apart(self.simd, cuboid, &self.links[link])).any_true(),
+                None => true,
+            }
     }
 
     /// The lanes of `asked` in which one of those groups touches `shape`.
     #[inline(always)]
     fn touches(&self, shape: &impl Collider<S>, which: GroupFilter, asked: Mask<S>) -> Mask<S> {
         let mut clear = asked;
-        for (limb, &middle) in self.robot.limbs.iter().zip(self.limbs) {
-            if which.skips(limb)
-                || !(clear & shape.distance_squared(middle).simd_lt(limb.bound.radius.powi(2))).any_true()
-            {
+        for (number, (limb, &middle)) in self.robot.limbs.iter().zip(self.limbs).enumerate() {
+            if which.skips(limb) {
                 continue;
             }
-            for (group, &bound) in self.robot.groups[limb.groups.clone()].iter().zip(&self.bounds[limb.groups.clone()])
-            {
-                if which.takes(group)
-                    && (clear & shape.distance_squared(bound).simd_lt(group.bound.radius.powi(2))).any_true()
-                {
+            let close = clear & shape.distance_squared(middle).simd_lt(limb.bound.radius.powi(2));
+            if !self.may_touch(shape, number, limb.link, close) {
+                continue;
+            }
+            for number in limb.groups.clone() {
+                let group = &self.robot.groups[number];
+                let close = clear & shape.distance_squared(self.bounds[number]).simd_lt(group.bound.radius.powi(2));
+                if which.takes(group) && self.may_touch(shape, self.limbs.len() + number, group.link, close) {
                     for sphere in &group.spheres {
                         let center = self.links[group.link].place(self.simd, sphere.center);
                         clear &= shape.distance_squared(center).simd_ge(sphere.radius.powi(2));
@@ -328,7 +372,6 @@ mod tests {
 
     use super::*;
     use crate::robot::kinematics::forward;
-    use crate::robot::simd::SimdFrame;
     use crate::robot::{Joints, MAX_AXES};
 
     /// The lanes that touch the points: by the index, and by trying every point with every sphere.
@@ -344,6 +387,39 @@ mod tests {
         let pairs = robot.groups.iter().flat_map(|group| points.iter().map(move |&point| (group, point)));
         let hits = pairs.map(|(group, point)| arm.group_touches_ball(group, Vector::splat(simd, point), POINT_RADIUS));
         [indexed.to_bitmask(), hits.fold(0, |lanes, hit| lanes | hit.to_bitmask())]
+    }
+
+    /// Whether one posture touches the part, the floor and itself: with the cuboids, and without.
+    fn with_and_without_cuboids<S: Simd>(simd: S, random: &mut Xoshiro256PlusPlus) -> [[bool; 3]; 2] {
+        let robot = Robot::panda();
+        let joints = robot.any_posture(random).map(|position| splat(simd, position));
+        let [heading, tilt] = [(); 2].map(|()| <[f32; 2]>::from(random.random_range(-3.0_f32..3.0).sin_cos()));
+        let [[sin, cos], tilt] = [heading, tilt].map(|angle| angle.map(|it| splat(simd, it)));
+        let top = Vector::splat(simd, [0.0, 0.0, 0.1]);
+        let mut links = [SimdFrame::upright(simd, top, top.x, splat(simd, 1.0)); MAX_AXES + 1];
+        let hand = forward(simd, robot, &joints, &mut links);
+        let center = hand.origin + Vector::splat(simd, [(); 3].map(|()| random.random_range(-0.3..0.3)));
+        let half = Vector::splat(simd, [0.01, 0.2, 0.3]);
+        let part = Boxes { center, half, sin, cos, tilt: random.random_bool(0.5).then_some(tilt) };
+        let mut middles = vec![top; robot.limbs.len() + robot.groups.len()];
+        let all = Mask::<S>::splat(simd, true);
+        [Cuboid::all(robot), Vec::new()].map(|cuboids| {
+            let arm = Arm::new(simd, robot, &links, &mut middles).with_cuboids(&cuboids);
+            let floor = arm.touches(&FloorPlane, GroupFilter::Free, all);
+            [arm.touches(&part, GroupFilter::All, all), floor, arm.touches_itself(&joints, all)].map(|it| it.any_true())
+        })
+    }
+
+    #[test]
+    fn the_cuboids_change_no_answer() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut hits = [0; 3];
+        for _ in 0..5000 {
+            let [with, without] = dispatch!(Level::baseline(), simd => with_and_without_cuboids(simd, &mut random));
+            assert_eq!(with, without);
+            hits.iter_mut().zip(with).for_each(|(hits, is_hit)| *hits += u32::from(is_hit));
+        }
+        assert!(hits.iter().all(|hits| (50..4500).contains(hits)), "{hits:?}");
     }
 
     proptest! {

@@ -75,11 +75,12 @@ impl DistanceField {
         let least = u8::MAX - (reach * reach * UNITS) as u8;
         let [x, y, z] = [self.cell(simd, center.x, 0), self.cell(simd, center.y, 1), self.cell(simd, center.z, 2)];
         let index = z.mul_add(splat(simd, self.cells.y as f32), y).mul_add(splat(simd, self.cells.x as f32), x);
-        let mut lanes = 0;
-        for (lane, &index) in index.to_int::<Int<S>>().as_slice().iter().enumerate() {
-            lanes |= u64::from(self.nearness.get(index as usize).is_some_and(|&it| it >= least)) << lane;
+        let mut nearness = index.to_int::<Int<S>>();
+        let last = self.nearness.len() - 1;
+        for lane in nearness.as_mut_slice() {
+            *lane = self.nearness[last.min(*lane as usize)].into();
         }
-        lanes
+        nearness.simd_ge(i32::from(least)).to_bitmask()
     }
 
     /// A place outside the grid takes the nearest cell, which is no farther from any point.

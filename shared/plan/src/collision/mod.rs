@@ -2,6 +2,7 @@
 
 pub mod arm;
 mod cloud;
+pub(crate) mod cuboid;
 mod distance_field;
 pub mod other_parts;
 mod polygon;

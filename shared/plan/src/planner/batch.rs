@@ -10,7 +10,7 @@ use crate::host::Host;
 use crate::planner::Planner;
 use crate::planner::draws::Draw;
 use crate::robot::simd::MAX_LANES;
-use crate::seq_ik::{Cause, Fault, Outcome, Path, solve_all};
+use crate::seq_ik::{Cause, Checks, Fault, Outcome, Path, solve_with};
 use crate::trial::{Motion, Setup, Start};
 
 /// The fewest trials that are worth a job, and the most. Large jobs keep more lanes filled as trials fail.
@@ -53,7 +53,11 @@ impl Planner<'_> {
     }
 
     pub(crate) fn seq_ik(&self, trials: &[(Start, &Motion)]) -> Vec<Outcome> {
-        solve_all(Level::new(), self.robot, &self.world, trials)
+        self.seq_ik_with(trials, Checks::All)
+    }
+
+    pub(crate) fn seq_ik_with(&self, trials: &[(Start, &Motion)], checks: Checks) -> Vec<Outcome> {
+        solve_with(Level::new(), self.robot, &self.world, trials, checks)
     }
 
     /// One start for one motion, with its base's room checked.
@@ -65,6 +69,10 @@ impl Planner<'_> {
 
     /// Whether each setup opens each draw, setup by setup.
     pub(crate) fn opened(&self, host: &impl Host, setups: &[Setup], draws: &[Draw]) -> Vec<bool> {
+        self.opened_with(host, setups, draws, Checks::All)
+    }
+
+    pub(crate) fn opened_with(&self, host: &impl Host, setups: &[Setup], draws: &[Draw], checks: Checks) -> Vec<bool> {
         let starts: Vec<Start> = setups.iter().map(|&setup| self.start(setup)).collect();
         in_jobs(host, starts.len() * draws.len(), |numbers| {
             let mut motions_tried = Vec::new();
@@ -77,7 +85,7 @@ impl Planner<'_> {
                 motions_tried.push(if can_try { draw.motions().count() } else { 0 });
                 trials.extend(draw.motions().filter(|_| can_try).map(|motion| (start, motion)));
             }
-            let mut good = self.seq_ik(&trials).into_iter().map(|outcome| outcome.fault.is_none());
+            let mut good = self.seq_ik_with(&trials, checks).into_iter().map(|outcome| outcome.fault.is_none());
             let all_good = |count: usize| count > 0 && good.by_ref().take(count).filter(|&good| good).count() == count;
             motions_tried.into_iter().map(all_good).collect()
         })
@@ -85,13 +93,14 @@ impl Planner<'_> {
 
     /// The weighted share of `draws` that each setup opens.
     pub(crate) fn shares(&self, host: &impl Host, setups: &[Setup], draws: &[Draw]) -> Vec<f64> {
-        let all = weight(draws);
-        let share = |row: &[bool]| {
-            let won = row.iter().zip(draws).map(|(&opened, draw)| f64::from(opened) * draw.weight);
-            won.sum::<f64>() / all
-        };
-        self.opened(host, setups, draws).chunks(draws.len()).map(share).collect()
+        self.opened(host, setups, draws).chunks(draws.len()).map(|opened| share(opened, draws)).collect()
     }
+}
+
+/// The weighted share of these draws that were opened.
+pub(crate) fn share(opened: &[bool], draws: &[Draw]) -> f64 {
+    let won = opened.iter().zip(draws).map(|(&opened, draw)| f64::from(opened) * draw.weight);
+    won.sum::<f64>() / weight(draws)
 }
 
 /// How many plain draws these stand for.

@@ -16,6 +16,7 @@ use self::assess::departure::Departure;
 use self::assess::infeasibility::Shortfall;
 use self::assess::odds::Score;
 use self::grasp::Grasp;
+use self::search::memo::Memo;
 use self::search::screen::Choice;
 use crate::collision::sweep::Sweep;
 use crate::grid::Prior;
@@ -90,6 +91,8 @@ pub struct Planner<'a> {
     pub(crate) sampled: Option<Arc<[Choice]>>,
     /// Whether the hand can't close across the bar, and closes on its ends. `part` then has the other `handle_axis`.
     pub(crate) pinches_ends: bool,
+    /// Clones share it.
+    memo: Arc<Memo>,
 }
 
 /// What a method makes of its strategies.
@@ -159,6 +162,7 @@ impl<'a> Planner<'a> {
             prior: robot.is_built_in().then(|| Prior::of(part.kind)),
             sampled: None,
             pinches_ends,
+            memo: Arc::default(),
             world,
             part,
         })
@@ -174,7 +178,7 @@ impl<'a> Planner<'a> {
         Self { options: PlanOptions { method: Some(method), ..self.options }, ..self }
     }
 
-    /// With another error of the part. The obstacles' index is kept.
+    /// With another error of the part. The obstacles' index is kept, and so is all that was solved for the estimate alone.
     pub fn with_sigma(self, sigma: Option<Sigma>) -> Result<Self, PlanError> {
         let part = Part { sigma, ..self.part };
         part.check(self.options.part.unwrap_or(0))?;

@@ -10,8 +10,8 @@ use super::simd::{Float, Mask, SimdFrame, Vector, greater, lesser, sin_cos, spla
 use super::{MAX_JOINTS, Robot, Slack};
 
 const ITERATIONS: usize = 30;
-/// A solve ends when the length of the error, in metres and radians together, is under this.
-const TOLERANCE: f32 = 1e-3;
+/// The usual [`Goal::tolerance`].
+pub(crate) const TOLERANCE: f32 = 1e-3;
 const DAMPING: f32 = 1e-4;
 /// No joint moves farther in one step.
 const MAX_STEP: f32 = 0.5;
@@ -42,6 +42,15 @@ impl<S: Simd> Workspace<S> {
     }
 }
 
+/// Where the hand is to go.
+pub(crate) struct Goal<S: Simd> {
+    pub square: SimdFrame<S>,
+    /// The base's joints move where this is 1, and stay where it is 0.
+    pub drives: Float<S>,
+    /// A solve ends when the length of the error, in metres and radians together, is under this.
+    pub tolerance: f32,
+}
+
 /// How a solve ended.
 pub(crate) struct Solved<S: Simd> {
     /// The lanes whose hand is at the goal, within the slack.
@@ -51,8 +60,7 @@ pub(crate) struct Solved<S: Simd> {
 }
 
 /// Moves the joints, within their limits, until the hand is at `square`: `dq = W J^T (J W J^T + damping I)^-1 e`.
-/// Leaves `links` there. What one lane does never depends on the others.
-/// The base's joints move where `drives` is 1, and stay where it is 0.
+/// `links` must be where the joints put them, and they move along. What one lane does never depends on the others.
 ///
 /// With slack, the goal's three turns about the tool point are unknowns too. They start at zero in every solve, so a
 /// grasp is as square as the arm allows, whatever the seed's was.
@@ -60,8 +68,7 @@ pub(crate) struct Solved<S: Simd> {
 pub(crate) fn solve<S: Simd>(
     simd: S,
     robot: &Robot,
-    square: &SimdFrame<S>,
-    drives: Float<S>,
+    &Goal { ref square, drives, tolerance }: &Goal<S>,
     joints: &mut Positions<S>,
     links: &mut Links<S>,
     Workspace { columns, steps }: &mut Workspace<S>,
@@ -71,7 +78,7 @@ pub(crate) fn solve<S: Simd>(
     let mut goal = TurnedGoal { frame: *square, turns: [splat(simd, 0.0); 3], axes: [square.x, square.y, square.z] };
     let mut iteration = 0;
     loop {
-        let hand = forward(simd, robot, joints, links);
+        let hand = links[robot.axes.len()].then(simd, &robot.last_from_hand);
         let SimdFrame { x, y, z, origin } = goal.frame;
         let shift = origin - hand.origin;
         // The sum of cross products is 2 sin(angle) along the axis, and 1 + trace is (2 cos(angle / 2))^2.
@@ -79,7 +86,7 @@ pub(crate) fn solve<S: Simd>(
         let turn = (hand.x.cross(x) + hand.y.cross(y) + hand.z.cross(z))
             * greater::<S>(trace + 1.0, splat(simd, 1e-4)).sqrt().recip();
         let miss = shift.length_squared() + turn.length_squared();
-        let arrived = miss.simd_lt(TOLERANCE * TOLERANCE) & trace.simd_gt(0.0);
+        let arrived = miss.simd_lt(tolerance * tolerance) & trace.simd_gt(0.0);
         moving &= !arrived;
         if iteration >= 8 {
             moving &= miss.simd_lt(last_miss * 0.95);
@@ -119,6 +126,7 @@ pub(crate) fn solve<S: Simd>(
             }
             goal = TurnedGoal::new(simd, square, turns, robot.tool_offset);
         }
+        forward(simd, robot, joints, links);
     }
 }
 

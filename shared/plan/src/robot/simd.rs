@@ -2,7 +2,7 @@
 //!
 //! Everything here is always inlined and uses no closures, so that it is compiled with its caller's instruction set.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
@@ -52,29 +52,27 @@ pub fn positive<S: Simd>(number: Float<S>) -> Float<S> {
     number.bitcast::<Int<S>>().max(0).bitcast()
 }
 
-/// The sine and cosine within 2e-6: Taylor series of half of the angle within its turn, then doubled.
+/// The sine and cosine within 2e-6: minimax polynomials of the angle within its turn.
 #[inline(always)]
 pub fn sin_cos<S: Simd>(simd: S, angle: Float<S>) -> (Float<S>, Float<S>) {
     const TERMS: &[[f32; 2]] = &[
-        [1.0 / 6_227_020_800.0, 1.0 / 479_001_600.0],
-        [-1.0 / 39_916_800.0, -1.0 / 3_628_800.0],
-        [1.0 / 362_880.0, 1.0 / 40_320.0],
-        [-1.0 / 5040.0, -1.0 / 720.0],
-        [1.0 / 120.0, 1.0 / 24.0],
-        [-1.0 / 6.0, -0.5],
+        [-2.054_979e-8, -2.206_826_5e-7],
+        [2.705_135e-6, 2.422_846_6e-5],
+        [-1.981_444_8e-4, -1.386_126_4e-3],
+        [8.332_686e-3, 4.166_082e-2],
+        [-1.666_661_2e-1, -4.999_959_8e-1],
         [1.0, 1.0],
     ];
     // Unrolled for wasm, the series run one after another, and V8 builds each constant anew in four instructions.
     let terms = if cfg!(target_family = "wasm") { std::hint::black_box(TERMS) } else { TERMS };
-    let half = (angle * TAU.recip()).round_ties_even().mul_add(-PI, angle * 0.5);
-    let square = half * half;
+    let angle = (angle * TAU.recip()).round_ties_even().mul_add(-TAU, angle);
+    let square = angle * angle;
     let (mut sine, mut cosine) = (splat(simd, terms[0][0]), splat(simd, terms[0][1]));
     for &[of_sine, of_cosine] in &terms[1..] {
         sine = sine.mul_add(square, of_sine);
         cosine = cosine.mul_add(square, of_cosine);
     }
-    sine *= half;
-    (sine * cosine * 2.0, (cosine - sine) * (cosine + sine))
+    (sine * angle, cosine)
 }
 
 #[derive(Clone, Copy)]

@@ -34,7 +34,7 @@ impl From<Sphere> for [f32; 4] {
 
 impl Sphere {
     /// The low and high corners of the box that holds these.
-    pub(super) fn corners(spheres: &[Self]) -> [Vec3; 2] {
+    pub(crate) fn corners(spheres: &[Self]) -> [Vec3; 2] {
         let corner = |sign: f32| spheres.iter().map(move |sphere| Vec3::from(sphere.center) + sign * sphere.radius);
         [corner(-1.0).fold(Vec3::MAX, Vec3::min), corner(1.0).fold(Vec3::MIN, Vec3::max)]
     }

@@ -1,6 +1,6 @@
 use leeway_shared::core::pose::Pose;
-use leeway_shared::plan::PlanOptions;
 use leeway_shared::plan::synthetic::{Sensor, partial_view};
+use leeway_shared::plan::{PlanOptions, Planner, Untimed};
 use leeway_shared::scene::{FreeFloor, Kind, Scene, Sigma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -97,4 +97,20 @@ fn a_plain_photos_obstacles_are_wrong_with_its_part() {
     });
     let (happened, stated) = (opened.count() as f64 / 1000.0, best.success.estimate);
     assert!((happened - stated).abs() < 0.05 && stated > measured.success.estimate + 0.1, "{happened} {stated}");
+}
+
+#[test]
+fn a_planner_that_has_planned_before_answers_a_new_sigma_as_a_fresh_one_does() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
+    let view = partial_view(&kitchen(Kind::LeftHinged, 1), Sensor::USUAL, &mut random).unwrap();
+    let mut too_long = kitchen(Kind::Drawer, 4);
+    too_long.parts[0].travel = 1.8;
+    for (mut scene, is_partial) in [(view, false), (too_long, true)] {
+        let used = Planner::new(&scene, PlanOptions::default()).unwrap();
+        let before = used.plan(&Untimed);
+        scene.parts[0].sigma = Some(Sigma { out: 0.015, right: 0.01, up: 0.005, yaw: 0.03, ..Sigma::default() });
+        let again = used.with_sigma(scene.parts[0].sigma).unwrap().plan(&Untimed);
+        assert_eq!(again, Planner::new(&scene, PlanOptions::default()).unwrap().plan(&Untimed));
+        assert!(again != before && again.partial.is_some() == is_partial);
+    }
 }

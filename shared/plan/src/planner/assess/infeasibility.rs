@@ -9,6 +9,7 @@ use crate::host::Host;
 use crate::options::PlanOptions;
 use crate::planner::Planner;
 use crate::planner::draws::Stream;
+use crate::planner::search::memo::Listing;
 use crate::planner::search::screen::Order;
 use crate::robot::{BaseKind, Mount};
 use crate::seq_ik::{Cause, Fault, Outcome};
@@ -76,10 +77,13 @@ impl Planner<'_> {
         if !self.robot.closes_across(self.part.handle_axis) {
             return Infeasibility::HandCannotRoll;
         }
-        let mut last = self.screen(host, &self.choices(host, Order::BySeed, |_| true));
-        let farthest = last.iter().map(|it| it.progress()).max();
-        last.retain(|it| Some(it.progress()) == farthest);
-        last.sort_by_cached_key(|it| it.fault.map_or(-1, |fault| fault.cause as i64));
+        let last = self.memoised(Listing::Farthest, &|| {
+            let mut last = self.screen(host, &self.choices(host, Order::BySeed, |_| true));
+            let farthest = last.iter().map(|it| it.progress()).max();
+            last.retain(|it| Some(it.progress()) == farthest);
+            last.sort_by_cached_key(|it| it.fault.map_or(-1, |fault| fault.cause as i64));
+            last
+        });
         // A strategy that only lacks reach says less about the scene than one that was blocked.
         let is_blocked = |fault: Option<Fault>| fault.is_some_and(|fault| fault.cause != Cause::Reach);
         let usual =

@@ -37,11 +37,11 @@ impl Planner<'_> {
 
     fn map_in_gait(&self, host: &impl Host) -> Vec<MapCell> {
         let screened = match self.sampled {
-            Some(_) => self.screen(host, &self.sampled_choices(host, PATCH_RADIUS)),
+            Some(_) => self.screen(host, &self.sampled_choices(host, PATCH_RADIUS)).into(),
             None => self.whole_grid(host),
         };
         let mut by_place: BTreeMap<Option<usize>, Vec<Setup>> = BTreeMap::new();
-        for choice in screened.into_iter().filter(|it| it.fault.is_none()).map(|it| it.choice) {
+        for choice in screened.iter().filter(|it| it.fault.is_none()).map(|it| it.choice) {
             by_place.entry(choice.cell.map(|(stance, _)| place(stance))).or_default().push(choice.setup);
         }
         let spread = |good: Vec<Setup>| good.iter().copied().step_by(good.len().div_ceil(STRATEGIES)).collect();

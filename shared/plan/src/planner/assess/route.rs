@@ -11,7 +11,7 @@ use crate::motion::{between, front_error, handle_radius, windows};
 use crate::planner::Planner;
 use crate::planner::grasp::{CaptureWindow, Grasp};
 use crate::robot::{Joints, Robot};
-use crate::seq_ik::{Outcome, Path};
+use crate::seq_ik::{Checks, Outcome, Path};
 use crate::trial::{Motion, Setup, WAYPOINTS};
 
 /// The least and greatest length that is wanted of the approach and the retreat, in metres.
@@ -77,7 +77,8 @@ impl Planner<'_> {
         let stops: Vec<(Joints, Motion)> = (0..=steps).map(stop).collect();
         let trials: Vec<_> =
             stops.iter().map(|(seed, motion)| (self.start(Setup { base, seed: *seed }), motion)).collect();
-        let solved = self.seq_ik(&trials).into_iter().map(|it| it.fault.is_none().then_some(it.path[0]));
+        let solved =
+            self.seq_ik_with(&trials, Checks::First).into_iter().map(|it| it.fault.is_none().then_some(it.path[0]));
         let pull: Vec<Joints> = solved.collect::<Option<_>>()?;
         let length = self.straight_length(grasp);
         let mut approach = self.backing(Setup { base, seed: pull[0] }, &grasp.aimed(&self.part), 0.0, length)?;

@@ -1,12 +1,11 @@
 //! What an answer carries of its scene: all that a second look may miss and the robot could meet, and little else.
 
-use std::collections::BTreeSet;
-
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3, IVec3, Vec3};
 use leeway_core::order;
 use leeway_core::pose::Pose;
 use leeway_scene::{Floor, FreeFloor, Obstacle, Part, SCENE_VERSION, Scene, View};
 
+use super::voxel_set::VoxelSet;
 use crate::answer::{MAX_CARRIED_PARTS, Plan};
 use crate::planner::Planner;
 
@@ -63,17 +62,20 @@ impl Planner<'_> {
         if points.peek().is_none() {
             return Vec::new();
         }
-        let voxel = |place: Vec3, side: f32| (place / side).floor().as_ivec3().to_array();
-        let mut near = BTreeSet::new();
+        let voxel = |place: Vec3, side: f32| (place / side).floor().as_ivec3();
+        let mut near = VoxelSet::default();
         for (center, radius) in self.swept_balls(plan) {
             let [low, high] = [-1.0, 1.0].map(|sign| voxel(center + sign * (radius + NEAR / 2.0), NEAR));
-            let columns = (low[0]..=high[0]).flat_map(|x| (low[1]..=high[1]).map(move |y| (x, y)));
-            near.extend(columns.flat_map(|(x, y)| (low[2]..=high[2]).map(move |z| [x, y, z])));
+            for (x, y) in (low.x..=high.x).flat_map(|x| (low.y..=high.y).map(move |y| (x, y))) {
+                for z in low.z..=high.z {
+                    near.insert(IVec3::new(x, y, z));
+                }
+            }
         }
-        let mut taken = BTreeSet::new();
+        let mut taken = VoxelSet::default();
         let is_kept = |point: &[f32; 3]| {
             let place = Vec3::from(*point);
-            near.contains(&voxel(place, NEAR)) || taken.insert(voxel(place, SPARSE_VOXEL))
+            near.contains(voxel(place, NEAR)) || taken.insert(voxel(place, SPARSE_VOXEL))
         };
         points.filter(is_kept).collect()
     }

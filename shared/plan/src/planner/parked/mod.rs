@@ -5,6 +5,7 @@ mod belief;
 mod body;
 mod memory;
 mod reseed;
+mod voxel_set;
 
 use std::borrow::Cow;
 

@@ -3,6 +3,7 @@
 
 use leeway_core::order;
 
+use super::memo::Listing;
 use super::screen::{Order, Screened};
 use crate::host::Host;
 use crate::planner::{Planner, Ranking};
@@ -12,6 +13,10 @@ const SHORTLIST: usize = 100;
 impl Planner<'_> {
     /// The top of the grid, with stances on seen floor first. If none is good, those of the whole grid that get farthest.
     pub(crate) fn shortlist(&self, host: &impl Host) -> Vec<Screened> {
+        self.memoised(Listing::Shortlist, &|| self.screen_shortlist(host)).to_vec()
+    }
+
+    fn screen_shortlist(&self, host: &impl Host) -> Vec<Screened> {
         let mut choices = self.choices(host, Order::BestFirst, |_| true);
         choices.sort_by_cached_key(|choice| i64::from(!choice.on_seen_floor));
         let mut screened = self.screen(host, &choices[..choices.len().min(SHORTLIST)]);

@@ -9,7 +9,7 @@ use rand_distr::StandardNormal;
 use crate::host::Host;
 use crate::planner::Planner;
 use crate::planner::search::screen::{Choice, Screened};
-use crate::planner::search::successive_halving::ScoredStrategy;
+use crate::planner::search::successive_halving::{ScoredStrategy, Stage};
 use crate::trial::Setup;
 
 /// The deviations of one step: along the floor, in height, in heading, and of each joint.
@@ -112,7 +112,9 @@ impl Planner<'_> {
             if children.is_empty() {
                 continue;
             }
-            self.successive_halving(host, &mut children, &self.importance_samples(random, DRAWS), DRAWS / 2, AVERAGED);
+            children.iter_mut().for_each(|child| child.share = leader.share);
+            let draws = self.importance_samples(random, DRAWS);
+            self.successive_halving(host, &mut children, &draws, [DRAWS / 2, AVERAGED], Stage::Heat);
             let best = &children[..AVERAGED.min(children.len().div_ceil(2))];
             let middle = self.scored(good(self.choice(mean(best)).as_slice()).map(|it| it.choice));
             let next = middle.first().copied().unwrap_or(children[0]);

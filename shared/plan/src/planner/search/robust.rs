@@ -1,5 +1,7 @@
 //! The `robust` method: screen the whole grid, rank the most promising by successive halving on the full error, and refine the leaders.
 
+use std::sync::Arc;
+
 use leeway_core::pose::Pose;
 
 use crate::grid::{STANCES, neighbours};
@@ -7,8 +9,9 @@ use crate::host::Host;
 use crate::planner::Planner;
 use crate::planner::Ranking;
 use crate::planner::draws::Stream;
+use crate::planner::search::memo::Listing;
 use crate::planner::search::screen::{Choice, Order, Screened};
-use crate::planner::search::successive_halving::{ScoredStrategy, distinct, sort};
+use crate::planner::search::successive_halving::{ScoredStrategy, Stage, distinct, sort};
 use crate::trial::Setup;
 
 /// Once this many strategies are good, a stance that one seed has opened isn't tried with the others.
@@ -31,7 +34,11 @@ const ROUGH_PENALTY: f64 = 0.02;
 
 impl Planner<'_> {
     /// The whole grid, seed by seed, but for stances where the part would hit the column.
-    pub(crate) fn whole_grid(&self, host: &impl Host) -> Vec<Screened> {
+    pub(crate) fn whole_grid(&self, host: &impl Host) -> Arc<[Screened]> {
+        self.memoised(Listing::WholeGrid, &|| self.screen_grid(host))
+    }
+
+    fn screen_grid(&self, host: &impl Host) -> Vec<Screened> {
         let out_of_the_way = |base: Pose| {
             let top = self.start(Setup { base, seed: Default::default() }).top.into();
             self.robot
@@ -60,7 +67,7 @@ impl Planner<'_> {
         let screened = self.whole_grid(host);
         let mut good: Vec<Screened> = screened.iter().copied().filter(|it| it.fault.is_none()).collect();
         if good.len() < FEW {
-            good = self.rescue(host, screened, FEW, &mut self.random(Stream::Search));
+            good = self.rescue(host, screened.to_vec(), FEW, &mut self.random(Stream::Search));
         }
         let mut good = self.by_promise(good);
         if !self.rivals.is_empty() {
@@ -120,8 +127,8 @@ impl Planner<'_> {
                 host,
                 &mut candidates,
                 &self.importance_samples(&mut random, FIRST_DRAWS[1]),
-                FIRST_DRAWS[0],
-                2 * FINALISTS,
+                [FIRST_DRAWS[0], 2 * FINALISTS],
+                Stage::Heat,
             );
             // Where the leaders all tie, they fail only what any stance would, and one refinement is enough.
             let is_tie =
@@ -145,8 +152,8 @@ impl Planner<'_> {
                 host,
                 &mut last,
                 &self.execution_samples(&mut random, FINAL_DRAWS[1]),
-                FINAL_DRAWS[0],
-                FINALISTS,
+                [FINAL_DRAWS[0], FINALISTS],
+                Stage::Final,
             );
         }
         last.extend(candidates);

@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3};
 use leeway_core::pose::Pose;
 use rand::Rng;
 
+use super::memo::Listing;
 use super::screen::{ANCHORS, Choice, Screened, joints_apart};
 use crate::grid::{LAYERS, SPACING, nearest_stance};
 use crate::host::Host;
@@ -43,6 +44,10 @@ impl Planner<'_> {
 
     /// Sampled strategies that reach the grasp, or if there are hardly any, some that don't as well. Best first.
     pub(super) fn sampled_grasps(&self, host: &impl Host) -> Vec<Screened> {
+        self.memoised(Listing::SampledGrasps, &|| self.sample_grasps(host)).to_vec()
+    }
+
+    fn sample_grasps(&self, host: &impl Host) -> Vec<Screened> {
         let mut random = self.random(Stream::Search);
         let mut grasps = Vec::new();
         let mut misses = Vec::new();

@@ -40,7 +40,7 @@ pub(crate) enum Order {
 }
 
 /// A strategy whose base has room.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Choice {
     pub setup: Setup,
     /// Its stance and seed, if it is of the grid.
