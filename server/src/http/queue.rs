@@ -8,19 +8,21 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use axum::http::StatusCode;
 use leeway_engine::batch::Cores;
 use leeway_shared::core::runner::Runner;
+use rayon::ThreadPoolBuilder;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::error::ApiError;
 
-/// The kinds of work, which wait apart so that a plan never sits behind a photo.
+/// The kinds of work, which wait apart so that a plan never sits behind a photo, nor a frame behind a calibration.
 #[derive(Clone, Copy, Debug)]
 pub enum Lane {
     Networks,
     Plans,
+    Filters,
     Fits,
 }
 
-pub struct Queues([Queue; 3]);
+pub struct Queues([Queue; 4]);
 
 struct Queue {
     places: Arc<Semaphore>,
@@ -53,7 +55,12 @@ struct Waiting(Caller, Arc<PendingJobs>);
 impl Queues {
     /// `callers` run networks at once.
     pub fn start(callers: usize, max_waiting: usize) -> std::io::Result<Self> {
-        Ok(Self([Queue::start(callers, max_waiting)?, Queue::start(1, max_waiting)?, Queue::start(1, max_waiting)?]))
+        let networks = Queue::new(callers, max_waiting);
+        for _ in 0..callers {
+            std::thread::Builder::new().spawn(networks.worker())?;
+        }
+        let pooled = || Queue::with_own_pool(max_waiting);
+        Ok(Self([networks, pooled()?, pooled()?, pooled()?]))
     }
 
     pub fn join(&self, lane: Lane) -> Result<QueueSlot, ApiError> {
@@ -65,23 +72,36 @@ impl Queues {
 
     /// Each lane's name, and how many requests are being read, are waiting or are running there.
     pub fn lengths(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        ["networks", "plans", "fits"].into_iter().zip(self.0.iter().map(|it| it.size - it.places.available_permits()))
+        ["networks", "plans", "filters", "fits"]
+            .into_iter()
+            .zip(self.0.iter().map(|it| it.size - it.places.available_permits()))
     }
 }
 
 impl Queue {
-    fn start(workers: usize, max_waiting: usize) -> std::io::Result<Self> {
-        let pending = Arc::<PendingJobs>::default();
+    fn new(workers: usize, max_waiting: usize) -> Self {
         let size = max_waiting + workers;
-        for pending in vec![pending.clone(); workers] {
-            let jobs = std::iter::from_fn(move || {
-                pending.arrival.wait_while(pending.jobs(), |it| it.is_empty()).ok()?.pop_front()
-            });
-            // A job that panics drops its reply, so only its own caller hears of it.
-            std::thread::Builder::new()
-                .spawn(|| jobs.for_each(|(_, job)| drop(catch_unwind(AssertUnwindSafe(job)))))?;
-        }
-        Ok(Self { places: Arc::new(Semaphore::new(size)), size, pending })
+        Self { places: Arc::new(Semaphore::new(size)), size, pending: Arc::default() }
+    }
+
+    /// With one worker, in a thread pool of its own. A pool finishes each job before it takes another, and a calibration's
+    /// last for seconds, whereas the system shares the cores among pools within milliseconds.
+    fn with_own_pool(max_waiting: usize) -> std::io::Result<Self> {
+        let queue = Self::new(1, max_waiting);
+        let pool = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+        // The pool's threads last as long as what it has spawned.
+        pool.map_err(std::io::Error::other)?.spawn(queue.worker());
+        Ok(queue)
+    }
+
+    /// Takes jobs for ever.
+    fn worker(&self) -> impl FnOnce() + Send + 'static {
+        let pending = self.pending.clone();
+        let jobs = std::iter::from_fn(move || {
+            pending.arrival.wait_while(pending.jobs(), |it| it.is_empty()).ok()?.pop_front()
+        });
+        // A job that panics drops its reply, so only its own caller hears of it.
+        || jobs.for_each(|(_, job)| drop(catch_unwind(AssertUnwindSafe(job))))
     }
 }
 
@@ -150,6 +170,29 @@ mod tests {
         assert!(places.pop().unwrap().run::<()>(|_| panic!("on purpose")).await.is_err());
         assert_eq!(places.pop().unwrap().run(|_| Ok(7)).await.unwrap(), 7);
         assert!(queues.join(Lane::Plans).is_ok());
+    }
+
+    #[tokio::test]
+    async fn a_fit_that_holds_all_its_threads_holds_up_no_other_lane() {
+        let queues = Queues::start(1, 2).unwrap();
+        let threads = rayon::current_num_threads();
+        let barrier = Arc::new(std::sync::Barrier::new(threads + 1));
+        let held = barrier.clone();
+        let hold = move |caller: &Caller| Ok(caller.run("fits", threads, |_| [held.wait(), held.wait()].len()));
+        let fit = tokio::spawn(queues.join(Lane::Fits).unwrap().run(hold));
+        let meet = || {
+            tokio::task::spawn_blocking({
+                let barrier = barrier.clone();
+                move || barrier.wait()
+            })
+        };
+        meet().await.unwrap();
+        for lane in [Lane::Networks, Lane::Plans, Lane::Filters] {
+            let squares = queues.join(lane).unwrap().run(|caller| Ok(caller.run("squares", 4, |side| side * side)));
+            assert_eq!(squares.await.unwrap(), [0, 1, 4, 9]);
+        }
+        meet().await.unwrap();
+        assert_eq!(fit.await.unwrap().unwrap().len(), threads);
     }
 
     #[tokio::test]

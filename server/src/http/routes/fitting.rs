@@ -163,7 +163,7 @@ impl Call for FilterCall {
             about: "A profile of that detector's results, or the whole answer of /v1/calibrate. It is needed unless the server has one",
         },
     ];
-    const LANE: Lane = Lane::Fits;
+    const LANE: Lane = Lane::Filters;
     type Answer = Warned<JudgedRows>;
 
     fn check(&mut self, loaded: &Loaded, _: Option<String>) -> Result<(), ApiError> {
