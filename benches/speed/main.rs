@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod coco_like;
 mod detectors;
 mod fitting;
 mod growth;
@@ -13,10 +14,12 @@ mod page;
 mod photos;
 mod planner;
 mod python;
+mod scale;
 mod serving;
 #[allow(dead_code)]
 #[path = "../../tests/e2e/simulated.rs"]
 mod simulated;
+mod slider;
 #[allow(dead_code)]
 #[path = "../../tests/e2e/support.rs"]
 mod support;
@@ -30,14 +33,16 @@ mod webdriver;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The groups of cases, by the names that the command takes.
-const GROUPS: [(&str, fn()); 10] = [
+const GROUPS: [(&str, fn()); 12] = [
     ("planner", planner::run),
     ("motion", motion::run),
+    ("slider", slider::run),
     ("detectors", detectors::run),
     ("python", python::run),
     ("narrow", narrow::run),
     ("serving", serving::run),
     ("fitting", fitting::run),
+    ("scale", scale::run),
     ("page", page::run),
     ("load", load::run),
     ("growth", growth::run),

@@ -16,7 +16,7 @@ use crate::support::{Ran, Scratch, items, number, own, python};
 use crate::table::{Goal, Paired, compare, median, timed};
 
 /// The commit of release 0.1.0.
-const RELEASE: &str = "8a7191d";
+pub const RELEASE: &str = "8a7191d";
 const KINDS: [Kind; 3] = [Kind::Drawer, Kind::LeftHinged, Kind::RightHinged];
 const KITCHENS: usize = 18;
 const PLAN_ROUNDS: usize = 7;

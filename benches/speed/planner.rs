@@ -18,7 +18,7 @@ const KITCHENS: usize = 6;
 const ROUNDS: usize = 21;
 const STRATEGIES: usize = 100;
 /// A Kinect's frame, thinned as `leeway scene` thins it.
-const FRAME: Sensor = Sensor { size: [640, 480], focal: 525.0, voxel: 0.02 };
+pub const FRAME: Sensor = Sensor { size: [640, 480], focal: 525.0, voxel: 0.02 };
 
 /// One kitchen as boxes, and as a camera sees it. `uap` ranks the same strategies in each.
 struct Kitchen {

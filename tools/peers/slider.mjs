@@ -1,0 +1,50 @@
+// Times two wasm bundles' planners at moves of the sigma slider, in turn, and prints each scene's medians in seconds.
+//
+//     node tools/peers/slider.mjs BUNDLE OTHER_BUNDLE SCENE...
+//
+// Each bundle's folder must lie in a package of type "module". Every move is to a sigma that is new.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+/** @typedef {{rank(scene: string, options: string): string, rerank(sigma: string, method: string): string}} Planner */
+
+/** The factors on the part's sigma. */
+const FACTORS = [0.5, 0.7, 0.9, 1.1, 1.3, 1.6, 2];
+
+/**
+ * @param {string} folder
+ * @returns {Promise<Planner>}
+ */
+async function load(folder) {
+  const planner = await import(pathToFileURL(join(folder, "planner.js")).href);
+  await planner.default({ module_or_path: readFileSync(join(folder, "planner_bg.wasm")) });
+  return planner;
+}
+
+/**
+ * @param {Planner[]} planners
+ * @param {string} file
+ * @returns {number[]} Each planner's median.
+ */
+function measure(planners, file) {
+  const scene = readFileSync(file, "utf8");
+  const { sigma } = JSON.parse(scene).parts[0];
+  planners.forEach((planner) => planner.rank(scene, "{}"));
+  const moves = FACTORS.map((factor) => {
+    const scaled = Object.fromEntries(["out", "right", "up", "yaw", "radius"].map((axis) => [axis, factor * sigma[axis]]));
+    return planners.map((planner) => {
+      const began = performance.now();
+      planner.rerank(JSON.stringify({ ...sigma, ...scaled }), '"robust"');
+      return (performance.now() - began) / 1e3;
+    });
+  });
+  return planners.map((_, side) => moves.map((move) => move[side]).sort((a, b) => a - b)[FACTORS.length >> 1]);
+}
+
+const planners = await Promise.all(process.argv.slice(2, 4).map(load));
+const scenes = process.argv.slice(4);
+// The engine optimises a function only once it has run for a while.
+measure(planners, scenes[0]);
+console.log(JSON.stringify(scenes.map((file) => measure(planners, file))));
