@@ -29,8 +29,10 @@ pub fn run() {
         let times = Paired::of(ROUNDS, |_| timed(|| run(&many)), |_| timed(|| run(&uncut)));
         paired_row(&format!("`{verb}` on 100,000 boxes in 3,000 classes, beside 80"), &times, 2.0);
     }
-    one_image(&uncut, "spread over ten times the area", |boxes| boxes / 100);
-    one_image(&uncut, "piled on the same seven objects", |_| 1);
+    // Reading a large profile would take most of a small filter's time, and hide how the rest grows.
+    let few = Files::new(CocoLike { images: 60, ..UNCUT });
+    one_image(&few, "spread over ten times the area", |boxes| boxes / 100);
+    one_image(&few, "piled on the same seven objects", |_| 1);
     during_a_calibration(&uncut);
 }
 
