@@ -173,7 +173,7 @@ fn against_clouds(pools: &Pools, drawers: &[Kitchen], doors: &[Kitchen]) {
     compare("A whole `robust` plan for a door against the frame", "boxes", &pairs, f64::from, Goal::None);
 }
 
-/// The page's own worker, given jobs directly.
+/// The page's own worker, given jobs directly, and the same module on the page's thread.
 struct Worker(Browser);
 
 impl Worker {
@@ -181,26 +181,34 @@ impl Worker {
         let browser = Browser::open(&server.url);
         browser.settle("detect");
         browser.eval("import('/leeway/line.js').then(({Line}) => void (window.line = new Line('worker.js')))");
+        browser.eval(
+            "import('/leeway/load.js').then(async ({modules}) => void (window.wasm = await modules(fetch).planner()))",
+        );
         Self(browser)
     }
 
-    /// The answer, and the seconds until it came.
-    fn ask(&self, job: &str, arguments: [Value; 2]) -> (Answer, f64) {
-        let reply = self.0.eval(&format!(
+    /// The seconds until the answer came.
+    fn ask(&self, job: &str, arguments: Value) -> f64 {
+        let milliseconds = self.0.eval(&format!(
             "(async (given, began = performance.now()) =>
-                [await line.ask('{job}', given, new AbortController().signal, () => {{}}), performance.now() - began])({})",
-            json!(arguments.map(|argument| argument.to_string()))
+                (await line.ask('{job}', given, new AbortController().signal, () => {{}}), performance.now() - began))({arguments})"
         ));
-        (serde_json::from_str(reply[0].as_str().unwrap()).unwrap(), number(&reply[1]) / 1e3)
+        number(&milliseconds) / 1e3
     }
 
-    fn plan(&self, scene: &Scene, method: Method) -> (Answer, f64) {
-        self.ask("rank", [json!(scene), json!(options(method))])
+    /// By the library, which takes the same options as the native planner.
+    fn answer(&self, scene: &Scene, method: Method) -> Answer {
+        let arguments = json!([json!(scene).to_string(), json!(options(method)).to_string()]);
+        serde_json::from_str(self.0.eval(&format!("wasm.plan(...{arguments})")).as_str().unwrap()).unwrap()
+    }
+
+    fn plan(&self, scene: &Scene, method: Method) -> f64 {
+        self.ask("rank", json!([json!(scene).to_string(), null, method, 1.0]))
     }
 
     /// As when the slider moves.
-    fn replan(&self, scene: &Scene, method: Method) -> (Answer, f64) {
-        self.ask("rerank", [json!(scene.parts[0].sigma), json!(method)])
+    fn replan(&self, method: Method) -> f64 {
+        self.ask("rerank", json!([method, 1.0]))
     }
 }
 
@@ -209,19 +217,20 @@ fn in_chromium(pools: &Pools, drawers: &[Kitchen], doors: &[Kitchen]) {
     let worker = Worker::start(&server);
     // This also warms the worker up: the browser optimises a function only once it has run for a while.
     for Kitchen { boxes, cloud, .. } in drawers.iter().chain(doors) {
-        let answers = [worker.plan(boxes, Method::Uap).0, pools.plan(1, boxes, Method::Uap)];
+        let answers = [worker.answer(boxes, Method::Uap), pools.plan(1, boxes, Method::Uap)];
         let [ours, native] = answers.map(|it| it.strategies.unwrap().iter().map(|it| it.success).sum::<f64>());
         assert!((ours - native).abs() < 0.01 * STRATEGIES as f64, "the shares sum to {ours}, and natively to {native}");
+        worker.answer(cloud, Method::Robust);
         worker.plan(cloud, Method::Robust);
     }
-    let ranking = |it: &Kitchen| worker.plan(&it.boxes, Method::Uap).0.timing.rank_ms / 1e3;
+    let ranking = |it: &Kitchen| worker.answer(&it.boxes, Method::Uap).timing.rank_ms / 1e3;
     let pairs = |kitchens| paired(kitchens, ROUNDS, ranking, |it| pools.ranking_seconds(1, &it.boxes));
-    compare("`uap` in headless Chromium, one worker", "native", &pairs(drawers), f64::from, Goal::AtMost(4.0));
+    compare("`uap` in headless Chromium, one thread", "native", &pairs(drawers), f64::from, Goal::AtMost(4.0));
     compare("The same for doors", "native", &pairs(doors), f64::from, Goal::None);
     for (name, method) in [("uap", Method::Uap), ("robust", Method::Robust)] {
         let pair = |Kitchen { cloud, .. }: &Kitchen| {
             worker.plan(cloud, method);
-            Paired::of(3, |_| worker.replan(cloud, method).1, |_| worker.plan(cloud, method).1)
+            Paired::of(3, |_| worker.replan(method), |_| worker.plan(cloud, method))
         };
         let case = format!("The worker's whole `{name}` answer to a new sigma, for a door in a depth frame");
         compare(&case, "to a new scene", &doors.iter().map(pair).collect::<Vec<_>>(), f64::from, Goal::None);

@@ -1,6 +1,6 @@
-// Times two wasm bundles' planners at moves of the sigma slider, in turn, and prints each scene's medians in seconds.
+// Times a wasm bundle's planner and release 0.1.0's at moves of the sigma slider, in turn, and prints each scene's medians in seconds.
 //
-//     node tools/peers/slider.mjs BUNDLE OTHER_BUNDLE SCENE...
+//     node tools/peers/slider.mjs BUNDLE RELEASED_BUNDLE SCENE...
 //
 // Each bundle's folder must lie in a package of type "module". Every move is to a sigma that is new.
 
@@ -8,7 +8,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-/** @typedef {{rank(scene: string, options: string): string, rerank(sigma: string, method: string): string}} Planner */
+/** @typedef {{rank(...given: unknown[]): string, rerank(...given: unknown[]): string}} Planner */
 
 /** The factors on the part's sigma. */
 const FACTORS = [0.5, 0.7, 0.9, 1.1, 1.3, 1.6, 2];
@@ -24,23 +24,33 @@ async function load(folder) {
 }
 
 /**
+ * @param {() => unknown} work
+ * @returns {number}
+ */
+function seconds(work) {
+  const began = performance.now();
+  work();
+  return (performance.now() - began) / 1e3;
+}
+
+/**
  * @param {Planner[]} planners
  * @param {string} file
  * @returns {number[]} Each planner's median.
  */
-function measure(planners, file) {
+function measure([ours, released], file) {
   const scene = readFileSync(file, "utf8");
   const { sigma } = JSON.parse(scene).parts[0];
-  planners.forEach((planner) => planner.rank(scene, "{}"));
+  ours.rank(scene, undefined, "robust", 1);
+  released.rank(scene, "{}");
   const moves = FACTORS.map((factor) => {
     const scaled = Object.fromEntries(["out", "right", "up", "yaw", "radius"].map((axis) => [axis, factor * sigma[axis]]));
-    return planners.map((planner) => {
-      const began = performance.now();
-      planner.rerank(JSON.stringify({ ...sigma, ...scaled }), '"robust"');
-      return (performance.now() - began) / 1e3;
-    });
+    return [
+      seconds(() => ours.rerank("robust", factor)),
+      seconds(() => released.rerank(JSON.stringify({ ...sigma, ...scaled }), '"robust"')),
+    ];
   });
-  return planners.map((_, side) => moves.map((move) => move[side]).sort((a, b) => a - b)[FACTORS.length >> 1]);
+  return [0, 1].map((side) => moves.map((move) => move[side]).sort((a, b) => a - b)[FACTORS.length >> 1]);
 }
 
 const planners = await Promise.all(process.argv.slice(2, 4).map(load));
