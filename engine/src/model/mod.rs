@@ -1,7 +1,7 @@
 //! The detectors, their weights and the devices that run them.
 //!
 //! [`choice::ModelChoice::load`] gives a [`Detector`]: [`detr`], [`parts`] or a user's [`onnx`] file. Its [`weights`] come
-//! from a folder or a hub, and [`device`] picks the [`runtime`] that runs it.
+//! from a folder or a [`hub`], and [`device`] picks the [`runtime`] that runs it.
 
 pub mod agreement;
 pub mod benchmark;
@@ -10,7 +10,6 @@ pub mod choice;
 mod detector;
 pub mod detr;
 pub mod detr_graph;
-mod detr_seeded;
 pub mod device;
 pub mod dinov2;
 pub mod download;
@@ -20,11 +19,13 @@ pub mod geometry;
 mod graph;
 pub mod handles;
 pub mod head;
+pub mod hub;
 pub mod kinds;
 mod network_detector;
 pub mod onnx;
 pub mod parts;
 pub mod runtime;
+mod seeded;
 pub(crate) mod upright;
 pub mod weights;
 
