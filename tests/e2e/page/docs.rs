@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::assert_quiet;
 use crate::simulated::Simulated;
 use crate::support::{INTRINSICS, Scratch, Server, own};
 use crate::webdriver::Browser;
@@ -83,5 +82,8 @@ fn execute_works_on_every_route_with_real_files() {
     assert!(left.is_empty(), "{left:?}");
     let strangers = "performance.getEntriesByType('resource').filter(it => !it.name.includes(origin))";
     assert_eq!(browser.eval(strangers), json!([]));
-    assert_quiet(&browser);
+    // For a list of files Swagger UI looks for a control that it lacks, says so, and takes its usual one.
+    let mut complaints = browser.complaints();
+    complaints.retain(|complaint| !complaint["message"].to_string().contains("JsonSchema_string_binary"));
+    assert_eq!(complaints, Vec::<Value>::new());
 }
