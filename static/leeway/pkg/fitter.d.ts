@@ -2,34 +2,12 @@
 /* eslint-disable */
 
 /**
- * Who reads the sentences.
- */
-export enum Audience {
-    /**
-     * A programmer who calls the library.
-     */
-    Library = 0,
-    /**
-     * A visitor of the page.
-     */
-    Page = 1,
-}
-
-/**
  * Results with their risks and verdicts.
  */
 export class FilteredResults {
     private constructor();
     free(): void;
     [Symbol.dispose](): void;
-    /**
-     * How many there are.
-     */
-    all: number;
-    /**
-     * How many rows the gate keeps.
-     */
-    kept: number;
     /**
      * As `leeway filter` prints them.
      */
@@ -52,14 +30,6 @@ export class MeasuredProfile {
     free(): void;
     [Symbol.dispose](): void;
     /**
-     * The report's element.
-     */
-    article: string;
-    /**
-     * The main metrics, each followed by what it is.
-     */
-    findings: string[];
-    /**
      * The report's file.
      */
     html: string;
@@ -75,64 +45,56 @@ export class MeasuredProfile {
      * As `leeway calibrate` prints it.
      */
     report: string;
-    /**
-     * That element's style sheet.
-     */
-    style: string;
 }
 
 /**
  * Fits a profile on COCO labels and results.
  */
-export function calibrate(labels: string, results: string, options: string, audience: Audience, progress: Function): MeasuredProfile;
+export function calibrate(labels: string, results: string, options: string, progress: Function): MeasuredProfile;
 
 /**
  * Measures a profile on COCO labels and results.
  */
-export function evaluate(labels: string, results: string, profile: string, options: string, audience: Audience, progress: Function): MeasuredProfile;
+export function evaluate(labels: string, results: string, profile: string, options: string, progress: Function): MeasuredProfile;
 
 /**
  * Applies a profile to COCO results.
  */
-export function filter(results: string, profile: string, options: string, audience: Audience, progress: Function): FilteredResults;
+export function filter(results: string, profile: string, options: string, progress: Function): FilteredResults;
 
 /**
- * The labels and the results of a made-up detector.
+ * Fits, measures or filters, as the files' roles allow. With no file it takes a made-up detector's.
  */
-export function sample(): string[];
+export function run(paths: string[], roles: Uint8Array | number[], files: any, options: string, class_map: string, missing_labels: string, progress: Function): object;
+
+/**
+ * Tells files apart by their content. It gives the `roles`, and a `refusal` if some file can't be used.
+ */
+export function sort(paths: string[], files: any): object;
 
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
 
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly __wbg_filteredresults_free: (a: number, b: number) => void;
-    readonly __wbg_get_filteredresults_all: (a: number) => number;
-    readonly __wbg_get_filteredresults_kept: (a: number) => number;
     readonly __wbg_get_filteredresults_results: (a: number) => [number, number];
     readonly __wbg_get_filteredresults_warningCodes: (a: number) => [number, number];
     readonly __wbg_get_filteredresults_warnings: (a: number) => [number, number];
-    readonly __wbg_get_measuredprofile_article: (a: number) => [number, number];
-    readonly __wbg_get_measuredprofile_findings: (a: number) => [number, number];
     readonly __wbg_get_measuredprofile_html: (a: number) => [number, number];
     readonly __wbg_get_measuredprofile_profile: (a: number) => [number, number];
     readonly __wbg_get_measuredprofile_report: (a: number) => [number, number];
-    readonly __wbg_get_measuredprofile_style: (a: number) => [number, number];
     readonly __wbg_measuredprofile_free: (a: number, b: number) => void;
-    readonly __wbg_set_filteredresults_all: (a: number, b: number) => void;
-    readonly __wbg_set_filteredresults_kept: (a: number, b: number) => void;
     readonly __wbg_set_filteredresults_results: (a: number, b: number, c: number) => void;
     readonly __wbg_set_filteredresults_warningCodes: (a: number, b: number, c: number) => void;
     readonly __wbg_set_filteredresults_warnings: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_measuredprofile_article: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_measuredprofile_findings: (a: number, b: number, c: number) => void;
     readonly __wbg_set_measuredprofile_html: (a: number, b: number, c: number) => void;
     readonly __wbg_set_measuredprofile_profile: (a: number, b: number, c: number) => void;
     readonly __wbg_set_measuredprofile_report: (a: number, b: number, c: number) => void;
-    readonly __wbg_set_measuredprofile_style: (a: number, b: number, c: number) => void;
-    readonly calibrate: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: any) => [number, number, number];
-    readonly evaluate: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: any) => [number, number, number];
-    readonly filter: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: any) => [number, number, number];
-    readonly sample: () => [number, number];
+    readonly calibrate: (a: number, b: number, c: number, d: number, e: number, f: number, g: any) => [number, number, number];
+    readonly evaluate: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: any) => [number, number, number];
+    readonly filter: (a: number, b: number, c: number, d: number, e: number, f: number, g: any) => [number, number, number];
+    readonly run: (a: number, b: number, c: number, d: number, e: any, f: number, g: number, h: number, i: number, j: number, k: number, l: any) => [number, number, number];
+    readonly sort: (a: number, b: number, c: any) => any;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

@@ -1,21 +1,6 @@
 /* @ts-self-types="./fitter.d.ts" */
 
 /**
- * Who reads the sentences.
- * @enum {0 | 1}
- */
-export const Audience = Object.freeze({
-    /**
-     * A programmer who calls the library.
-     */
-    Library: 0, "0": "Library",
-    /**
-     * A visitor of the page.
-     */
-    Page: 1, "1": "Page",
-});
-
-/**
  * Results with their risks and verdicts.
  */
 export class FilteredResults {
@@ -34,22 +19,6 @@ export class FilteredResults {
     free() {
         const ptr = this.__destroy_into_raw();
         wasm.__wbg_filteredresults_free(ptr, 0);
-    }
-    /**
-     * How many there are.
-     * @returns {number}
-     */
-    get all() {
-        const ret = wasm.__wbg_get_filteredresults_all(this.__wbg_ptr);
-        return ret >>> 0;
-    }
-    /**
-     * How many rows the gate keeps.
-     * @returns {number}
-     */
-    get kept() {
-        const ret = wasm.__wbg_get_filteredresults_kept(this.__wbg_ptr);
-        return ret >>> 0;
     }
     /**
      * As `leeway filter` prints them.
@@ -86,20 +55,6 @@ export class FilteredResults {
         var v1 = getArrayJsValueFromWasm0(ret[0], ret[1]);
         wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
         return v1;
-    }
-    /**
-     * How many there are.
-     * @param {number} arg0
-     */
-    set all(arg0) {
-        wasm.__wbg_set_filteredresults_all(this.__wbg_ptr, arg0);
-    }
-    /**
-     * How many rows the gate keeps.
-     * @param {number} arg0
-     */
-    set kept(arg0) {
-        wasm.__wbg_set_filteredresults_kept(this.__wbg_ptr, arg0);
     }
     /**
      * As `leeway filter` prints them.
@@ -152,32 +107,6 @@ export class MeasuredProfile {
         wasm.__wbg_measuredprofile_free(ptr, 0);
     }
     /**
-     * The report's element.
-     * @returns {string}
-     */
-    get article() {
-        let deferred1_0;
-        let deferred1_1;
-        try {
-            const ret = wasm.__wbg_get_measuredprofile_article(this.__wbg_ptr);
-            deferred1_0 = ret[0];
-            deferred1_1 = ret[1];
-            return getStringFromWasm0(ret[0], ret[1]);
-        } finally {
-            wasm.__wbindgen_free(deferred1_0, deferred1_1, 1);
-        }
-    }
-    /**
-     * The main metrics, each followed by what it is.
-     * @returns {string[]}
-     */
-    get findings() {
-        const ret = wasm.__wbg_get_measuredprofile_findings(this.__wbg_ptr);
-        var v1 = getArrayJsValueFromWasm0(ret[0], ret[1]);
-        wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
-        return v1;
-    }
-    /**
      * The report's file.
      * @returns {string}
      */
@@ -223,40 +152,6 @@ export class MeasuredProfile {
         }
     }
     /**
-     * That element's style sheet.
-     * @returns {string}
-     */
-    get style() {
-        let deferred1_0;
-        let deferred1_1;
-        try {
-            const ret = wasm.__wbg_get_measuredprofile_style(this.__wbg_ptr);
-            deferred1_0 = ret[0];
-            deferred1_1 = ret[1];
-            return getStringFromWasm0(ret[0], ret[1]);
-        } finally {
-            wasm.__wbindgen_free(deferred1_0, deferred1_1, 1);
-        }
-    }
-    /**
-     * The report's element.
-     * @param {string} arg0
-     */
-    set article(arg0) {
-        const ptr0 = passStringToWasm0(arg0, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-        const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_measuredprofile_article(this.__wbg_ptr, ptr0, len0);
-    }
-    /**
-     * The main metrics, each followed by what it is.
-     * @param {string[]} arg0
-     */
-    set findings(arg0) {
-        const ptr0 = passArrayJsValueToWasm0(arg0, wasm.__wbindgen_malloc);
-        const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_measuredprofile_findings(this.__wbg_ptr, ptr0, len0);
-    }
-    /**
      * The report's file.
      * @param {string} arg0
      */
@@ -283,15 +178,6 @@ export class MeasuredProfile {
         const len0 = WASM_VECTOR_LEN;
         wasm.__wbg_set_measuredprofile_report(this.__wbg_ptr, ptr0, len0);
     }
-    /**
-     * That element's style sheet.
-     * @param {string} arg0
-     */
-    set style(arg0) {
-        const ptr0 = passStringToWasm0(arg0, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-        const len0 = WASM_VECTOR_LEN;
-        wasm.__wbg_set_measuredprofile_style(this.__wbg_ptr, ptr0, len0);
-    }
 }
 if (Symbol.dispose) MeasuredProfile.prototype[Symbol.dispose] = MeasuredProfile.prototype.free;
 
@@ -300,12 +186,10 @@ if (Symbol.dispose) MeasuredProfile.prototype[Symbol.dispose] = MeasuredProfile.
  * @param {string} labels
  * @param {string} results
  * @param {string} options
- * @param {Audience} audience
  * @param {Function} progress
  * @returns {MeasuredProfile}
  */
-export function calibrate(labels, results, options, audience, progress) {
-    const val4 = +audience;
+export function calibrate(labels, results, options, progress) {
     let ptr0, len0, ptr1, len1, ptr2, len2;
     try {
         ptr0 = passStringToWasm0(labels, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -320,7 +204,7 @@ export function calibrate(labels, results, options, audience, progress) {
         if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
         throw e;
     }
-    const ret = wasm.calibrate(ptr0, len0, ptr1, len1, ptr2, len2, val4, progress);
+    const ret = wasm.calibrate(ptr0, len0, ptr1, len1, ptr2, len2, progress);
     if (ret[2]) {
         throw takeFromExternrefTable0(ret[1]);
     }
@@ -333,12 +217,10 @@ export function calibrate(labels, results, options, audience, progress) {
  * @param {string} results
  * @param {string} profile
  * @param {string} options
- * @param {Audience} audience
  * @param {Function} progress
  * @returns {MeasuredProfile}
  */
-export function evaluate(labels, results, profile, options, audience, progress) {
-    const val5 = +audience;
+export function evaluate(labels, results, profile, options, progress) {
     let ptr0, len0, ptr1, len1, ptr2, len2, ptr3, len3;
     try {
         ptr0 = passStringToWasm0(labels, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -356,7 +238,7 @@ export function evaluate(labels, results, profile, options, audience, progress) 
         if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
         throw e;
     }
-    const ret = wasm.evaluate(ptr0, len0, ptr1, len1, ptr2, len2, ptr3, len3, val5, progress);
+    const ret = wasm.evaluate(ptr0, len0, ptr1, len1, ptr2, len2, ptr3, len3, progress);
     if (ret[2]) {
         throw takeFromExternrefTable0(ret[1]);
     }
@@ -368,12 +250,10 @@ export function evaluate(labels, results, profile, options, audience, progress) 
  * @param {string} results
  * @param {string} profile
  * @param {string} options
- * @param {Audience} audience
  * @param {Function} progress
  * @returns {FilteredResults}
  */
-export function filter(results, profile, options, audience, progress) {
-    const val4 = +audience;
+export function filter(results, profile, options, progress) {
     let ptr0, len0, ptr1, len1, ptr2, len2;
     try {
         ptr0 = passStringToWasm0(results, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -388,7 +268,7 @@ export function filter(results, profile, options, audience, progress) {
         if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
         throw e;
     }
-    const ret = wasm.filter(ptr0, len0, ptr1, len1, ptr2, len2, val4, progress);
+    const ret = wasm.filter(ptr0, len0, ptr1, len1, ptr2, len2, progress);
     if (ret[2]) {
         throw takeFromExternrefTable0(ret[1]);
     }
@@ -396,14 +276,55 @@ export function filter(results, profile, options, audience, progress) {
 }
 
 /**
- * The labels and the results of a made-up detector.
- * @returns {string[]}
+ * Fits, measures or filters, as the files' roles allow. With no file it takes a made-up detector's.
+ * @param {string[]} paths
+ * @param {Uint8Array | number[]} roles
+ * @param {any} files
+ * @param {string} options
+ * @param {string} class_map
+ * @param {string} missing_labels
+ * @param {Function} progress
+ * @returns {object}
  */
-export function sample() {
-    const ret = wasm.sample();
-    var v1 = getArrayJsValueFromWasm0(ret[0], ret[1]);
-    wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
-    return v1;
+export function run(paths, roles, files, options, class_map, missing_labels, progress) {
+    let ptr0, len0, ptr1, len1, ptr2, len2, ptr3, len3, ptr4, len4;
+    try {
+        ptr0 = passArrayJsValueToWasm0(paths, wasm.__wbindgen_malloc);
+        len0 = WASM_VECTOR_LEN;
+        ptr1 = passArray8ToWasm0(roles, wasm.__wbindgen_malloc);
+        len1 = WASM_VECTOR_LEN;
+        ptr2 = passStringToWasm0(options, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len2 = WASM_VECTOR_LEN;
+        ptr3 = passStringToWasm0(class_map, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len3 = WASM_VECTOR_LEN;
+        ptr4 = passStringToWasm0(missing_labels, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len4 = WASM_VECTOR_LEN;
+    } catch (e) {
+        if (ptr4) { wasm.__wbindgen_free(ptr4, len4 * 1, 1); }
+        if (ptr3) { wasm.__wbindgen_free(ptr3, len3 * 1, 1); }
+        if (ptr2) { wasm.__wbindgen_free(ptr2, len2 * 1, 1); }
+        if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
+        if (ptr0) { wasm.__externref_drop_slice(ptr0, len0); wasm.__wbindgen_free(ptr0, len0 * 4, 4); }
+        throw e;
+    }
+    const ret = wasm.run(ptr0, len0, ptr1, len1, files, ptr2, len2, ptr3, len3, ptr4, len4, progress);
+    if (ret[2]) {
+        throw takeFromExternrefTable0(ret[1]);
+    }
+    return takeFromExternrefTable0(ret[0]);
+}
+
+/**
+ * Tells files apart by their content. It gives the `roles`, and a `refusal` if some file can't be used.
+ * @param {string[]} paths
+ * @param {any} files
+ * @returns {object}
+ */
+export function sort(paths, files) {
+    const ptr0 = passArrayJsValueToWasm0(paths, wasm.__wbindgen_malloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.sort(ptr0, len0, files);
+    return ret;
 }
 function __wbg_get_imports() {
     const import0 = {
@@ -423,13 +344,51 @@ function __wbg_get_imports() {
             const ret = arg0.call(arg1, arg2, arg3, arg4);
             return ret;
         }, arguments); },
+        __wbg_message_fb78b7825fb196aa: function(arg0) {
+            const ret = arg0.message;
+            return ret;
+        },
         __wbg_new_12418175a4e88b0d: function(arg0, arg1) {
             const ret = new Error(getStringFromWasm0(arg0, arg1));
+            return ret;
+        },
+        __wbg_new_6c8302ee24a11b7b: function() {
+            const ret = new Object();
+            return ret;
+        },
+        __wbg_new_faf1c9a2329cf89c: function() {
+            const ret = new Array();
+            return ret;
+        },
+        __wbg_new_from_slice_b5529499a248b8b0: function(arg0, arg1) {
+            const ret = new Uint8Array(getArrayU8FromWasm0(arg0, arg1));
+            return ret;
+        },
+        __wbg_push_21a3ecbc3ed077b5: function(arg0, arg1) {
+            const ret = arg0.push(arg1);
             return ret;
         },
         __wbg_set_3912bdb7f7ef34c4: function() { return handleError(function (arg0, arg1, arg2) {
             const ret = Reflect.set(arg0, arg1, arg2);
             return ret;
+        }, arguments); },
+        __wbg_size_7837e94a98b83500: function(arg0, arg1) {
+            const ret = arg0.size(arg1 >>> 0);
+            return ret;
+        },
+        __wbg_start_03132ea8d381826d: function() { return handleError(function (arg0, arg1, arg2, arg3) {
+            const ret = arg1.start(arg2 >>> 0, arg3 >>> 0);
+            const ptr1 = passArray8ToWasm0(ret, wasm.__wbindgen_malloc);
+            const len1 = WASM_VECTOR_LEN;
+            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
+            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
+        }, arguments); },
+        __wbg_text_d1b4ead2711ae60d: function() { return handleError(function (arg0, arg1, arg2) {
+            const ret = arg1.text(arg2 >>> 0);
+            const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            const len1 = WASM_VECTOR_LEN;
+            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
+            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
         }, arguments); },
         __wbindgen_generic_0000000000000001: function(arg0) {
             // Cast intrinsic for `F64 -> Externref`.
@@ -478,6 +437,11 @@ function getArrayJsValueFromWasm0(ptr, len) {
     }
     wasm.__externref_drop_slice(ptr, len);
     return result;
+}
+
+function getArrayU8FromWasm0(ptr, len) {
+    ptr = ptr >>> 0;
+    return getUint8ArrayMemory0().subarray(ptr / 1, ptr / 1 + len);
 }
 
 let cachedDataViewMemory0 = null;
@@ -529,6 +493,13 @@ function handleError(f, args) {
 
 function isLikeNone(x) {
     return x === undefined || x === null;
+}
+
+function passArray8ToWasm0(arg, malloc) {
+    const ptr = malloc(arg.length * 1, 1) >>> 0;
+    getUint8ArrayMemory0().set(arg, ptr / 1);
+    WASM_VECTOR_LEN = arg.length;
+    return ptr;
 }
 
 function passArrayJsValueToWasm0(array, malloc) {

@@ -21,7 +21,7 @@ export class Demo {
      */
     stop(): void;
     /**
-     * Gives pasted files to the view that is shown.
+     * Gives dropped or pasted files to the view that is shown.
      */
     take(files: File[]): void;
 }
@@ -35,14 +35,13 @@ export interface InitOutput {
     readonly demo_new: (a: any, b: any, c: number, d: number, e: number, f: number, g: any) => [number, number, number];
     readonly demo_stop: (a: number) => void;
     readonly demo_take: (a: number, b: number, c: number) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h6414f05d803e0191: (a: number, b: number, c: number, d: number, e: number, f: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h8337ee9115dbac5b: (a: number, b: number, c: number, d: number, e: number, f: number) => void;
     readonly wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383: (a: number, b: number, c: any, d: any) => void;
     readonly wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352_8: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h2e7a4a6740936651: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h1058030de1dc1e35: (a: number, b: number) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__hc041b43368b129db: (a: number, b: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076: (a: number, b: number, c: any) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076_7: (a: number, b: number, c: any) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__he8eda68f2b47f694: (a: number, b: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__hf658d47ec650ac33: (a: number, b: number) => void;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

@@ -1,4 +1,5 @@
 /* @ts-self-types="./page.d.ts" */
+import { pathOf } from '../dropped.js';
 import { Line } from '../line.js';
 import { decode } from '../text.js';
 
@@ -62,7 +63,7 @@ export class Demo {
         wasm.demo_stop(this.__wbg_ptr);
     }
     /**
-     * Gives pasted files to the view that is shown.
+     * Gives dropped or pasted files to the view that is shown.
      * @param {File[]} files
      */
     take(files) {
@@ -161,12 +162,16 @@ function __wbg_get_imports() {
             const ret = arg0.blob();
             return ret;
         }, arguments); },
+        __wbg_blur_97c0ec0bd1a9595f: function() { return handleError(function (arg0) {
+            arg0.blur();
+        }, arguments); },
+        __wbg_button_a340f3c609c91abe: function(arg0) {
+            const ret = arg0.button;
+            return ret;
+        },
         __wbg_checked_7cb0c6d85264a64d: function(arg0) {
             const ret = arg0.checked;
             return ret;
-        },
-        __wbg_clearRect_f3a5000a617b4dff: function(arg0, arg1, arg2, arg3, arg4) {
-            arg0.clearRect(arg1, arg2, arg3, arg4);
         },
         __wbg_click_e752e8ab8f11b843: function(arg0) {
             arg0.click();
@@ -209,6 +214,10 @@ function __wbg_get_imports() {
             const ret = arg0.createElement(getStringFromWasm0(arg1, arg2));
             return ret;
         }, arguments); },
+        __wbg_createImageBitmap_98a988bb35b5ac4f: function() { return handleError(function (arg0, arg1) {
+            const ret = arg0.createImageBitmap(arg1);
+            return ret;
+        }, arguments); },
         __wbg_createImageBitmap_a5be681d3bb195a3: function() { return handleError(function (arg0, arg1) {
             const ret = arg0.createImageBitmap(arg1);
             return ret;
@@ -220,16 +229,13 @@ function __wbg_get_imports() {
             getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
             getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
         }, arguments); },
-        __wbg_dataTransfer_d66a6cb750cf5021: function(arg0) {
-            const ret = arg0.dataTransfer;
-            return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
+        __wbg_ctrlKey_668757c8822d0b8f: function(arg0) {
+            const ret = arg0.ctrlKey;
+            return ret;
         },
-        __wbg_data_106ca48a6bb4ffbe: function(arg0, arg1) {
-            const ret = arg1.data;
-            const ptr1 = passArray8ToWasm0(ret, wasm.__wbindgen_malloc);
-            const len1 = WASM_VECTOR_LEN;
-            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
-            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
+        __wbg_ctrlKey_6a457f83c7d6a5ed: function(arg0) {
+            const ret = arg0.ctrlKey;
+            return ret;
         },
         __wbg_decodeURIComponent_87a87b17c7fcbdfb: function() { return handleError(function (arg0, arg1) {
             const ret = decodeURIComponent(getStringFromWasm0(arg0, arg1));
@@ -242,6 +248,10 @@ function __wbg_get_imports() {
             getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
             getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
         }, arguments); },
+        __wbg_deltaY_413464fac694c5b7: function(arg0) {
+            const ret = arg0.deltaY;
+            return ret;
+        },
         __wbg_devicePixelRatio_96d662ff77b2c4ba: function(arg0) {
             const ret = arg0.devicePixelRatio;
             return ret;
@@ -266,9 +276,6 @@ function __wbg_get_imports() {
         __wbg_drawImage_b501d3d5e7c86833: function() { return handleError(function (arg0, arg1, arg2, arg3, arg4, arg5) {
             arg0.drawImage(arg1, arg2, arg3, arg4, arg5);
         }, arguments); },
-        __wbg_drawImage_b72874ca4b94bed8: function() { return handleError(function (arg0, arg1, arg2, arg3) {
-            arg0.drawImage(arg1, arg2, arg3);
-        }, arguments); },
         __wbg_fetch_f6021bb889e07385: function(arg0, arg1, arg2, arg3) {
             const ret = arg0.fetch(getStringFromWasm0(arg1, arg2), arg3);
             return ret;
@@ -289,9 +296,6 @@ function __wbg_get_imports() {
         }, arguments); },
         __wbg_fill_8023bbeca415fb42: function(arg0, arg1) {
             arg0.fill(__wbindgen_enum_CanvasWindingRule[arg1]);
-        },
-        __wbg_fill_a0b334ad4c374991: function(arg0) {
-            arg0.fill();
         },
         __wbg_firstElementChild_df5fa7754503b49c: function(arg0) {
             const ret = arg0.firstElementChild;
@@ -318,10 +322,6 @@ function __wbg_get_imports() {
         __wbg_getContext_4ffd840f262be757: function() { return handleError(function (arg0, arg1, arg2) {
             const ret = arg0.getContext(getStringFromWasm0(arg1, arg2));
             return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
-        }, arguments); },
-        __wbg_getImageData_aba12e4abbf8b6a7: function() { return handleError(function (arg0, arg1, arg2, arg3, arg4) {
-            const ret = arg0.getImageData(arg1, arg2, arg3, arg4);
-            return ret;
         }, arguments); },
         __wbg_get_7fc740d84c515190: function(arg0, arg1) {
             const ret = arg0[arg1 >>> 0];
@@ -380,10 +380,6 @@ function __wbg_get_imports() {
             getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
             getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
         },
-        __wbg_includes_ff30558a33ab492e: function(arg0, arg1, arg2) {
-            const ret = arg0.includes(arg1, arg2);
-            return ret;
-        },
         __wbg_instanceof_Blob_3568ec43cd919953: function(arg0) {
             let result;
             try {
@@ -398,6 +394,16 @@ function __wbg_get_imports() {
             let result;
             try {
                 result = arg0 instanceof File;
+            } catch (_) {
+                result = false;
+            }
+            const ret = result;
+            return ret;
+        },
+        __wbg_instanceof_ImageBitmap_d864a2e92ae39563: function(arg0) {
+            let result;
+            try {
+                result = arg0 instanceof ImageBitmap;
             } catch (_) {
                 result = false;
             }
@@ -456,6 +462,10 @@ function __wbg_get_imports() {
             const ret = arg0.matchMedia(getStringFromWasm0(arg1, arg2));
             return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
         }, arguments); },
+        __wbg_matches_5cdfb7819f4a3560: function() { return handleError(function (arg0, arg1, arg2) {
+            const ret = arg0.matches(getStringFromWasm0(arg1, arg2));
+            return ret;
+        }, arguments); },
         __wbg_matches_8bcc1388bf3e63ba: function(arg0) {
             const ret = arg0.matches;
             return ret;
@@ -467,6 +477,13 @@ function __wbg_get_imports() {
         __wbg_message_fb78b7825fb196aa: function(arg0) {
             const ret = arg0.message;
             return ret;
+        },
+        __wbg_metaKey_71e5a894bb3755e2: function(arg0) {
+            const ret = arg0.metaKey;
+            return ret;
+        },
+        __wbg_moveTo_8b7579434e70a030: function(arg0, arg1, arg2) {
+            arg0.moveTo(arg1, arg2);
         },
         __wbg_name_7e3be82d91b7ea74: function(arg0, arg1) {
             const ret = arg1.name;
@@ -556,8 +573,16 @@ function __wbg_get_imports() {
             const ret = new Array();
             return ret;
         },
+        __wbg_new_from_slice_b5529499a248b8b0: function(arg0, arg1) {
+            const ret = new Uint8Array(getArrayU8FromWasm0(arg0, arg1));
+            return ret;
+        },
         __wbg_new_with_base_a8077bcd8114e58e: function() { return handleError(function (arg0, arg1, arg2, arg3) {
             const ret = new URL(getStringFromWasm0(arg0, arg1), getStringFromWasm0(arg2, arg3));
+            return ret;
+        }, arguments); },
+        __wbg_new_with_blob_sequence_0946395f03b50d88: function() { return handleError(function (arg0, arg1, arg2) {
+            const ret = new File(arg0, getStringFromWasm0(arg1, arg2));
             return ret;
         }, arguments); },
         __wbg_new_with_event_init_dict_54e38d9ed3fb03f0: function() { return handleError(function (arg0, arg1, arg2) {
@@ -566,10 +591,6 @@ function __wbg_get_imports() {
         }, arguments); },
         __wbg_new_with_str_sequence_and_options_f28a6c031f6718b8: function() { return handleError(function (arg0, arg1) {
             const ret = new Blob(arg0, arg1);
-            return ret;
-        }, arguments); },
-        __wbg_new_with_u8_clamped_array_2aab2f6719efaf0c: function() { return handleError(function (arg0, arg1, arg2) {
-            const ret = new ImageData(getClampedArrayU8FromWasm0(arg0, arg1), arg2 >>> 0);
             return ret;
         }, arguments); },
         __wbg_nextElementSibling_336af126cfd55cae: function(arg0) {
@@ -588,6 +609,10 @@ function __wbg_get_imports() {
         },
         __wbg_of_298433cef350a21f: function(arg0) {
             const ret = Array.of(arg0);
+            return ret;
+        },
+        __wbg_offsetLeft_85e564ce7d0f0f8f: function(arg0) {
+            const ret = arg0.offsetLeft;
             return ret;
         },
         __wbg_ok_d445f422caac89f0: function(arg0) {
@@ -612,6 +637,13 @@ function __wbg_get_imports() {
             const ret = JSON.parse(getStringFromWasm0(arg0, arg1));
             return ret;
         }, arguments); },
+        __wbg_pathOf_6a9738b6aa23107b: function(arg0, arg1) {
+            const ret = pathOf(arg1);
+            const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            const len1 = WASM_VECTOR_LEN;
+            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
+            getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
+        },
         __wbg_pathname_aedc5003eaffa95d: function(arg0, arg1) {
             const ret = arg1.pathname;
             const ptr1 = passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -644,9 +676,6 @@ function __wbg_get_imports() {
             const ret = arg0.push(arg1);
             return ret;
         },
-        __wbg_putImageData_ea37d4fbaf4a0edf: function() { return handleError(function (arg0, arg1, arg2, arg3) {
-            arg0.putImageData(arg1, arg2, arg3);
-        }, arguments); },
         __wbg_querySelector_1bb510490c275978: function() { return handleError(function (arg0, arg1, arg2) {
             const ret = arg0.querySelector(getStringFromWasm0(arg1, arg2));
             return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
@@ -752,6 +781,9 @@ function __wbg_get_imports() {
         __wbg_set_once_2550ac503c5342de: function(arg0, arg1) {
             arg0.once = arg1 !== 0;
         },
+        __wbg_set_scrollLeft_3a87b9515ce1d5cf: function(arg0, arg1) {
+            arg0.scrollLeft = arg1;
+        },
         __wbg_set_signal_5e32d95a56a83dcb: function(arg0, arg1) {
             arg0.signal = arg1;
         },
@@ -777,8 +809,16 @@ function __wbg_get_imports() {
             const ret = arg0.shadowRoot;
             return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
         },
+        __wbg_shiftKey_097a44ca79fbb09c: function(arg0) {
+            const ret = arg0.shiftKey;
+            return ret;
+        },
         __wbg_signal_05d3d362a1055c97: function(arg0) {
             const ret = arg0.signal;
+            return ret;
+        },
+        __wbg_size_167ff19c655e735e: function(arg0) {
+            const ret = arg0.size;
             return ret;
         },
         __wbg_slice_3007518264311e50: function() { return handleError(function (arg0, arg1, arg2) {
@@ -819,6 +859,10 @@ function __wbg_get_imports() {
             const ret = arg0.style;
             return ret;
         },
+        __wbg_target_433ee26da44f4cd2: function(arg0) {
+            const ret = arg0.target;
+            return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
+        },
         __wbg_textContent_8415c96d207c9647: function(arg0, arg1) {
             const ret = arg1.textContent;
             var ptr1 = isLikeNone(ret) ? 0 : passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
@@ -834,9 +878,6 @@ function __wbg_get_imports() {
             const ret = arg0.then(arg1);
             return ret;
         },
-        __wbg_toBlob_033c2517e66dfada: function() { return handleError(function (arg0, arg1) {
-            arg0.toBlob(arg1);
-        }, arguments); },
         __wbg_toString_c0fe6dd2fabe03aa: function(arg0) {
             const ret = arg0.toString();
             return ret;
@@ -849,9 +890,11 @@ function __wbg_get_imports() {
             const ret = arg0.top;
             return ret;
         },
-        __wbg_types_26d4b2484affe11e: function(arg0) {
-            const ret = arg0.types;
-            return ret;
+        __wbg_transferFromImageBitmap_910fde07fb330a36: function(arg0, arg1) {
+            arg0.transferFromImageBitmap(arg1);
+        },
+        __wbg_warn_0dff25d646dc1ba7: function(arg0, arg1) {
+            console.warn(getStringFromWasm0(arg0, arg1));
         },
         __wbg_width_2e11dbb977de86f3: function(arg0) {
             const ret = arg0.width;
@@ -874,46 +917,41 @@ function __wbg_get_imports() {
             return ret;
         },
         __wbindgen_generic_0000000000000001: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 56, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 43, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
             const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534);
             return ret;
         },
         __wbindgen_generic_0000000000000002: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 25, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076);
             return ret;
         },
         __wbindgen_generic_0000000000000003: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Blob")], shim_idx: 47, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h2e7a4a6740936651);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 25, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076_7);
             return ret;
         },
         __wbindgen_generic_0000000000000004: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 30, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352_8);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 37, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h8337ee9115dbac5b);
             return ret;
         },
         __wbindgen_generic_0000000000000005: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 50, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h6414f05d803e0191);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 12, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hf658d47ec650ac33);
             return ret;
         },
         __wbindgen_generic_0000000000000006: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 13, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h1058030de1dc1e35);
+            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 27, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__he8eda68f2b47f694);
             return ret;
         },
-        __wbindgen_generic_0000000000000007: function(arg0, arg1) {
-            // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 45, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hc041b43368b129db);
-            return ret;
-        },
-        __wbindgen_generic_0000000000000008: function(arg0) {
+        __wbindgen_generic_0000000000000007: function(arg0) {
             // Cast intrinsic for `F64 -> Externref`.
             const ret = arg0;
             return ret;
         },
-        __wbindgen_generic_0000000000000009: function(arg0, arg1) {
+        __wbindgen_generic_0000000000000008: function(arg0, arg1) {
             // Cast intrinsic for `Ref(String) -> Externref`.
             const ret = getStringFromWasm0(arg0, arg1);
             return ret;
@@ -933,24 +971,20 @@ function __wbg_get_imports() {
     };
 }
 
-function wasm_bindgen__convert__closures_____invoke__h1058030de1dc1e35(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h1058030de1dc1e35(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__hf658d47ec650ac33(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__hf658d47ec650ac33(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__hc041b43368b129db(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__hc041b43368b129db(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__he8eda68f2b47f694(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__he8eda68f2b47f694(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h2e7a4a6740936651(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h2e7a4a6740936651(arg0, arg1, arg2);
-}
-
-function wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352_8(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h003d661c57cb2352_8(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076_7(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076_7(arg0, arg1, arg2);
 }
 
 function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
@@ -964,12 +998,12 @@ function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg
     wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h6414f05d803e0191(arg0, arg1, arg2, arg3, arg4) {
+function wasm_bindgen__convert__closures_____invoke__h8337ee9115dbac5b(arg0, arg1, arg2, arg3, arg4) {
     const val2 = +arg3;
     const val3 = +arg4;
     const ptr0 = passStringToWasm0(arg2, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    wasm.wasm_bindgen__convert__closures_____invoke__h6414f05d803e0191(arg0, arg1, ptr0, len0, val2, val3);
+    wasm.wasm_bindgen__convert__closures_____invoke__h8337ee9115dbac5b(arg0, arg1, ptr0, len0, val2, val3);
 }
 
 
@@ -997,11 +1031,6 @@ const CLOSURE_DTORS = (typeof FinalizationRegistry === 'undefined')
 function getArrayU8FromWasm0(ptr, len) {
     ptr = ptr >>> 0;
     return getUint8ArrayMemory0().subarray(ptr / 1, ptr / 1 + len);
-}
-
-function getClampedArrayU8FromWasm0(ptr, len) {
-    ptr = ptr >>> 0;
-    return getUint8ClampedArrayMemory0().subarray(ptr / 1, ptr / 1 + len);
 }
 
 let cachedDataViewMemory0 = null;
@@ -1039,14 +1068,6 @@ function getUint8ArrayMemory0() {
         cachedUint8ArrayMemory0 = new Uint8Array(wasm.memory.buffer);
     }
     return cachedUint8ArrayMemory0;
-}
-
-let cachedUint8ClampedArrayMemory0 = null;
-function getUint8ClampedArrayMemory0() {
-    if (cachedUint8ClampedArrayMemory0 === null || cachedUint8ClampedArrayMemory0.byteLength === 0) {
-        cachedUint8ClampedArrayMemory0 = new Uint8ClampedArray(wasm.memory.buffer);
-    }
-    return cachedUint8ClampedArrayMemory0;
 }
 
 function handleError(f, args) {
@@ -1114,13 +1135,6 @@ function makeMutClosure(arg0, arg1, f) {
     };
     CLOSURE_DTORS.register(real, state, state);
     return real;
-}
-
-function passArray8ToWasm0(arg, malloc) {
-    const ptr = malloc(arg.length * 1, 1) >>> 0;
-    getUint8ArrayMemory0().set(arg, ptr / 1);
-    WASM_VECTOR_LEN = arg.length;
-    return ptr;
 }
 
 function passArrayJsValueToWasm0(array, malloc) {
@@ -1212,7 +1226,6 @@ function __wbg_finalize_init(instance, module) {
     wasmModule = module;
     cachedDataViewMemory0 = null;
     cachedUint8ArrayMemory0 = null;
-    cachedUint8ClampedArrayMemory0 = null;
     wasm.__wbindgen_start();
     return wasm;
 }

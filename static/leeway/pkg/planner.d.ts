@@ -2,9 +2,9 @@
 /* eslint-disable */
 
 /**
- * The last plan's robot to draw: its shape, and its links at each waypoint if there is a plan.
+ * The last plan's [`Advice`].
  */
-export function figure(): string;
+export function advice(): string;
 
 /**
  * As `leeway fuse`, for a list of scenes.
@@ -17,36 +17,49 @@ export function fuse(scenes: string): string;
 export function map(): string;
 
 /**
+ * The last plan's answer for the errors as they were measured, whatever was supposed.
+ */
+export function measured(): string;
+
+/**
  * As `leeway plan`, for a prepared robot or else the built-in one.
  */
 export function plan(scene: string, options: string, from?: string | null, robot?: string | null): string;
 
 /**
- * Plans in the page's words, for a prepared robot or else the built-in one. Keeps the planner for the functions below.
+ * Plans for a scene's picked part in the page's words, for a prepared robot or else the built-in one. The part's errors
+ * are supposed to be `factor` times as large.
  */
-export function rank(scene: string, options: string, robot?: string | null): string;
+export function rank(scene: string, robot: string | null | undefined, method: string, factor: number): string;
 
 /**
- * The last plan again, with this error of its part and this method.
+ * The last plan again, with this method and this factor.
  */
-export function rerank(sigma: string, method: string): string;
+export function rerank(method: string, factor: number): string;
 
 /**
- * The last plan beside the one that trusts the estimate, against the truths from `first` to before `end`.
+ * The last plan as a [`StagedPlan`].
  */
-export function rollouts(first: number, end: number): string;
+export function staged(): string;
+
+/**
+ * The last plan beside the one that trusts the estimate, against this many truths: a `Trial`, or null without a plan.
+ */
+export function trial(truths: number): string;
 
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
 
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
-    readonly figure: () => [number, number, number, number];
+    readonly advice: () => [number, number, number, number];
     readonly fuse: (a: number, b: number) => [number, number, number, number];
     readonly map: () => [number, number, number, number];
+    readonly measured: () => [number, number, number, number];
     readonly plan: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number) => [number, number, number, number];
-    readonly rank: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number, number, number];
-    readonly rerank: (a: number, b: number, c: number, d: number) => [number, number, number, number];
-    readonly rollouts: (a: number, b: number) => [number, number, number, number];
+    readonly rank: (a: number, b: number, c: number, d: number, e: number, f: number, g: number) => [number, number, number, number];
+    readonly rerank: (a: number, b: number, c: number) => [number, number, number, number];
+    readonly staged: () => [number, number, number, number];
+    readonly trial: (a: number) => [number, number, number, number];
     readonly __wbindgen_externrefs: WebAssembly.Table;
     readonly __externref_table_dealloc: (a: number) => void;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

@@ -1,14 +1,14 @@
 /* @ts-self-types="./planner.d.ts" */
 
 /**
- * The last plan's robot to draw: its shape, and its links at each waypoint if there is a plan.
+ * The last plan's [`Advice`].
  * @returns {string}
  */
-export function figure() {
+export function advice() {
     let deferred2_0;
     let deferred2_1;
     try {
-        const ret = wasm.figure();
+        const ret = wasm.advice();
         var ptr1 = ret[0];
         var len1 = ret[1];
         if (ret[3]) {
@@ -73,6 +73,29 @@ export function map() {
 }
 
 /**
+ * The last plan's answer for the errors as they were measured, whatever was supposed.
+ * @returns {string}
+ */
+export function measured() {
+    let deferred2_0;
+    let deferred2_1;
+    try {
+        const ret = wasm.measured();
+        var ptr1 = ret[0];
+        var len1 = ret[1];
+        if (ret[3]) {
+            ptr1 = 0; len1 = 0;
+            throw takeFromExternrefTable0(ret[2]);
+        }
+        deferred2_0 = ptr1;
+        deferred2_1 = len1;
+        return getStringFromWasm0(ptr1, len1);
+    } finally {
+        wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
+    }
+}
+
+/**
  * As `leeway plan`, for a prepared robot or else the built-in one.
  * @param {string} scene
  * @param {string} options
@@ -117,23 +140,26 @@ export function plan(scene, options, from, robot) {
 }
 
 /**
- * Plans in the page's words, for a prepared robot or else the built-in one. Keeps the planner for the functions below.
+ * Plans for a scene's picked part in the page's words, for a prepared robot or else the built-in one. The part's errors
+ * are supposed to be `factor` times as large.
  * @param {string} scene
- * @param {string} options
- * @param {string | null} [robot]
+ * @param {string | null | undefined} robot
+ * @param {string} method
+ * @param {number} factor
  * @returns {string}
  */
-export function rank(scene, options, robot) {
-    let deferred5_0;
-    let deferred5_1;
+export function rank(scene, robot, method, factor) {
+    let deferred6_0;
+    let deferred6_1;
     try {
+        const val4 = +factor;
         let ptr0, len0, ptr1, len1, ptr2, len2;
         try {
             ptr0 = passStringToWasm0(scene, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
             len0 = WASM_VECTOR_LEN;
-            ptr1 = passStringToWasm0(options, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            ptr1 = isLikeNone(robot) ? 0 : passStringToWasm0(robot, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
             len1 = WASM_VECTOR_LEN;
-            ptr2 = isLikeNone(robot) ? 0 : passStringToWasm0(robot, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            ptr2 = passStringToWasm0(method, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
             len2 = WASM_VECTOR_LEN;
         } catch (e) {
             if (ptr2) { wasm.__wbindgen_free(ptr2, len2 * 1, 1); }
@@ -141,43 +167,35 @@ export function rank(scene, options, robot) {
             if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
             throw e;
         }
-        const ret = wasm.rank(ptr0, len0, ptr1, len1, ptr2, len2);
-        var ptr4 = ret[0];
-        var len4 = ret[1];
+        const ret = wasm.rank(ptr0, len0, ptr1, len1, ptr2, len2, val4);
+        var ptr5 = ret[0];
+        var len5 = ret[1];
         if (ret[3]) {
-            ptr4 = 0; len4 = 0;
+            ptr5 = 0; len5 = 0;
             throw takeFromExternrefTable0(ret[2]);
         }
-        deferred5_0 = ptr4;
-        deferred5_1 = len4;
-        return getStringFromWasm0(ptr4, len4);
+        deferred6_0 = ptr5;
+        deferred6_1 = len5;
+        return getStringFromWasm0(ptr5, len5);
     } finally {
-        wasm.__wbindgen_free(deferred5_0, deferred5_1, 1);
+        wasm.__wbindgen_free(deferred6_0, deferred6_1, 1);
     }
 }
 
 /**
- * The last plan again, with this error of its part and this method.
- * @param {string} sigma
+ * The last plan again, with this method and this factor.
  * @param {string} method
+ * @param {number} factor
  * @returns {string}
  */
-export function rerank(sigma, method) {
+export function rerank(method, factor) {
     let deferred4_0;
     let deferred4_1;
     try {
-        let ptr0, len0, ptr1, len1;
-        try {
-            ptr0 = passStringToWasm0(sigma, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-            len0 = WASM_VECTOR_LEN;
-            ptr1 = passStringToWasm0(method, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-            len1 = WASM_VECTOR_LEN;
-        } catch (e) {
-            if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
-            if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
-            throw e;
-        }
-        const ret = wasm.rerank(ptr0, len0, ptr1, len1);
+        const val2 = +factor;
+        const ptr0 = passStringToWasm0(method, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        const len0 = WASM_VECTOR_LEN;
+        const ret = wasm.rerank(ptr0, len0, val2);
         var ptr3 = ret[0];
         var len3 = ret[1];
         if (ret[3]) {
@@ -193,16 +211,38 @@ export function rerank(sigma, method) {
 }
 
 /**
- * The last plan beside the one that trusts the estimate, against the truths from `first` to before `end`.
- * @param {number} first
- * @param {number} end
+ * The last plan as a [`StagedPlan`].
  * @returns {string}
  */
-export function rollouts(first, end) {
+export function staged() {
     let deferred2_0;
     let deferred2_1;
     try {
-        const ret = wasm.rollouts(first, end);
+        const ret = wasm.staged();
+        var ptr1 = ret[0];
+        var len1 = ret[1];
+        if (ret[3]) {
+            ptr1 = 0; len1 = 0;
+            throw takeFromExternrefTable0(ret[2]);
+        }
+        deferred2_0 = ptr1;
+        deferred2_1 = len1;
+        return getStringFromWasm0(ptr1, len1);
+    } finally {
+        wasm.__wbindgen_free(deferred2_0, deferred2_1, 1);
+    }
+}
+
+/**
+ * The last plan beside the one that trusts the estimate, against this many truths: a `Trial`, or null without a plan.
+ * @param {number} truths
+ * @returns {string}
+ */
+export function trial(truths) {
+    let deferred2_0;
+    let deferred2_1;
+    try {
+        const ret = wasm.trial(truths);
         var ptr1 = ret[0];
         var len1 = ret[1];
         if (ret[3]) {
