@@ -25,7 +25,7 @@ class WithErrors(nn.Module):  # type: ignore[misc]
 
     def forward(self, cells: torch.Tensor) -> torch.Tensor:
         cues = self.fronts(cells)
-        outputs = sum(network(cells, cues) for network in self.networks) / len(self.networks)
+        outputs = torch.stack([network(cells, cues) for network in self.networks]).mean(dim=0)
         return torch.cat([outputs[..., : LOG_ERRORS.start], self.ufc(signals(outputs))], dim=-1)
 
 
