@@ -69,6 +69,18 @@ pub struct Cores;
 impl Runner for Cores {
     fn run<T: Send>(&self, what: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
         let progress = Progress::new(what, jobs as u64);
-        (0..jobs).into_par_iter().with_max_len(1).map(|index| (job(index), progress.advance()).0).collect()
+        QuietCores.run(what, jobs, |index| (job(index), progress.advance()).0)
+    }
+
+    fn inner(&self) -> impl Runner + Sync + use<> {
+        QuietCores
+    }
+}
+
+struct QuietCores;
+
+impl Runner for QuietCores {
+    fn run<T: Send>(&self, _: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        (0..jobs).into_par_iter().with_max_len(1).map(&job).collect()
     }
 }

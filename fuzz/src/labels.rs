@@ -5,6 +5,7 @@ use leeway_shared::calibrate::labels::{
     self, ClassMap, ClassMatch, GroupBy, Labels, Units, coco, kitti, place_of, voc, yolo,
 };
 use leeway_shared::calibrate::results::{Numbering, Pairing, Results, for_fitting};
+use leeway_shared::core::runner::Quietly;
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::scene::lift::Ground;
 
@@ -31,7 +32,8 @@ pub fn coco(bytes: &[u8]) -> Option<()> {
 pub fn results(bytes: &[u8]) -> Option<()> {
     let json = text(bytes).ok()?;
     stored::filter(&json, &stored::PROFILE);
-    let results = Results::of_shards(&json.split('\x0c').map(|shard| ("shard", shard)).collect::<Vec<_>>()).ok()?;
+    let results =
+        Results::of_shards(&json.split('\x0c').map(|shard| ("shard", shard)).collect::<Vec<_>>(), &Quietly).ok()?;
     pair(&results, &coco::parse(LABELS, &GroupBy::Video).ok()?)
 }
 

@@ -6,7 +6,7 @@ use leeway_engine::files::text;
 use leeway_engine::model::head::Head;
 use leeway_shared::calibrate::results;
 use leeway_shared::calibrate::triage::Triage;
-use leeway_shared::core::runner::InTurn;
+use leeway_shared::core::runner::Quietly;
 use leeway_shared::gate::profile::Profile;
 use leeway_shared::gate::{Budget, GateRequest, IouLevels};
 use leeway_shared::plan::robot::Robot;
@@ -27,7 +27,7 @@ pub static PROFILE: LazyLock<Profile> =
 /// What `filter` writes must be JSON.
 pub fn filter(rows: &str, profile: &Profile) -> Option<()> {
     let gate = profile.evidence.gate(&profile.default).ok()?;
-    let filtered = results::filter(rows, profile, &gate, &InTurn(|_: &str, _, _| ())).ok()?;
+    let filtered = results::filter(rows, profile, &gate, &Quietly).ok()?;
     let mut json = Vec::new();
     filtered.write(&mut json, false).ok()?;
     serde_json::from_slice::<serde::de::IgnoredAny>(&json).expect("JSON");

@@ -11,7 +11,7 @@ use leeway_research::train::HeldOutPhoto;
 use leeway_shared::calibrate::corpus::Origin;
 use leeway_shared::calibrate::labels::{Object, Role};
 use leeway_shared::core::bbox::BBox;
-use leeway_shared::core::runner::{InTurn, Runner};
+use leeway_shared::core::runner::{Quietly, Runner};
 use leeway_shared::gate::candidate::{Candidate, Candidates};
 use leeway_shared::gate::decode::parts::{HANDLE, PANEL};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -23,7 +23,7 @@ use serde_json::json;
 const REACH: f64 = 2.131_847;
 
 fn runner() -> impl Runner {
-    InTurn(|_: &str, _, _| ())
+    Quietly
 }
 
 fn cell(tables: &[ResultTable], title: &str, row: &str, column: usize) -> f64 {
@@ -161,7 +161,7 @@ fn table_v_falls_with_the_errors_that_it_draws() {
         };
         let yaw = |place: usize| YawError { is_door: place % 2 == 1, error: 0.0, sigma: 0.01, constant: 0.01 };
         let errors = HeldOutErrors { dof: 4.0, handles: (0..4).map(handle).collect(), yaws: (0..4).map(yaw).collect() };
-        let table = planning_tables(&errors, 8, 0, &InTurn(|_: &str, _, _| ())).remove(1);
+        let table = planning_tables(&errors, 8, 0, &Quietly).remove(1);
         let share =
             |cell: &Cell| if let Cell::Share(Some(estimate)) = cell { estimate.estimate } else { panic!("{table:?}") };
         table.rows[3].cells.iter().map(share).sum::<f64>() / 2.0

@@ -45,7 +45,7 @@
 //! ```
 //! use leeway_shared::gate::{Budget, GateRequest};
 #![doc = include_str!("made_up_detector.md")]
-//! # let quietly = leeway_shared::core::runner::InTurn(|_: &str, _, _| ());
+//! # let quietly = leeway_shared::core::runner::Quietly;
 //! # let (profile, _) = leeway_shared::calibrate::calibrate_coco(&labels, &results, &Default::default(), &quietly)?;
 //!
 //! let gate = profile.evidence.gate(&GateRequest { budget: Budget::Precision(0.9), ..Default::default() })?;

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use leeway_calibrate::results::Results;
 use leeway_calibrate::results::text::{TextFile, rows_as_json};
+use leeway_core::runner::Runner;
 
 use super::error::DatasetError;
 use super::folder::is_list;
 use super::tree::{FileTree, check_names, extension, with_extensions, within};
 
 /// Reads a results file or a folder of text results, or the shards of either.
-pub fn read(tree: &dyn FileTree, paths: &[PathBuf]) -> Result<Results> {
+pub fn read(tree: &dyn FileTree, paths: &[PathBuf], runner: &impl Runner) -> Result<Results> {
     let texts = |paths: &[PathBuf]| paths.iter().map(|path| as_json(tree, path)).collect::<Result<Vec<_>>>();
     // A shell's `labels/*.txt` names one run, whose files are read together.
     let (paths, texts) = if paths.len() > 1 && paths.iter().all(|path| is_text(tree, path)) {
@@ -21,7 +22,10 @@ pub fn read(tree: &dyn FileTree, paths: &[PathBuf]) -> Result<Results> {
         (paths, texts(paths)?)
     };
     let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-    Ok(Results::of_shards(&names.iter().zip(&texts).map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?)
+    Ok(Results::of_shards(
+        &names.iter().zip(&texts).map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>(),
+        runner,
+    )?)
 }
 
 /// A JSON file as it is, and the rows of a text file or of a folder of them as a JSON list.

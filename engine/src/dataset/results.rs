@@ -7,10 +7,11 @@ use leeway_dataset::results;
 use leeway_shared::calibrate::results::Results;
 
 use super::disk::Disk;
+use crate::batch::Cores;
 
 /// Reads a results file or a folder of text results, or the shards of either.
 pub fn read(paths: &[PathBuf]) -> Result<Results> {
-    results::read(&Disk, paths)
+    results::read(&Disk, paths, &Cores)
 }
 
 /// A JSON file as it is, and the rows of a text file or of a folder of them as a JSON list.

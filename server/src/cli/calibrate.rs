@@ -15,6 +15,7 @@ use leeway_shared::calibrate::{CalibrationOptions, Measurement};
 use leeway_shared::core::message::Skin;
 use leeway_shared::gate::IouLevels;
 use leeway_shared::gate::matching::Matching;
+use leeway_shared::gate::profile::Profile;
 use leeway_shared::report::evaluation::{self, Report};
 use serde::Serialize;
 
@@ -185,21 +186,11 @@ impl Evaluate {
     pub fn run(self, machine: &Machine) -> Result<()> {
         let inputs = &self.inputs;
         inputs.check(None)?;
-        let given = self.profile.as_deref().map(read_profile).transpose()?;
-        let profile = match inputs.detections {
-            None => inputs.model.profile(given, self.views.views)?,
-            Some(_) => {
-                CalibrationOptions { views: self.views.views, ..Default::default() }.check_for_results()?;
-                given
-            }
-        };
-        let profile =
-            profile.ok_or(WrongCall("give the --profile that `leeway calibrate` fitted for this detector".into()))?;
-        let options = CalibrationOptions { matching: self.matching, ..self.budget.options().into() };
-        // A budget that the profile can't back is refused before any file is read.
-        options.request(&profile)?;
-        let options = inputs.fill(options)?;
-        let (mut labelled, results) = inputs.files().read(&options)?;
+        let options = inputs.fill(CalibrationOptions { matching: self.matching, ..self.budget.options().into() })?;
+        // A large profile takes about as long to read as the labels do.
+        let (profile, read) = rayon::join(|| self.profile(&options), || inputs.files().read(&options));
+        let profile = profile?;
+        let (mut labelled, results) = read?;
         let load = || {
             let engine = Engine::load(&inputs.model, Some(profile.clone()), &machine.weights()?, &machine.device)?;
             Ok(LoadedModel {
@@ -211,5 +202,21 @@ impl Evaluate {
         };
         let measurement = calibration::evaluate(&mut labelled, results, load, &profile, &options)?;
         inputs.finish(measurement, &labelled)
+    }
+
+    /// The profile to measure, if it can back the budget.
+    fn profile(&self, options: &CalibrationOptions) -> Result<Profile> {
+        let given = self.profile.as_deref().map(read_profile).transpose()?;
+        let profile = match self.inputs.detections {
+            None => self.inputs.model.profile(given, self.views.views)?,
+            Some(_) => {
+                CalibrationOptions { views: self.views.views, ..Default::default() }.check_for_results()?;
+                given
+            }
+        };
+        let profile =
+            profile.ok_or(WrongCall("give the --profile that `leeway calibrate` fitted for this detector".into()))?;
+        options.request(&profile)?;
+        Ok(profile)
     }
 }

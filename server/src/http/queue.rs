@@ -151,6 +151,10 @@ impl Runner for Caller {
         // This unwinds to the worker's loop, and unlike a panic prints nothing.
         Cores.run(what, jobs, |index| if self.has_gone() { resume_unwind(Box::new(())) } else { job(index) })
     }
+
+    fn inner(&self) -> impl Runner + Sync + use<> {
+        Cores.inner()
+    }
 }
 
 #[cfg(test)]

@@ -107,12 +107,13 @@ pub fn cross_fit<'a>(
 
     let mut candidates = corpus.examples.iter().flat_map(|example| &example.found.items);
     let has_appearance = candidates.any(|candidate| !candidate.features.is_empty());
+    let inner = runner.inner();
     // No image is in fold `FOLDS`, so the last estimator and the last scaling see them all.
     let estimators = runner.run("fits", FOLDS + 1, |left_out| {
         let images = corpus.examples.iter().zip(&prepared.centers).zip(&folds);
         let seen: Vec<_> = images.filter(|&(_, &fold)| fold != left_out).map(|(image, _)| image).collect();
         let risk = (left_out == FOLDS && !has_appearance).then(RiskNet::default);
-        fit::estimator(&seen, corpus.classes.len(), subject.second_look.is_some(), risk, settings)
+        fit::estimator(&seen, corpus.classes.len(), subject.second_look.is_some(), risk, settings, &inner)
     });
     let mut estimator = estimators[FOLDS].clone();
     if !has_appearance {

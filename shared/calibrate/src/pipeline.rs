@@ -34,10 +34,10 @@ impl Measurement {
 ///
 /// ```no_run
 /// # use leeway_calibrate::{CalibrationOptions, calibrate_coco};
-/// # use leeway_core::runner::InTurn;
+/// # use leeway_core::runner::Quietly;
 /// # let (labels, results) = ("", "");
 /// let options = CalibrationOptions { keep: Some(0.95), ..CalibrationOptions::default() };
-/// let (profile, measured) = calibrate_coco(labels, results, &options, &InTurn(|_: &str, _, _| ()))?;
+/// let (profile, measured) = calibrate_coco(labels, results, &options, &Quietly)?;
 /// # Ok::<(), leeway_calibrate::PipelineError>(())
 /// ```
 pub fn calibrate_coco(
@@ -48,7 +48,7 @@ pub fn calibrate_coco(
 ) -> Result<(Profile, Measurement), PipelineError> {
     options.settings()?;
     options.check_for_results()?;
-    let (labels, results) = parse(labels, results, options)?;
+    let (labels, results) = parse(labels, results, options, runner)?;
     calibrate_results(&labels, &[], results, options, runner)
 }
 
@@ -75,7 +75,7 @@ pub fn evaluate_coco(
     options: &CalibrationOptions,
     runner: &impl Runner,
 ) -> Result<Measurement, PipelineError> {
-    let (labels, results) = parse(labels, results, options)?;
+    let (labels, results) = parse(labels, results, options, runner)?;
     evaluate_results(&labels, &[], results, profile, options, runner)
 }
 
@@ -108,9 +108,14 @@ pub fn filter_coco<'a>(
     Ok(filter(results, profile, &gate, runner).map_err(|why| why.within(InputName::Results))?)
 }
 
-fn parse(labels: &str, results: &str, options: &CalibrationOptions) -> Result<(Labels, Results), LabelError> {
+fn parse(
+    labels: &str,
+    results: &str,
+    options: &CalibrationOptions,
+    runner: &impl Runner,
+) -> Result<(Labels, Results), LabelError> {
     let labels = labels::parse(labels, &options.group_by).map_err(|why| why.within(InputName::Labels))?;
-    let results = Results::parse(results).map_err(|why| why.within(InputName::Results))?;
+    let results = Results::parse_on(results, runner).map_err(|why| why.within(InputName::Results))?;
     Ok((labels, results))
 }
 
@@ -171,7 +176,7 @@ impl From<CalibrationError> for PipelineError {
 
 #[cfg(test)]
 mod tests {
-    use leeway_core::runner::InTurn;
+    use leeway_core::runner::Quietly;
 
     use super::*;
     use crate::labels::GroupBy;
@@ -179,7 +184,7 @@ mod tests {
     const LABELS: &str = r#"{"images": [{"id": 1}], "annotations": [], "categories": []}"#;
 
     fn refusal(results: &str, options: &CalibrationOptions) -> PipelineError {
-        calibrate_coco(LABELS, results, options, &InTurn(|_: &str, _, _| ())).err().unwrap()
+        calibrate_coco(LABELS, results, options, &Quietly).err().unwrap()
     }
 
     #[test]

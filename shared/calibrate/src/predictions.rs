@@ -16,6 +16,9 @@ use crate::corpus::{Corpus, Example, Origin};
 use crate::matching::CenterMatches;
 use crate::split::ranks;
 
+/// Work on all the rows is split into so many jobs.
+const BLOCKS: usize = 100;
+
 /// A row for each box of a corpus.
 pub struct PredictionTable<'a> {
     pub corpus: &'a Corpus,
@@ -94,6 +97,10 @@ impl PredictionRow<'_> {
     pub fn log_odds(&self, gate: GateMethod) -> f32 {
         self.fit.log_odds(gate, self.candidate, self.estimate)
     }
+
+    pub fn uncertainty(&self, method: RankingMethod) -> f32 {
+        self.fit.uncertainty(method, self.candidate, self.estimate)
+    }
 }
 
 /// A table's rows. Unlike a `flat_map`, it is inlined within a `zip`, so that no one pays for the fields they don't read.
@@ -151,11 +158,13 @@ impl<'a> PredictionTable<'a> {
         Rows { table: self, next_image: 0, estimates: &[] }
     }
 
-    /// Each row's, by this method.
-    pub fn uncertainties(&self, method: RankingMethod) -> Vec<f32> {
-        let mut all = Vec::with_capacity(self.estimates.iter().map(Vec::len).sum());
-        self.rows().for_each(|row| all.push(row.fit.uncertainty(method, row.candidate, row.estimate)));
-        all
+    /// `work` on the rows of each run of images, in order. A run's boxes stay in the processor's cache.
+    pub fn in_blocks<T: Send>(&self, runner: &impl Runner, work: impl Fn(&[PredictionRow<'_>]) -> T + Sync) -> Vec<T> {
+        let blocks = Vec::from_iter(self.estimates.chunks(self.estimates.len().div_ceil(BLOCKS).max(1)));
+        runner.run("boxes", blocks.len(), |block| {
+            let rows = Rows { table: self, next_image: block * blocks[0].len(), estimates: &[] };
+            work(&Vec::from_iter(rows.take(blocks[block].iter().map(Vec::len).sum())))
+        })
     }
 
     /// Empty for a category that the profile has not seen.

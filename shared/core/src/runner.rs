@@ -5,6 +5,11 @@ pub trait Runner {
     /// `job(0)` to `job(jobs - 1)`, in that order. `what` names them for the user.
     fn run<T: Send>(&self, what: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T>;
 
+    /// For the jobs within one of its own. It shows no progress.
+    fn inner(&self) -> impl Runner + Sync + use<Self> {
+        Quietly
+    }
+
     /// `work` on each item, in jobs of many items.
     fn each<I: Sync, T: Send>(&self, what: &str, items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
         let chunks: Vec<&[I]> = items.chunks(items.len().div_ceil(100).max(1)).collect();
@@ -24,6 +29,16 @@ pub trait Runner {
         let done = self.run(what, 2, |job| ((job == 0).then(&first), (job == 1).then(&second)));
         let done = done.into_iter().fold((None, None), |all, own| (all.0.or(own.0), all.1.or(own.1)));
         done.0.zip(done.1).expect("a runner runs every job")
+    }
+}
+
+/// Runs one job after another, and shows nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Quietly;
+
+impl Runner for Quietly {
+    fn run<T: Send>(&self, _: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        (0..jobs).map(job).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use leeway_shared::calibrate::labels::{Object, Role};
 use leeway_shared::calibrate::split::folds;
 use leeway_shared::calibrate::{CalibrationError, calibrate, evaluate};
 use leeway_shared::core::bbox::BBox;
-use leeway_shared::core::runner::{InTurn, Runner};
+use leeway_shared::core::runner::{Quietly, Runner};
 use leeway_shared::core::version::NewerVersion;
 use leeway_shared::gate::candidate::{Candidate, Candidates, Epistemic, ModelIdentity};
 use leeway_shared::gate::failure_recognition::Scaling;
@@ -65,7 +65,7 @@ fn simulated(images: usize, informative: bool, seed: u64) -> Corpus {
 }
 
 pub fn quietly() -> impl Runner {
-    InTurn(|_: &str, _, _| {})
+    Quietly
 }
 
 fn fitted_with(corpus: &Corpus, settings: Settings) -> Result<(Profile, Evaluation), CalibrationError> {

@@ -8,7 +8,7 @@ use leeway_shared::calibrate::labels::{Group, Object, Role};
 use leeway_shared::core::bbox::BBox;
 use leeway_shared::core::json_scalar::Id;
 use leeway_shared::core::message::Skin;
-use leeway_shared::core::runner::InTurn;
+use leeway_shared::core::runner::Quietly;
 use leeway_shared::gate::candidate::{Candidate, Candidates, ModelIdentity};
 use leeway_shared::gate::matching::Matching;
 use leeway_shared::gate::profile::method::GateMethod;
@@ -71,7 +71,7 @@ fn evaluation(corpus: &Corpus) -> Evaluation {
     let model = ModelIdentity { name: "made up".into(), weights: String::new(), preprocessing: String::new() };
     let subject = Subject { model, score_floor: 0.0, passes: 0, second_look: None, results: None, center_class: None };
     let default = GateRequest { budget: Budget::Keep(0.95), ..Default::default() };
-    calibrate(corpus, subject, &Settings { default, ..Default::default() }, &InTurn(|_: &str, _, _| {})).unwrap().1
+    calibrate(corpus, subject, &Settings { default, ..Default::default() }, &Quietly).unwrap().1
 }
 
 fn summary(found: &Evaluation) -> Vec<String> {

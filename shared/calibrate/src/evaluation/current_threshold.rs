@@ -1,7 +1,6 @@
 //! What the user has without the gate. A results file's floor is often 0.001, which nobody deploys, so a comparison with
 //! all of its boxes would flatter the gate.
 
-use leeway_core::order;
 use leeway_core::probability::sigmoid;
 use leeway_gate::IouLevels;
 use leeway_gate::profile::{Assessment, Profile};
@@ -47,7 +46,7 @@ impl CurrentThreshold {
                 wanted += usize::from(is_correct && is_kept);
             }
         }
-        ranked.sort_by_cached_key(|row| order::rising(row.0));
+        radsort::sort_by_key(&mut ranked, |row| row.0);
         let correct = ranked.iter().enumerate().filter(|(_, row)| row.1);
         let boxes = correct.take(wanted).last().map(|(place, _)| place + 1);
         Self {

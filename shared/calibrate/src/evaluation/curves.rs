@@ -1,7 +1,6 @@
 //! The numbers behind the report's plots.
 
 use leeway_core::estimate::Estimate;
-use leeway_core::order;
 use leeway_core::statistics::mean;
 use leeway_gate::IouLevels;
 use leeway_gate::bound::Proportion;
@@ -58,11 +57,11 @@ impl Curves {
             if let Some(is_correct) = row.verdict.is_correct(level) {
                 histograms[usize::from(is_correct)][((assessment.risk * BINS as f32) as usize).min(BINS - 1)] += 1;
             }
-            risks.extend(share_false(row.verdict).map(|share| (assessment.risk, share, row.group)));
+            risks.extend(share_false(row.verdict).map(|share| (assessment.risk, share, row.group as u32)));
         }
-        risks.sort_by_cached_key(|row| order::rising(row.0));
+        radsort::sort_by_key(&mut risks, |row| row.0);
         let reliability = risks.chunks(risks.len().div_ceil(10).max(1)).filter_map(|bin| {
-            let share = Proportion::of(groups, bin.iter().map(|&(_, share, group)| (group, share, 1.0)));
+            let share = Proportion::of(groups, bin.iter().map(|&(_, share, group)| (group as usize, share, 1.0)));
             Some((mean(bin.iter().map(|row| row.0.into()))?, share.with_interval()?))
         });
         let pair = |levels: IouLevels, xs: Vec<f64>, of: fn(&Roc, f64) -> f64| {

@@ -72,26 +72,42 @@ impl Evaluation {
             })
         };
         let is_judged = |own: &Assessed<'_>| profile.evidence.judges(own.row.candidate.class);
+        let inner = runner.inner();
         let of_risks = || {
-            let risk = Separation::new(&Vec::from_iter(assessments.iter().map(|own| own.risk)), &table.outcomes);
-            let curves = Curves::measure(rows(), groups, level, [&risk, &table.score]);
+            let risk = Separation::new(assessments.iter().map(|own| own.risk), &table.outcomes);
+            let both = [&risk, &table.score];
+            let tables = || (table.rankings(&risk), levels(predictions, &kept, gate.iou, both));
+            inner.both("figures", || Curves::measure(rows(), groups, level, both), tables)
+        };
+        let of_classes = || {
+            let by_class = Effect::by_class(predictions, &kept, gate.iou);
+            let ap50 = ap50(predictions, |class| by_class[class].counts.objects.round() as usize);
+            (by_class, ap50, Intervals::measure(rows(), groups))
+        };
+        let of_scores = || {
+            let current =
+                CurrentThreshold::measure(predictions, &assessments, profile, measures.current_threshold, gate.iou);
+            let by_score = kept_by_score.as_ref().map(|kept| Effect::pooled(predictions, kept, gate.iou));
+            (current, by_score, precision_at_floor(predictions, level))
+        };
+        let of_gate = || {
             let drift = images_fitted_on.and_then(|_| {
                 let mut risks = vec![Vec::new(); corpus.examples.len()];
                 rows().filter(is_judged).for_each(|own| risks[own.row.image].push(own.assessment.risk));
                 profile.evidence.drift(&risks)
             });
-            (curves, drift, table.rankings(&risk), levels(predictions, &kept, gate.iou, [&risk, &table.score]))
+            let unknown = unknown_objects(predictions, &profile.evidence, &kept, kept_by_score.as_deref());
+            let worst = WorstCases::pick(rows(), &corpus.classes, level);
+            (Effect::pooled(predictions, &kept, gate.iou), drift, unknown, worst)
         };
-        let of_gates = || {
-            let by_class = Effect::by_class(predictions, &kept, gate.iou);
-            let ap50 = ap50(predictions, |class| by_class[class].counts.objects.round() as usize);
-            let current =
-                CurrentThreshold::measure(predictions, &assessments, profile, measures.current_threshold, gate.iou);
-            (by_class, ap50, current, Intervals::measure(rows(), groups), precision_at_floor(predictions, level))
-        };
-        let ((curves, drift, signals, levels), (by_class, ap50, current_threshold, intervals, precision_at_floor)) =
-            runner.both("figures", of_risks, of_gates);
-        let outcome = Effect::pooled(predictions, &kept, gate.iou);
+        let (((curves, (signals, levels)), of_gate), (of_classes, of_scores)) = runner.both(
+            "figures",
+            || inner.both("figures", of_risks, of_gate),
+            || inner.both("figures", of_classes, of_scores),
+        );
+        let (outcome, drift, unknown_objects, worst_cases) = of_gate;
+        let (by_class, ap50, intervals) = of_classes;
+        let (current_threshold, outcome_by_score, precision_at_floor) = of_scores;
         Self {
             model: profile.model.name.clone(),
             images: corpus.examples.len(),
@@ -109,10 +125,10 @@ impl Evaluation {
             outcome,
             thresholds_held_out,
             costs: Costs::of(outcome.counts, gate.budget),
-            score_threshold: (by_score.zip(kept_by_score.as_ref())).map(|(mut threshold, kept)| {
+            score_threshold: by_score.zip(outcome_by_score).map(|(mut threshold, outcome)| {
                 let all = threshold.per_class.values_mut().chain([&mut threshold.threshold]);
                 all.flatten().for_each(|score| *score = profile.own_score(*score));
-                ByScore { threshold, outcome: Effect::pooled(predictions, kept, gate.iou) }
+                ByScore { threshold, outcome }
             }),
             current_threshold,
             drift,
@@ -129,7 +145,7 @@ impl Evaluation {
                 .filter(|(_, effect)| effect.counts != Counts::default())
                 .collect(),
             ap50,
-            unknown_objects: unknown_objects(predictions, &profile.evidence, &kept, kept_by_score.as_deref()),
+            unknown_objects,
             centers: predictions.center_class.and_then(|class| {
                 CenterAccuracy::measure(
                     &rows().filter(|own| own.row.candidate.class == class).collect::<Vec<_>>(),
@@ -137,7 +153,7 @@ impl Evaluation {
                 )
             }),
             curves,
-            worst_cases: WorstCases::pick(rows(), &corpus.classes, level),
+            worst_cases,
             verdicts: (measures.verdicts)
                 .then(|| audit::rows(corpus, &assessments, &kept, level, &|score| profile.own_score(score))),
             gate,

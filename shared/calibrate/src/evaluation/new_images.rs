@@ -1,15 +1,15 @@
 //! Evaluates a finished profile on other labelled images.
 
 use leeway_core::runner::Runner;
+use leeway_gate::profile::Profile;
 use leeway_gate::profile::score_cut::Adapted;
-use leeway_gate::profile::{Assessment, Profile};
 use leeway_gate::{BudgetError, GateRequest};
 
 use super::measure::{Measures, Verdicts};
 use super::results::Evaluation;
 use super::table::MethodTable;
 use crate::corpus::Corpus;
-use crate::predictions::{Fits, PredictionTable, PreparedCorpus};
+use crate::predictions::{Fits, PredictionRow, PredictionTable, PreparedCorpus};
 
 /// What a profile, with the gate that meets `request`, does on other labelled images.
 pub fn evaluate(
@@ -34,14 +34,16 @@ pub fn evaluate(
     let estimators = std::slice::from_ref(&profile.estimator).into();
     let fits = Fits { estimators, of_image: vec![0; corpus.examples.len()] };
     let predictions = PredictionTable::new(prepared, fits, runner);
-    let assessments: Vec<Assessment> =
-        predictions.rows().map(|row| profile.scaling.assess(row.estimate, row.log_odds(profile.method))).collect();
-    let kept = predictions.rows().zip(&assessments).map(|(row, own)| gate.keeps(predictions.label(&row), own.risk));
-    let kept_by_score = by_score.as_ref().map(|threshold| {
-        predictions.rows().map(|row| threshold.keeps(predictions.label(&row), row.candidate.score)).collect()
-    });
-    let verdicts =
-        Verdicts { kept: kept.collect(), kept_by_score, thresholds_held_out: true, assessments, gate, by_score };
+    let judge = |row: &PredictionRow<'_>| {
+        let assessment = profile.scaling.assess(row.estimate, row.log_odds(profile.method));
+        let label = predictions.label(row);
+        let is_kept_by_score = by_score.as_ref().is_some_and(|threshold| threshold.keeps(label, row.candidate.score));
+        (assessment, gate.keeps(label, assessment.risk), is_kept_by_score)
+    };
+    let blocks = predictions.in_blocks(&runner.inner(), |rows| Vec::from_iter(rows.iter().map(judge)));
+    let (assessments, kept, kept_by_score) = blocks.into_iter().flatten().collect();
+    let kept_by_score = by_score.is_some().then_some(kept_by_score);
+    let verdicts = Verdicts { kept, kept_by_score, thresholds_held_out: true, assessments, gate, by_score };
 
     let fitted_on =
         corpus.examples.iter().filter(|example| profile.fitted_on.binary_search(&example.origin.fingerprint).is_ok());

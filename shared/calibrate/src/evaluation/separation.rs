@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use leeway_core::estimate::{Estimate, PARTS};
-use leeway_core::order;
 use leeway_core::statistics::mean;
 use leeway_gate::IouLevels;
 use leeway_gate::matching::MatchResult;
@@ -56,29 +55,28 @@ impl Outcomes {
         Self { levels, parts: groups.min(PARTS), kinds, tags }
     }
 
-    /// Each box's tag under its uncertainty's key, in rising order, and the moments of each tag's uncertainties.
-    fn ranked(&self, uncertainties: &[f32]) -> (Vec<i64>, Vec<Moments>) {
+    /// Each box's uncertainty and tag, in rising order, and the moments of each tag's uncertainties.
+    fn ranked(&self, uncertainties: impl Iterator<Item = f32>) -> (Vec<(f32, u32)>, Vec<Moments>) {
         let mut rows = Vec::with_capacity(self.tags.len());
         let mut moments = vec![[0.0; 3]; self.kinds.len() * PARTS];
-        for (&uncertainty, tag) in uncertainties.iter().zip(&self.tags).filter_map(|(own, &tag)| Some((own, tag?))) {
+        for (uncertainty, tag) in uncertainties.zip(&self.tags).filter_map(|(own, &tag)| Some((own, tag?))) {
             // Adding zero makes the two zeros one.
-            rows.push(i64::from(order::rising(uncertainty + 0.0)) << 32 | i64::from(tag));
+            rows.push((uncertainty + 0.0, tag));
             let (own, x) = (&mut moments[tag as usize], f64::from(uncertainty));
             *own = [own[0] + 1.0, own[1] + x, own[2] + x * x];
         }
-        rows.sort_unstable();
+        radsort::sort_by_key(&mut rows, |row| row.0);
         (rows, moments)
     }
 }
 
 impl Separation {
     /// From the uncertainty of each of those boxes.
-    pub fn new(uncertainties: &[f32], outcomes: &Outcomes) -> Self {
+    pub fn new(uncertainties: impl Iterator<Item = f32>, outcomes: &Outcomes) -> Self {
         let Outcomes { levels, parts, ref kinds, .. } = *outcomes;
         let (rows, tag_moments) = outcomes.ranked(uncertainties);
         let [fine, coarse] = [STEPS, JACKKNIFE_STEPS].map(|most| step_ends(&rows, most));
-        let tags: Vec<[u32; 2]> =
-            rows.iter().map(|&row| [row as u32 / PARTS as u32, row as u32 % PARTS as u32]).collect();
+        let tags: Vec<[u32; 2]> = rows.iter().map(|&(_, tag)| [tag / PARTS as u32, tag % PARTS as u32]).collect();
         let mut curves = Self { first: levels.indices().start, whole: Vec::new(), without: vec![Vec::new(); parts] };
         let mut kept = vec![[0; 2]; tags.len() + 1];
         let mut kept_of_parts = vec![[[0; 2]; PARTS]; coarse.len()];
@@ -133,11 +131,11 @@ fn moments_of_parts(of_tags: &[Moments], kinds: &[[u32; 2]]) -> [[Moments; 2]; P
 }
 
 /// Zero, and then the ends of runs of about equal length that don't split a tie.
-fn step_ends(rows: &[i64], most: usize) -> Vec<usize> {
+fn step_ends(rows: &[(f32, u32)], most: usize) -> Vec<usize> {
     let least = rows.len().div_ceil(most);
     let next = |&start: &usize| {
         let end = Some((start + least).min(rows.len())).filter(|&end| end > start)?;
-        Some(end + rows[end..].iter().take_while(|&row| row >> 32 == rows[end - 1] >> 32).count())
+        Some(end + rows[end..].iter().take_while(|row| row.0 == rows[end - 1].0).count())
     };
     std::iter::successors(Some(0), next).collect()
 }
@@ -177,7 +175,7 @@ mod tests {
         fn the_curve_agrees_with_counting(rows in prop::collection::vec((0_u8..6, any::<bool>()), 0..40), share in 0.01..1.0) {
             let rows: Vec<(f32, bool)> = rows.into_iter().map(|(uncertainty, correct)| (f32::from(uncertainty), correct)).collect();
             let boxes = rows.iter().enumerate().map(|(at, row)| (MatchResult { correct: row.1.into(), ..Default::default() }, at));
-            let curves = Separation::new(&Vec::from_iter(rows.iter().map(|row| row.0)), &Outcomes::new(boxes, rows.len(), IouLevels::HALF));
+            let curves = Separation::new(rows.iter().map(|row| row.0), &Outcomes::new(boxes, rows.len(), IouLevels::HALF));
             let read = |of: &dyn Fn(&Roc) -> f64| curves.read(IouLevels::HALF, of).whole;
             let pairs = rows.iter().filter(|a| a.1).flat_map(|a| rows.iter().filter(|b| !b.1).map(move |b| (a.0, b.0)));
             let wins = mean(pairs.map(|(correct, wrong)| if wrong == correct { 0.5 } else { f64::from(wrong > correct) }));

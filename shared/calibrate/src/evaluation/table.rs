@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::roc::Roc;
 use super::separation::{Jackknifed, Outcomes, Separation};
-use crate::predictions::PredictionTable;
+use crate::predictions::{PredictionRow, PredictionTable};
 
 estimate_set! {
     /// How well a method tells false boxes from correct ones. Each is a mean over IoU 0.50 to 0.75.
@@ -90,10 +90,17 @@ impl MethodTable {
     /// At the paper's levels and at the request's.
     pub fn new(predictions: &PredictionTable<'_>, &request: &GateRequest, runner: &impl Runner) -> Self {
         let methods = RankingMethod::all(predictions.rows().any(|row| row.candidate.epistemic.is_some()));
-        let boxes = predictions.rows().map(|row| (row.verdict, row.group));
-        let outcomes = Outcomes::new(boxes, predictions.group_count, request.iou.spanning(IouLevels::PAPER));
+        let inner = runner.inner();
+        let outcomes = || {
+            let boxes = predictions.rows().map(|row| (row.verdict, row.group));
+            Outcomes::new(boxes, predictions.group_count, request.iou.spanning(IouLevels::PAPER))
+        };
+        let by_method = |rows: &[PredictionRow<'_>]| -> Vec<Vec<f32>> {
+            methods.iter().map(|&method| rows.iter().map(|row| row.uncertainty(method)).collect()).collect()
+        };
+        let (outcomes, blocks) = inner.both("boxes", outcomes, || predictions.in_blocks(&inner, by_method));
         let measured = runner.run("methods", methods.len(), |place| {
-            let curves = Separation::new(&predictions.uncertainties(methods[place]), &outcomes);
+            let curves = Separation::new(blocks.iter().flat_map(|block| &block[place]).copied(), &outcomes);
             ((methods[place], Readings::new(&curves, request)), (place == 0).then_some(curves))
         });
         let (rows, curves): (Vec<_>, Vec<_>) = measured.into_iter().unzip();

@@ -11,6 +11,7 @@ pub mod second_look;
 mod sum;
 
 use leeway_core::bbox::BBox;
+use leeway_core::runner::Runner;
 use leeway_core::statistics::mean;
 use leeway_core::ufc::Ufc;
 use leeway_gate::GateRequest;
@@ -51,6 +52,7 @@ pub(crate) fn estimator(
     has_views: bool,
     risk: Option<RiskNet>,
     settings: &Settings,
+    runner: &impl Runner,
 ) -> Estimator {
     let all_boxes: usize = images.iter().map(|(example, _)| example.verdicts.len()).sum();
     let sample = || images.iter().step_by(all_boxes.div_ceil(ENOUGH_BOXES).max(1));
@@ -97,7 +99,7 @@ pub(crate) fn estimator(
         }
     }
     let failure_recognition = failure_recognition::fit(&observed, settings.recipe, settings.default.budget);
-    let risk = risk.unwrap_or_else(|| risk::fit(&inputs, &verdicts, classes, has_views, settings.seed));
+    let risk = risk.unwrap_or_else(|| risk::fit(&inputs, &verdicts, classes, has_views, settings.seed, runner));
     Estimator { edges, own_power, center, risk, failure_recognition }
 }
 

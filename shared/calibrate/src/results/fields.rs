@@ -29,18 +29,21 @@ pub struct Fields {
     class_scores: Option<Vec<Number>>,
     #[serde(alias = "class_logits")]
     logits: Option<Vec<Number>>,
-    sigma: Option<[Number; 4]>,
+    sigma: Rare<[Number; 4]>,
     /// Where `filter` moves a detector's own `sigma` to.
-    detector_sigma: Option<[Number; 4]>,
+    detector_sigma: Rare<[Number; 4]>,
     #[serde(alias = "std", alias = "bbox_sigma")]
-    bbox_std: Option<[Number; 4]>,
-    bbox_var: Option<[Number; 4]>,
-    bbox_covar: Option<[[Number; 4]; 4]>,
+    bbox_std: Rare<[Number; 4]>,
+    bbox_var: Rare<[Number; 4]>,
+    bbox_covar: Rare<[[Number; 4]; 4]>,
     /// Marks a row that Leeway has judged, whose `sigma` is then not the detector's.
     #[serde(default, deserialize_with = "is_there")]
     risk: bool,
-    pub leeway: Option<Provenance>,
+    pub leeway: Rare<Provenance>,
 }
+
+/// A field that few files have. It is boxed, since every row is moved a few times while it is read.
+type Rare<T> = Option<Box<T>>;
 
 /// A share of the image is under this, even for a box that reaches out of it.
 const MAX_SHARE: f32 = 3.0;
@@ -117,10 +120,12 @@ impl Fields {
     }
 
     fn deviation_px(&self) -> Result<Option<[f32; 4]>, RowFault> {
-        let own = self.detector_sigma.or(self.sigma.filter(|_| !self.risk));
-        let diagonal = self.bbox_covar.map(|rows| std::array::from_fn(|row| rows[row][row]));
-        let of_bbox = (self.bbox_std.map(|four| four.map(|number| number.0)))
-            .or(self.bbox_var.or(diagonal).map(|four| four.map(|number| number.0.sqrt())));
+        let [detector_sigma, sigma, bbox_std, bbox_var] =
+            [&self.detector_sigma, &self.sigma, &self.bbox_std, &self.bbox_var].map(|four| four.as_deref().copied());
+        let own = detector_sigma.or(sigma.filter(|_| !self.risk));
+        let diagonal = self.bbox_covar.as_ref().map(|rows| std::array::from_fn(|row| rows[row][row]));
+        let of_bbox = (bbox_std.map(|four| four.map(|number| number.0)))
+            .or(bbox_var.or(diagonal).map(|four| four.map(|number| number.0.sqrt())));
         if !own
             .iter()
             .flatten()

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use leeway_core::bbox::BBox;
 use leeway_core::json_scalar::Id;
 use leeway_core::probability::entropy_bits;
+use leeway_core::runner::{Quietly, Runner};
 use leeway_gate::candidate::Candidate;
 use leeway_gate::profile::results_kind::ModelTag;
 
 use super::coverage::MissingResults;
 use super::document::Document;
-use super::fields::Fields;
 use super::provenance::{Provenance, Sources};
-use crate::error::{BoxFormat, InputName, ResultsError, RowFault, without_position};
+use super::rows::{self, Row};
+use crate::error::{BoxFormat, InputName, ResultsError, RowFault};
 use crate::labels::coco::CocoImage;
 use crate::labels::{LabelError, MAX_IN_AN_IMAGE, are_shares, stem};
 use crate::notes::InputNote;
@@ -88,11 +89,17 @@ impl Results {
     /// Reads a list of rows, one row a line, an object with them as its `annotations`, or MegaDetector's output.
     #[cfg_attr(target_family = "wasm", inline)]
     pub fn parse(json: &str) -> Result<Self, LabelError> {
-        Ok(Self::of(&Document::parse(json)?)?)
+        Self::parse_on(json, &Quietly)
+    }
+
+    /// The same, with the rows spread over a runner.
+    pub(crate) fn parse_on(json: &str, runner: &impl Runner) -> Result<Self, LabelError> {
+        Ok(Self::of(&Document::parse(json)?, &runner.inner())?)
     }
 
     /// Reads files, each given by its name and its text, as one. A shard may be empty, but no image may be in two.
-    pub fn of_shards(shards: &[(&str, &str)]) -> Result<Self, LabelError> {
+    pub fn of_shards(shards: &[(&str, &str)], runner: &impl Runner) -> Result<Self, LabelError> {
+        let runner = &runner.inner();
         let mut whole = Document::default();
         let mut holders = BTreeMap::new();
         let mut models = Sources::default();
@@ -102,9 +109,9 @@ impl Results {
             let named = |why: ResultsError| LabelError::from(why).within(InputName::File(name.into()));
             let shard = Document::parse(json).map_err(named)?;
             if shards.len() == 1 {
-                return Self::of(&shard).map_err(named);
+                return Self::of(&shard, runner).map_err(named);
             }
-            let Self { images, categories, sources, .. } = Self::of(&shard).map_err(named)?;
+            let Self { images, categories, sources, .. } = Self::of(&shard, runner).map_err(named)?;
             if sources.model.is_some() || !images.is_empty() {
                 let provenance = sources.model.map(|model| Provenance { model, shard: None });
                 models.add(provenance.as_ref()).map_err(named)?;
@@ -136,7 +143,7 @@ impl Results {
             let known: BTreeSet<Id> = whole.categories.iter().map(|category| category.id.clone()).collect();
             whole.categories.extend(shard.categories.into_iter().filter(|category| !known.contains(&category.id)));
         }
-        Ok(Self::of(&whole)?)
+        Ok(Self::of(&whole, runner)?)
     }
 
     /// Says what a labelled image with no row means. With `None` its objects count as missed, unless so many images have
@@ -151,7 +158,7 @@ impl Results {
     }
 
     #[cfg_attr(target_family = "wasm", inline)]
-    pub(super) fn of(document: &Document<'_>) -> Result<Self, ResultsError> {
+    pub(super) fn of(document: &Document<'_>, runner: &impl Runner) -> Result<Self, ResultsError> {
         let mut sources = Sources::default();
         document.placeholders.iter().try_for_each(|provenance| sources.add(Some(provenance)))?;
         let known: BTreeMap<&Id, &CocoImage> = document.images.iter().map(|image| (&image.id, image)).collect();
@@ -169,28 +176,26 @@ impl Results {
             }
             images.push(ResultImage { id: None, file: Some(image.file.replace('\\', "/")), size: image.size, rows: 0 });
         }
-        let mut owners = seen().flat_map(|(image, rows)| std::iter::repeat_n(image, rows));
         let mut in_shares = None;
         let mut category_places: BTreeMap<Id, usize> =
             categories.iter().enumerate().map(|(place, category)| (category.id.clone(), place)).collect();
         let mut rows = Vec::with_capacity(
             document.annotations.iter().filter(|raw| raw.get().len() >= MIN_WHOLE_ROW_BYTES).count(),
         );
-        for (place, raw) in document.annotations.iter().enumerate() {
+        for (place, row) in rows::read(document, runner).enumerate() {
             let fault = |image, cause| ResultsError::AtRow { row: place + 1, image, cause };
-            let fields: Fields =
-                (owners.next().map_or_else(|| serde_json::from_str(raw.get()), |image| image.fields(raw)))
-                    .map_err(|why| fault(None, RowFault::NotAResult { reason: without_position(&why) }))?;
-            sources.add(fields.leeway.as_ref())?;
-            if fields.image_id.is_none() && fields.file_name.is_none() {
+            let Row { image: key, category_id, category_name, provenance, is_in_shares, candidate } =
+                row.map_err(|cause| fault(None, cause))?;
+            sources.add(provenance.as_deref())?;
+            let name = || key.0.as_ref().map(Id::to_string).or(key.1.clone());
+            if matches!(key, (None, None)) {
                 return Err(fault(None, RowFault::NoImageId));
             }
-            let name = || fields.image_id.as_ref().map(Id::to_string).or(fields.file_name.clone());
-            let mut candidate = fields.candidate().map_err(|cause| fault(name(), cause))?;
-            if *in_shares.get_or_insert(fields.is_in_shares()) != fields.is_in_shares() {
+            let mut candidate = candidate.map_err(|cause| fault(name(), cause))?;
+            if *in_shares.get_or_insert(is_in_shares) != is_in_shares {
                 return Err(ResultsError::MixedFormats);
             }
-            let image = *image_places.entry((fields.image_id, fields.file_name)).or_insert_with_key(|(id, file)| {
+            let image = *image_places.entry(key).or_insert_with_key(|(id, file)| {
                 let known = id.as_ref().and_then(|id| known.get(id));
                 let file = file.as_ref().or_else(|| known?.file_name.as_ref()).map(|file| file.replace('\\', "/"));
                 images.push(ResultImage {
@@ -205,15 +210,14 @@ impl Results {
             if images[image].rows > MAX_IN_AN_IMAGE {
                 return Err(ResultsError::TooManyRows { image: images[image].name(), max: MAX_IN_AN_IMAGE });
             }
-            let id = fields.category_id.or_else(|| Some(fields.category_name.as_deref()?.into()));
+            let id = category_id.or_else(|| Some(category_name.as_deref()?.into()));
             candidate.class = *category_places
                 .entry(id.ok_or_else(|| fault(None, RowFault::NoCategoryId))?)
                 .or_insert_with_key(|id| {
-                    let name = fields.category_name;
                     // An id that is a word is a name.
                     categories.push(ResultCategory {
                         id: id.clone(),
-                        name: name.or_else(|| matches!(id, Id::Text(_)).then(|| id.to_string())),
+                        name: category_name.or_else(|| matches!(id, Id::Text(_)).then(|| id.to_string())),
                     });
                     categories.len() - 1
                 });

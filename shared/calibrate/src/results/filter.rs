@@ -77,7 +77,7 @@ pub fn filter_sized<'a>(
 ) -> Result<Filtered<'a>, LabelError> {
     let document = Document::parse(json)?;
     let JudgedImages { images, answers, seen, sizes, gate, warnings, .. } =
-        Results::of(&document)?.judge(size_of, profile, gate, runner)?;
+        Results::of(&document, &runner.inner())?.judge(size_of, profile, gate, runner)?;
     let mut rows: Vec<Judged<'a>> = document.annotations.iter().map(|&raw| Judged { raw, answer: None }).collect();
     for ((image, answers), size) in images.iter().zip(&answers).zip(sizes) {
         let in_own_units = |edges: [f32; 4]| BBox(edges).scaled(size.map(|side| (side as f32).recip())).0;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use leeway_core::json_scalar::id_in;
+use leeway_core::runner::Quietly;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -29,7 +30,7 @@ pub fn joined<'a>(shards: &[(&str, &'a str)]) -> Result<Cow<'a, str>, LabelError
     if let [(_, only)] = shards {
         return Ok(Cow::Borrowed(only));
     }
-    Results::of_shards(shards)?;
+    Results::of_shards(shards, &Quietly)?;
     let mut entries = Vec::new();
     let mut all = Lists::default();
     let mut is_megadetector = false;

@@ -26,6 +26,7 @@ mod overlaps;
 mod pair;
 mod provenance;
 mod renumber;
+mod rows;
 mod scores;
 #[cfg(test)]
 mod tests;

@@ -33,18 +33,17 @@ impl ClassOverlaps {
             Self(pairs)
         };
         let given = read_as(|bbox| bbox);
-        for (found, other) in [
-            (BoxFormat::Corners, read_as(|bbox| BBox([bbox.0[0], bbox.0[1], bbox.width(), bbox.height()]))),
-            (
-                BoxFormat::Centred,
-                read_as(|bbox| BBox::from_center([bbox.0[0], bbox.0[1]], [bbox.width(), bbox.height()])),
-            ),
-        ] {
-            if other.total() > 3 * given.total() / 2 + 5 {
-                return Err(ResultsError::ResultsBoxFormat { found });
-            }
-        }
         let truths = |objects: &[Object]| objects.iter().filter(|object| object.is_truth()).count();
+        let far_more = 3 * given.total() / 2 + 5;
+        let others: [(BoxFormat, fn(BBox) -> BBox); 2] = [
+            (BoxFormat::Corners, |bbox| BBox([bbox.0[0], bbox.0[1], bbox.width(), bbox.height()])),
+            (BoxFormat::Centred, |bbox| BBox::from_center([bbox.0[0], bbox.0[1]], [bbox.width(), bbox.height()])),
+        ];
+        if sample().map(|(_, objects)| truths(objects)).sum::<usize>() > far_more
+            && let Some(&(found, _)) = others.iter().find(|&&(_, read)| read_as(read).total() > far_more)
+        {
+            return Err(ResultsError::ResultsBoxFormat { found });
+        }
         let possible: usize = sample().map(|(items, objects)| items.len().min(truths(objects))).sum();
         if given.total() * 20 < possible {
             return Err(ResultsError::FewOnObjects { boxes: given.total(), possible });

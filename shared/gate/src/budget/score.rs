@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use leeway_core::order;
 use serde::Serialize;
 
 use super::evidence::KEEP_ALL;
@@ -36,7 +35,7 @@ impl Evidence {
             self.rows.iter().zip(&self.scores).map(|(row, &score)| HeldOutBox { risk: uncertainty(score), ..*row });
         let (threshold, per_class) = self.thresholds(rows, request)?;
         let mut scores = self.scores.clone();
-        scores.sort_by_cached_key(|&score| order::rising(score));
+        radsort::sort(&mut scores);
         let least_kept =
             |threshold: f32| scores.get(scores.partition_point(|&score| uncertainty(score) > threshold)).copied();
         let per_class = per_class.into_iter().map(|(name, threshold)| (name, least_kept(threshold))).collect();

@@ -33,26 +33,23 @@ impl Evidence {
             _ => row.ignored != u16::MAX,
         };
         let mut rows: Vec<HeldOutBox> = rows.filter(is_counted).collect();
-        rows.sort_by_cached_key(|row| order::rising(row.risk));
+        radsort::sort_by_key(&mut rows, |row| row.risk);
         let threshold = self.threshold(&rows, None, budget, iou)?;
         let mut classes = vec![Vec::new(); if request.per_class { self.classes.len() } else { 0 }];
         rows.iter().filter(|_| request.per_class).for_each(|row| classes[row.class as usize].push(*row));
         let judged = self.classes.iter().zip(classes).enumerate().filter(|(class, _)| self.judges(*class));
         let per_class = judged.filter_map(|(class, (name, own))| {
-            // A class that can't back the budget gets the threshold at which that is safest.
-            let safest = if budget.limits_losses() { KEEP_ALL } else { KEEP_NONE };
-            let threshold = match budget {
-                Budget::MissCost(_) if own.len() < MIN_BOXES_FOR_A_COST => return None,
-                _ => self.threshold(&own, Some(class), budget, iou).unwrap_or(safest),
-            };
-            Some((name.clone(), threshold))
+            if matches!(budget, Budget::MissCost(_)) && own.len() < MIN_BOXES_FOR_A_COST {
+                return None;
+            }
+            Some((name.clone(), self.threshold(&own, Some(class), budget, iou).ok()?))
         });
         // The page's main module runs this, and `collect` would add a sort to it.
         Ok((threshold, order::map(per_class)))
     }
 
     /// `rows` are by rising risk, and of `class` if there is one. Keeping every box meets any `keep` budget, so that one is
-    /// never refused.
+    /// never refused, and nor is a class.
     fn threshold(
         &self,
         rows: &[HeldOutBox],
@@ -76,7 +73,9 @@ impl Evidence {
             steps[start..].iter().take_while(holds).last().map(|step| step.threshold)
         };
         let keep_all = matches!(budget, Budget::Keep(_)).then_some(KEEP_ALL);
-        backed(target, 1.0).or(keep_all).ok_or_else(|| {
+        // A class that can't back the budget gets the threshold at which that is safest.
+        let safest = class.map(|_| if budget.limits_losses() { KEEP_ALL } else { KEEP_NONE });
+        backed(target, 1.0).or(keep_all).or(safest).ok_or_else(|| {
             let best = match budget {
                 Budget::Precision(_) => {
                     (1..1000).rev().map(|n| f64::from(n) / 1000.0).find(|&share| backed(share, 1.0).is_some())

@@ -141,26 +141,9 @@ impl Profile {
     /// Reads a stored profile, or the one in an answer of `/v1/calibrate`.
     #[cfg_attr(target_family = "wasm", inline)]
     pub fn from_json(json: &str) -> Result<Self, ProfileError> {
-        #[derive(Deserialize)]
-        #[serde(expecting = "an object")]
-        struct ProfileHeader<'a> {
-            leeway_profile: Option<u32>,
-            #[serde(borrow)]
-            profile: Option<&'a RawValue>,
-        }
-        let unreadable = |why: serde_json::Error| ProfileError::Unreadable(why.to_string());
-        let mut header: ProfileHeader<'_> = serde_json::from_str(json).map_err(unreadable)?;
-        let within = header.profile.map(RawValue::get).filter(|_| header.leeway_profile.is_none());
-        if let Some(within) = within {
-            header = serde_json::from_str(within).map_err(unreadable)?;
-        }
-        let json = within.unwrap_or(json);
-        let version = header.leeway_profile.ok_or_else(|| unreadable(Error::missing_field("leeway_profile")))?;
-        NewerVersion::check("profile", version, PROFILE_VERSION).map_err(ProfileError::Newer)?;
-        if version < OLDEST_PROFILE_VERSION {
-            return Err(ProfileError::Obsolete(version));
-        }
-        let mut profile: Self = serde_json::from_str(json).map_err(unreadable)?;
+        let is_known = |own: &Self| (OLDEST_PROFILE_VERSION..=PROFILE_VERSION).contains(&own.version);
+        let usual = serde_json::from_str(json).ok().filter(is_known);
+        let mut profile = usual.map_or_else(|| Self::by_header(json), Ok)?;
         let Evidence { classes, images, .. } = &profile.evidence;
         let whole = profile.estimator.is_whole(classes.len())
             && *images == profile.fitted_on.len()
@@ -174,6 +157,30 @@ impl Profile {
             profile.evidence.unjudged = Some(profile.evidence.infer_unjudged(profile.matching));
         }
         Ok(profile)
+    }
+
+    /// Finds the profile and its version first, which takes a further pass over the text.
+    #[cfg_attr(target_family = "wasm", inline)]
+    fn by_header(json: &str) -> Result<Self, ProfileError> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object")]
+        struct ProfileHeader<'a> {
+            leeway_profile: Option<u32>,
+            #[serde(borrow)]
+            profile: Option<&'a RawValue>,
+        }
+        let unreadable = |why: serde_json::Error| ProfileError::Unreadable(why.to_string());
+        let mut header: ProfileHeader<'_> = serde_json::from_str(json).map_err(unreadable)?;
+        let within = header.profile.map(RawValue::get).filter(|_| header.leeway_profile.is_none());
+        if let Some(within) = within {
+            header = serde_json::from_str(within).map_err(unreadable)?;
+        }
+        let version = header.leeway_profile.ok_or_else(|| unreadable(Error::missing_field("leeway_profile")))?;
+        NewerVersion::check("profile", version, PROFILE_VERSION).map_err(ProfileError::Newer)?;
+        if version < OLDEST_PROFILE_VERSION {
+            return Err(ProfileError::Obsolete(version));
+        }
+        serde_json::from_str(within.unwrap_or(json)).map_err(unreadable)
     }
 
     /// Refuses any detector but the one that it was fitted on. A model's name is free to change.

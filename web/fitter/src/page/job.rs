@@ -56,7 +56,7 @@ pub fn run(dropped: &Dropped<'_>, choices: &Choices, runner: &impl Runner) -> Re
     let options = &choices.options;
     let shards = results_as_json(dropped)?;
     let shards = Vec::from_iter(shards.iter().map(|[name, json]| (name.as_str(), json.as_str())));
-    let results = Results::of_shards(&shards)?;
+    let results = Results::of_shards(&shards, runner)?;
     let saved = dropped.of(FileRole::Profile).first().map(|&(place, path)| {
         Profile::from_json(&dropped.contents.text(place)?).with_context(|| path.display().to_string())
     });
