@@ -1,4 +1,4 @@
-//! A whole `robust` plan in wasm at a move of the sigma slider, beside release 0.1.0's. Node has Chromium's engine.
+//! A `robust` plan in wasm at a move of the sigma slider, beside release 0.1.0's. Node has Chromium's engine.
 
 use std::process::Command;
 
@@ -32,10 +32,14 @@ pub fn run() {
             frames.enumerate().map(|(place, it)| scratch.write(&format!("{place}.json"), json!(it).to_string()));
         let bundles = ["ours", "released"].map(|folder| scratch.path(folder));
         let times = Ran::of(Command::new("node").arg(own("tools/peers/slider.mjs")).args(bundles).args(files)).json();
-        let pairs = items(&times).iter().map(|pair| [0, 1].map(|side| number(&pair[side])));
-        let pairs: Vec<Paired> = pairs.map(|[ours, peer]| Paired { ours, peer, ratio: ours / peer }).collect();
-        let case = format!("A whole `robust` plan in wasm at a move of the slider, for a {name} in a depth frame");
-        compare(&case, "0.1.0's", &pairs, f64::from, Goal::AtMost(0.5));
+        for (side, case, goal) in [
+            (0, "A `robust` plan in wasm at a move of the slider", Goal::AtMost(0.5)),
+            (2, "The full search, as at the measured sigma", Goal::None),
+        ] {
+            let pairs = items(&times).iter().map(|medians| [side, 1].map(|side| number(&medians[side])));
+            let pairs: Vec<Paired> = pairs.map(|[ours, peer]| Paired { ours, peer, ratio: ours / peer }).collect();
+            compare(&format!("{case}, for a {name} in a depth frame"), "0.1.0's", &pairs, f64::from, goal);
+        }
     }
 }
 

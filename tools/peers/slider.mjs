@@ -3,6 +3,7 @@
 //     node tools/peers/slider.mjs BUNDLE RELEASED_BUNDLE SCENE...
 //
 // Each bundle's folder must lie in a package of type "module". Every move is to a sigma that is new.
+// The medians are of a move, of 0.1.0's move, and of the full plan that follows a move back to the measured sigma.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -36,7 +37,7 @@ function seconds(work) {
 /**
  * @param {Planner[]} planners
  * @param {string} file
- * @returns {number[]} Each planner's median.
+ * @returns {number[]} The medians.
  */
 function measure([ours, released], file) {
   const scene = readFileSync(file, "utf8");
@@ -48,9 +49,10 @@ function measure([ours, released], file) {
     return [
       seconds(() => ours.rerank("robust", factor)),
       seconds(() => released.rerank(JSON.stringify({ ...sigma, ...scaled }), '"robust"')),
+      seconds(() => ours.rerank("robust", 1)),
     ];
   });
-  return [0, 1].map((side) => moves.map((move) => move[side]).sort((a, b) => a - b)[FACTORS.length >> 1]);
+  return [0, 1, 2].map((side) => moves.map((move) => move[side]).sort((a, b) => a - b)[FACTORS.length >> 1]);
 }
 
 const planners = await Promise.all(process.argv.slice(2, 4).map(load));

@@ -1,6 +1,6 @@
 //! What the planner needs of its surroundings.
 
-use leeway_core::runner::Runner;
+use leeway_core::runner::{Quietly, Runner};
 
 /// A [`Runner`] of jobs that also has a clock, and says how many jobs it runs at once.
 pub trait Host: Runner {
@@ -18,8 +18,8 @@ pub trait Host: Runner {
 pub struct Untimed;
 
 impl Runner for Untimed {
-    fn run<T: Send>(&self, _: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
-        (0..jobs).map(job).collect()
+    fn run<T: Send>(&self, what: &str, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        Quietly.run(what, jobs, job)
     }
 }
 

@@ -50,6 +50,6 @@ pub use self::options::{Method, PlanOptions};
 pub use self::planner::assess::map::MapCell;
 pub use self::planner::assess::paired_rollouts::{Attempt, Failure, PairedRollouts, Rollout, Round, Truth};
 pub use self::planner::assess::ways::WayFinder;
-pub use self::planner::{Planner, plan, plan_with};
+pub use self::planner::{Effort, Planner, plan, plan_with};
 
 leeway_core::explained_errors!(PlanError, robot::RobotError);

@@ -20,7 +20,7 @@ use leeway_shared::plan::robot::{Column, Robot};
 use leeway_shared::plan::seq_ik::{Cause, solve_all};
 use leeway_shared::plan::trial::{Motion, Start};
 use leeway_shared::plan::{
-    Answer, Host, Method, Parked, Plan, PlanOptions, Planner, Strategy, Untimed, Verdict, plan_with, synthetic,
+    Answer, Effort, Host, Method, Parked, Plan, PlanOptions, Planner, Strategy, Untimed, Verdict, plan_with, synthetic,
 };
 use leeway_shared::report::robot::word_answer;
 use leeway_shared::scene::{FreeFloor, Kind, KindSource, Obstacle, Scene, Sigma};
@@ -268,6 +268,23 @@ fn a_kept_planner_answers_a_new_sigma_and_method_as_a_new_one_does() {
     assert_eq!(after, Answer { scene: None, ..plan(&view, PlanOptions::default()) });
     assert_ne!(after.plans, before.plans);
     assert!(kept.with_sigma(Some(Sigma { up: 30.0, ..sigma })).is_err());
+}
+
+#[test]
+fn a_glance_gives_one_plan_with_about_the_odds_of_the_full_search() {
+    let mut stopped_early = 0;
+    for (seed, kind) in (0..9).zip(KINDS.into_iter().cycle()) {
+        let planner = Planner::new(&kitchen(kind, seed), PlanOptions::default()).unwrap();
+        let [full, glance] = [Effort::FULL, Effort::GLANCE].map(|it| planner.clone().with_effort(it).plan(&Untimed));
+        assert_eq!(glance.plans.len(), full.plans.len().min(1));
+        for (glance, full) in glance.plans.iter().zip(&full.plans).map(|(glance, full)| (glance.opens, full.opens)) {
+            assert!((glance.estimate - full.estimate).abs() < 0.025, "{glance:?} for {full:?}");
+            let [width, full_width] = [glance, full].map(|odds| odds.high - odds.low);
+            assert!(width <= 0.02_f64.max(1.2 * full_width), "{glance:?} for {full:?}");
+            stopped_early += usize::from(width > 1.3 * full_width);
+        }
+    }
+    assert!(stopped_early >= 3, "{stopped_early}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use leeway_core::message::Skin;
 use leeway_plan::robot::Robot;
-use leeway_plan::{Answer, Method, PlanOptions, Planner};
+use leeway_plan::{Answer, Effort, Method, PlanOptions, Planner};
 use leeway_report::robot::staging::{Performance, StagedPlan};
 use leeway_report::robot::{Advice, ShownPlan, word_answer};
 use leeway_scene::{Part, Scene, Sigma};
@@ -66,7 +66,8 @@ impl Problem {
             let [out, right, up, yaw, radius] = [out, right, up, yaw, radius].map(|it| (it * factor).min(MAX_SIGMA));
             Sigma { out, right, up, yaw, radius, dof }
         });
-        self.planner = told(self.planner.with_sigma(sigma), Skin::Page)?;
+        let effort = if factor == 1.0 { Effort::FULL } else { Effort::GLANCE };
+        self.planner = told(self.planner.with_effort(effort).with_sigma(sigma), Skin::Page)?;
         Ok(self)
     }
 

@@ -3,6 +3,7 @@
 pub(crate) mod assess;
 mod batch;
 mod draws;
+mod effort;
 mod grasp;
 mod kinds;
 mod parked;
@@ -15,6 +16,7 @@ use leeway_scene::{Finding, FloorSource, Kind, KindSource, Part, Scene, Sigma};
 use self::assess::departure::Departure;
 use self::assess::infeasibility::Shortfall;
 use self::assess::odds::Score;
+pub use self::effort::Effort;
 use self::grasp::Grasp;
 use self::search::memo::Memo;
 use self::search::screen::Choice;
@@ -34,8 +36,6 @@ use crate::host::{Host, Untimed};
 use crate::options::{Method, PlanOptions};
 use crate::robot::Robot;
 use crate::seq_ik::Path;
-
-const PRINTED_PLANS: usize = 5;
 
 /// Plans for the built-in robot, on one thread.
 pub fn plan(scene: &Scene, options: PlanOptions) -> Result<Answer, PlanError> {
@@ -91,6 +91,7 @@ pub struct Planner<'a> {
     pub(crate) sampled: Option<Arc<[Choice]>>,
     /// Whether the hand can't close across the bar, and closes on its ends. `part` then has the other `handle_axis`.
     pub(crate) pinches_ends: bool,
+    effort: Effort,
     /// Clones share it.
     memo: Arc<Memo>,
 }
@@ -162,6 +163,7 @@ impl<'a> Planner<'a> {
             prior: robot.is_built_in().then(|| Prior::of(part.kind)),
             sampled: None,
             pinches_ends,
+            effort: Effort::FULL,
             memo: Arc::default(),
             world,
             part,
@@ -176,6 +178,11 @@ impl<'a> Planner<'a> {
     /// With another method. The obstacles' index is kept.
     pub fn with_method(self, method: Method) -> Self {
         Self { options: PlanOptions { method: Some(method), ..self.options }, ..self }
+    }
+
+    /// With another effort than [`Effort::FULL`].
+    pub fn with_effort(self, effort: Effort) -> Self {
+        Self { effort, ..self }
     }
 
     /// With another error of the part. The obstacles' index is kept, and so is all that was solved for the estimate alone.
@@ -254,7 +261,7 @@ impl<'a> Planner<'a> {
     /// The first few strategies that are good for the estimate as they are printed, each with its odds.
     fn measured(&self, host: &impl Host, strategies: impl IntoIterator<Item = Strategy>) -> SearchResult {
         let decoded = strategies.into_iter().map(|it| (self.outcome(self.start(self.setup(&it)), &self.estimate), it));
-        let good: Vec<_> = decoded.filter(|(outcome, _)| outcome.fault.is_none()).take(PRINTED_PLANS).collect();
+        let good: Vec<_> = decoded.filter(|(outcome, _)| outcome.fault.is_none()).take(self.effort.plans).collect();
         let setups: Vec<Setup> = good.iter().map(|(_, strategy)| self.setup(strategy)).collect();
         let scores = self.scores(host, &setups);
         let short = scores.first().filter(|score| score.opens.low < self.options.min_success);

@@ -28,6 +28,16 @@ pub(crate) struct Score {
     unsolved: Vec<Errors>,
 }
 
+/// What became of a plan's draws so far.
+#[derive(Clone, Default)]
+struct Tally {
+    draws: usize,
+    /// Those in which a blind grasp landed.
+    landed: usize,
+    failures: Vec<Errors>,
+    unsolved: Vec<Errors>,
+}
+
 impl Planner<'_> {
     /// The first setup is measured most closely.
     pub(crate) fn scores(&self, host: &impl Host, setups: &[Setup]) -> Vec<Score> {
@@ -50,34 +60,61 @@ impl Planner<'_> {
             };
             return setups.iter().map(exact).collect();
         }
-        let errors = self.fresh_errors(first_draws);
-        let truths = self.each(host, &errors, Self::draw);
-        // Before the last look an execution begins with the truth, which `success` tries anyway.
-        let executions = self.each(host, &errors, if self.looks_again { Self::next_estimate } else { Self::execution });
-        let score = |(place, &setup): (usize, &Setup)| {
-            let count = if place == 0 { first_draws } else { FRESH_DRAWS[1] };
-            let solved = self.opened(host, &[setup], &truths[..count]);
-            let executed = self.opened(host, &[setup], &executions[..count]);
-            let opens = |&draw: &usize| {
-                executed[draw] && (solved[draw] || !self.looks_again) && self.lands(setup.base, &errors[draw])
-            };
-            let failures: Vec<Errors> = (0..count).filter(|draw| !opens(draw)).map(|draw| errors[draw]).collect();
-            let landed = errors[..count].iter().filter(|errors| self.lands_blind(setup.base, errors)).count();
-            Score {
-                opens: Odds::of(count - failures.len(), count).times(self.grasp.clears_neighbours),
-                success: Odds::of(solved.iter().filter(|&&solved| solved).count(), count),
-                blind_success: Odds::of(landed, count),
-                failures,
-                unsolved: (0..count).filter(|&draw| !solved[draw]).map(|draw| errors[draw]).collect(),
-            }
+        let mut fresh = self.fresh_errors();
+        let mut tallies = vec![Tally::default(); setups.len()];
+        let mut drawn = 0;
+        while drawn < first_draws && !(drawn > 0 && self.is_settled(&tallies[0])) {
+            let is_first = drawn == 0;
+            let count = if is_first || self.effort.half_width.is_some() { FRESH_DRAWS[1] } else { first_draws - drawn };
+            let errors = Vec::from_iter(fresh.by_ref().take(count));
+            self.tally(host, &setups[..if is_first { setups.len() } else { 1 }], &errors, &mut tallies);
+            drawn += count;
+        }
+        let score = |tally: Tally| {
+            let [opens, success] = self.odds(&tally);
+            let Tally { draws, landed, failures, unsolved } = tally;
+            Score { opens, success, blind_success: Odds::of(landed, draws), failures, unsolved }
         };
-        setups.iter().enumerate().map(score).collect()
+        tallies.into_iter().map(score).collect()
     }
 
-    fn fresh_errors(&self, count: usize) -> Vec<Errors> {
+    /// Adds these errors to each setup's tally.
+    fn tally(&self, host: &impl Host, setups: &[Setup], errors: &[Errors], tallies: &mut [Tally]) {
+        let truths = self.each(host, errors, Self::draw);
+        // Before the last look an execution begins with the truth, which `success` tries anyway.
+        let executions = self.each(host, errors, if self.looks_again { Self::next_estimate } else { Self::execution });
+        let [solved, executed] = [truths, executions].map(|draws| self.opened(host, setups, &draws));
+        let mut outcomes = solved.into_iter().zip(executed);
+        for (setup, tally) in setups.iter().zip(tallies) {
+            for (errors, (is_solved, is_executed)) in errors.iter().zip(outcomes.by_ref()) {
+                let opens = is_executed && (is_solved || !self.looks_again) && self.lands(setup.base, errors);
+                tally.draws += 1;
+                tally.landed += usize::from(self.lands_blind(setup.base, errors));
+                tally.failures.extend((!opens).then_some(*errors));
+                tally.unsolved.extend((!is_solved).then_some(*errors));
+            }
+        }
+    }
+
+    /// `opens` and `success`.
+    fn odds(&self, Tally { draws, failures, unsolved, .. }: &Tally) -> [Odds; 2] {
+        let [opens, success] = [failures, unsolved].map(|failed| Odds::of(draws - failed.len(), *draws));
+        [opens.times(self.grasp.clears_neighbours), success]
+    }
+
+    /// Whether the odds are known as closely as the effort asks, and on which side of the bar they lie.
+    fn is_settled(&self, tally: &Tally) -> bool {
+        self.effort.half_width.is_some_and(|most| {
+            let odds @ [opens, _] = self.odds(tally);
+            odds.iter().all(|it| it.high - it.low <= 2.0 * most)
+                && !(opens.low..opens.high).contains(&self.options.min_success)
+        })
+    }
+
+    fn fresh_errors(&self) -> impl Iterator<Item = Errors> {
         let mut random = self.random(Stream::Scoring);
         let mut second = self.random(Stream::SecondLook);
-        (0..count).map(|_| self.with_second_look(self.errors(&mut random), &mut second)).collect()
+        std::iter::repeat_with(move || self.with_second_look(self.errors(&mut random), &mut second))
     }
 
     fn each(&self, host: &impl Host, errors: &[Errors], draw: fn(&Self, &Errors) -> Draw) -> Vec<Draw> {
@@ -119,7 +156,7 @@ impl Planner<'_> {
         ];
         let saved = sources.into_iter().filter(|(_, scale)| *scale > 0.0).map(|(source, _)| saved_without(source));
         let (error, saved) = saved.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let errors = self.fresh_errors(SMALLER_DRAWS);
+        let errors = Vec::from_iter(self.fresh_errors().take(SMALLER_DRAWS));
         let is_enough = |&factor: &f64| {
             let share = self.opens_share(host, setup, errors.iter().map(|it| it.scaled(|_| factor)).collect());
             1.0 - share <= SAFETY_FACTOR * (1.0 - self.options.min_success)

@@ -20,8 +20,7 @@ const OTHER_TURNS: [f64; 2] = [0.06, 0.12];
 const RESCUE_ROUNDS: usize = 6;
 const NEAR_MISSES: usize = 96;
 const TRIES: usize = 16;
-/// The evolution strategy: its generations, the children that are proposed, evaluated and averaged, and their draws.
-const GENERATIONS: usize = 5;
+/// The evolution strategy: the children that are proposed, evaluated and averaged, and their draws.
 const PROPOSED: usize = 32;
 const EVALUATED: usize = 16;
 const AVERAGED: usize = 4;
@@ -105,7 +104,7 @@ impl Planner<'_> {
         let mut size = 1.0;
         let mut centers = Vec::new();
         let good = |choices: &[Choice]| self.screen(host, choices).into_iter().filter(|it| it.fault.is_none());
-        for _ in 0..GENERATIONS {
+        for _ in 0..self.effort.generations {
             let steps: Vec<Choice> = (0..PROPOSED).filter_map(|_| self.step(center, size, random)).collect();
             let mut children = self.scored(good(&steps).map(|it| it.choice).take(EVALUATED));
             size *= if children.len() < EVALUATED / 2 { 0.6 } else { 0.9 };

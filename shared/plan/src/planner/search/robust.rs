@@ -6,12 +6,11 @@ use leeway_core::pose::Pose;
 
 use crate::grid::{STANCES, neighbours};
 use crate::host::Host;
-use crate::planner::Planner;
-use crate::planner::Ranking;
 use crate::planner::draws::Stream;
 use crate::planner::search::memo::Listing;
 use crate::planner::search::screen::{Choice, Order, Screened};
 use crate::planner::search::successive_halving::{ScoredStrategy, Stage, distinct, sort};
+use crate::planner::{Effort, Planner, Ranking};
 use crate::trial::Setup;
 
 /// Once this many strategies are good, a stance that one seed has opened isn't tried with the others.
@@ -21,9 +20,6 @@ const CANDIDATES: usize = 96;
 const FEW: usize = 32;
 /// Up to so many of them are picked for serving the rival kinds too.
 const SHARED_CANDIDATES: usize = 72;
-/// How many draws successive halving starts and ends with, in the first round and in the final.
-const FIRST_DRAWS: [usize; 2] = [12, 192];
-const FINAL_DRAWS: [usize; 2] = [64, 512];
 /// How many leaders are refined, and how many finalists run to the end.
 const LEADERS: usize = 2;
 const FINALISTS: usize = 4;
@@ -115,6 +111,7 @@ impl Planner<'_> {
 
     /// Successive halving of the candidates, refinement of the leaders, and a final round on fresh draws.
     pub(crate) fn rank_robustly(&self, host: &impl Host, candidates: Vec<Screened>) -> Ranking {
+        let Effort { heat_draws, final_draws, .. } = self.effort;
         let mut candidates = self.scored(candidates.iter().map(|it| it.choice));
         let mut random = self.random(Stream::Ranking);
         let mut last = if self.is_exact() {
@@ -126,8 +123,8 @@ impl Planner<'_> {
             self.successive_halving(
                 host,
                 &mut candidates,
-                &self.importance_samples(&mut random, FIRST_DRAWS[1]),
-                [FIRST_DRAWS[0], 2 * FINALISTS],
+                &self.importance_samples(&mut random, heat_draws[1]),
+                [heat_draws[0], 2 * FINALISTS],
                 Stage::Heat,
             );
             // Where the leaders all tie, they fail only what any stance would, and one refinement is enough.
@@ -151,8 +148,8 @@ impl Planner<'_> {
             self.successive_halving(
                 host,
                 &mut last,
-                &self.execution_samples(&mut random, FINAL_DRAWS[1]),
-                [FINAL_DRAWS[0], FINALISTS],
+                &self.execution_samples(&mut random, final_draws[1]),
+                [final_draws[0], FINALISTS],
                 Stage::Final,
             );
         }
