@@ -8,6 +8,8 @@ const { planner } = modules(fetch);
 serve({
   rank: async (_, /** @type {string} */ scene, /** @type {string | undefined} */ robot, /** @type {string} */ method, /** @type {number} */ factor) =>
     (await planner()).rank(scene, robot, method, factor),
+  likeliest: async (_, /** @type {string} */ scene, /** @type {string | undefined} */ robot, /** @type {Uint32Array} */ parts) =>
+    (await planner()).likeliest(scene, robot, parts),
   rerank: async (_, /** @type {string} */ method, /** @type {number} */ factor) => (await planner()).rerank(method, factor),
   measured: async () => (await planner()).measured(),
   advice: async () => (await planner()).advice(),

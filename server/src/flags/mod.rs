@@ -8,10 +8,12 @@ pub mod scene;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 
-/// Exactly `N` finite numbers, with commas between them.
+/// Exactly `N` finite numbers, with commas between them, or else spaces.
 pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let words: Vec<&str> =
+        if text.contains(',') { text.split(',').collect() } else { text.split_whitespace().collect() };
     let numbers: Option<Vec<f64>> =
-        text.split(',').map(|word| word.trim().parse().ok().filter(|x: &f64| x.is_finite())).collect();
+        words.iter().map(|word| word.trim().parse().ok().filter(|x: &f64| x.is_finite())).collect();
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or(format!("it takes {N} numbers with commas between them"))
 }
 

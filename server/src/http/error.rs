@@ -85,6 +85,11 @@ impl ApiError {
         Self { status, code, sentence: sentence.into(), for_visitor: None }
     }
 
+    /// With the page's words for it, if those differ.
+    pub fn or_for_visitor(self, for_visitor: Option<String>) -> Self {
+        Self { for_visitor, ..self }
+    }
+
     /// The same error in the page's words.
     pub fn for_visitor(mut self) -> Self {
         Self { sentence: self.for_visitor.take().unwrap_or(self.sentence), ..self }

@@ -1,8 +1,12 @@
 //! Reads a request's options.
 
+use std::error::Error;
+
 use axum::extract::Query;
 use axum::http::Uri;
 use clap::error::{ContextKind, ErrorKind};
+
+use leeway_shared::core::message::Skin;
 
 use super::error::ApiError;
 
@@ -48,6 +52,13 @@ pub fn options<T: clap::Args>(uri: &Uri) -> Result<T, ApiError> {
             ErrorKind::ArgumentConflict => "conflicting_parameters",
             _ => "invalid_parameter",
         };
-        ApiError::wrong_call(code, text.trim())
+        ApiError::wrong_call(code, text.trim()).or_for_visitor(for_visitor(&why))
     })
+}
+
+/// A value that its parser refused, by the name of the page's field.
+fn for_visitor(why: &clap::Error) -> Option<String> {
+    let flag = why.get(ContextKind::InvalidArg)?.to_string();
+    let name = Skin::Page.option(flag.trim_start_matches('-').split(' ').next()?);
+    Some(format!("“{}” won't do for the {name}: {}", why.get(ContextKind::InvalidValue)?, why.source()?))
 }

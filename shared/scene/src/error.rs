@@ -244,7 +244,10 @@ impl Explain for SceneError {
             Self::ColorOffsetTooLarge => format!("{} is in metres, and this one is over 0.5", name("color-offset")),
             Self::EmptyDepth => "the depth image holds no distances: every pixel is unknown".into(),
             Self::DepthOutOfRange { median } => {
-                format!("the room comes out {median} m deep; give {}, {DEPTH_SCALE}", name("depth-scale"))
+                format!(
+                    "the room comes out {median} m deep; give {}, {DEPTH_SCALE}, such as 0.001 for millimetres",
+                    name("depth-scale")
+                )
             }
             Self::WrongDepthScale { sign } => format!(
                 "{}, so the depth's unit looks wrong: give {}, {DEPTH_SCALE}, such as 0.00025 for quarter millimetres",

@@ -60,7 +60,11 @@ fn two_work_on_another_origin_under_the_documented_policy_beside_hostile_css() {
     let body = r#"<hr><leeway-demo id="first" theme="light"></leeway-demo><hr><main><leeway-demo id="second" view="plan" theme="dark"></leeway-demo></main>"#;
     let browser = sites.open(&(sites.script() + body));
     browser.wait("$('.waiting')");
-    assert_eq!(requests(&browser, &sites.leeway.url), 1, "only the script comes before the element is near");
+    assert_eq!(
+        requests(&browser, &sites.leeway.url),
+        2,
+        "only the script and its import come before the element is near"
+    );
 
     browser.eval("demo.scrollIntoView()");
     browser.settle("detect");

@@ -246,6 +246,14 @@ pub fn focus(element: &Element) {
     drop(element.unchecked_ref::<HtmlElement>().focus());
 }
 
+/// Scrolls to an element that lies below the screen.
+pub fn reveal(element: &Element) {
+    let screen = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(f64::MAX);
+    if element.get_bounding_client_rect().bottom() > screen {
+        element.scroll_into_view_with_bool(false);
+    }
+}
+
 pub fn set(element: &Element, name: &str, value: impl Display) {
     element.set_attribute(name, &value.to_string()).unwrap_throw();
 }

@@ -8,7 +8,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::HtmlTextAreaElement;
 
 use crate::dom::{Page, act, set};
-use crate::snippet::Snippet;
+use crate::snippet::{self, Snippet};
 use crate::source::Source;
 use crate::{address, dom};
 
@@ -129,7 +129,7 @@ impl EmbedPanel {
         let published = match typed.trim().trim_end_matches('/') {
             _ if !is_preview => site.clone(),
             "" => site.splitn(4, '/').last().unwrap_or_default().into(),
-            typed => format!("{typed}/"),
+            typed => format!("{}/", snippet::with_scheme(typed)),
         };
         let stays_here = |(_, value): &(&str, String)| address::is_private(value) && !value.starts_with(&site);
         let notes = [

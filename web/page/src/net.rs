@@ -58,6 +58,7 @@ pub async fn fetch(task: &Task, url: &str, fields: &[(&str, &Blob)]) -> Result<B
             503 => task.progress("Waiting for the server to load its models", 0, 0),
             403 => return Err(advised(&error, "The demo's server isn't open to this page.")),
             404 if code == "not_loaded" => return Err(advised(&error, "The demo's server lacks the model for this.")),
+            400 | 413 | 422 => return Err(task.refusal(error)),
             _ => return Err(error),
         }
         dom::pause(RETRY_MS).await;

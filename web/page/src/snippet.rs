@@ -39,6 +39,13 @@ impl Snippet<'_> {
     }
 }
 
+/// An address that starts with a host, as people type it, gets its scheme. A path stays one.
+pub fn with_scheme(typed: &str) -> String {
+    let first = typed.split('/').next().unwrap_or_default();
+    let is_host = first.trim_matches('.').contains('.');
+    format!("{}{typed}", if is_host { "https://" } else { "" })
+}
+
 /// Whether a host is this machine or one beside it, which no visitor of a published page reaches.
 pub fn is_private_host(host: &str) -> bool {
     let is_numeric = host.bytes().all(|letter| letter == b'.' || letter.is_ascii_digit());
@@ -53,6 +60,14 @@ pub fn is_private_host(host: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_typed_host_gets_its_scheme_and_nothing_else_does() {
+        assert_eq!(with_scheme("me.github.io/demo"), "https://me.github.io/demo");
+        for typed in ["http://me.org/demo", "//me.org", "/demo.v2", "../demo", "demo/v1.2"] {
+            assert_eq!(with_scheme(typed), typed);
+        }
+    }
 
     #[test]
     fn a_previews_addresses_become_those_of_the_published_site() {

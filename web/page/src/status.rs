@@ -1,6 +1,6 @@
 //! A view's status line, with its progress bar and its buttons, and the element's events.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
@@ -14,6 +14,8 @@ pub struct Status {
     view: &'static str,
     /// Cancels the newest task.
     controller: RefCell<AbortController>,
+    /// Whether that task's input is at fault, so that it is no use to try again.
+    is_refused: Cell<bool>,
 }
 
 /// A wait. It is over once it has finished, been cancelled, or been replaced by a newer one.
@@ -26,7 +28,7 @@ pub struct Task {
 impl Status {
     pub fn new(page: &Page, view: &'static str) -> Rc<Self> {
         let controller = RefCell::new(AbortController::new().unwrap_throw());
-        let status = Rc::new(Self { page: page.clone(), view, controller });
+        let status = Rc::new(Self { page: page.clone(), view, controller, is_refused: Cell::default() });
         act(&status, &status.part("cancel"), "click", |status| {
             status.end();
             status.write("cancelled", "Cancelled.");
@@ -53,6 +55,7 @@ impl Status {
         let controller = AbortController::new().unwrap_throw();
         let task = Task { status: self.clone(), signal: controller.signal() };
         self.controller.replace(controller).abort();
+        self.is_refused.set(false);
         task.progress(what, 0, 0);
         task
     }
@@ -75,6 +78,12 @@ impl Status {
         }
     }
 
+    /// Ends any task, with an error that would only come again.
+    pub fn refuse(&self, why: String) {
+        self.is_refused.set(true);
+        self.settle(Err(why));
+    }
+
     /// Tells the element's listeners what is shown, which is given as JSON text.
     pub fn announce(&self, result: &str) {
         self.emit("result", &[("result", js_sys::JSON::parse(result).unwrap_or_default())]);
@@ -84,6 +93,7 @@ impl Status {
     fn write(&self, state: &str, text: &str) {
         let line = self.part("status");
         set(&line, "data-state", state);
+        dom::flag(&line, "data-refused", state != "busy" && self.is_refused.take());
         if line.text_content().as_deref() != Some(text) {
             line.set_text_content(Some(text));
         }
@@ -118,6 +128,14 @@ impl Task {
         }
         self.status.write("busy", &format!("{what}…"));
         self.status.emit("progress", &[("message", what.into()), ("done", done.into()), ("total", all.into())]);
+    }
+
+    /// Marks an error as the input's fault.
+    pub fn refusal(&self, why: String) -> String {
+        if !self.is_over() {
+            self.status.is_refused.set(true);
+        }
+        why
     }
 
     /// Fails if it is over, so that nothing more is shown for it.

@@ -16,6 +16,8 @@ use crate::{OneThread, json, read_options, thrown, told};
 
 /// No error of a part may be larger.
 const MAX_SIGMA: f64 = 2.0;
+/// A little over the chance at which the page advises parking, since [`likeliest`] measures it roughly.
+const FAIR_CHANCE: f64 = 0.55;
 
 /// What the page plans for.
 #[derive(Clone)]
@@ -96,6 +98,27 @@ pub fn rank(scene: &str, robot: Option<String>, method: &str, factor: f64) -> Re
     let scene = Rc::new(Planner::obstacles_seen(robot, &scene, &options).into_owned());
     let planner = told(Planner::for_robot(robot, &scene, options), Skin::Page)?;
     Problem { robot, scene, planner }.plan(method, factor)
+}
+
+/// The first of these parts that the robot has a fair chance to open, or else the likeliest.
+#[wasm_bindgen]
+pub fn likeliest(scene: &str, robot: Option<String>, parts: &[u32]) -> Result<Option<u32>, JsValue> {
+    let robot = robot.map_or_else(|| Ok(Robot::panda()), kept_robot)?;
+    let scene = told(Scene::from_json(scene), Skin::Page)?;
+    let mut best = (0.0, None);
+    for &part in parts {
+        let options = PlanOptions { part: Some(part as usize), ..PlanOptions::default() };
+        let seen = Planner::obstacles_seen(robot, &scene, &options);
+        let planner = told(Planner::for_robot(robot, &seen, options), Skin::Page)?.with_effort(Effort::GLANCE);
+        let chance = planner.rough_plan(&OneThread).map_or(0.0, |plan| Advice::chance(&plan, scene.is_plain_photo()));
+        if chance > best.0 {
+            best = (chance, Some(part));
+        }
+        if chance >= FAIR_CHANCE {
+            break;
+        }
+    }
+    Ok(best.1)
 }
 
 /// The last plan again, with this method and this factor.

@@ -30,7 +30,7 @@ pub enum Input {
     Arrow(Option<Grip>, [f32; 2]),
     /// Enter on the picture, which puts a new front in its middle.
     Enter,
-    /// Ends a drag without its effect, or the drawing of a front.
+    /// Ends a drag without its effect, the drawing of a front, or the wait for a second look's front.
     Escape,
     /// Shows the 3D room, or the photo.
     Room(bool),
@@ -48,6 +48,8 @@ pub enum Input {
     Remove,
     /// Takes back the last correction.
     Undo,
+    /// Goes back to before the last look was added.
+    DropLook,
     /// Chooses how the picked front opens, by its place in [`Panel::kinds`].
     Kind(usize),
     /// A length as it was typed while this front was picked. A blank one is withdrawn.
@@ -154,12 +156,16 @@ pub struct Panel {
     pub hint: String,
     /// Why the last correction was refused, if it was.
     pub refusal: String,
+    /// What became of a second look, if there is one.
+    pub looks: String,
     /// What the picture didn't settle.
     pub notes: String,
     /// Each front's name.
     pub fronts: Vec<String>,
     /// A place among those.
     pub picked: usize,
+    /// The places of those that the view might open on, best first.
+    pub shortlist: Vec<usize>,
     /// The picked front's size and errors.
     pub about: String,
     /// The ways in which it may open. The first is as it was seen.

@@ -34,9 +34,11 @@ pub fn of_editor(editor: &Editor) -> Panel {
         can_correct: scene.camera.is_some(),
         is_corrected: editor.is_corrected(),
         can_undo: editor.can_undo(),
+        looks: looks(draft),
         notes: notes(scene),
         fronts: scene.parts.iter().enumerate().take(MAX_FRONTS).map(name).collect(),
         picked: draft.picked,
+        shortlist: editor.shortlist.clone(),
         about: draft.part().map(about).unwrap_or_default(),
         kinds: as_seen.into_iter().chain(Kind::ALL.map(|kind| kind_label(kind).into())).collect(),
         kind: chosen.unwrap_or(0),
@@ -123,6 +125,19 @@ fn about(part: &Part) -> String {
         format!("That may be off by {out} cm in depth, {right} cm across and {up} cm in height.")
     });
     format!("{width:.0} by {height:.0} cm, with its handle {handle:.0} cm above the floor. {error}")
+}
+
+fn looks(draft: &Draft) -> String {
+    match (&draft.unjoined, &draft.before_look) {
+        (Some((scene, picked)), _) => {
+            format!("Tap the front that was “{}” in the first look.", name((*picked, &scene.parts[*picked])))
+        }
+        (None, Some(before)) if draft.scene.is_plain_photo() && before.has_front_length() => {
+            "This rests on two looks, and the length that you gave in the first sizes this photo.".into()
+        }
+        (None, Some(_)) => "This rests on two looks.".into(),
+        (None, None) => String::new(),
+    }
 }
 
 /// A plain photo's many notes come down to what the page's controls can do.

@@ -174,6 +174,10 @@ impl Explain for LabelError {
             Self::NotXml { reason } => format!("not Pascal VOC labels: {reason}"),
             Self::NotVoc { root } => format!("not Pascal VOC labels: it holds <{root}>, not <annotation>"),
             Self::NoFileName { image } => format!("image {image} has no {} to group it by", plain(skin, "file_name")),
+            Self::NoGroupField { field } if skin == Skin::Page => format!(
+                "the labels give no image a “{field}”; {} takes folder, prefix, none, or something that they give each image",
+                skin.option("group-by")
+            ),
             Self::NoGroupField { field } => format!(
                 "no image has the field `{field}`; {} takes folder, prefix, none or a field of COCO's images",
                 skin.option("group-by")

@@ -230,6 +230,11 @@ impl<'a> Planner<'a> {
         self.obstruction().is_none().then(|| self.in_best_gait(host, best))?
     }
 
+    /// That choice with rough odds, and no verdict.
+    pub fn rough_plan(&self, host: &impl Host) -> Option<Plan> {
+        self.plan_by(host, self.best(host).as_ref())
+    }
+
     fn ranking(&self, host: &impl Host) -> (Ranking, Timing) {
         let began = host.now_ms();
         let method = self.options.chosen_method();

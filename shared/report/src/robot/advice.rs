@@ -55,13 +55,21 @@ impl<'a> ShownPlan<'a> {
 }
 
 impl Advice {
-    /// For the answer about this `part`, by a robot with this `base`. A plain photo's chance is `success`, since a depth
-    /// camera is to measure the part first; any other is `opens`.
+    /// The chance that the page states. A plain photo's is `success`, since a depth camera is to measure the part
+    /// first; any other is `opens`.
+    pub fn chance(plan: &Plan, is_plain_photo: bool) -> f64 {
+        if is_plain_photo { plan.success.estimate } else { plan.opens.estimate }
+    }
+
+    /// For the answer about this `part`, by a robot with this `base`.
     pub fn new(answer: &Answer, part: &Part, base: BaseKind, is_plain_photo: bool) -> Self {
         let shown = ShownPlan::of(answer, part);
         let is_partial = |shown: &&ShownPlan<'_>| (shown.part.travel, shown.part.swing) != (part.travel, part.swing);
         let extent = shown.as_ref().filter(is_partial).map(|shown| extent(&shown.part));
+        let chance = |shown: &ShownPlan<'_>| Self::chance(shown.plan, is_plain_photo);
+        let is_unlikely = shown.as_ref().is_some_and(|shown| percent(chance(shown)) < MIN_PERCENT_TO_PARK);
         let headline = match (&extent, answer.verdict) {
+            (Some(extent), _) if is_unlikely => format!("At best it opens {extent}"),
             (Some(extent), _) => format!("It opens {extent}, not all the way"),
             (None, Verdict::Go) => "Ready to open it".into(),
             (None, Verdict::LookAgain) if answer.plans.is_empty() => "It takes a closer look to tell".into(),
@@ -71,10 +79,7 @@ impl Advice {
         let worded = |reason: &PlanReason| AnswerReason(*reason).sentence(Skin::Page);
         let mut caveats = answer.reasons.iter().filter(|reason| !is_in_sentence(reason)).map(worded);
         let sentence = match &shown {
-            Some(shown) => {
-                let odds = if is_plain_photo { shown.plan.success } else { shown.plan.opens };
-                sentence(shown, part, base, odds.estimate, extent.as_deref())
-            }
+            Some(shown) => sentence(shown, part, base, chance(shown), extent.as_deref()),
             None => caveats.next().unwrap_or_default(),
         };
         let go =

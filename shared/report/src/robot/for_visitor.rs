@@ -28,6 +28,7 @@ pub(super) fn for_visitor(reason: PlanReason) -> Option<String> {
             format!("The camera didn't see all the space that it opens into: {}.", blind(why))
         }
         PlanReason::NoTrajectory => "On its way the arm would graze something, or lose the handle.".into(),
+        PlanReason::TooRough => "But the sizes are too rough to be sure of that.".into(),
         PlanReason::TooFewDraws => "There were too few tries to be sure enough.".into(),
         PlanReason::ParkTentatively => "Look again from nearer.".into(),
         PlanReason::OpensPartly { opening } => format!("It opens {:.0}% of the way.", percent(opening)),

@@ -59,12 +59,18 @@ impl SceneNote<'_> {
                 name("corners"),
                 name("handle")
             ),
+            NoteCode::AmbiguousKind if skin == Skin::Page => format!(
+                "The picture doesn't settle how {} of the {} fronts open: pick one, and choose under “How it opens”.{}",
+                scene.ambiguous_parts(),
+                scene.parts.len(),
+                likely_kinds(scene, skin)
+            ),
             NoteCode::AmbiguousKind => format!(
                 "The picture doesn't settle the kind of {} of the {} parts: {}.{}",
                 scene.ambiguous_parts(),
                 scene.parts.len(),
                 give_kind(skin),
-                likely_kinds(scene)
+                likely_kinds(scene, skin)
             ),
             NoteCode::DisputedAxis => format!(
                 "The looks differ on whether the handle is horizontal or vertical, for {} of the {} parts: add a nearer \
@@ -152,12 +158,14 @@ pub(super) fn hinge_edge(kind: Kind) -> Option<&'static str> {
 }
 
 /// A sentence on each of the first parts whose kind is open, each after a space.
-fn likely_kinds(scene: &Scene) -> String {
+fn likely_kinds(scene: &Scene, skin: Skin) -> String {
     let mut sentences = String::new();
     let open = scene.parts.iter().map(Part::likely_kinds).enumerate().filter(|(_, kinds)| !kinds.is_empty());
     for (index, kinds) in open.take(MAX_PARTS_NAMED) {
         let name = |&(kind, probability): &(Kind, f64)| format!("{} ({:.0}%)", kind_name(kind), 100.0 * probability);
-        sentences += &format!(" Part {index} may be {}.", kinds.iter().map(name).collect::<Vec<_>>().join(" or "));
+        // The page counts from 1.
+        let part = if skin == Skin::Page { format!("Front {}", index + 1) } else { format!("Part {index}") };
+        sentences += &format!(" {part} may be {}.", kinds.iter().map(name).collect::<Vec<_>>().join(" or "));
     }
     sentences
 }

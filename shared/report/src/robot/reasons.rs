@@ -194,7 +194,8 @@ impl Explain for AnswerReason {
             PlanReason::Infeasible(why) => infeasibility(why, skin),
             PlanReason::AsEstimated(why) => {
                 let sentence = infeasibility(why, skin);
-                format!("As it is estimated, {}{}", sentence[..1].to_ascii_lowercase(), &sentence[1..])
+                let supposing = if skin == Skin::Page { "If the sizes are right" } else { "As it is estimated" };
+                format!("{supposing}, {}{}", sentence[..1].to_ascii_lowercase(), &sentence[1..])
             }
             PlanReason::TooRough => "But the estimate is too rough to rule the part out.".into(),
             PlanReason::OpensAs { kind } => format!("But it would open as {}.", kind_name(kind)),
@@ -241,6 +242,9 @@ fn limiting_error(Limit { error, opens_without, sigma_factor, .. }: Limit, skin:
         _ => format!(" ({field})"),
     };
     let advice = match sigma_factor {
+        Some(factor) if skin == Skin::Page => {
+            format!("{advice}: errors {:.0}% smaller would do.", 100.0 * (1.0 - factor))
+        }
         Some(factor) => format!("{advice}: errors of {factor} times this size would do."),
         None if error == ErrorSource::Parking => format!("{advice}: a closer look at the part would not do."),
         None => format!("{advice}, though even a tenth of these errors would be too much."),
@@ -278,6 +282,7 @@ fn infeasibility(why: Infeasibility, skin: Skin) -> String {
         Infeasibility::NoStrategy(check) => {
             format!("No strategy opens the part. In those that get farthest, {}.", failure(check, skin))
         }
+        Infeasibility::NoRoomForColumn if skin == Skin::Page => infeasibility(Infeasibility::NoRoomToPark, skin),
         Infeasibility::NoRoomForColumn => {
             "Obstacles leave no room for the column anywhere that the arm could reach the handle from.".into()
         }
@@ -317,6 +322,8 @@ fn failure(FailedCheck { cause, base, obstacle, percent_open }: FailedCheck, ski
     };
     match percent_open {
         None => format!("{what} at the grasp"),
+        Some(99.5..) if skin == Skin::Page => format!("{what} at the very end"),
+        Some(percent) if skin == Skin::Page => format!("{what} when it is {percent:.0}% open"),
         Some(percent) => format!("{what} at {percent:.0}% open"),
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{WITHOUT_WEBGL, open_still, plan_frame, press, rest, saved, saved_part, text, trace};
-use crate::page::{assert_quiet, give_files, requests};
+use crate::page::{after, assert_quiet, give_files, requests};
 use crate::support::{INTRINSICS, Scratch, Server, items, number, numbers, own};
 
 /// A flag, a field or an index in what the view says.
@@ -47,6 +47,33 @@ fn each_sample_and_a_scene_file_get_a_plain_sentence_and_a_bad_file_is_explained
 }
 
 #[test]
+fn a_refused_file_or_number_is_named_in_plain_words_and_costs_no_correction() {
+    let (server, scratch) = (Server::start(), Scratch::new());
+    let browser = open_still(&server, WITHOUT_WEBGL);
+    press(&browser, "#mode-correct");
+    press(&browser, "#kind option:last-child");
+    let corrected = saved(&browser, "scene");
+    let refuses = |cause: &str, give: &dyn Fn()| {
+        let [state, said] = after(&browser, "plan", give);
+        assert!(state == "error" && said.contains(cause) && !said.contains(['<', '-']), "{said}");
+        assert_eq!(
+            browser.eval("[$('#plan-retry'), $('#answer')].map(it => it.checkVisibility())"),
+            json!([false, true])
+        );
+        assert!(saved(&browser, "scene") == corrected);
+    };
+    refuses("PDF", &|| give_files(&browser, "drop", &[&scratch.write("doc.pdf", "%PDF-1.7")]));
+    refuses("on Calibrate", &|| browser.send("#frame-file", &scratch.write("rows.json", r#"[{"image_id": 1}]"#)));
+    refuses("not a robot", &|| browser.send("#robot-file", &own("tests/fixtures/scene.json")));
+    browser.click("#with-depth");
+    browser.send("#color-file", &own("static/samples/kitchen-2.jpg"));
+    browser.send("#camera-height", "140 cm");
+    refuses("“140 cm” won't do for the camera height: it takes a number", &|| browser.click("#find"));
+    press(&browser, "#undo");
+    assert_ne!(saved_part(&browser)["kind_source"], "given");
+}
+
+#[test]
 fn a_photo_takes_no_numbers_of_an_earlier_camera_and_a_second_look_adds_to_it() {
     let server = Server::start();
     let browser = open_still(&server, WITHOUT_WEBGL);
@@ -71,6 +98,13 @@ fn a_photo_takes_no_numbers_of_an_earlier_camera_and_a_second_look_adds_to_it() 
     press(&browser, "#mode-correct");
     press(&browser, "#undo");
     assert!(saved(&browser, "scene") == photo);
+
+    browser.send("#look-file", &color);
+    browser.wait("!$('#look-note').hidden");
+    rest(&browser);
+    assert!(text(&browser, "#look-text").contains("in the first look"));
+    press(&browser, "#drop-look");
+    assert!(saved(&browser, "scene") == photo && browser.eval("$('#look-note').hidden") == true);
 
     plan_frame(&browser, &[("#color-file", &color)]);
     assert_eq!(saved(&browser, "scene")["photo"]["focal_source"], "estimated");

@@ -66,6 +66,8 @@ struct CalibrateView {
     shelf: RefCell<Shelf<(File, Option<String>)>>,
     /// What is on screen.
     answer: RefCell<Option<Answer>>,
+    /// The profile that was fitted last, while only other results have come since and they have given no answer.
+    last_fit: RefCell<Option<Blob>>,
 }
 
 pub fn start(page: &Page) -> Rc<dyn DemoView> {
@@ -76,6 +78,7 @@ pub fn start(page: &Page) -> Rc<dyn DemoView> {
         arrivals: RefCell::default(),
         shelf: RefCell::default(),
         answer: RefCell::default(),
+        last_fit: RefCell::default(),
     });
     for (id, way) in [
         ("labels-file", Way::Chosen(FileRole::Labels)),
@@ -109,6 +112,10 @@ pub fn start(page: &Page) -> Rc<dyn DemoView> {
     act(&view, &page.get("fit-reuse"), "click", |view| {
         dom::focus(&view.page.get("results-file"));
         view.start_over(view.saved(0));
+    });
+    act(&view, &page.get("use-last-fit"), "click", |view| {
+        dom::focus(&view.page.get("calibrate-status"));
+        view.shelve(view.last_fit.take());
     });
     view.status.on_retry(&view, CalibrateView::run);
     view
@@ -165,6 +172,9 @@ impl CalibrateView {
         if files.is_empty() {
             return;
         }
+        if let Some(profile) = self.saved(0).filter(|_| self.shelf.borrow().step() == Step::Run) {
+            self.last_fit.replace(Some(profile));
+        }
         let mut arrivals = self.arrivals.borrow_mut();
         // The element's profile may be what keeps failing.
         if self.page.get("calibrate-status").get_attribute("data-state").is_some_and(|state| state != "busy") {
@@ -178,10 +188,15 @@ impl CalibrateView {
     /// Puts all files away, but for a profile that was just fitted.
     fn start_over(self: &Rc<Self>, profile: Option<Blob>) {
         self.arrivals.take();
+        self.last_fit.take();
+        self.shelf.take();
+        self.shelve(profile);
+    }
+
+    /// Goes on with a profile that was fitted here, as with one that was dropped.
+    fn shelve(self: &Rc<Self>, profile: Option<Blob>) {
         let profile = profile.map(|profile| (FileRole::Profile, (named_file(&profile, SAVES[0].1), None)));
-        let mut shelf = Shelf::default();
-        shelf.take(profile.into_iter().collect(), false);
-        self.shelf.replace(shelf);
+        self.shelf.borrow_mut().take(profile.into_iter().collect(), false);
         self.run();
     }
 
@@ -190,11 +205,16 @@ impl CalibrateView {
         self.answer.take();
         self.page.show("fit-result", false);
         self.offer_retry(Some("Try again"));
+        self.page.show("use-last-fit", false);
         self.list();
         let view = self.clone();
         self.status.begin("Reading the files").run(async move |task| {
             let remark = view.sort_arrivals(task).await?;
             let outcome = view.work(task).await;
+            if outcome.is_err() && !task.is_over() && view.last_fit.borrow().is_some() {
+                view.offer_retry(None);
+                view.page.show("use-last-fit", true);
+            }
             outcome.map(|text| format!("{remark}{text}")).map_err(|why| format!("{remark}{}", dom::sentence(&why)))
         });
     }
@@ -246,6 +266,9 @@ impl CalibrateView {
             {
                 remark += &format!("{} holds {holds}, and is taken as that. ", describe(&shelf, role));
             }
+            if [FileRole::Labels, FileRole::Profile].into_iter().any(brings) {
+                self.last_fit.take();
+            }
             let is_replaced = !earlier.is_empty() && earlier != describe(&shelf, FileRole::Results);
             if is_replaced && way != Way::Added && roles.iter().all(|&role| role == FileRole::Results) {
                 remark += &format!("These results take the place of {earlier}; “Add more” reads several as one. ");
@@ -286,6 +309,7 @@ impl CalibrateView {
         let text = answer.show(&self.page, step == Step::Sample);
         let report = answer.report();
         self.answer.replace(Some(answer));
+        self.last_fit.take();
         self.status.announce(report.as_deref().unwrap_or("null"));
         Ok(text)
     }

@@ -31,7 +31,10 @@ impl PlanView {
                 dom::focus(&view.page.get("with-depth"));
             }
         });
-        act(self, &page.get("frame"), "submit", |view| view.open(view.form.entered(), view.form.is_second(), None));
+        act(self, &page.get("frame"), "submit", |view| {
+            view.open(view.form.entered(), view.form.is_second(), None);
+            dom::reveal(&view.page.get("plan-status"));
+        });
     }
 
     pub(super) fn offer_controls(self: &Rc<Self>) {
@@ -84,6 +87,10 @@ impl PlanView {
             act(self, &page.get(id), "blur", |view| view.viewer.wake());
         }
         act(self, &page.get("remove-part"), "click", |view| view.edit(Input::Remove));
+        act(self, &page.get("drop-look"), "click", |view| {
+            dom::focus(&view.page.get("stage"));
+            view.edit(Input::DropLook);
+        });
         act(self, &page.get("undo"), "click", |view| view.edit(Input::Undo));
         let view = self.clone();
         dom::on(&page.get("stage-frame"), "keydown", move |event: KeyboardEvent| match event.key().as_str() {

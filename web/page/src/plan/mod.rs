@@ -28,8 +28,9 @@ struct PlanView {
     status: Rc<Status>,
     /// What the attributes last named, once they have been read.
     asked: RefCell<Option<[Option<String>; 2]>>,
-    /// The newest first look that was asked for.
+    /// The newest first look that was asked for and not refused, and the one that was last put on the stage.
     source: RefCell<Option<SceneSource>>,
+    staged: RefCell<Option<SceneSource>>,
     /// A look that isn't on the stage yet, or that failed to get there.
     pending: RefCell<Option<Look>>,
     form: CameraForm,
@@ -55,6 +56,7 @@ pub fn start(page: &Page) -> Rc<dyn DemoView> {
         status,
         asked: RefCell::default(),
         source: RefCell::default(),
+        staged: RefCell::default(),
         pending: RefCell::default(),
         form: CameraForm::new(page),
         viewer,
@@ -72,7 +74,7 @@ impl PlanView {
     fn open(self: &Rc<Self>, source: Result<SceneSource, String>, is_second: bool, front: Option<usize>) {
         match source {
             Ok(source) => self.lift(Look { source, is_second: is_second && self.viewer.is_open(), front }),
-            Err(why) => self.status.settle(Err(why)),
+            Err(why) => self.status.refuse(why),
         }
     }
 
@@ -88,7 +90,6 @@ impl PlanView {
         if !look.is_second {
             self.source.replace(Some(look.source.clone()));
             self.viewer.forget();
-            self.ranker.clear();
             page.press("kitchen-samples", look.source.place(page));
             page.show("scene-result", false);
         }
@@ -99,6 +100,9 @@ impl PlanView {
             let outcome = view.stage(&look, task).await;
             if view.pending.borrow().as_ref().is_none_or(|newest| newest.source == look.source) {
                 dom::flag(&view.page.get("scene-result"), "inert", false);
+                if outcome.is_err() && !look.is_second {
+                    view.bring_back();
+                }
             }
             outcome?;
             view.pending.take();
@@ -111,8 +115,17 @@ impl PlanView {
     async fn stage(&self, look: &Look, task: &Task) -> Result<(), String> {
         let page = &self.page;
         self.viewer.open(look.source.lift(page, task), look.is_second, task).await?;
+        if !look.is_second {
+            self.ranker.clear();
+            self.staged.replace(Some(look.source.clone()));
+        }
         page.text("kitchen-credit", look.source.place(page).map_or("", |it| &page.site.scenes[it].credit));
-        let front = self.pending.borrow().as_ref().and_then(|look| look.front);
+        let mut front = self.pending.borrow().as_ref().and_then(|look| look.front);
+        if front.is_none() && !look.is_second && matches!(look.source, SceneSource::Photo { .. }) {
+            // What keeps the planner from choosing will be said when it plans.
+            front = self.ranker.likeliest(task).await.unwrap_or_default();
+            task.check()?;
+        }
         if front.is_some() {
             self.viewer.send(Input::Pick(front));
         }
@@ -120,6 +133,16 @@ impl PlanView {
         page.show("scene-result", true);
         self.viewer.flush().await;
         task.check()
+    }
+
+    /// A look that failed costs the visitor none of their work on the one before it.
+    fn bring_back(&self) {
+        if self.viewer.resume() {
+            let staged = self.staged.borrow().clone();
+            self.page.press("kitchen-samples", staged.as_ref().and_then(|source| source.place(&self.page)));
+            self.page.show("scene-result", true);
+            self.source.replace(staged);
+        }
     }
 
     fn hear(self: &Rc<Self>, news: &News) {

@@ -27,6 +27,7 @@ pub fn show(page: &Page, old: &Panel, new: &Panel) {
         ("add-part", new.can_correct),
         ("part-options", has_front),
         ("remove-part", has_front),
+        ("look-note", !new.looks.is_empty()),
         ("lengths", new.lengths.is_some()),
     ] {
         page.show(id, is_shown);
@@ -54,9 +55,14 @@ pub fn show(page: &Page, old: &Panel, new: &Panel) {
     );
     let refusal = if new.refusal.is_empty() { String::new() } else { dom::sentence(&new.refusal) };
     let play = if new.is_playing { "Pause" } else { "Play" };
-    for (id, text) in
-        [("hint", &*new.hint), ("refusal", &refusal), ("notes", &new.notes), ("part-text", &new.about), ("play", play)]
-    {
+    for (id, text) in [
+        ("hint", &*new.hint),
+        ("refusal", &refusal),
+        ("notes", &new.notes),
+        ("part-text", &new.about),
+        ("look-text", &new.looks),
+        ("play", play),
+    ] {
         // A screen reader reads out a text again whenever it is set.
         if page.get(id).text_content().as_deref() != Some(text) {
             page.text(id, text);
@@ -90,7 +96,7 @@ fn show_choices(page: &Page, old: &Panel, new: &Panel) {
             .zip(&new.fronts)
             .for_each(|(button, name)| button.set_text_content(Some(name)));
     }
-    page.press("parts", Some(new.picked));
+    page.press("parts", new.can_plan.then_some(new.picked));
     let list = page.get("parts");
     if let Some(button) = dom::children(&list).nth(new.picked).filter(|_| new.revision != old.revision) {
         list.set_scroll_left(button.unchecked_ref::<HtmlElement>().offset_left() - list.client_width() / 3);

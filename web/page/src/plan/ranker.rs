@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use js_sys::Uint32Array;
 use leeway_report::robot::Advice;
 use leeway_stage::{Input, Mode};
 use wasm_bindgen::JsValue;
@@ -101,8 +102,21 @@ impl Ranker {
         });
     }
 
+    /// Which front of the stage's shortlist to open on.
+    pub async fn likeliest(&self, task: &Task) -> Result<Option<usize>, String> {
+        task.progress(PLANNING, 0, 0);
+        self.viewer.flush().await;
+        let fronts = Vec::from_iter(self.viewer.panel().shortlist.iter().map(|&front| front as u32));
+        let robot = self.robots.file(&self.robots.chosen(), task).await?;
+        let scene = dom::field(&self.viewer.ask("scene", &[]).await?, "scene");
+        let arguments = [scene, robot, Uint32Array::from(&fronts[..]).into()];
+        let front = self.line.ask(Some(task), "likeliest", &arguments, |what| what).await?;
+        Ok(front.as_f64().map(|front| front as usize))
+    }
+
     /// Gives the status line's text.
     async fn catch_up(&self, task: &Task) -> Result<String, String> {
+        let before = self.done.borrow().as_ref().map(|done| done.request.revision);
         loop {
             dom::pause(0).await;
             self.viewer.flush().await;
@@ -110,7 +124,8 @@ impl Ranker {
             let panel = self.viewer.panel().clone();
             if !panel.can_plan {
                 self.clear();
-                return Ok("There is nothing to plan for yet.".into());
+                let awaited = if panel.fronts.is_empty() { "a front" } else { "your tap" };
+                return Ok(format!("The plan waits for {awaited}."));
             }
             let request = Request {
                 revision: panel.revision,
@@ -132,12 +147,8 @@ impl Ranker {
                 }
                 done => {
                     self.done.replace(done);
-                    return Ok(if panel.refusal.is_empty() {
-                        "Planned in this browser."
-                    } else {
-                        "Nothing was changed."
-                    }
-                    .into());
+                    let is_unchanged = !panel.refusal.is_empty() && before == Some(panel.revision);
+                    return Ok(if is_unchanged { "Nothing was changed." } else { "Planned in this browser." }.into());
                 }
             };
             self.done.replace(Some(done));

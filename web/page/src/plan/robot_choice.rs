@@ -14,6 +14,9 @@ use crate::status::Task;
 
 /// Among a prepared robot's first keys. A scene has no such key.
 const ROBOT_KEY: &str = "\"mount\":";
+/// Among a scene's first keys, and those of the files that are Calibrate's.
+const SCENE_KEY: &str = "\"parts\":";
+const DETECTORS_KEYS: [&str; 4] = ["\"image_id\":", "\"images\":", "\"categories\":", "\"leeway_profile\":"];
 /// The mobile robot's prepared file, within the site.
 const ROVER: &str = "leeway/rover.robot.json";
 
@@ -77,9 +80,13 @@ impl PlanView {
                 let name = file.name();
                 let start = blob::start_of(&file).await;
                 if name.ends_with(".urdf") || name.ends_with(".xacro") || is_robot && start.starts_with('<') {
-                    return Err(format!(
-                        "Prepare {name} first: “leeway robot” makes one file of a URDF and its meshes."
-                    ));
+                    let why = format!("Prepare {name} first: “leeway robot” makes one file of a URDF and its meshes.");
+                    return Err(task.refusal(why));
+                } else if DETECTORS_KEYS.iter().any(|key| start.contains(key)) {
+                    let why = format!("That is a detector's file, not a kitchen's: drop {name} on Calibrate.");
+                    return Err(task.refusal(why));
+                } else if is_robot && start.contains(SCENE_KEY) {
+                    return Err(task.refusal(format!("That is a scene, not a robot: drop {name} on the picture.")));
                 } else if is_robot || start.contains(ROBOT_KEY) {
                     let text: Rc<str> = blob::text_of(&file).await?.into();
                     task.check()?;

@@ -40,6 +40,8 @@ pub struct Viewer {
     listener: OnceCell<Listener>,
     /// Whether the worker has the scene that is meant to be on the stage.
     is_open: Cell<bool>,
+    /// Whether it has the one that was there last.
+    can_resume: Cell<bool>,
     queue: RefCell<Vec<Input>>,
     /// How many steps were asked for, and how many of those asks have been answered. One step answers all before it.
     asked: Cell<u32>,
@@ -56,6 +58,7 @@ impl Viewer {
             line: Line::new("viewer-worker.js"),
             listener: OnceCell::new(),
             is_open: Cell::default(),
+            can_resume: Cell::default(),
             queue: RefCell::default(),
             asked: Cell::default(),
             answered: Cell::default(),
@@ -99,8 +102,15 @@ impl Viewer {
         self.queue.take();
     }
 
+    /// Goes back to the scene that it forgot, if the worker still has that.
+    pub fn resume(&self) -> bool {
+        self.is_open.set(self.can_resume.get());
+        self.is_open()
+    }
+
     pub fn stop(&self) {
         self.forget();
+        self.can_resume.set(false);
         self.line.close("");
     }
 
@@ -116,6 +126,7 @@ impl Viewer {
         task.check()?;
         let names = Array::from_iter(names.map(JsValue::from));
         self.ask("open", &[scene.into(), photo.into(), names.into(), is_second.into()]).await?;
+        self.can_resume.set(is_second || !task.is_over());
         task.check()?;
         self.is_open.set(true);
         Ok(())
@@ -165,6 +176,7 @@ impl Viewer {
             let asked = self.asked.get();
             let outcome = if self.is_open() { self.step().await } else { Ok(()) };
             if let Some(why) = outcome.err().filter(|_| self.is_open.replace(false)) {
+                self.can_resume.set(false);
                 self.tell(News::Lost(why));
             }
             self.answered.set(asked);
@@ -183,8 +195,10 @@ impl Viewer {
             wants_stillness: dom::wants_stillness(),
             is_in_sight: self.is_in_sight.get(),
         };
-        let has_gesture =
-            tick.inputs.iter().any(|it| matches!(it, Input::Pointer(..) | Input::Arrow(..) | Input::Enter));
+        let has_gesture = tick
+            .inputs
+            .iter()
+            .any(|it| matches!(it, Input::Pointer(..) | Input::Arrow(..) | Input::Enter | Input::Escape));
         let answer = self.ask("step", &[source::json(&tick).into()]).await?;
         let report: Report = net::parse(&dom::field(&answer, "report").as_string().unwrap_or_default())?;
         if let Ok(bitmap) = dom::field(&answer, "bitmap").dyn_into::<ImageBitmap>() {

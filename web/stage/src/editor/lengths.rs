@@ -6,7 +6,8 @@ use super::{Draft, Editor, Refusal};
 use crate::messages::Measure;
 
 /// Each unit that may follow a number, and its metres. One that ends another comes after it.
-const UNITS: [(&str, f64); 5] = [("cm", 0.01), ("mm", 0.001), ("m", 1.0), ("in", 0.0254), ("\"", 0.0254)];
+const UNITS: [(&str, f64); 6] =
+    [("cm", 0.01), ("mm", 0.001), ("m", 1.0), ("in", 0.0254), ("\"", 0.0254), ("ft", 0.3048)];
 
 impl Measure {
     fn of(self, front: usize, metres: f64) -> Length {
@@ -29,6 +30,11 @@ impl Draft {
             | Length::CameraHeight(metres)) = length;
             (length == measure.of(self.picked, metres)).then_some(metres)
         })
+    }
+
+    /// Whether the picked front's width or height was given.
+    pub fn has_front_length(&self) -> bool {
+        [Measure::FrontWidth, Measure::FrontHeight].into_iter().any(|measure| self.length(measure).is_some())
     }
 
     /// With the lengths of an earlier look's front and worktop that this one lacks, as far as they fit its photo.
@@ -66,5 +72,5 @@ fn metres(typed: &str) -> Result<f64, Refusal> {
     let (number, unit) = named.unwrap_or((&text, 1.0));
     let number = number.trim().parse::<f64>().ok().filter(|number| number.is_finite());
     let metres = number.map(|number| leeway_core::pose::rounded(number * unit));
-    metres.ok_or_else(|| Refusal(format!("“{typed}” is no length: give one such as 0.45, 45 cm or 18 in")))
+    metres.ok_or_else(|| Refusal(format!("“{typed}” can't be read as a length: give one such as 0.45, 45 cm or 18 in")))
 }

@@ -27,8 +27,18 @@ impl Editor {
         } else {
             Draft { unjoined: Some((earlier, known)), ..Draft::new(look, photo) }
         };
-        self.commit(draft);
+        // A look that was never joined is replaced.
+        let before_look = self.now.before_look.clone().filter(|_| self.now.unjoined.is_some());
+        self.commit(Draft { before_look: before_look.or_else(|| Some(self.now.clone().into())), ..draft });
         Ok(())
+    }
+
+    /// Goes back to before the last look, which can be undone.
+    pub fn drop_look(&mut self) {
+        self.cancel();
+        if let Some(before) = self.now.before_look.clone() {
+            self.commit(Draft::clone(&before));
+        }
     }
 
     /// The earlier look's front is this one. Undoing the look undoes this too.

@@ -16,7 +16,7 @@ use leeway_scene::lift::removed;
 use leeway_scene::{Kind, KindProbabilities, KindSource, Part, Scene, SceneError};
 
 use self::drag::Drag;
-use self::first_choice::first_choice;
+use self::first_choice::{first_choice, shortlist};
 use crate::messages::Grip;
 
 /// This many corrections can be undone.
@@ -43,6 +43,8 @@ pub struct Draft {
     pub picked: usize,
     /// An earlier look and its picked part, until the visitor says which front of this one that is.
     pub unjoined: Option<(Rc<Scene>, usize)>,
+    /// The work as it stood when this look was added to it.
+    pub before_look: Option<Rc<Draft>>,
     /// One for each part.
     fronts: Vec<FrontMemory>,
 }
@@ -61,6 +63,8 @@ pub struct Editor {
     /// During a drag, as it would be if that ended now.
     now: Draft,
     opened: Draft,
+    /// The fronts that it might have opened on, best first.
+    pub shortlist: Vec<usize>,
     history: Vec<Draft>,
     drag: Option<Drag>,
     /// What the arrow keys last moved. A run of such steps is undone as one.
@@ -76,6 +80,7 @@ impl Draft {
             scene: Rc::new(scene),
             photo,
             unjoined: None,
+            before_look: None,
         }
     }
 
@@ -97,8 +102,9 @@ impl Draft {
 impl Editor {
     /// Starts anew with a scene that has passed its check.
     pub fn open(&mut self, scene: Scene, photo: Option<Rc<Texture>>) {
+        let shortlist = shortlist(&scene);
         let opened = Draft::new(scene, photo);
-        *self = Self { now: opened.clone(), opened, revision: self.revision + 1, ..Self::default() };
+        *self = Self { now: opened.clone(), opened, shortlist, revision: self.revision + 1, ..Self::default() };
     }
 
     pub fn now(&self) -> &Draft {

@@ -126,7 +126,9 @@ fn each_length_belongs_to_its_own_thing_and_all_count() {
     assert!((editor.width(0) - 0.55).abs() < 1e-3 && editor.now.scene.camera.unwrap().pose().translation.z == 1.4);
 
     let (kept, revision) = (editor.to_save(), editor.revision());
-    for (typed, cause) in [("55", "in metres"), ("wide", "no length"), ("inf", "no length"), ("2.9", "contradict")] {
+    for (typed, cause) in
+        [("55", "in metres"), ("wide", "as a length"), ("inf", "as a length"), ("2.9", "as large as it looks")]
+    {
         let Refusal(why) = editor.set_length(0, Measure::FrontWidth, typed).unwrap_err();
         assert!(why.contains(cause) && editor.to_save() == kept && editor.revision() == revision, "{typed}: {why}");
     }
@@ -199,4 +201,7 @@ fn a_second_look_is_fused_in_one_frame_and_else_joined_by_the_front_that_is_tapp
     nearer.parts[0].handle[2] -= 0.4;
     editor.add_look(from_elsewhere(nearer), None).unwrap();
     assert!(editor.pick(Some(0)).unwrap_err().0.contains("isn't the front") && editor.now.unjoined.is_some());
+    editor.add_look(from_elsewhere(measured()), None).unwrap();
+    editor.drop_look();
+    assert!(editor.now.before_look.is_none() && editor.now.unjoined.is_none() && editor.part().kind == Kind::TopHinged);
 }

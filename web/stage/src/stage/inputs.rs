@@ -7,7 +7,7 @@ use leeway_scene::lift::outline;
 use leeway_scene::{Kind, Part};
 
 use super::Stage;
-use crate::editor::Refusal;
+use crate::editor::{Editor, Refusal};
 use crate::gestures::Gesture;
 use crate::messages::{Grip, Input, Mode, Phase};
 use crate::photo;
@@ -58,6 +58,7 @@ impl Stage {
                 self.is_adding = false;
             }
             Input::Enter | Input::Play => self.playback.toggle(),
+            Input::Escape if self.editor.now().unjoined.is_some() && !self.is_adding => self.go_back(Editor::drop_look),
             Input::Escape => {
                 self.editor.cancel();
                 self.is_adding = false;
@@ -84,17 +85,15 @@ impl Stage {
                 self.set_mode(Mode::Correct);
             }
             Input::Remove => return self.editor.remove(),
-            Input::Undo => {
-                let photo = self.editor.now().photo.as_ref().map(Rc::as_ptr);
-                self.editor.undo();
-                if self.editor.now().photo.as_ref().map(Rc::as_ptr) != photo {
-                    self.face_look();
-                }
-            }
+            Input::Undo => self.go_back(Editor::undo),
+            Input::DropLook => self.go_back(Editor::drop_look),
             Input::Kind(choice) => {
                 self.editor.set_kind(choice.checked_sub(1).and_then(|it| Kind::ALL.get(it).copied()))
             }
-            Input::Length(front, measure, typed) => return self.editor.set_length(front, measure, &typed),
+            Input::Length(front, measure, typed) => {
+                self.refusal = None;
+                return self.editor.set_length(front, measure, &typed);
+            }
             Input::Unplan => {
                 self.cast = None;
                 self.changes += 1;
@@ -102,6 +101,15 @@ impl Stage {
             }
         }
         Ok(())
+    }
+
+    /// To an earlier state, which may be of another look.
+    fn go_back(&mut self, step: fn(&mut Editor)) {
+        let photo = self.editor.now().photo.as_ref().map(Rc::as_ptr);
+        step(&mut self.editor);
+        if self.editor.now().photo.as_ref().map(Rc::as_ptr) != photo {
+            self.face_look();
+        }
     }
 
     fn gesture(&mut self, gesture: Gesture) -> Result<(), Refusal> {
