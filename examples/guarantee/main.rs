@@ -127,7 +127,7 @@ fn read(flags: &Flags) -> Result<(Corpus, Subject)> {
     let labelled = read_labels(&flags.labels, flags.images.as_deref(), &GroupBy::default())?;
     if let Some(path) = &flags.detections {
         let results = leeway_engine::dataset::results::read(std::slice::from_ref(path))?;
-        return Ok(for_fitting(results, &labelled.labels, &[], &Pairing::default())?);
+        return Ok(for_fitting(results, &labelled.labels, &[], &Pairing::default(), &Cores)?);
     }
     let machine = Machine::from(flags.machine.clone());
     let detector = flags.model.load(&machine.weights()?, 0, &machine.device)?;

@@ -17,7 +17,8 @@ const LABELS: &str = include_str!("../seeds/coco/labels.json");
 fn pair(results: &Results, labels: &Labels) -> Option<()> {
     let ways = [(None, Matching::Coco), (Some(Numbering::Coco80), Matching::Paper)];
     let paired = ways.map(|(numbering, matching)| {
-        for_fitting(results.clone(), labels, &[], &Pairing { numbering, matching, ..Pairing::default() }).is_ok()
+        for_fitting(results.clone(), labels, &[], &Pairing { numbering, matching, ..Pairing::default() }, &Quietly)
+            .is_ok()
     });
     paired.contains(&true).then_some(())
 }

@@ -23,7 +23,14 @@ fn matching_roc_and_isotonic_fits_agree_and_the_default_gate_beats_the_score() {
     let oracle = Ran::of(python.args([&own("tools/sklearn_oracle.py"), &labels, &results])).json();
     let [parsed, rows] = [&labels, &results].map(|path| std::fs::read_to_string(path).unwrap());
     let parsed = coco::parse(&parsed, &GroupBy::default()).unwrap();
-    let (corpus, _) = for_fitting(Results::parse(&rows).unwrap(), &parsed, &[], &Pairing::default()).unwrap();
+    let (corpus, _) = for_fitting(
+        Results::parse(&rows).unwrap(),
+        &parsed,
+        &[],
+        &Pairing::default(),
+        &leeway_shared::core::runner::Quietly,
+    )
+    .unwrap();
     let boxes = || {
         corpus.examples.iter().flat_map(|example| {
             example.found.items.iter().zip(&example.verdicts).map(move |(item, verdict)| (example, item, verdict))

@@ -111,15 +111,16 @@ impl BoxSource for ResultsFiles {
 
     fn for_fitting(self, labelled: &Labelled, options: &CalibrationOptions) -> Result<(Corpus, Subject)> {
         options.check_for_results()?;
-        let (corpus, subject) = for_fitting(self.results, &labelled.labels, &sizes(labelled)?, &options.pairing(None))
-            .context(self.context)?;
+        let (corpus, subject) =
+            for_fitting(self.results, &labelled.labels, &sizes(labelled)?, &options.pairing(None), &Cores)
+                .context(self.context)?;
         corpus.notes.iter().for_each(log_note);
         Ok((corpus, subject))
     }
 
     fn for_measuring(self, labelled: &Labelled, pairing: &Pairing, profile: &Profile) -> Result<Corpus> {
-        let corpus =
-            for_measuring(self.results, &labelled.labels, &sizes(labelled)?, pairing, profile).context(self.context)?;
+        let corpus = for_measuring(self.results, &labelled.labels, &sizes(labelled)?, pairing, profile, &Cores)
+            .context(self.context)?;
         corpus.notes.iter().for_each(log_note);
         Ok(corpus)
     }

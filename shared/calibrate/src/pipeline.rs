@@ -62,7 +62,7 @@ pub fn calibrate_results(
 ) -> Result<(Profile, Measurement), PipelineError> {
     let settings = options.settings()?;
     let results = results.with_missing(options.missing_results);
-    let (corpus, subject) = for_fitting(results, labels, sizes, &options.pairing(None))?;
+    let (corpus, subject) = for_fitting(results, labels, sizes, &options.pairing(None), runner)?;
     let (profile, evaluation) = calibrate(&corpus, subject, &settings, runner)?;
     Ok((profile, Measurement { evaluation, notes: corpus.notes }))
 }
@@ -90,7 +90,7 @@ pub fn evaluate_results(
 ) -> Result<Measurement, PipelineError> {
     let request = options.request(profile)?;
     let results = results.with_missing(options.missing_results);
-    let corpus = for_measuring(results, labels, sizes, &options.pairing(Some(profile)), profile)?;
+    let corpus = for_measuring(results, labels, sizes, &options.pairing(Some(profile)), profile, runner)?;
     Ok(Measurement {
         evaluation: evaluate(&corpus, profile, &request, options.measures(), runner)?,
         notes: corpus.notes,

@@ -1,5 +1,7 @@
 //! How a caller spreads long work over its cores, and shows its progress.
 
+use std::sync::Mutex;
+
 /// Runs independent jobs.
 pub trait Runner {
     /// `job(0)` to `job(jobs - 1)`, in that order. `what` names them for the user.
@@ -17,6 +19,12 @@ pub trait Runner {
             .into_iter()
             .flatten()
             .collect()
+    }
+
+    /// The same, for work that takes its item.
+    fn map<I: Send, T: Send>(&self, what: &str, items: Vec<I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
+        let items = Vec::from_iter(items.into_iter().map(|item| Mutex::new(Some(item))));
+        self.each(what, &items, |item| item.lock().ok()?.take().map(&work)).into_iter().flatten().collect()
     }
 
     /// Two jobs of different kinds.

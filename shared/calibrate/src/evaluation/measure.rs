@@ -90,22 +90,23 @@ impl Evaluation {
             let by_score = kept_by_score.as_ref().map(|kept| Effect::pooled(predictions, kept, gate.iou));
             (current, by_score, precision_at_floor(predictions, level))
         };
+        let of_drift = || {
+            let mut risks = vec![Vec::new(); corpus.examples.len()];
+            rows().filter(is_judged).for_each(|own| risks[own.row.image].push(own.assessment.risk));
+            let unjudged = kept.len() - risks.iter().map(Vec::len).sum::<usize>();
+            (images_fitted_on.and_then(|_| profile.evidence.drift(&risks)), unjudged)
+        };
         let of_gate = || {
-            let drift = images_fitted_on.and_then(|_| {
-                let mut risks = vec![Vec::new(); corpus.examples.len()];
-                rows().filter(is_judged).for_each(|own| risks[own.row.image].push(own.assessment.risk));
-                profile.evidence.drift(&risks)
-            });
             let unknown = unknown_objects(predictions, &profile.evidence, &kept, kept_by_score.as_deref());
             let worst = WorstCases::pick(rows(), &corpus.classes, level);
-            (Effect::pooled(predictions, &kept, gate.iou), drift, unknown, worst)
+            (Effect::pooled(predictions, &kept, gate.iou), unknown, worst)
         };
         let (((curves, (signals, levels)), of_gate), (of_classes, of_scores)) = runner.both(
             "figures",
-            || inner.both("figures", of_risks, of_gate),
+            || inner.both("figures", of_risks, || inner.both("figures", of_gate, of_drift)),
             || inner.both("figures", of_classes, of_scores),
         );
-        let (outcome, drift, unknown_objects, worst_cases) = of_gate;
+        let ((outcome, unknown_objects, worst_cases), (drift, unjudged)) = of_gate;
         let (by_class, ap50, intervals) = of_classes;
         let (current_threshold, outcome_by_score, precision_at_floor) = of_scores;
         Self {
@@ -116,7 +117,7 @@ impl Evaluation {
             images_fitted_on,
             detections: kept.len(),
             below_floor: corpus.below_floor,
-            unjudged: kept.len() - rows().filter(is_judged).count(),
+            unjudged,
             score_cut: None,
             score_floor: profile.own_score(profile.score_floor),
             precision_at_floor,

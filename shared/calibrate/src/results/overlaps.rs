@@ -35,8 +35,9 @@ impl ClassOverlaps {
         let given = read_as(|bbox| bbox);
         let truths = |objects: &[Object]| objects.iter().filter(|object| object.is_truth()).count();
         let far_more = 3 * given.total() / 2 + 5;
-        let others: [(BoxFormat, fn(BBox) -> BBox); 2] = [
-            (BoxFormat::Corners, |bbox| BBox([bbox.0[0], bbox.0[1], bbox.width(), bbox.height()])),
+        let corners: fn(BBox) -> BBox = |bbox| BBox([bbox.0[0], bbox.0[1], bbox.width(), bbox.height()]);
+        let others = [
+            (BoxFormat::Corners, corners),
             (BoxFormat::Centred, |bbox| BBox::from_center([bbox.0[0], bbox.0[1]], [bbox.width(), bbox.height()])),
         ];
         if sample().map(|(_, objects)| truths(objects)).sum::<usize>() > far_more

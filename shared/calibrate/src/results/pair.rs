@@ -1,6 +1,7 @@
 //! Pairs results with labels, image by image and class by class, and matches their boxes.
 
 use leeway_core::order;
+use leeway_core::runner::Runner;
 use leeway_gate::candidate::{Candidate, Candidates, ModelIdentity};
 use leeway_gate::profile::Profile;
 use leeway_gate::profile::results_kind::{Fingerprints, ResultsKind};
@@ -24,6 +25,7 @@ pub fn for_fitting(
     labels: &Labels,
     sizes: &[[u32; 2]],
     pairing: &Pairing,
+    runner: &impl Runner,
 ) -> Result<(Corpus, Subject), LabelError> {
     let logits = results.read_scores()?;
     let model = results.model().cloned();
@@ -31,18 +33,16 @@ pub fn for_fitting(
     let Results { class_scores, deviations, .. } = results;
     let large_boxes = results.rows.iter().all(|row| reads_as_corners(row.candidate.bbox));
     let usual = results.ultralytics_numbering();
-    let paired = Paired::new(results, labels, sizes)?;
+    let runner = &runner.inner();
+    let paired = Paired::new(results, labels, sizes, runner)?;
     let (mut vocabulary, note) = Vocabulary::choose(&paired.categories, labels, &paired.overlaps, pairing, usual)?;
     if usual == Some(Numbering::From0) {
         vocabulary.count_from_0();
     }
     let image_sizes = || (0..labels.images.len()).map(|place| size_of(place, labels, sizes));
     let image_size = image_sizes().next().flatten().filter(|&first| image_sizes().all(|size| size == Some(first)));
-    let mut fingerprints = Vec::new();
-    let mut corpus = paired.judge(&vocabulary, labels, pairing, |image| {
-        fingerprints.push(image.clone());
-        image.0.clone()
-    })?;
+    let (mut corpus, mut fingerprints) =
+        paired.judge(&vocabulary, labels, pairing, &|image| image.0.clone(), runner)?;
     fingerprints.sort();
     corpus.notes.extend(note);
     let kind = ResultsKind {
@@ -71,14 +71,17 @@ pub fn for_measuring(
     sizes: &[[u32; 2]],
     pairing: &Pairing,
     profile: &Profile,
+    runner: &impl Runner,
 ) -> Result<Corpus, LabelError> {
     let vocabulary = results.conform(profile)?.renumbered(&results, labels, pairing)?;
     let all = results.rows.len();
     results.rows.retain(|row| profile.covers(row.candidate.score));
     let below_floor = all - results.rows.len();
     let fitted = Recogniser::new(profile.results.as_ref().map_or(&[], |kind| &kind.fingerprints));
-    let paired = Paired::new(results, labels, sizes)?;
-    Ok(Corpus { below_floor, ..paired.judge(&vocabulary, labels, pairing, |image| fitted.fingerprint(image))? })
+    let runner = &runner.inner();
+    let paired = Paired::new(results, labels, sizes, runner)?;
+    let (corpus, _) = paired.judge(&vocabulary, labels, pairing, &|image| fitted.fingerprint(image), runner)?;
+    Ok(Corpus { below_floor, ..corpus })
 }
 
 impl Results {
@@ -107,7 +110,7 @@ struct Paired {
 }
 
 impl Paired {
-    fn new(results: Results, labels: &Labels, sizes: &[[u32; 2]]) -> Result<Self, LabelError> {
+    fn new(results: Results, labels: &Labels, sizes: &[[u32; 2]], runner: &impl Runner) -> Result<Self, LabelError> {
         if results.rows.is_empty() {
             return Err(ResultsError::NoRows.into());
         }
@@ -157,7 +160,10 @@ impl Paired {
         if unknown > 0 {
             notes.push(InputNote::ResultsWithoutLabels { count: unknown, all: total });
         }
-        images.iter_mut().for_each(|image| image.0.sort_by_cached_key(|item| order::falling(item.score)));
+        let images = runner.map("images", images, |(mut items, objects)| {
+            items.sort_by_cached_key(|item| order::falling(item.score));
+            (items, objects)
+        });
         let overlaps = ClassOverlaps::count(&images)?;
         let all = images.len();
         let mut is_missing: Vec<bool> = vec![true; all];
@@ -181,14 +187,15 @@ impl Paired {
         Ok(Self { overlaps, categories: results.categories, images, skipped, notes })
     }
 
-    /// `fingerprint` chooses the hash that each image goes by.
+    /// Also gives each image's hashes, of which `choose` takes the one that it goes by.
     fn judge(
         mut self,
         vocabulary: &Vocabulary,
         labels: &Labels,
         pairing: &Pairing,
-        mut fingerprint: impl FnMut(&Fingerprints) -> String,
-    ) -> Result<Corpus, LabelError> {
+        choose: &(dyn Fn(&Fingerprints) -> String + Sync),
+        runner: &impl Runner,
+    ) -> Result<(Corpus, Vec<Fingerprints>), LabelError> {
         let classes = vocabulary.classes.clone();
         let matched = ClassMatch::new(&labels.classes, &classes, vocabulary.class_finder(), &pairing.class_map)?;
         let places = vocabulary.places(&self.categories);
@@ -196,23 +203,15 @@ impl Paired {
         self.notes.extend(matched.notes(&labels.classes, &classes)?);
         let images = self.images.into_iter().zip(&labels.images);
         let images = images.zip(self.skipped).filter(|(_, is_skipped)| !is_skipped).map(|(image, _)| image);
-        let examples = images.map(|((mut items, objects), image)| {
-            let fingerprint = fingerprint(&Fingerprints::new(
-                &items,
-                &Vec::from_iter(objects.iter().map(|object| object.bbox)),
-                &image.name(),
-            ));
+        let judged = runner.map("images", images.collect(), |((mut items, objects), image)| {
+            let true_boxes = Vec::from_iter(objects.iter().map(|object| object.bbox));
+            let fingerprints = Fingerprints::new(&items, &true_boxes, &image.name());
             items.iter_mut().for_each(|item| item.class = places[item.class]);
-            let origin = Origin::new(image, fingerprint);
-            Example::matched(
-                origin,
-                Candidates { size: None, items },
-                matched.translate(&objects),
-                &matched.labelled,
-                pairing.matching,
-            )
+            let origin = Origin::new(image, choose(&fingerprints));
+            let (found, objects) = (Candidates { size: None, items }, matched.translate(&objects));
+            (Example::matched(origin, found, objects, &matched.labelled, pairing.matching), fingerprints)
         });
-        let mut examples: Vec<Example> = examples.collect();
+        let (mut examples, fingerprints): (Vec<Example>, _) = judged.into_iter().unzip();
         // The fit then doesn't depend on the order of either file.
         examples.sort_by(|a, b| a.origin.fingerprint.cmp(&b.origin.fingerprint));
         let mut corpus = Corpus {
@@ -224,6 +223,6 @@ impl Paired {
             below_floor: 0,
         };
         corpus.set_aside_unannotated();
-        Ok(corpus)
+        Ok((corpus, fingerprints))
     }
 }

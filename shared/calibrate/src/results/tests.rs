@@ -32,7 +32,14 @@ fn pair(classes: &[&str], annotated: usize, rows: &[Value]) -> Result<Corpus, La
         "categories": Value::from_iter(classes.iter().enumerate().map(|(id, name)| json!({"id": id, "name": name}))),
     });
     let labels = coco::parse(&labels.to_string(), &GroupBy::Video)?;
-    Ok(for_fitting(Results::parse(&json!(rows).to_string())?, &labels, &[], &Pairing::default())?.0)
+    Ok(for_fitting(
+        Results::parse(&json!(rows).to_string())?,
+        &labels,
+        &[],
+        &Pairing::default(),
+        &leeway_core::runner::Quietly,
+    )?
+    .0)
 }
 
 #[test]
