@@ -165,6 +165,10 @@ function __wbg_get_imports() {
         __wbg_blur_97c0ec0bd1a9595f: function() { return handleError(function (arg0) {
             arg0.blur();
         }, arguments); },
+        __wbg_bottom_1e0117cc919507f6: function(arg0) {
+            const ret = arg0.bottom;
+            return ret;
+        },
         __wbg_button_a340f3c609c91abe: function(arg0) {
             const ret = arg0.button;
             return ret;
@@ -380,6 +384,10 @@ function __wbg_get_imports() {
             getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
             getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
         },
+        __wbg_innerHeight_4e079eafa5103cc1: function() { return handleError(function (arg0) {
+            const ret = arg0.innerHeight;
+            return ret;
+        }, arguments); },
         __wbg_instanceof_Blob_3568ec43cd919953: function(arg0) {
             let result;
             try {
@@ -573,6 +581,10 @@ function __wbg_get_imports() {
             const ret = new Array();
             return ret;
         },
+        __wbg_new_from_slice_49c14fa4138cb2dc: function(arg0, arg1) {
+            const ret = new Uint32Array(getArrayU32FromWasm0(arg0, arg1));
+            return ret;
+        },
         __wbg_new_from_slice_b5529499a248b8b0: function(arg0, arg1) {
             const ret = new Uint8Array(getArrayU8FromWasm0(arg0, arg1));
             return ret;
@@ -707,6 +719,9 @@ function __wbg_get_imports() {
         __wbg_revokeObjectURL_f9d2a66eb0a19e70: function() { return handleError(function (arg0, arg1) {
             URL.revokeObjectURL(getStringFromWasm0(arg0, arg1));
         }, arguments); },
+        __wbg_scrollIntoView_4881cc95e4b7933a: function(arg0, arg1) {
+            arg0.scrollIntoView(arg1 !== 0);
+        },
         __wbg_select_1511df17dbbfcfb9: function(arg0) {
             arg0.select();
         },
@@ -923,27 +938,27 @@ function __wbg_get_imports() {
         },
         __wbindgen_generic_0000000000000002: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Array<any>")], shim_idx: 25, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h41bbf68466752790);
             return ret;
         },
         __wbindgen_generic_0000000000000003: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [NamedExternref("Event")], shim_idx: 25, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076_7);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h41bbf68466752790_7);
             return ret;
         },
         __wbindgen_generic_0000000000000004: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [String, U32, U32], shim_idx: 37, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h8337ee9115dbac5b);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h6be9e5bf1008ace7);
             return ret;
         },
         __wbindgen_generic_0000000000000005: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 12, ret: Unit, inner_ret: Some(Unit) }, mutable: true }) -> Externref`.
-            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__hf658d47ec650ac33);
+            const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h424666ffcb51b3c2);
             return ret;
         },
         __wbindgen_generic_0000000000000006: function(arg0, arg1) {
             // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [], shim_idx: 27, ret: Unit, inner_ret: Some(Unit) }, mutable: false }) -> Externref`.
-            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__he8eda68f2b47f694);
+            const ret = makeClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h51947018bf91ec85);
             return ret;
         },
         __wbindgen_generic_0000000000000007: function(arg0) {
@@ -971,20 +986,20 @@ function __wbg_get_imports() {
     };
 }
 
-function wasm_bindgen__convert__closures_____invoke__hf658d47ec650ac33(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__hf658d47ec650ac33(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h424666ffcb51b3c2(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h424666ffcb51b3c2(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__he8eda68f2b47f694(arg0, arg1) {
-    wasm.wasm_bindgen__convert__closures_____invoke__he8eda68f2b47f694(arg0, arg1);
+function wasm_bindgen__convert__closures_____invoke__h51947018bf91ec85(arg0, arg1) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h51947018bf91ec85(arg0, arg1);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h41bbf68466752790(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h41bbf68466752790(arg0, arg1, arg2);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076_7(arg0, arg1, arg2) {
-    wasm.wasm_bindgen__convert__closures_____invoke__h8ee1e0c8a3370076_7(arg0, arg1, arg2);
+function wasm_bindgen__convert__closures_____invoke__h41bbf68466752790_7(arg0, arg1, arg2) {
+    wasm.wasm_bindgen__convert__closures_____invoke__h41bbf68466752790_7(arg0, arg1, arg2);
 }
 
 function wasm_bindgen__convert__closures_____invoke__ha8aae170dad29534(arg0, arg1, arg2) {
@@ -998,12 +1013,12 @@ function wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg
     wasm.wasm_bindgen__convert__closures_____invoke__h5afd61f2f7b48383(arg0, arg1, arg2, arg3);
 }
 
-function wasm_bindgen__convert__closures_____invoke__h8337ee9115dbac5b(arg0, arg1, arg2, arg3, arg4) {
+function wasm_bindgen__convert__closures_____invoke__h6be9e5bf1008ace7(arg0, arg1, arg2, arg3, arg4) {
     const val2 = +arg3;
     const val3 = +arg4;
     const ptr0 = passStringToWasm0(arg2, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
     const len0 = WASM_VECTOR_LEN;
-    wasm.wasm_bindgen__convert__closures_____invoke__h8337ee9115dbac5b(arg0, arg1, ptr0, len0, val2, val3);
+    wasm.wasm_bindgen__convert__closures_____invoke__h6be9e5bf1008ace7(arg0, arg1, ptr0, len0, val2, val3);
 }
 
 
@@ -1027,6 +1042,11 @@ function addToExternrefTable0(obj) {
 const CLOSURE_DTORS = (typeof FinalizationRegistry === 'undefined')
     ? { register: () => {}, unregister: () => {} }
     : new FinalizationRegistry(state => wasm.__wbindgen_destroy_closure(state.a, state.b));
+
+function getArrayU32FromWasm0(ptr, len) {
+    ptr = ptr >>> 0;
+    return getUint32ArrayMemory0().subarray(ptr / 4, ptr / 4 + len);
+}
 
 function getArrayU8FromWasm0(ptr, len) {
     ptr = ptr >>> 0;
@@ -1060,6 +1080,14 @@ function getStringFromWasm0(ptr, len) {
         if (i === end) return str;
     }
     return decodeText(getUint8ArrayMemory0().subarray(ptr, ptr + len));
+}
+
+let cachedUint32ArrayMemory0 = null;
+function getUint32ArrayMemory0() {
+    if (cachedUint32ArrayMemory0 === null || cachedUint32ArrayMemory0.byteLength === 0) {
+        cachedUint32ArrayMemory0 = new Uint32Array(wasm.memory.buffer);
+    }
+    return cachedUint32ArrayMemory0;
 }
 
 let cachedUint8ArrayMemory0 = null;
@@ -1225,6 +1253,7 @@ function __wbg_finalize_init(instance, module) {
     wasm = instance.exports;
     wasmModule = module;
     cachedDataViewMemory0 = null;
+    cachedUint32ArrayMemory0 = null;
     cachedUint8ArrayMemory0 = null;
     wasm.__wbindgen_start();
     return wasm;

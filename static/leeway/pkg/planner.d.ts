@@ -12,6 +12,11 @@ export function advice(): string;
 export function fuse(scenes: string): string;
 
 /**
+ * The first of these parts that the robot has a fair chance to open, or else the likeliest.
+ */
+export function likeliest(scene: string, robot: string | null | undefined, parts: Uint32Array | number[]): number | undefined;
+
+/**
  * The last plan's odds from each place on the floor.
  */
 export function map(): string;
@@ -53,6 +58,7 @@ export interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly advice: () => [number, number, number, number];
     readonly fuse: (a: number, b: number) => [number, number, number, number];
+    readonly likeliest: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number, number];
     readonly map: () => [number, number, number, number];
     readonly measured: () => [number, number, number, number];
     readonly plan: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number) => [number, number, number, number];
