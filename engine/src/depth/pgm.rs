@@ -22,7 +22,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<([u32; 2], Vec<u16>), DepthError> {
     }
     let count = count as usize;
     let values = if bytes[1] == b'2' {
-        (0..count).map(|_| number(&mut rest)?.try_into().ok()).collect()
+        (0..count).map(|_| u16::try_from(number(&mut rest)?).ok()).collect()
     } else {
         // One white space ends the header, which a file that was written as text on Windows has doubled.
         let start = if rest.starts_with(b"\r\n") && rest.len() > 2 * count + 1 { 2 } else { 1 };

@@ -18,6 +18,9 @@ use crate::{OneThread, json, read_options, thrown, told};
 const MAX_SIGMA: f64 = 2.0;
 /// A little over the chance at which the page advises parking, since [`likeliest`] measures it roughly.
 const FAIR_CHANCE: f64 = 0.55;
+/// A chance counts for this much if the picture doesn't show the robot at this height over its root.
+const OUT_OF_VIEW: f64 = 0.3;
+const ABOVE_BASE: f64 = 0.4;
 
 /// What the page plans for.
 #[derive(Clone)]
@@ -110,7 +113,11 @@ pub fn likeliest(scene: &str, robot: Option<String>, parts: &[u32]) -> Result<Op
         let options = PlanOptions { part: Some(part as usize), ..PlanOptions::default() };
         let seen = Planner::obstacles_seen(robot, &scene, &options);
         let planner = told(Planner::for_robot(robot, &seen, options), Skin::Page)?.with_effort(Effort::GLANCE);
-        let chance = planner.rough_plan(&OneThread).map_or(0.0, |plan| Advice::chance(&plan, scene.is_plain_photo()));
+        let chance = planner.rough_plan(&OneThread).map_or(0.0, |plan| {
+            let [x, y, z] = plan.strategy.base.position;
+            let is_in_view = scene.camera.is_none_or(|camera| camera.shows([x, y, z + ABOVE_BASE]));
+            Advice::chance(&plan, scene.is_plain_photo()) * if is_in_view { 1.0 } else { OUT_OF_VIEW }
+        });
         if chance > best.0 {
             best = (chance, Some(part));
         }

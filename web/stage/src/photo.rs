@@ -24,10 +24,6 @@ pub fn view(camera: &Camera) -> View {
     }
 }
 
-pub fn shows(camera: &Camera, point: Vec3) -> bool {
-    view(camera).place(point).is_some_and(|(place, _)| place == place.clamp(Vec2::ZERO, Vec2::ONE))
-}
-
 pub fn size(camera: &Camera) -> Vec2 {
     UVec2::from(camera.size).as_vec2()
 }

@@ -145,6 +145,14 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// Whether a pinhole with these intrinsics has a point of the scene in its picture.
+    pub fn shows(&self, point: [f64; 3]) -> bool {
+        let [x, y, z] = self.pose().inverse().transform_point3(point.into()).to_array();
+        let [fx, fy, cx, cy] = self.intrinsics;
+        let is_within = |pixel: f64, side: u32| (0.0..=f64::from(side)).contains(&(pixel + 0.5));
+        z > 0.0 && is_within(fx * x / z + cx, self.size[0]) && is_within(fy * y / z + cy, self.size[1])
+    }
+
     /// From the camera to the scene.
     pub fn pose(&self) -> DAffine3 {
         DAffine3::from_mat4(DMat4::from_cols_array_2d(&self.world_from_camera).transpose())

@@ -7,7 +7,6 @@ use leeway_core::order;
 use leeway_scene::{Camera, Kind, KindSource, Part, Scene};
 
 use crate::overlay::MAX_FRONTS;
-use crate::photo;
 
 /// The heights of the handles that most robots reach, in metres.
 const EASY_HEIGHTS: RangeInclusive<f64> = 0.3..=1.1;
@@ -61,7 +60,7 @@ fn crowding(scene: &Scene, part: &Part) -> u32 {
 /// How badly the picture would show the front, an arm before it, and the floor under that.
 fn poor_view(camera: &Camera, part: &Part) -> f64 {
     let scene_from_part = part.closed().affine();
-    let misses = |point: DVec3| !photo::shows(camera, point.as_vec3());
+    let misses = |point: DVec3| !camera.shows(point.into());
     let before = |out: f64| scene_from_part.transform_point3(DVec3::X * out);
     let is_cut = part.corners().into_iter().any(|corner| misses(scene_from_part.transform_point3(corner)));
     let to_camera = scene_from_part.inverse().transform_point3(camera.pose().translation).truncate();

@@ -9,7 +9,7 @@ use leeway_plan::trial::WAYPOINTS;
 use leeway_plan::{Failure, MapCell};
 use leeway_raster::Mesh;
 use leeway_report::robot::staging::{Performance, StagedPlan, Trial};
-use leeway_scene::Part;
+use leeway_scene::{Camera, Part};
 
 use super::puppet::{Posture, Puppet, posture};
 use super::{floor, front};
@@ -183,7 +183,8 @@ impl<'a> Take<'a> {
     /// Whether there is a robot, and the photo shows little of it.
     pub fn is_off_photo(&self) -> bool {
         let balls = self.robot_balls();
-        let shown = |camera| balls.iter().filter(|ball| photo::shows(&camera, ball.truncate())).count() as f32;
+        let shown =
+            |camera: Camera| balls.iter().filter(|ball| camera.shows(ball.truncate().as_dvec3().into())).count() as f32;
         self.draft.scene.camera.is_some_and(|camera| shown(camera) < MIN_SHARE_SHOWN * balls.len() as f32)
     }
 
