@@ -152,7 +152,9 @@ fn files_are_told_apart_by_content_and_nothing_stale_stays_on_screen() {
     let batch = Simulated::new(80, 2).rows(|row| row["image_id"] = json!(number(&row["image_id"]) + 1000.0));
     visit.takes(&[&shards[0], &shards[1]]);
     visit.refuses(&[&visit.file("later.json", &batch.results)], "is among the labels'");
-    assert!(visit.click("#use-last-fit")[0] == "done" && items(&visit.rows()).len() == items(&batch.results).len());
+    browser.click("#use-last-fit");
+    browser.settle("calibrate");
+    assert_eq!(items(&visit.rows()).len(), items(&batch.results).len());
     let verdicts = keeps(&batch.filter(scratch, &[]).json());
     visit.takes(&[&scratch.path("profile.json"), &scratch.path("batch.json")]);
     assert!(keeps(&visit.rows()) == verdicts && visit.text("#fit-notes").contains("nothing is measured"));
