@@ -29,11 +29,15 @@ pub fn each_image<T: Send>(
     progress: &Progress,
     work: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let counted = |index: usize| work(index).inspect(|_| progress.advance());
+    each_input(count, |index| work(index).inspect(|_| progress.advance()))
+}
+
+/// The same with no progress, for any inputs of a network.
+pub fn each_input<T: Send>(count: usize, work: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
     if are_few(count) {
-        return (0..count).map(counted).collect();
+        return (0..count).map(work).collect();
     }
-    (0..count).into_par_iter().with_max_len(1).map(|index| alone(|| counted(index))).collect()
+    (0..count).into_par_iter().with_max_len(1).map(|index| alone(|| work(index))).collect()
 }
 
 /// As [`each_image`], but hands each result to `take` once those before it are there, and stops if that fails.

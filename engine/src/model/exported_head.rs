@@ -9,11 +9,16 @@ use tract_onnx::prelude::Tensor;
 
 use super::runtime::{GraphSource, Network, Runtime};
 
-/// One of them. It is compiled for each size of input as that comes.
+/// One of them.
 pub struct ExportedHead(Box<dyn Network>);
 
 impl ExportedHead {
-    /// Reads its ONNX file.
+    /// Compiles its ONNX file now, once for all sizes of input.
+    pub fn for_all_sizes(onnx: &[u8]) -> Result<Self> {
+        Ok(Self(Runtime::Tract.compile(&ModelProto::decode(onnx)?, GraphSource::BuiltIn)?))
+    }
+
+    /// Reads its ONNX file. It is compiled for each size of input as that comes.
     pub fn load(onnx: &[u8]) -> Result<Self> {
         Ok(Self(Runtime::Tract.compile(&ModelProto::decode(onnx)?, GraphSource::File(Path::new("")))?))
     }

@@ -1,6 +1,9 @@
 //! The geometry head: depth, normals, up and heights from DINOv2's features. `tools/heads/geometry` trains it.
 
-use anyhow::Result;
+use std::panic::resume_unwind;
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow};
 use leeway_shared::scene::lift::{Cell, Relief};
 
 use super::exported_head::ExportedHead;
@@ -10,18 +13,22 @@ use super::runtime::floats;
 /// A cell's outputs, in the order of `tools/heads/geometry/export.py`.
 const OUTPUTS: usize = 13;
 
+type Compiled = Box<dyn FnOnce() -> Result<ExportedHead> + Send>;
+
 /// The built-in one.
-pub struct Geometry(ExportedHead);
+pub struct Geometry(LazyLock<Result<ExportedHead>, Compiled>);
 
 impl Geometry {
-    /// Reads it.
-    pub fn load() -> Result<Self> {
-        ExportedHead::load(leeway_models::GEOMETRY_HEAD).map(Self)
+    /// Starts to compile it. That takes about as long as the backbone takes to load, so it has a thread of its own.
+    pub fn load() -> Self {
+        let compiling = std::thread::spawn(|| ExportedHead::for_all_sizes(leeway_models::GEOMETRY_HEAD));
+        Self(LazyLock::new(Box::new(|| compiling.join().unwrap_or_else(|panic| resume_unwind(panic)))))
     }
 
     /// What it predicts of a whole picture.
     pub fn relief(&self, features: &Features) -> Result<Relief> {
-        let outputs = floats(&self.0.run(vec![features.tensor()?])?)?;
+        let head = self.0.as_ref().map_err(|why| anyhow!("{why:#}"))?;
+        let outputs = floats(&head.run(vec![features.tensor()?])?)?;
         let rows = outputs.as_chunks::<OUTPUTS>().0;
         let cell = |row: &[f32; OUTPUTS]| Cell {
             footprint: row[0].exp(),

@@ -116,6 +116,7 @@ impl Parts {
             score_floor: SCORE_FLOOR,
             device: backend.device.clone(),
         };
+        let geometry = Geometry::load();
         let backbone = backbone()?;
         Ok(Self {
             description,
@@ -123,7 +124,7 @@ impl Parts {
             backbone,
             head,
             handles: Handles::load()?,
-            geometry: Geometry::load()?,
+            geometry,
             kinds: Kinds::load()?,
         })
     }

@@ -18,6 +18,7 @@ use self::peaks::{Map, Peak};
 use self::window::{SIDE, Window};
 use super::exported_head::ExportedHead;
 use super::runtime::floats;
+use crate::batch::each_input;
 
 /// Only so many candidates are looked at, which bounds the time.
 const MAX_WINDOWS: usize = 48;
@@ -35,12 +36,11 @@ impl Handles {
     /// by falling score.
     pub fn refine(&self, picture: &RgbImage, candidates: &[Sighting]) -> Result<Vec<Sighting>> {
         let size = [picture.width(), picture.height()];
-        let mut peaks: Vec<Peak> = Vec::new();
-        for candidate in candidates.iter().take(MAX_WINDOWS) {
-            let window = Window::about(candidate.bbox, size.into());
-            peaks.extend(self.map(picture, window)?.peaks(window, candidate.score));
-        }
-        Ok(merged::sightings(peaks, candidates, size))
+        let peaks: Vec<Vec<Peak>> = each_input(candidates.len().min(MAX_WINDOWS), |place| {
+            let window = Window::about(candidates[place].bbox, size.into());
+            Ok(self.map(picture, window)?.peaks(window, candidates[place].score))
+        })?;
+        Ok(merged::sightings(peaks.into_iter().flatten().collect(), candidates, size))
     }
 
     /// The mean of what it makes of the window and of its mirror image.

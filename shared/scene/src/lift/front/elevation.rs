@@ -122,7 +122,11 @@ impl Elevation {
             let sample = |offset: &Vec2| bilinear(color, self.pixel((corner + *offset) * CELL)?);
             Some(offsets.iter().map(sample).sum::<Option<Vec3A>>()? / offsets.len() as f32)
         };
-        (0..rows).flat_map(|row| (0..columns).map(move |column| cell(Vec2::new(column as f32, row as f32)))).collect()
+        let mut colors = Vec::with_capacity(rows * columns);
+        for row in 0..rows {
+            colors.extend((0..columns).map(|column| cell(Vec2::new(column as f32, row as f32))));
+        }
+        colors
     }
 }
 
