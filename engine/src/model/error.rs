@@ -112,13 +112,15 @@ impl Explain for ModelError {
                 because(&format!("{folder} needs {} to be {url}", path.display()), cause)
             }
             Self::Offline { id, path } => format!(
-                "HF_HUB_OFFLINE forbids downloads, and the weights of {id} are neither at {} nor in Hugging Face's cache",
+                "HF_HUB_OFFLINE forbids downloads, and no whole copy of the pinned weights of {id} is at {} or in \
+                 Hugging Face's cache",
                 path.display()
             ),
             Self::DownloadFailed { id, file, cause } => {
                 let advice = match skin {
                     Skin::Command => format!(
-                        ". HF_ENDPOINT names another hub, and {} reads DIR/{id}/{file} with no network",
+                        " (you can give another {}, or {} with DIR/{id}/{file} in it)",
+                        skin.option("hub"),
                         skin.setting("weights", "DIR")
                     ),
                     Skin::Rust => format!(". `WeightSource::Folder(DIR)` reads DIR/{id}/{file} with no network"),

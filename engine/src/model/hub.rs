@@ -71,10 +71,13 @@ impl Hub {
             return Ok(bytes);
         }
         ensure!(!self.is_offline, ModelError::Offline { id: pinned.id.into(), path });
-        tracing::info!("fetching {} into {}", pinned.id, self.cache.display());
         let not_cached = |cause| ModelError::WeightsNotCached { cause };
         let started = path.with_file_name(format!("{:.16}.part", pinned.sha256));
         let mut partial = Partial::open(started, pinned.bytes).map_err(|why| not_cached(why.into()))?;
+        let [left, all] =
+            [pinned.bytes.saturating_sub(partial.length()), pinned.bytes].map(|it| it.div_ceil(1_000_000));
+        let amount = if left < all { format!("the last {left} of {all} MB") } else { format!("{all} MB") };
+        tracing::info!("fetching {} ({amount}) into {}", pinned.id, self.cache.display());
         let failed = |cause| ModelError::DownloadFailed { id: pinned.id.into(), file: FILE, cause };
         self.download(pinned, &mut partial).map_err(failed)?;
         write_atomically(&path, partial.bytes()).map_err(not_cached)?;
