@@ -98,7 +98,7 @@ fn sigterm_lets_what_was_taken_finish_and_the_log_has_ids_and_no_content() {
     let mut server = Server { url, process };
     let (_, found) = server.post_form("/v1/detect?keep=0.5", &[("image", &cat)]);
     let rejected = items(&found["detections"]).iter().filter(|it| it["keep"] == false).count() as f64;
-    let share = metric(&server, r#"leeway_rejected_share{model="detr""#);
+    let share = metric(&server, r#"leeway_rejected_share{model="detr",profile="built-in"}"#);
     assert!(rejected > 0.0 && share == rejected / items(&found["detections"]).len() as f64, "{share}");
     let id_of = |sent: &str| {
         let answer = response("GET", &format!("{}/v1/info?private=words", server.url), &[("x-request-id", sent)], b"");

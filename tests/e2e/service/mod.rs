@@ -32,12 +32,13 @@ fn answer(mut stream: TcpStream) -> String {
     text
 }
 
-/// The value of the series that starts so; 0 if there is none.
+/// The value of the one series that starts so; 0 if there is none. Each scrape lists the series in another order.
+#[track_caller]
 fn metric(server: &Server, series: &str) -> f64 {
     let text = response("GET", &format!("{}/metrics", server.url), &[], b"").into_body().read_to_string().unwrap();
-    text.lines()
-        .find(|line| line.starts_with(series))
-        .map_or(0.0, |line| line.rsplit(' ').next().unwrap().parse().unwrap())
+    let lines = Vec::from_iter(text.lines().filter(|line| line.starts_with(series)));
+    assert!(lines.len() <= 1, "several series start with {series}: {lines:#?}");
+    lines.first().map_or(0.0, |line| line.rsplit(' ').next().unwrap().parse().unwrap())
 }
 
 #[track_caller]
