@@ -173,10 +173,15 @@ pub struct Process(pub Child);
 impl Process {
     /// Starts it, and gives what follows `marker` in its standard output.
     pub fn start(command: &mut Command, marker: &str) -> (Self, String) {
+        Self::try_start(command, marker).expect("it ended before it was ready")
+    }
+
+    /// The same; `None` if it ends first.
+    pub fn try_start(command: &mut Command, marker: &str) -> Option<(Self, String)> {
         let mut child = Self(command.stdout(Stdio::piped()).spawn().unwrap_or_else(|why| panic!("{command:?}: {why}")));
         let lines = BufReader::new(child.0.stdout.as_mut().unwrap()).lines();
         let rest = lines.map(Result::unwrap).find_map(|line| Some(line.split_once(marker)?.1.to_owned()));
-        (child, rest.expect("it ended before it was ready"))
+        Some((child, rest?))
     }
 }
 

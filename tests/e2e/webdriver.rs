@@ -34,8 +34,11 @@ impl Browser {
 
     /// With more of Chromium's own flags.
     pub fn with_flags(more: &[&str]) -> Self {
-        let (_driver, port) =
-            Process::start(Command::new("chromedriver").arg("--port=0").stderr(Stdio::null()), "successfully on port ");
+        let mut driver = Command::new("chromedriver");
+        driver.arg("--port=0").stderr(Stdio::null());
+        // It takes a port that is free on IPv6, and ends if that one is taken on IPv4.
+        let started = (0..5).find_map(|_| Process::try_start(&mut driver, "successfully on port "));
+        let (_driver, port) = started.expect("chromedriver doesn't start");
         let mut flags = vec![
             "--headless",
             "--disable-gpu",

@@ -96,13 +96,20 @@ impl Uploads {
 
 pub struct Bodies {
     limits: Limits,
+    capacity: usize,
     /// A permit is a byte.
     memory: Arc<Semaphore>,
 }
 
 impl Bodies {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, memory: Arc::new(Semaphore::new(LARGEST_HELD * (usize::from(limits.max_body) << 20))) }
+        let capacity = LARGEST_HELD * (usize::from(limits.max_body) << 20);
+        Self { limits, capacity, memory: Arc::new(Semaphore::new(capacity)) }
+    }
+
+    /// Of all the requests that are being read, waiting or running.
+    pub fn bytes_held(&self) -> usize {
+        self.capacity - self.memory.available_permits()
     }
 
     /// Refuses a body that says it is too large.

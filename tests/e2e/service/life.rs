@@ -55,7 +55,8 @@ fn while_it_loads_it_is_live_and_not_ready_and_can_be_stopped() {
 
 #[test]
 fn a_full_queue_refuses_before_the_body_and_a_caller_who_goes_frees_a_place() {
-    let (server, scene) = (Server::with(&["--max-waiting", "1", "--max-body", "8"]), scene());
+    let (server, scene) =
+        (Server::with(&["--max-waiting", "1", "--max-body", "8", "--client-timeout", "120"]), scene());
     let [mut first, second] = [(); 2].map(|()| begin_post(&server.url, "/v1/plan", scene.len()));
     wait_for_metric(&server, PLANS, 2.0);
     let refusal = answer(begin_post(&server.url, "/v1/plan", scene.len()));
@@ -81,10 +82,11 @@ fn slow_callers_are_timed_out_and_large_ones_share_a_cap() {
     assert!(answer(trickling).starts_with("HTTP/1.1 408") && !answer(silent).contains("200"));
     wait_for_metric(&server, PLANS, 0.0);
 
-    let (server, nearly_all) = (Server::with(&["--max-body", "1"]), vec![b' '; 1_000_000]);
+    let (server, nearly_all) = (Server::with(&["--max-body", "1", "--client-timeout", "120"]), vec![b' '; 1_000_000]);
     let mut held = [(); 4].map(|()| begin_post(&server.url, "/v1/plan", nearly_all.len() + 1));
     held.iter_mut().for_each(|stream| stream.write_all(&nearly_all).unwrap());
-    assert!(eventually(|| server.post("/v1/plan", &nearly_all[..400_000]).0 == 429));
+    wait_for_metric(&server, "leeway_upload_bytes", 4e6);
+    assert_eq!(server.post("/v1/plan", &nearly_all[..400_000]).0, 429);
     assert_eq!(server.post("/v1/plan", &scene()).0, 200);
     drop(held);
     assert!(eventually(|| server.post("/v1/plan", &nearly_all).0 == 422));

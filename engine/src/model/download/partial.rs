@@ -54,8 +54,11 @@ impl Partial {
 
 impl Drop for Partial {
     fn drop(&mut self) {
-        if self.file.is_some() && self.bytes.is_empty() {
+        let Some(file) = &self.file else { return };
+        if self.bytes.is_empty() {
             fs::remove_file(&self.path).ok();
         }
+        // Closing it is not enough while a child that another thread has just forked holds it too.
+        file.unlock().ok();
     }
 }

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use leeway_shared::gate::detection::Detections;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
@@ -73,10 +73,11 @@ impl Metrics {
     }
 
     /// All metrics, as OpenMetrics text.
-    pub fn text(&self, Ready { loaded, queues }: &Ready) -> Result<String, std::fmt::Error> {
+    pub fn text(&self, Ready { loaded, queues }: &Ready, upload_bytes: usize) -> Result<String, std::fmt::Error> {
         let mut registry = Registry::with_prefix("leeway");
         registry.register("requests", "Requests by route and status; 499 is a caller who went", self.requests.clone());
         registry.register("request_seconds", "How long a good answer took, with its wait", self.seconds.clone());
+        registry.register("upload_bytes", "The bodies that are held in memory", ConstGauge::new(upload_bytes as u64));
         let boxes = Family::<MetricLabels, Counter>::default();
         registry.register("boxes", "Boxes by the gate's verdict", boxes.clone());
         let count = |labels: &MetricLabels, counts: [u64; 2]| {

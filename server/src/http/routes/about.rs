@@ -159,6 +159,6 @@ impl Call for Prometheus {
     type Answer = OpenMetrics;
 
     fn answer(self, Context { app, .. }: &Context<'_>) -> Result<OpenMetrics, ApiError> {
-        Ok(OpenMetrics(app.metrics.text(app.ready()?)?))
+        Ok(OpenMetrics(app.metrics.text(app.ready()?, app.bodies.bytes_held())?))
     }
 }
