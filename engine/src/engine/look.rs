@@ -7,9 +7,9 @@ use leeway_shared::gate::decode::parts::{HANDLE, PANEL};
 use leeway_shared::gate::profile::{Assessment, Profile};
 use leeway_shared::scene::lift::{MIN_HANDLE_SCORE, Sighting, Sightings};
 
-use crate::model::Detector;
 use crate::model::cache::OutputCache;
 use crate::model::parts::Features;
+use crate::model::{Detector, geometry};
 
 /// Runs the detector and, if it is a parts model, the other heads on its backbone's features. `searched` are
 /// places that may hold a handle though the detector sees none.
@@ -30,7 +30,7 @@ pub(super) fn look(
     let assessments = profile.assess(&found);
     let mut sightings = sightings(&found, &assessments);
     sightings.handles = parts.handles.refine(picture, &[searched, of_class(HANDLE, &found, &assessments)].concat())?;
-    sightings.relief = Some(parts.geometry.relief(&features)?);
+    sightings.relief = Some(geometry::relief(&features)?);
     let (appearance, appliances) = parts.kinds.look(&features, picture.dimensions().into())?;
     sightings.appearance = Some(appearance);
     sightings.panels.extend(appliances);

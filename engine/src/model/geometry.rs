@@ -1,6 +1,5 @@
 //! The geometry head: depth, normals, up and heights from DINOv2's features. `tools/heads/geometry` trains it.
 
-use std::panic::resume_unwind;
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
@@ -13,38 +12,35 @@ use super::runtime::floats;
 /// A cell's outputs, in the order of `tools/heads/geometry/export.py`.
 const OUTPUTS: usize = 13;
 
-type Compiled = Box<dyn FnOnce() -> Result<ExportedHead> + Send>;
-
 /// The built-in one.
-pub struct Geometry(LazyLock<Result<ExportedHead>, Compiled>);
+static HEAD: LazyLock<Result<ExportedHead>> =
+    LazyLock::new(|| ExportedHead::for_all_sizes(leeway_models::GEOMETRY_HEAD));
 
-impl Geometry {
-    /// Starts to compile it. That takes about as long as the backbone takes to load, so it has a thread of its own.
-    pub fn load() -> Self {
-        let compiling = std::thread::spawn(|| ExportedHead::for_all_sizes(leeway_models::GEOMETRY_HEAD));
-        Self(LazyLock::new(Box::new(|| compiling.join().unwrap_or_else(|panic| resume_unwind(panic)))))
-    }
+/// Starts to compile the head on a thread of its own, which the first scene would otherwise wait for. That takes about as
+/// long as the backbone takes to load.
+pub fn compile_ahead() {
+    std::thread::spawn(|| LazyLock::force(&HEAD).is_ok());
+}
 
-    /// What it predicts of a whole picture.
-    pub fn relief(&self, features: &Features) -> Result<Relief> {
-        let head = self.0.as_ref().map_err(|why| anyhow!("{why:#}"))?;
-        let outputs = floats(&head.run(vec![features.tensor()?])?)?;
-        let rows = outputs.as_chunks::<OUTPUTS>().0;
-        let cell = |row: &[f32; OUTPUTS]| Cell {
-            footprint: row[0].exp(),
-            normal: [row[1], row[2], row[3]],
-            up: [row[4], row[5], row[6]],
-            height: row[7],
-            range_sigma: row[9].exp(),
-            normal_sigma: row[10].exp(),
-            height_sigma: row[11].exp(),
-        };
-        let mean = |output: usize| rows.iter().map(|row| row[output]).sum::<f32>() / rows.len() as f32;
-        Ok(Relief {
-            grid: features.grid,
-            cells: rows.iter().map(cell).collect(),
-            log_focal: mean(8),
-            scale_sigma: mean(12).exp(),
-        })
-    }
+/// What the head predicts of a whole picture.
+pub fn relief(features: &Features) -> Result<Relief> {
+    let head = HEAD.as_ref().map_err(|why| anyhow!("{why:#}"))?;
+    let outputs = floats(&head.run(vec![features.tensor()?])?)?;
+    let rows = outputs.as_chunks::<OUTPUTS>().0;
+    let cell = |row: &[f32; OUTPUTS]| Cell {
+        footprint: row[0].exp(),
+        normal: [row[1], row[2], row[3]],
+        up: [row[4], row[5], row[6]],
+        height: row[7],
+        range_sigma: row[9].exp(),
+        normal_sigma: row[10].exp(),
+        height_sigma: row[11].exp(),
+    };
+    let mean = |output: usize| rows.iter().map(|row| row[output]).sum::<f32>() / rows.len() as f32;
+    Ok(Relief {
+        grid: features.grid,
+        cells: rows.iter().map(cell).collect(),
+        log_focal: mean(8),
+        scale_sigma: mean(12).exp(),
+    })
 }

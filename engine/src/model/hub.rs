@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::download::{Download, Partial, Patience, SecretUrl, Token};
+use super::download::{Download, MEGABYTE, Partial, Patience, SecretUrl, Token};
 use super::error::ModelError;
 use super::weights::{FILE, Pinned};
 use crate::files::write_atomically;
@@ -74,8 +74,7 @@ impl Hub {
         let not_cached = |cause| ModelError::WeightsNotCached { cause };
         let started = path.with_file_name(format!("{:.16}.part", pinned.sha256));
         let mut partial = Partial::open(started, pinned.bytes).map_err(|why| not_cached(why.into()))?;
-        let [left, all] =
-            [pinned.bytes.saturating_sub(partial.length()), pinned.bytes].map(|it| it.div_ceil(1_000_000));
+        let [left, all] = [pinned.bytes.saturating_sub(partial.length()), pinned.bytes].map(|it| it.div_ceil(MEGABYTE));
         let amount = if left < all { format!("the last {left} of {all} MB") } else { format!("{all} MB") };
         tracing::info!("fetching {} ({amount}) into {}", pinned.id, self.cache.display());
         let failed = |cause| ModelError::DownloadFailed { id: pinned.id.into(), file: FILE, cause };

@@ -16,7 +16,6 @@ use tract_onnx::prelude::Tensor;
 use super::cache::OutputCache;
 use super::device::Backend;
 use super::dinov2::{Dinov2, PATCH, WIDTH};
-use super::geometry::Geometry;
 use super::handles::Handles;
 use super::head::{Head, INPUTS};
 use super::kinds::Kinds;
@@ -87,9 +86,7 @@ pub struct Parts {
     head: Head,
     /// Looks again at the handles that it finds.
     pub handles: Handles,
-    /// Reads the same features.
-    pub geometry: Geometry,
-    /// Tells the kinds of front apart in the same features.
+    /// Tells the kinds of front apart in the backbone's features.
     pub kinds: Kinds,
 }
 
@@ -116,15 +113,12 @@ impl Parts {
             score_floor: SCORE_FLOOR,
             device: backend.device.clone(),
         };
-        let geometry = Geometry::load();
-        let backbone = backbone()?;
         Ok(Self {
             description,
             runtime: backend.runtime,
-            backbone,
+            backbone: backbone()?,
             head,
             handles: Handles::load()?,
-            geometry,
             kinds: Kinds::load()?,
         })
     }

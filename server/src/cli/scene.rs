@@ -7,6 +7,7 @@ use leeway_engine::camera::CameraInfo;
 use leeway_engine::engine::{Engine, read_profile};
 use leeway_engine::model::cache::OutputCache;
 use leeway_engine::model::choice::ModelChoice;
+use leeway_engine::model::geometry;
 use leeway_engine::options::SceneOptions;
 use leeway_engine::{depth, files};
 use leeway_shared::core::message::Skin;
@@ -62,6 +63,7 @@ impl SceneCommand {
         };
         let depth = self.depth.map(read_depth).transpose()?;
         let pose = self.camera_pose.map(|path| files::parsed(&path, Ground::parse_pose)).transpose()?;
+        geometry::compile_ahead();
         let engine = Engine::load(
             &self.model,
             self.profile.as_deref().map(read_profile).transpose()?,

@@ -134,6 +134,9 @@ impl Serve {
             let engines = profiled::load(model, profiles, &machine.weights()?, &machine.device)?;
             models.extend(engines.into_iter().map(|engine| Served::new(model.name(), engine)));
         }
+        if models.iter().any(|served| served.engine.finds_parts()) {
+            leeway_engine::model::geometry::compile_ahead();
+        }
         // Each model keeps the place in /v1/info that release 0.1.0 gave it.
         models.sort_by_key(|served| served.profile == BUILT_IN_TILES);
         if let Some((name, profile)) = profiles.iter().find(|(name, _)| models.iter().all(|it| it.profile != *name)) {

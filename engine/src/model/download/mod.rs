@@ -24,7 +24,7 @@ use crate::progress::Progress;
 const MAX_REDIRECTS: usize = 10;
 /// In the order in which ureq tries them.
 const PROXY_VARIABLES: [&str; 6] = ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
-const MEGABYTE: u64 = 1_000_000;
+pub(super) const MEGABYTE: u64 = 1_000_000;
 const READ_BYTES: usize = 64 << 10;
 
 /// One file on a hub.
