@@ -16,9 +16,6 @@ use crate::corpus::{Corpus, Example, Origin};
 use crate::matching::CenterMatches;
 use crate::split::ranks;
 
-/// Work on all the rows is split into so many jobs.
-const BLOCKS: usize = 100;
-
 /// A row for each box of a corpus.
 pub struct PredictionTable<'a> {
     pub corpus: &'a Corpus,
@@ -160,10 +157,9 @@ impl<'a> PredictionTable<'a> {
 
     /// `work` on the rows of each run of images, in order. A run's boxes stay in the processor's cache.
     pub fn in_blocks<T: Send>(&self, runner: &impl Runner, work: impl Fn(&[PredictionRow<'_>]) -> T + Sync) -> Vec<T> {
-        let blocks = Vec::from_iter(self.estimates.chunks(self.estimates.len().div_ceil(BLOCKS).max(1)));
-        runner.run("boxes", blocks.len(), |block| {
-            let rows = Rows { table: self, next_image: block * blocks[0].len(), estimates: &[] };
-            work(&Vec::from_iter(rows.take(blocks[block].iter().map(Vec::len).sum())))
+        runner.blocks("boxes", &self.estimates, |next_image, block| {
+            let rows = Rows { table: self, next_image, estimates: &[] };
+            work(&Vec::from_iter(rows.take(block.iter().map(Vec::len).sum())))
         })
     }
 

@@ -12,13 +12,16 @@ pub trait Runner {
         Quietly
     }
 
+    /// `work` on each of up to a hundred runs of the items, with the place of that run's first.
+    fn blocks<I: Sync, T: Send>(&self, what: &str, items: &[I], work: impl Fn(usize, &[I]) -> T + Sync) -> Vec<T> {
+        let length = items.len().div_ceil(100).max(1);
+        let blocks = Vec::from_iter(items.chunks(length));
+        self.run(what, blocks.len(), |block| work(block * length, blocks[block]))
+    }
+
     /// `work` on each item, in jobs of many items.
     fn each<I: Sync, T: Send>(&self, what: &str, items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
-        let chunks: Vec<&[I]> = items.chunks(items.len().div_ceil(100).max(1)).collect();
-        self.run(what, chunks.len(), |chunk| chunks[chunk].iter().map(&work).collect::<Vec<T>>())
-            .into_iter()
-            .flatten()
-            .collect()
+        self.blocks(what, items, |_, block| Vec::from_iter(block.iter().map(&work))).into_iter().flatten().collect()
     }
 
     /// The same, for work that takes its item.
