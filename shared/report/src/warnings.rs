@@ -21,9 +21,13 @@ pub fn gate(warning: GateWarning, skin: Skin) -> Message {
         GateWarning::KeepsAll(budget) => Message {
             code: "gate_keeps_all",
             text: format!(
-                "The labelled images can't back removing any box at {}, so all are kept. More labelled images or \
-                 videos would help.",
-                budget.setting(skin)
+                "The labelled images can't back removing any box at {}, so all are kept. {}",
+                budget.setting(skin),
+                if budget.value() < 1.0 {
+                    "More labelled images or videos would help."
+                } else {
+                    "No number of them could: ask for a little less."
+                }
             ),
         },
         GateWarning::UnbackedClasses { unbacked, classes, budget } => Message {

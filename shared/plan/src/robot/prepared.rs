@@ -3,6 +3,7 @@
 use glam::Affine3A;
 use leeway_core::message::{Explain, Skin};
 use leeway_core::version::{NewerVersion, refuse_newer};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::assemble::Chain;
@@ -43,6 +44,12 @@ impl Explain for RobotError {
     fn sentence(&self, skin: Skin) -> String {
         match self {
             Self::Newer { cause } => cause.sentence(skin),
+            Self::Malformed { .. } if skin == Skin::Page => {
+                "that is not a prepared robot, which “leeway robot” makes of a URDF".into()
+            }
+            Self::Invalid { .. } if skin == Skin::Page => {
+                "that robot's file was altered; make it again with “leeway robot”".into()
+            }
             Self::Malformed { why } => format!("not a prepared robot, which `leeway robot` makes of a URDF: {why}"),
             Self::Invalid { field } => {
                 format!("the prepared robot's `{field}` can't be right; make the file again with `leeway robot`")
@@ -100,11 +107,21 @@ struct StoredGroup {
     spheres: Vec<Sphere>,
 }
 
+/// A scene has a `version` too, which must not be taken for a later robot's.
+#[derive(Deserialize)]
+struct SceneKeys {
+    #[serde(rename = "parts")]
+    _parts: Vec<IgnoredAny>,
+}
+
 impl Robot {
     /// Reads a prepared robot, as `leeway robot` saves it.
     pub fn from_json(json: &str) -> Result<Self, RobotError> {
         let file: File =
             serde_json::from_str(json).map_err(|why| match refuse_newer(json, "robot", ROBOT_VERSION) {
+                _ if serde_json::from_str::<SceneKeys>(json).is_ok() => {
+                    RobotError::Malformed { why: "it is a scene".into() }
+                }
                 Ok(()) => RobotError::Malformed { why: why.to_string() },
                 Err(cause) => RobotError::Newer { cause },
             })?;

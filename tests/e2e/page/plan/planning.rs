@@ -179,7 +179,8 @@ fn a_prepared_robot_is_planned_for_and_drawn_until_it_is_removed() {
     browser.send("#robot-file", &scratch.write("arm.urdf", "<robot/>"));
     browser.refuses("plan", "Prepare arm.urdf first");
     browser.send("#robot-file", &scratch.write("arm.json", r#"{"mount": 1}"#));
-    browser.wait("$('#plan-status').textContent.includes('a prepared robot')");
+    browser.wait("$('#plan-status').textContent.includes('not a prepared robot')");
+    browser.wait("!$('#plan-status').textContent.includes('`')");
     browser.click("#robots button:first-child");
     assert!(drawn()["robot"].is_null());
     assert_eq!(requests(&browser, "/v1/"), 0);
