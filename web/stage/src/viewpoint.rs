@@ -5,7 +5,10 @@ use leeway_raster::{View, smoothstep};
 
 /// The way from the photo to the room takes this long.
 const TRANSITION_MS: f32 = 700.0;
-const PHOTO_ZOOMS: [f32; 2] = [0.6, 8.0];
+const PHOTO_ZOOMS: [f32; 2] = [0.5, 8.0];
+/// A change of framing covers half of what is left in this long, and ends when this little is.
+const REFRAMING_HALF_LIFE_MS: f32 = 60.0;
+const REFRAMED: f32 = 0.002;
 /// The orbit's radius in metres, at first and at its ends, and its elevation in radians.
 const DISTANCE: f32 = 2.9;
 const DISTANCES: [f32; 2] = [0.8, 7.0];
@@ -32,6 +35,8 @@ pub struct Viewpoint {
     zoom: f32,
     /// The place of the photo that is in the stage's middle.
     middle: Vec2,
+    /// The middle and the zoom that it is to have. `None` once the visitor has chosen their own.
+    framing: Option<(Vec2, f32)>,
     is_room: bool,
     /// From 0 at the photo to 1 in the room.
     progress: f32,
@@ -45,6 +50,7 @@ impl Default for Viewpoint {
         Self {
             zoom: 1.0,
             middle: Vec2::splat(0.5),
+            framing: Some((Vec2::splat(0.5), 1.0)),
             is_room: false,
             progress: 0.0,
             heading: 0.0,
@@ -77,6 +83,13 @@ impl Viewpoint {
         self.is_room = false;
     }
 
+    /// Sets off to show the box with these corners, in the photo's places, as far as the zoom allows.
+    pub fn reframe(&mut self, [low, high]: [Vec2; 2]) {
+        let zoom = (high - low).max_element().recip().max(PHOTO_ZOOMS[0]);
+        let slack = Vec2::splat((1.0 / zoom - 1.0) / 2.0);
+        self.framing = self.framing.and(Some((low.midpoint(high).min(0.5 + slack).max(0.5 - slack), zoom)));
+    }
+
     /// Goes on for this long, and says whether it is still on its way.
     pub fn advance(&mut self, ms: f32) -> bool {
         let goal = f32::from(self.is_room);
@@ -86,7 +99,13 @@ impl Viewpoint {
         } else {
             self.progress + step.copysign(goal - self.progress)
         };
-        self.progress != goal
+        if let Some((middle, zoom)) = self.framing {
+            let left = (-ms / REFRAMING_HALF_LIFE_MS).exp2();
+            let gap = (self.middle - middle).extend(self.zoom - zoom) * left;
+            let gap = if gap.length() < REFRAMED { Vec3::ZERO } else { gap };
+            (self.middle, self.zoom) = (middle + gap.truncate(), zoom + gap.z);
+        }
+        self.progress != goal || self.framing.is_some_and(|framing| framing != (self.middle, self.zoom))
     }
 
     /// Turns the room, or slides the photo, by a drag across a stage of this size.
@@ -94,7 +113,8 @@ impl Viewpoint {
         match subject.photo.filter(|_| !self.is_room) {
             Some((_, photo)) => {
                 let shown = self.shown(photo, stage);
-                self.middle = within(self.middle - by / shown, shown, stage);
+                self.middle = self.within(self.middle - by / shown, shown, stage);
+                self.framing = self.framing.filter(|_| self.zoom == 1.0);
             }
             None => {
                 let turn = by * TURN_PER_WIDTH / stage.x;
@@ -111,7 +131,8 @@ impl Viewpoint {
                 let held = self.in_photo(at, photo, stage);
                 self.zoom = (self.zoom * factor).clamp(PHOTO_ZOOMS[0], PHOTO_ZOOMS[1]);
                 let shown = self.shown(photo, stage);
-                self.middle = within(held - (at - stage / 2.0) / shown, shown, stage);
+                self.middle = self.within(held - (at - stage / 2.0) / shown, shown, stage);
+                self.framing = None;
             }
             None => self.distance = (self.distance / factor).clamp(DISTANCES[0], DISTANCES[1]),
         }
@@ -120,7 +141,7 @@ impl Viewpoint {
     /// The place of the photo that is at this place of the stage.
     pub fn in_photo(&self, at: Vec2, photo: Vec2, stage: Vec2) -> Vec2 {
         let shown = self.shown(photo, stage);
-        within(self.middle, shown, stage) + (at - stage / 2.0) / shown
+        self.within(self.middle, shown, stage) + (at - stage / 2.0) / shown
     }
 
     /// For one of so many `shots` side by side. Several show the photo around the target.
@@ -144,7 +165,7 @@ impl Viewpoint {
         let around = camera.place(subject.target).filter(|_| shots > 1).map_or(self.middle, |(place, _)| place);
         let framed = View {
             focal: camera.focal * shown / size,
-            center: 0.5 + (camera.center - within(around, shown, size)) * shown / size,
+            center: 0.5 + (camera.center - self.within(around, shown, size)) * shown / size,
             ..camera
         };
         blended(&framed, &orbit, self.departure())
@@ -154,12 +175,13 @@ impl Viewpoint {
     fn shown(&self, photo: Vec2, stage: Vec2) -> Vec2 {
         photo * (stage / photo).min_element() * self.zoom
     }
-}
 
-/// The nearest middle at which the photo leaves no needless gap in the stage.
-fn within(middle: Vec2, shown: Vec2, stage: Vec2) -> Vec2 {
-    let slack = (0.5 - stage / shown / 2.0).max(Vec2::ZERO);
-    middle.min(0.5 + slack).max(0.5 - slack)
+    /// The nearest middle at which the photo leaves no needless gap in the stage, or if it is zoomed out, stays whole in it.
+    fn within(&self, middle: Vec2, shown: Vec2, stage: Vec2) -> Vec2 {
+        let overhang = 0.5 - stage / shown / 2.0;
+        let slack = if self.zoom < 1.0 { overhang.abs() } else { overhang.max(Vec2::ZERO) };
+        middle.min(0.5 + slack).max(0.5 - slack)
+    }
 }
 
 fn blended(from: &View, to: &View, share: f32) -> View {

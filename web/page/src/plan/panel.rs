@@ -15,7 +15,11 @@ pub const LENGTH_FIELDS: [&str; 4] = ["front-width", "front-height", "worktop-he
 pub fn show(page: &Page, old: &Panel, new: &Panel) {
     let is_compared = !new.trial.is_empty();
     let has_front = !new.fronts.is_empty();
+    // With nothing else to say, the verdict's place says why.
+    let is_bare = !has_front && new.looks.is_empty();
     for (id, is_shown) in [
+        ("no-front", is_bare),
+        ("notes", !is_bare),
         ("watch-tools", new.mode == Mode::Watch),
         ("correct-tools", new.mode == Mode::Correct),
         ("compare-tools", new.mode == Mode::Compare),
@@ -59,6 +63,7 @@ pub fn show(page: &Page, old: &Panel, new: &Panel) {
         ("hint", &*new.hint),
         ("refusal", &refusal),
         ("notes", &new.notes),
+        ("no-front", &new.notes),
         ("part-text", &new.about),
         ("look-text", &new.looks),
         ("play", play),

@@ -6,6 +6,7 @@ use leeway_raster::Texture;
 use leeway_scene::Scene;
 use leeway_scene::fuse::{Comparison, fuse, fuse_by_part};
 
+use super::first_choice::first_choice;
 use super::{Draft, Editor, Refusal};
 
 impl Editor {
@@ -23,9 +24,10 @@ impl Editor {
             let fused = fuse(&[Scene::clone(&earlier), look.clone()])?;
             let kept = self.now.photo.clone().filter(|_| fused.camera == self.now.scene.camera);
             let photo = photo.filter(|_| fused.camera == look.camera).or(kept);
-            Draft { picked: known, ..Draft::new(fused, photo) }
+            Draft::new(fused, known, photo)
         } else {
-            Draft { unjoined: Some((earlier, known)), ..Draft::new(look, photo) }
+            let picked = look.picked.unwrap_or_else(|| first_choice(&look));
+            Draft { unjoined: Some((earlier, known)), ..Draft::new(look, picked, photo) }
         };
         // A look that was never joined is replaced.
         let before_look = self.now.before_look.clone().filter(|_| self.now.unjoined.is_some());

@@ -73,9 +73,9 @@ pub struct Editor {
 }
 
 impl Draft {
-    fn new(scene: Scene, photo: Option<Rc<Texture>>) -> Self {
+    fn new(scene: Scene, picked: usize, photo: Option<Rc<Texture>>) -> Self {
         Self {
-            picked: scene.picked.unwrap_or_else(|| first_choice(&scene)),
+            picked,
             fronts: vec![FrontMemory::default(); scene.parts.len()],
             scene: Rc::new(scene),
             photo,
@@ -103,7 +103,8 @@ impl Editor {
     /// Starts anew with a scene that has passed its check.
     pub fn open(&mut self, scene: Scene, photo: Option<Rc<Texture>>) {
         let shortlist = shortlist(&scene);
-        let opened = Draft::new(scene, photo);
+        let picked = scene.picked.or(shortlist.first().copied()).unwrap_or(0);
+        let opened = Draft::new(scene, picked, photo);
         *self = Self { now: opened.clone(), opened, shortlist, revision: self.revision + 1, ..Self::default() };
     }
 

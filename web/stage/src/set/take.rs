@@ -7,9 +7,9 @@ use glam::{Affine3A, DVec3, Vec2, Vec3, Vec4};
 use leeway_plan::robot::{BaseKind, Figure};
 use leeway_plan::trial::WAYPOINTS;
 use leeway_plan::{Failure, MapCell};
-use leeway_raster::Mesh;
+use leeway_raster::{Mesh, View};
 use leeway_report::robot::staging::{Performance, StagedPlan, Trial};
-use leeway_scene::{Camera, Part};
+use leeway_scene::Part;
 
 use super::puppet::{Posture, Puppet, posture};
 use super::{floor, front};
@@ -21,8 +21,8 @@ const SIDESTEP: f32 = 0.45;
 const MAX_OBLIQUE: f32 = 1.1;
 /// A point is in the way of a look from this far off the target, this near the line of sight, and this high.
 const SIGHT_LINE: [f32; 3] = [0.6, 0.3, 1.0];
-/// A photo that shows less of the robot than this shows little of it.
-const MIN_SHARE_SHOWN: f32 = 0.3;
+/// A view that shows less of the robot than this shows little of it.
+const MIN_SHARE_SHOWN: f32 = 0.4;
 /// With no robot, the orbit turns about a point this far before the handle.
 const TARGET_OUT: f64 = 0.3;
 
@@ -180,12 +180,21 @@ impl<'a> Take<'a> {
         }
     }
 
-    /// Whether there is a robot, and the photo shows little of it.
-    pub fn is_off_photo(&self) -> bool {
+    /// Whether there is a robot, and this view shows little of it.
+    pub fn is_out_of(&self, view: &View) -> bool {
         let balls = self.robot_balls();
-        let shown =
-            |camera: Camera| balls.iter().filter(|ball| camera.shows(ball.truncate().as_dvec3().into())).count() as f32;
-        self.draft.scene.camera.is_some_and(|camera| shown(camera) < MIN_SHARE_SHOWN * balls.len() as f32)
+        let places = balls.iter().filter_map(|ball| view.place(ball.truncate()));
+        let shown = places.filter(|(place, _)| (*place - 0.5).abs().max_element() < 0.5).count();
+        (shown as f32) < MIN_SHARE_SHOWN * balls.len() as f32
+    }
+
+    /// Two corners of the box that holds this view's picture and the robot, unless some of that is behind the eye.
+    pub fn bounds_with(&self, view: &View) -> Option<[Vec2; 2]> {
+        self.robot_balls().iter().try_fold([Vec2::ZERO, Vec2::ONE], |[low, high], ball| {
+            let (place, depth) = view.place(ball.truncate())?;
+            let radius = view.focal * ball.w / depth;
+            Some([low.min(place - radius), high.max(place + radius)])
+        })
     }
 
     pub(super) fn robot_balls(&self) -> Vec<Vec4> {

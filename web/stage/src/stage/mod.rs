@@ -106,6 +106,7 @@ impl Stage {
         self.changes += 1;
         if is_new {
             self.replay();
+            self.frame_robot();
         }
         if is_new && self.editor.now().photo.is_none() && self.mode != Mode::Correct {
             self.enter_room();
@@ -175,6 +176,16 @@ impl Stage {
             self.enter_room();
         }
         self.replay();
+        self.frame_robot();
+    }
+
+    /// Zooms out to take in a robot that stands beside the photo, and back in for one that doesn't. A front that is being
+    /// corrected must stay under the finger.
+    fn frame_robot(&mut self) {
+        let Some((camera, _)) = self.subject().photo.filter(|_| self.mode != Mode::Correct) else { return };
+        let opened = Take::new(self.editor.now(), self.cast(), None, 1.0);
+        let bounds = opened.bounds_with(&camera).filter(|_| opened.is_out_of(&camera));
+        self.viewpoint.reframe(bounds.unwrap_or([Vec2::ZERO, Vec2::ONE]));
     }
 
     fn enter_room(&mut self) {
@@ -248,7 +259,8 @@ impl Stage {
             trial: self.trial().map(|trial| panel::trial(trial, self.playback.round)).unwrap_or_default(),
             ..panel::of_editor(&self.editor)
         };
-        panel.hint = panel::hint(self.editor.now(), &panel, self.take_of(0).is_off_photo()).into();
+        let view = self.viewpoint.view(&self.subject(), self.size(), 1);
+        panel.hint = panel::hint(self.editor.now(), &panel, self.take_of(0).is_out_of(&view)).into();
         panel
     }
 

@@ -98,6 +98,31 @@ fn the_robot_and_the_odds_are_drawn_into_the_photo_until_the_scene_changes() {
 }
 
 #[test]
+fn the_view_widens_for_a_robot_beside_the_photo_unless_the_visitor_has_zoomed() {
+    let corner = |stage: &Stage| stage.viewpoint.in_photo(SIZE.into(), Vec2::from(SIZE), SIZE.into());
+    let mut whole = Stage::with(measured());
+    whole.plan();
+    whole.after([]);
+    assert_eq!(corner(&whole), Vec2::ONE);
+
+    // The same room, in a picture that ends above the robot.
+    let mut scene = measured();
+    scene.camera.as_mut().unwrap().intrinsics[3] += 420.0;
+    let [mut cropped, mut zoomed] = [(); 2].map(|()| Stage::with(scene.clone()));
+    cropped.plan();
+    let camera = cropped.subject().photo.unwrap().0;
+    assert!(cropped.take_of(0).is_out_of(&camera));
+    cropped.after([]);
+    let hint = cropped.current_panel().hint;
+    assert!(corner(&cropped).y > 1.2 && !hint.contains("outside"), "{} {hint}", corner(&cropped));
+
+    zoomed.after([Input::Zoom(2.0, Some([0.0; 2]))]);
+    zoomed.plan();
+    zoomed.after([]);
+    assert_eq!(corner(&zoomed), Vec2::splat(0.5));
+}
+
+#[test]
 fn the_sentence_says_where_to_park_as_one_who_faces_the_front_would_and_how_far_it_opens() {
     let advice = |scene: &Scene| {
         let answer = plan(scene, PlanOptions::default()).unwrap();
