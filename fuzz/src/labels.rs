@@ -1,9 +1,11 @@
 //! Labels, results, and other text.
 
+use leeway_engine::camera::CameraInfo;
 use leeway_engine::files::text;
 use leeway_shared::calibrate::labels::{
-    self, ClassMap, ClassMatch, GroupBy, Labels, Units, coco, kitti, place_of, voc, yolo,
+    self, ClassMap, ClassMatch, GroupBy, Labels, Named, Units, coco, corners, cvat, kitti, labelme, place_of, voc, yolo,
 };
+use leeway_shared::calibrate::results::text::{TextFile, rows_as_json};
 use leeway_shared::calibrate::results::{Numbering, Pairing, Results, for_fitting};
 use leeway_shared::core::runner::Quietly;
 use leeway_shared::gate::matching::Matching;
@@ -23,8 +25,19 @@ fn pair(results: &Results, labels: &Labels) -> Option<()> {
     paired.contains(&true).then_some(())
 }
 
+/// The boxes of one image's own file, in pixels.
+fn place(units: Units, objects: Vec<Named>) -> Option<()> {
+    let labels = Labels::from_named(vec![(String::new(), units, objects)]).ok()?;
+    labels.images[0].in_pixels(Some([640, 480])).ok().map(drop)
+}
+
+/// Also LabelMe's JSON.
 pub fn coco(bytes: &[u8]) -> Option<()> {
-    let mut labels = labels::parse(&text(bytes).ok()?, &GroupBy::Video).ok()?;
+    let json = text(bytes).ok()?;
+    if labelme::is_labelme(&json) {
+        return labelme::parse(&json).ok().and_then(|it| place(it.units, it.objects));
+    }
+    let mut labels = labels::parse(&json, &GroupBy::Video).ok()?;
     GroupBy::Prefix.apply(&mut labels).ok();
     pair(&Results::parse(RESULTS).ok()?, &labels)
 }
@@ -38,7 +51,7 @@ pub fn results(bytes: &[u8]) -> Option<()> {
     pair(&results, &coco::parse(LABELS, &GroupBy::Video).ok()?)
 }
 
-/// Each input goes to all of the readers of words on lines: YOLO, KITTI, class maps and camera poses.
+/// Each input goes to all of the readers of words on lines: labels, results, class maps, and cameras' poses and calibrations.
 pub fn rows(bytes: &[u8]) -> Option<()> {
     let text = text(bytes).ok()?;
     let classes = ["person", "car", "traffic light"].map(String::from);
@@ -51,15 +64,19 @@ pub fn rows(bytes: &[u8]) -> Option<()> {
         yolo::parse(&text, &scheme(true)).is_ok(),
         kitti::is_kitti(&text).is_some() && kitti::parse(&text).and_then(named).is_ok(),
         ClassMap::parse(&text).and_then(matched).is_ok(),
+        corners::is_corners(&text) && corners::parse(&text).and_then(named).is_ok(),
+        rows_as_json(&[TextFile { path: "1.txt", stem: "1", text: &text }]).is_ok_and(|it| Results::parse(&it).is_ok()),
         Ground::parse_pose(&text).is_ok(),
+        CameraInfo::parse(&text).is_ok(),
     ];
     read.contains(&true).then_some(())
 }
 
+/// Also CVAT's XML.
 pub fn voc(bytes: &[u8]) -> Option<()> {
-    let voc::Annotation { file, units, objects } = voc::parse(&text(bytes).ok()?).ok()?;
-    let labels = Labels::from_named(vec![(file.unwrap_or_default(), units, objects)]).ok()?;
-    labels.images[0].in_pixels(Some([640, 480])).ok().map(drop)
+    let xml = text(bytes).ok()?;
+    let of_cvat = cvat::parse(&xml, &GroupBy::Video).ok().map(drop);
+    voc::parse(&xml).ok().and_then(|it| place(it.units, it.objects)).or(of_cvat)
 }
 
 pub fn yaml(bytes: &[u8]) -> Option<()> {

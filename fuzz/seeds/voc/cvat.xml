@@ -1,0 +1,1 @@
+<annotations><version>1.1</version><meta><task><labels><label><name>person</name></label></labels></task></meta><image id="0" name="1.jpg" width="200" height="120"><box label="person" xtl="40" ytl="50" xbr="70" ybr="70" rotation="10"/><polygon label="person" points="1,2;30,4;20,40" group_id="2"/><ellipse label="person" cx="90" cy="60" rx="9" ry="7"/></image></annotations>
