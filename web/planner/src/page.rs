@@ -103,6 +103,12 @@ pub fn rank(scene: &str, robot: Option<String>, method: &str, factor: f64) -> Re
     Problem { robot, scene, planner }.plan(method, factor)
 }
 
+/// Refuses a text that is no prepared robot.
+#[wasm_bindgen(js_name = checkRobot)]
+pub fn check_robot(robot: String) -> Result<(), JsValue> {
+    kept_robot(robot).map(drop)
+}
+
 /// The first of these parts that the robot has a fair chance to open, or else the likeliest.
 #[wasm_bindgen]
 pub fn likeliest(scene: &str, robot: Option<String>, parts: &[u32]) -> Result<Option<u32>, JsValue> {

@@ -35,8 +35,9 @@ pub struct Viewpoint {
     zoom: f32,
     /// The place of the photo that is in the stage's middle.
     middle: Vec2,
-    /// The middle and the zoom that it is to have. `None` once the visitor has chosen their own.
-    framing: Option<(Vec2, f32)>,
+    /// The middle and the zoom that show the robot with the photo, and whether it is on its way to them.
+    framing: (Vec2, f32),
+    is_reframing: bool,
     is_room: bool,
     /// From 0 at the photo to 1 in the room.
     progress: f32,
@@ -50,7 +51,8 @@ impl Default for Viewpoint {
         Self {
             zoom: 1.0,
             middle: Vec2::splat(0.5),
-            framing: Some((Vec2::splat(0.5), 1.0)),
+            framing: (Vec2::splat(0.5), 1.0),
+            is_reframing: false,
             is_room: false,
             progress: 0.0,
             heading: 0.0,
@@ -83,11 +85,13 @@ impl Viewpoint {
         self.is_room = false;
     }
 
-    /// Sets off to show the box with these corners, in the photo's places, as far as the zoom allows.
+    /// Sets off to show the box with these corners, in the photo's places, as far as the zoom allows. A visitor who has
+    /// zoomed in keeps their view.
     pub fn reframe(&mut self, [low, high]: [Vec2; 2]) {
         let zoom = (high - low).max_element().recip().max(PHOTO_ZOOMS[0]);
         let slack = Vec2::splat((1.0 / zoom - 1.0) / 2.0);
-        self.framing = self.framing.and(Some((low.midpoint(high).min(0.5 + slack).max(0.5 - slack), zoom)));
+        self.framing = (low.midpoint(high).min(0.5 + slack).max(0.5 - slack), zoom);
+        self.is_reframing = !self.is_zoomed();
     }
 
     /// Goes on for this long, and says whether it is still on its way.
@@ -99,13 +103,15 @@ impl Viewpoint {
         } else {
             self.progress + step.copysign(goal - self.progress)
         };
-        if let Some((middle, zoom)) = self.framing {
+        if self.is_reframing {
+            let (middle, zoom) = self.framing;
             let left = (-ms / REFRAMING_HALF_LIFE_MS).exp2();
             let gap = (self.middle - middle).extend(self.zoom - zoom) * left;
-            let gap = if gap.length() < REFRAMED { Vec3::ZERO } else { gap };
+            self.is_reframing = gap.length() > REFRAMED;
+            let gap = if self.is_reframing { gap } else { Vec3::ZERO };
             (self.middle, self.zoom) = (middle + gap.truncate(), zoom + gap.z);
         }
-        self.progress != goal || self.framing.is_some_and(|framing| framing != (self.middle, self.zoom))
+        self.progress != goal || self.is_reframing
     }
 
     /// Turns the room, or slides the photo, by a drag across a stage of this size.
@@ -114,7 +120,6 @@ impl Viewpoint {
             Some((_, photo)) => {
                 let shown = self.shown(photo, stage);
                 self.middle = self.within(self.middle - by / shown, shown, stage);
-                self.framing = self.framing.filter(|_| self.zoom == 1.0);
             }
             None => {
                 let turn = by * TURN_PER_WIDTH / stage.x;
@@ -124,15 +129,17 @@ impl Viewpoint {
         }
     }
 
-    /// Comes closer. What the photo shows `at` this place of the stage stays there.
+    /// Comes closer. What a zoomed photo shows `at` this place of the stage stays there, and a smaller one makes room for
+    /// the robot.
     pub fn zoom(&mut self, factor: f32, at: Vec2, subject: &Subject, stage: Vec2) {
         match subject.photo.filter(|_| !self.is_room) {
             Some((_, photo)) => {
                 let held = self.in_photo(at, photo, stage);
                 self.zoom = (self.zoom * factor).clamp(PHOTO_ZOOMS[0], PHOTO_ZOOMS[1]);
                 let shown = self.shown(photo, stage);
-                self.middle = self.within(held - (at - stage / 2.0) / shown, shown, stage);
-                self.framing = None;
+                let middle = if self.is_zoomed() { held - (at - stage / 2.0) / shown } else { self.framing.0 };
+                self.middle = self.within(middle, shown, stage);
+                self.is_reframing = false;
             }
             None => self.distance = (self.distance / factor).clamp(DISTANCES[0], DISTANCES[1]),
         }
@@ -163,9 +170,10 @@ impl Viewpoint {
         let Some((camera, photo)) = subject.photo else { return orbit };
         let shown = self.shown(photo, stage);
         let around = camera.place(subject.target).filter(|_| shots > 1).map_or(self.middle, |(place, _)| place);
+        let middle = if shots > 1 && self.zoom < 1.0 { around } else { self.within(around, shown, size) };
         let framed = View {
             focal: camera.focal * shown / size,
-            center: 0.5 + (camera.center - self.within(around, shown, size)) * shown / size,
+            center: 0.5 + (camera.center - middle) * shown / size,
             ..camera
         };
         blended(&framed, &orbit, self.departure())

@@ -79,7 +79,7 @@ impl Advice {
         let worded = |reason: &PlanReason| AnswerReason(*reason).sentence(Skin::Page);
         let mut caveats = answer.reasons.iter().filter(|reason| !is_in_sentence(reason)).map(worded);
         let sentence = match &shown {
-            Some(shown) => sentence(shown, part, base, chance(shown), extent.as_deref()),
+            Some(shown) => sentence(shown, part, base, chance(shown), extent.is_some()),
             None => caveats.next().unwrap_or_default(),
         };
         let go =
@@ -122,14 +122,14 @@ fn is_in_sentence(reason: &PlanReason) -> bool {
     )
 }
 
-fn sentence(shown: &ShownPlan<'_>, part: &Part, base: BaseKind, chance: f64, extent: Option<&str>) -> String {
+fn sentence(shown: &ShownPlan<'_>, part: &Part, base: BaseKind, chance: f64, is_partial: bool) -> String {
     let times = percent(chance).min(99.0);
     let often = match times {
         0.0 => "less than once in 100".into(),
         1.0 => "once in 100".into(),
         _ => format!("{times:.0} times in 100"),
     };
-    let opens = extent.map_or("it opens".into(), |extent| format!("it opens {extent}"));
+    let opens = if is_partial { "it opens that far" } else { "it opens" };
     let place = place(shown.plan.strategy.base, part);
     let advice = match base {
         BaseKind::Fixed => format!("From where the arm is mounted, {opens} {often}"),

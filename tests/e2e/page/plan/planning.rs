@@ -179,8 +179,11 @@ fn a_prepared_robot_is_planned_for_and_drawn_until_it_is_removed() {
     browser.send("#robot-file", &scratch.write("arm.urdf", "<robot/>"));
     browser.refuses("plan", "Prepare arm.urdf first");
     browser.send("#robot-file", &scratch.write("arm.json", r#"{"mount": 1}"#));
-    browser.wait("$('#plan-status').textContent.includes('not a prepared robot')");
-    browser.wait("!$('#plan-status').textContent.includes('`')");
+    browser.refuses("plan", "not a prepared robot");
+    assert!(text(&browser, "#robot-name") != "arm.json" && !text(&browser, "#plan-status").contains('`'));
+    browser.send("#robot-file", &own("static/samples/cat.jpg"));
+    browser.refuses("plan", "not a prepared robot");
+    assert!(text(&browser, "#sentence").contains("in 100"));
     browser.click("#robots button:first-child");
     assert!(drawn()["robot"].is_null());
     assert_eq!(requests(&browser, "/v1/"), 0);

@@ -132,6 +132,7 @@ impl PlanView {
         self.reset_sigma();
         page.show("scene-result", true);
         self.viewer.flush().await;
+        panel::scroll_to_picked(page, &self.viewer.panel());
         task.check()
     }
 

@@ -102,13 +102,20 @@ fn show_choices(page: &Page, old: &Panel, new: &Panel) {
             .for_each(|(button, name)| button.set_text_content(Some(name)));
     }
     page.press("parts", new.can_plan.then_some(new.picked));
-    let list = page.get("parts");
-    if let Some(button) = dom::children(&list).nth(new.picked).filter(|_| new.revision != old.revision) {
-        list.set_scroll_left(button.unchecked_ref::<HtmlElement>().offset_left() - list.client_width() / 3);
+    if new.revision != old.revision {
+        scroll_to_picked(page, new);
     }
     if new.kinds != old.kinds {
         let list = page.emptied("kind");
         new.kinds.iter().enumerate().for_each(|(index, kind)| drop(add(&list, "option", &[("value", &index)], kind)));
+    }
+}
+
+/// Brings the picked front's button into sight. That takes no effect while the buttons are hidden.
+pub fn scroll_to_picked(page: &Page, panel: &Panel) {
+    let list = page.get("parts");
+    if let Some(button) = dom::children(&list).nth(panel.picked) {
+        list.set_scroll_left(button.unchecked_ref::<HtmlElement>().offset_left() - list.client_width() / 3);
     }
 }
 

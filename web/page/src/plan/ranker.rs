@@ -102,6 +102,11 @@ impl Ranker {
         });
     }
 
+    /// Refuses a text that is no prepared robot. It is no task's job, since to end it would lose the worker's last plan.
+    pub async fn check_robot(&self, text: &str) -> Result<(), String> {
+        self.line.ask(None, "checkRobot", &[text.into()], |what| what).await.map(drop)
+    }
+
     /// Which front of the stage's shortlist to open on.
     pub async fn likeliest(&self, task: &Task) -> Result<Option<usize>, String> {
         task.progress(PLANNING, 0, 0);

@@ -88,7 +88,9 @@ impl PlanView {
                 } else if is_robot && start.contains(SCENE_KEY) {
                     return Err(task.refusal(format!("That is a scene, not a robot: drop {name} on the picture.")));
                 } else if is_robot || start.contains(ROBOT_KEY) {
-                    let text: Rc<str> = blob::text_of(&file).await?.into();
+                    // A file that is no text is no robot either, and the planner says so.
+                    let text: Rc<str> = if start.starts_with('{') { blob::text_of(&file).await? } else { start }.into();
+                    self.ranker.check_robot(&text).await.map_err(|why| task.refusal(why))?;
                     task.check()?;
                     self.page.text("robot-name", name);
                     self.page.show("robot-name", true);

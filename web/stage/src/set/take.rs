@@ -21,8 +21,6 @@ const SIDESTEP: f32 = 0.45;
 const MAX_OBLIQUE: f32 = 1.1;
 /// A point is in the way of a look from this far off the target, this near the line of sight, and this high.
 const SIGHT_LINE: [f32; 3] = [0.6, 0.3, 1.0];
-/// A view that shows less of the robot than this shows little of it.
-const MIN_SHARE_SHOWN: f32 = 0.4;
 /// With no robot, the orbit turns about a point this far before the handle.
 const TARGET_OUT: f64 = 0.3;
 
@@ -180,20 +178,19 @@ impl<'a> Take<'a> {
         }
     }
 
-    /// Whether there is a robot, and this view shows little of it.
-    pub fn is_out_of(&self, view: &View) -> bool {
+    /// The share of the robot that this view leaves out; 0 with no robot.
+    pub fn share_out_of(&self, view: &View) -> f32 {
         let balls = self.robot_balls();
-        let places = balls.iter().filter_map(|ball| view.place(ball.truncate()));
-        let shown = places.filter(|(place, _)| (*place - 0.5).abs().max_element() < 0.5).count();
-        (shown as f32) < MIN_SHARE_SHOWN * balls.len() as f32
+        let shows = |ball: &Vec4| view.place(ball.truncate()).is_some_and(|it| (it.0 - 0.5).abs().max_element() < 0.5);
+        balls.iter().filter(|ball| !shows(ball)).count() as f32 / balls.len().max(1) as f32
     }
 
-    /// Two corners of the box that holds this view's picture and the robot, unless some of that is behind the eye.
-    pub fn bounds_with(&self, view: &View) -> Option<[Vec2; 2]> {
-        self.robot_balls().iter().try_fold([Vec2::ZERO, Vec2::ONE], |[low, high], ball| {
-            let (place, depth) = view.place(ball.truncate())?;
-            let radius = view.focal * ball.w / depth;
-            Some([low.min(place - radius), high.max(place + radius)])
+    /// Two corners of the box that holds this view's picture, and what of the robot is before the eye.
+    pub fn bounds_with(&self, view: &View) -> [Vec2; 2] {
+        let disc = |ball: Vec4| view.place(ball.truncate()).map(|(place, depth)| (place, view.focal * ball.w / depth));
+        let discs = self.robot_balls().into_iter().filter_map(disc);
+        discs.fold([Vec2::ZERO, Vec2::ONE], |[low, high], (place, radius)| {
+            [low.min(place - radius), high.max(place + radius)]
         })
     }
 

@@ -24,6 +24,9 @@ use crate::{panel, photo};
 
 /// A longer gap between two ticks was spent out of sight, or at rest.
 const LONGEST_TICK_MS: f32 = 250.0;
+/// The view widens if the photo leaves out this share of the robot. If it still leaves out the second, the hint says so.
+const CUT_OFF: f32 = 0.2;
+const OUT_OF_SIGHT: f32 = 0.7;
 
 /// The Plan view's state.
 #[derive(Default)]
@@ -106,6 +109,9 @@ impl Stage {
         self.changes += 1;
         if is_new {
             self.replay();
+        }
+        // A front that is being corrected must stay under the finger.
+        if is_new && self.mode != Mode::Correct {
             self.frame_robot();
         }
         if is_new && self.editor.now().photo.is_none() && self.mode != Mode::Correct {
@@ -168,7 +174,7 @@ impl Stage {
 
     /// Without a photo, only corrections are made from where the camera stood.
     fn set_mode(&mut self, mode: Mode) {
-        self.mode = mode;
+        let was_correcting = std::mem::replace(&mut self.mode, mode) == Mode::Correct;
         self.is_adding &= mode == Mode::Correct;
         if mode == Mode::Correct && self.editor.now().scene.camera.is_some() {
             self.viewpoint.leave_room();
@@ -176,16 +182,17 @@ impl Stage {
             self.enter_room();
         }
         self.replay();
-        self.frame_robot();
+        if was_correcting != (mode == Mode::Correct) {
+            self.frame_robot();
+        }
     }
 
-    /// Zooms out to take in a robot that stands beside the photo, and back in for one that doesn't. A front that is being
-    /// corrected must stay under the finger.
+    /// Zooms out to take in a robot that stands beside the photo, and back in for one that doesn't, or for none.
     fn frame_robot(&mut self) {
-        let Some((camera, _)) = self.subject().photo.filter(|_| self.mode != Mode::Correct) else { return };
-        let opened = Take::new(self.editor.now(), self.cast(), None, 1.0);
-        let bounds = opened.bounds_with(&camera).filter(|_| opened.is_out_of(&camera));
-        self.viewpoint.reframe(bounds.unwrap_or([Vec2::ZERO, Vec2::ONE]));
+        let Some((camera, _)) = self.subject().photo else { return };
+        let opened = Take::new(self.editor.now(), self.cast().filter(|_| self.mode != Mode::Correct), None, 1.0);
+        let is_cut = opened.share_out_of(&camera) > CUT_OFF;
+        self.viewpoint.reframe(if is_cut { opened.bounds_with(&camera) } else { [Vec2::ZERO, Vec2::ONE] });
     }
 
     fn enter_room(&mut self) {
@@ -260,7 +267,7 @@ impl Stage {
             ..panel::of_editor(&self.editor)
         };
         let view = self.viewpoint.view(&self.subject(), self.size(), 1);
-        panel.hint = panel::hint(self.editor.now(), &panel, self.take_of(0).is_out_of(&view)).into();
+        panel.hint = panel::hint(self.editor.now(), &panel, self.take_of(0).share_out_of(&view) > OUT_OF_SIGHT).into();
         panel
     }
 

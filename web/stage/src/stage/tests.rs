@@ -98,7 +98,7 @@ fn the_robot_and_the_odds_are_drawn_into_the_photo_until_the_scene_changes() {
 }
 
 #[test]
-fn the_view_widens_for_a_robot_beside_the_photo_unless_the_visitor_has_zoomed() {
+fn the_view_widens_for_a_robot_beside_the_photo_unless_the_visitor_has_zoomed_in() {
     let corner = |stage: &Stage| stage.viewpoint.in_photo(SIZE.into(), Vec2::from(SIZE), SIZE.into());
     let mut whole = Stage::with(measured());
     whole.plan();
@@ -111,10 +111,15 @@ fn the_view_widens_for_a_robot_beside_the_photo_unless_the_visitor_has_zoomed() 
     let [mut cropped, mut zoomed] = [(); 2].map(|()| Stage::with(scene.clone()));
     cropped.plan();
     let camera = cropped.subject().photo.unwrap().0;
-    assert!(cropped.take_of(0).is_out_of(&camera));
+    assert!(cropped.take_of(0).share_out_of(&camera) > OUT_OF_SIGHT);
     cropped.after([]);
     let hint = cropped.current_panel().hint;
     assert!(corner(&cropped).y > 1.2 && !hint.contains("outside"), "{} {hint}", corner(&cropped));
+    let widened = corner(&cropped);
+    cropped.after([Input::Zoom(3.0, None), Input::Zoom(1.0 / 3.0, None)]);
+    assert!(corner(&cropped).distance(widened) < 1e-3, "zooming in and out again loses the robot");
+    cropped.after([Input::Mode(Mode::Correct)]);
+    assert_eq!(corner(&cropped), Vec2::ONE);
 
     zoomed.after([Input::Zoom(2.0, Some([0.0; 2]))]);
     zoomed.plan();
