@@ -7,6 +7,11 @@
 export function advice(): string;
 
 /**
+ * Refuses a text that is no prepared robot.
+ */
+export function checkRobot(robot: string): void;
+
+/**
  * As `leeway fuse`, for a list of scenes.
  */
 export function fuse(scenes: string): string;
@@ -57,6 +62,7 @@ export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembl
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly advice: () => [number, number, number, number];
+    readonly checkRobot: (a: number, b: number) => [number, number];
     readonly fuse: (a: number, b: number) => [number, number, number, number];
     readonly likeliest: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number, number];
     readonly map: () => [number, number, number, number];

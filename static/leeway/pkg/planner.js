@@ -24,6 +24,19 @@ export function advice() {
 }
 
 /**
+ * Refuses a text that is no prepared robot.
+ * @param {string} robot
+ */
+export function checkRobot(robot) {
+    const ptr0 = passStringToWasm0(robot, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    const ret = wasm.checkRobot(ptr0, len0);
+    if (ret[1]) {
+        throw takeFromExternrefTable0(ret[0]);
+    }
+}
+
+/**
  * As `leeway fuse`, for a list of scenes.
  * @param {string} scenes
  * @returns {string}
