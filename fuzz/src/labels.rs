@@ -26,8 +26,8 @@ fn pair(results: &Results, labels: &Labels) -> Option<()> {
 }
 
 /// The boxes of one image's own file, in pixels.
-fn place(units: Units, objects: Vec<Named>) -> Option<()> {
-    let labels = Labels::from_named(vec![(String::new(), units, objects)]).ok()?;
+fn place(file: String, units: Units, objects: Vec<Named>) -> Option<()> {
+    let labels = Labels::from_named(vec![(file, units, objects)]).ok()?;
     labels.images[0].in_pixels(Some([640, 480])).ok().map(drop)
 }
 
@@ -35,7 +35,7 @@ fn place(units: Units, objects: Vec<Named>) -> Option<()> {
 pub fn coco(bytes: &[u8]) -> Option<()> {
     let json = text(bytes).ok()?;
     if labelme::is_labelme(&json) {
-        return labelme::parse(&json).ok().and_then(|it| place(it.units, it.objects));
+        return labelme::parse(&json).ok().and_then(|it| place(String::new(), it.units, it.objects));
     }
     let mut labels = labels::parse(&json, &GroupBy::Video).ok()?;
     GroupBy::Prefix.apply(&mut labels).ok();
@@ -76,7 +76,7 @@ pub fn rows(bytes: &[u8]) -> Option<()> {
 pub fn voc(bytes: &[u8]) -> Option<()> {
     let xml = text(bytes).ok()?;
     let of_cvat = cvat::parse(&xml, &GroupBy::Video).ok().map(drop);
-    voc::parse(&xml).ok().and_then(|it| place(it.units, it.objects)).or(of_cvat)
+    voc::parse(&xml).ok().and_then(|it| place(it.file.unwrap_or_default(), it.units, it.objects)).or(of_cvat)
 }
 
 pub fn yaml(bytes: &[u8]) -> Option<()> {

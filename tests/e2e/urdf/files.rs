@@ -152,6 +152,7 @@ fn a_prepared_robot_that_was_altered_is_refused_by_its_field() {
         with(pointer, value).refused(1, &format!("`{field}` can't be right"));
     }
     let mut scene = json_file(&own("tests/fixtures/drawer.json"));
+    leeway(&["robot", &toy.scratch.write("scene.json", scene.to_string())]).refused(1, "not a prepared robot");
     scene["version"] = json!(2);
     leeway(&["robot", &toy.scratch.write("scene.json", scene.to_string())]).refused(1, "it is a scene");
 }
