@@ -36,6 +36,10 @@ pub struct Limits {
 }
 
 impl Limits {
+    fn max_bytes_held(self) -> usize {
+        LARGEST_HELD * (usize::from(self.max_body) << 20)
+    }
+
     pub(super) fn patience(self) -> Duration {
         Duration::from_secs(self.client_timeout.into())
     }
@@ -96,20 +100,18 @@ impl Uploads {
 
 pub struct Bodies {
     limits: Limits,
-    capacity: usize,
     /// A permit is a byte.
     memory: Arc<Semaphore>,
 }
 
 impl Bodies {
     pub fn new(limits: Limits) -> Self {
-        let capacity = LARGEST_HELD * (usize::from(limits.max_body) << 20);
-        Self { limits, capacity, memory: Arc::new(Semaphore::new(capacity)) }
+        Self { limits, memory: Arc::new(Semaphore::new(limits.max_bytes_held())) }
     }
 
     /// Of all the requests that are being read, waiting or running.
     pub fn bytes_held(&self) -> usize {
-        self.capacity - self.memory.available_permits()
+        self.limits.max_bytes_held() - self.memory.available_permits()
     }
 
     /// Refuses a body that says it is too large.

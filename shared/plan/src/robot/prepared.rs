@@ -117,14 +117,15 @@ struct SceneKeys {
 impl Robot {
     /// Reads a prepared robot, as `leeway robot` saves it.
     pub fn from_json(json: &str) -> Result<Self, RobotError> {
-        let file: File =
-            serde_json::from_str(json).map_err(|why| match refuse_newer(json, "robot", ROBOT_VERSION) {
-                _ if serde_json::from_str::<SceneKeys>(json).is_ok() => {
-                    RobotError::Malformed { why: "it is a scene".into() }
-                }
+        let file: File = serde_json::from_str(json).map_err(|why| {
+            if serde_json::from_str::<SceneKeys>(json).is_ok() {
+                return RobotError::Malformed { why: "it is a scene".into() };
+            }
+            match refuse_newer(json, "robot", ROBOT_VERSION) {
                 Ok(()) => RobotError::Malformed { why: why.to_string() },
                 Err(cause) => RobotError::Newer { cause },
-            })?;
+            }
+        })?;
         NewerVersion::check("robot", file.version, ROBOT_VERSION).map_err(|cause| RobotError::Newer { cause })?;
         match file.checks().into_iter().find(|(_, holds)| !holds) {
             Some((field, _)) => Err(RobotError::Invalid { field }),
